@@ -1,0 +1,54 @@
+"""The base model, and the small types that every shape is made of."""
+
+from enum import Enum
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_AMOUNT = 1_000_000_000_00
+MAX_ID = 64
+MAX_TEXT = 2_000
+# The largest integer that every JSON reader holds exactly.
+MAX_INTEGER = 2**53 - 1
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(
+        strict=True,
+        frozen=True,
+        extra="forbid",
+        # An echoed input could be a seed.
+        hide_input_in_errors=True,
+        # A command pays only for the models that it touches.
+        defer_build=True,
+        serialize_by_alias=True,
+    )
+
+
+class Unit(Enum):
+    """Marks a figure, so that any renderer knows how to show it."""
+
+    MONEY = "money"
+    PERCENT = "percent"
+
+
+Money = Annotated[int, Unit.MONEY]
+"""Minor units (cents), of either sign."""
+
+Percent = Annotated[float, Unit.PERCENT]
+Amount = Annotated[int, Field(ge=0, le=MAX_AMOUNT), Unit.MONEY]
+"""Minor units, as one person can bet, buy or count at once."""
+
+Net = Annotated[int, Field(ge=-MAX_INTEGER, le=MAX_INTEGER), Unit.MONEY]
+Number = Annotated[int, Field(ge=1, le=MAX_INTEGER)]
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID)]
+Text = Annotated[str, Field(max_length=MAX_TEXT)]
+Hex32 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Card = Annotated[str, Field(pattern="^[2-9TJQKA][cdhs]$")]
+
+Dealing = Literal["seeded", "physical"]
+Outcome = Literal["win", "loss", "push", "trips"]
+Status = Literal["betting", "dealt", "settled", "void"]
+Tender = Literal["cash", "check", "card", "wire"]
+Role = Literal["dealer", "cashier", "supervisor", "auditor", "manager"]
+Ruling = Literal["upheld", "denied", "goodwill"]

@@ -1,0 +1,51 @@
+"""Money that moves outside a hand."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reddog_schemas.base import Amount, Id, Net, Number, Shape, Tender, Text
+from reddog_schemas.events.table import SlipEntered
+
+
+class BoughtIn(Shape):
+    type: Literal["BoughtIn"] = "BoughtIn"
+    player: Id
+    amount: Amount
+    tender: Tender
+    table: Id | None = None
+
+
+class CashedOut(Shape):
+    type: Literal["CashedOut"] = "CashedOut"
+    player: Id
+    amount: Amount
+    tender: Tender
+
+
+class Tipped(Shape):
+    type: Literal["Tipped"] = "Tipped"
+    player: Id
+    amount: Amount
+    table: Id
+
+
+class Adjusted(Shape):
+    type: Literal["Adjusted"] = "Adjusted"
+    player: Id
+    amount: Net
+    """A payment to the player or, below zero, a charge."""
+    reason: Text
+
+
+Reversible = BoughtIn | CashedOut | Tipped | SlipEntered
+
+
+class Reversed(Shape):
+    type: Literal["Reversed"] = "Reversed"
+    position: Number
+    original: Annotated[Reversible, Field(discriminator="type")]
+    reason: Text
+
+
+CageEvent = BoughtIn | CashedOut | Tipped | Adjusted | Reversed

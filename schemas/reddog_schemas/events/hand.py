@@ -1,0 +1,89 @@
+"""HandOpened AntePlaced+ CardsDealt Raised* ThirdCardDrawn? Settled, and the two mends."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reddog_schemas.base import Amount, Card, Hex32, Id, Net, Number, Outcome, Shape, Text
+
+Cards = Annotated[tuple[Card, ...], Field(min_length=2, max_length=3)]
+
+
+class Payout(Shape):
+    """One seat's bets, and what it won (above zero) or lost on them."""
+
+    player: Id
+    ante: Amount
+    raised: Amount
+    net: Net
+
+
+class HandOpened(Shape):
+    type: Literal["HandOpened"] = "HandOpened"
+    rules: Number
+    """The position of the record that set the rules in force."""
+    commitment: Hex32 | None = None
+    nonce: Hex32 | None = None
+
+
+class AntePlaced(Shape):
+    type: Literal["AntePlaced"] = "AntePlaced"
+    player: Id
+    amount: Amount
+    replaces: Amount = 0
+
+
+class CardsDealt(Shape):
+    type: Literal["CardsDealt"] = "CardsDealt"
+    cards: tuple[Card, Card]
+    cut: Text | None = None
+
+
+class Raised(Shape):
+    type: Literal["Raised"] = "Raised"
+    player: Id
+    amount: Amount
+
+
+class ThirdCardDrawn(Shape):
+    type: Literal["ThirdCardDrawn"] = "ThirdCardDrawn"
+    card: Card
+
+
+class Settled(Shape):
+    type: Literal["Settled"] = "Settled"
+    cards: Cards
+    outcome: Outcome
+    seats: tuple[Payout, ...]
+    seed: Hex32 | None = None
+
+
+class HandCorrected(Shape):
+    type: Literal["HandCorrected"] = "HandCorrected"
+    cards: Cards
+    outcome: Outcome
+    seats: tuple[Payout, ...]
+    before: tuple[Payout, ...]
+    reason: Text
+
+
+class HandVoided(Shape):
+    type: Literal["HandVoided"] = "HandVoided"
+    was_settled: bool
+    before: tuple[Payout, ...]
+    """The results to reverse or, for a hand still open, the stakes to return."""
+    reason: Text
+    seed: Hex32 | None = None
+    unrevealed: bool = False
+
+
+HandEvent = (
+    HandOpened
+    | AntePlaced
+    | CardsDealt
+    | Raised
+    | ThirdCardDrawn
+    | Settled
+    | HandCorrected
+    | HandVoided
+)

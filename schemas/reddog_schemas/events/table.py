@@ -1,0 +1,78 @@
+"""A table's rules, its seats and its tray."""
+
+from datetime import date
+from typing import Literal
+
+from reddog_schemas.base import Amount, Id, Number, Shape, Text
+from reddog_schemas.settings import Rules
+
+
+class Count(Shape):
+    """A counted amount, with its (denomination, number) stacks if it was counted that way."""
+
+    amount: Amount
+    stacks: tuple[tuple[Amount, Number], ...] = ()
+
+
+class TableOpened(Shape):
+    type: Literal["TableOpened"] = "TableOpened"
+    table: Id
+    rules: Rules
+    day: date
+    """The gaming day of the period that starts here."""
+    tray: Count | None = None
+
+
+class RulesChanged(Shape):
+    type: Literal["RulesChanged"] = "RulesChanged"
+    table: Id
+    rules: Rules
+
+
+class TableClosed(Shape):
+    type: Literal["TableClosed"] = "TableClosed"
+    table: Id
+    rules: Rules
+    tray: Count | None = None
+
+
+class SeatsChanged(Shape):
+    type: Literal["SeatsChanged"] = "SeatsChanged"
+    table: Id
+    seats: tuple[Id | None, ...]
+
+
+class TrayCounted(Shape):
+    """Ends the running period and starts the next, which belongs to `day`."""
+
+    type: Literal["TrayCounted"] = "TrayCounted"
+    table: Id
+    day: date
+    tray: Count
+
+
+class TrayRecounted(Shape):
+    """Replaces, or supplies, the count made at `position`."""
+
+    type: Literal["TrayRecounted"] = "TrayRecounted"
+    table: Id
+    position: Number
+    tray: Count
+    reason: Text
+
+
+SlipKind = Literal["fill", "credit", "drop"]
+
+
+class SlipEntered(Shape):
+    type: Literal["SlipEntered"] = "SlipEntered"
+    kind: SlipKind
+    slip: Number
+    """Fills, credits and drops each have one unbroken series for the house."""
+    table: Id
+    period: Number
+    count: Count
+
+
+TableState = TableOpened | RulesChanged | TableClosed
+TableEvent = TableState | SeatsChanged | TrayCounted | TrayRecounted | SlipEntered

@@ -1,0 +1,45 @@
+"""One line of the log: an event, and who did it when."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from pydantic import AwareDatetime, Field
+
+from reddog_schemas.base import Hex32, Id, Number, Shape, Text
+from reddog_schemas.events import Event
+
+NO_HASH = bytes(32)
+
+
+class Ref(Shape):
+    """Makes a command safe to repeat. It rides on the command's last record."""
+
+    key: Text
+    digest: Hex32
+
+
+class Paper(Shape):
+    """The mark of an imported record: the sheet's own time, and its slip or hand number."""
+
+    at: AwareDatetime
+    number: Id
+
+
+class Record(Shape):
+    position: Number
+    stream: Text
+    version: Number
+    prev: Annotated[str, Field(min_length=64, max_length=64)]
+    at: AwareDatetime
+    day: date
+    by: Id
+    event: Annotated[Event, Field(discriminator="type")]
+    verified: bool = False
+    """Whether `by`, and any approver, gave a PIN."""
+    approver: Id | None = None
+    ref: Ref | None = None
+    paper: Paper | None = None
+
+    @property
+    def happened(self) -> datetime:
+        return self.paper.at if self.paper else self.at

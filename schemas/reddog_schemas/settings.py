@@ -1,0 +1,43 @@
+"""What a table and the house can choose."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reddog_schemas.base import MAX_AMOUNT, Amount, Dealing, Shape, Unit
+
+WIDEST_SPREAD = 11
+SEATS = 7
+
+Odds = Annotated[int, Field(ge=1, le=1_000)]
+Stake = Annotated[int, Field(ge=1, le=MAX_AMOUNT), Unit.MONEY]
+
+
+class Rules(Shape):
+    """The settings of a table."""
+
+    cards: Dealing = "seeded"
+    decks: Annotated[int, Field(ge=1, le=8)] = 1
+    min_ante: Stake = 5_00
+    max_ante: Stake = 100_00
+    chips: Annotated[tuple[Stake, ...], Field(min_length=1, max_length=16)] = (
+        1_00,
+        5_00,
+        10_00,
+        25_00,
+        100_00,
+    )
+    raises: Literal["equal", "up-to"] = "equal"
+    pays: Annotated[tuple[Odds, ...], Field(min_length=1, max_length=WIDEST_SPREAD)] = (5, 4, 2, 1)
+    """Odds to 1 for a spread of 1, 2, ...; the last also serves every wider spread."""
+    trips_pay: Odds = 11
+    cuts: bool = True
+
+
+class Thresholds(Shape):
+    """The amounts at which the house wants to be told."""
+
+    dispute_notice: Amount = 500_00
+    variance: Amount = 100_00
+    cash_listed: Amount = 3_000_00
+    cash_reportable: Amount = 10_000_00
