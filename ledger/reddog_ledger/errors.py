@@ -1,0 +1,34 @@
+"""The three ways in which the ledger says no. Each leaves the books as they were."""
+
+
+class LedgerError(Exception):
+    """`code` is stable and meant for programs; `cause` and `advice` are for people."""
+
+    exit_status: int
+
+    def __init__(self, code: str, cause: str, advice: str = "") -> None:
+        super().__init__(code, cause, advice)
+        self.code = code
+        self.cause = cause
+        self.advice = advice
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.advice}".strip()
+
+
+class BadInput(LedgerError):
+    """The input was not understood."""
+
+    exit_status = 2
+
+
+class Refused(LedgerError):
+    """The input was understood, and a rule forbids it."""
+
+    exit_status = 3
+
+
+class Unusable(LedgerError):
+    """The ledger, or one of its keys, is missing, busy or damaged."""
+
+    exit_status = 4

@@ -1,0 +1,1 @@
+"""Files in and out: sheets, reports, evidence, archives and journals."""

@@ -1,0 +1,124 @@
+"""Gaming days, and local times as people type them."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.text import id_key, near_match, quoted
+
+ONE_DAY = timedelta(days=1)
+YEARS = range(1970, 3000)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_TIME = re.compile(r"([0-9]{1,2})(?::([0-9]{2}))?(?::([0-9]{2}))? ?([ap])?(?:\.?m\.?)?")
+
+
+class Calendar(NamedTuple):
+    zone: ZoneInfo
+    day_starts: time
+
+    def start_of(self, day: date) -> datetime:
+        return _start_of(self, day)
+
+    def day_of(self, instant: datetime) -> date:
+        # Compared as instants, since wall times repeat when the clocks go back.
+        day = instant.astimezone(self.zone).date()
+        while instant < self.start_of(day):
+            day -= ONE_DAY
+        return day + ONE_DAY if instant >= self.start_of(day + ONE_DAY) else day
+
+    def local(self, instant: datetime) -> datetime:
+        return instant.astimezone(self.zone)
+
+    def instant(self, wall: datetime) -> datetime:
+        """A wall-clock time as UTC. One that a clock change skips or repeats is never guessed."""
+        if wall.year not in YEARS:
+            raise BadInput("bad_time", f"The year {wall.year} is out of range.", "Check the date.")
+        if wall.tzinfo:
+            return wall.astimezone(UTC)
+        early, late = (wall.replace(tzinfo=self.zone, fold=fold) for fold in (0, 1))
+        if early.utcoffset() != late.utcoffset():
+            fate = "came twice" if early.timestamp() < late.timestamp() else "was skipped"
+            raise BadInput(
+                "ambiguous_time",
+                f"{wall:%Y-%m-%d %H:%M} {fate} in {self.zone.key} when the clocks changed.",
+                f"Write it with its offset: {early.isoformat()} or {late.isoformat()}.",
+            )
+        return early.astimezone(UTC)
+
+    def parse_moment(self, text: str, now: datetime, day: date | None = None) -> datetime:
+        """`2026-03-04 21:30`; or `9:30pm`, on the gaming day given or else when it last was."""
+        written = re.fullmatch(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[ Tt](.+))?", text.strip())
+        if not written:
+            clock = parse_time(text)
+            if day:
+                on = day + ONE_DAY * (clock < self.day_starts)
+            else:
+                on = self.local(now).date() - ONE_DAY * (clock > self.local(now).time())
+            return self.instant(datetime.combine(on, clock))
+        if not written[2]:
+            raise BadInput(
+                "bad_time", f"{quoted(text)} has no time of day.", f"Write '{written[1]} 21:30'."
+            )
+        try:
+            clock = time.fromisoformat(written[2].upper())
+        except ValueError:
+            clock = parse_time(written[2])
+        return self.instant(datetime.combine(parse_day(written[1]), clock))
+
+
+@lru_cache(maxsize=1024)
+def _start_of(calendar: Calendar, day: date) -> datetime:
+    """A start in a repeated hour is its first pass; one in a skipped hour comes that much later."""
+    return datetime.combine(day, calendar.day_starts, calendar.zone).astimezone(UTC)
+
+
+def to_micros(instant: datetime) -> int:
+    """How projections hold an instant, so that it sorts and compares on any engine."""
+    return (instant - _EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int) -> datetime:
+    return _EPOCH + micros * _MICROSECOND
+
+
+def parse_zone(name: str) -> ZoneInfo:
+    known = available_timezones() - {"localtime", "Factory"}
+    for zone in known:
+        if id_key(zone) == id_key(name).replace(" ", "_"):
+            return ZoneInfo(zone)
+    raise BadInput(
+        "bad_timezone",
+        f"{quoted(name)} is not a time zone.",
+        near_match(name[:64], known) + "Use a name like America/Chicago.",
+    )
+
+
+def parse_day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text.strip())
+    except ValueError:
+        day = date.min
+    if day.year not in YEARS:
+        raise BadInput("bad_day", f"{quoted(text)} is not a day.", "Write it like 2026-03-04.")
+    return day
+
+
+def parse_time(text: str) -> time:
+    """A time of day from `21:30`, `6:00`, `9:30pm` or `9 PM`."""
+    match = _TIME.fullmatch(text.strip().lower())
+    if match and (match[2] or match[4]):
+        hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+        if match[4]:
+            hour = hour % 12 + 12 * (match[4] == "p") if 1 <= hour <= 12 else 24
+        if hour < 24 and minute < 60 and second < 60:
+            return time(hour, minute, second)
+    raise BadInput(
+        "bad_time",
+        f"{quoted(text)} is not a time.",
+        "Write it like 21:30, 9:30pm or '2026-03-04 21:30'.",
+    )

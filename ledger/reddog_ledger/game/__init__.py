@@ -1,0 +1,1 @@
+"""The game itself: pure functions, with no clock, randomness or storage."""

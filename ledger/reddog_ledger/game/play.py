@@ -1,0 +1,131 @@
+"""The dealer's four actions. Each gives the events that follow, or a refusal."""
+
+from collections.abc import Mapping, Sequence
+
+from reddog_ledger.errors import Refused
+from reddog_ledger.game import rules as rulebook
+from reddog_ledger.game.cards import format_cards
+from reddog_ledger.game.hand import Hand, evolve
+from reddog_ledger.game.rules import CONSECUTIVE, PAIR, spread_in_words, spread_of
+from reddog_ledger.game.shuffle import top_cards
+from reddog_schemas.base import Card
+from reddog_schemas.events.hand import (
+    AntePlaced,
+    CardsDealt,
+    HandEvent,
+    Payout,
+    Raised,
+    Settled,
+    ThirdCardDrawn,
+)
+from reddog_schemas.settings import SEATS, Rules
+
+
+def legal_actions(hand: Hand) -> tuple[str, ...]:
+    if hand.status != "dealt":
+        return ("ante", "deal") if hand.is_open and hand.antes else ("ante",)
+    may_raise = spread_of(hand.cards) > 0 and len(hand.raises) < len(hand.antes)
+    return ("raise", "draw") if may_raise else ("draw",)
+
+
+def next_step(table: str, rules: Rules, actions: Sequence[str]) -> str:
+    typed = rules.cards == "physical"
+    operands = {
+        "ante": " PLAYER AMOUNT",
+        "deal": " CARD CARD" * typed,
+        "raise": " PLAYER",
+        "draw": " CARD" * typed,
+    }
+    return "Next: " + " or ".join(f"reddog {each} {table}{operands[each]}" for each in actions)
+
+
+def _refusal(hand: Hand, code: str, cause: str) -> Refused:
+    return Refused(code, cause, next_step(hand.table, hand.rules, legal_actions(hand)))
+
+
+def ante(hand: Hand, player: str, amount: int) -> list[HandEvent]:
+    if hand.status != "betting":
+        raise _refusal(hand, "out_of_turn", f"Betting is over: {hand.id} has been dealt.")
+    standing = hand.antes.get(player, 0)
+    if not (amount or standing):
+        raise _refusal(hand, "not_in_hand", f"{player} has no ante to take back.")
+    if not standing and len(hand.antes) == SEATS:
+        raise _refusal(hand, "table_full", f"All {SEATS} seats at {hand.table} have an ante.")
+    if amount and not hand.on_paper:
+        rulebook.check_ante(hand.rules, amount)
+    return [AntePlaced(player=player, amount=amount, replaces=standing)]
+
+
+def deal(
+    hand: Hand, cards: Sequence[Card] = (), *, cut: str | None = None, seed: bytes | None = None
+) -> list[HandEvent]:
+    """Deal from the seed if there is one, and otherwise the two cards given."""
+    if hand.status != "betting":
+        raise _refusal(hand, "out_of_turn", f"{hand.id} has been dealt already.")
+    if not hand.antes:
+        raise _refusal(hand, "no_antes", f"Nobody has an ante on {hand.table}.")
+    if cut and not (hand.rules.cuts and hand.rules.cards == "seeded"):
+        raise _refusal(hand, "no_cuts", f"{hand.table} does not take a typed cut.")
+    cut = (cut or "") if hand.rules.cards == "seeded" else None
+    if seed is not None:
+        cards = top_cards(seed, cut or "", hand.rules.decks, 2)
+    first, second = cards
+    rulebook.check_shoe(hand.rules, cards)
+
+    dealt = CardsDealt(cards=(first, second), cut=cut)
+    spread = spread_of(cards)
+    if spread == CONSECUTIVE:
+        return [dealt, _settled(hand, dealt.cards, seed)]
+    if spread == PAIR and seed is not None:
+        return [dealt, *draw(evolve(hand, dealt), seed=seed)]
+    return [dealt]
+
+
+def raise_bet(hand: Hand, player: str, amount: int | None = None) -> list[HandEvent]:
+    if hand.status != "dealt":
+        raise _refusal(hand, "out_of_turn", f"{player} cannot raise: no cards are showing.")
+    if spread_of(hand.cards) < 1:
+        showing = f"{format_cards(hand.cards)} is {spread_in_words(hand.cards)}"
+        raise _refusal(hand, "no_raise_allowed", f"{player} cannot raise: {showing}.")
+    if player not in hand.antes:
+        raise _refusal(hand, "not_in_hand", f"{player} has no ante in {hand.id}.")
+    if player in hand.raises:
+        raise _refusal(hand, "already_raised", f"{player} has raised already.")
+    amount = hand.antes[player] if amount is None else amount
+    if not hand.on_paper:
+        rulebook.check_raise(hand.rules, hand.antes[player], amount)
+    return [Raised(player=player, amount=amount)]
+
+
+def draw(hand: Hand, card: Card | None = None, *, seed: bytes | None = None) -> list[HandEvent]:
+    """Draw the third card, from the seed if there is one, and settle every seat."""
+    if hand.status != "dealt":
+        raise _refusal(hand, "out_of_turn", f"No cards are showing on {hand.table}.")
+    if seed is not None:
+        card = top_cards(seed, hand.cut or "", hand.rules.decks)[2]
+    if card is None:
+        raise _refusal(hand, "wrong_cards", f"{hand.id} needs its third card.")
+    cards = (*hand.cards, card)
+    rulebook.check_shoe(hand.rules, cards)
+    return [ThirdCardDrawn(card=card), _settled(hand, cards, seed)]
+
+
+def payouts(
+    antes: Mapping[str, int], raises: Mapping[str, int], per_unit: int
+) -> tuple[Payout, ...]:
+    seats = []
+    for player, ante in antes.items():
+        raised = raises.get(player, 0)
+        seats.append(
+            Payout(player=player, ante=ante, raised=raised, net=(ante + raised) * per_unit)
+        )
+    return tuple(seats)
+
+
+def _settled(hand: Hand, cards: tuple[Card, ...], seed: bytes | None) -> Settled:
+    return Settled(
+        cards=cards,
+        outcome=rulebook.outcome_of(cards),
+        seats=payouts(hand.antes, hand.raises, rulebook.net_per_unit(hand.rules, cards)),
+        seed=None if seed is None else seed.hex(),
+    )

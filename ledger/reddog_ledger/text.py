@@ -1,0 +1,106 @@
+"""Ids and free text: what is let in, and how it is safely shown."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Any, TypeVar, get_args
+
+from pydantic import ValidationError
+
+from reddog_ledger.errors import BadInput
+from reddog_schemas.base import MAX_ID, MAX_TEXT, Shape
+
+S = TypeVar("S", bound=Shape)
+
+# Embeddings, overrides and isolates can make a line read in another order than it is stored.
+_BIDI_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+_SEPARATORS = "\u2028\u2029"
+
+
+def _is_control(char: str) -> bool:
+    return unicodedata.category(char) in ("Cc", "Cs") or char in _BIDI_CONTROLS
+
+
+def printable(text: str) -> str:
+    """The text with anything that could steer a terminal spelled out as an escape."""
+    if text.isprintable():
+        return text
+    return "".join(ascii(c)[1:-1] if _is_control(c) or c in _SEPARATORS else c for c in text)
+
+
+def quoted(text: str) -> str:
+    """A user's input, short and safe enough to stand in an error."""
+    return f"'{printable(text[:40])}{'...' if len(text) > 40 else ''}'"
+
+
+def free_text(text: str, what: str, *, limit: int = MAX_TEXT, required: bool = False) -> str:
+    if len(text) > limit:
+        raise BadInput(
+            "too_long", f"The {what} has {len(text):,} characters.", f"Keep it to {limit:,}."
+        )
+    if not text.isprintable() and (control := next(filter(_is_control, text), None)):
+        raise BadInput(
+            "control_character",
+            f"The {what} holds a control character (U+{ord(control):04X}).",
+            "Type it again as one line of plain text.",
+        )
+    if required and not text.strip():
+        raise BadInput("empty_text", f"The {what} is empty.", "Give a few words.")
+    return text
+
+
+def reason_text(text: str) -> str:
+    return free_text(text, "reason", required=True)
+
+
+def parse_id(text: str, what: str) -> str:
+    typed = unicodedata.normalize("NFC", free_text(text.strip(), f"{what} id", limit=MAX_ID))
+    allowed = all(c.isalnum() or c in "._-" or unicodedata.category(c)[0] == "M" for c in typed)
+    if not (typed[:1].isalnum() and allowed and len(typed) <= MAX_ID):
+        raise BadInput(
+            "bad_id",
+            f"{quoted(text)} is not a {what} id.",
+            "Use letters and digits, with . _ or - after the first.",
+        )
+    return typed
+
+
+def id_key(text: str) -> str:
+    """What two spellings of one id have in common."""
+    return unicodedata.normalize("NFC", text.strip().casefold())
+
+
+def near_match(typed: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the closest id, or nothing."""
+    from difflib import get_close_matches
+
+    by_key = {id_key(name): name for name in known}
+    close = get_close_matches(id_key(typed), by_key, n=1, cutoff=0.5)
+    return f"Did you mean {by_key[close[0]]}? " if close else ""
+
+
+def one_of(text: str, choices: Any, what: str) -> Any:
+    """The member of a `Literal` that was typed, in any letter case."""
+    if (choice := text.strip().lower()) not in get_args(choices):
+        raise BadInput(
+            "bad_choice",
+            f"{quoted(text)} is not a {what}.",
+            f"Choose from: {', '.join(get_args(choices))}.",
+        )
+    return choice
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors(include_input=False)[0]
+    where = ".".join(str(part) for part in fault["loc"])
+    return printable(f"{where}: {fault['msg']}" if where else fault["msg"])[:200]
+
+
+def revised(settings: S, **changes: object) -> S:
+    """A validated copy, which `model_copy` is not. A change of None leaves the field alone."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    try:
+        return type(settings)(**(dict(settings) | given))
+    except ValidationError as error:
+        raise BadInput(
+            "bad_setting", f"That setting cannot be used ({first_fault(error)}).", "See --help."
+        ) from None
