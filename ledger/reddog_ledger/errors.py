@@ -1,4 +1,4 @@
-"""The three ways in which the ledger says no. Each leaves the books as they were."""
+"""The four ways in which the ledger says no. Each leaves the books as they were."""
 
 
 class LedgerError(Exception):
@@ -14,6 +14,12 @@ class LedgerError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.advice}".strip()
+
+
+class CheckFailed(LedgerError):
+    """A check that had to pass first found something."""
+
+    exit_status = 1
 
 
 class BadInput(LedgerError):

@@ -1,7 +1,7 @@
 """One line of the log: an event, and who did it when."""
 
 from datetime import date, datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
@@ -34,9 +34,11 @@ class Record(Shape):
     day: date
     by: Id
     event: Annotated[Event, Field(discriminator="type")]
-    verified: bool = False
-    """Whether `by`, and any approver, gave a PIN."""
+    verified: Literal[True] | None = None
+    """Present when `by`, and any approver, gave a PIN."""
     approver: Id | None = None
+    prior_day: date | None = None
+    """The gaming day that this concerns, if that day had closed."""
     ref: Ref | None = None
     paper: Paper | None = None
 

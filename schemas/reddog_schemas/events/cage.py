@@ -14,6 +14,7 @@ class BoughtIn(Shape):
     amount: Amount
     tender: Tender
     table: Id | None = None
+    period: Number | None = None
 
 
 class CashedOut(Shape):

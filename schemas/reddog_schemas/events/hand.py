@@ -22,6 +22,8 @@ class HandOpened(Shape):
     type: Literal["HandOpened"] = "HandOpened"
     rules: Number
     """The position of the record that set the rules in force."""
+    period: Number | None = None
+    """The position of the count that began its period. A paper hand may fall in none."""
     commitment: Hex32 | None = None
     nonce: Hex32 | None = None
 

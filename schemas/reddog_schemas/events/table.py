@@ -33,6 +33,7 @@ class TableClosed(Shape):
     type: Literal["TableClosed"] = "TableClosed"
     table: Id
     rules: Rules
+    period: Number
     tray: Count | None = None
 
 
@@ -47,6 +48,8 @@ class TrayCounted(Shape):
 
     type: Literal["TrayCounted"] = "TrayCounted"
     table: Id
+    period: Number
+    """The one that ends here. A period is known by the position of its first count."""
     day: date
     tray: Count
 

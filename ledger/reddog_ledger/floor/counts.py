@@ -1,0 +1,124 @@
+"""Counting chips, and what the counts of a period say that the table won."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.money import checked_amount, format_money, parse_amount
+from reddog_ledger.text import quoted
+from reddog_schemas.events.table import Count
+
+EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win"]
+
+
+class Figures(NamedTuple):
+    """One period of one table. None is what nobody has counted."""
+
+    opener: int | None = None
+    closer: int | None = None
+    fills: int = 0
+    credits: int = 0
+    dropped: int = 0
+    drops: int = 0
+    """How many drop slips stand, since a box counted as empty is not an uncounted one."""
+    buy_ins: int = 0
+    win: int = 0
+
+    @property
+    def drop(self) -> int | None:
+        return self.dropped if self.drops else None
+
+    @property
+    def counted_win(self) -> int | None:
+        if self.opener is None or self.closer is None or self.drop is None:
+            return None
+        return self.closer + self.credits + self.drop - self.opener - self.fills
+
+    @property
+    def over_short(self) -> int | None:
+        return difference(self.counted_win, self.win)
+
+    @property
+    def drop_variance(self) -> int | None:
+        return difference(self.drop, self.buy_ins)
+
+    def missing(self) -> list[str]:
+        counts = {"opener": self.opener, "closer": self.closer, "drop": self.drop}
+        return [name for name, amount in counts.items() if amount is None]
+
+    def after(self, kind: EntryKind, amount: int, sign: int) -> "Figures":
+        """`sign` is -1 for a reversal. A later count replaces the earlier one."""
+        match kind:
+            case "opener":
+                return self._replace(opener=amount)
+            case "closer":
+                return self._replace(closer=amount)
+            case "fill":
+                return self._replace(fills=self.fills + sign * amount)
+            case "credit":
+                return self._replace(credits=self.credits + sign * amount)
+            case "drop":
+                return self._replace(dropped=self.dropped + sign * amount, drops=self.drops + sign)
+            case "buy-in":
+                return self._replace(buy_ins=self.buy_ins + sign * amount)
+            case "win":
+                return self._replace(win=self.win + amount)
+
+
+def difference(amount: int | None, less: int | None) -> int | None:
+    return None if amount is None or less is None else amount - less
+
+
+def total(amounts: Iterable[int | None]) -> int | None:
+    """A sum with an uncounted part is itself uncounted, and so is a sum of nothing."""
+    parts = list(amounts)
+    return None if not parts or None in parts else sum(part or 0 for part in parts)
+
+
+def hold(counted_win: int | None, drop: int | None) -> float | None:
+    """As a percentage of the drop."""
+    return round(100 * counted_win / drop, 2) if drop and counted_win is not None else None
+
+
+def count_of(stacks: Iterable[tuple[int, int]]) -> Count:
+    """A count from (denomination, number) pairs."""
+    kept = tuple(sorted((stack for stack in stacks if stack[1]), reverse=True))
+    for denomination, number in kept:
+        checked_amount(denomination)
+        checked_amount(number)
+    if len(dict(kept)) < len(kept):
+        raise BadInput("bad_count", "A denomination is listed twice.", "Give each one once.")
+    amount = checked_amount(sum(chip * number for chip, number in kept), zero=True)
+    return Count(amount=amount, stacks=kept)
+
+
+def parse_count(text: str, currency: str = "USD") -> Count:
+    """A total, `5,000`, or denomination x number stacks, `100x40,25x32,5x40`."""
+    stacks = re.sub(r"\s*[xX×]\s*", "x", text.strip()[:1_000])
+    if not re.search(r"[0-9]x[0-9]", stacks):
+        return Count(amount=parse_amount(text, currency))
+    found = re.findall(r"([^x\s+]+)x([0-9]{1,9})(?:[\s,+]+|$)|(.)", stacks)
+    if len(text) > 1_000 or any(stray for _, _, stray in found):
+        raise BadInput(
+            "bad_count",
+            f"{quoted(text)} is not a count.",
+            "Give a total, or denomination x number: 100x40,25x32.",
+        )
+    return count_of((parse_amount(chip, currency), int(number)) for chip, number, _ in found)
+
+
+def checked_count(count: int | Count, chips: Sequence[int] | None) -> Count:
+    """`chips` are the denominations that can be there, or None for the notes in a drop box."""
+    if not isinstance(count, Count):
+        return Count(amount=checked_amount(count, zero=True))
+    if count.stacks and count_of(count.stacks).amount != count.amount:
+        raise BadInput("bad_count", "The stacks do not add up to the total.", "Count again.")
+    for denomination, _ in count.stacks:
+        if chips and denomination not in chips:
+            raise BadInput(
+                "bad_count",
+                f"This table has no chip of {format_money(denomination)}.",
+                f"Write denomination x number, from: {', '.join(map(format_money, chips))}.",
+            )
+    return count

@@ -1,0 +1,104 @@
+"""C2SP signed notes with Ed25519 keys (c2sp.org/signed-note)."""
+
+import re
+from base64 import b64decode, b64encode
+from hashlib import sha256
+from typing import NamedTuple
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.text import quoted
+
+MAX_SIGNATURES = 100
+_ED25519 = b"\1"
+_SIGNATURE_LINE = re.compile(r"— ([^\s+]+) (\S+)")
+
+
+class VerifierKey(NamedTuple):
+    name: str
+    public: bytes
+
+    @property
+    def id(self) -> bytes:
+        return sha256(self.name.encode() + b"\n" + _ED25519 + self.public).digest()[:4]
+
+    def __str__(self) -> str:
+        return f"{self.name}+{self.id.hex()}+{to_base64(_ED25519 + self.public)}"
+
+
+class Note(NamedTuple):
+    text: str
+    signatures: tuple[tuple[str, bytes], ...]
+    """A key's name, and its id followed by the signature."""
+
+    def is_signed_by(self, key: VerifierKey) -> bool:
+        public = Ed25519PublicKey.from_public_bytes(key.public)
+        own = [s[4:] for name, s in self.signatures if (name, s[:4]) == (key.name, key.id)]
+        try:
+            for signature in own:
+                public.verify(signature, self.text.encode())
+        except InvalidSignature:
+            return False
+        return bool(own)
+
+
+def verifier_key(name: str, secret: bytes) -> VerifierKey:
+    public = Ed25519PrivateKey.from_private_bytes(secret).public_key()
+    return VerifierKey(name, public.public_bytes_raw())
+
+
+def sign(text: str, name: str, secret: bytes) -> str:
+    signature = Ed25519PrivateKey.from_private_bytes(secret).sign(text.encode())
+    return f"{text}\n— {name} {to_base64(verifier_key(name, secret).id + signature)}\n"
+
+
+def parse_key(text: str) -> VerifierKey:
+    if match := re.fullmatch(r"([^\s+]+)\+([0-9a-f]{8})\+(\S+)", text.strip()):
+        raw = from_base64(match[3])
+        key = VerifierKey(match[1], raw[1:])
+        if len(raw) == 33 and raw[:1] == _ED25519 and key.name.isprintable():
+            if key.id.hex() == match[2]:
+                return key
+    raise BadInput(
+        "bad_public_key",
+        f"{quoted(text)} is not a verifier key.",
+        "Give the whole line that reddog public-key prints.",
+    )
+
+
+def parse_note(signed: str) -> Note:
+    text, blank, block = signed.rpartition("\n\n")
+    if not (blank and block.endswith("\n")):
+        raise malformed("no signature follows a blank line")
+    if re.search(r"[\x00-\x09\x0b-\x1f\ud800-\udfff]", signed):
+        raise malformed("it holds a control character")
+    lines = [_SIGNATURE_LINE.fullmatch(line) for line in block[:-1].split("\n")]
+    signatures = tuple((line[1], from_base64(line[2])) for line in lines if line)
+    if len(signatures) < len(lines) or any(len(raw) < 5 for _, raw in signatures):
+        raise malformed("a signature line is damaged")
+    if len(signatures) > MAX_SIGNATURES:
+        raise malformed(f"it has more than {MAX_SIGNATURES} signatures")
+    return Note(text + "\n", signatures)
+
+
+def malformed(why: str) -> BadInput:
+    return BadInput(
+        "bad_checkpoint",
+        f"That is not a signed checkpoint: {why}.",
+        "Use the file just as reddog checkpoint wrote it.",
+    )
+
+
+def to_base64(raw: bytes) -> str:
+    return b64encode(raw).decode()
+
+
+def from_base64(text: str) -> bytes:
+    """Empty unless the text is the one true spelling of some bytes."""
+    try:
+        raw = b64decode(text, validate=True)
+    except ValueError:
+        return b""
+    return raw if to_base64(raw) == text else b""

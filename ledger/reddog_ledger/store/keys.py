@@ -1,0 +1,59 @@
+"""The two secrets, each in an owner-only file of its own and never in the database."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from reddog_ledger.disk import partial_file, place_new
+from reddog_ledger.errors import Unusable
+from reddog_ledger.store.database import Database
+
+Purpose = Literal["dealing", "signing"]
+MARK = b"reddog secret "
+"""How a key file begins, so that no output is ever written over one."""
+
+
+def key_path(db: Database, purpose: Purpose) -> Path:
+    return Path(f"{db.key_stem}.{purpose}-key")
+
+
+def read_key(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            secret = bytes.fromhex(file.read(200).removeprefix(MARK).decode())
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise _unusable(path, f"cannot be read ({error.strerror})") from None
+    except ValueError:
+        secret = b""
+    if len(secret) != 32:
+        raise Unusable(
+            "bad_key_file",
+            f"The key file {path} is damaged.",
+            "Put back its copy, or move it away and carry on as for a lost key.",
+        )
+    return secret
+
+
+def ensure_key(path: Path) -> bytes:
+    """The key that is there, or else a new one."""
+    while (secret := read_key(path)) is None:
+        try:
+            with partial_file(path, 0o600) as partial, suppress(FileExistsError):
+                partial.write_bytes(MARK + os.urandom(32).hex().encode() + b"\n")
+                place_new(partial, path)
+        except OSError as error:
+            raise _unusable(path, f"cannot be made ({error.strerror})") from None
+        if not path.exists():
+            raise _unusable(path, "is a link to nothing")
+    return secret
+
+
+def _unusable(path: Path, why: str) -> Unusable:
+    return Unusable(
+        "bad_key_file",
+        f"The key file {path} {why}.",
+        "Run reddog under the account that owns the ledger, and check the file's folder.",
+    )

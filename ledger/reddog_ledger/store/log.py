@@ -1,0 +1,110 @@
+"""The append-only log: one line of JSON for each record, chained by its hash."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from reddog_ledger.errors import Unusable
+from reddog_ledger.store.database import Database, Table
+from reddog_ledger.text import first_fault
+from reddog_schemas.events.house import FORMAT
+from reddog_schemas.record import NO_HASH, Record
+
+EVENTS = Table(
+    "events", {"position": int}, {"stream": str, "version": int, "body": str, "hash": bytes}
+)
+INSERT = EVENTS.insert()
+PAGE = 4_096
+
+Line = tuple[int, str, int, bytes, bytes]
+"""A row as stored: position, stream, version, body, hash."""
+
+_UPGRADE = "Upgrade reddog-ledger."
+
+
+class Head(NamedTuple):
+    position: int
+    hash: bytes
+
+
+def encode(record: Record) -> bytes:
+    body = record.__pydantic_serializer__.to_json(record, exclude_none=True)
+    # Some readers end a line at these two, and a record must stay one line for all of them.
+    return body.replace(b"\xe2\x80\xa8", rb"\u2028").replace(b"\xe2\x80\xa9", rb"\u2029")
+
+
+def decode(position: int, body: bytes) -> Record:
+    try:
+        return Record.model_validate_json(body or b"")
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "union_tag_invalid":
+            cause = f"Record {position} holds an event that this version does not know."
+            raise Unusable("newer_format", cause, _UPGRADE) from None
+        cause = f"Record {position} cannot be read ({first_fault(error)})."
+        raise damaged(cause) from None
+
+
+def damaged(cause: str) -> Unusable:
+    return Unusable("ledger_damaged", cause, "Run reddog audit, and restore a backup if it agrees.")
+
+
+def check_format(first_body: bytes) -> None:
+    """Looks only for the number, since a newer first record may differ in any other way."""
+    named = re.search(rb'"format": ?([0-9]{1,9})', first_body)
+    if named and int(named[1]) > FORMAT:
+        cause = f"This ledger is in format {int(named[1])}, and this version reads up to {FORMAT}."
+        raise Unusable("newer_format", cause, _UPGRADE)
+
+
+def head(db: Database) -> Head:
+    last = db.rows("SELECT position, hash FROM events ORDER BY position DESC LIMIT 1")
+    return Head(*last[0]) if last else Head(0, NO_HASH)
+
+
+def lines(db: Database, after: int, until: int) -> list[Line]:
+    return db.rows(
+        f"SELECT position, stream, version, {db.body_bytes}, hash FROM events"
+        " WHERE position > ? AND position <= ? ORDER BY position LIMIT ?",
+        (after, until, PAGE),
+    )
+
+
+def pages(db: Database, until: int, after: int = 0) -> Iterator[list[Line]]:
+    """Each in a read of its own, as one long read would make the write-ahead file swell."""
+    while True:
+        with db.reading():
+            page = lines(db, after, until)
+        if not page:
+            return
+        yield page
+        after = page[-1][0]
+
+
+def body_at(db: Database, position: int) -> bytes | None:
+    found = lines(db, position - 1, position)
+    return found[0][3] if found else None
+
+
+def stream(db: Database, name: str) -> list[Record]:
+    return _records(db, "stream = ? ORDER BY version", name)
+
+
+def last_in(db: Database, name: str) -> Record | None:
+    return next(iter(_records(db, "stream = ? ORDER BY version DESC LIMIT 1", name)), None)
+
+
+def streams_under(db: Database, prefix: str) -> list[str]:
+    """In the order in which they began."""
+    found = db.rows(
+        "SELECT stream FROM events WHERE stream >= ? AND stream < ? AND version = 1"
+        " ORDER BY position",
+        (prefix, prefix[:-1] + chr(ord(prefix[-1]) + 1)),
+    )
+    return [name for (name,) in found]
+
+
+def _records(db: Database, where: str, *values: object) -> list[Record]:
+    found = db.rows(f"SELECT position, {db.body_bytes} FROM events WHERE {where}", values)
+    return [decode(position, body) for position, body in found]

@@ -1,0 +1,186 @@
+"""The ledger as one SQLite file."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reddog_ledger.errors import Unusable
+from reddog_ledger.store import lock
+from reddog_ledger.store.database import Row, Table
+
+if TYPE_CHECKING:
+    import sqlite_utils
+
+_REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
+GUARDS = {
+    "events_no_update": f"CREATE TRIGGER events_no_update BEFORE UPDATE ON events {_REFUSE}",
+    "events_no_delete": f"CREATE TRIGGER events_no_delete BEFORE DELETE ON events {_REFUSE}",
+    # INSERT OR REPLACE deletes without firing the trigger above, so it is stopped here.
+    "events_in_order": (
+        "CREATE TRIGGER events_in_order BEFORE INSERT ON events"
+        " WHEN new.position IS NOT (SELECT coalesce(max(position), 0) + 1 FROM events)"
+        " OR EXISTS (SELECT 1 FROM events WHERE stream = new.stream AND version = new.version) "
+        + _REFUSE
+    ),
+}
+_SETTINGS = (
+    "synchronous = FULL",  # in WAL mode, nothing less survives a power cut
+    "fullfsync = ON",  # nor, on macOS, does a plain fsync
+    f"journal_size_limit = {16 << 20}",
+    "secure_delete = ON",  # an erased name must leave no trace in a free page
+)
+
+
+class SQLite:
+    body_bytes = "CAST(body AS BLOB)"
+
+    def __init__(self, path: Path, connection: sqlite3.Connection, lock_file: Path | None) -> None:
+        self.name = str(path)
+        self.key_stem = path.resolve()
+        self.connection = connection
+        self._lock_file = lock_file
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
+        return self.connection.execute(sql, values).fetchall()
+
+    def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
+        return self.connection.execute(sql, values)
+
+    def run(self, sql: str, each: Iterable[Sequence[object]]) -> None:
+        self.connection.executemany(sql, each)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            self.connection.execute("BEGIN")
+            try:
+                yield
+            finally:
+                self.connection.rollback()
+        except sqlite3.Error as error:
+            raise explained(self.name, error) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._locked():
+            self.connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.connection.commit()
+            finally:
+                self.connection.rollback()
+
+    def recreate(self, table: Table) -> None:
+        utils = self._utils()
+        utils.table(table.name).drop(ignore=True)
+        sql = utils.create_table_sql(table.name, dict(table.columns), pk=tuple(table.key))
+        # Rows are then stored in key order, which spares an index. An integer key is so already.
+        clustered = list(table.key.values()) != [int]
+        utils.execute(sql.rstrip("; \n") + " WITHOUT ROWID" * clustered)
+        for columns in table.indexes:
+            utils.table(table.name).create_index(columns)
+
+    def has(self, table: Table) -> bool:
+        return set(table.columns) <= set(self._utils().table(table.name).columns_dict)
+
+    def guard_log(self) -> None:
+        self._utils().table("events").create_index(["stream", "version"], unique=True)
+        for sql in GUARDS.values():
+            self.connection.execute(sql)
+
+    def missing_guards(self) -> list[str]:
+        present = self._utils().table("events").triggers_dict
+        return [name for name, sql in GUARDS.items() if present.get(name) != sql]
+
+    def scrub(self) -> None:
+        with self._locked():
+            [(blocked, _, _)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        if blocked:
+            raise Unusable(
+                "ledger_busy",
+                "That is recorded, but a long read keeps old pages in the write-ahead file.",
+                "Run the same command again when the audit, report or backup has finished.",
+            )
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _utils(self) -> "sqlite_utils.Database":
+        # Imported late: a dealer's action needs none of it, and would wait 50 ms for it.
+        import sqlite_utils
+
+        return sqlite_utils.Database(self.connection, execute_plugins=False)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            held = lock.acquire(self._lock_file) if self._lock_file else None
+        except OSError as error:
+            raise explained(self.name, error) from None
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise explained(self.name, error) from None
+        finally:
+            if held is not None:
+                os.close(held)
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Never creates the file, so that a mistyped path is an error and not an empty ledger."""
+    real = path.resolve()
+    # Read-only media have no room for SQLite's shared-memory file, and no writer to need it.
+    frozen = not os.access(real.parent, os.W_OK) and not Path(f"{real}-wal").exists()
+    connection = sqlite3.connect(
+        f"{real.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}",
+        uri=True,
+        isolation_level=None,
+        timeout=lock.PATIENCE,
+    )
+    try:
+        for setting in _SETTINGS:
+            connection.execute(f"PRAGMA {setting}")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def scratch() -> SQLite:
+    """A private database that spills to a temporary file, and is gone when closed."""
+    connection = sqlite3.connect("", isolation_level=None)
+    connection.execute("PRAGMA journal_mode = OFF")
+    return SQLite(Path("the temporary folder"), connection, None)
+
+
+def not_a_ledger(name: str) -> Unusable:
+    return Unusable("not_a_ledger", f"{name} is not a reddog ledger.", "Check --db or REDDOG_DB.")
+
+
+def explained(name: str, error: sqlite3.Error | OSError) -> Unusable:
+    kind = str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_").partition("_")[0]
+    said = error.strerror if isinstance(error, OSError) else str(error)
+    if kind in ("BUSY", "LOCKED"):
+        return lock.busy()
+    if kind == "NOTADB":
+        return not_a_ledger(name)
+    if kind in ("FULL", "IOERR"):
+        return Unusable(
+            "disk_fault",
+            f"The disk that holds {name} is full or failing ({said}).",
+            "Free some space, and try again with the same --ref.",
+        )
+    if kind in ("READONLY", "CANTOPEN", "PERM") or isinstance(error, OSError):
+        return Unusable(
+            "no_access",
+            f"{name} cannot be opened or written ({said}).",
+            "Check the permissions of the file and of its folder.",
+        )
+    return Unusable(
+        "ledger_damaged",
+        f"{name} is damaged ({said}).",
+        "Run reddog audit. If the log is whole, reddog rebuild mends it; if not, restore a backup.",
+    )

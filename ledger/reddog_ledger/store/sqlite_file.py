@@ -1,0 +1,74 @@
+"""Opening and creating the file itself."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from reddog_ledger.disk import partial_file, place_new
+from reddog_ledger.errors import Refused, Unusable
+from reddog_ledger.store import log, side_tables
+from reddog_ledger.store.sqlite import SQLite, connect, explained, not_a_ledger
+
+COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
+
+
+def open_file(path: Path) -> SQLite:
+    try:
+        if not path.exists():
+            raise Unusable(
+                "no_ledger",
+                f"There is no ledger at {path}.",
+                "Name one with --db or REDDOG_DB, or start one: reddog init",
+            )
+        if not path.is_file():
+            raise not_a_ledger(str(path))
+        db = SQLite(path, connect(path), Path(f"{path.resolve()}.lock"))
+        columns = {name for _, name, *_ in db.rows("PRAGMA table_info(events)")}
+    except (sqlite3.Error, OSError) as error:
+        raise explained(str(path), error) from None
+    if not columns >= set(log.EVENTS.columns):
+        db.close()
+        raise not_a_ledger(str(path))
+    return db
+
+
+@contextmanager
+def create_file(path: Path) -> Iterator[SQLite]:
+    """Built under another name, so that it appears whole or not at all."""
+    try:
+        _check_free(path)
+        with partial_file(path) as partial:
+            with closing(SQLite(path, connect(partial), None)) as db:
+                with db.writing():
+                    for table in (log.EVENTS, *side_tables.TABLES):
+                        db.recreate(table)
+                    db.guard_log()
+                    yield db
+                db.rows("PRAGMA journal_mode = WAL")
+            place_new(partial, path)
+    except FileExistsError:
+        raise already_there(path) from None
+    except (sqlite3.Error, OSError) as error:
+        raise explained(str(path), error) from None
+
+
+def remove_file(path: Path) -> None:
+    for suffix in (*COMPANIONS, ""):
+        Path(f"{path.resolve()}{suffix}").unlink(missing_ok=True)
+
+
+def already_there(path: Path) -> Refused:
+    return Refused(
+        "ledger_exists", f"{path} is there already, and is left as it is.", "Choose another --db."
+    )
+
+
+def _check_free(path: Path) -> None:
+    # SQLite would read another ledger's write-ahead file into the new one.
+    for taken in (path, Path(f"{path}-wal")):
+        if os.path.lexists(taken):
+            raise already_there(taken)
+    if not path.parent.is_dir():
+        raise Unusable("no_ledger", f"There is no folder {path.parent}.", "Create it first.")
