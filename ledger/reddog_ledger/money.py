@@ -48,7 +48,7 @@ def _why_not(figure: str, currency: str) -> str:
     return "it is not a plain figure"
 
 
-def checked_amount(cents: int, *, zero: bool = False) -> int:
+def checked_amount(cents: object, *, zero: bool = False) -> int:
     if type(cents) is not int or cents < 0:
         raise BadInput(
             "bad_amount",

@@ -1,5 +1,6 @@
 """Ids and free text: what is let in, and how it is safely shown."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any, TypeVar, get_args
@@ -69,6 +70,11 @@ def id_key(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().casefold())
 
 
+def natural_order(id: str) -> str:
+    """A sort key that puts T2 before T10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(MAX_ID), id_key(id)) + id
+
+
 def near_match(typed: str, known: Iterable[str]) -> str:
     """A sentence that suggests the closest id, or nothing."""
     from difflib import get_close_matches
@@ -87,6 +93,15 @@ def one_of(text: str, choices: Any, what: str) -> Any:
             f"Choose from: {', '.join(get_args(choices))}.",
         )
     return choice
+
+
+def parse_number(text: str, what: str, most: int = 10**15) -> int:
+    """A whole number from 1 up. A position may be typed as it is shown, `#42`."""
+    digits = re.fullmatch("#?([0-9]{1,16})", text.strip())
+    if not (digits and 1 <= int(digits[1]) <= most):
+        advice = "Give a whole number, " + (f"1 to {most:,}." if most < 10**15 else "from 1.")
+        raise BadInput("bad_number", f"{quoted(text)} cannot be the {what}.", advice)
+    return int(digits[1])
 
 
 def first_fault(error: ValidationError) -> str:

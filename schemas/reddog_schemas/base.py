@@ -1,9 +1,11 @@
 """The base model, and the small types that every shape is made of."""
 
+from datetime import date, datetime
 from enum import Enum
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
+from pydantic_core import core_schema
 
 MAX_AMOUNT = 1_000_000_000_00
 MAX_ID = 64
@@ -29,11 +31,15 @@ class Unit(Enum):
     """Marks a figure, so that any renderer knows how to show it."""
 
     MONEY = "money"
+    COUNTED = "money that someone must count"
     PERCENT = "percent"
 
 
 Money = Annotated[int, Unit.MONEY]
 """Minor units (cents), of either sign."""
+
+Counted = Annotated[int | None, Unit.COUNTED]
+"""Money, or None if it was not counted."""
 
 Percent = Annotated[float, Unit.PERCENT]
 Amount = Annotated[int, Field(ge=0, le=MAX_AMOUNT), Unit.MONEY]
@@ -46,9 +52,17 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Hex32 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Card = Annotated[str, Field(pattern="^[2-9TJQKA][cdhs]$")]
 
+# Spelled out, because pydantic does not know `date` and `datetime` while freezegun stands in for
+# them, and a model may first be built inside someone's frozen test.
+Day = Annotated[date, GetPydanticSchema(lambda *_: core_schema.date_schema())]
+Instant = Annotated[
+    datetime, GetPydanticSchema(lambda *_: core_schema.datetime_schema(tz_constraint="aware"))
+]
+
 Dealing = Literal["seeded", "physical"]
 Outcome = Literal["win", "loss", "push", "trips"]
 Status = Literal["betting", "dealt", "settled", "void"]
+Result = Literal[Outcome, "void", "open"]
 Tender = Literal["cash", "check", "card", "wire"]
 Role = Literal["dealer", "cashier", "supervisor", "auditor", "manager"]
 Ruling = Literal["upheld", "denied", "goodwill"]

@@ -1,11 +1,11 @@
 """One line of the log: an event, and who did it when."""
 
-from datetime import date, datetime
+from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from reddog_schemas.base import Hex32, Id, Number, Shape, Text
+from reddog_schemas.base import Day, Hex32, Id, Instant, Number, Shape, Text
 from reddog_schemas.events import Event
 
 NO_HASH = bytes(32)
@@ -21,7 +21,7 @@ class Ref(Shape):
 class Paper(Shape):
     """The mark of an imported record: the sheet's own time, and its slip or hand number."""
 
-    at: AwareDatetime
+    at: Instant
     number: Id
 
 
@@ -30,14 +30,14 @@ class Record(Shape):
     stream: Text
     version: Number
     prev: Annotated[str, Field(min_length=64, max_length=64)]
-    at: AwareDatetime
-    day: date
+    at: Instant
+    day: Day
     by: Id
     event: Annotated[Event, Field(discriminator="type")]
     verified: Literal[True] | None = None
     """Present when `by`, and any approver, gave a PIN."""
     approver: Id | None = None
-    prior_day: date | None = None
+    prior_day: Day | None = None
     """The gaming day that this concerns, if that day had closed."""
     ref: Ref | None = None
     paper: Paper | None = None

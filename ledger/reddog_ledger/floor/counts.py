@@ -11,6 +11,9 @@ from reddog_schemas.events.table import Count
 
 EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win"]
 
+COUNTED_LATE = "Counted after the table closed"
+"""The reason on a recount that only supplies a missing closer, and so needs no approval."""
+
 
 class Figures(NamedTuple):
     """One period of one table. None is what nobody has counted."""

@@ -47,6 +47,11 @@ def postings(record: Record) -> list[Posting]:
     return _at_cage(event)
 
 
+def gain(moved: Iterable[Posting], book: Book) -> int:
+    """What these postings add to one book as a whole."""
+    return sum(amount * ((to[0] == book) - (source[0] == book)) for _, source, to, amount in moved)
+
+
 def _at_cage(event: Event) -> list[Posting]:
     match event.type:
         case "BoughtIn":

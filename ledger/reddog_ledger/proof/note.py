@@ -58,9 +58,9 @@ def parse_key(text: str) -> VerifierKey:
     if match := re.fullmatch(r"([^\s+]+)\+([0-9a-f]{8})\+(\S+)", text.strip()):
         raw = from_base64(match[3])
         key = VerifierKey(match[1], raw[1:])
-        if len(raw) == 33 and raw[:1] == _ED25519 and key.name.isprintable():
-            if key.id.hex() == match[2]:
-                return key
+        well_formed = len(raw) == 33 and raw[:1] == _ED25519 and key.name.isprintable()
+        if well_formed and key.id.hex() == match[2]:
+            return key
     raise BadInput(
         "bad_public_key",
         f"{quoted(text)} is not a verifier key.",

@@ -10,6 +10,7 @@ from reddog_ledger.errors import Unusable
 from reddog_ledger.store.database import Database
 
 Purpose = Literal["dealing", "signing"]
+PURPOSES: tuple[Purpose, ...] = ("dealing", "signing")
 MARK = b"reddog secret "
 """How a key file begins, so that no output is ever written over one."""
 

@@ -12,8 +12,9 @@ CHECKPOINTS = Table("checkpoints", {"size": int}, {"note": str})
 TABLES = (NAMES, PINS, CHECKPOINTS)
 
 
-def names(db: Database, kind: Person) -> dict[str, str]:
-    return dict(db.rows("SELECT id, name FROM names WHERE kind = ?", (kind,)))
+def name_of(db: Database, kind: Person, id: str) -> str | None:
+    found = db.rows("SELECT name FROM names WHERE kind = ? AND id = ?", (kind, id))
+    return found[0][0] if found else None
 
 
 def keep_name(db: Database, kind: Person, id: str, name: str) -> None:

@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-from pydantic import AwareDatetime
-
-from reddog_schemas.base import Amount, Id, Number, Ruling, Shape, Text
+from reddog_schemas.base import Amount, Id, Instant, Number, Ruling, Shape, Text
 
 
 class DisputeOpened(Shape):
@@ -25,7 +23,7 @@ class DisputeNoted(Shape):
 
 class RegulatorNotified(Shape):
     type: Literal["RegulatorNotified"] = "RegulatorNotified"
-    at: AwareDatetime
+    at: Instant
 
 
 class DisputeResolved(Shape):

@@ -1,11 +1,11 @@
 """What concerns the whole house: its set-up, its days and its paper."""
 
-from datetime import date, time
+from datetime import time
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reddog_schemas.base import Id, Net, Number, Shape, Text
+from reddog_schemas.base import Day, Id, Net, Number, Shape, Text
 from reddog_schemas.settings import Thresholds
 
 FORMAT = 1
@@ -41,7 +41,7 @@ class SigningKeyReplaced(Shape):
 
 class DayClosed(Shape):
     type: Literal["DayClosed"] = "DayClosed"
-    day: date
+    day: Day
     totals: dict[str, Net | None]
     outstanding: tuple[Text, ...] = ()
     reason: Text | None = None

@@ -1,9 +1,8 @@
 """Players and staff, by id alone: names and PINs never enter the log."""
 
-from datetime import date
 from typing import Literal
 
-from reddog_schemas.base import Id, Role, Shape, Text
+from reddog_schemas.base import Day, Id, Role, Shape, Text
 
 
 class PlayerAdded(Shape):
@@ -15,7 +14,7 @@ class PlayerExcluded(Shape):
     type: Literal["PlayerExcluded"] = "PlayerExcluded"
     player: Id
     reason: Text
-    until: date | None = None
+    until: Day | None = None
     """The last gaming day of the exclusion."""
 
 

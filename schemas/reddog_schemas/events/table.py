@@ -1,9 +1,8 @@
 """A table's rules, its seats and its tray."""
 
-from datetime import date
 from typing import Literal
 
-from reddog_schemas.base import Amount, Id, Number, Shape, Text
+from reddog_schemas.base import Amount, Day, Id, Number, Shape, Text
 from reddog_schemas.settings import Rules
 
 
@@ -18,7 +17,7 @@ class TableOpened(Shape):
     type: Literal["TableOpened"] = "TableOpened"
     table: Id
     rules: Rules
-    day: date
+    day: Day
     """The gaming day of the period that starts here."""
     tray: Count | None = None
 
@@ -50,7 +49,7 @@ class TrayCounted(Shape):
     table: Id
     period: Number
     """The one that ends here. A period is known by the position of its first count."""
-    day: date
+    day: Day
     tray: Count
 
 

@@ -1,0 +1,1 @@
+"""The `reddog` command: a thin layer on `reddog_ledger.Ledger`."""

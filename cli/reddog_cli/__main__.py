@@ -1,0 +1,3 @@
+from reddog_cli.main import main
+
+main()

@@ -1,0 +1,96 @@
+"""Finds the command, runs it, and turns whatever goes wrong into a line or two and a status."""
+
+import json
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from reddog_cli import terminal
+from reddog_cli.main import INTERRUPTED
+from reddog_ledger import BadInput, LedgerError
+from reddog_ledger.text import quoted
+
+# Only the module of the command that was typed is imported.
+MODULES = {
+    "house": ("demo", "init", "odds", "house", "key"),
+    "dealer": ("ante", "deal", "raise", "draw", "tip"),
+    "cage": ("buy-in", "cash-out", "bankroll", "player"),
+    "pit": ("table",),
+    "mends": ("void", "correct", "reverse", "adjust"),
+    "staff": ("staff",),
+    "auditor": ("hand", "replay", "audit", "rebuild", "checkpoint", "public-key"),
+    "disputes": ("dispute",),
+    "controller": ("day", "report"),
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.say([f"reddog {version('reddog-ledger')}"])
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """An append-only, provable ledger for the casino card game Red Dog.
+
+    To see it work: reddog demo
+    """
+
+
+def build(command: str = "") -> typer.Typer:
+    """The application with this command in it, or with all of them."""
+    app = typer.Typer(
+        callback=_root,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in [name for name, commands in MODULES.items() if command in commands] or MODULES:
+        app.add_typer(import_module(f"reddog_cli.commands.{module}").app)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    arguments = list(arguments) or ["--help"]
+    try:
+        app = typer.main.get_command(build(arguments[0]))
+        status: int = app.main(arguments, "reddog", standalone_mode=False) or 0
+        if status != INTERRUPTED:
+            return status
+        raise KeyboardInterrupt
+    except (KeyboardInterrupt, typer.Abort):
+        advice = "Each action is wholly written or not at all; the same --ref repeats one safely."
+        _report(LedgerError("interrupted", "Interrupted.", advice), arguments)
+        return INTERRUPTED
+    except typer.TyperException as usage:
+        return _report(_not_understood(usage, arguments), arguments).exit_status
+    except LedgerError as error:
+        return _report(error, arguments).exit_status
+
+
+def _not_understood(usage: typer.TyperException, arguments: Sequence[str]) -> BadInput:
+    said = " ".join(usage.format_message().split())[:300]
+    negative = [each for each in arguments if re.match(r"-[$€£]?\.?[0-9]", each)]
+    if negative and said.startswith("No such option"):
+        cause = f"{quoted(negative[0])} is not an amount: it is negative."
+        return BadInput("bad_amount", cause, "Write it like 25, 25.50 or 1,000.")
+    path = getattr(getattr(usage, "ctx", None), "command_path", "reddog")
+    return BadInput("bad_usage", said, f"See: {path} --help")
+
+
+def _report(error: LedgerError, arguments: Sequence[str]) -> LedgerError:
+    if "--json" in arguments:
+        terminal.warn([json.dumps({"error": {"code": error.code, "message": str(error)}})])
+    else:
+        terminal.warn(filter(None, [error.cause, error.advice]))
+    return error

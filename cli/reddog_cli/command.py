@@ -1,0 +1,86 @@
+"""What every command shares: its standard options, its example, and how its answer is printed."""
+
+import inspect
+import json
+import os
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from reddog_cli import prompts, terminal
+from reddog_ledger import Ledger
+from reddog_schemas.base import Shape
+
+A = TypeVar("A", bound=Shape)
+
+Db = Annotated[str, typer.Option("--db", envvar="REDDOG_DB", metavar="DB", help="The ledger.")]
+By = Annotated[
+    str | None, typer.Option("--by", envvar="REDDOG_STAFF", metavar="ID", help="Who is acting.")
+]
+DEFAULT_DB = "reddog.db"
+
+_UnusedBy = Annotated[str | None, typer.Option("--by", hidden=True)]
+_Ref = Annotated[
+    str | None, typer.Option("--ref", metavar="TEXT", help="Makes the command safe to repeat.")
+]
+_Approver = Annotated[
+    str | None, typer.Option("--approver", metavar="ID", help="The supervisor who approves.")
+]
+_Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+def group(parent: typer.Typer, name: str, help: str) -> typer.Typer:
+    child = typer.Typer(help=help)
+    parent.add_typer(child, name=name)
+    return child
+
+
+def command(
+    app: typer.Typer, name: str, show: Callable[[A], Iterable[str]], example: str
+) -> Callable[[Callable[..., A]], Callable[..., A]]:
+    """Make a command of a function that returns an answer, which `show` or `--json` prints.
+
+    A parameter `ledger` becomes `--db` and is given the open ledger. `ref` becomes `--ref` and
+    `--by`, and `approver` becomes `--approver`. An answer that is not `ok` exits with 1.
+    """
+
+    def register(function: Callable[..., A]) -> Callable[..., A]:
+        own = inspect.signature(function).parameters
+
+        def invoke(as_json: bool, **options: Any) -> int:
+            answer = _with_ledger(function, options) if "ledger" in own else function(**options)
+            terminal.say([json.dumps(answer.model_dump(mode="json"))] if as_json else show(answer))
+            return 0 if getattr(answer, "ok", True) else 1
+
+        added = [
+            ("approver", _Approver, None, "approver" in own),
+            ("db", Db, DEFAULT_DB, "ledger" in own),
+            ("by", By if "ref" in own else _UnusedBy, None, "ledger" in own),
+            ("ref", _Ref, None, "ref" in own),
+            ("as_json", _Json, False, True),
+        ]
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters = [
+            *(p.replace(kind=keyword) for n, p in own.items() if n not in _REPLACED),
+            *(
+                inspect.Parameter(n, keyword, annotation=a, default=d)
+                for n, a, d, on in added
+                if on
+            ),
+        ]
+        invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        invoke.__annotations__ = {each.name: each.annotation for each in parameters}
+        app.command(name, help=function.__doc__, epilog=f"\b\nExample:\n  reddog {example}")(invoke)
+        return function
+
+    return register
+
+
+_REPLACED = ("ledger", "ref", "approver")
+
+
+def _with_ledger(function: Callable[..., A], options: dict[str, Any]) -> A:
+    by = options.pop("by")
+    with Ledger.open(options.pop("db"), by=by, pin=os.environ.get("REDDOG_PIN")) as ledger:
+        return prompts.asking_for_pins(ledger, function, options)

@@ -1,0 +1,61 @@
+"""What a dealer types."""
+
+from typing import Annotated
+
+import typer
+
+from reddog_cli.command import command
+from reddog_cli.options import Amount, Player, Table, argument, bets_of, option
+from reddog_cli.show.hands import hand_view
+from reddog_cli.show.receipts import receipt
+from reddog_ledger import Ledger
+from reddog_schemas.answers.hands import HandView
+from reddog_schemas.answers.receipts import Receipt
+
+app = typer.Typer()
+
+
+@command(app, "ante", hand_view, "ante T1 ann 25")
+def ante(ledger: Ledger, ref: str | None, table: Table, player: Player, amount: Amount) -> HandView:
+    """Place an ante. A second one replaces the first, and 0 takes it back."""
+    return ledger.ante(table, player, ledger.parse_amount(amount), ref=ref)
+
+
+@command(app, "deal", hand_view, "deal T1")
+def deal(
+    ledger: Ledger,
+    ref: str | None,
+    table: Table,
+    cards: Annotated[list[str] | None, argument("[CARD CARD]", "On a physical table.")] = None,
+    cut: Annotated[str | None, option("--cut", "TEXT", "A player's cut: any text.")] = None,
+) -> HandView:
+    """Deal two cards. Consecutive cards settle at once, and so does a seeded pair."""
+    return ledger.deal(table, " ".join(cards or ()).split(), cut=cut or "", ref=ref)
+
+
+@command(app, "raise", hand_view, "raise T1 ann bo")
+def raise_bets(
+    ledger: Ledger,
+    ref: str | None,
+    table: Table,
+    players: Annotated[list[str], argument("PLAYER[=AMOUNT]...", "By their ante, unless given.")],
+) -> HandView:
+    """Raise for one player or several."""
+    return ledger.raise_bets(table, bets_of(ledger, players), ref=ref)
+
+
+@command(app, "draw", hand_view, "draw T1")
+def draw(
+    ledger: Ledger,
+    ref: str | None,
+    table: Table,
+    card: Annotated[str | None, argument("[CARD]", "On a physical table.")] = None,
+) -> HandView:
+    """Draw the third card and settle every seat."""
+    return ledger.draw(table, card, ref=ref)
+
+
+@command(app, "tip", receipt, "tip T1 ann 5")
+def tip(ledger: Ledger, ref: str | None, table: Table, player: Player, amount: Amount) -> Receipt:
+    """Take a tip from a player's chips."""
+    return ledger.tip(table, player, ledger.parse_amount(amount), ref=ref)

@@ -1,0 +1,132 @@
+"""Starting a ledger, trying one, and the house's own settings."""
+
+from collections.abc import Iterator
+from shlex import quote
+from typing import Annotated
+
+import typer
+
+from reddog_cli import terminal
+from reddog_cli.command import DEFAULT_DB, By, Db, command, group
+from reddog_cli.options import Reason, amount_of, option
+from reddog_cli.rule_options import with_rule_flags
+from reddog_cli.show import checks, hands, receipts, reports
+from reddog_ledger import Ledger, Rules, odds
+from reddog_ledger.demo import MOST_DAYS, MOST_HANDS, play_demo
+from reddog_ledger.desks.tables import RuleChanges
+from reddog_ledger.floor.calendar import parse_time
+from reddog_ledger.text import parse_number, revised
+from reddog_schemas.answers.checks import Audit, Replay
+from reddog_schemas.answers.hands import Odds
+from reddog_schemas.answers.receipts import HouseInfo, Receipt
+from reddog_schemas.answers.reports import DailyReport
+from reddog_schemas.base import Shape
+
+app = typer.Typer()
+house = group(app, "house", "Show or change the house's settings.")
+key = group(app, "key", "Replace a lost or exposed signing key.")
+
+
+class Tour(Shape):
+    ledger: str
+    replay: Replay
+    audit: Audit
+    report: DailyReport
+
+
+def _tour(tour: Tour) -> Iterator[str]:
+    hand, day = tour.replay.hand, tour.report.day
+    yield f"Dealt {tour.audit.hands:,} hands into {tour.ledger}."
+    yield from ("", f"$ reddog replay {hand}", *checks.replay(tour.replay))
+    yield from ("", "$ reddog audit", *checks.audit(tour.audit))
+    yield from ("", f"$ reddog report daily {day}", *reports.report(tour.report))
+    yield from ("", "Try next:", f"  export REDDOG_DB={quote(tour.ledger)}")
+    yield from (f"  reddog {each}" for each in _TO_TRY.format(hand=hand, day=day).split(";"))
+
+
+_TO_TRY = (
+    "console T1;hand show {hand};evidence {hand} -o evidence.html;"
+    "report daily {day} -o report.html;--help"
+)
+
+
+@command(app, "demo", _tour, "demo --hands 60 --days 2")
+def demo(
+    hands: Annotated[str, option("--hands", "N", "How many hands in all.")] = "150",
+    days: Annotated[str, option("--days", "N", "Over how many days, up to today.")] = "3",
+    db: Db = "demo.db",
+) -> Tour:
+    """Play a few days into a demo ledger, then replay a hand, audit and report."""
+    number, span = parse_number(hands, "hands", MOST_HANDS), parse_number(days, "days", MOST_DAYS)
+    with terminal.progress("Dealing") as progress:
+        played = play_demo(db, hands=number, days=span, progress=progress)
+    with Ledger.open(db) as ledger:
+        return Tour(
+            ledger=ledger.info().ledger,
+            replay=ledger.replay(played.hand),
+            audit=ledger.audit(),
+            report=ledger.daily_report(played.day),
+        )
+
+
+@command(app, "init", receipts.new_house, "init --timezone America/Chicago")
+def init(
+    timezone: Annotated[str | None, option("--timezone", "ZONE", "Or else this machine's.")] = None,
+    starts: Annotated[str, option("--day-starts", "TIME", "When a gaming day starts.")] = "06:00",
+    currency: Annotated[str, option("--currency", "CODE", "Kept to two decimals.")] = "USD",
+    db: Db = DEFAULT_DB,
+    by: By = None,
+) -> HouseInfo:
+    """Start a ledger. Its time zone, day and currency are fixed for good."""
+    with Ledger.create(
+        db, timezone=timezone, day_starts=parse_time(starts), currency=currency, by=by
+    ) as ledger:
+        return ledger.info()
+
+
+@command(app, "odds", hands.odds, "odds --decks 6")
+@with_rule_flags
+def show_odds(
+    rules: RuleChanges, db: Annotated[str | None, typer.Option("--db", hidden=True)] = None
+) -> Odds:
+    """Compute the exact house edge, the chances and the best play, for any rules."""
+    return odds(revised(Rules(), **rules))
+
+
+@command(house, "show", receipts.house, "house show")
+def show_house(ledger: Ledger) -> HouseInfo:
+    """Show the settings, the current day and where the keys are."""
+    return ledger.info()
+
+
+@command(house, "set", receipts.receipt, "house set --variance 50")
+def set_thresholds(
+    ledger: Ledger,
+    ref: str | None,
+    notice: Annotated[
+        str | None, option("--dispute-notice", "AMOUNT", "Claims from this need notice.")
+    ] = None,
+    variance: Annotated[
+        str | None, option("--variance", "AMOUNT", "Variances above this are exceptions.")
+    ] = None,
+    listed: Annotated[
+        str | None, option("--cash-listed", "AMOUNT", "A day's cash is listed from this.")
+    ] = None,
+    reportable: Annotated[
+        str | None, option("--cash-reportable", "AMOUNT", "It is reportable above this.")
+    ] = None,
+) -> Receipt:
+    """Change the amounts at which the house wants to be told."""
+    return ledger.change_thresholds(
+        dispute_notice=amount_of(ledger, notice),
+        variance=amount_of(ledger, variance),
+        cash_listed=amount_of(ledger, listed),
+        cash_reportable=amount_of(ledger, reportable),
+        ref=ref,
+    )
+
+
+@command(key, "replace", receipts.receipt, "key replace --reason 'Disk failed'")
+def replace_key(ledger: Ledger, ref: str | None, reason: Reason) -> Receipt:
+    """Log a new signing key, once the old one's file is gone. Old checkpoints still verify."""
+    return ledger.replace_signing_key(reason=reason, ref=ref)

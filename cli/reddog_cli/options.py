@@ -1,0 +1,70 @@
+"""Arguments that several commands take. They arrive as text, for the ledger's own parsers."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Annotated, Any
+
+import typer
+
+from reddog_ledger import BadInput, Ledger
+from reddog_ledger.floor.calendar import parse_day
+from reddog_ledger.floor.counts import parse_count
+from reddog_ledger.text import quoted
+from reddog_schemas.events.table import Count
+
+
+def argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help, show_default=False)
+
+
+def option(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help)
+
+
+Table = Annotated[str, argument("TABLE", "The table's id.")]
+Player = Annotated[str, argument("PLAYER", "The player's id.")]
+Amount = Annotated[str, argument("AMOUNT", "Like 25, 25.50 or 1,000.")]
+Hand = Annotated[str, argument("HAND", "The hand's id, like T1-42.")]
+Reason = Annotated[str, option("--reason", "TEXT", "Why. It is logged for ever: use no names.")]
+Name = Annotated[str, option("--name", "TEXT", "Kept outside the log, so that it can be erased.")]
+Antes = Annotated[list[str] | None, option("--ante", "PLAYER=AMOUNT", "The true ante; 0 for none.")]
+Raises = Annotated[
+    list[str] | None, option("--raise", "PLAYER=AMOUNT", "The true raise; 0 for none.")
+]
+Output = Annotated[
+    str | None, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")
+]
+
+
+def amount_of(ledger: Ledger, text: str | None) -> int | None:
+    return None if text is None else ledger.parse_amount(text)
+
+
+def count_from(ledger: Ledger, text: str) -> Count:
+    return parse_count(text, ledger.info().currency)
+
+
+def day_of(text: str | None) -> date | None:
+    return None if text is None else parse_day(text)
+
+
+def bets_of(ledger: Ledger, pairs: Iterable[str]) -> dict[str, int | None]:
+    """From `PLAYER` or `PLAYER=AMOUNT`."""
+    bets: dict[str, int | None] = {}
+    for player, equals, amount in (pair.partition("=") for pair in pairs):
+        if player in bets:
+            raise BadInput(
+                "bad_bets", f"{quoted(player)} is named twice.", "Name each player once."
+            )
+        bets[player] = ledger.parse_amount(amount) if equals else None
+    return bets
+
+
+def amounts_of(ledger: Ledger, pairs: Iterable[str] | None) -> dict[str, int]:
+    """From `PLAYER=AMOUNT`."""
+    amounts = {}
+    for player, amount in bets_of(ledger, pairs or ()).items():
+        if amount is None:
+            raise BadInput("bad_bets", f"{quoted(player)} has no amount.", "Write it like ann=25.")
+        amounts[player] = amount
+    return amounts

@@ -1,0 +1,1 @@
+"""Answers as lines of plain text."""

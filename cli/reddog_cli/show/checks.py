@@ -1,0 +1,81 @@
+"""Replays, audits and disputes."""
+
+from collections.abc import Iterable, Iterator
+
+from reddog_cli.show.hands import timeline
+from reddog_cli.show.layout import pairs, paragraph, side_by_side, table
+from reddog_cli.show.receipts import warnings
+from reddog_ledger import format_money as money
+from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Finding, Replay
+
+
+def replay(answer: Replay) -> Iterator[str]:
+    rows = [
+        (str(step.position or ""), step.recorded, "=" if step.agrees else "!=", step.recomputed)
+        for step in answer.steps
+    ]
+    yield from side_by_side(("#", "Recorded", "", "Recomputed"), rows)
+    yield ""
+    yield from paragraph(f"{answer.hand} {'agrees' if answer.ok else 'DIFFERS'}. {answer.verdict}")
+    yield from findings(answer.findings[1:])
+
+
+def audit(answer: Audit) -> Iterator[str]:
+    yield from findings(answer.findings)
+    found = f"{len(answer.findings):,} finding{'s' * (len(answer.findings) > 1)}"
+    yield from paragraph(
+        f"Audit {'passed' if answer.ok else f'FAILED with {found}'}. "
+        f"Records: {answer.records:,}. Hands replayed: {answer.hands:,}. "
+        f"Checkpoints: {answer.checkpoints:,}. Records past the last: {answer.past_checkpoint:,}."
+    )
+    if answer.unrevealed:
+        hands = ", ".join(answer.unrevealed)
+        yield from paragraph(f"Voided with the seed unrevealed, as its key was lost: {hands}.")
+
+
+def findings(found: Iterable[Finding]) -> Iterator[str]:
+    for finding in found:
+        where = [f"#{finding.position}" * bool(finding.position), finding.hand, finding.code]
+        yield " ".join(filter(None, where))
+        yield from paragraph(finding.message, "    ")
+
+
+def dispute(case: DisputeView) -> Iterator[str]:
+    notice = "needed" if case.needs_notice else "not needed"
+    facts = {
+        "Dispute": f"{case.dispute}, {case.ruling or 'open'}, {_age(case)}",
+        "Claim": f"{case.player} claims {money(case.amount)} on {case.hand}",
+        "Replay": f"{'Agrees' if case.replay_ok else 'DIFFERS'}. {case.verdict}",
+        "Regulator": f"notified {case.notified:%Y-%m-%d %H:%M}"
+        if case.notified
+        else f"notice {notice}",
+    }
+    yield from pairs(facts.items())
+    yield ""
+    yield from timeline(case.events)
+    yield from warnings(case.warnings)
+    yield f"Next: reddog evidence {case.hand} -o {case.hand}.html"
+
+
+def disputes(answer: Disputes) -> Iterator[str]:
+    if not answer.disputes:
+        yield "No disputes."
+        return
+    rows = [
+        (
+            case.dispute,
+            case.hand,
+            case.player,
+            money(case.amount),
+            _age(case),
+            case.ruling or "open",
+            "given" if case.notified else "NEEDED" * case.needs_notice,
+        )
+        for case in answer.disputes
+    ]
+    yield from table(("Dispute", "Hand", "Player", "Claimed", "Age", "Ruling", "Notice"), rows)
+
+
+def _age(case: DisputeView) -> str:
+    days, hours = divmod(case.age_hours, 24)
+    return f"{days} d " * bool(days) + f"{hours} h"

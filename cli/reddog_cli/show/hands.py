@@ -1,0 +1,153 @@
+"""Hands: after each action, as a story, and in a list."""
+
+from collections.abc import Iterable, Iterator
+
+from reddog_cli.show.layout import pairs, paragraph, table
+from reddog_ledger import format_money as money
+from reddog_ledger.floor.describe import rules_in_words
+from reddog_ledger.game.cards import format_cards
+from reddog_ledger.game.play import next_step
+from reddog_ledger.game.rules import spread_in_words
+from reddog_schemas.answers.hands import HandList, HandStory, HandView, Odds, Seat
+from reddog_schemas.answers.receipts import Entry
+
+_OUTCOMES = {"win": "wins", "loss": "loses", "push": "push", "trips": "three of a kind"}
+
+
+def headline(hand: HandView) -> str:
+    parts = [hand.hand]
+    if hand.cards:
+        third = f", then {format_cards(hand.cards[2:])}" * (len(hand.cards) > 2)
+        pays = f", {'three of a kind ' * (not hand.spread)}pays {hand.pays} to 1" * bool(hand.pays)
+        parts += [format_cards(hand.cards[:2]) + third, spread_in_words(hand.cards) + pays]
+    if hand.status != "dealt":
+        parts.append(_OUTCOMES[hand.outcome].upper() if hand.outcome else hand.status.upper())
+    return "  ".join(parts)
+
+
+def result(hand: HandView, seat: Seat) -> str:
+    if seat.net is None:
+        return ""
+    if not seat.net:
+        return "void" if hand.status == "void" else "push"
+    return f"{'pay' if seat.net > 0 else 'take'} {money(abs(seat.net))}"
+
+
+def hand_view(hand: HandView) -> Iterator[str]:
+    yield from paragraph(headline(hand))
+    yield from _seats(hand)
+    yield from _secret(hand)
+    for seat in hand.seats:
+        if seat.balance < 0:
+            yield f"{seat.player} owes {money(-seat.balance)}, and cannot ante until it is covered."
+    if hand.mended:
+        yield f"Mended at #{hand.position}. See: reddog hand show {hand.hand}"
+    else:
+        yield from paragraph(next_step(hand.table, hand.rules, hand.next))
+
+
+def _seats(hand: HandView) -> Iterable[str]:
+    rows = [
+        (
+            s.player,
+            money(s.ante),
+            money(s.raised) * bool(s.raised),
+            result(hand, s),
+            money(s.balance),
+        )
+        for s in hand.seats
+    ]
+    return table(("Player", "Ante", "Raise", "Result", "Bankroll"), rows) if rows else ["No antes."]
+
+
+def _secret(hand: HandView) -> Iterator[str]:
+    if hand.seed:
+        yield f"Seed {hand.seed}"
+    elif hand.commitment:
+        yield f"Commitment {hand.commitment}"
+
+
+def story(hand: HandStory) -> Iterator[str]:
+    yield from paragraph(headline(hand))
+    facts = {
+        "Gaming day": str(hand.day),
+        "Rules": rules_in_words(hand.rules),
+        "Commitment": hand.commitment,
+        "Seed": hand.seed or (hand.commitment and "not revealed"),
+        "Cut": hand.cut,
+        "Disputes": ", ".join(hand.disputes),
+        "Hand before": hand.previous,
+        "Hand after": hand.following,
+    }
+    yield from pairs((name, text) for name, text in facts.items() if text)
+    yield ""
+    yield from timeline(hand.events)
+    if hand.bankrolls:
+        yield ""
+        rows = [
+            (s.player, money(s.before), money(s.after), s.arithmetic or "") for s in hand.bankrolls
+        ]
+        payout = "Payout, as mended" if hand.mended else "Payout"
+        yield from table(("Player", "Before", "After", payout), rows)
+    yield f"Next: reddog replay {hand.hand}"
+
+
+def timeline(entries: Iterable[Entry]) -> Iterator[str]:
+    rows, last = [], None
+    for entry in entries:
+        when = f"{entry.at:%H:%M:%S}"
+        if entry.at.date() != last:
+            rows.append(("", "", "", f"{entry.at:%A %Y-%m-%d (%Z)}"))
+        last = entry.at.date()
+        remarks = [
+            f"approved by {entry.approver}" * bool(entry.approver),
+            f"prior-day item on {entry.day}" * bool(entry.prior_day),
+            "from paper" * entry.imported,
+        ]
+        summary = "; ".join(filter(None, [entry.summary, *remarks]))
+        rows.append((str(entry.position), when, entry.by, summary))
+    return table(("#", "Time", "By", "What happened"), rows, prose=3)
+
+
+def hand_list(found: HandList) -> Iterator[str]:
+    if not found.hands:
+        yield "No hands match."
+        return
+    rows = [
+        (
+            line.hand,
+            f"{line.at:%m-%d %H:%M}",
+            format_cards(line.cards),
+            (line.outcome or line.status) + "*" * line.mended,
+            money(line.win),
+            f"{', '.join(line.players)} ({line.dealer})",
+        )
+        for line in found.hands
+    ]
+    yield from table(
+        ("Hand", "Time", "Cards", "Result", "House", "Players (dealer)"), rows, prose=5
+    )
+    yield from ["* mended"] * any(line.mended for line in found.hands)
+    yield from ["More hands match: narrow the search, or raise --limit."] * found.more
+
+
+def odds(answer: Odds) -> Iterator[str]:
+    yield from paragraph(rules_in_words(answer.rules).capitalize())
+    yield ""
+    rows = [
+        (
+            row.cards,
+            f"{row.chance:.3f}%",
+            f"{row.pays} to 1" * bool(row.pays),
+            f"{row.win_chance:.3f}%",
+            f"{row.expected:+.3f}%",
+            row.best_play,
+        )
+        for row in answer.showings
+    ]
+    yield from table(("First two", "Chance", "Pays", "Wins", "Expected", "Best play"), rows)
+    yield ""
+    yield from paragraph(
+        f"House edge: {answer.house_edge_percent:.3f}% of each ante (exactly {answer.house_edge}), "
+        f"or {answer.per_unit_wagered_percent:.3f}% of all that is wagered."
+    )

@@ -1,0 +1,106 @@
+"""Paragraphs and tables that fit the terminal."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from unicodedata import combining, east_asian_width
+
+from reddog_cli import terminal
+from reddog_ledger.text import printable
+
+Row = Sequence[str]
+
+_GAP = "  "
+_FIGURE = re.compile(r"[-+]?[0-9][0-9,.]*%?|not counted|")
+_NARROWEST_PROSE = 24
+
+
+def paragraph(text: str, indent: str = "", width: int | None = None) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        width or terminal.width(),
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+    )
+
+
+def pairs(rows: Iterable[tuple[str, str]]) -> list[str]:
+    return list(_grid([list(row) for row in rows], prose=1))
+
+
+def table(heads: Row, rows: Sequence[Row], prose: int | None = None) -> Iterator[str]:
+    """The column `prose` wraps. Otherwise, a wide table is turned or cut in parts."""
+    grid = [[printable(cell) for cell in row] for row in (heads, *rows)]
+    if prose is not None:
+        yield from _grid(grid, prose, ruled=True)
+        return
+    if sum(_widths(grid)) + len(_GAP) * (len(heads) - 1) > terminal.width() and len(grid) < len(
+        heads
+    ):
+        grid = [list(column) for column in zip(*grid, strict=True)]
+    for index, part in enumerate(_parts(_widths(grid))):
+        yield from [""] * bool(index)
+        yield from _grid([[row[0], *row[part]] for row in grid], None, ruled=True)
+
+
+def side_by_side(heads: Row, rows: Sequence[Row]) -> Iterator[str]:
+    """Four columns: a label, a text, a mark and another text. The two texts share the room."""
+    labels = max(len(row[0]) for row in (heads, *rows))
+    half = (terminal.width() - labels - 2 - 3 * len(_GAP)) // 2
+    grid = [list(heads)]
+    for label, left, mark, right in rows:
+        texts = paragraph(left, width=half), paragraph(right, width=half)
+        grid += map(list, zip_longest([label], texts[0], [mark], texts[1], fillvalue=""))
+    return _grid(grid, None, ruled=True)
+
+
+def _parts(widths: list[int]) -> Iterator[slice]:
+    """Runs of columns that fit beside the first."""
+    start, used = 1, widths[0]
+    for index, width in enumerate(widths[1:], 1):
+        if index > start and used + len(_GAP) + width > terminal.width():
+            yield slice(start, index)
+            start, used = index, widths[0]
+        used += len(_GAP) + width
+    yield slice(start, None)
+
+
+def _grid(grid: list[list[str]], prose: int | None, *, ruled: bool = False) -> Iterator[str]:
+    if not grid:
+        return
+    widths, beneath = _widths(grid), None
+    if prose is not None:
+        room = terminal.width() - sum(widths) + widths[prose] - len(_GAP) * (len(widths) - 1)
+        if room < min(widths[prose], _NARROWEST_PROSE):
+            beneath, widths[prose] = prose, 0
+        widths[prose] = min(widths[prose], max(room, 0))
+    body = grid[1:] if ruled else grid
+    right = [all(_FIGURE.fullmatch(row[i]) for row in body) for i in range(len(widths))]
+    shown = [index for index in range(len(widths)) if index != beneath]
+    for number, row in enumerate(grid):
+        cells = [paragraph(row[i], width=widths[i] or 1) if i == prose else [row[i]] for i in shown]
+        for line in zip_longest(*cells, fillvalue=""):
+            padded = (_pad(text, widths[i], right[i]) for i, text in zip(shown, line, strict=True))
+            yield _GAP.join(padded).rstrip()
+        if ruled and number == 0:
+            yield _GAP.join("-" * widths[i] for i in shown)
+        elif beneath is not None:
+            yield from paragraph(row[beneath], "    ")
+
+
+def _widths(grid: list[list[str]]) -> list[int]:
+    return [max(map(_cells, column)) for column in zip(*grid, strict=True)]
+
+
+def _pad(text: str, width: int, right: bool) -> str:
+    space = " " * (width - _cells(text))
+    return space + text if right else text + space
+
+
+def _cells(text: str) -> int:
+    """Some scripts take two columns for a character, and accents take none."""
+    if text.isascii():
+        return len(text)
+    return sum((not combining(c)) + (east_asian_width(c) in "WF") for c in text)

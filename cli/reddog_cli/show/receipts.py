@@ -1,0 +1,130 @@
+"""Receipts, and the lists of people and tables."""
+
+from collections.abc import Iterator
+
+from reddog_cli.show.layout import pairs, paragraph, table
+from reddog_ledger import format_money as money
+from reddog_ledger.floor.describe import rules_in_words
+from reddog_ledger.game.play import next_step
+from reddog_schemas.answers.receipts import (
+    Bankrolls,
+    DayReceipt,
+    HouseInfo,
+    PlayerReceipt,
+    Receipt,
+    StaffList,
+    TableReceipt,
+    Tables,
+)
+
+
+def receipt(done: Receipt) -> Iterator[str]:
+    late = f" It is a prior-day item for {done.prior_day}." * bool(done.prior_day)
+    yield from paragraph(f"#{done.position} {done.summary}.{late}")
+    if isinstance(done, PlayerReceipt):
+        yield from _player(done)
+    elif isinstance(done, TableReceipt):
+        yield from _table(done)
+    elif isinstance(done, DayReceipt):
+        yield from _day(done)
+    yield from warnings(done.warnings)
+
+
+def warnings(lines: tuple[str, ...]) -> Iterator[str]:
+    for line in lines:
+        yield from paragraph(f"Warning: {line}")
+
+
+def _player(done: PlayerReceipt) -> Iterator[str]:
+    if done.type == "PlayerAdded":
+        yield f"Next: reddog buy-in {done.player} AMOUNT"
+    else:
+        in_play = f", and {money(done.in_play)} in play" * bool(done.in_play)
+        yield f"{done.player} has {money(done.balance)}{in_play}."
+
+
+def _table(done: TableReceipt) -> Iterator[str]:
+    if done.type in ("TableOpened", "RulesChanged"):
+        yield next_step(done.table, done.rules, ["ante"])
+        return
+    figures = f"Period of {done.period_day}: win from the hands {money(done.win)}"
+    if done.counted_win is not None and done.over_short is not None:
+        figures += f", counted win {money(done.counted_win)}"
+        figures += f", over/short {money(done.over_short, signed=True)}"
+    elif done.not_counted:
+        figures += f"; not counted: {', '.join(done.not_counted)}"
+    yield from paragraph(figures + ".")
+    yield from ["A checkpoint was signed."] * bool(done.checkpoint)
+
+
+def _day(done: DayReceipt) -> Iterator[str]:
+    figures = {"Hands": str(done.totals["hands"])}
+    for name in ("win", "drop", "counted_win", "over_short"):
+        amount = done.totals[name]
+        title = name.replace("r_s", "r/s").replace("_", " ").capitalize()
+        figures[title] = "not counted" if amount is None else money(amount)
+    yield from pairs(figures.items())
+    yield from (f"Outstanding: {item}" for item in done.outstanding)
+    yield from ["The audit was clean, and a checkpoint was signed."] * bool(done.checkpoint)
+    yield f"Next: reddog report daily {done.day} -o {done.day}.html"
+
+
+def bankrolls(answer: Bankrolls) -> Iterator[str]:
+    if answer.as_of:
+        yield f"As of {answer.as_of:%Y-%m-%d %H:%M:%S %Z}"
+    if not answer.bankrolls:
+        yield "There are no players yet. Next: reddog player add ID"
+        return
+    rows = []
+    for row in answer.bankrolls:
+        remarks = filter(None, [row.name, "owes" * (row.balance < 0), "excluded" * row.excluded])
+        rows.append((row.player, money(row.balance), money(row.in_play), "; ".join(remarks)))
+    yield from table(("Player", "Balance", "In play", ""), rows, prose=3)
+
+
+def tables(answer: Tables) -> Iterator[str]:
+    if not answer.tables:
+        yield "There are no tables yet. Next: reddog table open T1"
+        return
+    rows = [
+        (
+            row.table,
+            "open" if row.open else "closed",
+            f"{row.hand} {row.status}" if row.hand else "",
+            rules_in_words(row.rules),
+        )
+        for row in answer.tables
+    ]
+    yield from table(("Table", "State", "Last hand", "Rules"), rows, prose=3)
+
+
+def staff(answer: StaffList) -> Iterator[str]:
+    if not answer.staff:
+        yield "Staff controls are off. To turn them on: reddog staff add ID --role manager"
+        return
+    rows = []
+    for row in answer.staff:
+        state = f"locked until {row.locked_until:%H:%M}" if row.locked_until else "active"
+        rows.append((row.staff, row.role, state if row.active else "disabled", row.name or ""))
+    yield from table(("Staff", "Role", "State", "Name"), rows, prose=3)
+
+
+def house(info: HouseInfo) -> Iterator[str]:
+    limits = (f"{name.replace('_', ' ')} {money(amount)}" for name, amount in info.thresholds)
+    facts = {
+        "Ledger": info.ledger + " (a demo)" * info.demo,
+        "Currency": info.currency,
+        "Gaming day": f"{info.today}; days start at {info.day_starts:%H:%M} {info.timezone}",
+        "Closed through": str(info.closed_through or "no day yet"),
+        "Records": f"{info.records:,}",
+        "Staff controls": "on" if info.controls else "off: who acts is not verified",
+        "Thresholds": ", ".join(limits),
+    }
+    yield from pairs(facts.items())
+    yield "Keep these key files safe, and apart from backups:"
+    yield from (f"  {path}" for path in info.key_files)
+
+
+def new_house(info: HouseInfo) -> Iterator[str]:
+    yield from house(info)
+    yield "Next: reddog player add ID, and reddog table open T1"

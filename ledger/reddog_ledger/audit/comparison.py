@@ -1,0 +1,116 @@
+"""What the ledger keeps beside the log, against what the log alone gives."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+
+from reddog_ledger.audit.chain import finding
+from reddog_ledger.books.days import day_totals
+from reddog_ledger.errors import BadInput
+from reddog_ledger.game.hand import hand_id
+from reddog_ledger.money import format_money
+from reddog_ledger.projections import engine, tree
+from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
+from reddog_ledger.store.database import Database, Row, Table
+from reddog_schemas.answers.checks import Finding
+from reddog_schemas.events.house import DayClosed
+from reddog_schemas.record import Record
+
+_MOST_ROWS_NAMED = 20
+
+
+def check_guards(db: Database) -> Iterator[Finding]:
+    for name in db.missing_guards():
+        message = f"The trigger {name}, which keeps the log append-only, is missing or altered."
+        yield Finding(code="missing_trigger", message=message)
+
+
+def check_balance(db: Database) -> Iterator[Finding]:
+    """The stored accounts must sum to nothing, as every posting does."""
+    amounts = [balance for (balance,) in db.rows("SELECT balance FROM balances")]
+    if off := sum(amount for amount in amounts if isinstance(amount, int)):
+        message = f"The books are out of balance by {format_money(off)}. Run reddog rebuild."
+        yield Finding(code="books_unbalanced", message=message)
+
+
+def check_projections(db: Database, rebuilt: Database) -> Iterator[Finding]:
+    for table in engine.TABLES:
+        if not db.has(table):
+            message = f"The table {table.name} is missing or altered. Run reddog rebuild."
+            yield Finding(code="projection_differs", message=message)
+            continue
+        if table.name == "balances":
+            yield from check_balance(db)
+        in_order = f"{table.select()} ORDER BY {', '.join(table.key)}"
+        if any(a != b for a, b in zip_longest(db.scan(in_order), rebuilt.scan(in_order))):
+            yield from islice(_differences(table, db, rebuilt), _MOST_ROWS_NAMED)
+
+
+def _differences(table: Table, db: Database, rebuilt: Database) -> Iterator[Finding]:
+    by_key = f"{table.select()} WHERE {' AND '.join(f'{column} = ?' for column in table.key)}"
+    for row in rebuilt.scan(table.select()):
+        if (stored := db.rows(by_key, row[: len(table.key)])) != [row]:
+            yield _difference(table, stored[0] if stored else None, row)
+    for row in db.scan(table.select()):
+        if not rebuilt.rows(by_key, row[: len(table.key)]):
+            yield _difference(table, row, None)
+
+
+def _difference(table: Table, stored: Row | None, true: Row | None) -> Finding:
+    named = dict(zip(table.columns, true or stored or (), strict=True))
+    if stored and true:
+        changed = zip(table.columns, stored, true, strict=True)
+        fault = "; ".join(f"{c} is {a!r} and the log gives {b!r}" for c, a, b in changed if a != b)
+    else:
+        fault = "the row is missing" if true else "the log gives no such row"
+    key = ", ".join(str(named[column]) for column in table.key)
+    return Finding(
+        code="projection_differs",
+        message=f"In {table.name} ({key}), {fault}. Run reddog rebuild.",
+        position=position if isinstance(position := named.get("position"), int) else None,
+        hand=hand_id(named["table_id"], named["number"]) if "number" in named else None,
+    )
+
+
+def check_closes(
+    rebuilt: Database, closes: Iterable[tuple[Record, DayClosed]]
+) -> Iterator[Finding]:
+    for record, closed in closes:
+        true = day_totals(rebuilt, closed.day)
+        for name, recorded in closed.totals.items():
+            if recorded != true.get(name):
+                message = (
+                    f"Day {closed.day} was closed with {name} at {recorded}, "
+                    f"and its records give {true.get(name)}."
+                )
+                yield finding("closed_day_changed", message, record.position, record.stream)
+
+
+def check_stored_checkpoints(
+    db: Database, rebuilt: Database, notes: dict[int, str], size: int, public_keys: list[str]
+) -> Iterator[Finding]:
+    for filed_under, note in notes.items():
+        try:
+            stored = parse_checkpoint(str(note))
+        except BadInput as error:
+            message = f"The checkpoint stored for {filed_under} records is damaged. {error.cause}"
+            yield Finding(code="checkpoint_mismatch", message=message)
+        else:
+            yield from check_checkpoint(db, rebuilt, stored, size, public_keys, "stored")
+
+
+def check_checkpoint(
+    db: Database, rebuilt: Database, signed: Checkpoint, size: int, public_keys: list[str], how: str
+) -> Iterator[Finding]:
+    faults = []
+    if signed.size > size:
+        faults.append(f"the log ends at {size}: its tail was cut off, or this is an older copy")
+    elif tree.hasher(rebuilt, db)((0, signed.size)) != signed.root:
+        faults.append("those records are not the ones that were signed")
+    try:
+        if not signed.is_signed_by_any(public_keys):
+            faults.append("no key named in this log signed it")
+    except BadInput:
+        faults.append("a key named in this log is damaged")
+    if faults:
+        message = f"A {how} checkpoint covers {signed.size} records, and {', and '.join(faults)}."
+        yield Finding(code="checkpoint_mismatch", message=message, position=signed.size)

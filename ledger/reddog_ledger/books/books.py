@@ -1,0 +1,206 @@
+"""The state of the house, its people, its tables and its hands, folded from the log on demand."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from reddog_ledger import clock
+from reddog_ledger.errors import Refused
+from reddog_ledger.floor import streams
+from reddog_ledger.floor.calendar import ONE_DAY
+from reddog_ledger.floor.disputes import Dispute, fold_dispute, parse_dispute_id
+from reddog_ledger.floor.house import House, fold_house
+from reddog_ledger.floor.players import Player, fold_player
+from reddog_ledger.floor.staff import Staff, fold_staff
+from reddog_ledger.game.hand import Hand, begin, fold, hand_id, parse_hand_id
+from reddog_ledger.projections import hands
+from reddog_ledger.store import log
+from reddog_ledger.store.database import Database
+from reddog_ledger.text import near_match, parse_id
+from reddog_schemas.events.table import TableState
+from reddog_schemas.record import Record
+from reddog_schemas.settings import Rules, Thresholds
+
+_MOST_REMEMBERED = 2_000
+
+
+class Books:
+    """Remembers what it has read for as long as the log has the same head."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.head = log.Head(0, b"")
+        self.now = clock.now()
+        self._streams: dict[str, list[Record]] = {}
+        self._last: dict[str, Record | None] = {}
+        self._records: dict[int, Record] = {}
+
+    def refresh(self) -> None:
+        """Call at the start of each transaction."""
+        head, self.now = log.head(self.db), clock.now()
+        if head != self.head:
+            self.forget()
+        self.head = head
+
+    def forget(self) -> None:
+        self._streams, self._last, self._records = {}, {}, {}
+
+    def appended(self, record: Record, hashed: bytes) -> None:
+        self.head = log.Head(record.position, hashed)
+        self._last[record.stream] = record
+        if record.version == 1:
+            self._streams[record.stream] = [record]
+        elif record.stream in self._streams:
+            self._streams[record.stream] = [*self._streams[record.stream], record]
+
+    def trim(self) -> None:
+        """Call only when all that was appended is in the database."""
+        if len(self._streams) + len(self._last) + len(self._records) > _MOST_REMEMBERED:
+            self.forget()
+
+    def stream(self, name: str) -> Sequence[Record]:
+        if name not in self._streams:
+            self.trim()
+            self._streams[name] = log.stream(self.db, name)
+        return self._streams[name]
+
+    def last(self, name: str) -> Record | None:
+        if name not in self._last:
+            whole = self._streams.get(name)
+            self._last[name] = log.last_in(self.db, name) if whole is None else [None, *whole][-1]
+        return self._last[name]
+
+    def record(self, position: int) -> Record:
+        if position not in self._records:
+            body = log.body_at(self.db, position) if 0 < position <= self.head.position else None
+            if body is None:
+                raise Refused(
+                    "unknown_record",
+                    f"There is no record {position}; the log ends at {self.head.position}.",
+                    "Find the position on the receipt, or in: reddog report statement PLAYER",
+                )
+            self.trim()
+            self._records[position] = log.decode(position, body)
+        return self._records[position]
+
+    @property
+    def house(self) -> House:
+        records = self.stream(streams.HOUSE)
+        if not records or records[0].event.type != "LedgerOpened":
+            raise log.damaged("The log does not begin with the ledger's opening record.")
+        return fold_house(records[0].event, records)
+
+    def thresholds_at(self, position: int | None) -> Thresholds:
+        """Those in force then, so that a new setting does not change a closed day's reports."""
+        for record in reversed(self.stream(streams.HOUSE)):
+            event, in_force = record.event, position is None or record.position <= position
+            if in_force and (event.type == "ThresholdsChanged" or event.type == "LedgerOpened"):
+                return event.thresholds
+        return self.house.thresholds
+
+    @property
+    def closed_through(self) -> date:
+        last = self.last(streams.DAYS)
+        return last.event.day if last and last.event.type == "DayClosed" else date.min
+
+    @property
+    def today(self) -> date:
+        """The gaming day now, which after an early close is the next one."""
+        return max(self.house.calendar.day_of(self.now), self.closed_through + ONE_DAY)
+
+    def player(self, id: str) -> Player:
+        if records := self.stream(streams.player(id)):
+            return fold_player(records)
+        known = [player.id for player in self.players()]
+        raise _unknown("player", id, known, "To add them: reddog player add")
+
+    def players(self) -> list[Player]:
+        return [fold_player(self.stream(name)) for name in self._under(streams.PLAYERS)]
+
+    def staff(self, id: str) -> Staff:
+        if records := self.stream(streams.staff(id)):
+            return fold_staff(records)
+        known = [staff.id for staff in self.all_staff()]
+        raise _unknown("staff", id, known, "A manager can add them: reddog staff add")
+
+    def all_staff(self) -> list[Staff]:
+        return [fold_staff(self.stream(name)) for name in self._under(streams.STAFF)]
+
+    def table(self, id: str) -> TableState:
+        if last := self.last(streams.table(id)):
+            return _table_state(last)
+        known = [table.table for table in self.tables()]
+        raise _unknown("table", id, known, "To open it: reddog table open")
+
+    def tables(self) -> list[TableState]:
+        return [_table_state(last) for last in map(self.last, self._under(streams.TABLES)) if last]
+
+    def open_table(self, id: str) -> TableState:
+        table = self.table(id)
+        if table.type == "TableClosed":
+            advice = f"Next: reddog table open {table.table}"
+            raise Refused("table_closed", f"{table.table} is closed.", advice)
+        return table
+
+    def rules_position(self, table: str) -> int:
+        last = self.last(streams.table(table))
+        return last.position if last else 0
+
+    def rules_at(self, position: int) -> Rules:
+        return _table_state(self.record(position)).rules
+
+    def hand_records(self, id: str) -> Sequence[Record]:
+        if records := self.stream(streams.hand(id)):
+            return records
+        typed, number = parse_hand_id(id)
+        table = self.table(typed).table
+        if records := self.stream(streams.hand(hand_id(table, number))):
+            return records
+        raise Refused(
+            "unknown_hand",
+            f"There is no hand {hand_id(table, number)}.",
+            f"See: reddog hand list --table {table}",
+        )
+
+    def hand(self, id: str, until: int | None = None) -> Hand:
+        """As it stands, or as it stood at the position `until`."""
+        first, *rest = self.hand_records(id)
+        if first.event.type != "HandOpened":
+            raise log.damaged(f"The first record of {id} is missing.")
+        id, rules = first.stream.removeprefix(streams.HANDS), self.rules_at(first.event.rules)
+        events = [record.event for record in rest if until is None or record.position <= until]
+        return fold(begin(id, rules, first.event, on_paper=bool(first.paper)), events)
+
+    def latest_hand(self, table: str) -> Hand | None:
+        """The last one dealt live, which is the only one that can be open."""
+        number = hands.last_number(self.db, table, live=True)
+        return self.hand(hand_id(table, number)) if number else None
+
+    def dispute(self, id: str, until: int | None = None) -> Dispute:
+        id = parse_dispute_id(id)
+        records = self.stream(streams.dispute(id))
+        if not records or records[0].event.type != "DisputeOpened":
+            raise Refused(
+                "unknown_dispute", f"There is no dispute {id}.", "See: reddog dispute list"
+            )
+        known = [record for record in records if until is None or record.position <= until]
+        return fold_dispute(records[0].event, known)
+
+    def disputes(self) -> list[Dispute]:
+        names = self._under(streams.DISPUTES)
+        return [self.dispute(name.removeprefix(streams.DISPUTES)) for name in names]
+
+    def _under(self, prefix: str) -> list[str]:
+        return log.streams_under(self.db, prefix)
+
+
+def _table_state(record: Record) -> TableState:
+    event = record.event
+    if event.type == "TableOpened" or event.type == "RulesChanged" or event.type == "TableClosed":
+        return event
+    raise log.damaged(f"Record {record.position} should hold a table's rules, and does not.")
+
+
+def _unknown(what: str, typed: str, known: list[str], to_add: str) -> Refused:
+    id = parse_id(typed, what)
+    cause = f"There is no {what} {id}."
+    return Refused(f"unknown_{what}", cause, f"{near_match(id, known)}{to_add} {id}")

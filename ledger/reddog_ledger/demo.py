@@ -1,0 +1,156 @@
+"""A few days at a few tables, played through the same methods as real ones."""
+
+import random
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from reddog_ledger import clock
+from reddog_ledger.desks.door import Approver
+from reddog_ledger.errors import BadInput, Refused, Unusable
+from reddog_ledger.floor.calendar import ONE_DAY, Calendar
+from reddog_ledger.game.cards import DECK
+from reddog_ledger.ledger import DAY_STARTS, Ledger, local_zone
+from reddog_ledger.progress import Progress, unwatched
+from reddog_ledger.store.engines import Location, remove_database
+from reddog_schemas.answers.hands import HandView
+from reddog_schemas.base import Dealing
+
+MOST_HANDS, MOST_DAYS = 1_000_000, 366
+SEATING = {"T1": ("ann", "bo", "cy"), "T2": ("di", "ed"), "T3": ("flo", "gus")}
+PHYSICAL = "T3"
+TRAY, FILL, BUY_IN = 10_000_00, 2_000_00, 500_00
+SUPERVISOR = Approver("pit-1")
+
+
+class Demo(NamedTuple):
+    hand: str
+    """A seeded hand that is worth replaying."""
+    day: date
+    """The last day that was closed, or else today."""
+
+
+def play_demo(
+    location: Location, *, hands: int = 150, days: int = 3, progress: Progress = unwatched
+) -> Demo:
+    """Make a demo ledger whose last day is today. It replaces an earlier demo, and nothing else."""
+    if not (1 <= hands <= MOST_HANDS and 1 <= days <= MOST_DAYS):
+        advice = f"Ask for 1 to {MOST_HANDS:,} hands over 1 to {MOST_DAYS} days."
+        raise BadInput("bad_number", "That demo cannot be played.", advice)
+    _remove_earlier_demo(location)
+    calendar, now = Calendar(ZoneInfo(local_zone()), DAY_STARTS), clock.now()
+    first = calendar.day_of(now) - (days - 1) * ONE_DAY
+    with clock.pretend(calendar.start_of(first)):
+        ledger = Ledger.create(location, by=SUPERVISOR.id, demo=True)
+        for players in SEATING.values():
+            for player in players:
+                ledger.add_player(player)
+    with ledger:
+        floor = _Floor(ledger)
+        for index in range(days):
+            day = first + index * ONE_DAY
+            start = calendar.start_of(day)
+            end = min(now, calendar.start_of(day + ONE_DAY) - timedelta(hours=1))
+            numbers = range(-(-hands * index // days), -(-hands * (index + 1) // days))
+            for number in floor.play_day(start, end, numbers, last=index == days - 1):
+                progress(number + 1, hands)
+        return Demo(floor.raised or "T1-1", ledger.info().closed_through or first)
+
+
+class _Floor:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.chance = ledger, random.Random(1)
+        self.trays = dict.fromkeys(SEATING, TRAY)
+        self.drops = dict.fromkeys(SEATING, 0)
+        self.raised: str | None = None
+
+    def play_day(self, start: datetime, end: datetime, hands: range, last: bool) -> Iterator[int]:
+        with clock.pretend(start):
+            self._open()
+        for number in hands:
+            with clock.pretend(start + (end - start) * (number - hands.start) / len(hands)):
+                self._hand(list(SEATING)[number % len(SEATING)], misdeal=number == hands.start + 5)
+            yield number
+        with clock.pretend(end):
+            self._close(last)
+
+    def _open(self) -> None:
+        ledger = self.ledger
+        for table, players in SEATING.items():
+            ledger.sign_in(f"dealer-{table[1:]}")
+            cards: Dealing = "physical" if table == PHYSICAL else "seeded"
+            ledger.open_table(table, tray=self.trays[table], cards=cards)
+            ledger.seat_players(table, players)
+            ledger.buy_in(players[-1], BUY_IN, tender="card")
+            self._buy_in(table, players[0])
+        self._fill("T1")
+
+    def _hand(self, table: str, *, misdeal: bool) -> None:
+        ledger, chance = self.ledger, self.chance
+        ledger.sign_in(f"dealer-{table[1:]}")
+        antes = {player: chance.choice((5, 10, 10, 25, 50)) * 100 for player in SEATING[table]}
+        for funds in ledger.bankrolls(*antes).bankrolls:
+            if funds.balance < 2 * antes[funds.player]:
+                self._buy_in(table, funds.player)
+        ledger.antes(table, antes)
+        shoe = chance.sample(DECK, 3) if table == PHYSICAL else []
+        hand = ledger.deal(table, shoe[:2])
+        if misdeal:
+            ledger.void(hand.hand, reason="A card fell off the table", approver=SUPERVISOR)
+            return
+        if (hand.spread or 0) >= 7:
+            ledger.raise_bets(table, dict.fromkeys(antes))
+            self.raised = self.raised if shoe else hand.hand
+        self._pay(ledger.draw(table, *shoe[2:]) if hand.status == "dealt" else hand)
+
+    def _pay(self, hand: HandView) -> None:
+        self.trays[hand.table] -= sum(seat.net or 0 for seat in hand.seats)
+        while self.trays[hand.table] < FILL:
+            self._fill(hand.table)
+
+    def _buy_in(self, table: str, player: str) -> None:
+        self.ledger.buy_in(player, BUY_IN, table=table)
+        self.drops[table] += BUY_IN
+        self.trays[table] -= BUY_IN
+        while self.trays[table] < FILL:
+            self._fill(table)
+
+    def _fill(self, table: str) -> None:
+        self.ledger.fill(table, FILL, approver=SUPERVISOR)
+        self.trays[table] += FILL
+
+    def _close(self, last: bool) -> None:
+        ledger = self.ledger
+        ledger.sign_in(SUPERVISOR.id)
+        # A chip goes missing, so that the report has something to find.
+        self.trays["T2"] -= 5_00
+        # Today, the first table stays open for whoever wants to try it.
+        for table in list(SEATING)[1 if last else 0 :]:
+            if ledger.bankroll(SEATING[table][0]).balance >= 10_00:
+                ledger.tip(table, SEATING[table][0], 5_00)
+                ledger.cash_out(SEATING[table][0], None)
+            ledger.close_table(table, tray=self.trays[table])
+            ledger.drop(table, self.drops[table])
+            self.drops[table] = 0
+        ledger.sign_in("audit-1")
+        if not ledger.disputes().disputes:
+            case = ledger.open_dispute("T1-1", "ann", 25_00, claim="Says a raise was not paid")
+            ledger.resolve_dispute(
+                case.dispute, "denied", reason="The replay agrees with the payout"
+            )
+        if not last:
+            ledger.close_day()
+
+
+def _remove_earlier_demo(location: Location) -> None:
+    try:
+        with Ledger.open(location) as earlier:
+            house = earlier.info()
+    except Unusable:
+        # Whatever is there is not a demo, and creating the ledger will refuse to replace it.
+        return
+    if not house.demo:
+        cause = f"{house.ledger} is a real ledger, and a demo never replaces one."
+        raise Refused("ledger_exists", cause, "Choose another --db.")
+    remove_database(location)

@@ -1,0 +1,1 @@
+"""The methods of `Ledger`, one file for each desk in the house. `desk.py` is the write path."""

@@ -1,0 +1,64 @@
+"""Reports, each for one gaming day or a range. The default is the current day."""
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+from reddog_ledger.books import days
+from reddog_ledger.books.books import Books
+from reddog_ledger.desks.desk import Desk
+from reddog_ledger.errors import BadInput
+from reddog_ledger.floor.calendar import YEARS
+
+if TYPE_CHECKING:
+    from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
+
+
+class ReportDesk(Desk):
+    def daily_report(self, day: date | None = None, last: date | None = None) -> "DailyReport":
+        """The master game report."""
+        from reddog_ledger.reports.daily import daily_report
+
+        with self._reading() as books:
+            return daily_report(books, *span(books, day, last))
+
+    def cash_report(self, day: date | None = None, last: date | None = None) -> "CashReport":
+        """Currency in and out, for each player and gaming day."""
+        from reddog_ledger.reports.cash import cash_report
+
+        with self._reading() as books:
+            return cash_report(books, *span(books, day, last))
+
+    def exceptions_report(
+        self, day: date | None = None, last: date | None = None
+    ) -> "ExceptionsReport":
+        """Mends, changes, failed sign-ins and variances."""
+        from reddog_ledger.reports.exceptions import exceptions_report
+
+        with self._reading() as books:
+            return exceptions_report(books, *span(books, day, last))
+
+    def statement(
+        self, player: str, day: date | None = None, last: date | None = None
+    ) -> "Statement":
+        """Every movement of a bankroll. With no day given, its whole history."""
+        from reddog_ledger.reports.statement import statement
+
+        with self._reading() as books:
+            return statement(
+                books,
+                books.player(player).id,
+                *span(books, day, last or (None if day else books.today)),
+            )
+
+
+def span(books: Books, first: date | None, last: date | None) -> tuple[date, date]:
+    """With only `last`, from the ledger's first day. With neither, the gaming day now."""
+    if first is None and last is None:
+        # By the clock, so that a day which was closed early is still the one reported.
+        first = books.house.calendar.day_of(books.now)
+    elif first is None:
+        first = min(days.first_day(books.db, books.record(1).day), last or date.max)
+    last = last or first
+    if first > last or first.year not in YEARS or last.year not in YEARS:
+        raise BadInput("bad_day", f"There are no days from {first} to {last}.", "Check the range.")
+    return first, last

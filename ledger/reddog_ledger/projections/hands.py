@@ -1,0 +1,215 @@
+"""One row for each hand, to find it by, and the play of each day summed from them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from operator import attrgetter
+from typing import NamedTuple
+
+from reddog_ledger.floor import streams
+from reddog_ledger.floor.calendar import to_micros
+from reddog_ledger.game.hand import hand_id
+from reddog_ledger.projections import notable
+from reddog_ledger.projections.projection import Projection
+from reddog_ledger.store.database import Database, Table
+from reddog_schemas.events.hand import HandOpened, Payout
+from reddog_schemas.record import Record
+
+
+@dataclass(slots=True)
+class HandRow:
+    table_id: str
+    number: int
+    rules: int
+    period: int
+    on_paper: int
+    at: int
+    day: str
+    dealer: str
+    result: str = "open"
+    """Or "void", or the outcome."""
+    cards: str = ""
+    players: str = ""
+    """With a space on each side of each, so that LIKE matches whole ids."""
+    win: int = 0
+    mended: int = 0
+
+    @property
+    def id(self) -> str:
+        return hand_id(self.table_id, self.number)
+
+
+class Play(NamedTuple):
+    day: str
+    table_id: str
+    dealer: str
+    rules: int
+    prior_day: int
+    hands: int
+    antes: int
+    raises: int
+    win: int
+
+
+HANDS = Table(
+    "hands",
+    {"table_id": str, "number": int},
+    {field.name: str if field.type is str else int for field in fields(HandRow)[2:]},
+    indexes=(("day",), ("at",)),
+)
+# `since_close` is the position of the last day close before the play. With it, a closed day can
+# tell what it had counted from what came later.
+PLAY = Table(
+    "play",
+    {"day": str, "table_id": str, "dealer": str}
+    | {"rules": int, "prior_day": int, "period": int, "since_close": int},
+    {"hands": int, "antes": int, "raises": int, "win": int},
+    indexes=(("period",),),
+)
+_SELECT, _PUT, _ADD_PLAY = HANDS.select(), HANDS.put(), PLAY.add()
+_as_row = attrgetter(*HANDS.columns)
+
+
+def project(db: Database, records: Sequence[Record]) -> None:
+    rows: dict[str, HandRow] = {}
+    play = defaultdict[tuple[object, ...], list[int]](lambda: [0, 0, 0, 0])
+    since_close = notable.last_close_before(db, records[0].position)
+    for record in records:
+        event = record.event
+        if event.type == "DayClosed":
+            since_close = record.position
+        elif event.type == "HandOpened":
+            rows[record.stream] = _opened(record, event)
+        elif row := rows.get(record.stream) or _stored(db, record.stream):
+            rows[record.stream] = row
+            for sign, seats in _finish(row, record):
+                where = row.table_id, row.dealer, row.rules, int(bool(record.prior_day)), row.period
+                _count(play[record.day.isoformat(), *where, since_close], sign, seats)
+    db.run(_PUT, map(_as_row, rows.values()))
+    db.run(_ADD_PLAY, [(*key, *sums) for key, sums in play.items()])
+
+
+PROJECTION = Projection(
+    (HANDS, PLAY), ("HandOpened", "Settled", "HandCorrected", "HandVoided", "DayClosed"), project
+)
+
+
+def _key_of(stream: str) -> tuple[str, int]:
+    table, _, number = stream.removeprefix(streams.HANDS).rpartition("-")
+    return table, int(number)
+
+
+def _opened(record: Record, event: HandOpened) -> HandRow:
+    when = to_micros(record.happened), record.day.isoformat()
+    on_paper = int(bool(record.paper))
+    return HandRow(
+        *_key_of(record.stream), event.rules, event.period or 0, on_paper, *when, record.by
+    )
+
+
+def _stored(db: Database, stream: str) -> HandRow | None:
+    return next(_where(db, "table_id = ? AND number = ?", *_key_of(stream)), None)
+
+
+def _finish(row: HandRow, record: Record) -> list[tuple[int, Sequence[Payout]]]:
+    """Update the row. Gives the seats that join (1) and leave (-1) the day's play."""
+    event = record.event
+    if row.result == "open":
+        row.day = record.day.isoformat()
+    if event.type == "HandVoided":
+        row.result, row.win, row.mended, row.players = "void", 0, 1, _players(event.before)
+        return [(-1, event.before)] if event.was_settled else []
+    if event.type != "Settled" and event.type != "HandCorrected":
+        return []
+    row.result, row.cards = event.outcome, " ".join(event.cards)
+    row.players, row.win = _players(event.seats), -sum([seat.net for seat in event.seats])
+    if event.type == "HandCorrected":
+        row.mended = 1
+        return [(-1, event.before), (1, event.seats)]
+    row.dealer = record.by
+    return [(1, event.seats)]
+
+
+def _players(seats: Iterable[Payout]) -> str:
+    return f" {' '.join([seat.player for seat in seats])} "
+
+
+def _count(sums: list[int], sign: int, seats: Iterable[Payout]) -> None:
+    sums[0] += sign
+    for seat in seats:
+        sums[1] += sign * seat.ante
+        sums[2] += sign * seat.raised
+        sums[3] -= sign * seat.net
+
+
+def last_number(db: Database, table: str, *, live: bool = False) -> int:
+    """0 if there is none. `live` passes over the hands that came from paper."""
+    found = db.rows(
+        f"SELECT number FROM hands WHERE table_id = ?{' AND on_paper = 0' * live}"
+        " ORDER BY number DESC LIMIT 1",
+        (table,),
+    )
+    return found[0][0] if found else 0
+
+
+def latest_at(db: Database, table: str, limit: int) -> list[HandRow]:
+    return list(_where(db, "table_id = ? ORDER BY number DESC LIMIT ?", table, limit))
+
+
+def of_days(db: Database, first: date, last: date) -> Iterator[HandRow]:
+    return _where(db, "day BETWEEN ? AND ? ORDER BY day", str(first), str(last))
+
+
+def search(
+    db: Database,
+    *,
+    table: str | None,
+    player: str | None,
+    dealer: str | None,
+    day: date | None,
+    between: tuple[datetime, datetime] | None,
+    result: str | None,
+    mended: bool,
+    limit: int,
+) -> list[HandRow]:
+    """The latest first. Open hands pass `player`, as a row gets its seats at the end."""
+    pattern = player and f"% {player.replace('_', '!_')} %"
+    earliest, latest = map(to_micros, between) if between else (None, None)
+    tests = {
+        # Written so that it cannot use the key, which would sort all of a table's hands.
+        "table_id || '' = ?": table,
+        "(players LIKE ? ESCAPE '!' OR result = 'open')": pattern,
+        "lower(dealer) = lower(?)": dealer,
+        "day = ?": day and str(day),
+        "at >= ?": earliest,
+        "at <= ?": latest,
+        "result = ?": result,
+        "mended = ?": int(mended) or None,
+    }
+    given = {test: value for test, value in tests.items() if value is not None}
+    where = " AND ".join(given) or "1 = 1"
+    order = "at DESC, table_id DESC, number DESC"
+    return list(_where(db, f"{where} ORDER BY {order} LIMIT ?", *given.values(), limit))
+
+
+def play(db: Database, first: date, last: date) -> list[Play]:
+    found = db.rows(
+        f"SELECT {', '.join(Play._fields)} FROM play WHERE day BETWEEN ? AND ?",
+        (str(first), str(last)),
+    )
+    return [Play(*row) for row in found]
+
+
+def win(db: Database, first: date, last: date) -> tuple[int, int]:
+    """The house's win over these days: from their own hands, and from prior-day items."""
+    found = db.rows(
+        "SELECT prior_day, sum(win) FROM play WHERE day BETWEEN ? AND ? GROUP BY prior_day",
+        (str(first), str(last)),
+    )
+    sums: dict[int, int] = dict(found)
+    return sums.get(0, 0), sums.get(1, 0)
+
+
+def _where(db: Database, clause: str, *values: object) -> Iterator[HandRow]:
+    return (HandRow(*row) for row in db.scan(f"{_SELECT} WHERE {clause}", values))

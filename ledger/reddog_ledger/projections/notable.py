@@ -1,0 +1,51 @@
+"""An index of the records that someone will ask after, by their type and day."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from reddog_ledger.projections.projection import Projection
+from reddog_ledger.store.database import Database, Table
+from reddog_schemas.record import Record
+
+EXCEPTIONS = (
+    *("HandVoided", "HandCorrected", "Reversed", "Adjusted", "TrayRecounted", "Irregularity"),
+    *("RulesChanged", "ThresholdsChanged", "SigningKeyReplaced", "SheetImported"),
+    *("SignInFailed", "StaffAdded", "StaffChanged", "PinSet"),
+    *("PlayerExcluded", "PlayerReinstated", "PlayerForgotten"),
+)
+NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
+
+
+def project(db: Database, records: Sequence[Record]) -> None:
+    db.run(NOTABLE.insert(), [(r.event.type, str(_day_of(r)), r.position) for r in records])
+
+
+def _day_of(record: Record) -> date:
+    return record.event.day if record.event.type == "DayClosed" else record.day
+
+
+PROJECTION = Projection((NOTABLE,), (*EXCEPTIONS, "SlipEntered", "DayClosed"), project)
+
+
+def positions(db: Database, types: Sequence[str], first: date, last: date) -> list[int]:
+    found = db.rows(
+        f"SELECT position FROM notable WHERE type IN ({', '.join('?' * len(types))})"
+        " AND day BETWEEN ? AND ? ORDER BY position",
+        (*types, str(first), str(last)),
+    )
+    return [position for (position,) in found]
+
+
+def closes(db: Database) -> dict[date, int]:
+    """The position at which each closed day was closed."""
+    found = db.rows("SELECT day, position FROM notable WHERE type = 'DayClosed' ORDER BY day")
+    return {date.fromisoformat(day): position for day, position in found}
+
+
+def last_close_before(db: Database, position: int) -> int:
+    found = db.rows(
+        "SELECT position FROM notable WHERE type = 'DayClosed' AND position < ?"
+        " ORDER BY day DESC LIMIT 1",
+        (position,),
+    )
+    return found[0][0] if found else 0

@@ -1,0 +1,168 @@
+"""Each table's periods, from one count of its tray to the next, and what was entered in them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from typing import NamedTuple
+
+from reddog_ledger.errors import Unusable
+from reddog_ledger.floor.calendar import to_micros
+from reddog_ledger.floor.counts import EntryKind
+from reddog_ledger.projections.projection import Projection
+from reddog_ledger.store.database import Database, Table
+from reddog_schemas.events import Event
+from reddog_schemas.record import Record
+
+PERIODS = Table(
+    "periods",
+    {"period": int},
+    {"table_id": str, "day": str, "started_at": int, "ended": int},
+    indexes=(("table_id", "period"), ("day",)),
+)
+ENTRIES = Table(
+    "period_entries",
+    {"period": int, "position": int, "kind": str},
+    {"day": str, "amount": int, "sign": int},
+    indexes=(("day",),),
+)
+
+
+class Period(NamedTuple):
+    id: int
+    """The position of its first count."""
+    table: str
+    day: date
+    started_at: int
+    ended: int | None
+    """The position of its last count."""
+
+
+class Entry(NamedTuple):
+    position: int
+    day: str
+    kind: EntryKind
+    amount: int
+    sign: int
+
+
+def project(db: Database, records: Sequence[Record]) -> None:
+    for record in records:
+        event = record.event
+        if event.type == "TrayCounted" or event.type == "TableClosed":
+            ended = [(record.position, event.period)]
+            db.run("UPDATE periods SET ended = ? WHERE period = ?", ended)
+        if event.type == "TrayCounted" or event.type == "TableOpened":
+            begun = record.position, event.table, str(event.day), to_micros(record.at), None
+            db.run(PERIODS.insert(), [begun])
+        sign = -1 if event.type == "Reversed" else 1
+        entries = _entries(
+            db, record.position, event.original if event.type == "Reversed" else event
+        )
+        day = str(record.day)
+        db.run(ENTRIES.insert(), [(p, record.position, k, day, n, sign) for p, k, n in entries])
+
+
+def _entries(db: Database, position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]]:
+    match event.type:
+        case "TableOpened" if event.tray:
+            yield position, "opener", event.tray.amount
+        case "TableClosed" if event.tray:
+            yield event.period, "closer", event.tray.amount
+        case "TrayCounted":
+            yield event.period, "closer", event.tray.amount
+            yield position, "opener", event.tray.amount
+        case "TrayRecounted":
+            for period in bounded_by(db, event.table, event.position):
+                starts = period.id == event.position
+                yield period.id, "opener" if starts else "closer", event.tray.amount
+        case "SlipEntered":
+            yield event.period, event.kind, event.count.amount
+        case "BoughtIn" if event.period:
+            yield event.period, "buy-in", event.amount
+
+
+PROJECTION = Projection(
+    (PERIODS, ENTRIES),
+    (
+        *("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted"),
+        *("SlipEntered", "BoughtIn", "Reversed"),
+    ),
+    project,
+)
+
+
+def by_id(db: Database, period: int) -> Period:
+    return _one(_where(db, "period = ?", period))
+
+
+def running(db: Database, table: str) -> Period:
+    """Or, at a closed table, the last one."""
+    return _one(latest(db, table))
+
+
+def latest(db: Database, table: str, limit: int = 1, before: int = 2**62) -> list[Period]:
+    clause = "table_id = ? AND period < ? ORDER BY period DESC LIMIT ?"
+    return _where(db, clause, table, before, limit)
+
+
+def bounded_by(db: Database, table: str, count: int) -> list[Period]:
+    """The periods that the count at this position ends or starts, in that order."""
+    return [p for p in reversed(latest(db, table, 2, count + 1)) if count in (p.id, p.ended)]
+
+
+def of_days(db: Database, first: date, last: date) -> list[Period]:
+    return _where(db, "day BETWEEN ? AND ? ORDER BY period", str(first), str(last))
+
+
+def touched_later(db: Database, first: date, last: date) -> list[Period]:
+    """The periods with an entry or play that is dated in these days, after their own."""
+    dated = "SELECT period FROM {} WHERE day BETWEEN ? AND ?"
+    clause = f"period IN ({dated.format('period_entries')} UNION {dated.format('play')})"
+    return _where(
+        db, f"{clause} AND day < ? ORDER BY period", *[str(first), str(last)] * 2, str(last)
+    )
+
+
+def at_time(db: Database, table: str, instant: datetime, day: date) -> Period | None:
+    """The period that a sheet's row belongs to: the one then running, or else one of its day."""
+    for period in _where(
+        db,
+        "table_id = ? AND started_at <= ? ORDER BY period DESC LIMIT 1",
+        table,
+        to_micros(instant),
+    ):
+        counted_on = period.ended and _where(db, "period = ?", period.ended)
+        if not period.ended or counted_on or period.day == day:
+            return period
+    return next(iter(_where(db, "table_id = ? AND day = ? ORDER BY period", table, str(day))), None)
+
+
+def entries(db: Database, first: int, last: int, *, counts_only: bool) -> dict[int, list[Entry]]:
+    """Of the periods with ids in this range, in order. Play is placed after the close before it."""
+    columns = "period, position, day, kind, amount, sign FROM period_entries"
+    sql = f"SELECT {columns} WHERE period BETWEEN ? AND ?"
+    if counts_only:
+        found = db.rows(f"{sql} AND kind <> 'buy-in'", (first, last))
+    else:
+        play = "SELECT period, since_close, day, 'win', win, 1 FROM play"
+        found = db.rows(f"{sql} UNION ALL {play} WHERE period BETWEEN ? AND ?", (first, last) * 2)
+    by_period = defaultdict(list)
+    for period, *entry in sorted(found):
+        by_period[period].append(Entry(*entry))
+    return by_period
+
+
+def first_day(db: Database) -> date | None:
+    [(day,)] = db.rows("SELECT min(day) FROM periods")
+    return date.fromisoformat(day) if day else None
+
+
+def _one(found: list[Period]) -> Period:
+    if not found:
+        raise Unusable("ledger_damaged", "A table's period is missing.", "Next: reddog rebuild")
+    return found[0]
+
+
+def _where(db: Database, clause: str, *values: object) -> list[Period]:
+    found = db.rows(f"{PERIODS.select()} WHERE {clause}", values)
+    return [Period(id, table, date.fromisoformat(day), *rest) for id, table, day, *rest in found]

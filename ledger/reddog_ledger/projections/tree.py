@@ -1,0 +1,59 @@
+"""The upper part of the log's Merkle tree.
+
+Only whole subtrees of BLOCK leaves or more are kept. A write seldom adds one, and a proof reads a
+few of them and at most two blocks of the log.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+from reddog_ledger.proof import merkle
+from reddog_ledger.store import log
+from reddog_ledger.store.database import Database, Table
+
+BLOCK = 256
+SUBTREES = Table("subtrees", {"width": int, "start": int}, {"hash": bytes})
+
+
+def grow(db: Database, source: Database, old_size: int, size: int) -> None:
+    """Keep in `db` the subtrees that the log in `source` completed between these sizes."""
+    for end in range(old_size - old_size % BLOCK + BLOCK, size + 1, BLOCK):
+        leaves = source.rows(
+            "SELECT hash FROM events WHERE position > ? AND position <= ? ORDER BY position",
+            (end - BLOCK, end),
+        )
+        width, hashed = BLOCK, merkle.root_of([leaf for (leaf,) in leaves])
+        db.run(SUBTREES.insert(), [(width, end - width, hashed)])
+        while end % (2 * width) == 0:
+            hashed = merkle.node_hash(_subtree(db, end - 2 * width, width), hashed)
+            width *= 2
+            db.run(SUBTREES.insert(), [(width, end - width, hashed)])
+
+
+def hasher(db: Database, source: Database) -> Callable[[merkle.Span], bytes]:
+    """Gives the hash of any span of a proof. Below a block, it hashes the bodies themselves."""
+
+    @cache
+    def leaves(block: int) -> list[bytes]:
+        return [
+            merkle.leaf_hash(line[3] or b"") for line in log.lines(source, block, block + BLOCK)
+        ]
+
+    @cache
+    def hash_of(span: merkle.Span) -> bytes:
+        start, end = span
+        width, offset = end - start, start % BLOCK
+        if width < BLOCK:
+            return merkle.root_of(leaves(start - offset)[offset : offset + width])
+        if width.bit_count() == 1:
+            return _subtree(db, start, width)
+        middle = merkle.split(start, end)
+        return merkle.node_hash(hash_of((start, middle)), hash_of((middle, end)))
+
+    return hash_of
+
+
+def _subtree(db: Database, start: int, width: int) -> bytes:
+    """One that is missing gives a wrong root, which every use of a root checks for."""
+    found = db.rows("SELECT hash FROM subtrees WHERE width = ? AND start = ?", (width, start))
+    return found[0][0] if found else b""

@@ -1,0 +1,1 @@
+"""Figures as data. Nothing here prints, and nothing here writes."""

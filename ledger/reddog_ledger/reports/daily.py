@@ -1,0 +1,48 @@
+"""The master game report: the tables first, then the money, put together."""
+
+from datetime import date
+
+from reddog_ledger.books import days
+from reddog_ledger.books.books import Books
+from reddog_ledger.floor.counts import hold, total
+from reddog_ledger.projections import hands, notable, periods
+from reddog_ledger.reports import daily_money, daily_tables
+from reddog_ledger.reports.heading import heading
+from reddog_ledger.store import side_tables
+from reddog_schemas.answers.reports import DailyReport
+
+
+def daily_report(books: Books, first: date, last: date) -> DailyReport:
+    db = books.db
+    play, counted = hands.play(db, first, last), days.counted(db, periods.of_days(db, first, last))
+    money = daily_money.Money.of(books, first, last)
+    tables = daily_tables.tables(books, play, counted)
+    drop = total(each.figures.drop for each in counted)
+    counted_win = total(each.figures.counted_win for each in counted)
+    close = notable.closes(db).get(last)
+    notes = [] if play or money.moved else ["A quiet day: no hands were played, no money moved."]
+    if close and (closed := books.record(close).event).type == "DayClosed" and closed.outstanding:
+        notes.append(f"Closed with items outstanding ({closed.reason}):")
+        notes += closed.outstanding
+    return DailyReport(
+        **heading(books, "Daily report", first, last, *notes),
+        hands=sum(table.hands for table in tables),
+        win=sum(table.win for table in tables),
+        prior_day=sum(table.prior_day for table in tables),
+        drop=drop,
+        counted_win=counted_win,
+        over_short=total(each.figures.over_short for each in counted),
+        hold=hold(counted_win, drop),
+        checkpoint=side_tables.checkpoint_at(db, close) if close else None,
+        tables=tables,
+        slips=daily_tables.slips(books, first, last),
+        dealers=daily_tables.dealers(books, play),
+        days=daily_tables.by_day(books, play) if first != last else (),
+        to_date=daily_tables.to_date(books, last),
+        cage=money.cage(),
+        tips=money.tips(),
+        players=money.players(),
+        prior_day_items=daily_money.prior_day_items(books, first, last),
+        trial_balance=money.trial_balance(),
+        to_be_signed_by=("Prepared by", "Reviewed by"),
+    )

@@ -1,0 +1,102 @@
+"""A hand for the dealer, its story for the auditor, and lists of hands."""
+
+from datetime import date
+from typing import Any, cast
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.floor import streams
+from reddog_ledger.floor.calendar import from_micros
+from reddog_ledger.floor.describe import arithmetic
+from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id
+from reddog_ledger.game.play import legal_actions
+from reddog_ledger.game.rules import odds_for, spread_of
+from reddog_ledger.projections import accounts
+from reddog_ledger.projections.hands import HandRow
+from reddog_ledger.reports.receipts import entry
+from reddog_schemas.answers.hands import HandLine, HandStory, HandView, Seat, SeatStory
+from reddog_schemas.base import Outcome
+from reddog_schemas.record import Record
+
+
+def hand_view(books: Books, record: Record) -> HandView:
+    """The hand as it stood at this record of it."""
+    hand = books.hand(record.stream.removeprefix(streams.HANDS), until=record.position)
+    return HandView(**_view_fields(books, hand, record.position))
+
+
+def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:
+    nets = {seat.player: seat.net for seat in hand.payouts}
+    spread = spread_of(hand.cards) if hand.cards else 0
+    seats = [
+        Seat(
+            player=player,
+            ante=ante,
+            raised=hand.raises.get(player, 0),
+            net=None if hand.is_open else nets.get(player, 0),
+            balance=accounts.funds(books.db, player, position).balance,
+        )
+        for player, ante in hand.antes.items()
+    ]
+    return {
+        "hand": hand.id,
+        "table": hand.table,
+        "position": position,
+        "status": hand.status,
+        "cards": hand.cards,
+        "spread": spread if spread > 0 else None,
+        "pays": odds_for(hand.rules, spread) or None,
+        "outcome": hand.outcome,
+        "seats": tuple(seats),
+        "commitment": hand.opened.commitment,
+        "seed": hand.seed,
+        "cut": hand.cut,
+        "mended": hand.mended,
+        "rules": hand.rules,
+        "next": legal_actions(hand),
+    }
+
+
+def story(books: Books, id: str) -> HandStory:
+    hand, records = books.hand(id), books.hand_records(id)
+    end = next((r for r in records if r.event.type in ("Settled", "HandVoided")), records[-1])
+    payouts = {seat.player: seat for seat in hand.payouts}
+    bankrolls = []
+    for player in dict.fromkeys([*books.hand(id, until=end.position).antes, *hand.antes]):
+        bets = (r for r in records if r.event.type == "AntePlaced" and r.event.player == player)
+        seat = payouts.get(player)
+        bankrolls.append(
+            SeatStory(
+                player=player,
+                before=accounts.funds(books.db, player, next(bets, end).position - 1).balance,
+                after=accounts.funds(books.db, player, end.position).balance,
+                arithmetic=arithmetic(hand.rules, hand.cards, seat) if seat else None,
+            )
+        )
+    table, number = parse_hand_id(hand.id)
+    following = hand_id(table, number + 1)
+    return HandStory(
+        **_view_fields(books, hand, records[-1].position),
+        day=end.day,
+        events=tuple(entry(books, record) for record in records),
+        bankrolls=tuple(bankrolls),
+        disputes=tuple(case.id for case in books.disputes() if case.claim.hand == hand.id),
+        previous=hand_id(table, number - 1) if number > 1 else None,
+        following=following if books.last(streams.hand(following)) else None,
+    )
+
+
+def hand_line(books: Books, row: HandRow) -> HandLine:
+    # The index learns the cards and seats when a hand is settled, so the others are read whole.
+    unsettled = books.hand(row.id) if row.result in ("open", "void") else None
+    return HandLine(
+        hand=row.id,
+        at=books.house.calendar.local(from_micros(row.at)),
+        day=date.fromisoformat(row.day),
+        dealer=row.dealer,
+        status=unsettled.status if unsettled else "settled",
+        cards=unsettled.cards if unsettled else tuple(row.cards.split()),
+        outcome=None if unsettled else cast(Outcome, row.result),
+        players=tuple(unsettled.antes if unsettled else row.players.split()),
+        win=row.win,
+        mended=bool(row.mended),
+    )

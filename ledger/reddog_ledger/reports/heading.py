@@ -1,0 +1,28 @@
+"""What every report says of itself."""
+
+from datetime import date
+from typing import Any
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.floor import streams
+
+
+def heading(books: Books, title: str, first: date, last: date, *notes: str) -> dict[str, Any]:
+    house = books.house
+    return {
+        "title": title,
+        "day": first,
+        "last_day": last,
+        "status": "closed" if last <= books.closed_through else "provisional",
+        "currency": house.currency,
+        "notes": (*notes, *_unverified(books, first, last), *["This is a demo."] * house.demo),
+    }
+
+
+def _unverified(books: Books, first: date, last: date) -> list[str]:
+    records = books.stream(streams.HOUSE)
+    since = next((r.day for r in records if r.event.type == "ControlsTurnedOn"), date.max)
+    if since < first:
+        return []
+    until = "are off" if since > last else f"were off until {since}"
+    return [f"Staff controls {until}: who acted is recorded, and was not verified."]

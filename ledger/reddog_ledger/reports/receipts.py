@@ -1,0 +1,91 @@
+"""The answer to a command, made from its last record alone, so that a repeat gets the same one."""
+
+from typing import Any
+
+from reddog_ledger.books import days
+from reddog_ledger.books.books import Books
+from reddog_ledger.floor.describe import describe
+from reddog_ledger.money import format_money
+from reddog_ledger.projections import accounts, periods
+from reddog_ledger.reports.cash import crossing_warnings
+from reddog_schemas.answers.receipts import Entry, PlayerReceipt, Receipt, TableReceipt
+from reddog_schemas.record import Record
+
+
+def entry_fields(books: Books, record: Record) -> dict[str, Any]:
+    return {
+        "position": record.position,
+        "at": books.house.calendar.local(record.happened),
+        "day": record.day,
+        "type": record.event.type,
+        "summary": describe(record.event),
+        "by": record.by,
+        "approver": record.approver,
+        "verified": bool(record.verified),
+        "prior_day": record.prior_day,
+        "imported": bool(record.paper),
+    }
+
+
+def entry(books: Books, record: Record) -> Entry:
+    return Entry(**entry_fields(books, record))
+
+
+def receipt(books: Books, record: Record) -> Receipt:
+    """The fullest kind that the record allows."""
+    event = record.event.original if record.event.type == "Reversed" else record.event
+    if event.type == "SlipEntered":
+        return table_receipt(books, record)
+    if hasattr(event, "player"):
+        return player_receipt(books, record)
+    return Receipt(**entry_fields(books, record))
+
+
+def player_receipt(books: Books, record: Record) -> PlayerReceipt:
+    player: str = _field(record, "player")
+    balance, in_play = accounts.funds(books.db, player, record.position)
+    owes = [f"{player} owes {format_money(-balance)}, and cannot ante until it is covered."]
+    warnings = (*crossing_warnings(books, record), *owes * (balance < 0))
+    return PlayerReceipt(
+        **entry_fields(books, record),
+        warnings=warnings,
+        player=player,
+        balance=balance,
+        in_play=in_play,
+    )
+
+
+def table_receipt(
+    books: Books, record: Record, checkpoint: str | None = None, warnings: tuple[str, ...] = ()
+) -> TableReceipt:
+    db, event, table = books.db, record.event, books.table(_field(record, "table"))
+    if period_id := _field(record, "period"):
+        period = periods.by_id(db, period_id)
+    elif event.type == "TrayRecounted":
+        period = periods.bounded_by(db, table.table, event.position)[0]
+    else:
+        [period] = periods.latest(db, table.table, before=record.position + 1)
+    figures = days.counted(db, [period])[0].latest
+    if event.type == "TableOpened" and (off := days.opener_variance(db, period, figures)):
+        warnings += (
+            f"The opener differs from the last closer by {format_money(off, signed=True)}.",
+        )
+    return TableReceipt(
+        **entry_fields(books, record),
+        warnings=warnings,
+        table=table.table,
+        open=table.type != "TableClosed",
+        rules=_field(record, "rules") or table.rules,
+        slip=_field(record, "slip"),
+        period_day=period.day,
+        win=figures.win,
+        counted_win=figures.counted_win,
+        over_short=figures.over_short,
+        not_counted=tuple(figures.missing()) if period.ended else (),
+        checkpoint=checkpoint,
+    )
+
+
+def _field(record: Record, name: str) -> Any:
+    event = record.event.original if record.event.type == "Reversed" else record.event
+    return getattr(event, name, None)

@@ -1,0 +1,66 @@
+"""What a replay or an audit found, and the disputes that call for them."""
+
+from reddog_schemas.answers.receipts import Entry
+from reddog_schemas.base import Instant, Money, Ruling, Shape
+from reddog_schemas.events.hand import Payout
+
+
+class Finding(Shape):
+    code: str
+    message: str
+    position: int | None = None
+    hand: str | None = None
+
+
+class Step(Shape):
+    position: int | None
+    recorded: str
+    recomputed: str
+    agrees: bool
+
+
+class Replay(Shape):
+    ok: bool
+    hand: str
+    verdict: str
+    steps: tuple[Step, ...]
+    findings: tuple[Finding, ...]
+    would_have_paid: tuple[Payout, ...] | None
+    """For a seeded hand that was voided after the deal."""
+
+
+class Audit(Shape):
+    ok: bool
+    records: int
+    hands: int
+    head: str
+    checkpoints: int
+    past_checkpoint: int
+    """The records that no checkpoint covers yet."""
+    unrevealed: tuple[str, ...]
+    """Hands voided after their dealing key was lost, which nobody can replay."""
+    findings: tuple[Finding, ...]
+
+
+class DisputeView(Shape):
+    dispute: str
+    hand: str
+    player: str
+    amount: Money
+    claim: str
+    opened: Instant
+    age_hours: int
+    """Until now, or until the ruling."""
+    replay_ok: bool
+    verdict: str
+    needs_notice: bool
+    notified: Instant | None
+    ruling: Ruling | None
+    remedy: int | None
+    events: tuple[Entry, ...]
+    checkpoint: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Disputes(Shape):
+    disputes: tuple[DisputeView, ...]

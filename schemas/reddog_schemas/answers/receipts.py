@@ -1,0 +1,129 @@
+"""The answers to commands that write, and to plain questions about people and tables."""
+
+from datetime import time
+
+from reddog_schemas.base import Day, Instant, Money, Role, Shape
+from reddog_schemas.settings import Rules, Thresholds
+
+
+class Entry(Shape):
+    """A record of the log, in words."""
+
+    position: int
+    at: Instant
+    day: Day
+    type: str
+    summary: str
+    by: str
+    approver: str | None
+    verified: bool
+    prior_day: Day | None
+    imported: bool
+
+
+class Receipt(Entry):
+    warnings: tuple[str, ...] = ()
+
+
+class PlayerReceipt(Receipt):
+    player: str
+    balance: Money
+    in_play: Money
+
+
+class TableReceipt(Receipt):
+    """With the figures of the period concerned."""
+
+    table: str
+    open: bool
+    rules: Rules
+    slip: int | None
+    period_day: Day
+    win: Money
+    counted_win: Money | None
+    over_short: Money | None
+    not_counted: tuple[str, ...]
+    checkpoint: str | None
+
+
+class DayReceipt(Receipt):
+    """Here `day` is the day that was closed."""
+
+    totals: dict[str, int | None]
+    outstanding: tuple[str, ...]
+    checkpoint: str | None
+
+
+class Bankroll(Shape):
+    player: str
+    name: str | None
+    balance: Money
+    in_play: Money
+    excluded: bool
+
+
+class Bankrolls(Shape):
+    as_of: Instant | None
+    bankrolls: tuple[Bankroll, ...]
+
+
+class TableRow(Shape):
+    table: str
+    open: bool
+    rules: Rules
+    seats: tuple[str | None, ...]
+    hand: str | None
+    """The last hand dealt live."""
+    status: str | None
+
+
+class Tables(Shape):
+    tables: tuple[TableRow, ...]
+
+
+class StaffRow(Shape):
+    staff: str
+    name: str | None
+    role: Role
+    active: bool
+    locked_until: Instant | None
+
+
+class StaffList(Shape):
+    staff: tuple[StaffRow, ...]
+
+
+class HouseInfo(Shape):
+    ledger: str
+    origin: str
+    timezone: str
+    day_starts: time
+    currency: str
+    today: Day
+    closed_through: Day | None
+    records: int
+    head: str
+    controls: bool
+    demo: bool
+    thresholds: Thresholds
+    public_key: str
+    retired_keys: tuple[str, ...]
+    key_files: tuple[str, ...]
+
+
+class Signed(Shape):
+    """A checkpoint, and what it says."""
+
+    checkpoint: str
+    size: int
+    root: str
+    file: str | None = None
+
+
+class PublicKey(Shape):
+    public_key: str
+    retired_keys: tuple[str, ...]
+
+
+class Rebuilt(Shape):
+    records: int

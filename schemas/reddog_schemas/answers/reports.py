@@ -1,0 +1,208 @@
+"""Reports as data. A renderer needs nothing else: a tuple of rows is a section, a tuple of strings
+is a list of remarks, and any other field is a fact. A terminal leaves out a column that holds only
+its default."""
+
+from typing import Annotated, Literal
+
+from reddog_schemas.base import Counted, Day, Instant, Money, Percent, Shape
+
+SUMMED = "summed"
+"""Marks a section whose figures have a total."""
+
+
+class Report(Shape):
+    title: str
+    day: Day
+    last_day: Day
+    """The same as `day`, unless a range was asked for."""
+    status: Literal["provisional", "closed"]
+    currency: str
+    notes: tuple[str, ...]
+
+
+class TableDay(Shape):
+    table: str
+    hands: int
+    antes: Money
+    raises: Money
+    win: Money
+    theoretical_win: Money
+    prior_day: Money = 0
+    """Win from hands and mends that concern a closed day."""
+    opener: Counted
+    fills: Money
+    credits: Money
+    drop: Counted
+    closer: Counted
+    counted_win: Counted
+    period_win: Money
+    """The win from the hands played between the counts, on whichever day they settled."""
+    over_short: Counted
+    hold: Percent | None
+    buy_ins: Money
+    drop_variance: Counted
+    """The counted drop, less the buy-ins recorded at the table."""
+    opener_variance: Money | None
+    """Each opener, less the closer before it."""
+
+
+class SlipLine(Shape):
+    kind: str
+    slip: int
+    table: str
+    amount: Money
+    by: str
+    approver: str | None = None
+    reversed: bool
+
+
+class DealerDay(Shape):
+    dealer: str
+    hands: int
+    antes: Money
+    raises: Money
+    win: Money
+    theoretical_win: Money
+
+
+class DayLine(Shape):
+    day: Day
+    hands: int
+    win: Money
+    theoretical_win: Money
+
+
+class ToDate(Shape):
+    span: str
+    win: Money
+    prior_day: Money = 0
+    drop: Counted
+    counted_win: Counted
+    hold: Percent | None
+    uncounted_periods: int
+    """These are left out of the drop, the counted win and the hold."""
+
+
+class CageDay(Shape):
+    tender: str
+    buy_ins: Money
+    cash_outs: Money
+    prior_day: Money = 0
+    net: Money
+
+
+class TipsDay(Shape):
+    table: str
+    tips: Money
+    prior_day: Money = 0
+
+
+class PlayerDay(Shape):
+    player: str
+    opening: Money
+    buy_ins: Money
+    cash_outs: Money
+    result: Money
+    tips: Money = 0
+    adjustments: Money = 0
+    prior_day: Money = 0
+    opening_in_play: Money = 0
+    in_play: Money
+    closing: Money
+
+
+class PriorDayItem(Shape):
+    concerns: Day
+    table: str | None
+    position: int | None
+    summary: str
+    win: Money
+    counted_win: Counted
+    over_short: Counted
+
+
+class AccountDay(Shape):
+    """A debit is above zero and a credit below, so each column sums to nothing."""
+
+    account: str
+    opening: Money
+    change: Money
+    closing: Money
+
+
+class DailyReport(Report):
+    hands: int
+    win: Money
+    prior_day: Money = 0
+    drop: Counted
+    counted_win: Counted
+    over_short: Counted
+    hold: Percent | None
+    checkpoint: str | None
+    tables: Annotated[tuple[TableDay, ...], SUMMED]
+    slips: tuple[SlipLine, ...]
+    dealers: Annotated[tuple[DealerDay, ...], SUMMED]
+    days: Annotated[tuple[DayLine, ...], SUMMED]
+    to_date: tuple[ToDate, ...]
+    cage: Annotated[tuple[CageDay, ...], SUMMED]
+    tips: Annotated[tuple[TipsDay, ...], SUMMED]
+    players: Annotated[tuple[PlayerDay, ...], SUMMED]
+    prior_day_items: tuple[PriorDayItem, ...]
+    trial_balance: Annotated[tuple[AccountDay, ...], SUMMED]
+    to_be_signed_by: tuple[str, ...]
+
+
+class Movement(Shape):
+    position: int
+    day: Day
+    at: Instant
+    hand: str | None
+    summary: str
+    amount: Money
+    balance: Money
+
+
+class Statement(Report):
+    player: str
+    name: str | None
+    opening: Money
+    closing: Money
+    in_play: Money
+    movements: tuple[Movement, ...]
+
+
+class ExceptionLine(Shape):
+    position: int
+    day: Day
+    at: Instant
+    kind: str
+    hand: str | None
+    summary: str
+    amount: Money | None
+    """What it gave the players, or the size of the variance."""
+    by: str
+    approver: str | None = None
+    verified: bool
+    prior_day: Day | None = None
+
+
+class ExceptionsReport(Report):
+    exceptions: tuple[ExceptionLine, ...]
+
+
+class CashLine(Shape):
+    player: str
+    name: str | None = None
+    day: Day
+    cash_in: Money
+    cash_out: Money
+    reportable: bool
+    amended_in: Money = 0
+    amended_out: Money = 0
+    """The parts of each total that were entered after the day closed."""
+
+
+class CashReport(Report):
+    listed_from: Money
+    reportable_above: Money
+    players: tuple[CashLine, ...]

@@ -1,0 +1,84 @@
+from datetime import UTC, datetime
+
+import pytest
+from freezegun import freeze_time
+from hypothesis import HealthCheck, settings
+
+from reddog_ledger import Approver, Ledger
+from tests.support import Shell, dollars
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN"):
+        monkeypatch.delenv(f"REDDOG_{name}", raising=False)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("LC_ALL", raising=False)
+
+
+@pytest.fixture
+def clock():
+    """Frozen at 15:00 on Wednesday 4 March 2026 in Chicago. Ask for it before the ledger."""
+    with freeze_time(datetime(2026, 3, 4, 21, tzinfo=UTC)) as frozen:
+        yield frozen
+
+
+@pytest.fixture
+def path(tmp_path):
+    """For tests that reach into the SQLite file."""
+    return tmp_path / "reddog.db"
+
+
+@pytest.fixture
+def location(path):
+    """Where the ledger is, for tests that hold on any engine."""
+    return str(path)
+
+
+@pytest.fixture
+def empty(location):
+    with Ledger.create(location, timezone="America/Chicago", by="pit") as ledger:
+        yield ledger
+
+
+@pytest.fixture
+def ledger(empty):
+    """ann and bo hold 1,000 each. T1 is physical, with a tray of 5,000, and T2 is seeded."""
+    for player in ("ann", "bo"):
+        empty.add_player(player)
+        empty.buy_in(player, dollars(1_000))
+    empty.open_table("T1", cards="physical", tray=dollars(5_000))
+    empty.open_table("T2")
+    return empty
+
+
+@pytest.fixture
+def staffed(ledger):
+    """Controls are on. Each role has one member, named after it, with the PIN `<role>-pin`."""
+    ledger.add_staff("manager", role="manager", pin="manager-pin")
+    ledger.sign_in("manager", "manager-pin")
+    for role in ("dealer", "cashier", "supervisor", "auditor"):
+        ledger.add_staff(role, role=role, pin=f"{role}-pin")
+    return ledger
+
+
+@pytest.fixture
+def supervisor():
+    return Approver("supervisor", "supervisor-pin")
+
+
+@pytest.fixture
+def reddog(location, monkeypatch):
+    """A shell aimed at `location`. Ask for `empty` or `ledger` too, or run `init`."""
+    monkeypatch.setenv("REDDOG_DB", location)
+    return Shell()
