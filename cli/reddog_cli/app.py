@@ -16,14 +16,18 @@ from reddog_ledger.text import quoted
 # Only the module of the command that was typed is imported.
 MODULES = {
     "house": ("demo", "init", "odds", "house", "key"),
+    "console": ("console",),
     "dealer": ("ante", "deal", "raise", "draw", "tip"),
     "cage": ("buy-in", "cash-out", "bankroll", "player"),
     "pit": ("table",),
     "mends": ("void", "correct", "reverse", "adjust"),
     "staff": ("staff",),
     "auditor": ("hand", "replay", "audit", "rebuild", "checkpoint", "public-key"),
+    "evidence": ("evidence", "verify"),
     "disputes": ("dispute",),
     "controller": ("day", "report"),
+    "imports": ("import",),
+    "archive": ("export", "backup", "restore"),
 }
 
 

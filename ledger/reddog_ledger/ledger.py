@@ -5,12 +5,15 @@ from datetime import date, datetime, time
 from typing import Self
 
 from reddog_ledger import clock
+from reddog_ledger.desks.archive import ArchiveDesk
 from reddog_ledger.desks.cage import CageDesk
 from reddog_ledger.desks.counts import CountDesk
 from reddog_ledger.desks.days import DayDesk
 from reddog_ledger.desks.disputes import DisputeDesk
+from reddog_ledger.desks.evidence import EvidenceDesk
 from reddog_ledger.desks.hands import HandDesk
 from reddog_ledger.desks.house import HouseDesk, found_house
+from reddog_ledger.desks.imports import ImportDesk
 from reddog_ledger.desks.mends import MendDesk
 from reddog_ledger.desks.play import PlayDesk
 from reddog_ledger.desks.players import PlayerDesk
@@ -39,6 +42,9 @@ class Ledger(
     DisputeDesk,
     DayDesk,
     ReportDesk,
+    EvidenceDesk,
+    ImportDesk,
+    ArchiveDesk,
     HouseDesk,
 ):
     """One open ledger, for one thread. Amounts are integers of cents.

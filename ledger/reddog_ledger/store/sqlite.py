@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import Row, Table
+from reddog_ledger.store.sqlite_faults import explained
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -154,33 +155,3 @@ def scratch() -> SQLite:
     connection = sqlite3.connect("", isolation_level=None)
     connection.execute("PRAGMA journal_mode = OFF")
     return SQLite(Path("the temporary folder"), connection, None)
-
-
-def not_a_ledger(name: str) -> Unusable:
-    return Unusable("not_a_ledger", f"{name} is not a reddog ledger.", "Check --db or REDDOG_DB.")
-
-
-def explained(name: str, error: sqlite3.Error | OSError) -> Unusable:
-    kind = str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_").partition("_")[0]
-    said = error.strerror if isinstance(error, OSError) else str(error)
-    if kind in ("BUSY", "LOCKED"):
-        return lock.busy()
-    if kind == "NOTADB":
-        return not_a_ledger(name)
-    if kind in ("FULL", "IOERR"):
-        return Unusable(
-            "disk_fault",
-            f"The disk that holds {name} is full or failing ({said}).",
-            "Free some space, and try again with the same --ref.",
-        )
-    if kind in ("READONLY", "CANTOPEN", "PERM") or isinstance(error, OSError):
-        return Unusable(
-            "no_access",
-            f"{name} cannot be opened or written ({said}).",
-            "Check the permissions of the file and of its folder.",
-        )
-    return Unusable(
-        "ledger_damaged",
-        f"{name} is damaged ({said}).",
-        "Run reddog audit. If the log is whole, reddog rebuild mends it; if not, restore a backup.",
-    )

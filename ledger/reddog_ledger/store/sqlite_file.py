@@ -9,7 +9,8 @@ from pathlib import Path
 from reddog_ledger.disk import partial_file, place_new
 from reddog_ledger.errors import Refused, Unusable
 from reddog_ledger.store import log, side_tables
-from reddog_ledger.store.sqlite import SQLite, connect, explained, not_a_ledger
+from reddog_ledger.store.sqlite import SQLite, connect
+from reddog_ledger.store.sqlite_faults import explained, not_a_ledger
 
 COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
 

@@ -1,0 +1,5 @@
+"""Exports, backups and restoring from them."""
+
+import typer
+
+app = typer.Typer()

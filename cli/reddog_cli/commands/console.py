@@ -1,0 +1,5 @@
+"""The dealer's console."""
+
+import typer
+
+app = typer.Typer()

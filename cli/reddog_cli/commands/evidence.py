@@ -1,0 +1,5 @@
+"""Evidence for one hand, to hand to a patron or a regulator."""
+
+import typer
+
+app = typer.Typer()

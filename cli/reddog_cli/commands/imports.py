@@ -1,0 +1,5 @@
+"""Paper sheets, typed up later."""
+
+import typer
+
+app = typer.Typer()
