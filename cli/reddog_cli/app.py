@@ -94,7 +94,10 @@ def _not_understood(usage: typer.TyperException, arguments: Sequence[str]) -> Ba
 
 def _report(error: LedgerError, arguments: Sequence[str]) -> LedgerError:
     if "--json" in arguments:
-        terminal.warn([json.dumps({"error": {"code": error.code, "message": str(error)}})])
+        details = {"details": error.details} if error.details else {}
+        terminal.warn(
+            [json.dumps({"error": {"code": error.code, "message": str(error)} | details})]
+        )
     else:
-        terminal.warn(filter(None, [error.cause, error.advice]))
+        terminal.warn(filter(None, [error.cause, *error.details, error.advice]))
     return error

@@ -1,19 +1,27 @@
 """The four ways in which the ledger says no. Each leaves the books as they were."""
 
+from collections.abc import Sequence
+
 
 class LedgerError(Exception):
-    """`code` is stable and meant for programs; `cause` and `advice` are for people."""
+    """`code` is stable and meant for programs; `cause` and `advice` are for people.
+
+    `details` lists the faults, one to a line, where there can be many.
+    """
 
     exit_status: int
 
-    def __init__(self, code: str, cause: str, advice: str = "") -> None:
-        super().__init__(code, cause, advice)
+    def __init__(
+        self, code: str, cause: str, advice: str = "", details: Sequence[str] = ()
+    ) -> None:
+        super().__init__(code, cause, advice, details)
         self.code = code
         self.cause = cause
         self.advice = advice
+        self.details = tuple(details)
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.advice}".strip()
+        return " ".join([self.cause, *self.details, self.advice]).strip()
 
 
 class CheckFailed(LedgerError):
