@@ -1,0 +1,147 @@
+"""A well-used ledger to measure on: `python -m tests.bench.stock FOLDER HANDS`.
+
+Every hand is seeded, has one seat and is raised. They are spread over the year that ended
+yesterday, each day counted, closed and signed. The tables are open, so play can go on.
+"""
+
+import hashlib
+import hmac
+import random
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from datetime import timedelta
+from pathlib import Path
+
+from reddog_ledger import Ledger, clock
+from reddog_ledger.books.checkpoints import checkpoint
+from reddog_ledger.books.days import day_totals
+from reddog_ledger.books.posting import Draft, Signature, drafts, post
+from reddog_ledger.floor import streams
+from reddog_ledger.floor.calendar import ONE_DAY
+from reddog_ledger.game import play
+from reddog_ledger.game.hand import begin, fold, hand_id
+from reddog_ledger.game.rules import spread_of
+from reddog_ledger.game.shuffle import commitment_to, top_cards
+from reddog_ledger.projections import engine, periods
+from reddog_ledger.store import keys
+from reddog_schemas.events.cage import BoughtIn
+from reddog_schemas.events.hand import HandOpened
+from reddog_schemas.events.house import DayClosed
+
+TABLES = ("T1", "T2", "T3", "T4")
+PLAYERS = tuple(f"player-{number:03}" for number in range(100))
+DEALER = "dealer-1"
+TRAY, BUY_IN = 1_000_000_00, 2_000_00
+MOST_DAYS, BATCH = 365, 100
+
+
+def stock(folder, hands):
+    """The path of a ledger of this many hands, built unless `folder` has it. Write to a copy."""
+    shape = hashlib.sha256(repr(engine.TABLES).encode()).hexdigest()[:8]
+    home = Path(folder) / f"reddog-{hands}-{shape}"
+    if not home.exists():
+        home.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as building:
+            (Path(building) / home.name).mkdir()
+            _build(Path(building) / home.name / "reddog.db", hands)
+            (Path(building) / home.name).rename(home)
+    return home / "reddog.db"
+
+
+def copy_of(path, folder):
+    """A copy of a stock in `folder`, with its keys."""
+    return Path(shutil.copytree(path.parent, folder, dirs_exist_ok=True)) / path.name
+
+
+def _build(path, hands):
+    days = max(1, min(MOST_DAYS, hands // BATCH))
+    with clock.pretend(clock.now() - days * ONE_DAY):
+        ledger = Ledger.create(path, timezone="UTC", by=DEALER)
+        with ledger._reading() as books:
+            calendar, first = books.house.calendar, books.today
+    with ledger:
+        with clock.pretend(calendar.start_of(first)):
+            floor = _Floor(ledger)
+        for index in range(days):
+            day = first + index * ONE_DAY
+            numbers = range(hands * index // days, hands * (index + 1) // days)
+            floor.play(day, calendar.start_of(day), numbers)
+            with clock.pretend(calendar.start_of(day + ONE_DAY)):
+                floor.close(day)
+
+
+class _Floor:
+    def __init__(self, ledger):
+        self.ledger, self.chance = ledger, random.Random(1)
+        self.secret = keys.read_key(keys.key_path(ledger._db, "dealing"))
+        self.bankrolls, self.drops = Counter(), Counter()
+        self.trays = dict.fromkeys(TABLES, TRAY)
+        for player in PLAYERS:
+            ledger.add_player(player)
+        for table in TABLES:
+            ledger.open_table(table, tray=TRAY)
+
+    def play(self, day, start, numbers):
+        with self.ledger._writing() as books:
+            tables = [
+                (books.table(id), books.rules_position(id), periods.running(books.db, id).id)
+                for id in TABLES
+            ]
+            for done in range(0, len(numbers), BATCH):
+                books.now = start + timedelta(hours=23) * done / len(numbers)
+                batch = []
+                for number in numbers[done : done + BATCH]:
+                    at_table, seat = divmod(number, len(TABLES))
+                    batch += self._hand(*tables[seat], at_table + 1)
+                post(books, batch, Signature(DEALER), day)
+
+    def close(self, day):
+        for table in TABLES:
+            self.ledger.count_tray(table, self.trays[table])
+            self.ledger.drop(table, self.drops.pop(table, 0))
+        # `close_day` would audit the whole log again for each day of the year.
+        with self.ledger._writing() as books:
+            closed = DayClosed(day=day, totals=day_totals(books.db, day))
+            post(books, [Draft(streams.DAYS, closed, day)], Signature(DEALER), books.today)
+            checkpoint(books)
+
+    def _hand(self, state, rules, period, number):
+        player, ante = self.chance.choice(PLAYERS), self.chance.randrange(5, 51) * 100
+        if self.bankrolls[player] < 2 * ante:
+            yield self._buy_in(player, state.table, period)
+        nonce, seed = self._seed_with_a_spread()
+        opened = HandOpened(
+            rules=rules, period=period, commitment=commitment_to(seed), nonce=nonce.hex()
+        )
+        hand, events = begin(hand_id(state.table, number), state.rules, opened), [opened]
+        for action in (
+            lambda hand: play.ante(hand, player, ante),
+            lambda hand: play.deal(hand, seed=seed),
+            lambda hand: play.raise_bet(hand, player),
+            lambda hand: play.draw(hand, seed=seed),
+        ):
+            decided = action(hand)
+            hand, events = fold(hand, decided), events + decided
+        self.bankrolls[player] += hand.payouts[0].net
+        self.trays[state.table] -= hand.payouts[0].net
+        yield from drafts(streams.hand(hand.id), events)
+
+    def _buy_in(self, player, table, period):
+        self.bankrolls[player] += BUY_IN
+        self.drops[table] += BUY_IN
+        self.trays[table] -= BUY_IN
+        bought = BoughtIn(player=player, amount=BUY_IN, tender="cash", table=table, period=period)
+        return Draft(streams.bankroll(player), bought)
+
+    def _seed_with_a_spread(self):
+        while True:
+            nonce = self.chance.randbytes(32)
+            seed = hmac.digest(self.secret, nonce, "sha256")
+            if spread_of(top_cards(seed, "", 1, 2)) > 0:
+                return nonce, seed
+
+
+if __name__ == "__main__":
+    print(stock(sys.argv[1], int(sys.argv[2])))
