@@ -1,5 +1,39 @@
 """Exports, backups and restoring from them."""
 
+from typing import Annotated
+
 import typer
 
+from reddog_cli import terminal
+from reddog_cli.command import DEFAULT_DB, Db, command
+from reddog_cli.options import argument, option
+from reddog_cli.show import archives as show
+from reddog_ledger import Ledger
+from reddog_ledger.files.reading import read_checkpoint
+from reddog_schemas.answers.archives import BackedUp, Restored
+
 app = typer.Typer()
+
+
+@command(app, "backup", show.backed_up, "backup tonight.backup")
+def backup(
+    ledger: Ledger, file: Annotated[str, argument("FILE", "The file to write.")]
+) -> BackedUp:
+    """Copy the ledger into one audited file, while tables play. It holds no key."""
+    with terminal.progress("Backing up") as progress:
+        return ledger.backup(file, progress=progress)
+
+
+@command(app, "restore", show.restored, "restore tonight.backup --db restored.db")
+def restore(
+    file: Annotated[str, argument("FILE", "A backup, or a JSON Lines export.")],
+    checkpoints: Annotated[
+        list[str] | None, option("--checkpoint", "FILE", "One that the copy must agree with.")
+    ] = None,
+    db: Db = DEFAULT_DB,
+    by: Annotated[str | None, typer.Option("--by", hidden=True)] = None,
+) -> Restored:
+    """Make a new ledger from a backup or an export, if all of it passes the audit."""
+    kept = map(read_checkpoint, checkpoints or ())
+    with terminal.progress("Restoring") as progress:
+        return Ledger.restore(file, db, checkpoints=kept, progress=progress)

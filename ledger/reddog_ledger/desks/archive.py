@@ -1,7 +1,90 @@
 """Exports, backups and restoring from them."""
 
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from reddog_ledger.books.books import Books
 from reddog_ledger.desks.desk import Desk
+from reddog_ledger.errors import Unusable
+from reddog_ledger.files.output import File
+from reddog_ledger.progress import Progress, unwatched
+from reddog_ledger.store import keys, side_tables
+from reddog_ledger.store.engines import Location, open_database
+from reddog_schemas.answers.archives import BackedUp, Restored
 
 
 class ArchiveDesk(Desk):
-    pass
+    def backup(self, file: File, *, progress: Progress = unwatched) -> BackedUp:
+        """Copy the ledger into one audited SQLite file, while tables play. It holds no key."""
+        from reddog_ledger.files.backups import back_up
+
+        copy = back_up(self._db, file, progress)
+        return BackedUp(
+            file=os.fspath(file),
+            records=copy.records,
+            head=copy.head,
+            hands=copy.hands,
+            checkpoints=copy.checkpoints,
+            key_files=tuple(str(keys.key_path(self._db, each)) for each in keys.PURPOSES),
+        )
+
+    @classmethod
+    def restore(
+        cls,
+        file: File,
+        location: Location,
+        *,
+        checkpoints: Iterable[str] = (),
+        progress: Progress = unwatched,
+    ) -> Restored:
+        """Make a new ledger from a backup or a JSON Lines export, if all of it passes the audit.
+
+        Only `checkpoints` that were kept elsewhere can show that its end was cut off or changed.
+        """
+        from reddog_ledger.files.backups import restore
+        from reddog_ledger.proof.checkpoint import parse_checkpoint
+
+        kept = [parse_checkpoint(note) for note in checkpoints]
+        audit, from_backup = restore(file, location, kept, progress)
+        with closing(open_database(location)) as db, db.reading():
+            books = Books(db)
+            books.refresh()
+            return Restored(
+                ledger=db.name,
+                source="backup" if from_backup else "export",
+                records=audit.records,
+                head=audit.head,
+                hands=audit.hands,
+                past_checkpoint=min(
+                    [audit.past_checkpoint, *(audit.records - c.size for c in kept)]
+                ),
+                warnings=tuple(_before_play(books)),
+            )
+
+
+def _before_play(books: Books) -> Iterator[str]:
+    from reddog_ledger.books.checkpoints import signing_secret
+
+    managers = [s.id for s in books.all_staff() if s.active and s.role == "manager"]
+    if managers and not any(side_tables.pin_hash(books.db, each) for each in managers):
+        yield (
+            "Nobody has a PIN, and until a manager has one, whoever runs this first can take it: "
+            f"reddog staff pin {managers[0]} --recover"
+        )
+    try:
+        signing_secret(books)
+    except Unusable as lost:
+        yield str(lost)
+    if not os.path.lexists(dealing := keys.key_path(books.db, "dealing")):
+        yield (
+            f"The dealing key {dealing} is missing. Only hands that were open need its copy; "
+            "otherwise the next seeded hand makes a new one."
+        )
+    for table in books.tables():
+        hand = books.latest_hand(table.table)
+        if hand and hand.is_open and hand.opened.commitment:
+            yield (
+                f"{hand.id} is open. If it was played on after this copy was made, its cards are "
+                f"known: reddog void {hand.id} --reason TEXT"
+            )

@@ -1,5 +1,6 @@
 """Writing a file for the user: whole or not at all, and never over a ledger or a key."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -7,25 +8,24 @@ from pathlib import Path
 
 from reddog_ledger.disk import partial_file, place_over
 from reddog_ledger.errors import Refused, Unusable
-from reddog_ledger.store import keys
-from reddog_ledger.store.sqlite_file import COMPANIONS
+from reddog_ledger.store import keys, sqlite_file
 
 File = str | PathLike[str]
 
-_PROTECTED_STARTS = (b"SQLite format 3\0", keys.MARK)
+_KEY_ENDINGS = tuple(f".{purpose}-key" for purpose in keys.PURPOSES)
 
 
 @contextmanager
-def output(file: File) -> Iterator[Path]:
+def output(file: File, mode: int = 0o666) -> Iterator[Path]:
     """A path to write to, which becomes the file if the block ends well."""
     try:
-        target = Path(file).resolve()
-        _check_may_write(target)
-        with partial_file(target) as partial:
-            yield partial
+        target = _writable(file)
+        with partial_file(target, mode) as partial:
             if target.exists():
-                partial.chmod(target.stat().st_mode)
-            place_over(partial, target)
+                partial.chmod(target.stat().st_mode & mode | 0o600)
+            yield partial
+            # Asked again, as a ledger may have taken the name while a long export ran.
+            place_over(partial, _writable(target))
     except OSError as error:
         raise Unusable(
             "cannot_write",
@@ -39,21 +39,35 @@ def write_text(file: File, text: str) -> None:
         partial.write_bytes(text.encode())
 
 
-def _check_may_write(target: Path) -> None:
-    if target.exists() and not target.is_file():
-        raise Refused("would_overwrite", f"{target} is not a plain file.", "Give a file's name.")
-    if _belongs_to_a_ledger(target):
-        cause = f"{target} is a ledger, a key or part of one, and is never overwritten."
+def _writable(file: File) -> Path:
+    """Where the name leads through any links, if that may be written."""
+    typed, target = Path(file), Path(os.path.realpath(file))
+    if os.fspath(file).endswith(os.sep) or (os.path.lexists(target) and not target.is_file()):
+        raise Refused("would_overwrite", f"'{file}' is not a plain file.", "Give a file's name.")
+    if _is_reserved(typed) or _is_reserved(target) or _is_ledger_or_key(target):
+        cause = f"{file} is a ledger, a backup, a key or part of one, and is never overwritten."
         raise Refused("would_overwrite", cause, "Choose another name.")
+    if target.exists() and not target.stat().st_mode & 0o222:
+        raise Refused("would_overwrite", f"{file} is read-only.", "Choose another name.")
+    return target
 
 
-def _belongs_to_a_ledger(target: Path) -> bool:
-    if target.name.endswith((*COMPANIONS, *(f".{purpose}-key" for purpose in keys.PURPOSES))):
+def _is_reserved(path: Path) -> bool:
+    """A name that a ledger would take for one of its own files, whether or not it is in use."""
+    name = path.name.lower()  # some file systems do not tell the cases apart
+    return name.endswith(_KEY_ENDINGS) or any(
+        name.endswith(ending) and sqlite_file.holds_database(Path(str(path)[: -len(ending)]))
+        for ending in sqlite_file.COMPANIONS
+    )
+
+
+def _is_ledger_or_key(path: Path) -> bool:
+    # A ledger that is lost, or damaged at its very start, is still known by the files beside it.
+    if any(os.path.lexists(f"{path}{ending}") for ending in ("-wal", *_KEY_ENDINGS)):
         return True
-    # Known by its companion where possible: opening and closing it would drop SQLite's locks.
-    if Path(f"{target}-wal").exists():
+    if sqlite_file.holds_database(path):
         return True
-    if not target.exists():
+    if not path.exists():
         return False
-    with target.open("rb") as existing:
-        return existing.read(32).startswith(_PROTECTED_STARTS)
+    with path.open("rb") as existing:
+        return existing.read(32).startswith((sqlite_file.MARK, keys.MARK))

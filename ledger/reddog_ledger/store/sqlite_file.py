@@ -13,6 +13,7 @@ from reddog_ledger.store.sqlite import SQLite, connect
 from reddog_ledger.store.sqlite_faults import explained, not_a_ledger
 
 COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
+MARK = b"SQLite format 3\0"
 
 
 def open_file(path: Path) -> SQLite:
@@ -41,18 +42,46 @@ def create_file(path: Path) -> Iterator[SQLite]:
     try:
         _check_free(path)
         with partial_file(path) as partial:
-            with closing(SQLite(path, connect(partial), None)) as db:
-                with db.writing():
-                    for table in (log.EVENTS, *side_tables.TABLES):
-                        db.recreate(table)
-                    db.guard_log()
-                    yield db
-                db.rows("PRAGMA journal_mode = WAL")
+            with lay_out(path, partial) as db:
+                yield db
+            with closing(connect(partial)) as connection:
+                connection.execute("PRAGMA journal_mode = WAL")
             place_new(partial, path)
     except FileExistsError:
         raise already_there(path) from None
     except (sqlite3.Error, OSError) as error:
         raise explained(str(path), error) from None
+
+
+@contextmanager
+def lay_out(path: Path, partial: Path) -> Iterator[SQLite]:
+    """A ledger to fill, in the empty file that will become `path`.
+
+    It is not in WAL mode, so it needs no other file and opens on read-only media.
+    """
+    try:
+        with closing(SQLite(path, connect(partial), None)) as db:
+            # A file that is thrown away on any failure needs no journal beside it.
+            db.rows("PRAGMA journal_mode = MEMORY")
+            with db.writing():
+                for table in (log.EVENTS, *side_tables.TABLES):
+                    db.recreate(table)
+                db.guard_log()
+                yield db
+    except sqlite3.Error as error:
+        raise explained(str(path), error) from None
+
+
+def holds_database(path: Path) -> bool:
+    """SQLite is asked, since closing a descriptor of our own would drop this process's locks."""
+    if not (path.is_file() and path.stat().st_size >= len(MARK)):
+        return False
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as file:
+            file.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT
+    return True
 
 
 def remove_file(path: Path) -> None:
@@ -67,8 +96,8 @@ def already_there(path: Path) -> Refused:
 
 
 def _check_free(path: Path) -> None:
-    # SQLite would read another ledger's write-ahead file into the new one.
-    for taken in (path, Path(f"{path}-wal")):
+    # SQLite would read another ledger's write-ahead file or journal into the new one.
+    for taken in (path, Path(f"{path}-wal"), Path(f"{path}-journal")):
         if os.path.lexists(taken):
             raise already_there(taken)
     if not path.parent.is_dir():

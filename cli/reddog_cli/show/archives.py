@@ -1,0 +1,27 @@
+"""What was exported, backed up or restored."""
+
+from collections.abc import Iterator
+
+from reddog_cli.show.layout import paragraph
+from reddog_cli.show.receipts import warnings
+from reddog_schemas.answers.archives import BackedUp, Restored
+
+
+def backed_up(done: BackedUp) -> Iterator[str]:
+    yield from paragraph(f"Wrote {done.file}, an audited copy of {done.records:,} records.")
+    yield f"Head: {done.head}"
+    yield "It holds no key. Keep a copy of each of these, apart from it:"
+    yield from (f"  {path}" for path in done.key_files)
+
+
+def restored(done: Restored) -> Iterator[str]:
+    yield from paragraph(f"Restored {done.records:,} records into {done.ledger}. The audit passed.")
+    yield f"Head: {done.head}"
+    if done.source == "export":
+        yield "An export holds no names, PINs or checkpoints."
+    if done.past_checkpoint:
+        yield from paragraph(
+            f"No checkpoint covers the last {done.past_checkpoint:,}. To know that the end was not "
+            f"cut off or changed, compare the head with the one printed for the {done.source}."
+        )
+    yield from warnings(done.warnings)

@@ -1,0 +1,50 @@
+"""Backing a ledger up, and restoring one. Either end may be on any engine."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from reddog_ledger.errors import CheckFailed
+from reddog_ledger.files.copying import Flawed, Source, Stored, fill
+from reddog_ledger.files.jsonl import Export
+from reddog_ledger.files.output import File, output
+from reddog_ledger.files.reading import opened
+from reddog_ledger.progress import Progress
+from reddog_ledger.proof.checkpoint import Checkpoint
+from reddog_ledger.store import sqlite_file
+from reddog_ledger.store.database import Database
+from reddog_ledger.store.engines import Location, create_database
+from reddog_schemas.answers.checks import Audit
+
+
+def back_up(db: Database, file: File, progress: Progress) -> Audit:
+    try:
+        # For its owner alone, as it holds names and PIN hashes.
+        with output(file, 0o600) as partial, sqlite_file.lay_out(Path(file), partial) as copy:
+            return fill(copy, Stored(db), (), progress)
+    except Flawed as flaw:
+        cause = f"No backup was made. In {db.name}, {flaw}"
+        advice = "Keep the backups that you have. Next: reddog audit"
+        raise CheckFailed("audit_failed", cause, advice, flaw.details) from None
+
+
+def restore(
+    file: File, location: Location, kept: Sequence[Checkpoint], progress: Progress
+) -> tuple[Audit, bool]:
+    """The new ledger's audit, and whether the file was a backup."""
+    try:
+        with _source(file) as source, create_database(location) as db:
+            return fill(db, source, kept, progress), isinstance(source, Stored)
+    except Flawed as flaw:
+        advice = "Nothing was restored. Try another copy."
+        raise CheckFailed("archive_damaged", f"In {file}, {flaw}", advice, flaw.details) from None
+
+
+@contextmanager
+def _source(file: File) -> Iterator[Source]:
+    if sqlite_file.holds_database(Path(file)):
+        with closing(sqlite_file.open_file(Path(file))) as db:
+            yield Stored(db)
+    else:
+        with opened(file) as stream:
+            yield Export(file, stream)

@@ -1,0 +1,29 @@
+"""What was exported, backed up or restored."""
+
+from typing import Literal
+
+from reddog_schemas.base import Shape
+
+ExportFormat = Literal["jsonl", "hledger", "beancount"]
+
+
+class BackedUp(Shape):
+    file: str
+    records: int
+    head: str
+    hands: int
+    checkpoints: int
+    key_files: tuple[str, ...]
+    """Not in the backup, and to be kept apart from it."""
+
+
+class Restored(Shape):
+    ledger: str
+    source: Literal["backup", "export"]
+    records: int
+    head: str
+    hands: int
+    past_checkpoint: int
+    """The last records, which no checkpoint vouches for, whether in the backup or given."""
+    warnings: tuple[str, ...]
+    """What must be done before play goes on: keys, PINs and open hands."""
