@@ -10,9 +10,28 @@ from reddog_cli.options import argument, option
 from reddog_cli.show import archives as show
 from reddog_ledger import Ledger
 from reddog_ledger.files.reading import read_checkpoint
-from reddog_schemas.answers.archives import BackedUp, Restored
+from reddog_schemas.answers.archives import BackedUp, Exported, Restored
 
 app = typer.Typer()
+
+
+@command(app, "export", show.exported, "export -o books.journal --format hledger")
+def export(
+    ledger: Ledger,
+    output: Annotated[
+        str, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")
+    ],
+    format: Annotated[
+        str | None,
+        option("--format", "FORMAT", "jsonl, hledger or beancount; or else by the file's ending."),
+    ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="In a journal, every entry and not each day's sums.")
+    ] = False,
+) -> Exported:
+    """Write the log as JSON Lines, or the books as an accountant's journal."""
+    with terminal.progress("Exporting") as progress:
+        return ledger.export(output, format=format, full=full, progress=progress)
 
 
 @command(app, "backup", show.backed_up, "backup tonight.backup")

@@ -1,10 +1,28 @@
 """What was exported, backed up or restored."""
 
 from collections.abc import Iterator
+from shlex import quote
 
 from reddog_cli.show.layout import paragraph
 from reddog_cli.show.receipts import warnings
-from reddog_schemas.answers.archives import BackedUp, Restored
+from reddog_schemas.answers.archives import BackedUp, Exported, Restored
+
+_CHECKERS = {"hledger": "hledger check --strict -f", "beancount": "bean-check"}
+
+
+def exported(done: Exported) -> Iterator[str]:
+    what = "the log" if done.format == "jsonl" else f"the books for {done.format}"
+    yield from paragraph(f"Wrote {done.file}: {what}, through record {done.records:,}.")
+    yield f"Head: {done.head}"
+    if done.broken_at:
+        yield from paragraph(
+            f"The chain is BROKEN at record {done.broken_at}, and restore will refuse this file."
+        )
+        yield "Next: reddog audit"
+    elif done.format == "jsonl":
+        yield "It holds no names, PINs or checkpoints; a backup does."
+    else:
+        yield f"Next: {_CHECKERS[done.format]} {quote(done.file)}"
 
 
 def backed_up(done: BackedUp) -> Iterator[str]:

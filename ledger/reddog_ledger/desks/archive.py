@@ -3,18 +3,59 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from pathlib import Path
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.errors import Unusable
-from reddog_ledger.files.output import File
+from reddog_ledger.files.output import File, output
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.store import keys, side_tables
 from reddog_ledger.store.engines import Location, open_database
-from reddog_schemas.answers.archives import BackedUp, Restored
+from reddog_ledger.text import one_of
+from reddog_schemas.answers.archives import BackedUp, Exported, ExportFormat, Restored
+
+_FORMAT_OF_ENDING = {
+    ".journal": "hledger",
+    ".hledger": "hledger",
+    ".beancount": "beancount",
+    ".bean": "beancount",
+}
 
 
 class ArchiveDesk(Desk):
+    def export(
+        self,
+        file: File,
+        *,
+        format: str | None = None,
+        full: bool = False,
+        progress: Progress = unwatched,
+    ) -> Exported:
+        """Write the log as `jsonl`, or the books as an `hledger` or `beancount` journal.
+
+        Without a format, the file's ending decides. A journal sums up each day, unless `full`.
+        """
+        from reddog_ledger.files.journal import write_journal
+        from reddog_ledger.files.jsonl import write_lines
+
+        if format is None:
+            format = _FORMAT_OF_ENDING.get(Path(file).suffix.lower(), "jsonl")
+        chosen, broken = one_of(format, ExportFormat, "format"), None
+        with output(file) as partial, partial.open("wb") as out:
+            if chosen == "jsonl":
+                head, broken = write_lines(self._db, out, progress)
+            else:
+                head = write_journal(self._db, out, chosen, full, progress)
+        return Exported(
+            ok=broken is None,
+            file=os.fspath(file),
+            format=chosen,
+            records=head.position,
+            head=head.hash.hex(),
+            broken_at=broken,
+        )
+
     def backup(self, file: File, *, progress: Progress = unwatched) -> BackedUp:
         """Copy the ledger into one audited SQLite file, while tables play. It holds no key."""
         from reddog_ledger.files.backups import back_up

@@ -1,4 +1,4 @@
-"""Reading a JSON Lines export, however it was saved on the way."""
+"""The log as JSON Lines: exactly the stored bodies, in order."""
 
 import codecs
 import io
@@ -13,12 +13,29 @@ from reddog_ledger.files.copying import Flawed
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB
 from reddog_ledger.progress import Progress
+from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.store import log
-from reddog_ledger.store.database import Row, Table
+from reddog_ledger.store.database import Database, Row, Table
+from reddog_schemas.record import NO_HASH
 
 LONGEST_LINE = 1 * MB
 
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+
+
+def write_lines(db: Database, out: BinaryIO, progress: Progress) -> tuple[log.Head, int | None]:
+    """The head, and where the chain first breaks. A broken log is still written, to be studied."""
+    with db.reading():
+        head = log.head(db)
+    link, broken = NO_HASH, None
+    for page in log.pages(db, head.position):
+        for position, _, _, stored, stored_hash in page:
+            out.write((body := stored or b"") + b"\n")
+            follows, link = link.hex().encode() in body, leaf_hash(body)
+            if not (broken or (follows and link == stored_hash)):
+                broken = position
+        progress(page[-1][0], head.position)
+    return log.Head(head.position, link), broken
 
 
 def not_an_archive(file: File, why: str) -> BadInput:

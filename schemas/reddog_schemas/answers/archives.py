@@ -7,6 +7,16 @@ from reddog_schemas.base import Shape
 ExportFormat = Literal["jsonl", "hledger", "beancount"]
 
 
+class Exported(Shape):
+    ok: bool
+    file: str
+    format: ExportFormat
+    records: int
+    head: str
+    broken_at: int | None
+    """The first record that does not fit the chain. JSON Lines are written all the same."""
+
+
 class BackedUp(Shape):
     file: str
     records: int
