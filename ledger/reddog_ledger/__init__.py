@@ -4,6 +4,7 @@ What this module exports, with the shapes in `reddog_schemas`, is the public API
 """
 
 from reddog_ledger.desks.door import Approver
+from reddog_ledger.desks.evidence import verify
 from reddog_ledger.desks.mends import Correction
 from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, Refused, Unusable
 from reddog_ledger.floor.counts import count_of
@@ -25,4 +26,5 @@ __all__ = [
     "count_of",
     "format_money",
     "odds",
+    "verify",
 ]

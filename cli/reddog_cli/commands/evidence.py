@@ -1,5 +1,95 @@
 """Evidence for one hand, to hand to a patron or a regulator."""
 
+import os
+from collections.abc import Iterator
+from shlex import quote
+from typing import Annotated
+
 import typer
 
+from reddog_cli.command import command
+from reddog_cli.options import Hand, argument, option
+from reddog_cli.show.checks import findings
+from reddog_cli.show.layout import paragraph
+from reddog_cli.show.receipts import warnings
+from reddog_ledger import Ledger, verify
+from reddog_ledger.files.reading import decode_text, read_bytes, read_checkpoint
+from reddog_schemas.answers.evidence import EvidenceWritten, Verification
+
 app = typer.Typer()
+
+
+def _written(done: EvidenceWritten) -> Iterator[str]:
+    yield f"Wrote {done.file}: {done.records} records, proved in a signed log of {done.size:,}."
+    yield from paragraph(f"{done.hand} {'agrees' if done.ok else 'DIFFERS'}. {done.verdict}")
+    yield from findings(done.findings[1:])
+    yield from warnings(done.warnings)
+    yield f"Anyone can check it: reddog verify {quote(done.file)} --public-key KEY"
+
+
+@command(app, "evidence", _written, "evidence T1-1 -o T1-1.html")
+def evidence(
+    ledger: Ledger,
+    hand: Hand,
+    output: Annotated[
+        str, typer.Option("-o", "--output", metavar="FILE", help="A .html page, or .json.")
+    ],
+    since: Annotated[
+        str | None, option("--since", "CHECKPOINT", "A checkpoint file that the reader holds.")
+    ] = None,
+) -> EvidenceWritten:
+    """Write a hand's records with proofs that anyone can check without the ledger."""
+    return ledger.write_evidence(hand, output, since=_checkpoint_in(since))
+
+
+def _verified(checked: Verification) -> Iterator[str]:
+    if not checked.ok:
+        yield from findings(checked.findings)
+        yield from paragraph(f"FAILED. Do not rely on this file's account of {checked.hand}.")
+        return
+    yield from paragraph(f"{checked.hand} verified. {checked.verdict}")
+    for heading, sentences in (
+        ("The records say", checked.story),
+        ("Established", checked.established),
+        ("Not established", checked.not_established),
+    ):
+        yield from ("", f"{heading}:")
+        for sentence in sentences:
+            first, *rest = paragraph(sentence, "    ")
+            yield from (f"  - {first.lstrip()}", *rest)
+    yield from ("", "Signed by:", f"  {checked.public_key}")
+
+
+@command(app, "verify", _verified, "verify T1-1.html --public-key house.key")
+def verify_file(
+    file: Annotated[str, argument("FILE", "Evidence, as .json or .html.")],
+    public_key: Annotated[
+        str | None, option("--public-key", "KEY", "The house's key, or a file that holds it.")
+    ] = None,
+    checkpoint: Annotated[
+        str | None, option("--checkpoint", "FILE", "An earlier checkpoint that you kept.")
+    ] = None,
+    commitment: Annotated[
+        str | None, option("--commitment", "HEX", "The one that was shown at the table.")
+    ] = None,
+    db: Annotated[str | None, typer.Option("--db", hidden=True)] = None,
+    by: Annotated[str | None, typer.Option("--by", hidden=True)] = None,
+) -> Verification:
+    """Check an evidence file. It needs no ledger and no secret."""
+    return verify(
+        file,
+        public_key=public_key and _key_in(public_key),
+        checkpoint=_checkpoint_in(checkpoint),
+        commitment=commitment,
+    )
+
+
+def _checkpoint_in(file: str | None) -> str | None:
+    return None if file is None else read_checkpoint(file)
+
+
+def _key_in(typed: str) -> str:
+    """Every key has a plus sign, so text without one was meant as a file."""
+    if os.path.exists(typed) or "+" not in typed:  # noqa: PTH110  (Path raises on a long name)
+        return decode_text(read_bytes(typed, "a key", 1))
+    return typed

@@ -1,23 +1,28 @@
 """Signing the log as it stands, and never one that disagrees with what was signed before."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput, CheckFailed, Unusable
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint, sign_checkpoint
 from reddog_ledger.proof.note import verifier_key
-from reddog_ledger.store import keys, side_tables
+from reddog_ledger.store import keys, log, side_tables
 from reddog_ledger.store.database import Database
+
+Hasher = Callable[[merkle.Span], bytes]
 
 
 def checkpoint(books: Books) -> str:
     """Needs the write lock. A log that has not grown keeps the checkpoint it has."""
     db, size = books.db, books.head.position
-    if previous := side_tables.last_checkpoint(db):
-        _check_agrees(db, previous, size)
-    if note := side_tables.checkpoint_at(db, size):
-        return note
-    root = tree.hasher(db, db)((0, size))
+    previous = side_tables.last_checkpoint(db)
+    signed_size = _check_agrees(db, previous, size) if previous else 0
+    if previous and signed_size == size:
+        return previous
+    root = _checked_root(books, signed_size)
     note = sign_checkpoint(books.house.origin, size, root, signing_secret(books))
     side_tables.keep_checkpoint(db, size, note)
     return note
@@ -39,24 +44,47 @@ def consistency_proof(db: Database, earlier: Checkpoint, size: int) -> list[byte
     """That the first `size` records extend the checkpoint, or None if they do not."""
     if earlier.size > size:
         return None
-    hash_of, last = tree.hasher(db, db), earlier.size - 1
+    hash_of = tree.hasher(db, db)
     proof = [hash_of(span) for span in merkle.consistency_spans(earlier.size, size)]
-    # The stored subtrees could be stale. The last record signed is hashed afresh, and its chain
-    # link stands for all before it.
-    path = [hash_of(span) for span in merkle.inclusion_spans(last, earlier.size)]
-    holds = merkle.is_included(hash_of((last, last + 1)), last, earlier.size, earlier.root, path)
-    holds &= merkle.is_consistent(earlier.size, earlier.root, size, hash_of((0, size)), proof)
-    return proof if holds else None
+    extends = merkle.is_consistent(earlier.size, earlier.root, size, hash_of((0, size)), proof)
+    return proof if extends and _ends_as_hashed(hash_of, (0, earlier.size), earlier.root) else None
 
 
-def _check_agrees(db: Database, previous: str, size: int) -> None:
-    try:
-        agrees = consistency_proof(db, parse_checkpoint(previous), size) is not None
-    except BadInput:
-        agrees = False
-    if not agrees:
-        raise CheckFailed(
-            "checkpoint_mismatch",
-            "The log disagrees with its last checkpoint, so it was not signed.",
-            "Next: reddog audit",
-        )
+def _ends_as_hashed(hash_of: Hasher, span: merkle.Span, root: bytes) -> bool:
+    """Whether the span's last record, hashed afresh, leads to this root.
+
+    Stored subtrees could be stale. A rewritten chain changes every later record, so the last one
+    stands for them all.
+    """
+    start, end = span
+    last, width = end - start - 1, end - start
+    path = [hash_of((start + a, start + b)) for a, b in merkle.inclusion_spans(last, width)]
+    return merkle.is_included(hash_of((end - 1, end)), last, width, root, path)
+
+
+def _check_agrees(db: Database, previous: str, size: int) -> int:
+    """Gives the number of records that it covers."""
+    with suppress(BadInput):
+        signed = parse_checkpoint(previous)
+        if consistency_proof(db, signed, size) is not None:
+            return signed.size
+    raise _not_signed("The log disagrees with its last checkpoint")
+
+
+def _checked_root(books: Books, signed_size: int) -> bytes:
+    """A wrong root, once signed, would condemn the true log for ever."""
+    size, hash_of = books.head.position, tree.hasher(books.db, books.db)
+    for position, _, _, body, stored in log.lines(books.db, max(0, size - tree.BLOCK), size):
+        if merkle.leaf_hash(body or b"") != stored:
+            raise _not_signed(f"Record {position} does not match its hash")
+    # The siblings of the next leaf to come are the whole subtrees that the root is made of.
+    for span in merkle.inclusion_spans(size, size + 1):
+        if span[1] > signed_size and not _ends_as_hashed(hash_of, span, hash_of(span)):
+            raise _not_signed("The log disagrees with its stored tree of hashes")
+    return hash_of((0, size))
+
+
+def _not_signed(why: str) -> CheckFailed:
+    return CheckFailed(
+        "checkpoint_mismatch", f"{why}, so nothing was signed.", "Next: reddog audit"
+    )

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from reddog_ledger.errors import BadInput
 from reddog_ledger.proof.note import (
     Note,
     from_base64,
@@ -22,7 +24,12 @@ class Checkpoint(NamedTuple):
     note: Note
 
     def is_signed_by_any(self, public_keys: Iterable[str]) -> bool:
-        return any(self.note.is_signed_by(parse_key(key)) for key in public_keys)
+        """A key that is damaged has signed nothing."""
+        for text in public_keys:
+            with suppress(BadInput):
+                if self.note.is_signed_by(parse_key(text)):
+                    return True
+        return False
 
 
 def sign_checkpoint(origin: str, size: int, root: bytes, secret: bytes) -> str:

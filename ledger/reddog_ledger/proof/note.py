@@ -9,7 +9,6 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from reddog_ledger.errors import BadInput
-from reddog_ledger.text import quoted
 
 MAX_SIGNATURES = 100
 _ED25519 = b"\1"
@@ -24,8 +23,12 @@ class VerifierKey(NamedTuple):
     def id(self) -> bytes:
         return sha256(self.name.encode() + b"\n" + _ED25519 + self.public).digest()[:4]
 
+    @property
+    def label(self) -> str:
+        return f"{self.name}+{self.id.hex()}"
+
     def __str__(self) -> str:
-        return f"{self.name}+{self.id.hex()}+{to_base64(_ED25519 + self.public)}"
+        return f"{self.label}+{to_base64(_ED25519 + self.public)}"
 
 
 class Note(NamedTuple):
@@ -61,9 +64,10 @@ def parse_key(text: str) -> VerifierKey:
         well_formed = len(raw) == 33 and raw[:1] == _ED25519 and key.name.isprintable()
         if well_formed and key.id.hex() == match[2]:
             return key
+    # The text is not echoed: it could be a secret key, given by mistake.
     raise BadInput(
         "bad_public_key",
-        f"{quoted(text)} is not a verifier key.",
+        "That is not a verifier key, or part of it was lost.",
         "Give the whole line that reddog public-key prints.",
     )
 

@@ -1,0 +1,120 @@
+"""The records of an evidence file, sorted by the part that each plays."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from reddog_ledger.audit.chain import finding
+from reddog_ledger.floor import streams
+from reddog_ledger.game.hand import table_of
+from reddog_schemas.answers.checks import Finding
+from reddog_schemas.events.house import LedgerOpened
+from reddog_schemas.events.table import TableState
+from reddog_schemas.record import Record
+from reddog_schemas.settings import Rules
+
+KEY_EVENTS = ("LedgerOpened", "SigningKeyReplaced")
+CASE_EVENTS = ("DisputeOpened", "RegulatorNotified", "DisputeResolved")
+"""Not the notes, which are the auditor's working papers."""
+
+
+class Exhibits(NamedTuple):
+    id: str
+    keys: list[Record]
+    """The ledger's opening, and each replacement of its signing key."""
+    table: Record | None
+    """The record that the hand names for its rules."""
+    hand: list[Record]
+    cases: list[Record]
+    """The disputes on the hand, and the payments that resolved them."""
+    strays: list[Record]
+
+    @property
+    def opened(self) -> LedgerOpened | None:
+        first = self.keys[0] if self.keys else None
+        return first.event if first and first.event.type == "LedgerOpened" else None
+
+    @property
+    def public_keys(self) -> list[str]:
+        return [r.event.public_key for r in self.keys if hasattr(r.event, "public_key")]
+
+    @property
+    def rules(self) -> Rules | None:
+        event = self.table and self.table.event
+        if isinstance(event, TableState) and event.table == table_of(self.id):
+            return event.rules
+        return None
+
+    @property
+    def end(self) -> Record | None:
+        """Where the hand first ended. Any record of it after this one is a mend."""
+        return next((r for r in self.hand if r.event.type in ("Settled", "HandVoided")), None)
+
+    def ended_by(self, position: int) -> bool:
+        return self.end is not None and self.end.position <= position
+
+
+def sort_exhibits(id: str, records: Sequence[Record]) -> Exhibits:
+    in_order = sorted(records, key=lambda record: record.position)
+    hand = [record for record in in_order if record.stream == streams.hand(id)]
+    rules = hand[0].event.rules if hand and hand[0].event.type == "HandOpened" else None
+    disputes = {r.stream for r in records if r.event.type == "DisputeOpened" and r.event.hand == id}
+    remedies = {
+        r.event.remedy
+        for r in records
+        if r.event.type == "DisputeResolved" and r.stream in disputes
+    }
+    keys, table, cases, strays = [], None, [], []
+    for record in in_order:
+        if record.stream == streams.hand(id):
+            continue
+        if record.position == rules:
+            table = record
+        elif record.stream == streams.HOUSE and record.event.type in KEY_EVENTS:
+            keys.append(record)
+        elif record.stream in disputes or record.position in remedies:
+            cases.append(record)
+        else:
+            strays.append(record)
+    return Exhibits(id, keys, table, hand, cases, strays)
+
+
+def check_exhibits(exhibits: Exhibits) -> Iterator[Finding]:
+    """Nothing that belongs is missing, as far as the records themselves can show, or added."""
+    id, stream = exhibits.id, streams.hand(exhibits.id)
+    if not exhibits.opened:
+        yield finding("missing_record", "The ledger's opening record is missing.", 1, "")
+    for record in exhibits.strays:
+        message = f"Record {record.position} is of {record.stream}, and has no part in {id}."
+        yield finding("foreign_record", message, record.position, record.stream)
+    if not exhibits.hand:
+        yield Finding(code="missing_record", message=f"No record of {id} is here.", hand=id)
+        return
+    version = 0
+    for record in exhibits.hand:
+        if record.version != version + 1:
+            message = f"A record of {id} is missing: its own numbering goes from {version} to "
+            message += f"{record.version} at record {record.position}."
+            yield finding("missing_record", message, record.position, stream)
+        version = record.version
+    first = exhibits.hand[0]
+    if first.event.type != "HandOpened":
+        message = f"{id} does not begin with its opening record."
+        yield finding("missing_record", message, first.position, stream)
+    elif not (exhibits.rules and first.event.rules < first.position):
+        named = f"{id} names record {first.event.rules} for its rules"
+        fault = "does not set rules for its table" if exhibits.table else "is missing"
+        yield finding("wrong_rules", f"{named}, and that {fault}.", first.event.rules, stream)
+
+
+def repeated_key(text: str) -> str | None:
+    """Readers of JSON disagree on which of two such keys counts. The text must be valid JSON."""
+    repeated: list[str] = []
+
+    def look(pairs: list[tuple[str, object]]) -> None:
+        keys = sorted(key for key, _ in pairs)
+        repeated.extend(a for a, b in pairwise(keys) if a == b)
+
+    json.loads(text, object_pairs_hook=look)
+    return repeated[0] if repeated else None

@@ -1,0 +1,129 @@
+"""What ties an evidence file to the house's log: its signatures and its proofs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from reddog_ledger.audit.chain import finding
+from reddog_ledger.audit.exhibits import Exhibits, repeated_key
+from reddog_ledger.errors import BadInput, Unusable
+from reddog_ledger.proof import merkle
+from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
+from reddog_ledger.proof.contents import contents_text, positions_listed
+from reddog_ledger.proof.note import VerifierKey, from_base64, parse_key, parse_note
+from reddog_ledger.store import log
+from reddog_ledger.text import quoted
+from reddog_schemas.answers.checks import Finding
+from reddog_schemas.answers.evidence import Evidence, Since
+from reddog_schemas.record import Record
+
+
+def read_lines(evidence: Evidence, signed: Checkpoint) -> tuple[list[Record], list[Finding]]:
+    """The records that can be read, even those that fail their proof, so as to name the change."""
+    records: dict[int, Record] = {}
+    findings = []
+    for number, proved in enumerate(evidence.records, 1):
+        line = proved.line.encode()
+        try:
+            record = log.decode(number, line)
+            if key := repeated_key(proved.line):
+                raise log.damaged(f"Record {number} has the key {quoted(key)} twice.")
+        except Unusable as error:
+            message = error.cause.replace(f"Record {number}", f"Line {number} of the records", 1)
+            findings.append(Finding(code="unreadable_record", message=message))
+            continue
+        position, leaf = record.position, merkle.leaf_hash(line)
+        named = f"Record {position} ({record.event.type})"
+        if not merkle.is_included(leaf, position - 1, signed.size, signed.root, _raw(proved.proof)):
+            message = f"{named} is not in the signed log: it, or its proof, was changed."
+            findings.append(finding("not_in_log", message, position, record.stream))
+        if position in records:
+            message = f"{named} is here twice."
+            findings.append(finding("foreign_record", message, position, record.stream))
+        records.setdefault(position, record)
+    return list(records.values()), findings
+
+
+def signer(signed: Checkpoint, exhibits: Exhibits) -> VerifierKey | None:
+    """The last key that the records name, if it signed the checkpoint of this very ledger."""
+    if exhibits.opened:
+        with suppress(BadInput):
+            key = parse_key(exhibits.public_keys[-1])
+            if signed.origin == key.name == exhibits.opened.origin and signed.note.is_signed_by(
+                key
+            ):
+                return key
+    return None
+
+
+def check_signer(
+    key: VerifierKey | None, given: VerifierKey | None, exhibits: Exhibits
+) -> Iterator[Finding]:
+    if key is None:
+        message = "The checkpoint's signature is not by the ledger's key, or its text was changed."
+        yield Finding(code="bad_signature", message=message)
+    elif given and given != key:
+        message = f"It is signed by another key, {key.label}, and not by {given.label}."
+        if str(given) in exhibits.public_keys:
+            message += (
+                " The file says that the house has replaced that key. Anyone could say so:"
+                " ask the house itself for its new key."
+            )
+        yield Finding(code="wrong_key", message=message)
+
+
+def check_contents(
+    evidence: Evidence, signed: Checkpoint, key: VerifierKey | None, records: Sequence[Record]
+) -> Iterator[Finding]:
+    if evidence.contents is None or key is None:
+        return
+    try:
+        note = parse_note(evidence.contents)
+    except BadInput:
+        note = None
+    if not (note and note.is_signed_by(key)):
+        message = "The list of contents is not signed by the ledger's key, or it was changed."
+        yield Finding(code="bad_signature", message=message)
+        return
+    positions = [record.position for record in records]
+    if note.text == contents_text(evidence.hand, signed.root, positions):
+        return
+    present = set(map(str, positions))
+    message = "The house's signed list of contents is for another set of records."
+    if missing := [listed for listed in positions_listed(note.text) if listed not in present]:
+        message = f"Records that the house listed are missing here: {', '.join(missing[:20])}."
+    code = "missing_record" if missing else "foreign_record"
+    yield Finding(code=code, message=message, hand=evidence.hand)
+
+
+def check_growth(
+    signed: Checkpoint, since: Since | None, held: Checkpoint | None, exhibits: Exhibits
+) -> Iterator[Finding]:
+    """That the log only grew from the checkpoint held, or else from the one in the file."""
+    enclosed = parse_checkpoint(since.checkpoint) if since else None
+    if not (earlier := held or enclosed):
+        return
+    proof = since.proof if since and enclosed and enclosed.size == earlier.size else None
+    whose = f"The {'checkpoint given' if held else 'earlier checkpoint'} ({earlier.size:,} records)"
+    code, fault = "checkpoint_mismatch", None
+    if earlier.origin != signed.origin:
+        fault = f"is of the ledger {earlier.origin}, and this is of {signed.origin}"
+    elif not earlier.is_signed_by_any(exhibits.public_keys):
+        fault = "was signed by no key that this log names: the log was rewritten, or it is forged"
+    elif earlier.size > signed.size:
+        fault = (
+            f"is longer than this log ({signed.size:,}): its tail was cut off, or the evidence is"
+            " the older of the two and must be asked for again"
+        )
+    elif proof is None and earlier.size < signed.size:
+        code = "no_consistency_proof"
+        fault = "has no proof in this file. Ask for evidence made with --since that checkpoint"
+    elif not merkle.is_consistent(
+        earlier.size, earlier.root, signed.size, signed.root, _raw(proof or ())
+    ):
+        fault = "is not the beginning of this log: the log was rewritten, or the proof was changed"
+    if fault:
+        yield Finding(code=code, message=f"{whose} {fault}.", position=earlier.size)
+
+
+def _raw(proof: Sequence[str]) -> list[bytes]:
+    return [from_base64(each) for each in proof]

@@ -1,0 +1,141 @@
+"""Checking the evidence for a hand, with no ledger and no secret."""
+
+import re
+from collections.abc import Iterator
+
+from reddog_ledger.audit import signatures
+from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, sort_exhibits
+from reddog_ledger.audit.replay import replay, rerun
+from reddog_ledger.errors import BadInput
+from reddog_ledger.floor.describe import describe
+from reddog_ledger.game.hand import Hand
+from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
+from reddog_ledger.proof.note import VerifierKey
+from reddog_ledger.text import quoted
+from reddog_schemas.answers.checks import Finding
+from reddog_schemas.answers.evidence import Evidence, Verification
+
+MOST_FINDINGS = 100
+
+
+def verify(
+    evidence: Evidence,
+    given_key: VerifierKey | None = None,
+    held: Checkpoint | None = None,
+    commitment: str | None = None,
+) -> Verification:
+    signed = parse_checkpoint(evidence.checkpoint)
+    records, findings = signatures.read_lines(evidence, signed)
+    exhibits = sort_exhibits(evidence.hand, records)
+    key = signatures.signer(signed, exhibits)
+    findings += check_exhibits(exhibits)
+    findings += signatures.check_signer(key, given_key, exhibits)
+    findings += signatures.check_contents(evidence, signed, key, records)
+    findings += signatures.check_growth(signed, evidence.since, held, exhibits)
+    hand = None
+    if exhibits.rules:
+        hand, _, differences = rerun(exhibits.id, exhibits.rules, exhibits.hand)
+        findings += differences
+    if hand:
+        findings += _check_hand(evidence, hand, commitment)
+    if findings or not (hand and key):
+        return Verification(
+            ok=False,
+            hand=evidence.hand,
+            verdict=findings[0].message,
+            findings=tuple(findings[:MOST_FINDINGS]),
+            size=signed.size,
+            public_key=str(key) if key else None,
+        )
+    told = sorted([*exhibits.hand, *exhibits.cases], key=lambda record: record.position)
+    return Verification(
+        ok=True,
+        hand=hand.id,
+        verdict=replay(hand.id, hand.rules, exhibits.hand).verdict,
+        findings=(),
+        size=signed.size,
+        public_key=str(key),
+        established=tuple(_established(evidence, exhibits, given_key, held, commitment)),
+        not_established=tuple(_left_open(evidence, exhibits, hand, given_key, held, commitment)),
+        in_earlier_checkpoint=exhibits.ended_by(held.size) if held else None,
+        status=hand.status,
+        cards=hand.cards,
+        seats=hand.payouts,
+        story=tuple(describe(record.event) for record in told),
+    )
+
+
+def parse_commitment(text: str) -> str:
+    """People copy it in groups, and in either case."""
+    if re.fullmatch("[0-9a-f]{64}", digits := "".join(text.lower().split())):
+        return digits
+    raise BadInput(
+        "bad_commitment",
+        f"{quoted(text)} is not a commitment.",
+        "Give all 64 hexadecimal digits that were shown when the hand opened.",
+    )
+
+
+def _check_hand(evidence: Evidence, hand: Hand, commitment: str | None) -> Iterator[Finding]:
+    if hand.is_open and evidence.contents is None:
+        message = f"The records stop before {hand.id} ends, and no signed list says that is all."
+        yield Finding(code="missing_record", message=message, hand=hand.id)
+    if commitment and commitment != hand.opened.commitment:
+        logged = f"was opened with {hand.opened.commitment or 'physical cards and none'}"
+        message = f"The commitment given is not that of {hand.id}, which {logged}."
+        yield Finding(code="wrong_commitment", message=message, hand=hand.id)
+
+
+def _established(
+    evidence: Evidence,
+    exhibits: Exhibits,
+    given_key: VerifierKey | None,
+    held: Checkpoint | None,
+    commitment: str | None,
+) -> Iterator[str]:
+    by = "the key given" if given_key else "the key that the file names"
+    yield f"All {len(evidence.records)} records are in a log that was signed by {by}."
+    up_to = "its end" if exhibits.end else "the last one here"
+    yield f"No record of {exhibits.id} is missing up to {up_to}."
+    if evidence.contents:
+        yield "The file holds just the records that the signer listed."
+    if commitment:
+        yield "The commitment given is the one that the hand opened with."
+    if held:
+        yield f"The log has only grown since the checkpoint given, of {held.size:,} records."
+        if exhibits.ended_by(held.size):
+            mended = ", but it was mended later" * (exhibits.hand[-1].position > held.size)
+            yield f"{exhibits.id} was already in that checkpoint{mended}."
+
+
+def _left_open(
+    evidence: Evidence,
+    exhibits: Exhibits,
+    hand: Hand,
+    given_key: VerifierKey | None,
+    held: Checkpoint | None,
+    commitment: str | None,
+) -> Iterator[str]:
+    if not given_key:
+        yield "Who signed it: anyone can make a key. Give the house's own with --public-key."
+    if hand.is_open:
+        yield "How the hand ended: it was still in play."
+    if evidence.contents:
+        yield "That no later correction or void exists. Only an audit of the whole log shows that."
+    else:
+        yield "That no later correction or void exists, or was taken out: no signed list is here."
+    if not held:
+        yield "That the records are as old as they say. Give a kept checkpoint with --checkpoint."
+    elif not exhibits.ended_by(held.size):
+        yield "That the records are as old as they say: the hand had not ended by that checkpoint."
+    if not hand.opened.commitment:
+        yield "That these were the cards on the table: they are as the house entered them."
+        return
+    if not commitment:
+        yield "That this commitment was the one shown at the table. Give that with --commitment."
+    if not (hand.seed or hand.is_open):
+        yield "That the cards came from the seed: it was never revealed."
+    if hand.cut:
+        yield "That a player chose the cut, and did so after seeing the commitment."
+    elif hand.cards:
+        yield "That the house did not pick a seed to suit it: no player cut the shoe."

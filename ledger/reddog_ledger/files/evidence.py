@@ -1,0 +1,68 @@
+"""The evidence file: JSON, or a page that carries the same JSON."""
+
+import html
+import json
+import re
+
+from pydantic import ValidationError
+
+from reddog_ledger.audit.exhibits import repeated_key
+from reddog_ledger.errors import BadInput
+from reddog_ledger.files.output import File
+from reddog_ledger.files.reading import decode_text, read_bytes
+from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.text import first_fault, quoted
+from reddog_schemas.answers.evidence import Evidence
+
+MEGABYTES = 20
+# Evidence at its largest has fewer. More would only cost the parser time and memory.
+_MOST_VALUES = 700_000
+_IN_A_PAGE = '<pre id="reddog-evidence">'
+
+
+def as_json(evidence: Evidence) -> str:
+    """In ASCII, so that no change of encoding on the way can alter a record."""
+    return json.dumps(evidence.model_dump(), indent=1) + "\n"
+
+
+def read_evidence(file: File) -> tuple[Evidence, bool]:
+    """The evidence, and whether it came out of a page."""
+    text = decode_text(read_bytes(file, "evidence", MEGABYTES)).strip()
+    if is_page := text.startswith("<"):
+        text = _out_of_page(file, text)
+    if sum(map(text.count, ",[{")) > _MOST_VALUES:
+        raise _malformed(file, "it holds too many values")
+    try:
+        evidence = Evidence.model_validate_json(text)
+    except ValidationError as error:
+        if newer := re.search(r'"format": ?"(reddog-evidence/(?!1")[0-9]{1,9})"', text):
+            cause = f"{file} is in the format {newer[1]}, which this version does not read."
+            raise BadInput("newer_format", cause, "Upgrade reddog-ledger.") from None
+        raise _malformed(file, first_fault(error)) from None
+    if key := repeated_key(text):
+        raise _malformed(file, f"it has the key {quoted(key)} twice")
+    try:
+        parse_checkpoint(evidence.checkpoint)
+        if evidence.since:
+            parse_checkpoint(evidence.since.checkpoint)
+    except BadInput:
+        raise _malformed(file, "a checkpoint in it is damaged") from None
+    return evidence, is_page
+
+
+def _out_of_page(file: File, page: str) -> str:
+    if page.count(_IN_A_PAGE) != 1:
+        raise _malformed(file, "the page does not carry one set of records")
+    escaped = page.partition(_IN_A_PAGE)[2].partition("<")[0]
+    try:
+        return html.unescape(escaped)
+    except ValueError:
+        raise _malformed(file, "the records in the page are damaged") from None
+
+
+def _malformed(file: File, why: str) -> BadInput:
+    return BadInput(
+        "bad_evidence",
+        f"{file} is not an evidence file ({why}).",
+        "Use the file just as reddog evidence wrote it, or ask the house for it again.",
+    )

@@ -1,0 +1,83 @@
+"""Gathering the evidence for a hand: its records, each with its proof."""
+
+from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS
+from reddog_ledger.books import checkpoints
+from reddog_ledger.books.books import Books
+from reddog_ledger.errors import CheckFailed, Refused
+from reddog_ledger.floor import streams
+from reddog_ledger.projections import tree
+from reddog_ledger.proof import merkle
+from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
+from reddog_ledger.proof.contents import contents_text
+from reddog_ledger.proof.note import sign, to_base64
+from reddog_ledger.store import log, side_tables
+from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence, ProvedLine, Since
+
+
+def signed_now(books: Books, hand: str, since: str | None) -> Evidence:
+    """Needs the write lock and the signing key."""
+    id, positions = _what_belongs(books, hand)
+    secret, note = checkpoints.signing_secret(books), checkpoints.checkpoint(books)
+    signed = parse_checkpoint(note)
+    contents = sign(contents_text(id, signed.root, positions), signed.origin, secret)
+    return _evidence(books, id, positions, note, contents, since)
+
+
+def signed_before(books: Books, hand: str, since: str | None) -> Evidence | None:
+    """For a copy that cannot sign: from its last checkpoint, if that covers the whole hand."""
+    id, positions = _what_belongs(books, hand)
+    note = side_tables.last_checkpoint(books.db)
+    if note is None or parse_checkpoint(note).size < positions[-1] or books.hand(id).is_open:
+        return None
+    return _evidence(books, id, positions, note, None, since)
+
+
+def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
+    hand = books.hand(typed)
+    positions = {hand.opened.rules, *(record.position for record in books.hand_records(typed))}
+    positions |= {r.position for r in books.stream(streams.HOUSE) if r.event.type in KEY_EVENTS}
+    for case in books.disputes():
+        if case.claim.hand == hand.id:
+            positions |= {r.position for r in case.records if r.event.type in CASE_EVENTS}
+            if case.resolution and case.resolution.remedy:
+                positions.add(case.resolution.remedy)
+    if len(positions) > MAX_RECORDS:
+        raise too_large(hand.id)
+    return hand.id, sorted(positions)
+
+
+def too_large(hand: str) -> Refused:
+    cause = f"{hand} has more records than an evidence file can hold."
+    return Refused("file_too_large", cause, "Hand over the whole log: reddog export")
+
+
+def _evidence(
+    books: Books, id: str, positions: list[int], note: str, contents: str | None, since: str | None
+) -> Evidence:
+    signed, hash_of, proved = parse_checkpoint(note), tree.hasher(books.db, books.db), []
+    for position in positions:
+        line, index = log.body_at(books.db, position) or b"", position - 1
+        proof = [hash_of(span) for span in merkle.inclusion_spans(index, signed.size)]
+        if not merkle.is_included(merkle.leaf_hash(line), index, signed.size, signed.root, proof):
+            cause = f"Record {position}, or one near it, is not the one that was signed."
+            raise CheckFailed("checkpoint_mismatch", cause, "Next: reddog audit")
+        proved.append(ProvedLine(line=line.decode(), proof=tuple(map(to_base64, proof))))
+    return Evidence(
+        hand=id,
+        checkpoint=note,
+        records=tuple(proved),
+        contents=contents,
+        since=None if since is None else _since(books, since, signed),
+    )
+
+
+def _since(books: Books, note: str, signed: Checkpoint) -> Since:
+    earlier = parse_checkpoint(note)
+    proof = checkpoints.consistency_proof(books.db, earlier, signed.size)
+    if proof is None or not earlier.is_signed_by_any(books.house.public_keys):
+        raise CheckFailed(
+            "checkpoint_mismatch",
+            f"This log does not continue that checkpoint of {earlier.size:,} records.",
+            "To see why: reddog audit --checkpoint FILE",
+        )
+    return Since(checkpoint=note, proof=tuple(map(to_base64, proof)))
