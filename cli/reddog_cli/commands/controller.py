@@ -1,9 +1,12 @@
 """What a controller types."""
 
+from collections.abc import Callable, Iterable
 from datetime import date
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
+from pydantic import model_serializer
 
 from reddog_cli import terminal
 from reddog_cli.command import command, group
@@ -11,8 +14,11 @@ from reddog_cli.options import Player, argument, day_of, option
 from reddog_cli.show.receipts import receipt
 from reddog_cli.show.reports import report
 from reddog_ledger import BadInput, Ledger
+from reddog_ledger.files.report_files import extension_of, write_report
+from reddog_ledger.reports.sections import subtitle
 from reddog_schemas.answers.receipts import Receipt
 from reddog_schemas.answers.reports import Report
+from reddog_schemas.base import Shape
 
 app = typer.Typer()
 days = group(app, "day", "Close the gaming day.")
@@ -21,6 +27,11 @@ reports = group(app, "report", "Reports for a gaming day, or a range of them.")
 Day = Annotated[str | None, argument("[DAY]", "Like 2026-03-04.")]
 From = Annotated[str | None, option("--from", "DAY", "The first day of a range.")]
 To = Annotated[str | None, option("--to", "DAY", "The last day of a range.")]
+Output = Annotated[
+    str | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Write a .csv, .xlsx, .html or .json."),
+]
+Span = tuple[date | None, date | None]
 
 
 @command(days, "close", receipt, "day close")
@@ -37,35 +48,71 @@ def close_day(
         return ledger.close_day(day_of(day), reason=reason, ref=ref, progress=progress)
 
 
-@command(reports, "daily", report, "report daily")
-def daily(ledger: Ledger, day: Day = None, first: From = None, last: To = None) -> Report:
+class _Answer(Shape):
+    """A report, and the file that it went to. `--json` prints the report alone."""
+
+    report: Report
+    file: str | None
+
+    @model_serializer
+    def _report_alone(self) -> dict[str, Any]:
+        return self.report.model_dump(mode="json")
+
+
+def _show(answer: _Answer) -> Iterable[str]:
+    if answer.file is None:
+        return report(answer.report)
+    return [f"{answer.report.title}: {subtitle(answer.report)}", f"Written to {answer.file}"]
+
+
+@command(reports, "daily", _show, "report daily -o daily.html")
+def daily(
+    ledger: Ledger, day: Day = None, first: From = None, last: To = None, output: Output = None
+) -> _Answer:
     """The master game report: tables, counts, cage, players and trial balance."""
-    return ledger.daily_report(*_span(ledger, day, first, last))
+    return _answer(ledger.daily_report, _span(ledger, day, first, last), output)
 
 
-@command(reports, "statement", report, "report statement ann")
+@command(reports, "statement", _show, "report statement ann")
 def statement(
-    ledger: Ledger, player: Player, day: Day = None, first: From = None, last: To = None
-) -> Report:
+    ledger: Ledger,
+    player: Player,
+    day: Day = None,
+    first: From = None,
+    last: To = None,
+    output: Output = None,
+) -> _Answer:
     """Every movement of a player's bankroll, with a running balance."""
-    return ledger.statement(player, *_span(ledger, day, first, last))
+    return _answer(partial(ledger.statement, player), _span(ledger, day, first, last), output)
 
 
-@command(reports, "exceptions", report, "report exceptions")
-def exceptions(ledger: Ledger, day: Day = None, first: From = None, last: To = None) -> Report:
+@command(reports, "exceptions", _show, "report exceptions")
+def exceptions(
+    ledger: Ledger, day: Day = None, first: From = None, last: To = None, output: Output = None
+) -> _Answer:
     """Mends, rule changes, failed sign-ins and variances, with who asked and approved."""
-    return ledger.exceptions_report(*_span(ledger, day, first, last))
+    return _answer(ledger.exceptions_report, _span(ledger, day, first, last), output)
 
 
-@command(reports, "cash", report, "report cash")
-def cash(ledger: Ledger, day: Day = None, first: From = None, last: To = None) -> Report:
+@command(reports, "cash", _show, "report cash")
+def cash(
+    ledger: Ledger, day: Day = None, first: From = None, last: To = None, output: Output = None
+) -> _Answer:
     """Currency in and out for each player, and who is reportable."""
-    return ledger.cash_report(*_span(ledger, day, first, last))
+    return _answer(ledger.cash_report, _span(ledger, day, first, last), output)
 
 
-def _span(
-    ledger: Ledger, day: str | None, first: str | None, last: str | None
-) -> tuple[date | None, date | None]:
+def _answer(make: Callable[..., Report], span: Span, file: str | None) -> _Answer:
+    if file is None:
+        return _Answer(report=make(*span), file=None)
+    # A mistyped name should not wait for a long report.
+    extension_of(file)
+    made = make(*span)
+    write_report(made, file)
+    return _Answer(report=made, file=file)
+
+
+def _span(ledger: Ledger, day: str | None, first: str | None, last: str | None) -> Span:
     if day is not None and (first, last) != (None, None):
         raise BadInput("bad_usage", "A report is for a day or for a range.", "Leave one out.")
     if first is not None and last is None:

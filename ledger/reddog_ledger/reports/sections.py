@@ -1,7 +1,7 @@
 """Any report, taken apart into facts and sections, so that a new report needs no new renderer."""
 
 from datetime import date, datetime
-from typing import Any, NamedTuple, get_args, get_origin
+from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
@@ -9,9 +9,18 @@ from reddog_ledger.floor.counts import total
 from reddog_ledger.money import format_money
 from reddog_schemas.answers.reports import SUMMED, Report
 from reddog_schemas.base import Shape, Unit
+from reddog_schemas.display import Chart, Decimals
+
+M = TypeVar("M")
 
 NOT_COUNTED = "not counted"
-_SPELLINGS = {"buy ins": "buy-ins", "cash outs": "cash-outs", "over short": "over/short"}
+_SPELLINGS = {
+    "buy ins": "buy-ins",
+    "cash outs": "cash-outs",
+    "over short": "over/short",
+    "prior day items": "prior-day items",
+    "p value": "p-value",
+}
 _APART = {*Report.model_fields, "checkpoint", "to_be_signed_by"}
 
 
@@ -20,16 +29,22 @@ class Column(NamedTuple):
     title: str
     unit: Unit | None
     default: object
+    decimals: int
+    """How many to show of a figure that is not whole."""
+
+    @property
+    def is_money(self) -> bool:
+        return self.unit in (Unit.MONEY, Unit.COUNTED)
 
     def text(self, value: object) -> str:
         if value is None:
             return NOT_COUNTED if self.unit is Unit.COUNTED else ""
         if isinstance(value, bool):
             return "yes" if value else "no"
-        if isinstance(value, int) and self.unit in (Unit.MONEY, Unit.COUNTED):
+        if isinstance(value, int) and self.is_money:
             return format_money(value)
         if isinstance(value, float):
-            return f"{value:.2f}%" if self.unit is Unit.PERCENT else f"{value:.4g}"
+            return f"{value:,.{self.decimals}f}" + "%" * (self.unit is Unit.PERCENT)
         if isinstance(value, datetime):
             return f"{value:%Y-%m-%d %H:%M:%S}"
         return " ".join(value) if isinstance(value, tuple) else str(value)
@@ -41,6 +56,37 @@ class Section(NamedTuple):
     columns: list[Column]
     rows: list[tuple[Any, ...]]
     totals: tuple[Any, ...] | None
+    chart: Chart | None
+
+    @property
+    def lines(self) -> list[tuple[Any, ...]]:
+        return [*self.rows, self.totals] if self.totals else self.rows
+
+    @property
+    def worth_listing(self) -> bool:
+        return bool(self.rows) and not (self.chart and self.chart.instead)
+
+    def is_figure(self, index: int) -> bool:
+        """Whether the column holds numbers, which are set to the right."""
+        numbers = (type(row[index]) in (int, float) for row in self.rows)
+        return self.columns[index].unit is not None or any(numbers)
+
+    def column(self, name: str) -> tuple[Column, list[Any]]:
+        index = [column.name for column in self.columns].index(name)
+        return self.columns[index], [row[index] for row in self.rows]
+
+    def trimmed(self) -> "Section":
+        """For a reader: without the columns that hold only their default, or nothing."""
+        kept = [
+            index
+            for index, column in enumerate(self.columns)
+            if any(row[index] != column.default and column.text(row[index]) for row in self.rows)
+        ]
+        return self._replace(
+            columns=[self.columns[index] for index in kept],
+            rows=[tuple(row[index] for index in kept) for row in self.rows],
+            totals=self.totals and tuple(self.totals[index] for index in kept),
+        )
 
 
 def subtitle(report: Report) -> str:
@@ -57,23 +103,41 @@ def facts(report: Report) -> list[tuple[Column, Any]]:
     ]
 
 
+def notable_facts(report: Report) -> list[tuple[str, str]]:
+    """For a reader: each title and its text, without what is blank or only a default."""
+    texts = ((c.title, c.text(value)) for c, value in facts(report) if value != c.default)
+    return [(title, text) for title, text in texts if text]
+
+
+def checkpoint_of(report: Report) -> str | None:
+    return getattr(report, "checkpoint", None)
+
+
+def signers_of(report: Report) -> tuple[str, ...]:
+    return getattr(report, "to_be_signed_by", ())
+
+
 def sections(report: Shape) -> list[Section]:
     found = []
     for name, field in type(report).model_fields.items():
         row_type = get_args(field.annotation)[0] if get_origin(field.annotation) is tuple else None
         if isinstance(row_type, type) and issubclass(row_type, Shape):
-            heads, rows = (
-                columns(row_type),
-                [tuple(dict(r).values()) for r in getattr(report, name)],
-            )
+            rows = [tuple(dict(row).values()) for row in getattr(report, name)]
             totals = _totals(rows) if SUMMED in field.metadata and len(rows) > 1 else None
-            found.append(Section(name, _title(name), heads, rows, totals))
+            title, chart = field.title or _title(name), _mark(field, Chart)
+            found.append(Section(name, title, columns(row_type), rows, totals, chart))
     return found
 
 
 def columns(shape: type[Shape]) -> list[Column]:
     return [
-        Column(name, field.title or _title(name), _unit(field), field.default)
+        Column(
+            name,
+            field.title or _title(name),
+            _mark(field, Unit),
+            field.default,
+            decimals=(_mark(field, Decimals) or Decimals(2)).places,
+        )
         for name, field in shape.model_fields.items()
     ]
 
@@ -90,6 +154,6 @@ def _title(name: str) -> str:
     return _SPELLINGS.get(words, words).capitalize()
 
 
-def _unit(field: FieldInfo) -> Unit | None:
+def _mark(field: FieldInfo, kind: type[M]) -> M | None:
     marks = [*field.metadata, *(m for arg in get_args(field.annotation) for m in get_args(arg))]
-    return next((mark for mark in marks if isinstance(mark, Unit)), None)
+    return next((mark for mark in marks if isinstance(mark, kind)), None)

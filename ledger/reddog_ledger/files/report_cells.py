@@ -1,0 +1,46 @@
+"""A report's values as a spreadsheet holds them: what the CSV file and the workbook share."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from reddog_ledger.reports.sections import Column, checkpoint_of, facts
+from reddog_ledger.text import printable
+from reddog_schemas.answers.reports import Report
+
+Cell = str | int | float | Decimal | date | None
+
+# XML has no way to write these two, and a workbook that holds one does not open.
+_NOT_IN_XML = {0xFFFE: r"\ufffe", 0xFFFF: r"\uffff"}
+
+
+def cell(column: Column, value: Any) -> Cell:
+    """Money in whole units, a time as the house's clock read, and the rest as a number or text."""
+    if value is None or isinstance(value, bool | str | tuple):
+        return _text(column.text(value)) or None
+    if column.is_money:
+        return Decimal(value).scaleb(-2)
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None, microsecond=0)
+    figure: int | float | date = value
+    return figure
+
+
+def summary(report: Report) -> Iterator[tuple[str, Column | None, Cell]]:
+    """All that is not in a section, as a label, a column if it is a fact, and a value."""
+    yield "Report", None, report.title
+    yield "First day", None, report.day
+    yield "Last day", None, report.last_day
+    yield "Status", None, report.status
+    yield "Currency", None, report.currency
+    for column, value in facts(report):
+        yield column.title, column, cell(column, value)
+    for note in report.notes:
+        yield "Note", None, _text(note)
+    if checkpoint := checkpoint_of(report):
+        yield "Checkpoint", None, checkpoint
+
+
+def _text(text: str) -> str:
+    return printable(text).translate(_NOT_IN_XML)
