@@ -54,9 +54,9 @@ def reason_text(text: str) -> str:
 
 
 def parse_id(text: str, what: str) -> str:
-    typed = unicodedata.normalize("NFC", free_text(text.strip(), f"{what} id", limit=MAX_ID))
+    typed = free_text(unicodedata.normalize("NFC", text.strip()), f"{what} id", limit=MAX_ID)
     allowed = all(c.isalnum() or c in "._-" or unicodedata.category(c)[0] == "M" for c in typed)
-    if not (typed[:1].isalnum() and allowed and len(typed) <= MAX_ID):
+    if not (typed[:1].isalnum() and allowed):
         raise BadInput(
             "bad_id",
             f"{quoted(text)} is not a {what} id.",
@@ -66,8 +66,8 @@ def parse_id(text: str, what: str) -> str:
 
 
 def id_key(text: str) -> str:
-    """What two spellings of one id have in common."""
-    return unicodedata.normalize("NFC", text.strip().casefold())
+    """What two spellings of one id have in common. It is safe to look up, whatever was typed."""
+    return printable(unicodedata.normalize("NFC", text.strip().casefold()))
 
 
 def natural_order(id: str) -> str:

@@ -47,6 +47,9 @@ def _table(done: TableReceipt) -> Iterator[str]:
     if done.type in ("TableOpened", "RulesChanged"):
         yield next_step(done.table, done.rules, ["ante"])
         return
+    if done.win is None:
+        yield f"It belongs to the running period, of {done.period_day}."
+        return
     figures = f"Period of {done.period_day}: win from the hands {money(done.win)}"
     if done.counted_win is not None and done.over_short is not None:
         figures += f", counted win {money(done.counted_win)}"
@@ -117,7 +120,7 @@ def house(info: HouseInfo) -> Iterator[str]:
         "Gaming day": f"{info.today}; days start at {info.day_starts:%H:%M} {info.timezone}",
         "Closed through": str(info.closed_through or "no day yet"),
         "Records": f"{info.records:,}",
-        "Staff controls": "on" if info.controls else "off: who acts is not verified",
+        "Staff controls": "on" if info.controls else "off: who acts is unverified",
         "Thresholds": ", ".join(limits),
     }
     yield from pairs(facts.items())

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import reduce
-from itertools import groupby
 from typing import NamedTuple
 
+from reddog_ledger.floor.calendar import ONE_DAY
 from reddog_ledger.floor.counts import Figures, difference, total
 from reddog_ledger.projections import accounts, hands, notable, periods
 from reddog_ledger.projections.periods import Entry, Period
@@ -15,14 +15,25 @@ from reddog_ledger.store.database import Database
 
 class Counted(NamedTuple):
     period: Period
-    figures: Figures
-    """As they stand or, if the period's day has closed, as they stood then."""
-    late: list[Entry]
-    """What came after that close."""
+    entries: list[Entry]
+    close: int | None
+    """The position at which the period's day was closed."""
+
+    def before(self, position: int | None) -> Figures:
+        return _fold(Figures(), (e for e in self.entries if not position or e.position < position))
+
+    @property
+    def figures(self) -> Figures:
+        """As they stand or, if the period's day has closed, as they stood then."""
+        return self.before(self.close)
 
     @property
     def latest(self) -> Figures:
-        return _fold(self.figures, self.late)
+        return self.before(None)
+
+    @property
+    def late(self) -> list[Entry]:
+        return [entry for entry in self.entries if self.close and entry.position >= self.close]
 
     def through(self, day: date) -> Figures:
         return _fold(self.figures, (entry for entry in self.late if entry.day <= str(day)))
@@ -42,30 +53,23 @@ def counted(db: Database, wanted: list[Period], *, counts_only: bool = False) ->
         return []
     ids, closes = [period.id for period in wanted], notable.closes(db)
     entries = periods.entries(db, min(ids), max(ids), counts_only=counts_only)
-    result = []
-    for period in wanted:
-        close, own = closes.get(period.day), entries.get(period.id, [])
-        early = [entry for entry in own if close is None or entry.position < close]
-        result.append(Counted(period, _fold(Figures(), early), own[len(early) :]))
-    return result
+    return [Counted(each, entries.get(each.id, []), closes.get(each.day)) for each in wanted]
 
 
-def opener_variance(db: Database, period: Period, figures: Figures) -> int | None:
-    """The opener, less the closer before it as that stood when this period's day closed."""
-    close = notable.closes(db).get(period.day)
+def opener_variance(db: Database, counts: Counted, position: int | None = None) -> int | None:
+    """The opener less the closer before it, as they stood before `position` or the day's close."""
+    period, position = counts.period, position or counts.close
     for previous in counted(db, periods.latest(db, period.table, before=period.id)):
-        known = [entry for entry in previous.late if close is None or entry.position < close]
-        return difference(figures.opener, _fold(previous.figures, known).closer)
+        return difference(counts.before(position).opener, previous.before(position).closer)
     return None
 
 
 def amendments(db: Database, first: date, last: date) -> Iterator[Amendment]:
-    for period, figures, late in counted(db, periods.touched_later(db, first, last)):
-        by_day = sorted(late, key=lambda entry: entry.day)
-        for day, entries in groupby(by_day, key=lambda entry: date.fromisoformat(entry.day)):
-            before, figures = figures, _fold(figures, entries)
-            if first <= day <= last and figures != before:
-                yield Amendment(day, period, before, figures)
+    for counts in counted(db, periods.touched_later(db, first, last)):
+        for day in sorted({date.fromisoformat(entry.day) for entry in counts.late}):
+            before, after = counts.through(day - ONE_DAY), counts.through(day)
+            if first <= day <= last and after != before:
+                yield Amendment(day, counts.period, before, after)
 
 
 def day_totals(db: Database, day: date) -> dict[str, int | None]:

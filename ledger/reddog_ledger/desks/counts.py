@@ -145,10 +145,22 @@ def _period_for(books: Books, kind: SlipKind, table: str, day: date | None) -> P
             raise Refused("wrong_day", f"{table} has no period on {day}.", "Check --day.")
     else:
         latest_first = periods.latest(books.db, table, 2)
-    if kind == "drop":
-        # A box is counted after it comes off the table, when the next period may have begun.
-        ended = [period for period in latest_first if period.ended]
-        for each in days.counted(books.db, ended if day else ended[:1]):
-            if each.latest.drop is None:
-                return each.period
-    return latest_first[0]
+    return (
+        _period_of_box(days.counted(books.db, latest_first)) if kind == "drop" else latest_first[0]
+    )
+
+
+def _period_of_box(latest_first: list[days.Counted]) -> Period:
+    """A box is counted after it comes off the table, when the next period may have begun."""
+    latest, *earlier = latest_first
+    if latest.period.ended and latest.latest.drop is None:
+        return latest.period
+    if uncounted := [counts for counts in earlier if counts.latest.drop is None]:
+        return uncounted[0].period
+    if earlier and not latest.period.ended:
+        # A second box follows the first with nothing entered at the table in between.
+        first_box = max(entry.position for entry in earlier[0].entries if entry.kind == "drop")
+        since = (entry.position for entry in latest.entries if entry.kind != "win")
+        if first_box > max(since, default=latest.period.id):
+            return earlier[0].period
+    return latest.period

@@ -1,6 +1,6 @@
 """The name of every stream. These are stored data, like the events' own names."""
 
-from reddog_ledger.text import id_key
+from reddog_ledger.text import id_key, printable
 from reddog_schemas.events.table import SlipKind
 
 HOUSE = "house"
@@ -15,7 +15,7 @@ DISPUTES = "dispute/"
 
 
 def hand(hand_id: str) -> str:
-    return HANDS + hand_id
+    return HANDS + printable(hand_id)
 
 
 def hand_in(stream: str) -> str | None:

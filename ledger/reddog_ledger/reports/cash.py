@@ -59,10 +59,17 @@ def crossing_warnings(books: Books, record: Record) -> list[str]:
     day, limits = books.house.calendar.day_of(record.happened), books.thresholds_at(record.position)
     rows = [row for row in _rows(books, day, day, event.player) if row.position <= record.position]
     way, so_far = ("in", _sums(rows)[0]) if event.type == "BoughtIn" else ("out", _sums(rows)[1])
-    if not _reportable(limits, so_far) or _reportable(limits, so_far - event.amount):
+    return crossing(limits, event.player, way, day, so_far - event.amount, so_far)
+
+
+def crossing(
+    limits: Thresholds, player: str, way: str, day: date, before: int, after: int
+) -> list[str]:
+    """A warning, if the day's cash "in" or "out" has just passed the line."""
+    if _reportable(limits, before) or not _reportable(limits, after):
         return []
     return [
-        f"Reportable: {event.player}'s cash {way} for {day} is now {format_money(so_far)}, "
+        f"Reportable: {player}'s cash {way} for {day} is now {format_money(after)}, "
         f"above {format_money(limits.cash_reportable)}."
     ]
 

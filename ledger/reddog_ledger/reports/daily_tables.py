@@ -31,7 +31,7 @@ def tables(books: Books, play: Sequence[Play], counted: Sequence[Counted]) -> tu
 def _table(books: Books, name: str, play: Sequence[Play], counted: Sequence[Counted]) -> TableDay:
     figures = [each.figures for each in counted]
     drop, counted_win = total(f.drop for f in figures), total(f.counted_win for f in figures)
-    variances = (days.opener_variance(books.db, each.period, each.figures) for each in counted)
+    variances = (days.opener_variance(books.db, each) for each in counted)
     return TableDay(
         table=name,
         **_play_figures(books, play),

@@ -6,6 +6,7 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
+from reddog_ledger.floor.counts import Figures
 from reddog_ledger.floor.describe import describe
 from reddog_ledger.floor.postings import gain, postings
 from reddog_ledger.floor.streams import hand_in
@@ -13,9 +14,11 @@ from reddog_ledger.money import format_money
 from reddog_ledger.projections import notable, periods
 from reddog_ledger.projections.periods import Period
 from reddog_ledger.reports.heading import heading
+from reddog_ledger.store.database import Database
 from reddog_schemas.answers.reports import ExceptionLine, ExceptionsReport
 from reddog_schemas.record import Record
 
+_OPENER = "opener against the last closer"
 _KINDS = {
     "HandVoided": "void",
     "HandCorrected": "correction",
@@ -44,31 +47,31 @@ def _event_line(books: Books, record: Record) -> ExceptionLine:
 
 
 def _variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
-    db, closes = books.db, notable.closes(books.db)
-    found: list[tuple[date, Period, str, int | None]] = []
-    for period, figures, _ in days.counted(db, periods.of_days(db, first, last)):
-        found += [
-            (period.day, period, "over/short", figures.over_short),
-            (period.day, period, "drop against buy-ins", figures.drop_variance),
-            (
-                period.day,
-                period,
-                "opener against closer",
-                days.opener_variance(db, period, figures),
-            ),
-        ]
-    for day, period, before, after in days.amendments(db, first, last):
-        if after.over_short != before.over_short:
-            found.append((day, period, "over/short", after.over_short))
-        if after.drop_variance != before.drop_variance:
-            found.append((day, period, "drop against buy-ins", after.drop_variance))
-    for day, period, what, amount in found:
-        if amount and abs(amount) > books.thresholds_at(closes.get(day)).variance:
-            at_opening = what.startswith("opener") or not period.ended
-            count = books.record(period.id if at_opening else period.ended or period.id)
+    """Each is put to the count that ended its period or, failing that, began it."""
+    closes = notable.closes(books.db)
+    for day, period, what, amount in _differences(books.db, first, last):
+        close = closes.get(day, books.head.position)
+        if amount and abs(amount) > books.thresholds_at(close).variance:
+            ended = period.ended if what != _OPENER and period.ended else period.id
+            count = books.record(ended if ended <= close else period.id)
             summary = f"{period.table} {what}: {format_money(amount, signed=True)}"
             prior_day = period.day if period.day != day else None
             yield _line(books, count, day, "variance", summary, amount, prior_day)
+
+
+def _differences(
+    db: Database, first: date, last: date
+) -> Iterator[tuple[date, Period, str, int | None]]:
+    changes = list(days.amendments(db, first, last))
+    for counts in days.counted(db, periods.of_days(db, first, last)):
+        period = counts.period
+        changes.append(days.Amendment(period.day, period, Figures(), counts.figures))
+        yield period.day, period, _OPENER, days.opener_variance(db, counts)
+    for day, period, before, after in changes:
+        if after.over_short != before.over_short:
+            yield day, period, "over/short", after.over_short
+        if after.drop_variance != before.drop_variance:
+            yield day, period, "drop against buy-ins", after.drop_variance
 
 
 def _line(
@@ -85,7 +88,7 @@ def _line(
         day=day,
         at=books.house.calendar.local(record.happened),
         kind=kind,
-        hand=hand_in(record.stream),
+        hand=record.event.hand if record.event.type == "Irregularity" else hand_in(record.stream),
         summary=summary,
         amount=amount,
         by=record.by,

@@ -24,5 +24,5 @@ def _unverified(books: Books, first: date, last: date) -> list[str]:
     since = next((r.day for r in records if r.event.type == "ControlsTurnedOn"), date.max)
     if since < first:
         return []
-    until = "are off" if since > last else f"were off until {since}"
-    return [f"Staff controls {until}: who acted is recorded, and was not verified."]
+    until = "" if since > last else f" until {since}"
+    return [f"Staff controls off{until}: who acted is recorded, but unverified."]

@@ -4,6 +4,7 @@ from typing import Any
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
+from reddog_ledger.floor import streams
 from reddog_ledger.floor.describe import describe
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, periods
@@ -58,30 +59,32 @@ def player_receipt(books: Books, record: Record) -> PlayerReceipt:
 def table_receipt(
     books: Books, record: Record, checkpoint: str | None = None, warnings: tuple[str, ...] = ()
 ) -> TableReceipt:
-    db, event, table = books.db, record.event, books.table(_field(record, "table"))
+    db, event, after = books.db, record.event, record.position + 1
+    table = _field(record, "table")
     if period_id := _field(record, "period"):
         period = periods.by_id(db, period_id)
     elif event.type == "TrayRecounted":
-        period = periods.bounded_by(db, table.table, event.position)[0]
+        period = periods.bounded_by(db, table, event.position)[0]
     else:
-        [period] = periods.latest(db, table.table, before=record.position + 1)
-    figures = days.counted(db, [period])[0].latest
-    if event.type == "TableOpened" and (off := days.opener_variance(db, period, figures)):
-        warnings += (
-            f"The opener differs from the last closer by {format_money(off, signed=True)}.",
-        )
+        [period] = periods.latest(db, table, before=after)
+    [counts] = days.counted(db, [period])
+    if event.type == "TableOpened" and (off := days.opener_variance(db, counts, after)):
+        difference = format_money(off, signed=True)
+        warnings += (f"The opener differs from the last closer by {difference}.",)
+    figures, ended = counts.before(after), period.ended is not None and period.ended < after
+    state = [each for each in books.stream(streams.table(table)) if each.position < after][-1]
     return TableReceipt(
         **entry_fields(books, record),
         warnings=warnings,
-        table=table.table,
-        open=table.type != "TableClosed",
-        rules=_field(record, "rules") or table.rules,
+        table=table,
+        open=state.event.type != "TableClosed",
+        rules=_field(state, "rules"),
         slip=_field(record, "slip"),
         period_day=period.day,
-        win=figures.win,
+        win=figures.win if ended else None,
         counted_win=figures.counted_win,
         over_short=figures.over_short,
-        not_counted=tuple(figures.missing()) if period.ended else (),
+        not_counted=tuple(figures.missing()) if ended else (),
         checkpoint=checkpoint,
     )
 

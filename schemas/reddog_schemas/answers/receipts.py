@@ -39,7 +39,8 @@ class TableReceipt(Receipt):
     rules: Rules
     slip: int | None
     period_day: Day
-    win: Money
+    win: Money | None
+    """From the hands, once the period has ended."""
     counted_win: Money | None
     over_short: Money | None
     not_counted: tuple[str, ...]

@@ -54,6 +54,7 @@ class Irregularity(Shape):
     kind: Literal["overdraft", "limits", "excluded", "mispaid"]
     player: Id
     detail: Text
+    hand: Text | None = None
 
 
 SheetKind = Literal["players", "cage", "hands"]
