@@ -1,3 +1,4 @@
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -5,7 +6,8 @@ from freezegun import freeze_time
 from hypothesis import HealthCheck, settings
 
 from reddog_ledger import Approver, Ledger
-from tests.support import Shell, dollars
+from tests.postgres.server import programs, running_server
+from tests.support import ROOT, Shell, dollars, require
 
 settings.register_profile(
     "seeded",
@@ -16,6 +18,16 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+ON_BOTH_ENGINES = ("desks", "reports", "simulator", "store")
+
+
+def pytest_generate_tests(metafunc):
+    """In these folders, a test that uses `location` and not `path` runs once on each engine."""
+    folder = metafunc.definition.path.relative_to(ROOT / "tests").parts[0]
+    uses = metafunc.fixturenames
+    if folder in ON_BOTH_ENGINES and "location" in uses and "path" not in uses:
+        metafunc.parametrize("engine", ["sqlite", "postgres"], indirect=True)
+
 
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
@@ -24,6 +36,7 @@ def _own_folder(tmp_path, monkeypatch):
         monkeypatch.delenv(f"REDDOG_{name}", raising=False)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("LC_ALL", raising=False)
+    monkeypatch.setenv("REDDOG_KEY_DIR", str(tmp_path / "keys"))
 
 
 @pytest.fixture
@@ -39,10 +52,28 @@ def path(tmp_path):
     return tmp_path / "reddog.db"
 
 
+@pytest.fixture(scope="session")
+def server():
+    require(programs(), "a PostgreSQL server")
+    with pytest.MonkeyPatch.context() as patch:
+        # Nothing that libpq would read may aim a test at another server.
+        for name in [name for name in os.environ if name.startswith("PG")]:
+            patch.delenv(name)
+        with running_server() as running:
+            yield running
+
+
 @pytest.fixture
-def location(path):
+def engine(request):
+    return getattr(request, "param", "sqlite")
+
+
+@pytest.fixture
+def location(engine, tmp_path, request):
     """Where the ledger is, for tests that hold on any engine."""
-    return str(path)
+    if engine == "postgres":
+        return request.getfixturevalue("server").empty_database()
+    return str(tmp_path / "reddog.db")
 
 
 @pytest.fixture

@@ -46,10 +46,12 @@ class Database(Protocol):
 
     name: str
     """What to call it in a message. It holds no password."""
-    key_stem: Path
-    """The key files are named by adding to this."""
     body_bytes: str
     """SQL for a record's body as the bytes that were hashed."""
+
+    @property
+    def key_stem(self) -> Path:
+        """The key files are named by adding to this."""
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
 

@@ -1,24 +1,71 @@
-"""From what `--db` names to a database."""
+"""From what `--db` names to a database: a PostgreSQL URL, or else a SQLite file."""
 
+import re
 from contextlib import AbstractContextManager
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from reddog_ledger.errors import BadInput, Unusable
 from reddog_ledger.store import sqlite_file
 from reddog_ledger.store.database import Database
 
+if TYPE_CHECKING:
+    from reddog_ledger.store.postgres_server import Server
+
 Location = str | PathLike[str]
+
+_SCHEMES = ("postgresql://", "postgres://")
+# Taken for a file's name, any of these would be printed, and with it any password in it.
+_MEANT_FOR_A_SERVER = re.compile(r"://|^\W*postgres(ql)?:|:/.*:.*@|password\s*=", re.IGNORECASE)
 
 
 def open_database(location: Location) -> Database:
+    if server := _server(location):
+        return server.open()
     return sqlite_file.open_file(Path(location))
 
 
 def remove_database(location: Location) -> None:
     """Only ever for a demo."""
-    sqlite_file.remove_file(Path(location))
+    if server := _server(location):
+        server.remove()
+    else:
+        sqlite_file.remove_file(Path(location))
 
 
 def create_database(location: Location) -> AbstractContextManager[Database]:
     """An empty log and side tables, inside a transaction. If the block fails, nothing is left."""
+    if server := _server(location):
+        return server.create()
     return sqlite_file.create_file(Path(location))
+
+
+def access_notes(db: Database) -> tuple[str, ...]:
+    """Which of a server's roles may use the ledger, or how to prepare them. A file has none."""
+    if not db.name.startswith(_SCHEMES):
+        return ()
+    from reddog_ledger.store import postgres_roles
+
+    return postgres_roles.notes(db)
+
+
+def _server(location: Location) -> "Server | None":
+    text = fspath(location)
+    if text.startswith(_SCHEMES):
+        try:
+            from reddog_ledger.store.postgres_server import Server
+        except ImportError:
+            raise Unusable(
+                "missing_extra",
+                "PostgreSQL needs psycopg, which is not installed or cannot be loaded.",
+                "Install it: pip install 'reddog-ledger[postgres]'",
+            ) from None
+        return Server(text)
+    if _MEANT_FOR_A_SERVER.search(text):
+        raise BadInput(
+            "bad_location",
+            "That is neither a file's name nor a PostgreSQL URL.",
+            "Write a URL like postgresql://USER@HOST/DATABASE",
+        )
+    return None

@@ -1,0 +1,160 @@
+"""The ledger as the tables of one PostgreSQL schema."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from urllib.parse import quote
+
+import psycopg
+
+from reddog_ledger.errors import Unusable
+from reddog_ledger.store import postgres_faults, postgres_lock, postgres_roles
+from reddog_ledger.store import postgres_schema as schema
+from reddog_ledger.store.database import Row, Table
+from reddog_ledger.store.postgres_address import Address
+from reddog_ledger.store.postgres_session import Session, tries
+from reddog_ledger.store.postgres_sql import batched, translated
+
+_BATCH = 2_000
+"""Rows in one message, either way."""
+_FEW = 3
+"""Up to this many rows go faster one by one, as their statement is already planned."""
+
+_WITNESS = "SELECT pg_current_xact_id(), position, hash FROM events ORDER BY position DESC LIMIT 1"
+# The number alone will not do: after a crash or a failover, it can be given out again.
+_LANDED = (
+    "SELECT CASE WHEN id < pg_snapshot_xmax(pg_current_snapshot())"
+    " THEN pg_xact_status(id) = 'committed' END"
+    " FROM events, CAST(? AS xid8) AS id WHERE position = ? AND hash = ?"
+)
+_OLDER_TRANSACTIONS = (
+    "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND usesysid IS NOT NULL"
+    " AND age(backend_xmin) > age(CAST(? AS xid))"
+)
+
+
+class Postgres:
+    body_bytes = "convert_to(body, 'UTF8')"
+
+    def __init__(self, address: Address) -> None:
+        self.name, self._session = address.name, Session(address)
+        self._recreated = False
+        with self.reading():
+            [(database, in_schema)] = self.rows("SELECT current_database(), current_schema()")
+        self._key_name = quote(postgres_roles.ledger_name(database, in_schema), safe="")
+
+    @property
+    def key_stem(self) -> Path:
+        folder = key_folder()
+        # If it cannot be made, whoever needs a key in it is told so.
+        with suppress(OSError):
+            folder.mkdir(0o700, parents=True)
+        return folder / self._key_name
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
+        # PostgreSQL's text cannot hold a NUL, so nothing matches one, and it cannot be sent.
+        if any(type(value) is str and "\0" in value for value in values):
+            return []
+        return self._session.execute(translated(sql), values).fetchall()
+
+    def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
+        name, query = (
+            f"scan_{self._session.statements}",
+            self._session.bound(translated(sql), values),
+        )
+        fetch = f"FETCH {_BATCH} FROM {name}"
+        found = self._session.send(f"DECLARE {name} NO SCROLL CURSOR FOR {query}; {fetch}")
+        while len(found) == _BATCH:
+            yield from found
+            found = self._session.send(fetch)
+        self._session.send(f"CLOSE {name}")
+        yield from found
+
+    def run(self, sql: str, each: Iterable[Sequence[object]]) -> None:
+        remaining = iter(each)
+        while rows := list(islice(remaining, _BATCH)):
+            if len(rows) > _FEW or not rows[0]:
+                self._session.send(batched(self._session, sql, rows))
+            else:
+                for row in rows:
+                    self._session.execute(translated(sql), row)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._session.transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"):
+            yield
+
+    @contextmanager
+    def writing(self, begin: str | None = None) -> Iterator[None]:
+        """`begin` stands in for the write lock, where there is no ledger yet."""
+        self._recreated = False
+        with self._session.transaction(begin or postgres_lock.begin()):
+            with postgres_lock.heartbeat(self._session):
+                yield
+            if self._recreated:
+                postgres_roles.prepare(self)
+            self._commit()
+
+    def recreate(self, table: Table) -> None:
+        schema.recreate(self, table)
+        self._recreated = True
+
+    def has(self, table: Table) -> bool:
+        return schema.has(self, table)
+
+    def missing_guards(self) -> list[str]:
+        return schema.missing_guards(self)
+
+    def scrub(self) -> None:
+        with self.reading():
+            [(erased,)] = self.rows("SELECT pg_snapshot_xmax(pg_current_snapshot())::xid")
+        for _ in tries():
+            with self._session.transaction("BEGIN"):
+                # A rewrite keeps every row that an older transaction can still see.
+                if not self.rows(_OLDER_TRANSACTIONS, (erased,)):
+                    with suppress(psycopg.errors.LockNotAvailable):
+                        self._session.send("SELECT reddog_scrub(); COMMIT")
+                        return
+        raise Unusable(
+            "ledger_busy",
+            "That is recorded, but a long read keeps the old rows in the server's files.",
+            "Run the same command again when the audit, report or backup has finished.",
+        )
+
+    def drop(self) -> None:
+        with self._session.transaction(postgres_lock.begin()):
+            schema.remove(self)
+            self._session.send("COMMIT")
+
+    def close(self) -> None:
+        self._session.connection.close()
+
+    def _commit(self) -> None:
+        witness = self.rows(_WITNESS)
+        try:
+            self._session.send("COMMIT")
+        except psycopg.Error:
+            if not self._session.connection.broken:
+                raise
+            if not (witness and self._landed(*witness[0])):
+                raise postgres_faults.lost(self.name) from None
+
+    def _landed(self, transaction: str, position: int, hashed: bytes) -> bool:
+        """Whether a commit whose answer was lost was made. The lock waits for it to end."""
+        for _ in tries():
+            try:
+                with self._session.transaction(postgres_lock.begin()):
+                    return self.rows(_LANDED, (transaction, position, hashed)) == [(True,)]
+            except Unusable as error:
+                if error.code != "connection_lost":
+                    break
+        raise postgres_faults.outcome_unknown(self.name) from None
+
+
+def key_folder() -> Path:
+    """A server has no folder that terminals share, so each account keeps keys in its own."""
+    if chosen := os.environ.get("REDDOG_KEY_DIR"):
+        return Path(chosen).absolute()
+    return Path(os.path.expanduser("~/.local/share/reddog")).absolute()  # noqa: PTH111

@@ -1,0 +1,70 @@
+"""What PostgreSQL's errors mean to the person at the terminal."""
+
+import re
+
+import psycopg
+
+from reddog_ledger.errors import Unusable
+from reddog_ledger.store import lock
+
+_REPEAT = "When the server answers, repeat the command with the same --ref."
+
+
+def not_connected(name: str, error: psycopg.Error, *, was_connected: bool) -> Unusable:
+    """libpq gives no code for a failure to connect, so its words are all there is to go by."""
+    said = _first_line(error).rpartition("failed: ")[2].removeprefix("FATAL: ")
+    if re.search("database .* does not exist", said):
+        advice = "Check --db or REDDOG_DB, or make it with createdb and then run: reddog init"
+        return Unusable("no_ledger", f"There is no database at {name}.", advice)
+    if re.search("password|authentication|pg_hba|permission denied|role .* (not|denied)", said):
+        advice = "Check the user, and the password in ~/.pgpass or PGPASSWORD."
+        return Unusable("no_access", f"{name} did not let you in ({said}).", advice)
+    if was_connected:
+        return lost(name)
+    advice = "Check --db or REDDOG_DB, and that the server is running."
+    return Unusable("no_server", f"{name} cannot be reached ({said}).", advice)
+
+
+def lost(name: str) -> Unusable:
+    cause = f"The connection to {name} was lost. Nothing was written."
+    return Unusable("connection_lost", cause, _REPEAT)
+
+
+def outcome_unknown(name: str) -> Unusable:
+    return Unusable(
+        "connection_lost",
+        f"The connection to {name} was lost during the commit: whether it was written is unknown.",
+        f"{_REPEAT} If it had none, look before you repeat it.",
+    )
+
+
+def explained(name: str, error: psycopg.Error) -> Unusable:
+    state, said = error.sqlstate or "", _first_line(error)
+    if isinstance(error, psycopg.errors.LockNotAvailable | psycopg.errors.DeadlockDetected):
+        return lock.busy()
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return Unusable(
+            "no_access",
+            f"The role that {name} connects as may not do this ({said}).",
+            "Writing takes the terminal role; starting a ledger or mending its tables, the owner.",
+        )
+    if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+        cause = f"{name} is read-only, as a standby is."
+        return Unusable("no_access", cause, "Name the primary server with --db or REDDOG_DB.")
+    # Out of disk or memory, cancelled by an administrator or a standby, or failing to read.
+    if state.startswith(("40", "53", "57", "58")):
+        return Unusable(
+            "server_fault",
+            f"The server of {name} gave up ({said}). Nothing was written.",
+            "See the server's log, and try again with the same --ref.",
+        )
+    return Unusable(
+        "ledger_damaged",
+        f"{name} is damaged ({said}).",
+        "Run reddog audit. If the log is whole, reddog rebuild mends it; if not, restore a backup.",
+    )
+
+
+def _first_line(error: psycopg.Error) -> str:
+    """The rest can quote a row, and so a name or a PIN's hash."""
+    return " ".join(str(error).partition("\n")[0].split())

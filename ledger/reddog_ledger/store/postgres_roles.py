@@ -1,0 +1,90 @@
+"""What a terminal and an auditor may do. The owner is whoever started the ledger."""
+
+from typing import NamedTuple
+
+from reddog_ledger.store.database import Database
+from reddog_ledger.store.postgres_schema import LASTING, execute, own_tables, quoted_name
+
+_TERMINAL_MAY = {
+    "events": "SELECT, INSERT",
+    "checkpoints": "SELECT, INSERT",
+    "pins": "SELECT, INSERT, UPDATE",
+}
+_ON_OTHER_TABLES = "SELECT, INSERT, UPDATE, DELETE"
+_KEPT_FROM_AUDITORS = ("pins",)
+_LONGEST_STEM = 63 - len("_terminal")
+
+
+class Roles(NamedTuple):
+    terminal: str
+    auditor: str
+
+
+def ledger_name(database: str, schema: str | None) -> str:
+    """Names the roles and the key files, so it is the same by whatever address it is reached."""
+    return database if schema in ("public", None) else f"{database}_{schema}"
+
+
+def prepare(db: Database) -> None:
+    """As the owner, make the roles if that is allowed, and grant to those that are there."""
+    [(owns, may_create, database, schema)] = db.rows(
+        "SELECT pg_has_role(relowner, 'USAGE'), rolsuper OR rolcreaterole,"
+        " current_database(), current_schema() FROM pg_class c, pg_roles"
+        " WHERE c.oid = to_regclass('events') AND rolname = current_user"
+    )
+    if not owns:
+        return
+    roles, tables = _roles(db), sorted({*own_tables(db), *(table.name for table in LASTING)})
+    for role in roles:
+        name = quoted_name(role)
+        if not _exists(db, role):
+            if not may_create:
+                continue
+            execute(db, f"CREATE ROLE {name} LOGIN")
+        execute(
+            db,
+            f"GRANT CONNECT ON DATABASE {quoted_name(database)} TO {name}",
+            f"GRANT USAGE ON SCHEMA {quoted_name(schema)} TO {name}",
+            f"REVOKE ALL ON {', '.join(map(quoted_name, tables))} FROM PUBLIC, {name}",
+            *(f"GRANT {each} TO {name}" for each in _rights(role == roles.terminal, tables)),
+        )
+
+
+def notes(db: Database) -> tuple[str, ...]:
+    roles = _roles(db)
+    if missing := [role for role in roles if not _exists(db, role)]:
+        return (
+            "The roles for terminals and auditors are not ready. Have an administrator run:",
+            *(f"CREATE ROLE {quoted_name(role)} LOGIN;" for role in missing),
+            "Then, as the ledger's owner, grant their privileges with: reddog rebuild",
+        )
+    if not all(db.rows(_MAY_READ, (role,))[0][0] for role in roles):
+        return ("The roles have no privileges yet. As the ledger's owner, run: reddog rebuild",)
+    return (
+        f"Terminals connect as {roles.terminal}, and auditors as {roles.auditor}.",
+        "Set their passwords in psql with \\password ROLE. Whoever holds the terminals' password "
+        "can append to the log without a PIN.",
+    )
+
+
+_MAY_READ = "SELECT has_table_privilege(CAST(? AS name), 'events', 'SELECT')"
+
+
+def _rights(terminal: bool, tables: list[str]) -> list[str]:
+    if not terminal:
+        return [f"SELECT ON {quoted_name(t)}" for t in tables if t not in _KEPT_FROM_AUDITORS]
+    on_tables = [f"{_TERMINAL_MAY.get(t, _ON_OTHER_TABLES)} ON {quoted_name(t)}" for t in tables]
+    return [*on_tables, "EXECUTE ON FUNCTION reddog_scrub"]
+
+
+def _roles(db: Database) -> Roles:
+    # Roles belong to the whole server, so two ledgers on it must not share their names.
+    [(database, schema)] = db.rows("SELECT current_database(), current_schema()")
+    stem = ledger_name(database, schema).encode()[:_LONGEST_STEM].decode(errors="ignore")
+    # The server keeps names that begin with pg_ for itself.
+    stem = stem.replace("pg", "db", 1) if f"{stem}_".startswith("pg_") else stem
+    return Roles(f"{stem}_terminal", f"{stem}_auditor")
+
+
+def _exists(db: Database, role: str) -> bool:
+    return bool(db.rows("SELECT 1 FROM pg_roles WHERE rolname = ?", (role,)))

@@ -1,0 +1,61 @@
+"""Opening, creating and removing the ledger that a URL names."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from reddog_ledger.errors import Refused, Unusable
+from reddog_ledger.store import log, postgres_schema
+from reddog_ledger.store.postgres import Postgres
+from reddog_ledger.store.postgres_address import Address
+
+# There is no table to lock yet, and two at once must not both find the schema empty.
+_ONE_FOUNDER = (
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('reddog init'))"
+)
+
+
+class Server:
+    def __init__(self, url: str) -> None:
+        self._address = Address(url)
+
+    def open(self) -> Postgres:
+        db = Postgres(self._address)
+        try:
+            with db.reading():
+                if not db.has(log.EVENTS):
+                    raise _no_ledger(db)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    @contextmanager
+    def create(self) -> Iterator[Postgres]:
+        with closing(Postgres(self._address)) as db, db.writing(_ONE_FOUNDER):
+            _check_free(db)
+            postgres_schema.lay_out(db)
+            yield db
+
+    def remove(self) -> None:
+        with closing(self.open()) as db:
+            db.drop()
+
+
+def _no_ledger(db: Postgres) -> Unusable:
+    if postgres_schema.tables(db):
+        cause = f"{db.name} is not a reddog ledger."
+        return Unusable("not_a_ledger", cause, "Check --db or REDDOG_DB.")
+    advice = "Name one with --db or REDDOG_DB, or start one: reddog init"
+    return Unusable("no_ledger", f"There is no ledger at {db.name}.", advice)
+
+
+def _check_free(db: Postgres) -> None:
+    if postgres_schema.tables(db):
+        cause = f"{db.name} has tables already, and is left as it is."
+        raise Refused("ledger_exists", cause, "Choose another --db: an empty database.")
+    if db.rows("SELECT has_schema_privilege(current_schema(), 'CREATE')") != [(True,)]:
+        raise Unusable(
+            "no_access",
+            f"The role that {db.name} connects as may not create tables there.",
+            "Connect as the database's owner, or have one made: createdb --owner ROLE DATABASE",
+        )
