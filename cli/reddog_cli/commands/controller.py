@@ -102,6 +102,16 @@ def cash(
     return _answer(ledger.cash_report, _span(ledger, day, first, last), output)
 
 
+@command(reports, "fairness", _show, "report fairness -o fairness.html")
+def fairness(
+    ledger: Ledger, day: Day = None, first: From = None, last: To = None, output: Output = None
+) -> _Answer:
+    """Wins, cards, raises, cuts and voids against chance. With no day, the whole ledger."""
+    with terminal.progress("Reading hands") as progress:
+        make = partial(ledger.fairness_report, progress=progress)
+        return _answer(make, _span(ledger, day, first, last), output)
+
+
 def _answer(make: Callable[..., Report], span: Span, file: str | None) -> _Answer:
     if file is None:
         return _Answer(report=make(*span), file=None)

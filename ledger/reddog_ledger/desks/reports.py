@@ -8,8 +8,10 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.errors import BadInput
 from reddog_ledger.floor.calendar import YEARS
+from reddog_ledger.progress import Progress, unwatched
 
 if TYPE_CHECKING:
+    from reddog_schemas.answers.fairness import FairnessReport
     from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
 
 
@@ -44,11 +46,21 @@ class ReportDesk(Desk):
         from reddog_ledger.reports.statement import statement
 
         with self._reading() as books:
-            return statement(
-                books,
-                books.player(player).id,
-                *span(books, day, last or (None if day else books.today)),
-            )
+            return statement(books, books.player(player).id, *span_or_all(books, day, last))
+
+    def fairness_report(
+        self, day: date | None = None, last: date | None = None, *, progress: Progress = unwatched
+    ) -> "FairnessReport":
+        """Wins, cards, raises, cuts and voids against chance. With no day given, every hand."""
+        from reddog_ledger.reports.fairness import fairness_report
+
+        with self._reading() as books:
+            first, last = span_or_all(books, day, last)
+        return fairness_report(books, first, last, progress)
+
+
+def span_or_all(books: Books, first: date | None, last: date | None) -> tuple[date, date]:
+    return span(books, first, last or (None if first else books.today))
 
 
 def span(books: Books, first: date | None, last: date | None) -> tuple[date, date]:

@@ -1,0 +1,84 @@
+"""How surprising a run of results is, when the exact chances of each were known beforehand.
+
+The evidence is a likelihood ratio against chances tilted to one side, averaged over several tilts.
+With honest cards its mean is 1, so it reaches x with a chance of at most 1/x (Ville's inequality).
+That holds for three results or a million, for skewed odds, and however the bets follow the luck.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import ceil, exp, log, sqrt
+
+Chances = tuple[tuple[int, float], ...]
+"""Each value that a result can have, with its chance."""
+
+# Each list halves from a tilt that suits a blatant cheat to one that suits a patient one.
+ONLY_MORE = tuple(2.0**-power for power in range(-2, 9))
+MORE_OR_FEWER = tuple(sign * tilt for tilt in ONLY_MORE for sign in (1, -1))
+CENTS_EITHER_WAY = tuple(sign * 2.0**-power for power in range(2, 30) for sign in (1, -1))
+
+_P_STEPS = 10_000
+
+
+def hit(chance: float) -> Chances:
+    """A result that counts 1 with this chance, and otherwise 0."""
+    return (1, chance), (0, 1 - chance)
+
+
+class Tally:
+    """A running sum of results. It grows with the kinds of result, not with their number."""
+
+    def __init__(self) -> None:
+        self.actual: float = 0
+        self._kinds = Counter[tuple[Chances, float]]()
+
+    def add(self, chances: Chances, value: int, weight: float = 1, times: int = 1) -> None:
+        """The weight, such as a stake, must have been fixed before the value was known."""
+        self.actual += times * weight * value
+        self._kinds[chances, weight] += times
+
+    @property
+    def trials(self) -> int:
+        return self._kinds.total()
+
+    @property
+    def expected(self) -> float:
+        return sum(n * weight * moments(of)[0] for (of, weight), n in self._kinds.items())
+
+    @property
+    def deviation(self) -> float:
+        return sqrt(sum(n * weight**2 * moments(of)[1] for (of, weight), n in self._kinds.items()))
+
+    def evidence(self, tilts: Sequence[float]) -> float:
+        """As a logarithm."""
+        return average([tilt * self.actual - self._cumulant(tilt) for tilt in tilts])
+
+    def _cumulant(self, tilt: float) -> float:
+        return sum(
+            n * _log_mean([(tilt * weight * value, chance) for value, chance in chances])
+            for (chances, weight), n in self._kinds.items()
+        )
+
+
+def moments(chances: Chances) -> tuple[float, float]:
+    """The mean and the variance."""
+    mean = sum(value * chance for value, chance in chances)
+    return mean, sum((value - mean) ** 2 * chance for value, chance in chances)
+
+
+def average(evidence: Sequence[float]) -> float:
+    """The mean of several ratios is one test, however they depend on each other."""
+    return _log_mean([(each, 1 / len(evidence)) for each in evidence])
+
+
+def p_value(evidence: float, tests: int) -> float:
+    """Allowing for the number of tests (Bonferroni), and rounded up so that it stays a bound."""
+    bound = exp(min(0, log(tests) - evidence))
+    return max(1, ceil(bound * _P_STEPS)) / _P_STEPS
+
+
+def _log_mean(powers: Iterable[tuple[float, float]]) -> float:
+    """The logarithm of the sum of share × e^power, without overflow."""
+    possible = [pair for pair in powers if pair[1]]
+    top = max(possible)[0]
+    return top + log(sum([share * exp(power - top) for power, share in possible]))

@@ -1,0 +1,119 @@
+"""The fairness report: each finished hand is read once, shown to the watch, and let go."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from reddog_ledger.books import days
+from reddog_ledger.books.books import Books
+from reddog_ledger.floor import fairness, streams
+from reddog_ledger.floor.calendar import ONE_DAY
+from reddog_ledger.floor.watch import Watch
+from reddog_ledger.game.cards import format_cards
+from reddog_ledger.game.hand import Hand, begin, fold
+from reddog_ledger.game.rules import CONSECUTIVE, net_per_unit, spread_of
+from reddog_ledger.game.shuffle import top_cards
+from reddog_ledger.progress import Progress
+from reddog_ledger.projections import hands
+from reddog_ledger.reports.heading import heading
+from reddog_ledger.store import log
+from reddog_schemas.answers.fairness import FairnessReport, VoidedHand
+from reddog_schemas.base import Card
+from reddog_schemas.record import Record
+
+_HANDS_IN_A_READ = 1_000
+
+
+def fairness_report(books: Books, first: date, last: date, progress: Progress) -> FairnessReport:
+    """Call it outside a transaction. It reads in many short ones, which hold nothing up."""
+    watch, voided = Watch(), list[VoidedHand]()
+    with books.db.reading():
+        local = books.house.calendar.local
+    for hand, records in _hands(books, first, last, progress):
+        if hand.status == "settled":
+            at, cut = local(records[0].happened), bool(hand.cut)
+            watch.settled(hand.table, hand.rules, hand.cards, hand.payouts, cut=cut, at=at)
+        elif hand.status == "void" and hand.antes:
+            cards = _known_cards(hand)
+            voided.append(_voided_hand(hand, cards, records))
+            if cards:
+                watch.voided([voided[-1].dealer, voided[-1].voided_by], hand.rules, cards)
+    findings, floor = fairness.judge(watch), watch.floor_win
+    with books.db.reading():
+        head = heading(books, "Fairness report", first, last, *_notes(findings))
+    return FairnessReport(
+        **head,
+        verdict=findings.verdict,
+        hands=floor.trials,
+        win=round(floor.actual),
+        standard_deviation=round(floor.deviation),
+        **fairness.band(floor.expected, floor.deviation),
+        tests=len(findings.tests),
+        false_alarm_rate=100 * fairness.FALSE_ALARMS,
+        win_over_time=fairness.win_over_time(watch),
+        **findings._asdict(),
+        voided_hands=tuple(voided),
+        ranks=fairness.rank_counts(watch),
+    )
+
+
+def _hands(
+    books: Books, first: date, last: date, progress: Progress
+) -> Iterator[tuple[Hand, Sequence[Record]]]:
+    """In order of time, and as they stood on the last day, so that a closed range never changes."""
+    db = books.db
+    with db.reading():
+        day, end = max(first, days.first_day(db, books.record(1).day)), min(last, books.today)
+        done, total = 0, sum(row.hands for row in hands.play(db, day, end))
+    while day <= end:
+        with db.reading():
+            ended = (row for row in hands.of_days(db, day, day) if row.result != "open")
+            ids = [id for _, id in sorted((row.at, row.id) for row in ended)]
+        for start in range(0, len(ids), _HANDS_IN_A_READ):
+            with db.reading():
+                page = [_hand(books, id, last) for id in ids[start : start + _HANDS_IN_A_READ]]
+            yield from page
+            done += len(page)
+            progress(min(done, total), total)
+        day += ONE_DAY
+
+
+def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
+    records = log.stream(books.db, streams.hand(id))
+    if not records or (opened := records[0].event).type != "HandOpened":
+        raise log.damaged(f"The first record of {id} is missing.")
+    while records[1:] and records[-1].day > last:
+        records.pop()
+    hand = begin(id, books.rules_at(opened.rules), opened)
+    return fold(hand, [record.event for record in records]), records
+
+
+def _known_cards(hand: Hand) -> Sequence[Card]:
+    """The seed that a void reveals shows what was still to come."""
+    if hand.seed is None:
+        return hand.cards
+    cards = top_cards(bytes.fromhex(hand.seed), hand.cut or "", hand.rules.decks)
+    return cards[:2] if spread_of(cards) == CONSECUTIVE else cards
+
+
+def _voided_hand(hand: Hand, cards: Sequence[Card], records: Sequence[Record]) -> VoidedHand:
+    dealt = next((record for record in records if record.event.type == "CardsDealt"), records[0])
+    finished = len(cards) == 3 or (cards and spread_of(cards) == CONSECUTIVE)
+    stake = sum(hand.antes.values()) + sum(hand.raises.values())
+    return VoidedHand(
+        hand=hand.id,
+        dealer=dealt.by,
+        voided_by=records[-1].by,
+        cards=format_cards(cards),
+        would_have_paid=stake * net_per_unit(hand.rules, cards) if finished else None,
+    )
+
+
+def _notes(findings: fairness.Findings) -> list[str]:
+    if findings.verdict == "too few to tell":
+        return [
+            f"Too few hands to tell: below {fairness.ENOUGH_HANDS}, only the most blatant cheating "
+            "would show, and the band is rough."
+        ]
+    if findings.verdict == "nothing unusual":
+        return ["No test found more than luck explains. That is no proof of fair play."]
+    return [*fairness.flags(findings), "A flag is a reason to look, and no proof of cheating."]
