@@ -1,10 +1,11 @@
 """Reports as data. A renderer needs nothing else: a tuple of rows is a section, a tuple of strings
-is a list of remarks, and any other field is a fact. A terminal leaves out a column that holds only
-its default."""
+is a list of remarks, and any other field is a fact. A terminal or a page leaves out a column that
+holds only its default."""
 
 from typing import Annotated, Literal
 
 from reddog_schemas.base import Counted, Day, Instant, Money, Percent, Shape
+from reddog_schemas.display import Chart
 
 SUMMED = "summed"
 """Marks a section whose figures have a total."""
@@ -130,6 +131,10 @@ class AccountDay(Shape):
     closing: Money
 
 
+_BY_TABLE = Chart("Win by table", "bars", ("win", "theoretical_win", "counted_win"))
+_OVER_TIME = Chart("Win so far", "running total", ("win", "theoretical_win"))
+
+
 class DailyReport(Report):
     hands: int
     win: Money
@@ -139,10 +144,10 @@ class DailyReport(Report):
     over_short: Counted
     hold: Percent | None
     checkpoint: str | None
-    tables: Annotated[tuple[TableDay, ...], SUMMED]
+    tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
     slips: tuple[SlipLine, ...]
     dealers: Annotated[tuple[DealerDay, ...], SUMMED]
-    days: Annotated[tuple[DayLine, ...], SUMMED]
+    days: Annotated[tuple[DayLine, ...], SUMMED, _OVER_TIME]
     to_date: tuple[ToDate, ...]
     cage: Annotated[tuple[CageDay, ...], SUMMED]
     tips: Annotated[tuple[TipsDay, ...], SUMMED]
