@@ -34,11 +34,9 @@ def table(heads: Row, rows: Sequence[Row], prose: int | None = None) -> Iterator
     """The column `prose` wraps. Otherwise, a wide table is turned or cut in parts."""
     grid = [[printable(cell) for cell in row] for row in (heads, *rows)]
     if prose is not None:
-        yield from _grid(grid, prose, ruled=True)
+        yield from _grid(*_folded(grid, prose), ruled=True)
         return
-    if sum(_widths(grid)) + len(_GAP) * (len(heads) - 1) > terminal.width() and len(grid) < len(
-        heads
-    ):
+    if _too_wide(_widths(grid)) and len(grid) < len(heads):
         grid = [list(column) for column in zip(*grid, strict=True)]
     for index, part in enumerate(_parts(_widths(grid))):
         yield from [""] * bool(index)
@@ -54,6 +52,24 @@ def side_by_side(heads: Row, rows: Sequence[Row]) -> Iterator[str]:
         texts = paragraph(left, width=half), paragraph(right, width=half)
         grid += map(list, zip_longest([label], texts[0], [mark], texts[1], fillvalue=""))
     return _grid(grid, None, ruled=True)
+
+
+def _too_wide(widths: list[int]) -> bool:
+    return sum(widths) + len(_GAP) * (len(widths) - 1) > terminal.width()
+
+
+def _folded(grid: list[list[str]], prose: int) -> tuple[list[list[str]], int]:
+    """Where the other columns do not fit by themselves, the last of them join the prose."""
+    texts, folded = [row.pop(prose) for row in grid], list[list[str]]()
+    while len(grid[0]) > 1 and _too_wide(_widths(grid)):
+        folded.insert(0, [row.pop() for row in grid])
+    prose = min(prose, len(grid[0]))
+    for index, row in enumerate(grid):
+        joined = (
+            f"{cells[0].lower()}: {cells[index]}" for cells in folded if index and cells[index]
+        )
+        row.insert(prose, "; ".join([texts[index], *joined]))
+    return grid, prose
 
 
 def _parts(widths: list[int]) -> Iterator[slice]:
