@@ -1,0 +1,176 @@
+"""One terminal: it gives each command to the ledger and to the model, and compares the two."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from reddog_ledger import Approver, BadInput, Correction, Ledger, LedgerError, count_of
+from tests.simulator.checks import holds
+from tests.simulator.model import COMMANDS, door
+from tests.simulator.model.house import Refusal
+from tests.simulator.moves import CHIP, STAFF
+
+APPROVED = {*door.TAKES_TWO, "resolve_dispute"}
+AS_OF_NOW = ("age_hours", "warnings", "checkpoint", "win", "over_short")
+"""What a repeat may answer otherwise: claims age, lost keys are replaced, hands are mended."""
+DEALING = ("seeded", "physical")
+MISTYPED = {
+    "amount": (-1, 10**11 + 1, 2.5, "5", True),
+    "player": ("", "a b", "x" * 65, "\x1b[2J"),
+    "tender": ("gold",),
+    "card": ("1h", "hh"),
+    "cards": (["5h", "11c"],),
+    "reason": ("", " ", "x" * 2_001, "two\nlines", "\ud800"),
+    "role": ("king",),
+    "pin": ("1",),
+}
+
+
+class Used(NamedTuple):
+    ref: str
+    name: str
+    arguments: dict
+    answer: dict
+
+
+class Clerk:
+    def __init__(self, run):
+        self.run, self.house, self.random, self.chance = (
+            run,
+            run.house,
+            run.random,
+            run.moves.chance,
+        )
+        self.ledger, self.terminal = Ledger.open(run.location, by="pit"), door.Terminal("pit")
+
+    def enter(self, name, arguments):
+        # A refused command must not use up its ref, so the next one is given the same.
+        ref = f"slip {len(self.run.refs)}" if self.chance(0.5) else None
+        approver = self._find_people(name, arguments)
+        answer, code = self._send(name, arguments, approver, ref)
+        try:
+            proved = door.admit(self.house, name, arguments, approver)
+            change = COMMANDS[name](self.house, **arguments)
+            next(change)
+        except Refusal as refusal:
+            return holds(code, refusal.args[0], "refusal")
+        holds(code, None, "refusal")
+        door.forgive(proved)
+        try:
+            change.send(answer)
+        except StopIteration as done:
+            holds(answer, done.value)
+        if ref:
+            self.run.refs.append(Used(ref, name, arguments, answer))
+        return None
+
+    def retry(self, used):
+        answer = self._again(used.name, used.arguments, used.ref, None)
+        if answer:
+            holds(answer, {k: v for k, v in used.answer.items() if k not in AS_OF_NOW})
+
+    def reuse(self, used, name, arguments):
+        if used.arguments.get("amount") and self.chance(0.5):
+            name, arguments = used.name, used.arguments | {"amount": used.arguments["amount"] + 1}
+        elif name[:4] == used.name[:4]:
+            return  # it might be the very same request
+        self._again(name, arguments, used.ref, "ref_reused")
+
+    def mistype(self, name, arguments):
+        for key in (key for key in arguments if key in MISTYPED and arguments[key] not in DEALING):
+            wrong = arguments | {key: self.random.choice(MISTYPED[key])}
+            before = self._head()
+            self.run.doing = f"{name}({wrong})"
+            # An id is read against the register, which comes after other checks.
+            with suppress(LedgerError if key == "player" else BadInput):
+                getattr(self.ledger, name)(**self._spelled(wrong))
+                raise AssertionError("it was not refused")
+            holds(self._head(), before, "head after a refusal")
+
+    def try_any_pin(self):
+        staff = self.random.choice(STAFF)
+        if self.chance(0.1):
+            self.recover_pin(staff)
+        right = self.house.staff[staff].pin if staff in self.house.staff else "none"
+        for _ in range(self.random.choice([1, 1, 1, 5])):
+            self._sign_in(staff, self.random.choice([right, None, "wrong", "wrong", "wrong"]))
+
+    def recover_pin(self, staff):
+        self._take_turn()
+        _, code = self._attempt("recover_pin", {"manager": staff, "pin": "recovered"})
+        holds(code, door.recover_pin(self.house, staff, "recovered"), "refusal")
+
+    def _again(self, name, arguments, ref, expected):
+        approver, before = self._find_people(name, arguments), self._head()
+        answer, code = self._send(name, arguments, approver, ref)
+        try:
+            door.admit(self.house, name, arguments, approver)
+        except Refusal as refusal:
+            [expected] = refusal.args
+        holds(code, expected, "refusal")
+        if answer:
+            holds(self._head(), before, "head after a retry")
+        return answer
+
+    def _find_people(self, name, arguments):
+        """As a rule, sign in someone who may do this, and give an approver if it needs one."""
+        house, by = self.house, self.terminal.by
+        able = [id for id, staff in house.staff.items() if staff.can_sign_in(house.now)]
+        allowed = [id for id in able if door.may(house, id, name, arguments)]
+        ready = by in allowed and (self.terminal.signed_in or 0) >= house.staff[by].pin_set
+        if allowed and not ready and self.chance(0.95):
+            by = self.random.choice(allowed)
+            self._sign_in(by, house.staff[by].pin)
+        self._take_turn()
+        if name not in APPROVED or self.chance(0.05 if door.takes_two(name, arguments) else 0.8):
+            return None
+        senior = [id for id in able if id != by and house.staff[id].role in door.APPROVING]
+        id = self.random.choice(senior if senior and self.chance(0.9) else STAFF)
+        right = id in house.staff and self.chance(0.95)
+        return id, house.staff[id].pin if right else self.random.choice([None, "wrong"])
+
+    def _sign_in(self, staff, pin):
+        self._take_turn()
+        _, code = self._attempt("sign_in", {"staff": staff, "pin": pin})
+        try:
+            expected = door.sign_in(self.house, staff, pin)
+        except Refusal as refusal:
+            [expected] = refusal.args
+        holds(code, expected, "refusal")
+
+    def _take_turn(self):
+        self.house.terminal, self.house.tick = self.terminal, self.house.tick + 1
+
+    def _send(self, name, arguments, approver, ref):
+        second = {"approver": Approver(*approver)} if approver else {}
+        return self._attempt(name, self._spelled(arguments) | second | {"ref": ref})
+
+    def _attempt(self, name, arguments):
+        """The answer, or the code of the refusal, which must have written nothing."""
+        self.run.doing, before = f"{name}({arguments})", self._head()
+        try:
+            answer = getattr(self.ledger, name)(**arguments)
+        except LedgerError as error:
+            self.run.tally[name, error.code] += 1
+            holds(self._head(), before + (error.code == "wrong_pin"), f"head after {error.code}")
+            return None, error.code
+        self.run.tally[name, "done"] += 1
+        return answer and answer.model_dump(), None
+
+    def _spelled(self, arguments):
+        """As a person might give them: a known id in another case, a tray stack by stack."""
+        house, spelled = self.house, dict(arguments)
+        for key, known in [
+            ("player", house.players),
+            ("table", house.tables),
+            ("hand", house.hands),
+        ]:
+            if arguments.get(key) in known and self.chance(0.1):
+                spelled[key] = arguments[key].swapcase()
+        if "correction" in arguments:
+            spelled["correction"] = Correction(**arguments["correction"])
+        if (arguments.get("tray") or 0) > 5_000_00:
+            spelled["tray"] = count_of([(CHIP, arguments["tray"] // CHIP)])
+        return spelled
+
+    def _head(self):
+        return self.ledger.info().records

@@ -1,0 +1,14 @@
+"""The casino in plain lists and dicts. It imports nothing of the product, so it shares no mistake.
+
+Each command is a generator named after its `Ledger` method. Above the `yield` it refuses, and
+changes nothing. It is then sent the ledger's answer, for what it cannot know (positions in the
+log, shuffled cards), makes its change, and returns what that answer should hold.
+"""
+
+from tests.simulator.model import cage, door, mends, office, pit, play
+
+COMMANDS = {
+    name: getattr(desk, name)
+    for desk in (cage, door, mends, office, pit, play)
+    for name in desk.COMMANDS
+}

@@ -1,0 +1,90 @@
+"""What the reports should say, by adding up everything that ever happened."""
+
+from collections import Counter, defaultdict
+
+_COLUMNS = {
+    "buy-in": ("buy_ins", 1),
+    "cash-out": ("cash_outs", -1),
+    "result": ("result", 1),
+    "tip": ("tips", -1),
+    "adjustment": ("adjustments", 1),
+}
+PLAYER_COLUMNS = (
+    *("opening", "closing", "in_play", "prior_day"),
+    *(column for column, _ in _COLUMNS.values()),
+)
+
+
+def daily(house, day):
+    if day in house.closed:
+        return house.closed[day][0]
+    periods = [p for table in house.tables.values() for p in table.periods if p.day == day]
+    play = [row for row in house.play if row[0].day == day]
+    names = {period.table for period in periods} | {row[1] for row in play}
+    tables = {
+        name: _table([p for p in periods if p.table == name], [r for r in play if r[1] == name])
+        for name in names
+    }
+    whole = _table(periods, play)
+    summed = ("hands", "win", "prior_day", "drop", "counted_win", "over_short")
+    return {name: whole[name] for name in summed} | {
+        "tables": tables,
+        "players": _players(house, day),
+    }
+
+
+def _table(periods, play):
+    own = [figures for dated, _, *figures in play if not dated.late]
+    row = {
+        name: sum(figures[index] for figures in own)
+        for index, name in enumerate(["hands", "antes", "raises", "win"])
+    }
+    for name in ("drop", "counted_win", "over_short"):
+        amounts = [getattr(period, name) for period in periods]
+        row[name] = sum(amounts) if amounts and None not in amounts else None
+    return row | {
+        "prior_day": sum(win for dated, *_, win in play if dated.late),
+        "opener": periods[0].opener if periods else None,
+        "closer": periods[-1].closer if periods else None,
+        "fills": sum(period.sum_of("fill") for period in periods),
+        "credits": sum(period.sum_of("credit") for period in periods),
+        "buy_ins": sum(period.buy_ins for period in periods),
+        "period_win": sum(period.win for period in periods),
+    }
+
+
+def _players(house, day):
+    rows = defaultdict(lambda: dict.fromkeys(PLAYER_COLUMNS, 0))
+    for dated, player, kind, amount in house.movements:
+        if dated.day > day:
+            continue
+        row = rows[player]
+        row["closing"] += amount
+        row["opening"] += amount * (dated.day < day)
+        if kind == "stake":
+            row["in_play"] -= amount
+        elif dated.day == day:
+            column, sign = ("prior_day", 1) if dated.late else _COLUMNS[kind]
+            row[column] += sign * amount
+    return {player: row for player, row in rows.items() if any(row.values())}
+
+
+def cash(house, day):
+    """Each player's line, and whether the report must list it."""
+    limits = house.closed[day][1] if day in house.closed else house.thresholds
+    paid_in, paid_out = Counter(), Counter()
+    for on, player, cash_in, cash_out in house.cash:
+        paid_in[player] += cash_in * (on == day)
+        paid_out[player] += cash_out * (on == day)
+    for player in paid_in:
+        most = max(paid_in[player], paid_out[player])
+        line = {"cash_in": paid_in[player], "cash_out": paid_out[player]}
+        line["reportable"] = most > limits["cash_reportable"]
+        yield player, line, line["reportable"] or most >= limits["cash_listed"]
+
+
+def balances_as_of(house, instant):
+    balances = dict.fromkeys(house.players, 0)
+    for dated, player, _, amount in house.movements:
+        balances[player] += amount * (dated.at <= instant)
+    return balances

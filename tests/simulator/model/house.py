@@ -1,0 +1,183 @@
+"""All that the model remembers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+DAY = timedelta(days=1)
+DEFAULT_RULES = {
+    "cards": "seeded",
+    "decks": 1,
+    "min_ante": 5_00,
+    "max_ante": 100_00,
+    "chips": (1_00, 5_00, 10_00, 25_00, 100_00),
+    "raises": "equal",
+    "pays": (5, 4, 2, 1),
+    "trips_pay": 11,
+    "cuts": True,
+}
+
+
+class Refusal(Exception):
+    """Its one argument is the code that the ledger should give."""
+
+
+def refuse_if(condition, code):
+    if condition:
+        raise Refusal(code)
+
+
+@dataclass
+class Player:
+    name: str | None
+    excluded_through: date = date.min
+
+
+@dataclass(eq=False)
+class Period:
+    table: str
+    day: date
+    first_count: int
+    opener: int | None
+    started: datetime
+    last_count: int | None = None
+    closer: int | None = None
+    slips: list = field(default_factory=list)
+    buy_ins: int = 0
+    win: int = 0
+    last_entry: int = 0
+    last_drop: int = 0
+    """Both are ticks."""
+
+    def sum_of(self, kind):
+        return sum(amount for of, amount in self.slips if of == kind)
+
+    @property
+    def drop(self):
+        return self.sum_of("drop") if any(kind == "drop" for kind, _ in self.slips) else None
+
+    @property
+    def counted_win(self):
+        if None in (self.opener, self.closer, self.drop):
+            return None
+        return self.closer + self.sum_of("credit") + self.drop - self.opener - self.sum_of("fill")
+
+    @property
+    def over_short(self):
+        return None if self.counted_win is None else self.counted_win - self.win
+
+
+@dataclass
+class Hand:
+    id: str
+    table: str
+    rules: dict
+    period: Period | None
+    day: date
+    """The day it opened and then, once it has, the day it settled."""
+    commitment: str | None = None
+    status: str = "betting"
+    antes: dict = field(default_factory=dict)
+    raises: dict = field(default_factory=dict)
+    nets: dict = field(default_factory=dict)
+    cards: tuple = ()
+    cut: str = ""
+    dealing_key: int = 0
+    on_paper: bool = False
+
+    @property
+    def is_open(self):
+        return self.status in ("betting", "dealt")
+
+    def staked_by(self, player):
+        return self.antes[player] + self.raises.get(player, 0)
+
+
+@dataclass
+class Table:
+    rules: dict
+    open: bool = True
+    periods: list = field(default_factory=list)
+    hands: int = 0
+    latest: Hand | None = None
+    seats: tuple = (None,) * 7
+
+    @property
+    def in_play(self):
+        return self.latest if self.latest and self.latest.is_open else None
+
+
+class Dated(NamedTuple):
+    """Where an entry is booked, and when it happened."""
+
+    day: date
+    late: bool
+    at: datetime
+
+
+class House:
+    def __init__(self, zone, day_starts, now):
+        self.zone, self.day_starts, self.now = zone, day_starts, now
+        self.opened_on, self.closed_through = self.day_of(now), date.min
+        self.players, self.tables, self.hands, self.staff, self.disputes = {}, {}, {}, {}, {}
+        self.balances, self.in_play, self.slip_numbers = Counter(), Counter(), Counter()
+        self.movements = []  # (Dated, player, kind, amount)
+        self.play = []  # (Dated, table, hands, antes, raises, win)
+        self.cash = []  # (day by the clock, player, in, out)
+        self.reversible, self.counts, self.mends = {}, {}, {}  # each by position
+        self.closed = {}  # the figures of each day, as they stood at its close
+        self.unrevealed = []
+        self.thresholds = {
+            "dispute_notice": 500_00,
+            "variance": 100_00,
+            "cash_listed": 3_000_00,
+            "cash_reportable": 10_000_00,
+        }
+        self.dealing_key, self.has_signing_key = 0, True
+        self.terminal = None  # the one at which the present command is typed
+        self.tick = 0
+
+    def day_of(self, instant):
+        wall = instant.astimezone(self.zone)
+        return wall.date() - DAY * (wall.time() < self.day_starts)
+
+    @property
+    def today(self):
+        return max(self.day_of(self.now), self.closed_through + DAY)
+
+    def dated(self, concerns=None, at=None):
+        late = concerns is not None and concerns <= self.closed_through
+        return Dated(self.today if late else concerns or self.today, late, at or self.now)
+
+    def move(self, player, kind, amount, dated=None):
+        self.movements.append((dated or self.dated(), player, kind, amount))
+        self.balances[player] += amount
+        self.in_play[player] -= amount * (kind == "stake")
+
+    def player(self, id):
+        refuse_if(id not in self.players, "unknown_player")
+        return self.players[id]
+
+    def table(self, id):
+        refuse_if(id not in self.tables, "unknown_table")
+        return self.tables[id]
+
+    def open_table(self, id):
+        refuse_if(not self.table(id).open, "table_closed")
+        return self.tables[id]
+
+    def hand(self, id):
+        self.table(id.rpartition("-")[0])
+        refuse_if(id not in self.hands, "unknown_hand")
+        return self.hands[id]
+
+    def check_welcome(self, player):
+        refuse_if(self.today <= self.player(player).excluded_through, "player_excluded")
+
+    def check_covered(self, player, amount):
+        refuse_if(amount > 0 > self.balances[player], "player_owes")
+        refuse_if(amount > max(self.balances[player], 0), "insufficient_bankroll")
+
+    def holding(self, player):
+        return {"player": player, "balance": self.balances[player], "in_play": self.in_play[player]}

@@ -1,0 +1,110 @@
+"""Disputes, the close of the day, and the house's settings."""
+
+from contextlib import suppress
+from datetime import date
+
+from tests.simulator.model import figures, mends
+from tests.simulator.model.house import DAY, refuse_if
+
+COMMANDS = (
+    *("open_dispute", "note_dispute", "record_notice", "resolve_dispute"),
+    *("close_day", "change_thresholds", "replace_signing_key"),
+)
+
+
+def open_dispute(house, hand, player, amount, claim):
+    house.hand(hand)
+    house.player(player)
+    yield
+    id = f"D{len(house.disputes) + 1}"
+    view = {"dispute": id, "hand": hand, "player": player, "amount": amount, "claim": claim}
+    view |= {"needs_notice": amount >= house.thresholds["dispute_notice"], "replay_ok": True}
+    house.disputes[id] = house.today, view | {"ruling": None, "notified": None}
+    return _case(house, id)
+
+
+def note_dispute(house, dispute, note):
+    case = _case(house, dispute)
+    yield
+    return case
+
+
+def record_notice(house, dispute, at):
+    refuse_if(at and at > house.now, "in_the_future")
+    case = _case(house, dispute)
+    yield
+    case["notified"] = at or house.now
+    return case
+
+
+def resolve_dispute(
+    house, dispute, ruling, reason, pay=None, correction=None, void=False, link=None
+):
+    case, remedy = _case(house, dispute), None
+    refuse_if(case["ruling"], "already_resolved")
+    if pay:
+        remedy = mends.adjust(house, case["player"], pay, False, reason)
+    elif correction:
+        remedy = mends.correct(house, case["hand"], **correction, reason=reason)
+    elif void:
+        remedy = mends.void(house, case["hand"], reason)
+    elif link:
+        refuse_if(house.mends.get(link) not in (case["hand"], case["player"]), "wrong_remedy")
+    if remedy:
+        next(remedy)
+    view = yield
+    if remedy:
+        with suppress(StopIteration):
+            next(remedy)
+        house.mends[view["remedy"]] = case["player" if pay else "hand"]
+    case["ruling"] = ruling
+    return case
+
+
+def _case(house, id):
+    refuse_if(id not in house.disputes, "unknown_dispute")
+    return house.disputes[id][1]
+
+
+def oldest_open_day(house):
+    if house.closed_through != date.min:
+        return house.closed_through + DAY
+    periods = (period.day for table in house.tables.values() for period in table.periods)
+    return min([house.opened_on, *periods, *(dated.day for dated, *_ in house.movements)])
+
+
+def close_day(house, day, reason):
+    oldest, by_the_clock = oldest_open_day(house), house.day_of(house.now)
+    day, tables = day or oldest, house.tables.values()
+    refuse_if(day <= house.closed_through, "day_closed")
+    refuse_if(day > by_the_clock, "in_the_future")
+    refuse_if(day != oldest, "wrong_day")
+    refuse_if(day == by_the_clock and any(table.open for table in tables), "day_not_over")
+    outstanding = [
+        *(p for table in tables for p in table.periods if p.day == day and p.counted_win is None),
+        *(t for t in tables if t.in_play and t.in_play.antes and t.in_play.day <= day),
+        *(case for since, case in house.disputes.values() if since <= day and not case["ruling"]),
+    ]
+    refuse_if(outstanding and not reason, "items_outstanding")
+    refuse_if(not house.has_signing_key, "signing_key_lost")
+    receipt = yield
+    assert len(receipt["outstanding"]) == len(outstanding)
+    report = figures.daily(house, day)
+    house.closed[day], house.closed_through = (report, dict(house.thresholds)), day
+    totals = {name: report[name] for name in ("hands", "win", "drop", "counted_win", "over_short")}
+    totals["bankrolls"] = sum(row["closing"] for row in report["players"].values())
+    return {"day": day, "totals": totals}
+
+
+def change_thresholds(house, **changes):
+    refuse_if(house.thresholds | changes == house.thresholds, "no_change")
+    yield
+    house.thresholds |= changes
+    return {}
+
+
+def replace_signing_key(house, reason):
+    refuse_if(house.has_signing_key, "key_in_place")
+    yield
+    house.has_signing_key = True
+    return {"warnings": ()}

@@ -1,0 +1,160 @@
+"""Tables, their trays and their slips."""
+
+from tests.simulator.model.house import DAY, DEFAULT_RULES, Period, Table, refuse_if
+from tests.simulator.model.mends import call_off
+
+COMMANDS = (
+    *("open_table", "change_rules", "close_table", "seat_players"),
+    *("count_tray", "recount_tray", "fill", "credit", "drop"),
+)
+
+
+def open_table(house, table, tray, day, **changes):
+    state = house.tables.get(table, Table(DEFAULT_RULES, open=False))
+    refuse_if(state.open, "table_open")
+    rules, day = _revised(state.rules, changes), _day_for_a_period(house, day)
+    receipt = yield
+    house.tables[table] = state
+    state.open, state.rules, state.seats = True, rules, (None,) * 7
+    _start_period(house, table, day, tray, receipt["position"])
+    return _receipt(house, state.periods[-1])
+
+
+def change_rules(house, table, **changes):
+    state = house.open_table(table)
+    rules = _revised(state.rules, changes)
+    refuse_if(rules == state.rules, "no_change")
+    yield from _between_hands(house, state)
+    state.rules = rules
+    return _receipt(house, state.periods[-1])
+
+
+def close_table(house, table, tray):
+    state = house.open_table(table)
+    receipt = yield from _between_hands(house, state)
+    state.open = False
+    return _receipt(house, _end_period(house, table, tray, receipt["position"]))
+
+
+def seat_players(house, table, seats):
+    state = house.open_table(table)
+    for player in filter(None, seats):
+        house.player(player)
+    yield
+    state.seats = (*seats, *[None] * 7)[:7]
+    return {}
+
+
+def count_tray(house, table, tray, day):
+    state = house.table(table)
+    period = state.periods[-1]
+    if state.open:
+        day = _day_for_a_period(house, day)
+        receipt = yield from _between_hands(house, state)
+        _end_period(house, table, tray, receipt["position"])
+        _start_period(house, table, day, tray, receipt["position"])
+    else:
+        refuse_if(period.closer is not None, "table_closed")
+        receipt = yield
+        period.closer = tray
+        house.counts[receipt["position"]] = table, period.last_count
+    return _receipt(house, period)
+
+
+def recount_tray(house, table, tray, replaces, reason):
+    state = house.table(table)
+    counted_at, count = house.counts.get(replaces, (None, None))
+    refuse_if(counted_at != table, "not_a_count")
+    receipt = yield
+    house.counts[receipt["position"]] = table, count
+    bounded = [each for each in state.periods if count in (each.first_count, each.last_count)]
+    for period in bounded:
+        setattr(period, "opener" if period.first_count == count else "closer", tray)
+        period.last_entry = house.tick
+    return _receipt(house, bounded[0])
+
+
+def fill(house, table, chips, day):
+    return _slip(house, "fill", _periods_of(house, table, day)[-1], chips)
+
+
+def credit(house, table, chips, day):
+    return _slip(house, "credit", _periods_of(house, table, day)[-1], chips)
+
+
+def drop(house, table, counted, day):
+    periods = _periods_of(house, table, day)[0 if day else -2 :]
+    waiting = [period for period in periods if period.last_count and period.drop is None]
+    if not (waiting or periods[-1].last_count):
+        # A second box of the period before.
+        waiting = [period for period in periods[-2:-1] if period.last_drop > periods[-1].last_entry]
+    return _slip(house, "drop", (waiting or periods)[-1], counted)
+
+
+def _slip(house, kind, period, amount):
+    receipt = yield
+
+    def book(change):
+        change((kind, amount))
+        period.last_entry = house.tick
+        if kind == "drop":
+            period.last_drop = house.tick
+        return _receipt(house, period)
+
+    house.reversible[receipt["position"]] = lambda: book(period.slips.remove)
+    house.slip_numbers[kind] += 1
+    return book(period.slips.append) | {"slip": house.slip_numbers[kind]}
+
+
+def _periods_of(house, table, day):
+    periods = [period for period in house.table(table).periods if day in (None, period.day)]
+    refuse_if(not periods, "wrong_day")
+    return periods
+
+
+def _between_hands(house, state):
+    refuse_if(state.in_play and state.in_play.antes, "live_stake")
+    receipt = yield
+    if state.in_play:
+        call_off(house, state.in_play)
+    return receipt
+
+
+def _revised(rules, changes):
+    rules = rules | changes
+    refuse_if(rules["min_ante"] > rules["max_ante"], "bad_setting")
+    smallest = min(rules["chips"])
+    refuse_if(rules["min_ante"] % smallest or rules["max_ante"] % smallest, "bad_setting")
+    return rules
+
+
+def _day_for_a_period(house, day):
+    today = house.today
+    refuse_if(day and day <= house.closed_through, "day_closed")
+    refuse_if(day not in (None, today - DAY, today, today + DAY), "wrong_day")
+    return day or today
+
+
+def _start_period(house, table, day, tray, position):
+    period = Period(table, day, position, tray, house.now, last_entry=house.tick)
+    house.tables[table].periods.append(period)
+    house.counts[position] = table, position
+
+
+def _end_period(house, table, tray, position):
+    period = house.tables[table].periods[-1]
+    period.last_count, period.closer = position, tray
+    house.counts[position] = table, position
+    return period
+
+
+def _receipt(house, period):
+    return {
+        "table": period.table,
+        "open": house.tables[period.table].open,
+        "rules": house.tables[period.table].rules,
+        "period_day": period.day,
+        "win": period.win if period.last_count else None,
+        "counted_win": period.counted_win,
+        "over_short": period.over_short,
+    }

@@ -1,0 +1,214 @@
+"""What the people in the casino try next: mostly something sensible, and often enough not."""
+
+from datetime import timedelta
+
+from tests.simulator.model import cards as deck
+from tests.simulator.model.house import DAY
+from tests.simulator.model.office import oldest_open_day
+
+PLAYERS = ("ann", "bo", "Cy", "dee_2", "Émile", "fay.k", "gus-1", "007", "İz")
+TABLES = ("T1", "T2", "T10", "high-1")
+STAFF = ("mia", "Max", "sue", "sam", "dan", "cat", "abe")
+ROLES = ("manager", "supervisor", "supervisor", "dealer", "cashier", "auditor")
+TEXTS = ("misread", "[/x] =1+1", 'said "no" \\ twice', "cafe\u0301 🎲", "line\u2028break", "%s ? '")
+RULES = {
+    "cards": ("seeded", "physical"),
+    "decks": (1, 2, 8),
+    "min_ante": (1_00, 5_00, 25_00),
+    "max_ante": (10_00, 100_00, 500_00),
+    "chips": ((50, 1_00, 25_00), (5_00, 25_00, 100_00)),
+    "raises": ("equal", "up-to"),
+    "pays": ((5, 4, 2, 1), (6, 3, 1), (1,)),
+    "trips_pay": (10, 11),
+    "cuts": (True, False),
+}
+CHIP = 25_00
+"""Every table has this one, so a tray can be counted in it."""
+
+
+class Moves:
+    """Each move gives the name of a `Ledger` method, and its arguments."""
+
+    def __init__(self, random, house):
+        self.random, self.house, self.pick = random, house, random.choice
+
+    def next(self):
+        weights = {self.play: 60, self.cage: 12, self.pit: 10, self.mend: 7, self.people: 3}
+        weights |= {self.dispute: 3, self.office: 1.5, self.staff: 2}
+        return self.random.choices(list(weights), list(weights.values()))[0]()
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def play(self):
+        table = self.pick(TABLES)
+        state = self.house.tables.get(table)
+        if not (state and state.open) and self.chance(0.3):
+            return self._open(table)
+        hand = state and state.in_play
+        if hand and hand.commitment and hand.dealing_key != self.house.dealing_key:
+            action = self.pick(["void", "deal", "draw"])
+        elif self.chance(0.06):
+            action = self.pick(["ante", "deal", "raise", "draw"])
+        elif hand and hand.status == "dealt":
+            action = self.pick(["raise", "draw", "draw"])
+        else:
+            action = self.pick(["ante", "deal", "deal"]) if hand and hand.antes else "ante"
+        typed = bool(state and state.rules["cards"] == "physical") != self.chance(0.03)
+        if action == "void":
+            return "void", {"hand": hand.id, "reason": "key lost"}
+        if action == "deal":
+            cut = self.pick(TEXTS) if self.chance(0.03 if typed else 0.2) else ""
+            return "deal", {"table": table, "cards": self._cards(2 * typed), "cut": cut}
+        if action == "draw":
+            return "draw", {"table": table, "card": self._cards(1)[0] if typed else None}
+        if action == "ante":
+            return self._bets("ante", "antes", table, PLAYERS, lambda: self._bet(state))
+        seated = list(hand.antes) if hand and hand.antes and self.chance(0.9) else PLAYERS
+        amounts = (None, None, None, None, 5_00, 1_50, 100_00)
+        return self._bets("raise_bet", "raise_bets", table, seated, lambda: self.pick(amounts))
+
+    def cage(self):
+        player, table = self.pick(PLAYERS), self.pick(TABLES)
+        if player not in self.house.players and self.chance(0.8):
+            return "add_player", {"player": player, "name": self.pick(["", *TEXTS[:4]])}
+        amount = self.pick([1, 12_34, 100_00, 300_00, 500_00, 3_000_00, 7_000_00])
+        paid = {"player": player, "amount": amount, "tender": self.pick(["cash", "cash", "wire"])}
+        return self.pick(
+            [
+                ("buy_in", paid | {"table": None}),
+                ("buy_in", paid | {"table": table}),
+                ("cash_out", paid | {"amount": None if self.chance(0.1) else amount}),
+                ("tip", {"table": table, "player": player, "amount": self.pick([50, 5_00])}),
+            ]
+        )
+
+    def pit(self):
+        at, day = {"table": self.pick(TABLES)}, self._day() if self.chance(0.3) else None
+        seats = self.random.sample([*PLAYERS, None], self.random.randint(0, 7))
+        return self.pick(
+            [
+                ("close_table", at | {"tray": self._tray() if self.chance(0.7) else None}),
+                ("change_rules", at | self._rules()),
+                ("seat_players", at | {"seats": seats}),
+                *[("count_tray", at | {"tray": self._tray(), "day": day})] * 2,
+                (self.pick(["fill", "credit"]), at | {"chips": self._tray() + CHIP, "day": day}),
+                *[("drop", at | {"counted": self._tray(), "day": day})] * 2,
+                self._open(at["table"]),
+            ]
+        )
+
+    def mend(self):
+        house, why, hand = self.house, {"reason": self.pick(TEXTS)}, self._hand()
+        count = self.pick([1, *house.counts])
+        table = house.counts[count][0] if count > 1 and self.chance(0.9) else self.pick(TABLES)
+        adjusted = {"player": self.pick(PLAYERS), "amount": self.pick([1, 20_00, 900_00])}
+        return self.pick(
+            [
+                ("void", why | {"hand": hand}),
+                *[("correct", why | {"hand": hand} | self._correction(hand))] * 3,
+                ("reverse", why | {"position": self.pick([1, *house.reversible])}),
+                ("adjust", why | adjusted | {"charge": self.chance(0.4)}),
+                ("recount_tray", why | {"table": table, "tray": self._tray(), "replaces": count}),
+            ]
+        )
+
+    def people(self):
+        about = {"player": self.pick(PLAYERS), "reason": self.pick(TEXTS)}
+        return self.pick(
+            [
+                ("exclude_player", about | {"until": self._day() if self.chance(0.8) else None}),
+                *[("reinstate_player", about)] * 8,
+                ("forget_player", {"player": about["player"]}),
+                ("add_player", {"player": about["player"], "name": ""}),
+            ]
+        )
+
+    def dispute(self):
+        house, text = self.house, self.pick(TEXTS)
+        id = f"D{max(1, len(house.disputes) + self.pick([-2, -1, 0, 0, 0, 1]))}"
+        hand = house.disputes[id][1]["hand"] if id in house.disputes else self._hand()
+        remedies = [{"pay": 40_00}, {"void": True}, {"correction": self._correction(hand)}]
+        remedy = self.pick([{}, *remedies, {"link": self.pick([1, *house.mends])}])
+        ruling = self.pick(["upheld", "goodwill"]) if remedy else "denied"
+        claim = {"hand": self._hand(), "player": self.pick(PLAYERS), "claim": text}
+        told = self.pick([None, house.now - timedelta(hours=1), house.now + timedelta(hours=1)])
+        return self.pick(
+            [
+                ("open_dispute", claim | {"amount": self.pick([0, 499_99, 500_00])}),
+                ("note_dispute", {"dispute": id, "note": text}),
+                ("record_notice", {"dispute": id, "at": told}),
+                *[("resolve_dispute", {"dispute": id, "ruling": ruling, "reason": text} | remedy)]
+                * 2,
+            ]
+        )
+
+    def office(self):
+        if self.chance(0.05 if self.house.has_signing_key else 0.5):
+            return "replace_signing_key", {"reason": "lost"}
+        if self.chance(0.1):
+            threshold = self.pick(list(self.house.thresholds))
+            return "change_thresholds", {threshold: self.pick([100_00, 3_000_00, 10_000_00])}
+        day = self.pick([None, None, oldest_open_day(self.house), self._day()])
+        return "close_day", {"day": day, "reason": "end of shift" if self.chance(0.7) else None}
+
+    def staff(self):
+        id, pin = self.pick(STAFF), f"pin-{self.random.randrange(1000)}"
+        if id not in self.house.staff or self.chance(0.1):
+            return "add_staff", {"staff": id, "role": self.pick(ROLES), "pin": pin}
+        if self.chance(0.4):
+            return "set_pin", {"staff": id, "pin": pin}
+        role, active = self.pick([None, *ROLES]), self.pick([None, True, True, False])
+        return "change_staff", {"staff": id, "role": role, "active": active}
+
+    def _open(self, table):
+        tray = self._tray() if self.chance(0.9) else None
+        day = self._day() if self.chance(0.2) else None
+        return "open_table", {"table": table, "tray": tray, "day": day} | self._rules()
+
+    def _rules(self):
+        names = ["cards", *self.random.sample(list(RULES), self.pick([0, 1, 2]))]
+        return {name: self.pick(RULES[name]) for name in names}
+
+    def _bets(self, single, several, table, among, amount):
+        if self.chance(0.7):
+            return single, {"table": table, "player": self.pick(among), "amount": amount()}
+        players = self.random.sample(among, min(len(among), self.pick([2, 2, 3, 6, 8])))
+        same = amount()
+        return several, {"table": table, "bets": dict.fromkeys(players, same)}
+
+    def _bet(self, state):
+        if not state or self.chance(0.15):
+            return self.pick([0, 0, 50, 7_00, 10_01, 501_00])
+        return self.pick([state.rules["min_ante"], state.rules["max_ante"], 25_00])
+
+    def _cards(self, how_many):
+        # Half come from a few ranks, so that trips and a repeated card are not rare.
+        among = deck.DECK if self.chance(0.5) else ["8c", "8d", "8h", "8s", "9h", "Th", "2c", "Ah"]
+        return self.random.choices(among, k=how_many)
+
+    def _correction(self, id):
+        hand = self.house.hands.get(id)
+        player = self.pick(
+            list(hand.antes) if hand and hand.antes and self.chance(0.8) else PLAYERS
+        )
+        ante = hand.antes.get(player, 25_00) if hand else 25_00
+        return {
+            "cards": self._cards(self.pick([0, 0, 0, 0, 1, 2, 3, 3])),
+            "antes": {player: self.pick([0, 10_00, 25_00])} if self.chance(0.5) else {},
+            "raises": {player: self.pick([0, 5_00, ante, ante])} if self.chance(0.4) else {},
+        }
+
+    def _hand(self):
+        table = self.pick(TABLES)
+        dealt = self.house.tables[table].hands if table in self.house.tables else 0
+        recent = dealt + self.pick([-2, -1, 0, 0, 1])
+        return (
+            f"{table}-{max(1, recent) if self.chance(0.5) else self.random.randint(1, dealt + 1)}"
+        )
+
+    def _tray(self):
+        return CHIP * self.pick([0, 8, 40, 199, 200, 201])
+
+    def _day(self):
+        return self.house.today + DAY * self.pick([-2, -1, -1, 0, 0, 1, 2])
