@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 
 from reddog_ledger.books.books import Books
@@ -11,7 +10,7 @@ from reddog_ledger.errors import Unusable
 from reddog_ledger.files.output import File, output
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.store import keys, side_tables
-from reddog_ledger.store.engines import Location, open_database
+from reddog_ledger.store.engines import Location
 from reddog_ledger.text import one_of
 from reddog_schemas.answers.archives import BackedUp, Exported, ExportFormat, Restored
 
@@ -83,23 +82,21 @@ class ArchiveDesk(Desk):
 
         Only `checkpoints` that were kept elsewhere can show that its end was cut off or changed.
         """
-        from reddog_ledger.files.backups import restore
+        from reddog_ledger.files.backups import restoring
         from reddog_ledger.proof.checkpoint import parse_checkpoint
 
         kept = [parse_checkpoint(note) for note in checkpoints]
-        audit, from_backup = restore(file, location, kept, progress)
-        with closing(open_database(location)) as db, db.reading():
+        with restoring(file, location, kept, progress) as (db, audit, from_backup):
             books = Books(db)
             books.refresh()
+            uncovered = min([audit.past_checkpoint, *(audit.records - each.size for each in kept)])
             return Restored(
                 ledger=db.name,
                 source="backup" if from_backup else "export",
                 records=audit.records,
                 head=audit.head,
                 hands=audit.hands,
-                past_checkpoint=min(
-                    [audit.past_checkpoint, *(audit.records - c.size for c in kept)]
-                ),
+                past_checkpoint=uncovered,
                 warnings=tuple(_before_play(books)),
             )
 

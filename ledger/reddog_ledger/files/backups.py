@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from reddog_ledger.errors import CheckFailed
+from reddog_ledger.errors import CheckFailed, Unusable
 from reddog_ledger.files.copying import Flawed, Source, Stored, fill
-from reddog_ledger.files.jsonl import Export
+from reddog_ledger.files.jsonl import UNREADABLE, Export, not_an_archive
 from reddog_ledger.files.output import File, output
 from reddog_ledger.files.reading import opened
 from reddog_ledger.progress import Progress
@@ -28,13 +28,14 @@ def back_up(db: Database, file: File, progress: Progress) -> Audit:
         raise CheckFailed("audit_failed", cause, advice, flaw.details) from None
 
 
-def restore(
+@contextmanager
+def restoring(
     file: File, location: Location, kept: Sequence[Checkpoint], progress: Progress
-) -> tuple[Audit, bool]:
-    """The new ledger's audit, and whether the file was a backup."""
+) -> Iterator[tuple[Database, Audit, bool]]:
+    """The new ledger, its audit, and whether the file was a backup. It appears after the block."""
     try:
         with _source(file) as source, create_database(location) as db:
-            return fill(db, source, kept, progress), isinstance(source, Stored)
+            yield db, fill(db, source, kept, progress), isinstance(source, Stored)
     except Flawed as flaw:
         advice = "Nothing was restored. Try another copy."
         raise CheckFailed("archive_damaged", f"In {file}, {flaw}", advice, flaw.details) from None
@@ -42,9 +43,17 @@ def restore(
 
 @contextmanager
 def _source(file: File) -> Iterator[Source]:
-    if sqlite_file.holds_database(Path(file)):
-        with closing(sqlite_file.open_file(Path(file))) as db:
-            yield Stored(db)
-    else:
+    if not sqlite_file.holds_database(Path(file)):
         with opened(file) as stream:
             yield Export(file, stream)
+        return
+    # The store's advice is for the ledger that --db names, and would mislead about a backup.
+    try:
+        with closing(sqlite_file.open_file(Path(file))) as db:
+            yield Stored(db)
+    except Unusable as error:
+        if error.code == "not_a_ledger" and error.cause.startswith(str(Path(file))):
+            raise not_an_archive(file, "it is another program's database") from None
+        if error.code == "ledger_damaged":
+            raise Flawed(UNREADABLE) from None
+        raise

@@ -4,11 +4,12 @@ The new database is inside one transaction throughout, so nothing appears until 
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, Protocol, cast
 
 from reddog_ledger.audit.audit import audit
 from reddog_ledger.errors import Unusable
+from reddog_ledger.floor.calendar import parse_zone
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import engine
 from reddog_ledger.proof.checkpoint import Checkpoint
@@ -78,10 +79,14 @@ def fill(db: Database, source: Source, kept: Sequence[Checkpoint], progress: Pro
     _append(db, source, batch)
     for table, rows in source.side_rows:
         db.run(table.insert(), rows)
-    engine.rebuild(db, _stage(progress, 1))
+    # A record that cannot be projected stops this, and is then named by the audit.
+    with suppress(ValueError, OverflowError, TypeError):
+        engine.rebuild(db, _stage(progress, 1))
     audited = audit(cast(Database, _AlreadyReading(db)), kept, _stage(progress, 2))
     if audited.findings:
-        faults = [_located(source, finding) for finding in audited.findings[:_MOST_DETAILS]]
+        # The projections were made from this very log, so their differences only echo its faults.
+        own = [each for each in audited.findings if each.code != "projection_differs"]
+        faults = [_located(source, each) for each in (own or audited.findings)[:_MOST_DETAILS]]
         raise Flawed("the audit found a fault", faults)
     return audited
 
@@ -122,6 +127,8 @@ def _decoded(source: Source, position: int, body: bytes) -> Record:
         raise Flawed(fault) from None
     if (position == 1) != (record.event.type == "LedgerOpened") and record.position == position:
         raise Flawed(f"{source.place(position)} is wrong: a log has one opening record, its first")
+    if record.event.type == "LedgerOpened":
+        parse_zone(record.event.timezone)
     return record
 
 

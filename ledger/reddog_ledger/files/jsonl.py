@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -14,12 +15,14 @@ from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB
 from reddog_ledger.progress import Progress
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.store import log
+from reddog_ledger.store import log, sqlite_file
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_schemas.record import NO_HASH
 
 LONGEST_LINE = 1 * MB
+UNREADABLE = "some of the database cannot be read: the file was cut short or damaged"
 
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
 
@@ -61,7 +64,7 @@ class Export:
     def bodies(self, progress: Progress) -> Iterator[bytes]:
         size, position = os.fstat(self._stream.fileno()).st_size, 1
         for line in self._lines():
-            if len(raw := line.encode(errors="surrogatepass")) > LONGEST_LINE + len("\n"):
+            if len(raw := line.encode(errors="surrogateescape")) > LONGEST_LINE + len("\n"):
                 cause = f"In {self.file}, {self.place(position)} is longer than 1 MB, the limit."
                 raise BadInput("too_long", cause, "Check that it is the right file.")
             if not (body := raw.strip()):
@@ -76,10 +79,17 @@ class Export:
             raise not_an_archive(self.file, "it is empty")
 
     def _lines(self) -> Iterator[str]:
-        start = self._stream.peek(8)
+        start = self._stream.peek(len(sqlite_file.MARK))
         if start.startswith(_COMPRESSED):
             raise not_an_archive(self.file, "it is compressed, and must be unpacked first")
-        text = io.TextIOWrapper(self._stream, _encoding_of(start), errors="replace")
+        if start.startswith(sqlite_file.MARK) and self._stream.seekable():
+            raise Flawed(UNREADABLE)
+        if start.startswith(sqlite_file.MARK):
+            raise not_an_archive(self.file, "it is a pipe, and a backup must be a file on disk")
+        encoding = _encoding_of(start)
+        # Bad bytes are let through, to be found in their own line and not in a block read ahead.
+        errors = "replace" if encoding.startswith("utf-16") else "surrogateescape"
+        text = io.TextIOWrapper(self._stream, encoding, errors)
         try:
             while line := text.readline(LONGEST_LINE + 2):
                 yield line
@@ -95,6 +105,9 @@ class Export:
             raise not_an_archive(self.file, f"{self.place(1)} is not a record")
         if not (line.endswith("\n") or body.endswith(b"}")):
             raise Flawed(f"{self.place(position)} is cut short")
+        if not line.isascii() and _BAD_BYTE.search(line):
+            fault = "is not UTF-8: it was damaged, or saved in another encoding"
+            raise Flawed(f"{self.place(position)} {fault}")
 
 
 def _encoding_of(start: bytes) -> str:
