@@ -1,5 +1,74 @@
 """Paper sheets, typed up later."""
 
+from typing import Annotated
+
 import typer
 
+from reddog_cli import terminal
+from reddog_cli.command import command, group
+from reddog_cli.options import argument, option
+from reddog_cli.show.imports import imported
+from reddog_ledger import Ledger
+from reddog_schemas.answers.imports import Imported
+
 app = typer.Typer()
+sheets = group(app, "import", "Enter players, cage slips or hands from a spreadsheet.")
+
+File = Annotated[str, argument("FILE", "A CSV, TSV or XLSX file.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen; write nothing.")]
+Dates = Annotated[str | None, option("--dates", "dmy|mdy", "How to read 03/04/2026.")]
+Decimal = Annotated[str | None, option("--decimal", "point|comma", "How to read 1.000.")]
+
+
+@command(sheets, "players", imported, "import players players.csv")
+def players(
+    ledger: Ledger,
+    ref: str | None,
+    file: File,
+    dry_run: DryRun = False,
+    # Of no use here, but a script may give the same flags for all three sheets.
+    dates: Annotated[str | None, typer.Option("--dates", hidden=True)] = None,
+    decimal: Annotated[str | None, typer.Option("--decimal", hidden=True)] = None,
+) -> Imported:
+    """Register the players who are new. Columns: id, name."""
+    with terminal.progress("Importing") as progress:
+        return ledger.import_players(file, dry_run=dry_run, ref=ref, progress=progress)
+
+
+@command(sheets, "cage", imported, "import cage cage.csv --dry-run")
+def cage(
+    ledger: Ledger,
+    ref: str | None,
+    file: File,
+    dry_run: DryRun = False,
+    dates: Dates = None,
+    decimal: Decimal = None,
+) -> Imported:
+    """Enter the buy-ins and cash-outs that are new.
+
+    Columns: slip, time, player, type, amount, and optionally tender and table.
+    """
+    with terminal.progress("Importing") as progress:
+        return ledger.import_cage(
+            file, dry_run=dry_run, dates=dates, decimal=decimal, ref=ref, progress=progress
+        )
+
+
+@command(sheets, "hands", imported, "import hands hands.xlsx --dates dmy")
+def hands(
+    ledger: Ledger,
+    ref: str | None,
+    file: File,
+    dry_run: DryRun = False,
+    dates: Dates = None,
+    decimal: Decimal = None,
+) -> Imported:
+    """Enter the hands that are new, at a physical table.
+
+    One row for each seat. Columns: table, hand, time, player, ante, raise, card1, card2, card3,
+    and optionally paid.
+    """
+    with terminal.progress("Importing") as progress:
+        return ledger.import_hands(
+            file, dry_run=dry_run, dates=dates, decimal=decimal, ref=ref, progress=progress
+        )

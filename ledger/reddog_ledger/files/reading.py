@@ -33,14 +33,25 @@ def read_bytes(file: File, what: str, megabytes: int) -> bytes:
 
 
 def decode_text(raw: bytes) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252."""
+    """UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
+
+    What cannot be decoded becomes U+FFFD, for the caller to refuse where it matters.
+    """
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return raw.decode("utf-32", errors="replace")
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return raw.decode("utf-16", errors="replace")
-    if raw[:1] == b"\0" or raw[1:2] == b"\0":
-        return raw.decode("utf-16-be" if raw[:1] == b"\0" else "utf-16-le", errors="replace")
+    even, odd = raw[0:400:2].count(0), raw[1:400:2].count(0)
+    if max(even, odd) > len(raw[:400]) // 8:
+        return raw.decode("utf-16-be" if even > odd else "utf-16-le", errors="replace")
     try:
         return raw.decode("utf-8-sig")
     except UnicodeDecodeError:
+        # One bad byte in a UTF-8 file must not turn all its other accents into nonsense.
+        text = raw.decode("utf-8", errors="replace")
+        beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+        if raw.startswith(codecs.BOM_UTF8) or beyond_ascii >= 2 * text.count("\ufffd"):
+            return text.removeprefix("\ufeff")
         return raw.decode("cp1252", errors="replace")
 
 

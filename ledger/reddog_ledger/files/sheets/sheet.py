@@ -1,0 +1,158 @@
+"""A file as rows under a header, without its title, blank rows, totals and closing notes."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.files.output import File
+from reddog_ledger.files.reading import read_bytes
+from reddog_ledger.files.sheets.delimited import text_grids
+from reddog_ledger.files.sheets.faults import Faults
+from reddog_ledger.files.sheets.grid import MEGABYTES, Grid, Uncalculated, bad_sheet
+from reddog_ledger.files.sheets.header import Header, Layout, find_header
+from reddog_ledger.progress import Progress
+from reddog_ledger.text import quoted
+
+T = TypeVar("T")
+
+AMOUNT_COLUMNS = ("amount", "ante", "raise", "paid")
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PADDING = " \t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"|\'([0-9]+)')
+_TOTAL = re.compile(r"((grand|sub|day|daily)[ -]?)?(totals?|sum|summe|gesamt)([ :(].*)?", re.I)
+_REST_OF_AN_AMOUNT = re.compile(r"[0-9]{3}(\.[0-9]+)?|[0-9]{2}")
+
+
+class Row(NamedTuple):
+    number: int
+    cells: dict[str, str]
+    """By column. Those left empty are not there."""
+
+
+class Sheet(NamedTuple):
+    rows: list[Row]
+    separator: str
+    faults: Faults
+    warnings: list[str]
+    unread_columns: list[str]
+
+    def read(self, row: Row, column: str, parse: Callable[[str], T]) -> T | None:
+        """The meaning of a cell that must be filled in, or None with its fault noted."""
+        return self.faults.attempt(row.number, column, _parsed, row.cells.get(column), parse)
+
+    def column(self, *names: str) -> set[str]:
+        return {row.cells[name] for row in self.rows for name in names if name in row.cells}
+
+
+def read_sheet(file: File, layout: Layout, currency: str, progress: Progress) -> Sheet:
+    header = find_header(_grids(file), layout, currency)
+    sheet = Sheet([], header.grid.separator, Faults(), [], header.unread)
+    # What looks like a footer is one only if no entry follows it.
+    footer: list[tuple[Row, list[str]]] = []
+    for row, cells, after_gap in _body(header, progress):
+        if _only_sums(row) or ((after_gap or footer) and _is_note(cells)):
+            footer.append((row, cells))
+            continue
+        sheet.rows.extend(held for held, _ in footer)
+        footer.clear()
+        if fault := _misshapen(header, cells):
+            sheet.faults.add(row.number, *fault)
+        else:
+            sheet.rows.append(row)
+    for row, cells in footer:
+        first = quoted(next(filter(None, cells)))
+        sheet.warnings.append(f"Row {row.number}, {first}, was taken for a footer and not read.")
+    return sheet
+
+
+def _grids(file: File) -> list[Grid]:
+    raw = read_bytes(file, "a sheet", MEGABYTES)
+    if raw.startswith(_OLD_OFFICE):
+        cause = "The file is an old XLS workbook, or has a password."
+        raise bad_sheet(cause, "Save it as CSV or XLSX, with no password.")
+    if raw.startswith(_ZIP):
+        from reddog_ledger.files.sheets.workbook import workbook_grids
+
+        return workbook_grids(raw)
+    return text_grids(raw)
+
+
+def _body(header: Header, progress: Progress) -> Iterator[tuple[Row, list[str], bool]]:
+    """Each row below the header, its cells, and whether a blank row or a total is above it."""
+    headings, last = [_clean(heading) for heading in header.headings], header.row
+    for number, written in header.grid.lines():
+        if number % 1_000 == 0:
+            progress(number, max(number, header.grid.length))
+        if number <= header.row:
+            continue
+        cells = [_clean(cell) for cell in written]
+        if not any(cells) or cells == headings:
+            continue
+        filled = {name: cells[i] for name, i in header.columns.items() if i < len(cells)}
+        row = Row(number, {name: text for name, text in filled.items() if text})
+        if row.cells and not _is_total(row, cells):
+            yield row, cells, number > last + 1
+            last = number
+
+
+def _clean(cell: str) -> str:
+    if type(cell) is not str:
+        return cell
+    cell = cell.strip(_PADDING)
+    # ="007" and '007 are how people stop a spreadsheet from dropping the zeros.
+    kept = cell.startswith(("=", "'")) and _KEPT_AS_TEXT.fullmatch(cell)
+    return kept[2] or kept[1] if kept else cell
+
+
+def _is_total(row: Row, cells: list[str]) -> bool:
+    label = next(filter(None, cells))
+    if not _TOTAL.fullmatch(label):
+        return False
+    # A slip or a player may be called Total, but then the row has a time or a name as well.
+    time, name = (row.cells.get(column, label) for column in ("time", "name"))
+    return (time == label or ":" not in time) and (name == label or not name[0].isalpha())
+
+
+def _only_sums(row: Row) -> bool:
+    return all(column in AMOUNT_COLUMNS for column in row.cells)
+
+
+def _is_note(cells: list[str]) -> bool:
+    return " " in cells[0] and not any(cells[1:])
+
+
+def _misshapen(header: Header, cells: list[str]) -> tuple[str, BadInput] | None:
+    """In a text file, a stray separator or quotation mark moves cells out of their columns."""
+    separator, width = header.grid.separator, len(header.headings)
+    if not separator:
+        return None
+    for index, cell in enumerate(cells):
+        if "\n" in cell and cell.count(separator) >= width - 1:
+            cause = "A quotation mark has drawn the next row into this cell."
+            return str(index + 1), bad_sheet(cause, "Remove it.")
+    if len(cells) <= width:
+        return None
+    advice = f"Put quotes round a cell that holds {quoted(separator)}."
+    for column in AMOUNT_COLUMNS if separator == "," else ():
+        after = header.columns.get(column, width) + 1
+        unread = after < len(cells) and after not in header.columns.values()
+        if unread and _REST_OF_AN_AMOUNT.fullmatch(cells[after]):
+            cause = f"{quoted(f'{cells[after - 1]},{cells[after]}')} is cut in two by its comma."
+            return column, bad_sheet(cause, advice)
+    if any(cells[width:]):
+        return str(width + 1), bad_sheet("The row has more cells than the header.", advice)
+    return None
+
+
+def _parsed(text: str | None, parse: Callable[[str], T]) -> T:
+    if text is None:
+        raise bad_sheet("The cell is empty.", "Fill it in.")
+    if isinstance(text, Uncalculated):
+        cause = "The formula was saved without its result."
+        raise bad_sheet(cause, "Open the workbook in a spreadsheet, and save it.")
+    if "\ufffd" in text:
+        cause = f"{quoted(text)} has a character that was lost in saving."
+        raise bad_sheet(cause, "Type it again, and save the sheet as UTF-8.")
+    return parse(text)
