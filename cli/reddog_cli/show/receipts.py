@@ -126,6 +126,8 @@ def house(info: HouseInfo) -> Iterator[str]:
     yield from pairs(facts.items())
     yield "Keep these key files safe, and apart from backups:"
     yield from (f"  {path}" for path in info.key_files)
+    for note in info.access:
+        yield from paragraph(note)
 
 
 def new_house(info: HouseInfo) -> Iterator[str]:

@@ -15,6 +15,7 @@ from reddog_ledger.projections import engine
 from reddog_ledger.reports.receipts import entry_fields, receipt
 from reddog_ledger.store import keys
 from reddog_ledger.store.database import Database
+from reddog_ledger.store.engines import access_notes
 from reddog_ledger.text import reason_text, revised
 from reddog_schemas.answers.receipts import HouseInfo, Receipt, Signed
 from reddog_schemas.events.house import FORMAT, LedgerOpened, SigningKeyReplaced, ThresholdsChanged
@@ -43,6 +44,7 @@ class HouseDesk(Desk):
                 public_key=house.public_keys[-1],
                 retired_keys=house.public_keys[:-1],
                 key_files=tuple(str(keys.key_path(books.db, each)) for each in keys.PURPOSES),
+                access=access_notes(books.db),
             )
 
     def change_thresholds(

@@ -110,6 +110,8 @@ class HouseInfo(Shape):
     public_key: str
     retired_keys: tuple[str, ...]
     key_files: tuple[str, ...]
+    access: tuple[str, ...]
+    """On a server: its roles, or how to prepare them."""
 
 
 class Signed(Shape):
