@@ -79,9 +79,8 @@ def main():
             figures = "".join(f"{each:8.1f}" for each in (centiles[49], centiles[98], max(times)))
             print(f"{stored:12,}  {name:10}{len(times):6}{figures}", flush=True)
         p99[stored] = centiles[98]
-    print(
-        f"p99 with {options.hands:,} hands is {p99[options.hands] / p99[FEW]:.2f} times that with {FEW}."
-    )
+    ratio = p99[options.hands] / p99[FEW]
+    print(f"p99 with {options.hands:,} hands is {ratio:.2f} times that with {FEW}.")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from reddog_schemas.answers.receipts import Bankroll, HouseInfo, TableRow
 T = TypeVar("T")
 
 Seating = tuple[str | None, ...]
-LAST_HANDS = 6
+LAST_HANDS = 5
 
 
 class Felt(NamedTuple):

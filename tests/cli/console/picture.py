@@ -18,22 +18,22 @@ def picture(folder):
     # The same chance every time, so that the picture changes only when the console does.
     with (
         mock.patch("reddog_ledger.desks.seeds._seed", lambda _, nonce: nonce),
-        mock.patch("reddog_ledger.desks.seeds.os", mock.Mock(urandom=random.Random(7).randbytes)),
+        mock.patch("reddog_ledger.desks.seeds.os", mock.Mock(urandom=random.Random(1).randbytes)),
         Ledger.create(Path(folder) / "reddog.db", timezone="UTC", by="dealer-1") as ledger,
     ):
         ledger.open_table("T1")
-        _play_to_a_good_hand(Shift(ledger, "T1"))
+        _play_to_a_spread(Shift(ledger, "T1"))
         return _self_contained(at_the_screen(ledger, "T1", _finish_it))
 
 
-def _play_to_a_good_hand(shift):
+def _play_to_a_spread(shift):
     for player in SEVEN:
         say(shift, f"add {player}", f"b {player} 1,000")
     say(shift, "1 25 2 10 3 50 4 5 5 35 6 15 7 20")
     while True:
         hand = say(shift, "d").hand
         if hand.status == "dealt":
-            if hand.spread >= 7 and len(shift.felt.last_hands) >= 5:
+            if hand.spread >= 6 and len(shift.felt.last_hands) >= 5:
                 return
             say(shift, "t")
         say(shift, " ")

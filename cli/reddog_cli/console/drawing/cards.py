@@ -49,7 +49,7 @@ def proof(felt: Felt) -> list[Text]:
         return [_labelled("Commitment", note, ink.QUIET), Text()]
     second = _labelled("Cut", printable(hand.cut)) if hand.cut else Text()
     return [
-        _labelled("Commitment", hand.commitment),
+        _labelled("Commitment", hand.commitment, ink.QUIET),
         _labelled("Seed", hand.seed, ink.QUIET) if hand.seed else second,
     ]
 
@@ -124,7 +124,7 @@ def _rank(value: int) -> str:
 
 
 def _pay_table(rules: Rules) -> list[Text]:
-    if len(rules.pays) > HEIGHT - 2:
+    if len(rules.pays) > HEIGHT - 3:
         rows = [("Spreads pay", ""), ("-".join(map(str, rules.pays)), "")]
     else:
         rows = [

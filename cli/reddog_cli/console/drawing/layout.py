@@ -50,10 +50,9 @@ def _banner(shift: Shift, width: int) -> Text:
 def _table(shift: Shift, line: str, width: int) -> list[Text]:
     felt = shift.felt
     return [
-        Text(),
+        *cards.proof(felt),
         *cards.upper_half(felt, foresight.typed_cards(felt, line), width),
         *seats(felt, foresight.named_players(felt, line), width),
-        *cards.proof(felt),
     ]
 
 
