@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 from reddog_cli import terminal
 from reddog_cli.main import INTERRUPTED
@@ -67,7 +69,10 @@ def build(command: str = "") -> typer.Typer:
 def run(arguments: Sequence[str]) -> int:
     arguments = list(arguments) or ["--help"]
     try:
-        app = typer.main.get_command(build(arguments[0]))
+        _check_urls(arguments)
+        app = typer.main.get_group(build(arguments[0]))
+        if len(arguments) == 1 and isinstance(app.commands.get(arguments[0]), TyperGroup):
+            arguments.append("--help")
         status: int = app.main(arguments, "reddog", standalone_mode=False) or 0
         if status != INTERRUPTED:
             return status
@@ -80,6 +85,16 @@ def run(arguments: Sequence[str]) -> int:
         return _report(_not_understood(usage, arguments), arguments).exit_status
     except LedgerError as error:
         return _report(error, arguments).exit_status
+
+
+def _check_urls(arguments: Sequence[str]) -> None:
+    """Anywhere but after --db, a server's URL would be printed or logged, password and all."""
+    for before, each in pairwise(["", *arguments]):
+        in_place = before == "--db" or each.startswith("--db=")
+        if not in_place and ("postgres://" in each.lower() or "postgresql://" in each.lower()):
+            raise BadInput(
+                "bad_location", "A PostgreSQL URL belongs after --db.", "Or set REDDOG_DB."
+            )
 
 
 def _not_understood(usage: typer.TyperException, arguments: Sequence[str]) -> BadInput:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 from reddog_cli import prompts, terminal
 from reddog_ledger import Ledger
@@ -30,8 +31,32 @@ _Approver = Annotated[
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
+class _PlainHelp(TyperCommand):
+    """Shows an argument as `TABLE`, where typer has `{TABLE}` and `TABLE <str>`."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *self._arguments()]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        own = (each for each in self.get_params(ctx) if not isinstance(each, TyperArgument))
+        options = [line for each in own if (line := each.get_help_record(ctx))]
+        for title, lines in ("Arguments", list(self._arguments().items())), ("Options", options):
+            if lines:
+                with formatter.section(title):
+                    formatter.write_dl(lines)
+
+    def _arguments(self) -> dict[str, str]:
+        arguments = {}
+        for each in self.params:
+            if isinstance(each, TyperArgument):
+                name = each.metavar or str(each.name).upper()
+                plain = each.required or name.startswith("[")
+                arguments[name if plain else f"[{name}]"] = each.help or ""
+        return arguments
+
+
 def group(parent: typer.Typer, name: str, help: str) -> typer.Typer:
-    child = typer.Typer(help=help)
+    child = typer.Typer(help=help, short_help=help)
     parent.add_typer(child, name=name)
     return child
 
@@ -71,7 +96,14 @@ def command(
         ]
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {each.name: each.annotation for each in parameters}
-        app.command(name, help=function.__doc__, epilog=f"\b\nExample:\n  reddog {example}")(invoke)
+        app.command(
+            name,
+            cls=_PlainHelp,
+            help=function.__doc__,
+            short_help=" ".join((function.__doc__ or "").split()).partition(". ")[0].rstrip(".")
+            + ".",
+            epilog=f"\b\nExample:\n  reddog {example}",
+        )(invoke)
         return function
 
     return register
