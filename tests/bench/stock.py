@@ -90,7 +90,9 @@ class _Floor:
                 for id in TABLES
             ]
             for done in range(0, len(numbers), BATCH):
-                books.now = start + timedelta(hours=23) * done / len(numbers)
+                books.now = start + timedelta(hours=23) * (done + self.chance.random()) / len(
+                    numbers
+                )
                 batch = []
                 for number in numbers[done : done + BATCH]:
                     at_table, seat = divmod(number, len(TABLES))

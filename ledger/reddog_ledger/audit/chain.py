@@ -1,6 +1,6 @@
 """Each line against its own hash, the line before it, and the columns that index it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.floor.streams import hand_in
@@ -14,35 +14,52 @@ def finding(code: str, message: str, position: int, stream: object) -> Finding:
     return Finding(code=code, message=message, position=position, hand=hand_in(str(stream)))
 
 
+def about(record: Record, code: str, fault: str) -> Finding:
+    return finding(code, f"Record {record.position} {fault}.", record.position, record.stream)
+
+
+def head_at(line: log.Line) -> log.Head:
+    """What the next line must follow from."""
+    position, _, _, body, stored_hash = line
+    intact = isinstance(stored_hash, bytes)
+    return log.Head(position, stored_hash if intact else leaf_hash(body or b""))
+
+
 def read_chain(
-    page: Iterable[log.Line], before: log.Head
-) -> tuple[list[Record], list[Finding], log.Head]:
-    """The records that can be read and are in their place, what is wrong, and where it ended."""
-    records, findings = [], []
+    page: Iterable[log.Line], before: log.Head, note: Callable[[Finding], object]
+) -> Iterator[tuple[str, Record]]:
+    """The records that can be read and are in their place, with the stream each is filed under."""
     last, last_hash = before
-    for position, stream, version, body, stored_hash in page:
-        faults, hashed = [], leaf_hash(body or b"")
-        if position != last + 1:
-            gap = (
-                f"Record {last + 1} is"
-                if position == last + 2
-                else f"Records {last + 1} to {position - 1} are"
-            )
-            findings.append(finding("missing_record", f"{gap} missing.", last + 1, stream))
-        if hashed != stored_hash:
-            faults.append(("hash_mismatch", "does not match its hash: it was changed"))
+
+    def fault(code: str, words: str) -> None:
+        note(finding(code, f"Record {position} {words}.", position, stream))
+
+    for line in page:
+        position, stream, version, body, stored_hash = line
+        follows = last_hash.hex() if position == last + 1 else None
+        if follows is None:
+            note(finding("missing_record", _missing(last + 1, position - 1), last + 1, stream))
+        last, last_hash = position, stored_hash
+        if leaf_hash(body or b"") != stored_hash:
+            fault("hash_mismatch", "does not match its hash: it was changed")
+            last_hash = head_at(line).hash
         try:
             record = log.decode(position, body)
         except Unusable as error:
-            findings.append(finding("unreadable_record", str(error.cause), position, stream))
-        else:
-            if position == last + 1 and record.prev != last_hash.hex():
-                faults.append(("chain_broken", "does not follow from the record before it"))
-            if (record.position, record.stream, record.version) != (position, stream, version):
-                faults.append(("index_mismatch", "is filed under a place that is not its own"))
-            if record.position == position:
-                records.append(record)
-        for code, fault in faults:
-            findings.append(finding(code, f"Record {position} {fault}.", position, stream))
-        last, last_hash = position, stored_hash if isinstance(stored_hash, bytes) else hashed
-    return records, findings, log.Head(last, last_hash)
+            note(finding("unreadable_record", error.cause, position, stream))
+            continue
+        if record.prev != follows and follows is not None:
+            fault("chain_broken", "does not follow from the record before it")
+        in_place = record.position == position
+        if not in_place or record.stream != stream or record.version != version:
+            fault("index_mismatch", "is filed under a place that is not its own")
+        if in_place:
+            yield stream, record
+
+
+def _missing(first: int, last: int) -> str:
+    return (
+        f"Record {first} is missing."
+        if first == last
+        else f"Records {first} to {last} are missing."
+    )

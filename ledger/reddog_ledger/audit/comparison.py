@@ -1,6 +1,6 @@
 """What the ledger keeps beside the log, against what the log alone gives."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 
 from reddog_ledger.audit.chain import finding
@@ -22,6 +22,16 @@ def check_guards(db: Database) -> Iterator[Finding]:
     for name in db.missing_guards():
         message = f"The trigger {name}, which keeps the log append-only, is missing or altered."
         yield Finding(code="missing_trigger", message=message)
+    for (position,) in db.rows("SELECT position FROM events WHERE position < 1 LIMIT 1"):
+        message = f"A row is filed at {position}, before the log begins."
+        yield Finding(code="index_mismatch", message=message, position=position)
+
+
+def check_opened_once(rebuilt: Database, openings: int) -> Iterator[Finding]:
+    [(hands,)] = rebuilt.rows("SELECT count(*) FROM hands")
+    if hands != openings:
+        message = f"The log has {openings:,} openings of a hand, and {hands:,} different hands."
+        yield Finding(code="stream_gap", message=message)
 
 
 def check_balance(db: Database) -> Iterator[Finding]:
@@ -72,7 +82,7 @@ def _difference(table: Table, stored: Row | None, true: Row | None) -> Finding:
 
 
 def check_closes(
-    rebuilt: Database, closes: Iterable[tuple[Record, DayClosed]]
+    rebuilt: Database, closes: Sequence[tuple[Record, DayClosed]]
 ) -> Iterator[Finding]:
     for record, closed in closes:
         true = day_totals(rebuilt, closed.day)
@@ -106,11 +116,8 @@ def check_checkpoint(
         faults.append(f"the log ends at {size}: its tail was cut off, or this is an older copy")
     elif tree.hasher(rebuilt, db)((0, signed.size)) != signed.root:
         faults.append("those records are not the ones that were signed")
-    try:
-        if not signed.is_signed_by_any(public_keys):
-            faults.append("no key named in this log signed it")
-    except BadInput:
-        faults.append("a key named in this log is damaged")
+    if not signed.is_signed_by_any(public_keys):
+        faults.append("no key named in this log signed it")
     if faults:
         message = f"A {how} checkpoint covers {signed.size} records, and {', and '.join(faults)}."
         yield Finding(code="checkpoint_mismatch", message=message, position=signed.size)

@@ -47,6 +47,9 @@ def rerun(id: str, rules: Rules, records: Sequence[Record]) -> Rerun:
             steps.append(Compared(record, due[0], due.pop(0) == event))
         except LedgerError as refusal:
             steps.append(Compared(record, refusal.cause, False))
+        except (LookupError, ValueError):
+            # Past a difference, the recorded hand may be one that no rule was written for.
+            steps.append(Compared(record, "The hand cannot be followed this far.", False))
         hand = evolve(hand, event)
     steps += [Compared(None, event, False) for event in due]
     if differing := [step for step in steps if not step.agrees]:
@@ -60,7 +63,7 @@ def replay(id: str, rules: Rules, records: Sequence[Record]) -> Replay:
     unfinished = None
     if hand and hand.opened.commitment and hand.seed:
         steps.insert(0, _commitment_step(records[0], hand.opened, hand.seed))
-        unfinished = _unfinished(hand, records, bytes.fromhex(hand.seed))
+        unfinished = None if findings else _unfinished(hand, records, bytes.fromhex(hand.seed))
     return Replay(
         ok=not findings,
         hand=id,

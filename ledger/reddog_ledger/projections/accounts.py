@@ -1,7 +1,7 @@
 """The postings, summed three ways: by account, by day, and as each player's running balance."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -31,33 +31,47 @@ class Funds(NamedTuple):
     in_play: int = 0
 
 
-def project(db: Database, records: Sequence[Record]) -> None:
-    totals: defaultdict[tuple[date, Account, str], int] = defaultdict(int)
-    running: dict[str, tuple[int, int]] = {}
-    movements = []
-    for record in records:
-        day, changes = record.day, defaultdict[Account, int](int)
+class Accounts(Projection):
+    tables = BALANCES, TOTALS, MOVEMENTS, PRIOR_DAY_ITEMS
+    reads = MOVE_MONEY
+
+    def __init__(self) -> None:
+        self._totals = defaultdict[tuple[str, str, str, str], int](int)
+        self._movements = defaultdict[str, list[tuple[int, str, int, int, int]]](list)
+        self._late: list[tuple[str, int]] = []
+
+    def take(self, record: Record) -> None:
+        day, late, totals = record.day.isoformat(), record.prior_day, self._totals
+        gained: dict[str, int] = {}
+        staked: dict[str, int] = {}
         for kind, source, destination, amount in postings(record):
-            column = PRIOR_DAY if record.prior_day else kind
-            totals[day, source, column] -= amount
-            totals[day, destination, column] += amount
-            changes[source] -= amount
-            changes[destination] += amount
-        when = day.isoformat(), to_micros(record.happened)
-        for (book, player), amount in changes.items():
-            if book == "bankroll":
-                staked = changes.get(("stakes", player), 0)
-                balance, in_play = running.get(player) or funds(db, player)
-                after = running[player] = balance + amount, in_play + staked
-                movements.append((player, record.position, *when, amount, staked, *after))
-    if late := [(str(record.day), record.position) for record in records if record.prior_day]:
-        db.run(PRIOR_DAY_ITEMS.insert(), late)
-    db.run(_ADD_MOVEMENT, movements)
-    db.run(_ADD_BALANCE, [(*account, amount) for (_, account, _), amount in totals.items()])
-    db.run(_ADD_TOTAL, [(str(d), *account, k, n) for (d, account, k), n in totals.items()])
+            for (book, holder), gain in (source, -amount), (destination, amount):
+                totals[day, book, holder, PRIOR_DAY if late else kind] += gain
+                if book == "bankroll":
+                    gained[holder] = gained.get(holder, 0) + gain
+                elif book == "stakes":
+                    staked[holder] = staked.get(holder, 0) + gain
+        position, at = record.position, to_micros(record.happened)
+        for player, gain in gained.items():
+            self._movements[player].append((position, day, at, gain, staked.get(player, 0)))
+        if late:
+            self._late.append((day, position))
 
-
-PROJECTION = Projection((BALANCES, TOTALS, MOVEMENTS, PRIOR_DAY_ITEMS), MOVE_MONEY, project)
+    def keep(self, db: Database) -> None:
+        movements, balances = [], defaultdict[tuple[str, str], int](int)
+        for player, own in self._movements.items():
+            # With no bound, PostgreSQL would wade through the rows that a rebuild has deleted.
+            balance, in_play = funds(db, player, own[0][0])
+            for position, day, at, gain, staked in own:
+                balance, in_play = balance + gain, in_play + staked
+                movements.append((player, position, day, at, gain, staked, balance, in_play))
+        for (_, book, holder, _), gain in self._totals.items():
+            balances[book, holder] += gain
+        db.run(_ADD_MOVEMENT, movements)
+        db.run(_ADD_BALANCE, [(*account, gain) for account, gain in balances.items()])
+        db.run(_ADD_TOTAL, [(*key, gain) for key, gain in self._totals.items()])
+        if self._late:
+            db.run(PRIOR_DAY_ITEMS.insert(), self._late)
 
 
 def funds(db: Database, player: str, position: int = _LATEST) -> Funds:
@@ -76,6 +90,12 @@ def funds_as_of(db: Database, player: str, instant: datetime) -> Funds:
         (player, to_micros(instant)),
     )
     return Funds(balance or 0, in_play or 0)
+
+
+def changes_after(db: Database, player: str, instant: datetime) -> list[Row]:
+    """(at, amount) of what moved a bankroll later than this, in the order that it happened."""
+    sql = "SELECT at, amount FROM movements WHERE player = ? AND at > ? ORDER BY at"
+    return db.rows(sql, (player, to_micros(instant)))
 
 
 def movements(db: Database, player: str, first: date, last: date) -> list[Row]:
@@ -113,6 +133,23 @@ def closing_balances(db: Database, day: date) -> dict[Account, int]:
     later = "SELECT book, holder, sum(amount) FROM totals WHERE day > ? GROUP BY book, holder"
     for book, holder, amount in db.rows(later, (str(day),)):
         closing[book, holder] = closing.get((book, holder), 0) - amount
+    return closing
+
+
+def moved_by_book(db: Database, day: date) -> Counter[tuple[str, str]]:
+    """What each book as a whole gained on this day, by kind of posting."""
+    sql = "SELECT book, kind, sum(amount) FROM totals WHERE day = ? GROUP BY book, kind"
+    return Counter({(book, kind): amount for book, kind, amount in db.rows(sql, (str(day),))})
+
+
+def held_at_close(db: Database, days: Iterable[date]) -> dict[date, Counter[str]]:
+    """What each book as a whole held at the end of each day, worked back in one pass."""
+    held = Counter[str](dict(db.rows("SELECT book, sum(balance) FROM balances GROUP BY book")))
+    closing, later = {}, date.max
+    for day in sorted(days, reverse=True):
+        since = "SELECT book, sum(amount) FROM totals WHERE day > ? AND day <= ? GROUP BY book"
+        held.subtract(dict(db.rows(since, (str(day), str(later)))))
+        closing[day], later = held.copy(), day
     return closing
 
 

@@ -1,6 +1,5 @@
 """Currency in and out, under the time of the transaction itself, whenever it was entered."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -25,22 +24,30 @@ class Cash(NamedTuple):
     cash_out: int
 
 
-def project(db: Database, records: Sequence[Record]) -> None:
-    for record in records:
+class CashBook(Projection):
+    tables = (CASH,)
+    reads = "BoughtIn", "CashedOut", "Reversed"
+
+    def __init__(self) -> None:
+        self._rows: list[Cash] = []
+        self._reversals: list[tuple[int, int]] = []
+
+    def take(self, record: Record) -> None:
         event = record.event
         if event.type == "Reversed":
-            db.run(
-                f"INSERT INTO cash ({', '.join(CASH.columns)})"
-                " SELECT ?, player, at, -cash_in, -cash_out FROM cash WHERE position = ?",
-                [(record.position, event.position)],
-            )
+            self._reversals.append((record.position, event.position))
         elif (event.type == "BoughtIn" or event.type == "CashedOut") and event.tender == "cash":
             amounts = (event.amount, 0) if event.type == "BoughtIn" else (0, event.amount)
             at = to_micros(record.happened)
-            db.run(CASH.insert(), [(record.position, event.player, at, *amounts)])
+            self._rows.append(Cash(record.position, event.player, at, *amounts))
 
-
-PROJECTION = Projection((CASH,), ("BoughtIn", "CashedOut", "Reversed"), project)
+    def keep(self, db: Database) -> None:
+        db.run(CASH.insert(), self._rows)
+        db.run(
+            f"INSERT INTO cash ({', '.join(CASH.columns)})"
+            " SELECT ?, player, at, -cash_in, -cash_out FROM cash WHERE position = ?",
+            self._reversals,
+        )
 
 
 def between(db: Database, start: datetime, end: datetime, player: str | None = None) -> list[Cash]:

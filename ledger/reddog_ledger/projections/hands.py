@@ -1,6 +1,5 @@
 """One row for each hand, to find it by, and the play of each day summed from them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
@@ -39,6 +38,10 @@ class HandRow:
     def id(self) -> str:
         return hand_id(self.table_id, self.number)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Rows come back from a worker, and slots pickle several times slower than a tuple.
+        return HandRow, _as_row(self)
+
 
 class Play(NamedTuple):
     day: str
@@ -58,12 +61,12 @@ HANDS = Table(
     {field.name: str if field.type is str else int for field in fields(HandRow)[2:]},
     indexes=(("day",), ("at",)),
 )
-# `since_close` is the position of the last day close before the play. With it, a closed day can
-# tell what it had counted from what came later.
+# `placed` is a mend's position or, for plain play, that of the last day close before it. With it,
+# a closed day or an old receipt can tell what it had counted from what came later.
 PLAY = Table(
     "play",
     {"day": str, "table_id": str, "dealer": str}
-    | {"rules": int, "prior_day": int, "period": int, "since_close": int},
+    | {"rules": int, "prior_day": int, "period": int, "placed": int},
     {"hands": int, "antes": int, "raises": int, "win": int},
     indexes=(("period",),),
 )
@@ -71,28 +74,45 @@ _SELECT, _PUT, _ADD_PLAY = HANDS.select(), HANDS.put(), PLAY.add()
 _as_row = attrgetter(*HANDS.columns)
 
 
-def project(db: Database, records: Sequence[Record]) -> None:
-    rows: dict[str, HandRow] = {}
-    play = defaultdict[tuple[object, ...], list[int]](lambda: [0, 0, 0, 0])
-    since_close = notable.last_close_before(db, records[0].position)
-    for record in records:
-        event = record.event
+class Hands(Projection):
+    tables = HANDS, PLAY
+    reads = "HandOpened", "Settled", "HandCorrected", "HandVoided", "DayClosed"
+
+    def __init__(self) -> None:
+        self._rows: dict[str, HandRow] = {}
+        self._play: dict[tuple[tuple[object, ...], int], list[int]] = {}
+        self._of_earlier_hands: list[tuple[Record, int]] = []
+        self._start = 0
+        self._since_close = 0
+        """0 stands for the last close before this run, which only the database knows."""
+
+    def take(self, record: Record) -> None:
+        event, self._start = record.event, self._start or record.position
         if event.type == "DayClosed":
-            since_close = record.position
+            self._since_close = record.position
         elif event.type == "HandOpened":
-            rows[record.stream] = _opened(record, event)
-        elif row := rows.get(record.stream) or _stored(db, record.stream):
-            rows[record.stream] = row
-            for sign, seats in _finish(row, record):
-                where = row.table_id, row.dealer, row.rules, int(bool(record.prior_day)), row.period
-                _count(play[record.day.isoformat(), *where, since_close], sign, seats)
-    db.run(_PUT, map(_as_row, rows.values()))
-    db.run(_ADD_PLAY, [(*key, *sums) for key, sums in play.items()])
+            self._rows[record.stream] = _opened(record, event)
+        elif row := self._rows.get(record.stream):
+            self._end(row, record, self._since_close)
+        else:
+            self._of_earlier_hands.append((record, self._since_close))
 
+    def keep(self, db: Database) -> None:
+        for record, since_close in self._of_earlier_hands:
+            if row := self._rows.get(record.stream) or _stored(db, record.stream):
+                self._end(self._rows.setdefault(record.stream, row), record, since_close)
+        db.run(_PUT, map(_as_row, self._rows.values()))
+        if self._play:
+            earlier = notable.last_close_before(db, self._start)
+            play = self._play.items()
+            db.run(_ADD_PLAY, [(*key, placed or earlier, *sums) for (key, placed), sums in play])
 
-PROJECTION = Projection(
-    (HANDS, PLAY), ("HandOpened", "Settled", "HandCorrected", "HandVoided", "DayClosed"), project
-)
+    def _end(self, row: HandRow, record: Record, since_close: int) -> None:
+        placed = since_close if record.event.type == "Settled" else record.position
+        for sign, seats in _finish(row, record):
+            day, late = record.day.isoformat(), int(bool(record.prior_day))
+            key = day, row.table_id, row.dealer, row.rules, late, row.period
+            _count(self._play.setdefault((key, placed), [0, 0, 0, 0]), sign, seats)
 
 
 def _key_of(stream: str) -> tuple[str, int]:
@@ -109,7 +129,8 @@ def _opened(record: Record, event: HandOpened) -> HandRow:
 
 
 def _stored(db: Database, stream: str) -> HandRow | None:
-    return next(_where(db, "table_id = ? AND number = ?", *_key_of(stream)), None)
+    found = db.rows(f"{_SELECT} WHERE table_id = ? AND number = ?", _key_of(stream))
+    return HandRow(*found[0]) if found else None
 
 
 def _finish(row: HandRow, record: Record) -> list[tuple[int, Sequence[Payout]]]:

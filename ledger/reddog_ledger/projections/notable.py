@@ -16,15 +16,20 @@ EXCEPTIONS = (
 NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
 
 
-def project(db: Database, records: Sequence[Record]) -> None:
-    db.run(NOTABLE.insert(), [(r.event.type, str(_day_of(r)), r.position) for r in records])
+class Notable(Projection):
+    tables = (NOTABLE,)
+    reads = *EXCEPTIONS, "SlipEntered", "DayClosed"
 
+    def __init__(self) -> None:
+        self._rows: list[tuple[str, str, int]] = []
 
-def _day_of(record: Record) -> date:
-    return record.event.day if record.event.type == "DayClosed" else record.day
+    def take(self, record: Record) -> None:
+        event = record.event
+        day = event.day if event.type == "DayClosed" else record.day
+        self._rows.append((event.type, str(day), record.position))
 
-
-PROJECTION = Projection((NOTABLE,), (*EXCEPTIONS, "SlipEntered", "DayClosed"), project)
+    def keep(self, db: Database) -> None:
+        db.run(NOTABLE.insert(), self._rows)
 
 
 def positions(db: Database, types: Sequence[str], first: date, last: date) -> list[int]:

@@ -1,7 +1,7 @@
 """Each table's periods, from one count of its tray to the next, and what was entered in them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from reddog_ledger.floor.counts import EntryKind
 from reddog_ledger.projections.projection import Projection
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events import Event
+from reddog_schemas.events.table import TrayRecounted
 from reddog_schemas.record import Record
 
 PERIODS = Table(
@@ -45,24 +46,42 @@ class Entry(NamedTuple):
     sign: int
 
 
-def project(db: Database, records: Sequence[Record]) -> None:
-    for record in records:
-        event = record.event
+class Periods(Projection):
+    tables = PERIODS, ENTRIES
+    reads = (
+        *("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted"),
+        *("SlipEntered", "BoughtIn", "Reversed"),
+    )
+
+    def __init__(self) -> None:
+        self._begun: list[tuple[int, str, str, int, None]] = []
+        self._ended: list[tuple[int, int]] = []
+        self._entries: list[tuple[int, int, EntryKind, str, int, int]] = []
+        self._recounts: list[tuple[int, str, TrayRecounted]] = []
+
+    def take(self, record: Record) -> None:
+        event, position, day = record.event, record.position, str(record.day)
         if event.type == "TrayCounted" or event.type == "TableClosed":
-            ended = [(record.position, event.period)]
-            db.run("UPDATE periods SET ended = ? WHERE period = ?", ended)
+            self._ended.append((position, event.period))
         if event.type == "TrayCounted" or event.type == "TableOpened":
-            begun = record.position, event.table, str(event.day), to_micros(record.at), None
-            db.run(PERIODS.insert(), [begun])
-        sign = -1 if event.type == "Reversed" else 1
-        entries = _entries(
-            db, record.position, event.original if event.type == "Reversed" else event
-        )
-        day = str(record.day)
-        db.run(ENTRIES.insert(), [(p, record.position, k, day, n, sign) for p, k, n in entries])
+            self._begun.append((position, event.table, str(event.day), to_micros(record.at), None))
+        if event.type == "TrayRecounted":
+            self._recounts.append((position, day, event))
+        entered, sign = (event.original, -1) if event.type == "Reversed" else (event, 1)
+        for period, kind, amount in _entries(position, entered):
+            self._entries.append((period, position, kind, day, amount, sign))
+
+    def keep(self, db: Database) -> None:
+        db.run(PERIODS.insert(), self._begun)
+        db.run("UPDATE periods SET ended = ? WHERE period = ?", self._ended)
+        for position, day, recount in self._recounts:
+            for period in bounded_by(db, recount.table, recount.position):
+                kind: EntryKind = "opener" if period.id == recount.position else "closer"
+                self._entries.append((period.id, position, kind, day, recount.tray.amount, 1))
+        db.run(ENTRIES.insert(), self._entries)
 
 
-def _entries(db: Database, position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]]:
+def _entries(position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]]:
     match event.type:
         case "TableOpened" if event.tray:
             yield position, "opener", event.tray.amount
@@ -71,24 +90,10 @@ def _entries(db: Database, position: int, event: Event) -> Iterator[tuple[int, E
         case "TrayCounted":
             yield event.period, "closer", event.tray.amount
             yield position, "opener", event.tray.amount
-        case "TrayRecounted":
-            for period in bounded_by(db, event.table, event.position):
-                starts = period.id == event.position
-                yield period.id, "opener" if starts else "closer", event.tray.amount
         case "SlipEntered":
             yield event.period, event.kind, event.count.amount
         case "BoughtIn" if event.period:
             yield event.period, "buy-in", event.amount
-
-
-PROJECTION = Projection(
-    (PERIODS, ENTRIES),
-    (
-        *("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted"),
-        *("SlipEntered", "BoughtIn", "Reversed"),
-    ),
-    project,
-)
 
 
 def by_id(db: Database, period: int) -> Period:
@@ -144,7 +149,7 @@ def entries(db: Database, first: int, last: int, *, counts_only: bool) -> dict[i
     if counts_only:
         found = db.rows(f"{sql} AND kind <> 'buy-in'", (first, last))
     else:
-        play = "SELECT period, since_close, day, 'win', win, 1 FROM play"
+        play = "SELECT period, placed, day, 'win', win, 1 FROM play"
         found = db.rows(f"{sql} UNION ALL {play} WHERE period BETWEEN ? AND ?", (first, last) * 2)
     by_period = defaultdict(list)
     for period, *entry in sorted(found):

@@ -37,7 +37,8 @@ def encode(record: Record) -> bytes:
 
 def decode(position: int, body: bytes) -> Record:
     try:
-        return Record.model_validate_json(body or b"")
+        record: Record = Record.__pydantic_validator__.validate_json(body or b"")
+        return record
     except ValidationError as error:
         if error.errors()[0]["type"] == "union_tag_invalid":
             cause = f"Record {position} holds an event that this version does not know."
@@ -48,6 +49,10 @@ def decode(position: int, body: bytes) -> Record:
 
 def damaged(cause: str) -> Unusable:
     return Unusable("ledger_damaged", cause, "Run reddog audit, and restore a backup if it agrees.")
+
+
+def missing(position: int) -> Unusable:
+    return damaged(f"Record {position} is missing from its place in the log.")
 
 
 def check_format(first_body: bytes) -> None:
@@ -69,6 +74,16 @@ def lines(db: Database, after: int, until: int) -> list[Line]:
         " WHERE position > ? AND position <= ? ORDER BY position LIMIT ?",
         (after, until, PAGE),
     )
+
+
+def bodies(db: Database, after: int, until: int) -> list[bytes]:
+    """Of every position in the range, or else it refuses."""
+    where = "FROM events WHERE position > ? AND position <= ? ORDER BY position"
+    found = [body for (body,) in db.rows(f"SELECT {db.body_bytes} {where}", (after, until))]
+    if len(found) < until - after:
+        present = {position for (position,) in db.rows(f"SELECT position {where}", (after, until))}
+        raise missing(min(set(range(after + 1, until + 1)) - present))
+    return found
 
 
 def pages(db: Database, until: int, after: int = 0) -> Iterator[list[Line]]:
