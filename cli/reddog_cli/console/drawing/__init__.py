@@ -1,0 +1,1 @@
+"""The screen as lines of styled text. Every colour repeats something that is also in words."""

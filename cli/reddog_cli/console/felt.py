@@ -1,0 +1,96 @@
+"""The table as it stands, read from the ledger. The console remembers no money of its own."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from reddog_cli.console.orders import Who
+from reddog_ledger import BadInput, Ledger, Refused
+from reddog_ledger.text import id_key
+from reddog_schemas.answers.hands import HandLine, HandView, Seat
+from reddog_schemas.answers.receipts import Bankroll, HouseInfo, TableRow
+
+T = TypeVar("T")
+
+Seating = tuple[str | None, ...]
+LAST_HANDS = 5
+
+
+class Felt(NamedTuple):
+    house: HouseInfo
+    table: TableRow
+    hand: HandView | None
+    """The hand in play, or else the last one."""
+    seating: Seating
+    """The seats on record, and a place for anyone whose ante was entered somewhere else."""
+    bankrolls: dict[str, Bankroll]
+    last_hands: tuple[HandLine, ...]
+    """Those that have ended, the latest first."""
+
+    @property
+    def live(self) -> HandView | None:
+        return _if_live(self.hand)
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        if not self.table.open:
+            return ()
+        return self.hand.next if self.hand else ("ante",)
+
+    def bet_of(self, player: str) -> Seat | None:
+        bets = self.hand.seats if self.hand else ()
+        return next((bet for bet in bets if bet.player == player), None)
+
+    def has_stake(self, player: str) -> bool:
+        return bool(self.live and self.bet_of(player))
+
+    def seat_of(self, player: str) -> int | None:
+        keys = [seated and id_key(seated) for seated in self.seating]
+        return keys.index(id_key(player)) + 1 if id_key(player) in keys else None
+
+    def player(self, who: Who) -> str:
+        """The id that a seat's number stands for. A seated player's is spelled as registered."""
+        seat = who if isinstance(who, int) else self.seat_of(who)
+        if seat is None:
+            return str(who)
+        if player := self.seating[seat - 1]:
+            return player
+        raise Refused("empty_seat", f"Seat {seat} is empty.", f"To fill it: s PLAYER {seat}")
+
+    def by_player(self, bets: Iterable[tuple[Who, T]]) -> dict[str, T]:
+        named: dict[str, T] = {}
+        for who, amount in bets:
+            if (player := self.player(who)) in named:
+                raise BadInput("bad_bets", f"{player} is named twice.", "Name each player once.")
+            named[player] = amount
+        return named
+
+
+def read_felt(ledger: Ledger, table: str, before: Felt | None = None) -> Felt:
+    """`before` is given back if nothing has happened since."""
+    # Read first, so that a write which lands among the reads below is seen as news next time.
+    house = ledger.info()
+    if before and before.house == house:
+        return before
+    row, hand = ledger.table(table), ledger.latest_hand(table)
+    live = _if_live(hand)
+    seating = with_places_for(row.seats, [bet.player for bet in live.seats] if live else [])
+    seated = list(filter(None, seating))
+    bankrolls = ledger.bankrolls(*seated).bankrolls if seated else ()
+    lines = ledger.hands(table=table, limit=LAST_HANDS + 1).hands
+    ended = [line for line in reversed(lines) if line.status in ("settled", "void")]
+    by_player = {bankroll.player: bankroll for bankroll in bankrolls}
+    return Felt(house, row, hand, seating, by_player, tuple(ended[:LAST_HANDS]))
+
+
+def with_places_for(seating: Seating, betting: list[str]) -> Seating:
+    """Each of `betting` gets a free seat or, failing that, the seat of someone who has no bet."""
+    seats = list(seating)
+    for player in betting:
+        if player not in seats:
+            idle = next(seated for seated in seats if seated not in betting)
+            seats[seats.index(None if None in seats else idle)] = player
+    return tuple(seats)
+
+
+def _if_live(hand: HandView | None) -> HandView | None:
+    return hand if hand and hand.status in ("betting", "dealt") else None

@@ -1,0 +1,146 @@
+"""From a typed line to an order. It is pure: it knows neither the table nor the ledger."""
+
+import re
+from collections.abc import Sequence
+
+from reddog_cli.console import orders
+from reddog_cli.console.orders import Order, Who
+from reddog_cli.console.verbs import SEAT_KEYS, Verb, verb_of
+from reddog_ledger import BadInput
+from reddog_ledger.game.cards import parse_card
+from reddog_ledger.game.hand import parse_hand_id
+from reddog_ledger.money import parse_amount
+from reddog_ledger.text import free_text, parse_id, parse_number, quoted
+from reddog_schemas.base import MAX_TEXT, Card
+
+LONGEST_LINE = MAX_TEXT + 500
+AGAIN = " "
+
+_FLAG = re.compile(r"(?:^|\s)--([a-z]+)(?:=|\s+|$)")
+_AFTER_A_SUIT = re.compile("(?<=[cdhs♣♦♥♠])(?=[0-9tjqka])", re.IGNORECASE)
+_BET_FLAGS = ("ante", "raise")
+
+
+def parse(line: str, currency: str = "USD") -> Order | None:
+    """None for a blank line or a comment. A line that is not understood raises `BadInput`."""
+    if line == AGAIN:
+        return "again"
+    line = free_text(line.replace("\t", " "), "line", limit=LONGEST_LINE).strip()
+    if not line or line.startswith("#"):
+        return None
+    if (verb := verb_of(line)) is None:
+        # It is not quoted back: it may be a PIN, typed at the wrong moment.
+        raise BadInput("unknown_command", "That is not a command.", "Type ? for the list.")
+    rest = line if line[0] in SEAT_KEYS else "".join(line.split(maxsplit=1)[1:])
+    if verb.name == "cut" and rest:
+        return orders.Deal(cut=_unquoted(rest))
+    operands, flags = _split_flags(verb, rest)
+    return _order(verb, re.sub(r"\s*=\s*", "=", operands).split(), flags, currency)
+
+
+def card_words(words: Sequence[str]) -> list[str]:
+    """Cards may be run together, as in `5h9c`."""
+    return [card for word in words for card in _AFTER_A_SUIT.split(word)]
+
+
+def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -> Order:
+    grounds = orders.Grounds(flags.get("reason", ""), flags.get("approver", ""))
+    match verb.name, words:
+        case "ante", [_, *_]:
+            return orders.Antes(_antes(verb, words, currency))
+        case "deal", _ if len(cards := _cards(words)) in (0, 2):
+            return orders.Deal(cards, flags.get("cut", ""))
+        case "raise", [_, *_]:
+            return orders.Raises(_raises(words, currency))
+        case "draw", [] | [_]:
+            return orders.Draw(*map(parse_card, words))
+        case "seat", [who]:
+            return orders.Sit(_who(who))
+        case "seat", [who, seat] if seat in SEAT_KEYS:
+            return orders.Sit(_who(who), int(seat))
+        case "seat", [seat, who] if seat in SEAT_KEYS:
+            return orders.Sit(_who(who), int(seat))
+        case "unseat", [_, *_]:
+            return orders.Leave(tuple(map(_who, words)))
+        case "add", [player, *name]:
+            named = flags.get("name", _unquoted(" ".join(name)))
+            return orders.AddPlayer(parse_id(player, "player"), named)
+        case "buy-in", [who, amount, *tender] if len(tender) + len(flags) < 2:
+            return orders.BuyIn(_who(who), parse_amount(amount, currency), *tender, *flags.values())
+        case "tip", [who, amount]:
+            return orders.Tip(_who(who), parse_amount(amount, currency))
+        case "dealer", [] | [_]:
+            return orders.ChangeDealer(*words)
+        case "void", [] | [_]:
+            return orders.Void(_hand(words[0]) if words else None, grounds)
+        case "correct", _:
+            return _correction(verb, words, flags, grounds, currency)
+        case "reverse", [position]:
+            return orders.Reverse(parse_number(position, "number of an entry"), grounds)
+        case ("again" | "look" | "lock" | "help" | "quit") as word, []:
+            return word
+    raise _misused(verb)
+
+
+def _correction(
+    verb: Verb, words: list[str], flags: dict[str, str], grounds: orders.Grounds, currency: str
+) -> orders.Correct:
+    hand = _hand(words[0]) if words and words[0][-1].isdigit() else None
+    cards = _cards(words if hand is None else words[1:])
+    antes = _antes(verb, flags.get("ante", "").split(), currency)
+    raises = _raises(flags.get("raise", "").split(), currency)
+    if not (cards or antes or raises):
+        raise _misused(verb)
+    return orders.Correct(hand, cards, antes, raises, grounds)
+
+
+def _split_flags(verb: Verb, text: str) -> tuple[str, dict[str, str]]:
+    """A flag's value runs to the next flag, so a reason needs no quotes."""
+    operands, *parts = _FLAG.split(text)
+    flags: dict[str, str] = {}
+    for flag, value in zip(parts[::2], parts[1::2], strict=True):
+        if flag not in verb.flags or (flag in flags and flag not in _BET_FLAGS):
+            cause = f"{quoted('--' + flag)} has no place there."
+            raise BadInput("bad_usage", cause, f"Type: {verb.usage}")
+        flags[flag] = _unquoted(f"{flags.get(flag, '')} {value}".strip())
+    return operands, flags
+
+
+def _antes(verb: Verb, words: list[str], currency: str) -> orders.Bets:
+    parts = [part for word in words for part in word.split("=", 1)]
+    if len(parts) % 2:
+        raise _misused(verb)
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    return tuple((_who(who), parse_amount(amount, currency)) for who, amount in pairs)
+
+
+def _raises(words: list[str], currency: str) -> orders.RaisedBets:
+    return tuple(
+        (_who(who), parse_amount(amount, currency) if equals else None)
+        for who, equals, amount in (word.partition("=") for word in words)
+    )
+
+
+def _who(word: str) -> Who:
+    """`@3` is the player whose id is 3."""
+    return int(word) if word in SEAT_KEYS else parse_id(word.removeprefix("@"), "player")
+
+
+def _cards(words: list[str]) -> tuple[Card, ...]:
+    return tuple(map(parse_card, card_words(words)))
+
+
+def _hand(word: str) -> int | str:
+    if word.isdigit():
+        return parse_number(word, "number of a hand")
+    parse_hand_id(word)
+    return word
+
+
+def _unquoted(text: str) -> str:
+    in_quotes = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+    return text[1:-1] if in_quotes else text
+
+
+def _misused(verb: Verb) -> BadInput:
+    return BadInput("bad_usage", f"Type it as: {verb.usage}", f"({verb.does})")

@@ -1,0 +1,107 @@
+"""What a dealer can ask for, once a line has been understood."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reddog_schemas.base import Card
+
+Who = int | str
+"""A seat's number, or a player's id."""
+
+Bets = tuple[tuple[Who, int], ...]
+RaisedBets = tuple[tuple[Who, int | None], ...]
+"""None raises by the ante."""
+
+WhichHand = int | str | None
+"""A number at this table, a whole id, or the hand that is showing."""
+
+
+@dataclass(frozen=True)
+class Antes:
+    bets: Bets
+
+
+@dataclass(frozen=True)
+class Deal:
+    cards: tuple[Card, ...] = ()
+    cut: str = ""
+
+
+@dataclass(frozen=True)
+class Raises:
+    bets: RaisedBets
+
+
+@dataclass(frozen=True)
+class Draw:
+    card: Card | None = None
+
+
+@dataclass(frozen=True)
+class Sit:
+    who: Who
+    seat: int | None = None
+
+
+@dataclass(frozen=True)
+class Leave:
+    who: tuple[Who, ...]
+
+
+@dataclass(frozen=True)
+class AddPlayer:
+    player: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class BuyIn:
+    who: Who
+    amount: int
+    tender: str = "cash"
+
+
+@dataclass(frozen=True)
+class Tip:
+    who: Who
+    amount: int
+
+
+@dataclass(frozen=True)
+class ChangeDealer:
+    staff: str = ""
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """Why a mend is made, and who approves it. What is left empty is asked for."""
+
+    reason: str = ""
+    approver: str = ""
+
+
+@dataclass(frozen=True)
+class Void:
+    hand: WhichHand
+    grounds: Grounds
+
+
+@dataclass(frozen=True)
+class Correct:
+    hand: WhichHand
+    cards: tuple[Card, ...]
+    antes: Bets
+    raises: RaisedBets
+    grounds: Grounds
+
+
+@dataclass(frozen=True)
+class Reverse:
+    position: int
+    grounds: Grounds
+
+
+Word = Literal["again", "look", "lock", "help", "quit"]
+Play = Antes | Deal | Raises | Draw
+Mend = Void | Correct | Reverse
+Order = Play | Sit | Leave | AddPlayer | BuyIn | Tip | ChangeDealer | Mend | Word

@@ -1,0 +1,185 @@
+"""The console full screen. It has no palette, screenshot or suspend: nothing but the table."""
+
+import time
+from typing import ClassVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual import events
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from reddog_cli.console import foresight
+from reddog_cli.console.drawing.layout import draw
+from reddog_cli.console.entry import Entry
+from reddog_cli.console.grammar import AGAIN
+from reddog_cli.console.replies import Reply, refusal
+from reddog_cli.console.shift import Shift
+from reddog_cli.console.verbs import verb_of
+from reddog_ledger import LedgerError, Unusable
+
+WATCH = 0.5
+"""Seconds between looks at the ledger for what others have written."""
+REST = 5.0
+"""Seconds before looking again at a ledger that could not be read, as each try may be slow."""
+
+
+class Board(Widget, can_focus=True):
+    """One widget takes every key, so that keys typed ahead are obeyed in order."""
+
+    def __init__(self, shift: Shift) -> None:
+        super().__init__()
+        self._shift, self._entry, self._reply = shift, Entry(), Reply()
+        self._lines: list[Text] = []
+        self._unreadable: Reply | None = None
+        self._rest_until = 0.0
+
+    def on_mount(self) -> None:
+        self.focus()
+        self.set_interval(WATCH, self.watch_the_ledger)
+
+    def on_resize(self) -> None:
+        self._redraw()
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
+        if event.key.startswith("alt+"):
+            # A terminal sends Alt as Esc, so this is also how Esc and a quick next key arrive.
+            self._press("escape", None)
+        self._press(event.key, event.character if event.is_printable else None)
+        self._redraw()
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Only the first line, and never its Enter: a stray paste must not play a hand."""
+        self._entry.insert("".join(event.text.strip().splitlines()[:1]))
+        self._redraw()
+
+    def render_line(self, y: int) -> Strip:
+        if y >= len(self._lines):
+            return Strip.blank(self.size.width)
+        line, console = self._lines[y], self.app.console
+        return Strip(line.render(console)).apply_style(console.get_style(line.style))
+
+    def watch_the_ledger(self) -> None:
+        if time.monotonic() < self._rest_until:
+            return
+        before = self._shift.felt, self._unreadable
+        try:
+            self._shift.refresh()
+            self._unreadable = None
+        except LedgerError as error:
+            self._unreadable = Reply(f"{error.cause} The screen may be behind.", error=error)
+            self._rest_until = time.monotonic() + REST
+        if before != (self._shift.felt, self._unreadable):
+            self._redraw()
+
+    def _press(self, key: str, character: str | None) -> None:
+        entry, asked = self._entry, self._shift.question is not None
+        if self._reply.page:
+            self._reply = Reply()
+            if character == AGAIN:
+                return  # It was pressed to close the page, and not to bet.
+        if key in ("enter", "ctrl+j"):
+            self._submit()
+        elif key in ("escape", "ctrl+c"):
+            self._shift.cancel()
+            self._reply = Reply("Cancelled." * asked)
+            entry.set("")
+        elif character in (AGAIN, "?") and not (asked or entry.text):
+            self._hear(character)
+        elif character:
+            entry.insert(character)
+        elif key == "tab" and not asked:
+            self._complete()
+        elif key in ("up", "down") and not asked:
+            entry.recall(1 if key == "up" else -1)
+        else:
+            entry.edit(key)
+
+    def _submit(self) -> None:
+        is_command = self._shift.question is None
+        line = self._entry.text.strip() if is_command else self._entry.text
+        self._entry.set("")
+        if not line:
+            return
+        # Answers are never remembered, nor is a line that may be a PIN typed too soon.
+        if is_command and verb_of(line):
+            self._entry.remember(line)
+        self._hear(line)
+        if is_command and isinstance(self._reply.error, Unusable):
+            # Enter now tries it again, and keys typed ahead cannot carry the hand past it.
+            self._entry.set(line)
+
+    def _hear(self, line: str) -> None:
+        self._reply = self._shift.hear(line)
+        self._unreadable, self._rest_until = None, 0.0
+        if self._reply.error:
+            self.app.bell()
+        if self._shift.over:
+            self.app.exit()
+
+    def _complete(self) -> None:
+        line = self._entry.before
+        ending = foresight.completion(line, foresight.known_players(self._shift.felt))
+        if not ending and foresight.wants_a_player(line):
+            # The whole register is read only when asked for: it may be long.
+            try:
+                everyone = self._shift.ledger.bankrolls().bankrolls
+                ending = foresight.completion(line, [each.player for each in everyone])
+            except LedgerError as error:
+                self._reply = refusal(error)
+        self._entry.insert(ending)
+
+    def _redraw(self) -> None:
+        """Only the lines that changed are sent, which keeps a slow link quick."""
+        width, height = self.size
+        reply = self._reply if self._reply.error else self._unreadable or self._reply
+        before, self._lines = self._lines, draw(self._shift, self._entry, reply, width, height)
+        for y, line in enumerate(self._lines):
+            if len(before) != len(self._lines) or line != before[y]:
+                self.refresh(Region(0, y, width, 1))
+
+
+class Console(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", priority=True)]
+    CSS = """
+    Screen { align: center middle; background: #161616; overflow: hidden; }
+    Board { width: 100%; height: 100%; max-width: 110; max-height: 30; }
+    """
+
+    def __init__(self, shift: Shift) -> None:
+        super().__init__()
+        self._shift = shift
+        self.crash: Exception | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Board(self._shift)
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual also calls this by itself, when it cannot decode a key."""
+        advice = "Set it to UTF-8, or use --plain. The console reopens on the same hand."
+        unreadable = Unusable("console_crashed", "The terminal could not be read.", advice)
+        self.crash = self.crash or unreadable
+        super().panic()
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or error
+        super()._handle_exception(error)
+
+    def _fatal_error(self) -> None:
+        """Textual would print every frame's variables here, with a live seed or a PIN in them."""
+        self.panic()
+
+
+def run(shift: Shift) -> int:
+    shift.ask_for_sign_in()
+    console = Console(shift)
+    console.run(mouse=False)
+    if console.crash:
+        raise console.crash
+    return 0

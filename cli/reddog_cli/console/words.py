@@ -1,0 +1,115 @@
+"""The table in sentences, which read well aloud: no columns, and no signs for suits."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from reddog_cli.console.felt import Felt
+from reddog_cli.show.hands import result
+from reddog_ledger import format_money
+from reddog_ledger.game.rules import in_chips, spread_in_words
+from reddog_schemas.answers.hands import HandView, Seat
+from reddog_schemas.base import Card
+from reddog_schemas.settings import Rules
+
+OUTCOMES = {
+    "win": "players win",
+    "loss": "house wins",
+    "push": "push",
+    "trips": "three of a kind",
+}
+_RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+_SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
+
+
+def amount(cents: int, *, signed: bool = False) -> str:
+    """As a dealer says it: cents only where there are some."""
+    return format_money(cents, signed=signed).removesuffix(".00")
+
+
+def bets_in_words(bets: Mapping[str, int]) -> str:
+    return ", ".join(f"{player} {amount(bet)}" for player, bet in bets.items())
+
+
+def result_of(hand: HandView, bet: Seat) -> str:
+    return result(hand, bet).removesuffix(".00")
+
+
+def limits(rules: Rules) -> str:
+    return f"ante {amount(rules.min_ante)} to {amount(rules.max_ante)}"
+
+
+def legal_keys(felt: Felt) -> list[tuple[str, str]]:
+    """What moves the hand on from here: each key, and what it does."""
+    rules, keys = felt.table.rules, []
+    typed = " CARD" * (rules.cards == "physical")
+    if "ante" in felt.actions:
+        if not any(felt.seating):
+            return [("s PLAYER", "seat a player"), ("add PLAYER", "new player")]
+        last = next((line.players for line in felt.last_hands if line.players), ())
+        if any(felt.seat_of(player) and not felt.has_stake(player) for player in last):
+            keys.append(("Space", "same antes"))
+        keys.append(("SEAT AMOUNT", "ante"))
+    if "deal" in felt.actions:
+        keys.append((f"d{typed * 2}", "deal"))
+        if rules.cuts and not typed:
+            keys.append(("c TEXT", "cut and deal"))
+    if "raise" in felt.actions:
+        keys.append(("r SEAT SEAT", "raise"))
+    if "draw" in felt.actions:
+        keys.append((f"t{typed}", "third card"))
+    return keys
+
+
+def next_keys(felt: Felt) -> str:
+    keys = [key for key, _ in legal_keys(felt)]
+    return f"Next: {', or '.join(keys)}" if keys else ""
+
+
+def hand_in_words(felt: Felt, hand: HandView) -> Iterator[str]:
+    """The cards and, once the hand is settled, what each seat is paid."""
+    yield from _cards(hand)
+    if hand.status == "settled":
+        for bet in sorted(hand.seats, key=lambda bet: felt.seat_of(bet.player) or 0):
+            yield _seat(felt, bet.player, _result(hand, bet), f"bankroll {amount(bet.balance)}")
+    if hand.seed:
+        yield f"Seed {hand.seed}"
+
+
+def table_in_words(felt: Felt, dealer: str) -> Iterator[str]:
+    table, hand = felt.table, felt.hand
+    state = f"{table.rules.cards} cards, {limits(table.rules)}" if table.open else "closed"
+    yield f"Table {table.table}, {state}. Dealer {dealer}."
+    if hand:
+        yield " ".join([f"Hand {hand.hand}, {hand.status}.", *_cards(hand)])
+        if felt.live and hand.commitment:
+            yield f"Commitment {hand.commitment}"
+    for player in filter(None, felt.seating):
+        bankroll = felt.bankrolls[player]
+        facts = [f"bankroll {amount(bankroll.balance)}", "excluded" * bankroll.excluded]
+        if hand and (bet := felt.bet_of(player)):
+            raised = f"raise {amount(bet.raised)}" * bool(bet.raised)
+            facts += [f"ante {amount(bet.ante)}", raised, _result(hand, bet)]
+        yield _seat(felt, player, *facts)
+
+
+def _cards(hand: HandView) -> Iterator[str]:
+    if not hand.cards or hand.status == "void":
+        return
+    pays = f", {'three of a kind ' * (not hand.spread)}pays {hand.pays} to 1" * bool(hand.pays)
+    yield f"{_spoken(hand.cards[:2])}: {spread_in_words(hand.cards)}{pays}."
+    if hand.outcome and hand.cards[2:]:
+        yield f"Third card {_spoken(hand.cards[2:])}: {OUTCOMES[hand.outcome]}."
+
+
+def _spoken(cards: Iterable[Card]) -> str:
+    return " and ".join(f"{_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}" for card in cards)
+
+
+def _result(hand: HandView, bet: Seat) -> str:
+    stacks = in_chips(hand.rules, max(bet.net or 0, 0))
+    chips = ", ".join(f"{number:,} of {amount(chip)}" for chip, number in stacks)
+    return result_of(hand, bet) + f" ({chips})" * bool(chips)
+
+
+def _seat(felt: Felt, player: str, *facts: str) -> str:
+    seat = felt.seat_of(player)
+    return f"{f'Seat {seat}, ' * bool(seat)}{player}: {', '.join(filter(None, facts))}."

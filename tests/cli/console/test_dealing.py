@@ -1,0 +1,133 @@
+import pytest
+
+from reddog_cli.console.shift import Shift
+from reddog_ledger import Unusable
+from tests.cli.console.support import SEVEN, antes, fill_the_table, say
+from tests.support import balances, dollars, nets, refused
+
+
+@pytest.fixture
+def shift(ledger):
+    return Shift(ledger, "t1")
+
+
+def seats(ledger):
+    return [player or "-" for player in ledger.table("T1").seats[:3]]
+
+
+def test_an_ante_by_a_standing_player_takes_a_free_seat(shift, ledger):
+    say(shift, "s bo 2", "ante ANN 25")
+    assert seats(ledger) == ["ann", "bo", "-"]
+
+
+def test_an_eighth_player_gets_neither_a_seat_nor_a_bet(shift, ledger):
+    fill_the_table(ledger, "T1")
+    assert say(shift, "add hal").text == "hal added. There is no free seat."
+    say(shift, "b hal 100")
+    assert [shift.hear(line).error.code for line in ("a hal 5", "s hal")] == ["table_full"] * 2
+    assert ledger.latest_hand("T1") is None
+
+
+def test_an_ante_entered_elsewhere_is_always_given_a_place(shift, ledger):
+    fill_the_table(ledger, "T1")
+    ledger.add_player("hal")
+    ledger.buy_in("hal", dollars(100))
+    ledger.antes("T1", {"ann": dollars(5), "hal": dollars(5)})
+    assert nets(say(shift, "d 5h 9c", "r 2", "t 7d").hand) == {"ann": 10, "hal": 20}
+    assert ledger.table("T1").seats == ("ann", "hal", *SEVEN[2:])
+
+
+def test_a_player_moves_only_to_a_free_seat_and_leaves_only_without_a_stake(shift, ledger):
+    say(shift, "a ann 5", "s bo", "s 1 3")
+    assert shift.hear("s bo 3").error.code == "seat_taken"
+    assert shift.hear("u 3").error.code == "live_stake"
+    say(shift, "3 0", "u 3")
+    assert seats(ledger) == ["-", "bo", "-"]
+
+
+def test_a_new_player_is_seated_and_buys_in_to_this_tables_drop(shift, ledger):
+    reply = say(shift, "add cy Cy Young", "b 1 200 card", "tip 1 5")
+    assert reply.text.endswith("cy tips 5.00 at T1. Bankroll 195.")
+    assert ledger.bankroll("cy").name == "Cy Young"
+    assert "(card) at T1" in say(shift, "b cy 5 card").text
+
+
+def test_space_repeats_the_antes_of_those_still_seated(shift, ledger):
+    say(shift, "a ann 25 bo 10", "d Qs Kd", "u bo", " ")
+    assert antes(ledger) == {"ann": 25}
+
+
+def test_space_leaves_a_changed_ante_alone_and_a_second_space_writes_nothing(shift, ledger):
+    say(shift, "a ann 25 bo 10", "d Qs Kd", "1 50", " ")
+    records = ledger.info().records
+    say(shift, " ")
+    assert (antes(ledger), ledger.info().records) == ({"ann": 50, "bo": 10}, records)
+
+
+def test_a_player_who_is_short_does_not_hold_up_the_others(shift, ledger):
+    say(shift, "a ann 25 bo 10", "d Qs Kd")
+    ledger.cash_out("ann", dollars(990))
+    assert shift.hear(" ").text.startswith("Antes repeated, but not for seat 1. ann has 10.00")
+    assert antes(ledger) == {"bo": 10}
+
+
+def test_a_new_console_picks_up_the_hand_the_seats_and_the_last_antes(shift, ledger):
+    say(shift, "s bo 5", "5 10", "d 5h 9c")
+    assert nets(say(Shift(ledger, "T1"), "r 5", "t 7d").hand) == {"bo": 40}
+    say(Shift(ledger, "T1"), " ")
+    assert antes(ledger) == {"bo": 10}
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("t 7d", "No cards are showing on T1. Next: SEAT AMOUNT, or d CARD CARD"),
+        ("d", "T1 deals physical cards, so deal needs 2 typed. Next: SEAT AMOUNT, or d CARD CARD"),
+        ("a anne 5", "There is no player anne. Did you mean ann? If they are new: add PLAYER"),
+        ("tip 1 2,000", "ann has 995.00, and that takes 2,000.00. Make it smaller, or buy in. To"),
+        ("4 5", "Seat 4 is empty."),
+        ("a 1 5 ann 6", "ann is named twice."),
+    ],
+)
+def test_a_refusal_writes_nothing_and_advises_the_consoles_own_keys(shift, ledger, line, said):
+    say(shift, "a ann 5")
+    records, text = ledger.info().records, shift.hear(line).text
+    assert text.startswith(said)
+    assert "reddog" not in text
+    assert ledger.info().records == records
+
+
+def test_a_closed_table_has_no_console(ledger):
+    ledger.close_table("T1")
+    with refused("table_closed"):
+        Shift(ledger, "T1")
+
+
+def lose_an_answer(monkeypatch, ledger, name, *, written):
+    real, lost = getattr(ledger, name), []
+
+    def once(*args, **kwargs):
+        if lost:
+            return real(*args, **kwargs)
+        lost.append(written and real(*args, **kwargs))
+        raise Unusable("connection_lost", "The connection was lost.")
+
+    monkeypatch.setattr(ledger, name, once)
+
+
+@pytest.mark.parametrize("written", [True, False])
+def test_a_buy_in_whose_answer_was_lost_is_entered_once(shift, ledger, monkeypatch, written):
+    lose_an_answer(monkeypatch, ledger, "buy_in", written=written)
+    assert "Send the same line again" in shift.hear("b ann 100").text
+    shift.hear("nonsense")
+    say(shift, "buy-in ann 100")
+    assert balances(ledger)["ann"] == 1_100
+    say(shift, "b ann 100")
+    assert balances(ledger)["ann"] == 1_200
+
+
+def test_a_lost_deal_is_not_mistaken_for_the_next_hands(shift, ledger, monkeypatch):
+    say(shift, "a ann 5")
+    lose_an_answer(monkeypatch, ledger, "deal", written=True)
+    assert shift.hear("d Qs Kd").error.code == "connection_lost"
+    assert say(shift, " ", "d Qs Kd").hand.hand == "T1-2"

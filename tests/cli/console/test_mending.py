@@ -1,0 +1,67 @@
+import pytest
+
+from reddog_cli.console.shift import Shift
+from tests.cli.console.support import say
+from tests.support import balances, nets
+
+
+@pytest.fixture
+def shift(ledger):
+    shift = Shift(ledger, "T1")
+    say(shift, "a ann 25 bo 10", "d 5h 9c", "r 1", "t 7d")
+    return shift
+
+
+def test_a_correction_says_which_chips_to_move(shift, ledger):
+    say(shift, " ", "correct 5h 9c Kd")
+    assert shift.question.about == "Correct T1-1 to 5♥ 9♣ K♦"
+    assert say(shift, "Misread").text == "T1-1 is corrected. Take from ann 150, bo 30."
+    assert ledger.audit().ok
+
+
+def test_a_raise_that_nobody_keyed_follows_the_true_ante(shift):
+    reply = say(shift, "correct 1 --ante 2=20 --raise bo --reason Missed it")
+    assert nets(reply.hand) == {"ann": 100, "bo": 80}
+    assert reply.text.endswith("Pay bo 60.")
+
+
+def test_a_void_is_of_the_hand_that_was_showing_when_it_was_asked_for(shift, ledger):
+    say(shift, "void")
+    ledger.ante("T1", "bo", 5_00)
+    assert say(shift, "Wrong shoe").hand.hand == "T1-1"
+
+
+def test_a_buy_in_is_reversed_by_the_number_on_its_receipt(shift, ledger):
+    number = say(shift, "b 1 500").text.split()[0]
+    say(shift, f"reverse {number}", "Wrong seat")
+    assert balances(ledger)["ann"] == 1_100
+
+
+def test_a_cancelled_mend_writes_nothing(shift, ledger):
+    records = ledger.info().records
+    say(shift, "void")
+    shift.cancel()
+    assert shift.hear("Wrong shoe").error.code == "unknown_command"
+    assert ledger.info().records == records
+
+
+def test_with_controls_on_a_mend_takes_a_supervisors_own_pin(shift, staffed):
+    say(shift, "dealer dealer", "dealer-pin", "void", "Wrong shoe")
+    assert shift.hear("dealer").error.code == "self_approval"
+    say(shift, "void", "Wrong shoe", "supervisor")
+    assert shift.hear("dealer-pin").error.code == "wrong_pin"
+    assert shift.question.secret
+    say(shift, "supervisor-pin")
+    void = staffed.hand("T1-1").events[-1]
+    assert (void.type, void.by, void.approver) == ("HandVoided", "dealer", "supervisor")
+    say(shift, "reverse 3 --reason Again")
+    assert shift.question.prompt == "Supervisor's id"
+
+
+def test_a_locked_console_obeys_nobody_until_someone_signs_in(shift, staffed):
+    say(shift, "lock")
+    shift.cancel()
+    assert shift.hear("again").error.code == "unknown_staff"
+    assert shift.locked
+    say(shift, "dealer", "", "dealer-pin", " ")
+    assert staffed.hand("T1-2").events[-1].by == "dealer"

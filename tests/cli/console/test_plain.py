@@ -1,0 +1,86 @@
+import io
+
+import pytest
+
+from reddog_ledger import Ledger, Unusable
+from tests.cli.console.support import antes
+from tests.support import balances
+
+HAND = "ante ann 25\na bo 10\nd 5h 9c\nr 1\ndraw 7d\n"
+
+
+@pytest.fixture
+def piped(ledger, reddog, monkeypatch):
+    def pipe(lines, options="T1"):
+        data = lines if isinstance(lines, bytes) else lines.encode()
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data), "utf-8"))
+        return reddog.attempt(f"console {options}")
+
+    return pipe
+
+
+def test_a_piped_hand_is_told_in_sentences(piped):
+    ran = piped(HAND + "quit\ntip 1 5\n")
+    assert (ran.status, ran.err) == (0, "")
+    assert ran.out.splitlines()[2:] == [
+        "Ante: ann 25.",
+        "Ante: bo 10.",
+        "5 of hearts and 9 of clubs: a spread of 3, pays 2 to 1.",
+        "T1-1 dealt.",
+        "Raise: ann 25.",
+        "5 of hearts and 9 of clubs: a spread of 3, pays 2 to 1.",
+        "Third card 7 of diamonds: players win.",
+        "Seat 1, ann: pay 100 (1 of 100), bankroll 1,100.",
+        "Seat 2, bo: pay 20 (2 of 10), bankroll 1,020.",
+        "T1-1 settled: pay 120 in all.",
+    ]
+
+
+def test_the_commitment_is_told_once_and_before_the_cut(piped, ledger):
+    out = piped("a ann 5\na bo 5\nc lucky\nt\n", "T2").out
+    hand = ledger.latest_hand("T2")
+    assert out.count(hand.commitment) == 1
+    assert out.index(hand.commitment) < out.index(" of ") < out.index(hand.seed)
+
+
+def test_a_file_saved_on_windows_plays_the_same(piped, ledger):
+    assert piped("\ufeff" + HAND.replace("\n", " \r\n\r\n").rstrip()).err == ""
+    assert balances(ledger) == {"ann": 1_100, "bo": 1_020}
+
+
+def test_each_bad_line_is_one_line_and_play_goes_on(piped, ledger):
+    ran = piped(b"t 7d\n[/x]\nc \xff\n" + b"c " + b"x" * 9_000 + b"\na [/x] 5\n" + HAND.encode())
+    assert (ran.status, len(ran.err.splitlines())) == (0, 5)
+    assert "'[/x]' is not a player id" in ran.err
+    assert balances(ledger)["ann"] == 1_100
+
+
+def test_a_ledger_that_fails_a_piped_line_shows_in_the_status(piped, monkeypatch):
+    def busy(*_, **__):
+        raise Unusable("ledger_busy", "The ledger is busy.")
+
+    monkeypatch.setattr(Ledger, "tip", busy)
+    assert piped("tip ann 5\na ann 5\n").status == 4
+
+
+def test_a_mend_left_without_its_reason_is_not_passed_over_in_silence(piped, ledger):
+    assert "Not done" in piped(HAND + "void\n").err
+    assert ledger.latest_hand("T1").status == "settled"
+
+
+def test_a_pipe_signs_in_by_the_environment_and_never_by_its_commands(piped, staffed, monkeypatch):
+    records = staffed.info().records
+    assert piped(HAND, "T1 --by dealer").status == 3
+    assert staffed.info().records == records
+    monkeypatch.setenv("REDDOG_PIN", "dealer-pin")
+    monkeypatch.setenv("REDDOG_APPROVER_PIN", "supervisor-pin")
+    assert piped(HAND + "void --reason Bent --approver supervisor\n", "T1 --by dealer").err == ""
+    assert staffed.latest_hand("T1").status == "void"
+
+
+def test_a_piped_pin_is_tried_once_and_never_printed(piped, staffed, monkeypatch):
+    monkeypatch.setenv("REDDOG_PIN", "dealer-pin")
+    lines = "dealer nobody\nstray-pin\ndealer supervisor\nwrong-pin\na ann 5\n"
+    ran = piped(lines, "T1 --by dealer")
+    assert "-pin" not in ran.out + ran.err
+    assert antes(staffed) == {"ann": 5}
