@@ -34,6 +34,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         hand=hand,
         checked=checked,
         # A hand that differs from its replay may hold anything, and is shown without comment.
+        verdict=_verdict_in_plain_words(hand) or checked.verdict,
         result=_result_in_words(hand) if checked.ok else None,
         sums={s.player: arithmetic(hand.rules, hand.cards, s) for s in hand.payouts if checked.ok},
         seats=hand.payouts or payouts(hand.antes, hand.raises, 0),
@@ -61,6 +62,16 @@ def _disputes(exhibits: Exhibits) -> list[Dispute]:
     ]
 
 
+def _verdict_in_plain_words(hand: Hand) -> str | None:
+    """For a settled hand that agrees with its replay, and a reader who has never met a seed."""
+    if hand.status != "settled":
+        return None
+    paid = "Every bet was settled as the table's rules require."
+    if hand.seed:
+        return f"{paid} The shuffle was done again from its sealed seed, and gave the same cards."
+    return f"{paid} The cards were real ones, entered by the house, so no shuffle can be checked."
+
+
 def _result_in_words(hand: Hand) -> str:
     if hand.status == "void":
         return "The hand was voided: nobody wins or loses on it, and every stake goes back."
@@ -70,16 +81,17 @@ def _result_in_words(hand: Hand) -> str:
     spread = spread_of(hand.cards)
     are = "are" if spread in (CONSECUTIVE, PAIR) else "make"
     dealt = f"{first} and {second} {are} {spread_in_words(hand.cards)}"
+    drawn = f"{dealt}. The third card, {third},"
     pays = f"pays {odds_for(hand.rules, spread)} to 1"
     match hand.outcome:
         case "win":
-            return f"{dealt}. {third} falls between them, so the hand wins and {pays}."
+            return f"{drawn} falls between them, so the hand wins and {pays}."
         case "loss":
-            return f"{dealt}. {third} does not fall strictly between them, so the hand loses."
+            return f"{drawn} does not fall strictly between them, so the hand loses."
         case "trips":
-            return f"{dealt}. {third} makes three of a kind, which {pays}."
+            return f"{drawn} makes three of a kind, which {pays}."
         case "push" if spread == PAIR:
-            return f"{dealt}. {third} does not match, so the hand is a push: each ante goes back."
+            return f"{drawn} does not match, so the hand is a push: each ante goes back."
         case "push":
             return f"{dealt}, so the hand is a push: no card is drawn, and each ante goes back."
     return f"{dealt}. The third card has not been drawn."
