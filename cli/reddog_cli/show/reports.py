@@ -1,6 +1,7 @@
 """Any report, for the terminal."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_ledger.reports import sections as parts
@@ -26,9 +27,16 @@ def report(answer: Report) -> Iterator[str]:
 
 
 def _section(section: parts.Section) -> Iterator[str]:
+    """Room is short: a time is to the minute and stands for its day, and a position is `#`."""
+    if any(column.name == "at" for column in section.columns):
+        section = section.without({"day"})
     names = [column.name for column in section.columns]
     return table(
-        [column.title for column in section.columns],
-        [list(map(parts.Column.text, section.columns, line)) for line in section.lines],
+        ["#" if column.name == "position" else column.title for column in section.columns],
+        [list(map(_text, section.columns, line)) for line in section.lines],
         prose=names.index("summary") if "summary" in names else None,
     )
+
+
+def _text(column: parts.Column, value: object) -> str:
+    return f"{value:%Y-%m-%d %H:%M}" if isinstance(value, datetime) else column.text(value)

@@ -51,14 +51,14 @@ class Plot(NamedTuple):
 
 
 def plot(section: Section, chart: Chart) -> Plot | None:
-    """None for a line of one point."""
-    if chart.kind != "bars" and len(section.rows) < 2:
-        return None
+    """None where there is nothing to see: only zeros, or a line of one point."""
     figures = [section.column(name) for name in chart.figures]
     if chart.kind == "running total":
         figures = [(column, list(accumulate(values))) for column, values in figures]
     edges = [section.column(name)[1] for name in chart.band or ()]
     known = [v for values in (*edges, *(v for _, v in figures)) for v in values if v is not None]
+    if not any(known) or (chart.kind != "bars" and len(section.rows) < 2):
+        return None
     y_of, levels = _upright(known, 100 if figures[0][0].is_money else 1)
     across = _slots(len(section.rows)) if chart.kind == "bars" else _places(section)
     series = [

@@ -14,6 +14,7 @@ from reddog_schemas.answers.reports import Report
 # What fits across a sheet of paper held upright.
 _MOST_COLUMNS = 11
 _MOST_WHEN_TURNED = 6
+_MOST_WITH_PROSE = 7
 _LONGEST_UNBROKEN = 20
 
 
@@ -42,9 +43,15 @@ def as_page(report: Report) -> str:
             )
             for section in sections
         ],
+        landscape=any(map(_needs_landscape, sections)),
         checkpoint=parts.checkpoint_of(report),
         signers=parts.signers_of(report),
     )
+
+
+def _needs_landscape(section: Section) -> bool:
+    names = [column.name for column in section.trimmed().columns]
+    return "summary" in names and len(names) > _MOST_WITH_PROSE
 
 
 def _grids(section: Section) -> Iterator[Grid]:

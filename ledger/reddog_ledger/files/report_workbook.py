@@ -18,10 +18,15 @@ from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Unit
 
 MOST_ROWS = 1_048_576
-_WIDEST = 70
+# Widths are in letters, and heights in points.
+_WIDEST, _WRAPS_AT = 70, 62
+_LINE_HEIGHT, _TALLEST = 15, 409
+_PERCENT = "0.00%"
 _BOLD = Font(name="Calibri", size=11, bold=True)
 _SHADE = PatternFill("solid", fgColor="E8EAED")
 _FIGURES = Alignment(horizontal="right", vertical="top")
+# Clear of the filter's button.
+_OVER_FIGURES = Alignment(horizontal="right", vertical="top", indent=2)
 _WORDS = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1)
 
 
@@ -43,8 +48,9 @@ def _add_summary(book: Workbook, report: Report) -> None:
     (label, _, title), *rest = summary(report)
     sheet = _sheet(book, "Summary", [24, _WIDEST])
     sheet.append([_head(sheet, label, _WORDS), _head(sheet, title, _WORDS)])
-    for label, column, value in rest:
-        sheet.append([_styled(sheet, None, label, _WORDS), _styled(sheet, column, value, _WORDS)])
+    for number, (label, column, value) in enumerate(rest, 2):
+        row = [_styled(sheet, None, label, _WORDS), _styled(sheet, column, value, _WORDS)]
+        _append(sheet, number, row)
 
 
 def _add_section(book: Workbook, section: Section) -> None:
@@ -53,7 +59,7 @@ def _add_section(book: Workbook, section: Section) -> None:
     sheet.freeze_panes = "B2"
     sides = [_FIGURES if section.is_figure(index) else _WORDS for index in range(len(columns))]
     sheet.append([_head(sheet, c.title, side) for c, side in zip(columns, sides, strict=True)])
-    for line in section.lines:
+    for number, line in enumerate(section.lines, 2):
         row = [
             _styled(sheet, column, cell(column, value), side)
             for column, value, side in zip(columns, line, sides, strict=True)
@@ -61,7 +67,7 @@ def _add_section(book: Workbook, section: Section) -> None:
         if line is section.totals:
             for each in row:
                 each.font = _BOLD
-        sheet.append(row)
+        _append(sheet, number, row)
     # Without the totals, so that sorting leaves them at the foot.
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(section.rows) + 1}"
 
@@ -71,10 +77,21 @@ def _sheet(book: Workbook, title: str, widths: Sequence[int]) -> Any:
     sheet.freeze_panes = "A2"
     for index, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(index)].width = width
-    sheet.print_title_rows = "1:1"
+    sheet.print_title_rows, sheet.oddHeader.left.text = "1:1", title
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     return sheet
+
+
+def _append(sheet: Any, number: int, row: list[Any]) -> None:
+    """Not every program makes a row taller for text that wraps."""
+    texts = (each.value for each in row if isinstance(each.value, str))
+    lines = max(
+        (sum(len(part) // _WRAPS_AT + 1 for part in t.splitlines()) for t in texts), default=1
+    )
+    if lines > 1:
+        sheet.row_dimensions[number].height = min(lines * _LINE_HEIGHT, _TALLEST)
+    sheet.append(row)
 
 
 def _width(section: Section, index: int) -> int:
@@ -85,25 +102,24 @@ def _width(section: Section, index: int) -> int:
 
 
 def _head(sheet: Any, title: Cell, side: Alignment) -> Any:
-    head = _styled(sheet, None, title, side)
+    head = _styled(sheet, None, title, _OVER_FIGURES if side is _FIGURES else side)
     head.font, head.fill = _BOLD, _SHADE
-    if side is _FIGURES:
-        head.alignment = Alignment(horizontal="right", vertical="top", indent=2)
     return head
 
 
 def _styled(sheet: Any, column: Column | None, value: Cell, side: Alignment) -> Any:
     made: Any = WriteOnlyCell(sheet)
-    made.value, made.alignment = value, side
+    made.alignment, made.number_format = side, _number_format(column, value)
+    made.value = Decimal(str(value)) / 100 if made.number_format == _PERCENT else value
     if isinstance(value, str):
         # openpyxl takes "=1+1" for a formula. The prefix keeps it text when someone edits it, too.
         made.data_type, made.quotePrefix = "s", True
-    elif isinstance(value, date):
-        made.number_format = "yyyy-mm-dd" + " hh:mm:ss" * isinstance(value, datetime)
-    elif isinstance(value, Decimal):
-        made.number_format = "#,##0.00"
-    elif isinstance(value, float) and column:
-        made.number_format = "#,##0." + "0" * column.decimals
-        if column.unit is Unit.PERCENT:
-            made.value, made.number_format = Decimal(str(value)) / 100, "0.00%"
     return made
+
+
+def _number_format(column: Column | None, value: Cell) -> str:
+    if isinstance(value, date):
+        return "yyyy-mm-dd" + " hh:mm:ss" * isinstance(value, datetime)
+    if column and isinstance(value, float | Decimal):
+        return _PERCENT if column.unit is Unit.PERCENT else "#,##0." + "0" * column.decimals
+    return "General"

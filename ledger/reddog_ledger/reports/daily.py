@@ -21,6 +21,8 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
     counted_win = total(each.figures.counted_win for each in counted)
     close = notable.closes(db).get(last)
     notes = [] if play or money.moved else ["A quiet day: no hands were played, no money moved."]
+    if first > books.today:
+        notes = [f"{first} has not begun."]
     if close and (closed := books.record(close).event).type == "DayClosed" and closed.outstanding:
         notes.append(f"Closed with items outstanding ({closed.reason}):")
         notes += closed.outstanding
@@ -35,6 +37,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         hold=hold(counted_win, drop),
         checkpoint=side_tables.checkpoint_at(db, close) if close else None,
         tables=tables,
+        periods=daily_tables.period_lines(counted),
         slips=daily_tables.slips(books, first, last),
         dealers=daily_tables.dealers(books, play),
         days=daily_tables.by_day(books, play) if first != last else (),

@@ -14,7 +14,14 @@ from reddog_ledger.game.odds import house_edge
 from reddog_ledger.projections import hands, notable, periods
 from reddog_ledger.projections.hands import Play
 from reddog_ledger.text import natural_order
-from reddog_schemas.answers.reports import DayLine, DealerDay, SlipLine, TableDay, ToDate
+from reddog_schemas.answers.reports import (
+    DayLine,
+    DealerDay,
+    PeriodLine,
+    SlipLine,
+    TableDay,
+    ToDate,
+)
 
 _house_edge = cache(house_edge)
 
@@ -51,6 +58,27 @@ def _table(books: Books, name: str, play: Sequence[Play], counted: Sequence[Coun
     )
 
 
+def period_lines(counted: Sequence[Counted]) -> tuple[PeriodLine, ...]:
+    """Each apart, since one shift's shortage can hide behind another's overage."""
+    lines = []
+    for each in sorted(counted, key=lambda each: natural_order(each.period.table)):
+        period, figures = each.period, each.figures
+        ended_late = each.close and period.ended and period.ended > each.close
+        lines.append(
+            PeriodLine(
+                table=period.table,
+                day=period.day,
+                opened=period.id,
+                ended=None if ended_late else period.ended,
+                drop=figures.drop,
+                counted_win=figures.counted_win,
+                period_win=figures.win,
+                over_short=figures.over_short,
+            )
+        )
+    return tuple(lines)
+
+
 def dealers(books: Books, play: Sequence[Play]) -> tuple[DealerDay, ...]:
     own = _grouped((row for row in play if not row.prior_day), lambda row: row.dealer)
     return tuple(DealerDay(dealer=name, **_play_figures(books, own[name])) for name in sorted(own))
@@ -75,7 +103,9 @@ def slips(books: Books, first: date, last: date) -> tuple[SlipLine, ...]:
                 SlipLine(
                     kind=slip.kind,
                     slip=slip.slip,
+                    position=position,
                     table=slip.table,
+                    day=periods.by_id(books.db, slip.period).day,
                     amount=slip.count.amount,
                     by=record.by,
                     approver=record.approver,

@@ -77,11 +77,16 @@ class Section(NamedTuple):
 
     def trimmed(self) -> "Section":
         """For a reader: without the columns that hold only their default, or nothing."""
-        kept = [
-            index
-            for index, column in enumerate(self.columns)
-            if any(row[index] != column.default and column.text(row[index]) for row in self.rows)
-        ]
+        return self.without(
+            {
+                column.name
+                for index, column in enumerate(self.columns)
+                if all(r[index] == column.default or not column.text(r[index]) for r in self.rows)
+            }
+        )
+
+    def without(self, names: set[str]) -> "Section":
+        kept = [index for index, column in enumerate(self.columns) if column.name not in names]
         return self._replace(
             columns=[self.columns[index] for index in kept],
             rows=[tuple(row[index] for index in kept) for row in self.rows],

@@ -4,6 +4,8 @@ holds only its default."""
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from reddog_schemas.base import Counted, Day, Instant, Money, Percent, Shape
 from reddog_schemas.display import Chart
 
@@ -47,10 +49,25 @@ class TableDay(Shape):
     """Each opener, less the closer before it."""
 
 
+class PeriodLine(Shape):
+    table: str
+    day: Day
+    opened: Annotated[int, Field(title="From #")]
+    ended: Annotated[int | None, Field(title="To #")]
+    """The positions of its two counts, by which a wrong one is replaced."""
+    drop: Counted
+    counted_win: Counted
+    period_win: Money
+    over_short: Counted
+
+
 class SlipLine(Shape):
     kind: str
     slip: int
+    position: int
     table: str
+    day: Day
+    """That of its period, which is earlier than the report's for a slip entered late."""
     amount: Money
     by: str
     approver: str | None = None
@@ -145,6 +162,7 @@ class DailyReport(Report):
     hold: Percent | None
     checkpoint: str | None
     tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
+    periods: tuple[PeriodLine, ...]
     slips: tuple[SlipLine, ...]
     dealers: Annotated[tuple[DealerDay, ...], SUMMED]
     days: Annotated[tuple[DayLine, ...], SUMMED, _OVER_TIME]

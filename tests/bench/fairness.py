@@ -1,0 +1,39 @@
+"""How often the fairness tests flag: `python -m tests.bench.fairness [FLOORS]`.
+
+The floors are seeded, so the counts are the same on every machine.
+"""
+
+import sys
+
+from tests.floor.simulated import (
+    flagged,
+    floor,
+    honest_floor,
+    knows_the_third_card,
+    only_ducks_losing_raises,
+)
+
+SIZES = 30, 100, 300
+
+
+def main(floors):
+    def caught(cheat, hands):
+        runs = (flagged(floor(seed, hands, [cheat])) for seed in range(floors // 5))
+        return f"{sum(('raises', cheat.__name__) in run for run in runs)} of {floors // 5:,}"
+
+    def alarms(hands):
+        runs = (flagged(honest_floor(seed, hands)) for seed in range(floors))
+        return f"{sum(map(bool, runs))} of {floors:,}"
+
+    rows = {
+        "Flagged, after this many hands": SIZES,
+        "An honest floor": map(alarms, SIZES),
+        "A player who knows the third card": (caught(knows_the_third_card, n) for n in SIZES),
+        "One who only ducks losing raises": (caught(only_ducks_losing_raises, n) for n in SIZES),
+    }
+    for label, cells in rows.items():
+        print(f"{label:<36}", *(f"{cell:>12}" for cell in cells))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1_000)
