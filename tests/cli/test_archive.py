@@ -1,5 +1,7 @@
 import resource
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,3 +69,23 @@ def test_a_full_disk_leaves_no_half_written_file(ledger, line):
     assert "out/file" in ran.err
     assert "Traceback" not in ran.err
     assert list(Path("out").iterdir()) == []
+
+
+STOPPED_HALFWAY = """
+import os, sys
+from reddog_cli import main
+from reddog_ledger.files import copying
+
+ending, sys.argv = int(sys.argv[1]), ["reddog", "backup", "out/file"]
+copying.rebuild_and_audit = lambda *_: os.kill(os.getpid(), ending)
+main.main()
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_backup_that_is_ended_halfway_never_has_its_name(ledger, ending):
+    Path("out").mkdir()
+    command = [sys.executable, "-c", STOPPED_HALFWAY, str(int(ending))]
+    assert subprocess.run(command, capture_output=True).returncode
+    left = [file.suffix for file in Path("out").iterdir()]
+    assert left == [".partial"] * (ending == signal.SIGKILL)

@@ -178,6 +178,11 @@ def test_an_unknown_event_is_refused_with_its_line(lines):
         restore([*lines[:-1], lines[-1].replace(b"BoughtIn", b"Borrowed")])
 
 
+def test_an_edit_is_not_taken_for_a_newer_version(lines):
+    with refused("archive_damaged", "line 4 does not follow from line 3"):
+        restore(b"".join(lines).replace(b"BoughtIn", b"Borrowed", 1))
+
+
 @pytest.mark.parametrize("position", [3, 4])
 def test_a_broken_log_is_exported_as_it_is_and_said_to_be_broken(path, position):
     with Ledger.create(path, timezone="UTC") as ledger:

@@ -38,8 +38,12 @@ def restored(done: Restored) -> Iterator[str]:
     if done.source == "export":
         yield "An export holds no names, PINs or checkpoints."
     if done.past_checkpoint:
+        covered = done.records - done.past_checkpoint
         yield from paragraph(
-            f"No checkpoint covers the last {done.past_checkpoint:,}. To know that the end was not "
-            f"cut off or changed, compare the head with the one printed for the {done.source}."
+            f"No checkpoint covers the log{f' after record {covered:,}' * bool(covered)}. "
+            "To know that its end was not cut off or changed, compare this head with the one "
+            f"printed when the {done.source} was made."
         )
     yield from warnings(done.warnings)
+    for note in done.access:
+        yield from paragraph(note)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 from reddog_ledger.books.books import Books
@@ -10,7 +11,7 @@ from reddog_ledger.errors import Unusable
 from reddog_ledger.files.output import File, output
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.store import keys, side_tables
-from reddog_ledger.store.engines import Location
+from reddog_ledger.store.engines import Location, access_notes, open_database
 from reddog_ledger.text import one_of
 from reddog_schemas.answers.archives import BackedUp, Exported, ExportFormat, Restored
 
@@ -89,16 +90,20 @@ class ArchiveDesk(Desk):
         with restoring(file, location, kept, progress) as (db, audit, from_backup):
             books = Books(db)
             books.refresh()
-            uncovered = min([audit.past_checkpoint, *(audit.records - each.size for each in kept)])
-            return Restored(
-                ledger=db.name,
-                source="backup" if from_backup else "export",
-                records=audit.records,
-                head=audit.head,
-                hands=audit.hands,
-                past_checkpoint=uncovered,
-                warnings=tuple(_before_play(books)),
-            )
+            warnings = tuple(_before_play(books))
+        with closing(open_database(location)) as db, db.reading():
+            access = access_notes(db)
+        uncovered = min([audit.past_checkpoint, *(audit.records - each.size for each in kept)])
+        return Restored(
+            ledger=db.name,
+            source="backup" if from_backup else "export",
+            records=audit.records,
+            head=audit.head,
+            hands=audit.hands,
+            past_checkpoint=uncovered,
+            warnings=warnings,
+            access=access,
+        )
 
 
 def _before_play(books: Books) -> Iterator[str]:

@@ -11,13 +11,14 @@ from reddog_ledger.files.output import File, output
 from reddog_ledger.files.reading import opened
 from reddog_ledger.progress import Progress
 from reddog_ledger.proof.checkpoint import Checkpoint
-from reddog_ledger.store import sqlite_file
+from reddog_ledger.store import side_tables, sqlite_file
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import Location, create_database
 from reddog_schemas.answers.checks import Audit
 
 
 def back_up(db: Database, file: File, progress: Progress) -> Audit:
+    _check_may_read_pins(db)
     try:
         # For its owner alone, as it holds names and PIN hashes.
         with output(file, 0o600) as partial, sqlite_file.lay_out(Path(file), partial) as copy:
@@ -39,6 +40,20 @@ def restoring(
     except Flawed as flaw:
         advice = "Nothing was restored. Try another copy."
         raise CheckFailed("archive_damaged", f"In {file}, {flaw}", advice, flaw.details) from None
+
+
+def _check_may_read_pins(db: Database) -> None:
+    try:
+        with db.reading():
+            side_tables.pin_hash(db, "")
+    except Unusable as error:
+        if error.code != "no_access":
+            raise
+        raise Unusable(
+            "no_access",
+            f"A backup holds the PIN hashes, and this role may not read them at {db.name}.",
+            "Connect as the ledger's owner or a terminal, or take the log alone: reddog export",
+        ) from None
 
 
 @contextmanager

@@ -4,14 +4,12 @@ The new database is inside one transaction throughout, so nothing appears until 
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import Any, Protocol, cast
+from typing import Protocol
 
-from reddog_ledger.audit.audit import audit
-from reddog_ledger.errors import Unusable
+from reddog_ledger.audit.audit import rebuild_and_audit
+from reddog_ledger.errors import LedgerError, Unusable
 from reddog_ledger.floor.calendar import parse_zone
 from reddog_ledger.progress import Progress
-from reddog_ledger.projections import engine
 from reddog_ledger.proof.checkpoint import Checkpoint
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.store import log, side_tables
@@ -71,7 +69,7 @@ class Stored:
 
 def fill(db: Database, source: Source, kept: Sequence[Checkpoint], progress: Progress) -> Audit:
     batch: list[log.Line] = []
-    for line in _chained(source, _stage(progress, 0)):
+    for line in _chained(source, _half(progress, 0)):
         batch.append(line)
         if len(batch) == _BATCH:
             _append(db, source, batch)
@@ -79,32 +77,31 @@ def fill(db: Database, source: Source, kept: Sequence[Checkpoint], progress: Pro
     _append(db, source, batch)
     for table, rows in source.side_rows:
         db.run(table.insert(), rows)
-    # A record that cannot be projected stops this, and is then named by the audit.
-    with suppress(ValueError, OverflowError, TypeError):
-        engine.rebuild(db, _stage(progress, 1))
-    audited = audit(cast(Database, _AlreadyReading(db)), kept, _stage(progress, 2))
+    audited = rebuild_and_audit(db, kept, _half(progress, 1))
     if audited.findings:
-        # The projections were made from this very log, so their differences only echo its faults.
-        own = [each for each in audited.findings if each.code != "projection_differs"]
-        faults = [_located(source, each) for each in (own or audited.findings)[:_MOST_DETAILS]]
+        faults = [_located(source, each) for each in audited.findings[:_MOST_DETAILS]]
         raise Flawed("the audit found a fault", faults)
     return audited
 
 
 def _chained(source: Source, progress: Progress) -> Iterator[log.Line]:
     """Each line once the next has vouched for it, so that an edit is reported as an edit."""
-    held, link = None, NO_HASH
-    for position, body in enumerate(source.bodies(progress), 1):
-        record = _decoded(source, position, body)
+    held, link, bodies = None, NO_HASH, source.bodies(progress)
+    for position, body in enumerate(bodies, 1):
+        try:
+            record = _decoded(source, position, body)
+        except LedgerError:
+            # What looks like the work of a newer version is an edit, if the next line disowns it.
+            if (after := next(bodies, None)) and leaf_hash(body).hex().encode() not in after:
+                raise _broken_link(source, position + 1) from None
+            raise
         if record.position != position:
             raise Flawed(
                 f"{source.place(position)} holds record {record.position} where {position} "
                 "belongs: records were removed, repeated or reordered"
             )
         if record.prev != link.hex():
-            before = source.place(position - 1) if held else "the start of a log"
-            fault = f"{source.place(position)} does not follow from {before}"
-            raise Flawed(f"{fault}: one of the two was changed" if held else fault)
+            raise _broken_link(source, position)
         if held:
             yield held
         link = leaf_hash(body)
@@ -112,6 +109,13 @@ def _chained(source: Source, progress: Progress) -> Iterator[log.Line]:
     if not held:
         raise Flawed("the log has no records")
     yield held
+
+
+def _broken_link(source: Source, position: int) -> Flawed:
+    if position == 1:
+        return Flawed(f"{source.place(1)} does not begin a chain: it was changed")
+    fault = f"{source.place(position)} does not follow from {source.place(position - 1)}"
+    return Flawed(f"{fault}: one of the two was changed")
 
 
 def _decoded(source: Source, position: int, body: bytes) -> Record:
@@ -160,19 +164,6 @@ def _located(source: Source, finding: Finding) -> str:
     return f"At {source.place(finding.position)}: {finding.message}"
 
 
-def _stage(progress: Progress, before: int) -> Progress:
-    """One bar for copying, projecting and auditing, each of which counts in its own way."""
-    return lambda done, total: progress(1_000 * before + 1_000 * done // max(total, 1), 3_000)
-
-
-class _AlreadyReading:
-    """A database inside its own transaction, for code that would begin one."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    def reading(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._db, name)
+def _half(progress: Progress, before: int) -> Progress:
+    """One bar for the copying and the audit, each of which counts in its own way."""
+    return lambda done, total: progress(1_000 * before + 1_000 * done // max(total, 1), 2_000)

@@ -37,3 +37,5 @@ class Restored(Shape):
     """The last records, which no checkpoint vouches for, whether in the backup or given."""
     warnings: tuple[str, ...]
     """What must be done before play goes on: keys, PINs and open hands."""
+    access: tuple[str, ...]
+    """On a server: its roles, or how to prepare them."""
