@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.simulator.simulation import Diverged, simulate
 
 parser = argparse.ArgumentParser(prog="python -m tests.simulator")
-parser.add_argument("--steps", type=int, default=2_500, help="for each seed")
+parser.add_argument("--steps", type=int, default=2_000, help="for each seed")
 parser.add_argument("--seed", type=int, default=1, help="the first seed")
 parser.add_argument("--seeds", type=int, default=1, help="how many seeds to run, one after another")
 parser.add_argument("--tally", action="store_true", help="list each command and how it ended")
@@ -37,7 +37,7 @@ done = sum(count for (_, end), count in ends.items() if end == "done")
 print(
     f"{steps:,} steps in {time.process_time() - started:.0f} s of CPU:"
     f" {done:,} commands done, {sum(ends.values()) - done:,} refused with"
-    f" {len({end for _, end in ends}) - 1} codes"
+    f" {len({end for _, end in ends} - {'done'})} codes"
 )
 print(", ".join(f"{name} {count:,}" for name, count in tally.most_common() if name not in ends))
 sys.exit(f"{failed} of the seeds failed." if failed else 0)

@@ -1,6 +1,6 @@
 """The ledger's answers, against the model's."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from tests.simulator.model import figures, play
 from tests.simulator.model.house import DAY
@@ -16,6 +16,9 @@ def holds(actual, expected, where="answer"):
         for index, (one, other) in enumerate(zip(actual, expected, strict=True)):
             holds(one, other, f"{where}[{index}]")
     else:
+        # Python holds a local time in a repeated hour to be unequal to any other.
+        if isinstance(actual, datetime) and isinstance(expected, datetime):
+            actual, expected = actual.astimezone(UTC), expected.astimezone(UTC)
         assert actual == expected, f"{where} is {actual!r}, and should be {expected!r}"
 
 

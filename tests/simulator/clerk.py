@@ -4,10 +4,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from reddog_ledger import Approver, BadInput, Correction, Ledger, LedgerError, count_of
+from reddog_ledger.store import log
 from tests.simulator.checks import holds
 from tests.simulator.model import COMMANDS, door
 from tests.simulator.model.house import Refusal
 from tests.simulator.moves import CHIP, STAFF
+from tests.simulator.sheets import write_sheet
 
 APPROVED = {*door.TAKES_TWO, "resolve_dispute"}
 AS_OF_NOW = ("age_hours", "warnings", "checkpoint", "win", "over_short")
@@ -48,7 +50,8 @@ class Clerk:
         approver = self._find_people(name, arguments)
         answer, code = self._send(name, arguments, approver, ref)
         try:
-            proved = door.admit(self.house, name, arguments, approver)
+            # A sheet is checked before the right to import it.
+            proved = code != "rows_refused" and door.admit(self.house, name, arguments, approver)
             change = COMMANDS[name](self.house, **arguments)
             next(change)
         except Refusal as refusal:
@@ -59,11 +62,16 @@ class Clerk:
             change.send(answer)
         except StopIteration as done:
             holds(answer, done.value)
-        if ref:
+        if ref and answer.get("position", True):  # a sheet with nothing new writes nothing
             self.run.refs.append(Used(ref, name, arguments, answer))
         return None
 
     def retry(self, used):
+        if any(
+            row.get("time", self.house.now) > self.house.now
+            for row in used.arguments.get("rows", ())
+        ):
+            return  # the clock has gone back, and the sheet is now from the future
         answer = self._again(used.name, used.arguments, used.ref, None)
         if answer:
             holds(answer, {k: v for k, v in used.answer.items() if k not in AS_OF_NOW})
@@ -71,8 +79,8 @@ class Clerk:
     def reuse(self, used, name, arguments):
         if used.arguments.get("amount") and self.chance(0.5):
             name, arguments = used.name, used.arguments | {"amount": used.arguments["amount"] + 1}
-        elif name[:4] == used.name[:4]:
-            return  # it might be the very same request
+        elif name[:4] == used.name[:4] or "rows" in arguments:
+            return  # it might be the very same request, or a faulty sheet
         self._again(name, arguments, used.ref, "ref_reused")
 
     def mistype(self, name, arguments):
@@ -166,6 +174,8 @@ class Clerk:
         ]:
             if arguments.get(key) in known and self.chance(0.1):
                 spelled[key] = arguments[key].swapcase()
+        if "rows" in arguments:
+            spelled["file"] = write_sheet(self.run.folder / "sheet.csv", spelled.pop("rows"))
         if "correction" in arguments:
             spelled["correction"] = Correction(**arguments["correction"])
         if (arguments.get("tray") or 0) > 5_000_00:
@@ -173,4 +183,5 @@ class Clerk:
         return spelled
 
     def _head(self):
-        return self.ledger.info().records
+        with self.ledger._db.reading():
+            return log.head(self.ledger._db).position

@@ -5,6 +5,7 @@ from datetime import timedelta
 from tests.simulator.model import cards as deck
 from tests.simulator.model.house import DAY
 from tests.simulator.model.office import oldest_open_day
+from tests.simulator.sheets import random_sheet
 
 PLAYERS = ("ann", "bo", "Cy", "dee_2", "Émile", "fay.k", "gus-1", "007", "İz")
 TABLES = ("T1", "T2", "T10", "high-1")
@@ -34,7 +35,7 @@ class Moves:
 
     def next(self):
         weights = {self.play: 60, self.cage: 12, self.pit: 10, self.mend: 7, self.people: 3}
-        weights |= {self.dispute: 3, self.office: 1.5, self.staff: 2}
+        weights |= {self.dispute: 3, self.office: 1.5, self.staff: 2, self.sheet: 2}
         return self.random.choices(list(weights), list(weights.values()))[0]()
 
     def chance(self, probability):
@@ -160,6 +161,9 @@ class Moves:
             return "set_pin", {"staff": id, "pin": pin}
         role, active = self.pick([None, *ROLES]), self.pick([None, True, True, False])
         return "change_staff", {"staff": id, "role": role, "active": active}
+
+    def sheet(self):
+        return random_sheet(self, PLAYERS, TABLES)
 
     def _open(self, table):
         tray = self._tray() if self.chance(0.9) else None

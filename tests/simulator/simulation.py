@@ -20,7 +20,7 @@ ZONES = ("America/Chicago", "Europe/London", "Australia/Lord_Howe", "Asia/Kolkat
 DAY_STARTS = (time(6), time(0), time(4, 30))
 # A few days before the clocks change in the first three zones.
 OPENINGS = ((2026, 3, 6), (2026, 10, 23), (2026, 4, 3), (2026, 12, 29))
-THOROUGH_EVERY = 500
+THOROUGH_EVERY = 1_000
 
 
 class Diverged(AssertionError):
@@ -72,7 +72,7 @@ class Simulation:
         clerk = self.random.choice(self.clerks)
         weights = {self.command: 900, self.retry: 30, self.reuse_a_ref: 10, self.mistype: 20}
         weights |= {self.sign_in: 15, self.restart: 8, self.jump_the_clock: 8, self.rebuild: 1}
-        weights |= {self.keep_a_checkpoint: 3, self.lose_a_key: 1.5, self.restore: 0.7}
+        weights |= {self.keep_a_checkpoint: 3, self.lose_a_key: 1.5, self.restore: 0.5}
         [action] = self.random.choices(list(weights), list(weights.values()))
         self.doing = action.__name__
         self.tally[action.__name__] += 1

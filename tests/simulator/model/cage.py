@@ -43,7 +43,7 @@ def buy_in(house, player, amount, table, tender):
     house.check_welcome(player)
     period = table and house.open_table(table).periods[-1]
     receipt = yield
-    enter(house, receipt["position"], player, "buy-in", amount, tender, period)
+    house.reversible[receipt["position"]] = enter(house, player, "buy-in", amount, tender, period)
     return house.holding(player)
 
 
@@ -52,7 +52,7 @@ def cash_out(house, player, amount, tender):
     paid = amount or house.balances[player]
     refuse_if(not 0 < paid <= house.balances[player], "insufficient_bankroll")
     receipt = yield
-    enter(house, receipt["position"], player, "cash-out", -paid, tender)
+    house.reversible[receipt["position"]] = enter(house, player, "cash-out", -paid, tender)
     return house.holding(player)
 
 
@@ -61,13 +61,14 @@ def tip(house, table, player, amount):
     house.player(player)
     house.check_covered(player, amount)
     receipt = yield
-    enter(house, receipt["position"], player, "tip", -amount)
+    house.reversible[receipt["position"]] = enter(house, player, "tip", -amount)
     return house.holding(player)
 
 
-def enter(house, position, player, kind, amount, tender=None, period=None, concerns=None, at=None):
-    """Book an entry, and remember how to undo it."""
-    day, cash_day = concerns or house.today, house.day_of(at or house.now)
+def enter(house, player, kind, amount, tender=None, period=None, on_paper=None):
+    """Book an entry, and give the way to undo it."""
+    cash_day = house.day_of(on_paper or house.now)
+    day = cash_day if on_paper else house.today
 
     def book(sign, dated):
         house.move(player, kind, sign * amount, dated)
@@ -77,5 +78,5 @@ def enter(house, position, player, kind, amount, tender=None, period=None, conce
             house.cash.append((cash_day, player, sign * max(amount, 0), sign * max(-amount, 0)))
         return house.holding(player)
 
-    book(1, house.dated(day, at))
-    house.reversible[position] = lambda: book(-1, house.dated(day))
+    book(1, house.dated(day, on_paper))
+    return lambda: book(-1, house.dated(day))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from tests.simulator.model import paper
 from tests.simulator.model.house import Refusal, refuse_if
 
 COMMANDS = ("add_staff", "change_staff", "set_pin")
@@ -15,7 +16,8 @@ _MAY = {
     "auditor": "open_dispute note_dispute record_notice resolve_dispute close_day",
 }
 MAY = {role: {*commands.split(), "set_pin@own"} for role, commands in _MAY.items()}
-MAY["supervisor"] = {"change_rules", "exclude_player"}.union(*MAY.values()) - {"close_day"}
+MAY["supervisor"] = {"change_rules", "exclude_player", *paper.COMMANDS}.union(*MAY.values())
+MAY["supervisor"].remove("close_day")
 TAKES_TWO = {"fill", "credit", "void", "correct", "reverse", "recount_tray", "adjust"}
 APPROVING = ("supervisor", "manager")
 

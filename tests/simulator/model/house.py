@@ -128,6 +128,7 @@ class House:
         self.reversible, self.counts, self.mends = {}, {}, {}  # each by position
         self.closed = {}  # the figures of each day, as they stood at its close
         self.unrevealed = []
+        self.paper = {}  # each imported row, by its number
         self.thresholds = {
             "dispute_notice": 500_00,
             "variance": 100_00,

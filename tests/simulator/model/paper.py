@@ -1,0 +1,74 @@
+"""Sheets: what happened on paper is booked on its own day, and no limit turns it away."""
+
+from tests.simulator.model import cage, play
+from tests.simulator.model import cards as deck
+from tests.simulator.model.house import Hand, Player, refuse_if
+
+COMMANDS = ("import_players", "import_cage", "import_hands")
+
+
+def import_players(house, rows):
+    new = [row["id"] for row in rows if row["id"] not in house.players]
+    yield
+    house.players |= {id: Player(None) for id in new}
+    return {"added": len(new), "skipped": len(rows) - len(new)}
+
+
+def import_cage(house, rows):
+    new = _new(house, "slip", rows)
+    yield
+    for row in new:
+        house.paper[row["slip"]], at = row, row["time"]
+        amount = row["amount"] if row["type"] == "buy-in" else -row["amount"]
+        period = row["table"] and _period_at(house, row["table"], at)
+        cage.enter(house, row["player"], row["type"], amount, row["tender"], period, on_paper=at)
+    return {"added": len(new), "skipped": len(rows) - len(new)}
+
+
+def import_hands(house, rows):
+    new = _new(house, "hand", rows)
+    for row in new:
+        rules, cards = house.tables[row["table"]].rules, _cards(row)
+        refuse_if(rules["cards"] == "seeded" or deck.too_many_of_one(rules, cards), "rows_refused")
+        refuse_if(deck.is_consecutive(cards) != (len(cards) == 2), "rows_refused")
+        refuse_if(row["raise"] and not deck.between(cards), "rows_refused")
+    yield
+    win = -sum(_enter_hand(house, row) for row in new)
+    return {"added": len(new), "skipped": len(rows) - len(new), "win": win}
+
+
+def _new(house, number, rows):
+    for row in rows:
+        refuse_if(row["time"] > house.now, "rows_refused")
+        refuse_if(row["player"] not in house.players, "rows_refused")
+        refuse_if(row["table"] and row["table"] not in house.tables, "rows_refused")
+        refuse_if(house.paper.get(row[number], row) != row, "rows_refused")
+    new = (row for row in rows if row[number] not in house.paper)
+    return sorted(new, key=lambda row: row["time"])
+
+
+def _enter_hand(house, row):
+    name, player, at = row["table"], row["player"], row["time"]
+    table, day = house.tables[name], house.day_of(at)
+    table.hands += 1
+    hand = Hand(f"{name}-{table.hands}", name, table.rules, _period_at(house, name, at), day)
+    hand.cards, hand.antes, hand.on_paper = _cards(row), {player: row["ante"]}, True
+    hand.raises = {player: row["raise"]} if row["raise"] else {}
+    house.move(player, "stake", -hand.staked_by(player), house.dated(day, at))
+    play.settle(house, hand, house.dated(day, at))
+    hand.day, house.hands[hand.id], house.paper[row["hand"]] = day, hand, row
+    return hand.nets[player]
+
+
+def _cards(row):
+    return tuple(filter(None, [row["card1"], row["card2"], row["card3"]]))
+
+
+def _period_at(house, table, at):
+    """The one that was running then or, if the table was closed, one of the same day."""
+    periods, day = house.tables[table].periods, house.day_of(at)
+    for period in [period for period in periods if period.started <= at][-1:]:
+        played_on = period.last_count in (None, *(each.first_count for each in periods))
+        if played_on or period.day == day:
+            return period
+    return next((period for period in periods if period.day == day), None)
