@@ -1,12 +1,20 @@
-"""One writer at a time, by an OS lock on a file of its own.
+"""One writer at a time, in the order of arrival, by OS locks on a file of its own.
 
 SQLite's own locking is not enough. Before 3.51.3 it can lose a commit when two connections write
 or checkpoint at the same instant, and its busy handler lets one writer starve the rest.
+
+`flock` keeps writers apart, but whoever has just let go can take it again before a waiter wakes.
+So there is a queue in front of it: each writer locks the byte whose offset is its time of arrival,
+and waits for the last one locked before that. Locks end with their process, and leave nothing.
 """
 
 import fcntl
 import os
+import struct
+import sys
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from reddog_ledger.errors import Unusable
@@ -14,14 +22,22 @@ from reddog_ledger.errors import Unusable
 PATIENCE = 8.0
 """Seconds that a writer waits its turn."""
 
+_STRUCT_FLOCK = struct.Struct("hhqqi0q")
+
 
 def acquire(path: Path) -> int:
     """A descriptor that holds the lock until it is closed, or its process dies."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
+    descriptor = _open(path)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        _queue_for(descriptor)
+        ahead = _join_queue(descriptor)
+        if ahead is not None or not _try_lock(descriptor):
+            _wait(descriptor, ahead)
+            # If our time ran out, the lock may yet be free, behind a waiter that was stopped.
+            if not _try_lock(descriptor):
+                raise busy()
+    except BaseException:
+        os.close(descriptor)
+        raise
     return descriptor
 
 
@@ -33,23 +49,59 @@ def busy() -> Unusable:
     )
 
 
-def _queue_for(descriptor: int) -> None:
-    # A blocking flock queues fairly but cannot time out, so a thread waits on a duplicate. If we
-    # give up, the duplicate is the last one open, and closing it passes the lock straight on.
-    duplicate = os.dup(descriptor)
-    granted = threading.Event()
+def _open(path: Path) -> int:
+    try:
+        return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    except PermissionError:
+        if not path.exists():
+            raise
+        # Another account made it. That keeps us out of the queue, but not from the lock.
+        return os.open(path, os.O_RDONLY)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _join_queue(descriptor: int) -> int | None:
+    """Take a place, and give that of the writer just ahead, if there is one."""
+    ahead = None
+    # Only Linux has byte locks that belong to a descriptor. Elsewhere there is `flock` alone.
+    if sys.platform == "linux":
+        arrival = time.clock_gettime_ns(time.CLOCK_MONOTONIC)
+        # Whoever came before this and is still here is stuck, and not worth queueing behind.
+        start = max(0, arrival - int(PATIENCE * 1e9))
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, _span(arrival, 1))
+            while start < arrival:
+                found = fcntl.fcntl(descriptor, fcntl.F_OFD_GETLK, _span(start, arrival - start))
+                kind, _, offset, length, _ = _STRUCT_FLOCK.unpack(found)
+                if kind == fcntl.F_UNLCK:
+                    break
+                ahead, start = offset, offset + (length or arrival)
+    return ahead
+
+
+def _wait(descriptor: int, ahead: int | None) -> None:
+    # A blocking lock cannot time out, so a thread waits on a duplicate. If we give up, the
+    # duplicate is the last one open, and closing it passes the turn straight on.
+    duplicate, done = os.dup(descriptor), threading.Event()
 
     def wait() -> None:
-        try:
+        with suppress(OSError):  # the caller meets it again, where it can be reported
+            if ahead is not None and sys.platform == "linux":
+                fcntl.fcntl(duplicate, fcntl.F_OFD_SETLKW, _span(ahead, 1))
             fcntl.flock(duplicate, fcntl.LOCK_EX)
-        finally:
-            os.close(duplicate)
-        granted.set()
+        os.close(duplicate)
+        done.set()
 
-    try:
-        threading.Thread(target=wait, daemon=True).start()
-        if not granted.wait(PATIENCE):
-            raise busy()
-    except BaseException:
-        os.close(descriptor)
-        raise
+    threading.Thread(target=wait, daemon=True).start()
+    done.wait(PATIENCE)
+
+
+def _span(start: int, length: int) -> bytes:
+    return _STRUCT_FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, start, length, 0)
