@@ -14,7 +14,7 @@ from reddog_schemas.events.people import PlayerAdded
 
 
 def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Iterator[Draft]:
-    seen: dict[str, PaperPlayer] = {}
+    seen, supplied = dict[str, PaperPlayer](), 0
     for player in players:
         first = seen.setdefault(id_key(player.id), player)
         if first is not player:
@@ -22,16 +22,18 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Iterator[Dr
             _compare(intake, player, first.name, f"in row {first.row}")
         elif intake.books.last(streams.player(player.id)):
             intake.skipped += 1
-            _meet_again(intake, player)
+            supplied += _meet_again(intake, player)
         else:
             intake.added += 1
             if player.name:
                 intake.names[player.id] = player.name
             yield Draft(streams.player(player.id), PlayerAdded(player=player.id))
+    if supplied:
+        intake.warnings.append(f"Names are supplied for players who had none: {supplied:,}.")
 
 
-def _meet_again(intake: Intake, player: PaperPlayer) -> None:
-    """A name is supplied where there is none, as after a restore, but a forgotten one is not."""
+def _meet_again(intake: Intake, player: PaperPlayer) -> bool:
+    """Whether a name is supplied: one that is missing, as after a restore, and not forgotten."""
     history = intake.books.stream(streams.player(player.id))
     id = fold_player(history).id
     if name := side_tables.name_of(intake.books.db, "player", id):
@@ -40,6 +42,7 @@ def _meet_again(intake: Intake, player: PaperPlayer) -> None:
         intake.warnings.append(f"{id} was forgotten, so the name in row {player.row} is not kept.")
     elif player.name:
         intake.names[id] = player.name
+    return id in intake.names
 
 
 def _compare(intake: Intake, player: PaperPlayer, name: str, where: str) -> None:

@@ -6,7 +6,7 @@ was at the time on the sheet. Either one covers a payment.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.paper.intake import Source
@@ -62,10 +62,7 @@ class Purses:
     def _purse(self, source: Source, player: str) -> _Purse:
         at = source.paper.at
         if player not in self._purses:
-            changes = self._db.rows(
-                "SELECT at, amount FROM movements WHERE player = ? AND at >= ?",
-                (player, to_micros(at)),
-            )
+            changes = accounts.changes_after(self._db, player, at - timedelta.resolution)
             self._purses[player] = _Purse(
                 opening=accounts.funds(self._db, player).balance,
                 later=sorted(((when, -amount) for when, amount in changes), reverse=True),

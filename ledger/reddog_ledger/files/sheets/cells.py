@@ -1,6 +1,7 @@
 """What the cells of a sheet mean, given the house and the way that the sheet is written."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache, partial
@@ -23,6 +24,9 @@ _SLIP_TYPES: dict[str, SlipType] = {"buyin": "buy-in", "cashout": "cash-out"}
 _TENDERS = {"cheque": "check", "credit card": "card", "debit card": "card", "wire transfer": "wire"}
 _NOTHING = ("", "-", "–", "—", "n/a")
 _YES, _NO = ("yes", "y", "true", "x", "✓", "✔"), ("no", "n", "false", "none")
+_WHOLE_NUMBER = re.compile(r"#? ?([0-9]+|[0-9]{1,3}(?:[,. '][0-9]{3})+)(?:[.,]00?)?")
+_SHORTENED = re.compile(r"[0-9]([.,][0-9]+)?e\+[0-9]+", re.IGNORECASE)
+_NO_NUMBER = re.compile(r"[\W_]*|#.*[!?]|#?n/a|nan|inf(inity)?", re.IGNORECASE)
 
 
 class Reading(NamedTuple):
@@ -68,12 +72,14 @@ def filled(row: Row, column: str) -> bool:
 
 
 def paper_number(text: str) -> str:
-    """The number of a slip or a hand, without the # of a typist or the .0 of a program."""
-    if re.fullmatch(r"[0-9]([.,][0-9]+)?e\+[0-9]+", text, re.IGNORECASE):
-        cause = f"{quoted(text)} is a long number that the spreadsheet has shortened."
-        raise BadInput("bad_number", cause, "Format the column as text, and type it again.")
-    number = re.sub(r"^# ?|(?<=[0-9])\.00?$", "", text)
-    return free_text(number, "number", limit=MAX_ID, required=True)
+    """The number of a slip or a hand, without what a typist or a spreadsheet has added to it."""
+    number = unicodedata.normalize("NFKC", free_text(text, "number", limit=MAX_ID))
+    if _SHORTENED.fullmatch(number) or _NO_NUMBER.fullmatch(number):
+        advice = "Format the column as text, and type it again."
+        raise BadInput("bad_number", f"{quoted(text)} is not the number as written.", advice)
+    if whole := _WHOLE_NUMBER.fullmatch(number):
+        return re.sub("[^0-9]", "", whole[1])
+    return free_text(number.lstrip("# "), "number", limit=MAX_ID, required=True)
 
 
 def number_key(number: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from reddog_ledger.errors import BadInput
 from reddog_ledger.files.reading import decode_text
 from reddog_ledger.files.sheets.grid import Grid, Line, bad_sheet
 
@@ -16,9 +17,7 @@ _LINE = re.compile(r"(?=[\s\S])([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|\Z)")
 
 def text_grids(raw: bytes) -> list[Grid]:
     """One for each separator that it might have. The right one is that which finds the header."""
-    text = decode_text(raw).rstrip("\0\x1a")
-    if "\0" in text:
-        raise bad_sheet("The file is neither text nor an XLSX workbook.")
+    text = decode_text(raw).rstrip("\0\x1a\r\n")
     declared, length = _DECLARED.match(text), max(text.count("\n"), text.count("\r"))
     return [
         Grid(partial(_lines, text, separator), length, separator=separator)
@@ -27,17 +26,38 @@ def text_grids(raw: bytes) -> list[Grid]:
 
 
 def _lines(text: str, separator: str) -> Iterator[Line]:
-    # Strict, or a quote left open would swallow the rows below it. Padding is forgiven first.
-    padding = re.compile(f'" +(?={re.escape(separator)}|$)')
-    lines = (padding.sub('"', line[1]) + "\n" for line in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    number = 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = reader.line_num + 1
-    except csv.Error:
-        raise bad_sheet(
-            f"Row {number} has a quotation mark out of place, or a cell far too long.",
-            'Put quotes round the whole cell, and double any inside it: "a ""b"" c".',
-        ) from None
+    last = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal last
+        for match in _LINE.finditer(text):
+            yield (last := match[1]) + "\n"
+
+    # Strict, or a quotation mark left open would swallow the rows below it.
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        number = reader.line_num + 1
+        try:
+            cells = next(reader, None)
+        except csv.Error:
+            if reader.line_num > number or len(last) > csv.field_size_limit():
+                raise _left_open(number) from None
+            # Within one line, as in `"Doc" Smith`, it can do no harm.
+            cells = next(csv.reader([last], delimiter=separator, skipinitialspace=True))
+        if cells is None:
+            return
+        if reader.line_num > number and _swallows_rows(cells, separator):
+            raise _left_open(number)
+        yield number, cells
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
+    """Two stray marks, such as dittos, make one cell of whole rows, and no error."""
+    return any(0 < cell.count(separator) == cell.count("\n") * (len(cells) - 1) for cell in cells)
+
+
+def _left_open(row: int) -> BadInput:
+    return bad_sheet(
+        f"Row {row} has a quotation mark left open, or a cell far too long.",
+        'Put quotes round the whole cell, and double any inside it: "a ""b"" c".',
+    )

@@ -68,7 +68,7 @@ def find_header(grids: Sequence[Grid], layout: Layout, currency: str) -> Header:
     needs = f"The header needs the columns {', '.join(layout.required)}."
     best = max(nearest, key=lambda header: len(header.columns), default=None)
     if not (best and best.columns):
-        raise bad_sheet("The sheet has no header.", needs)
+        raise bad_sheet("The file has no header, or is not CSV, TSV or XLSX.", needs)
     missing = ", ".join(_missing(best, layout))
     raise bad_sheet(f"The header in row {best.row} has no column for {missing}.", needs)
 

@@ -1,5 +1,6 @@
 """A sheet of players."""
 
+import unicodedata
 from functools import partial
 from typing import NamedTuple
 
@@ -33,4 +34,4 @@ def read_players(sheet: Sheet, reading: Reading) -> list[PaperPlayer]:
 
 
 def _name(text: str) -> str:
-    return free_text(" ".join(text.split()), "name")
+    return free_text(unicodedata.normalize("NFC", " ".join(text.split())), "name")

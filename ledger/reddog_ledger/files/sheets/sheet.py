@@ -19,7 +19,7 @@ T = TypeVar("T")
 AMOUNT_COLUMNS = ("amount", "ante", "raise", "paid")
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_PADDING = " \t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
+_PADDING = " \0\t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"|\'([0-9]+)')
 _TOTAL = re.compile(r"((grand|sub|day|daily)[ -]?)?(totals?|sum|summe|gesamt)([ :(].*)?", re.I)
 _REST_OF_AN_AMOUNT = re.compile(r"[0-9]{3}(\.[0-9]+)?|[0-9]{2}")
@@ -110,9 +110,9 @@ def _is_total(row: Row, cells: list[str]) -> bool:
     label = next(filter(None, cells))
     if not _TOTAL.fullmatch(label):
         return False
-    # A slip or a player may be called Total, but then the row has a time or a name as well.
-    time, name = (row.cells.get(column, label) for column in ("time", "name"))
-    return (time == label or ":" not in time) and (name == label or not name[0].isalpha())
+    # A slip or a player may be called Total, but then the rest of an entry is there as well.
+    name = row.cells.get("name", label)
+    return len(row.cells.keys() - AMOUNT_COLUMNS) < 4 and (name == label or not name[0].isalpha())
 
 
 def _only_sums(row: Row) -> bool:
@@ -124,15 +124,9 @@ def _is_note(cells: list[str]) -> bool:
 
 
 def _misshapen(header: Header, cells: list[str]) -> tuple[str, BadInput] | None:
-    """In a text file, a stray separator or quotation mark moves cells out of their columns."""
+    """In a text file, a stray separator moves cells out of their columns."""
     separator, width = header.grid.separator, len(header.headings)
-    if not separator:
-        return None
-    for index, cell in enumerate(cells):
-        if "\n" in cell and cell.count(separator) >= width - 1:
-            cause = "A quotation mark has drawn the next row into this cell."
-            return str(index + 1), bad_sheet(cause, "Remove it.")
-    if len(cells) <= width:
+    if not separator or len(cells) <= width:
         return None
     advice = f"Put quotes round a cell that holds {quoted(separator)}."
     for column in AMOUNT_COLUMNS if separator == "," else ():

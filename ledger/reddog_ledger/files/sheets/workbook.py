@@ -1,6 +1,7 @@
 """XLSX."""
 
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ from reddog_ledger.files.sheets.grid import (
 )
 
 _MOST_ROWS = 1_048_576
+_NOISE = 1e-9
 _FORMULA = re.compile(rb"</(?:\w+:)?f>")
 
 
@@ -68,7 +70,7 @@ def _inspect(raw: bytes) -> bool:
             if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
                 raise bad_sheet("The file is packed as no XLSX workbook is.")
             # The declared size may be a lie, so what comes out is counted too.
-            part.file_size, tail = room + 1, b""
+            part.file_size, tail = sys.maxsize, b""
             with archive.open(part) as stream:
                 while chunk := stream.read(MB):
                     if (room := room - len(chunk)) < 0:
@@ -116,7 +118,7 @@ def _text(cell: Any) -> str:
         return value or ""
     if type(value) in (int, float):
         # Fifteen digits are what a spreadsheet shows. The rest is the noise of binary fractions.
-        figure = f"{value:.15g}"
+        figure = f"{value:.15g}" if abs(value) >= _NOISE else "0"
         return Figure(figure.zfill(_digits_shown(cell.number_format) * figure.isdigit()))
     if isinstance(value, datetime) and value.time() == time():
         return str(value if "h" in cell.number_format.lower() else value.date())
