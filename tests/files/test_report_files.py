@@ -177,8 +177,8 @@ def test_a_reason_that_xml_cannot_hold_is_spelled_out(ledger):
 
 def test_a_file_that_cannot_be_written_is_refused_and_nothing_is_left(ledger, reddog):
     before = {*Path().iterdir()}
-    assert reddog.refusal("report daily -o daily.pdf") == (2, "unknown_format")
-    assert reddog.refusal("report daily -o ''") == (2, "unknown_format")
+    assert reddog.refusal("report daily -o daily.pdf") == (2, "bad_format")
+    assert reddog.refusal("report daily -o ''") == (2, "bad_format")
     assert reddog.refusal("report daily -o nowhere/daily.xlsx")[1] == "cannot_write"
     assert {*Path().iterdir()} == before
 

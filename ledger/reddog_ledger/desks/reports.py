@@ -28,7 +28,9 @@ class ReportDesk(Desk):
         from reddog_ledger.reports.cash import cash_report
 
         with self._reading() as books:
-            return cash_report(books, *span(books, day, last))
+            # Cash goes by the time of each transaction, so an early close does not move it on.
+            by_the_clock = books.house.calendar.day_of(books.now)
+            return cash_report(books, *span(books, day or (None if last else by_the_clock), last))
 
     def exceptions_report(
         self, day: date | None = None, last: date | None = None
@@ -59,15 +61,19 @@ class ReportDesk(Desk):
         return fairness_report(books, first, last, progress)
 
 
+def current_day(books: Books) -> date:
+    """A day that was closed early is still the one reported, until the next has a record."""
+    return max(books.house.calendar.day_of(books.now), books.record(books.head.position).day)
+
+
 def span_or_all(books: Books, first: date | None, last: date | None) -> tuple[date, date]:
-    return span(books, first, last or (None if first else books.today))
+    return span(books, first, last or (None if first else current_day(books)))
 
 
 def span(books: Books, first: date | None, last: date | None) -> tuple[date, date]:
-    """With only `last`, from the ledger's first day. With neither, the gaming day now."""
+    """With only `last`, from the ledger's first day. With neither, the current day."""
     if first is None and last is None:
-        # By the clock, so that a day which was closed early is still the one reported.
-        first = books.house.calendar.day_of(books.now)
+        first = current_day(books)
     elif first is None:
         first = min(days.first_day(books.db, books.record(1).day), last or date.max)
     last = last or first

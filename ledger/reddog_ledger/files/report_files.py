@@ -37,7 +37,7 @@ def extension_of(file: File) -> str:
     path = Path(file)
     if path.suffix.lower() not in _EXTENSIONS:
         raise BadInput(
-            "unknown_format",
+            "bad_format",
             f"The name {quoted(path.name)} does not say which format to write.",
             "End it in .csv, .xlsx, .html or .json.",
         )
