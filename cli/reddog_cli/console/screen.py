@@ -1,5 +1,6 @@
 """The console full screen. It has no palette, screenshot or suspend: nothing but the table."""
 
+import os
 import time
 from typing import ClassVar
 
@@ -159,6 +160,15 @@ class Console(App[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield Board(self._shift)
+
+    def on_mount(self) -> None:
+        if not self.is_headless:
+            self.set_interval(WATCH, self._leave_if_hung_up)
+
+    def _leave_if_hung_up(self) -> None:
+        """Where no SIGHUP comes, Textual would spin on the dead terminal, still signed in."""
+        if not os.isatty(0):
+            self.exit()
 
     def panic(self, *renderables: RenderableType) -> None:
         """Textual also calls this by itself, when it cannot decode a key."""

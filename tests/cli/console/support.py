@@ -7,6 +7,7 @@ import subprocess
 import termios
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from reddog_cli.console.screen import Console
 from reddog_cli.console.shift import Shift
@@ -70,6 +71,10 @@ class Terminal:
 
     def send(self, keys):
         os.write(self._descriptor, keys.encode())
+
+    def hang_up(self):
+        with Path(os.devnull).open() as nothing:
+            os.dup2(nothing.fileno(), self._descriptor)
 
     def read(self, patience):
         """Whether anything came in time."""

@@ -63,6 +63,13 @@ def test_plain_mode_at_a_terminal_asks_for_the_pin_and_does_not_echo_it(staffed,
     assert antes(staffed) == {"ann": 5}
 
 
+def test_a_console_whose_terminal_is_gone_does_not_linger(ledger, location):
+    with on_a_pty("T1", "--db", location) as terminal:
+        terminal.wait_for("ANTES, PLEASE")
+        terminal.hang_up()
+        assert terminal.process.wait(30) is not None
+
+
 FAULT = """
 from reddog_ledger.game import play
 
