@@ -54,6 +54,8 @@ class Felt(NamedTuple):
             return str(who)
         if player := self.seating[seat - 1]:
             return player
+        if not self.table.open:
+            raise Refused("table_closed", f"{self.table.table} is closed.", "Ask the pit.")
         raise Refused("empty_seat", f"Seat {seat} is empty.", f"To fill it: s PLAYER {seat}")
 
     def by_player(self, bets: Iterable[tuple[Who, T]]) -> dict[str, T]:

@@ -22,7 +22,8 @@ def run(shift: Shift) -> int:
         # Asking would take the pipe's commands for PINs, and lock the dealer's id.
         shift.ledger.require_sign_in()
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="surrogateescape")
+        encoding = sys.stdin.encoding if typing else "utf-8"
+        sys.stdin.reconfigure(encoding=encoding, errors="surrogateescape", newline=None)
     if not shift.locked:
         _look(shift)
     status = 0
@@ -75,8 +76,8 @@ def _next_line(question: Question | None, typing: bool) -> str | None:
 
 def _read_line() -> str | None:
     """Of a line that is too long, only enough is kept for it to be refused."""
-    enough = LONGEST_LINE + len("\ufeff\r\n")
+    enough = LONGEST_LINE + len("\ufeff\n")
     line = piece = sys.stdin.readline(enough) if sys.stdin else ""
     while piece and not piece.endswith("\n"):
         piece = sys.stdin.readline(enough)
-    return line.removeprefix("\ufeff").rstrip("\r\n") if line else None
+    return line.removeprefix("\ufeff").removesuffix("\n") if line else None

@@ -1,5 +1,6 @@
 """The console full screen. It has no palette, screenshot or suspend: nothing but the table."""
 
+import gc
 import os
 import time
 from typing import ClassVar
@@ -60,7 +61,7 @@ class Board(Widget, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         if y >= len(self._lines):
-            return Strip.blank(self.size.width)
+            return Strip.blank(self.size.width, self.rich_style)
         line, console = self._lines[y], self.app.console
         return Strip(line.render(console)).apply_style(console.get_style(line.style))
 
@@ -189,6 +190,7 @@ class Console(App[None], inherit_bindings=False):
 def run(shift: Shift) -> int:
     shift.ask_for_sign_in()
     console = Console(shift)
+    gc.freeze()  # Or a full collection walks all of Textual in the middle of a keystroke.
     console.run(mouse=False)
     if console.crash:
         raise console.crash

@@ -97,8 +97,9 @@ def test_a_refusal_writes_nothing_and_advises_the_consoles_own_keys(shift, ledge
     assert ledger.info().records == records
 
 
-def test_a_closed_table_has_no_console(ledger):
+def test_a_closed_table_has_no_console(shift, ledger):
     ledger.close_table("T1")
+    assert shift.hear("1 5").error.code == "table_closed"
     with refused("table_closed"):
         Shift(ledger, "T1")
 

@@ -13,7 +13,7 @@ HAND = "ante ann 25\na bo 10\nd 5h 9c\nr 1\ndraw 7d\n"
 def piped(ledger, reddog, monkeypatch):
     def pipe(lines, options="T1"):
         data = lines if isinstance(lines, bytes) else lines.encode()
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data), "utf-8"))
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data), "ascii", newline="\n"))
         return reddog.attempt(f"console {options}")
 
     return pipe
@@ -43,8 +43,9 @@ def test_the_commitment_is_told_once_and_before_the_cut(piped, ledger):
     assert out.index(hand.commitment) < out.index(" of ") < out.index(hand.seed)
 
 
-def test_a_file_saved_on_windows_plays_the_same(piped, ledger):
-    assert piped("\ufeff" + HAND.replace("\n", " \r\n\r\n").rstrip()).err == ""
+@pytest.mark.parametrize("ending", [" \r\n\r\n", "\r"])
+def test_a_file_plays_the_same_however_it_was_saved(piped, ledger, ending):
+    assert piped("\ufeff" + HAND.replace("\n", ending).rstrip()).err == ""
     assert balances(ledger) == {"ann": 1_100, "bo": 1_020}
 
 

@@ -63,9 +63,11 @@ def test_plain_mode_at_a_terminal_asks_for_the_pin_and_does_not_echo_it(staffed,
     assert antes(staffed) == {"ann": 5}
 
 
-def test_a_console_whose_terminal_is_gone_does_not_linger(ledger, location):
-    with on_a_pty("T1", "--db", location) as terminal:
+def test_it_plays_without_colour_and_leaves_when_its_terminal_is_gone(ledger, location):
+    with on_a_pty("T1", "--db", location, NO_COLOR="1") as terminal:
         terminal.wait_for("ANTES, PLEASE")
+        terminal.send("a ann 5\rd 5h 9c\rt 2d\r")
+        terminal.wait_for("HOUSE WINS")
         terminal.hang_up()
         assert terminal.process.wait(30) is not None
 
