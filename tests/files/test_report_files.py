@@ -1,6 +1,8 @@
 import csv
 import json
 import re
+import subprocess
+import sys
 from datetime import date, datetime
 from html.parser import HTMLParser
 from pathlib import Path
@@ -181,6 +183,26 @@ def test_a_file_that_cannot_be_written_is_refused_and_nothing_is_left(ledger, re
     assert reddog.refusal("report daily -o ''") == (2, "bad_format")
     assert reddog.refusal("report daily -o nowhere/daily.xlsx")[1] == "cannot_write"
     assert {*Path().iterdir()} == before
+
+
+ON_A_FULL_DISK = """
+import resource, sys
+from reddog_ledger import Ledger, LedgerError, write_report
+with Ledger.open(sys.argv[1]) as ledger:
+    report = ledger.daily_report()
+for room in (500, 5_000):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+    try:
+        write_report(report, "daily.xlsx")
+    except LedgerError as error:
+        print(error.code)
+"""
+
+
+def test_a_full_disk_leaves_no_workbook_and_no_traceback(ledger, path):
+    ran = subprocess.run([sys.executable, "-Bc", ON_A_FULL_DISK, path], capture_output=True)
+    assert (ran.stdout.split(), ran.stderr) == ([b"cannot_write"] * 2, b"")
+    assert not list(Path().glob("*daily*"))
 
 
 def test_a_section_too_long_for_a_sheet_is_refused_and_the_old_file_kept(monkeypatch):

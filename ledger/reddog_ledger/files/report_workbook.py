@@ -1,8 +1,10 @@
 """Any report as a workbook: a summary, then a sheet for each section."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +40,23 @@ def save_workbook(report: Report, path: Path) -> None:
             raise Refused("too_long", cause, "Write it as .csv, or ask for fewer days.")
     book = Workbook(write_only=True)
     book.properties.title, book.properties.creator = report.title, "reddog"
-    _add_summary(book, report)
-    for section in parts:
-        _add_section(book, section)
-    book.save(path)
+    # Packed in memory, as openpyxl prints tracebacks for what a full disk makes it leave open.
+    packed = BytesIO()
+    try:
+        _add_summary(book, report)
+        for section in parts:
+            _add_section(book, section)
+        book.save(packed)
+    except OSError:
+        _close_scratch_files(book.worksheets)
+        raise
+    path.write_bytes(packed.getvalue())
+
+
+def _close_scratch_files(sheets: Sequence[Any]) -> None:
+    for sheet in sheets:
+        with suppress(Exception):
+            sheet.close()
 
 
 def _add_summary(book: Workbook, report: Report) -> None:
