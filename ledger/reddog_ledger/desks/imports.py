@@ -76,12 +76,12 @@ class ImportDesk(Desk):
             reading = Reading(books.house, books.now, order, mark)
         run = Run(kind, file, reading, progress)
         with self._reading() as books:
-            run.rehearse(books)
-            rehearsed = run.unwritten(dry_run=dry_run)
-        if dry_run:
-            return rehearsed
+            if dry_run:
+                return run.rehearse(books)
+            run.check(books)
         try:
             request = () if ref is None else run.request()
             return self._write(Duty.IMPORT, request, run.decide, run.written, ref)
         except NothingNew:
-            return run.unwritten(dry_run=False)
+            with self._reading():
+                return run.unwritten(dry_run=False)

@@ -142,7 +142,7 @@ def test_only_a_supervisor_or_a_manager_imports(staffed):
 
 @pytest.fixture
 def meanwhile(location, monkeypatch):
-    """Has someone else import these rows between the rehearsal and the write."""
+    """Has someone else import these rows between the check and the write."""
 
     def arrange(*rows):
         request = Run.request

@@ -1,5 +1,7 @@
 import re
+import shutil
 import struct
+import subprocess
 from datetime import date, datetime, time
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -8,8 +10,8 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from reddog_ledger.files.sheets import workbook as reader
-from tests.files.sheets.saving import CAGE, faults, places, records, workbook
+from reddog_ledger.files.sheets.package import Package
+from tests.files.sheets.saving import CAGE, faults, places, records, saved, workbook
 
 EVENING = datetime.fromisoformat("2026-02-14 21:30")
 SLIP = [1, EVENING, "ann", "buy-in", 500]
@@ -93,24 +95,57 @@ def bomb():
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused_unopened(ledger, bomb, monkeypatch):
-    monkeypatch.delattr(reader, "load_workbook")
+    monkeypatch.delattr(Package, "elements")
     assert "unpacks to more than 100 MB" in faults(ledger, "cage", bomb, "file_too_large")[0]
-    # Nor does it help to lie about the size in the zip's directory.
-    raw = bytearray(bomb.read_bytes())
-    struct.pack_into("<I", raw, raw.rindex(b"PK\x01\x02") + 24, 10)
-    bomb.write_bytes(raw)
-    faults(ledger, "cage", bomb, "file_too_large")
 
 
-def test_entities_are_not_expanded(ledger):
-    sheet = edited(workbook(CAGE, SLIP), "<worksheet", '<!DOCTYPE w [<!ENTITY a "aa">]><worksheet')
+def test_a_part_that_lies_about_its_size_is_not_unpacked_past_it(ledger):
+    raw = bytearray(Path(workbook(CAGE, SLIP)).read_bytes())
+    # The last 22 bytes before a part's name in the zip's directory begin with its size.
+    struct.pack_into("<I", raw, raw.rindex(TAB.encode()) - 22, 10)
+    Path("liar.xlsx").write_bytes(raw)
+    assert "damaged" in faults(ledger, "cage", "liar.xlsx", "bad_sheet")[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<worksheet", '<!DOCTYPE w [<!ENTITY a "aa">]><worksheet'),
+        ("<sheetData>", "<a>" * 50_000 + "</a>" * 50_000 + "<sheetData>"),
+        ("<sheetData>", f'<sheetData a="{"a" * 2_000_000}">'),
+    ],
+    ids=["entities", "nesting", "one long tag"],
+)
+def test_xml_that_could_swell_is_refused(ledger, old, new):
+    sheet = edited(workbook(CAGE, SLIP), old, new)
     assert "damaged" in faults(ledger, "cage", sheet, "bad_sheet")[0]
 
 
-def test_a_row_number_past_any_spreadsheets_is_refused(ledger, monkeypatch):
-    monkeypatch.setattr(reader, "_MOST_ROWS", 1_000)
-    sheet = edited(workbook(CAGE, SLIP), '<row r="2"', '<row r="2000000000"')
-    assert "more rows" in faults(ledger, "cage", sheet, "bad_sheet")[0]
+def test_a_far_row_and_a_far_column_cost_nothing(ledger):
+    far = '<row r="2000000000"><c r="A1"><v>2</v></c><c r="XFD1"><v>1</v></c></row></sheetData>'
+    sheet = edited(workbook(CAGE, SLIP), "</sheetData>", far)
+    assert faults(ledger, "cage", sheet, "bad_rows")[0].startswith("Row 2000000000, column time")
+
+
+def test_text_in_runs_and_cells_with_no_address_are_read(empty):
+    runs = "<r><t>A.</t></r><r><t>_x000D_Patron</t></r><rPh><t>ruby</t></rPh>"
+    row = f'<row><c><v>7</v></c><c t="inlineStr"><is>{runs}</is></c></row></sheetData>'
+    empty.import_players(edited(workbook("id,name"), "</sheetData>", row))
+    assert empty.bankroll("7").name == "A. Patron"
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_what_libreoffice_saves_is_the_same_as_the_csv_file(ledger, tmp_path):
+    sheet = saved(
+        CAGE, '1,2026-02-14 21:30,ann,buy-in,"$1,250.10",card', "2,2026-02-15 00:00,bo,buy-in,=2+3"
+    )
+    profile = f"-env:UserInstallation={tmp_path.as_uri()}/office"
+    typed = "--infilter=CSV:44,34,76,1,,1033,false,true"
+    subprocess.run(
+        ["soffice", profile, "--headless", typed, "--convert-to", "xlsx", sheet], check=True
+    )
+    assert ledger.import_cage("sheet.xlsx").buy_ins == 1_255_10
+    assert ledger.import_cage(saved(Path(sheet).read_text().replace("=2+3", "5"))).skipped == 2
 
 
 def test_a_workbook_that_cannot_be_read_says_why(ledger):

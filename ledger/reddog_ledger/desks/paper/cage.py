@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.desk import PAPER_REFS, digest_of
-from reddog_ledger.desks.paper.intake import Intake, Source
+from reddog_ledger.desks.paper.intake import Entries, Intake, Source
 from reddog_ledger.desks.paper.purses import Purses
 from reddog_ledger.errors import Refused
 from reddog_ledger.files.sheets.cage import PaperSlip
@@ -16,7 +16,7 @@ from reddog_schemas.events.cage import BoughtIn, CashedOut
 from reddog_schemas.record import Paper, Ref
 
 
-def enter_slips(intake: Intake, slips: Iterable[PaperSlip]) -> Iterator[Draft]:
+def enter_slips(intake: Intake, slips: Iterable[PaperSlip]) -> Entries:
     purses, seen = Purses(intake.books.db), dict[str, PaperSlip]()
     for slip in slips:
         ref = Ref(key=f"{PAPER_REFS}slip/{number_key(slip.number)}", digest=digest_of(slip.meaning))
@@ -24,8 +24,8 @@ def enter_slips(intake: Intake, slips: Iterable[PaperSlip]) -> Iterator[Draft]:
         table = _table(intake, slip)
         if _is_new(intake, slip, ref, seen.setdefault(ref.key, slip)) and player:
             intake.added += 1
-            yield from _enter(intake, purses, slip._replace(player=player, table=table), ref)
-    yield from purses.left_owing()
+            yield _enter(intake, purses, slip._replace(player=player, table=table), ref)
+    yield purses.left_owing()
 
 
 def _table(intake: Intake, slip: PaperSlip) -> str | None:

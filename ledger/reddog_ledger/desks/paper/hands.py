@@ -6,7 +6,7 @@ from itertools import count
 
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.desk import PAPER_REFS, digest_of
-from reddog_ledger.desks.paper.intake import Intake, Source
+from reddog_ledger.desks.paper.intake import Entries, Intake, Source
 from reddog_ledger.desks.paper.purses import Purses
 from reddog_ledger.errors import Refused
 from reddog_ledger.files.sheets.hands import PaperHand, PaperSeat
@@ -23,7 +23,7 @@ from reddog_schemas.record import Paper, Record, Ref
 from reddog_schemas.settings import Rules
 
 
-def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Iterator[Draft]:
+def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Entries:
     db = intake.books.db
     purses = Purses(db)
     numbers = cache(lambda table: count(hands.last_number(db, table) + 1))
@@ -39,8 +39,8 @@ def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Iterator[Draft]:
             dealer = _Dealer(intake, hand)
             if dealer.play_out(paper, seats) and whole:
                 intake.added += 1
-                yield from _enter(intake, purses, paper, dealer)
-    yield from purses.left_owing()
+                yield _enter(intake, purses, paper, dealer)
+    yield purses.left_owing()
 
 
 class _Dealer:
@@ -121,9 +121,9 @@ def _ref(paper: PaperHand, payouts: Iterable[Payout]) -> Ref:
 
 
 def _mispaid(paper: PaperHand, payouts: Iterable[Payout]) -> list[tuple[Payout, int]]:
-    paid = {id_key(seat.player): seat.paid for seat in paper.seats}
-    pairs = ((due, paid.get(id_key(due.player))) for due in payouts)
-    return [(due, amount) for due, amount in pairs if amount is not None and amount != due.net]
+    paid = {id_key(seat.player): seat.paid for seat in paper.seats if seat.paid is not None}
+    pairs = [(due, paid.get(id_key(due.player), due.net)) for due in payouts] if paid else []
+    return [(due, amount) for due, amount in pairs if amount != due.net]
 
 
 def _compare(intake: Intake, paper: PaperHand, earlier: Record) -> None:

@@ -1,6 +1,6 @@
 """One pass over a sheet: whom it names, what is new on it, and what was irregular."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from functools import cache
 from typing import Literal, NamedTuple
@@ -16,6 +16,9 @@ from reddog_ledger.text import id_key, near_match
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import Irregularity
 from reddog_schemas.record import Paper, Record, Ref
+
+Entries = Iterator[Iterable[Draft]]
+"""The drafts of each new entry. They are made only if asked for, so a check alone is quicker."""
 
 _MOST_SUGGESTIONS = 20
 """Each looks through the whole register, and a sheet from the wrong house knows nobody."""

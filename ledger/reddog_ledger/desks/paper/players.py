@@ -1,9 +1,9 @@
 """Players from a sheet. The id decides who is new."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from reddog_ledger.books.posting import Draft
-from reddog_ledger.desks.paper.intake import Intake
+from reddog_ledger.desks.paper.intake import Entries, Intake
 from reddog_ledger.errors import Refused
 from reddog_ledger.files.sheets.players import PaperPlayer
 from reddog_ledger.floor import streams
@@ -13,7 +13,7 @@ from reddog_ledger.text import id_key
 from reddog_schemas.events.people import PlayerAdded
 
 
-def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Iterator[Draft]:
+def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
     seen, supplied = dict[str, PaperPlayer](), 0
     for player in players:
         first = seen.setdefault(id_key(player.id), player)
@@ -27,7 +27,7 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Iterator[Dr
             intake.added += 1
             if player.name:
                 intake.names[player.id] = player.name
-            yield Draft(streams.player(player.id), PlayerAdded(player=player.id))
+            yield [Draft(streams.player(player.id), PlayerAdded(player=player.id))]
     if supplied:
         intake.warnings.append(f"Names are supplied for players who had none: {supplied:,}.")
 

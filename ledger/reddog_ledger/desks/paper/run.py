@@ -1,13 +1,14 @@
-"""One import from end to end: the sheet read, the rehearsal, and the write."""
+"""One import from end to end: the sheet read, checked against the books, and written."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.paper.cage import enter_slips
 from reddog_ledger.desks.paper.hands import enter_hands
-from reddog_ledger.desks.paper.intake import Intake
+from reddog_ledger.desks.paper.intake import Entries, Intake
 from reddog_ledger.desks.paper.players import enter_players
 from reddog_ledger.desks.paper.summary import Summary
 from reddog_ledger.files.output import File
@@ -26,7 +27,7 @@ from reddog_schemas.record import Record
 class _Kind(NamedTuple):
     layout: Layout
     read: Callable[[Sheet, Reading], Sequence[Any]]
-    enter: Callable[[Intake, Iterable[Any]], Iterator[Draft]]
+    enter: Callable[[Intake, Iterable[Any]], Entries]
 
 
 _KINDS = {
@@ -35,7 +36,7 @@ _KINDS = {
     "hands": _Kind(hands.LAYOUT, hands.read_hands, enter_hands),
 }
 # The part of the progress bar, in thousandths, that each stage fills.
-_READING, _REHEARSING, _WRITING = range(250), range(250, 450), range(450, 1_000)
+_READING, _CHECKING, _WRITING = range(200), range(200, 400), range(400, 1_000)
 
 
 class NothingNew(Exception):
@@ -54,10 +55,15 @@ class Run:
     def request(self) -> tuple[object, ...]:
         return "import", self._kind, [entry.meaning for entry in self._entries]
 
-    def rehearse(self, books: Books) -> None:
-        """Finds every fault, and what is new, while the tables play on."""
-        for _ in self._drafts(books, _REHEARSING):
+    def check(self, books: Books) -> None:
+        """Finds every fault, and whether anything is new, while the tables play on."""
+        for _ in self._pass(books, _CHECKING):
             pass
+
+    def rehearse(self, books: Books) -> Imported:
+        for _ in self._drafts(books, range(_READING.stop, _WRITING.stop)):
+            pass
+        return self.unwritten(dry_run=True)
 
     def decide(self, books: Books) -> Iterator[Draft]:
         """Under the lock it is all decided afresh, as the books may have moved on."""
@@ -81,13 +87,17 @@ class Run:
         notes = self._intake.warnings
         return self._summary.answer(self._done(), None, dry_run, self._sheet, *notes)
 
-    def _drafts(self, books: Books, stage: range) -> Iterator[Draft]:
+    def _pass(self, books: Books, stage: range) -> Entries:
         self._intake = Intake(books, self._sheet.faults)
-        self._summary, closed_through = Summary(books, books.head.position), books.closed_through
-        for draft in self._enter(self._intake, self._watched(self._stage(stage))):
+        self._summary = Summary(books, books.head.position)
+        yield from self._enter(self._intake, self._watched(self._stage(stage)))
+        self._sheet.faults.refuse_if_any()
+
+    def _drafts(self, books: Books, stage: range) -> Iterator[Draft]:
+        closed_through = books.closed_through
+        for draft in chain.from_iterable(self._pass(books, stage)):
             self._summary.add(draft, closed_through)
             yield draft
-        self._sheet.faults.refuse_if_any()
 
     def _has_news(self) -> bool:
         return bool(self._intake.added or self._intake.names)

@@ -1,7 +1,7 @@
 """A sheet of hands, with one row for each seat."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
@@ -50,10 +50,10 @@ class PaperHand:
     seats: list[PaperSeat]
     whole: bool = True
     """False if a seat could not be read, when the rest is checked but not compared."""
+    key: Key = field(init=False)
 
-    @property
-    def key(self) -> Key:
-        return id_key(self.table), self.day, number_key(self.number)
+    def __post_init__(self) -> None:
+        self.key = id_key(self.table), self.day, number_key(self.number)
 
     @property
     def meaning(self) -> object:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from reddog_ledger.errors import BadInput
@@ -11,6 +12,7 @@ from reddog_ledger.files.sheets.delimited import text_grids
 from reddog_ledger.files.sheets.faults import Faults
 from reddog_ledger.files.sheets.grid import MEGABYTES, Grid, Uncalculated, bad_sheet
 from reddog_ledger.files.sheets.header import Header, Layout, find_header
+from reddog_ledger.files.sheets.workbook import workbook_grids
 from reddog_ledger.progress import Progress
 from reddog_ledger.text import quoted
 
@@ -72,21 +74,17 @@ def _grids(file: File) -> list[Grid]:
     if raw.startswith(_OLD_OFFICE):
         cause = "The file is an old XLS workbook, or has a password."
         raise bad_sheet(cause, "Save it as CSV or XLSX, with no password.")
-    if raw.startswith(_ZIP):
-        from reddog_ledger.files.sheets.workbook import workbook_grids
-
-        return workbook_grids(raw)
-    return text_grids(raw)
+    return workbook_grids(raw) if raw.startswith(_ZIP) else text_grids(raw)
 
 
 def _body(header: Header, progress: Progress) -> Iterator[tuple[Row, list[str], bool]]:
     """Each row below the header, its cells, and whether a blank row or a total is above it."""
     headings, last = [_clean(heading) for heading in header.headings], header.row
     for number, written in header.grid.lines():
-        if number % 1_000 == 0:
-            progress(number, max(number, header.grid.length))
         if number <= header.row:
             continue
+        if number % 1_000 == 0:
+            progress(number, max(number, header.grid.length, 1))
         cells = [_clean(cell) for cell in written]
         if not any(cells) or cells == headings:
             continue
@@ -97,6 +95,7 @@ def _body(header: Header, progress: Progress) -> Iterator[tuple[Row, list[str], 
             last = number
 
 
+@lru_cache(maxsize=4_096, typed=True)
 def _clean(cell: str) -> str:
     if type(cell) is not str:
         return cell

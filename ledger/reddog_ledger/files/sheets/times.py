@@ -12,6 +12,9 @@ from reddog_ledger.text import quoted
 
 DateOrder = Literal["dmy", "mdy"]
 
+SERIAL_ZERO = date(1899, 12, 30)
+"""A spreadsheet counts days from here."""
+
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
@@ -31,8 +34,7 @@ _CLOCK = re.compile(
     r" ?(?P<half>[ap]\.? ?m\.?|[ap]\b)? ?(?P<zone>[a-z]{1,5})? ?(?P<offset>[-+]\d\d(?::?\d\d)?)?",
     re.ASCII,
 )
-# A spreadsheet counts days from here. Five digits reach from 1927 to 2173.
-_SERIAL, _SERIAL_ZERO = re.compile(r"[0-9]{5}([.,][0-9]+)?"), date(1899, 12, 30)
+_SERIAL = re.compile(r"[0-9]{5}([.,][0-9]+)?")
 _TIME_ALONE = re.compile(r"[0-9]{1,2}([:.h][0-9]{2}){0,2}(\.[0-9]+)? ?([ap]\.? ?m?\.?)?", re.I)
 _MIDNIGHT = re.compile(r"[ T]00:00(:00)?$")
 
@@ -66,7 +68,7 @@ class Times:
             if not serial[1]:
                 raise _bad(text, "has no time of day")
             seconds = round(float(plain.replace(",", ".")) * 86_400)
-            return datetime.combine(_SERIAL_ZERO, time()) + timedelta(seconds=seconds)
+            return datetime.combine(SERIAL_ZERO, time()) + timedelta(seconds=seconds)
         if not (written := _date_in(plain)):
             raise _bad(text, "has no date" if _TIME_ALONE.fullmatch(plain) else "is not a time")
         day, rest = self._day(text, written), plain[written.end() :]

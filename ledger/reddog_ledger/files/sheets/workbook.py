@@ -1,131 +1,137 @@
-"""XLSX."""
+"""XLSX.
+
+It is read here and not by openpyxl, which takes three times as long over a large tab and cannot
+tell a formula with no saved result from an empty cell.
+"""
 
 import re
-import sys
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from copy import copy
-from datetime import date, datetime, time
-from functools import cache, partial
-from io import BytesIO
-from itertools import repeat
-from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache, partial
+from typing import NamedTuple
 
-from openpyxl import load_workbook
+from reddog_ledger.files.sheets.grid import MOST_COLUMNS, Figure, Grid, Line, Uncalculated
+from reddog_ledger.files.sheets.package import Package, unless_damaged
+from reddog_ledger.files.sheets.times import SERIAL_ZERO
+from reddog_schemas.base import MAX_ID
 
-from reddog_ledger.errors import BadInput, LedgerError
-from reddog_ledger.files.reading import MB
-from reddog_ledger.files.sheets.grid import (
-    MEGABYTES,
-    MOST_COLUMNS,
-    Figure,
-    Grid,
-    Line,
-    Uncalculated,
-    bad_sheet,
-)
-
-_MOST_ROWS = 1_048_576
+_MAC_ZERO = date(1904, 1, 1)
+_BYTES_IN_A_ROW = 350
 _NOISE = 1e-9
-_FORMULA = re.compile(rb"</(?:\w+:)?f>")
+# The formats that a workbook names by number alone, as far as it matters here.
+_BUILT_IN = dict.fromkeys((14, 15, 16, 17), "d") | dict.fromkeys((18, 19, 20, 21, 22, 45, 46), "h")
+_LITERALS = re.compile(r'"[^"]*"|\[(?!h+\])[^\]]*\]|[\\_*].')
+_ESCAPE = re.compile("_x(00[0-9A-Fa-f]{2})_")
+
+
+class _Book(NamedTuple):
+    package: Package
+    strings: list[str]
+    formats: list[str]
+    """Of each cell style, in lower case and without literal text."""
+    zero: date
 
 
 def workbook_grids(raw: bytes) -> list[Grid]:
     """One for each tab that is not hidden."""
-    with _unless_damaged():
-        has_formulas = _inspect(raw)
-        tabs = _tabs(raw, results=True)
-        formulas = _tabs(raw, results=False) if has_formulas else repeat(None)
+    with unless_damaged():
+        package = Package(raw)
+        main = dict(package.links("").values())["officeDocument"]
+        links, tabs, zero = package.links(main), dict[str, str](), SERIAL_ZERO
+        for tag, attributes, _, _ in package.elements(main):
+            if tag == "workbookPr" and attributes.get("date1904") in ("1", "true"):
+                zero = _MAC_ZERO
+            elif tag == "sheet" and attributes.get("state", "visible") == "visible":
+                [link] = (value for name, value in attributes.items() if name.endswith(":id"))
+                tabs[links[link][1]] = attributes["name"] or "?"
+        parts = dict(links.values())
+        strings = _strings(package, parts["sharedStrings"]) if "sharedStrings" in parts else ()
+        formats = _formats(package, parts["styles"]) if "styles" in parts else ()
+        book = _Book(package, list(strings), list(formats) or [""], zero)
         return [
-            Grid(partial(_lines, tab, twin), tab.max_row or 0, tab=tab.title)
-            for tab, twin in zip(tabs, formulas, strict=False)
+            Grid(partial(_lines, book, part), package.size(part) // _BYTES_IN_A_ROW, tab=name)
+            for part, name in tabs.items()
         ]
 
 
-@contextmanager
-def _unless_damaged() -> Iterator[None]:
+def _strings(package: Package, part: str) -> Iterator[str]:
+    runs = []
+    for tag, _, text, parent in package.elements(part):
+        if tag == "t" and parent != "rPh":
+            runs.append(text)
+        elif tag == "si":
+            yield _unescaped("".join(runs))
+            runs.clear()
+
+
+def _formats(package: Package, part: str) -> Iterator[str]:
+    codes = dict(_BUILT_IN)
+    for tag, attributes, _, parent in package.elements(part):
+        if (parent, tag) == ("numFmts", "numFmt"):
+            code = _LITERALS.sub("", attributes["formatCode"][:255]).lower()
+            codes[int(attributes["numFmtId"])] = code
+        elif (parent, tag) == ("cellXfs", "xf"):
+            yield codes.get(int(attributes.get("numFmtId", 0)), "")
+
+
+def _lines(book: _Book, part: str) -> Iterator[Line]:
+    number, column, cells, value, formula = 0, -1, list[str](), "", False
+    with unless_damaged():
+        for tag, attributes, text, parent in book.package.elements(part):
+            if tag == "v" or (tag == "t" and parent != "rPh"):
+                value += text
+            elif tag == "c":
+                name = attributes.get("r")
+                column = _column(name.rstrip("0123456789")) if name else column + 1
+                if (value or formula) and column < MOST_COLUMNS:
+                    cells += [""] * (column + 1 - len(cells))
+                    cells[column] = _text(book, attributes, value)
+                value, formula = "", False
+            elif tag == "f":
+                formula = True
+            elif tag == "row":
+                number = int(attributes.get("r", number + 1))
+                yield number, cells
+                column, cells = -1, []
+
+
+@lru_cache(maxsize=MOST_COLUMNS)
+def _column(letters: str) -> int:
+    if not re.fullmatch("[A-Z]{1,3}", letters):
+        raise ValueError(letters)
+    return sum(26**place * (ord(letter) - 64) for place, letter in enumerate(letters[::-1])) - 1
+
+
+def _text(book: _Book, cell: dict[str, str], value: str) -> str:
+    type = cell.get("t", "n")
+    if not value:
+        return "" if type == "str" else Uncalculated("=")
+    if type == "s":
+        return book.strings[int(value)]
+    if type == "b":
+        return "FALSE" if value in ("0", "false") else "TRUE"
+    if type == "n":
+        return _number(value, book.formats[int(cell.get("s", 0))], book.zero)
+    return _unescaped(value)
+
+
+@lru_cache(maxsize=4_096)
+def _number(value: str, format: str, zero: date) -> str:
     try:
-        yield
-    except LedgerError:
-        raise
-    except Exception:
-        # openpyxl has no error of its own for a broken file: it fails wherever it happens to be.
-        raise bad_sheet("The file is damaged, or is not an XLSX workbook.") from None
+        number = float(value)
+        if re.search("[dyh]", format):
+            moment = datetime.combine(zero, time()) + timedelta(seconds=round(number * 86_400))
+            if 0 <= number < 1:
+                return str(moment.time())
+            return str(moment if "h" in format or number % 1 else moment.date())
+    except (ValueError, OverflowError):
+        return value
+    # Fifteen digits are what a spreadsheet shows. The rest is the noise of binary fractions.
+    figure = "0" if abs(number) < _NOISE else f"{number:.15g}"
+    # The format 000 is how a spreadsheet keeps the zeros of 007.
+    padded = figure.isdigit() and not format.strip("0") and len(format) <= MAX_ID
+    return Figure(figure.zfill(len(format)) if padded else figure)
 
 
-def _inspect(raw: bytes) -> bool:
-    """Refuse a workbook that unpacks past the limit. Tells whether it has any formula."""
-    room, has_formulas = MEGABYTES * MB, False
-    too_large = BadInput(
-        "file_too_large",
-        f"The workbook unpacks to more than {MEGABYTES} MB, the limit for a sheet.",
-        "Split it, or save the one tab as CSV.",
-    )
-    with ZipFile(BytesIO(raw)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > room:
-            raise too_large
-        for part in map(copy, archive.infolist()):
-            if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise bad_sheet("The file is packed as no XLSX workbook is.")
-            # The declared size may be a lie, so what comes out is counted too.
-            part.file_size, tail = sys.maxsize, b""
-            with archive.open(part) as stream:
-                while chunk := stream.read(MB):
-                    if (room := room - len(chunk)) < 0:
-                        raise too_large
-                    has_formulas = has_formulas or bool(_FORMULA.search(tail + chunk))
-                    tail = chunk[-16:]
-    return has_formulas
-
-
-def _tabs(raw: bytes, *, results: bool) -> list[Any]:
-    with warnings.catch_warnings(action="ignore"):
-        book = load_workbook(BytesIO(raw), read_only=True, data_only=results, keep_links=False)
-    return [tab for tab in book.worksheets if tab.sheet_state == "visible"]
-
-
-def _lines(tab: Any, twin: Any) -> Iterator[Line]:
-    """`twin` is the same tab with formulas in place of their results, or None."""
-    rows = zip(_rows(tab), _rows(twin) if twin else repeat(()), strict=False)
-    for number, (row, formulas) in enumerate(rows, 1):
-        if number > _MOST_ROWS:
-            raise bad_sheet("The workbook has more rows than a spreadsheet can hold.")
-        with _unless_damaged():
-            cells = [_text(cell) for cell in row]
-        for index, formula in enumerate(formulas):
-            if formula.data_type == "f" and row[index].data_type == "n" and not cells[index]:
-                cells[index] = Uncalculated("=")
-        yield number, cells
-
-
-def _rows(tab: Any) -> Iterator[Any]:
-    # Some programs declare a tab smaller than it is, and its last rows would be lost.
-    tab.reset_dimensions()
-    rows = tab.iter_rows()
-    while True:
-        with _unless_damaged(), warnings.catch_warnings(action="ignore"):
-            row = next(rows, None)
-        if row is None:
-            return
-        yield row[:MOST_COLUMNS]
-
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None or type(value) is str:
-        return value or ""
-    if type(value) in (int, float):
-        # Fifteen digits are what a spreadsheet shows. The rest is the noise of binary fractions.
-        figure = f"{value:.15g}" if abs(value) >= _NOISE else "0"
-        return Figure(figure.zfill(_digits_shown(cell.number_format) * figure.isdigit()))
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value if "h" in cell.number_format.lower() else value.date())
-    return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-@cache
-def _digits_shown(number_format: str) -> int:
-    """The format `000` is how a spreadsheet keeps the zeros of 007."""
-    return 0 if number_format.strip("0") else len(number_format)
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
