@@ -8,7 +8,7 @@ from reddog_ledger.books.days import day_totals
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.money import format_money
-from reddog_ledger.projections import engine, tree
+from reddog_ledger.projections import accounts, engine, tree
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_schemas.answers.checks import Finding
@@ -84,8 +84,9 @@ def _difference(table: Table, stored: Row | None, true: Row | None) -> Finding:
 def check_closes(
     rebuilt: Database, closes: Sequence[tuple[Record, DayClosed]]
 ) -> Iterator[Finding]:
+    held = accounts.held_at_close(rebuilt, [closed.day for _, closed in closes])
     for record, closed in closes:
-        true = day_totals(rebuilt, closed.day)
+        true = day_totals(rebuilt, closed.day, held[closed.day])
         for name, recorded in closed.totals.items():
             if recorded != true.get(name):
                 message = (

@@ -24,7 +24,7 @@ _MOST_REMEMBERED = 2_000
 
 
 class Books:
-    """Remembers what it has read for as long as the log has the same head."""
+    """Remembers each stream that it has read, until someone else appends to it."""
 
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -36,10 +36,15 @@ class Books:
 
     def refresh(self) -> None:
         """Call at the start of each transaction."""
-        head, self.now = log.head(self.db), clock.now()
-        if head != self.head:
+        self.now = clock.now()
+        if since := log.since(self.db, self.head):
+            self.head, changed = since
+            for name in changed:
+                self._streams.pop(name, None)
+                self._last.pop(name, None)
+        else:
             self.forget()
-        self.head = head
+            self.head = log.head(self.db)
 
     def forget(self) -> None:
         self._streams, self._last, self._records = {}, {}, {}

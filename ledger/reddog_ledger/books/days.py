@@ -72,15 +72,12 @@ def amendments(db: Database, first: date, last: date) -> Iterator[Amendment]:
                 yield Amendment(day, counts.period, before, after)
 
 
-def day_totals(db: Database, day: date) -> dict[str, int | None]:
-    """What `day close` records. These keys are stored data."""
+def day_totals(db: Database, day: date, held: Counter[str] | None = None) -> dict[str, int | None]:
+    """What `day close` records. These keys are stored data. An audit gives `held` for each day."""
     play = [row for row in hands.play(db, day, day) if not row.prior_day]
     figures = [each.figures for each in counted(db, periods.of_days(db, day, day))]
-    moved, held = Counter[tuple[str, str]](), Counter[str]()
-    for ((book, _), kind), amount in accounts.totals(db, day, day).items():
-        moved[book, kind] += amount
-    for (book, _), balance in accounts.closing_balances(db, day).items():
-        held[book] += balance
+    moved = accounts.moved_by_book(db, day)
+    held = accounts.held_at_close(db, [day])[day] if held is None else held
     return {
         "hands": sum(row.hands for row in play),
         "antes": sum(row.antes for row in play),

@@ -17,6 +17,7 @@ EVENTS = Table(
 )
 INSERT = EVENTS.insert()
 PAGE = 4_096
+_NEAR = 500
 
 Line = tuple[int, str, int, bytes, bytes]
 """A row as stored: position, stream, version, body, hash."""
@@ -66,6 +67,17 @@ def check_format(first_body: bytes) -> None:
 def head(db: Database) -> Head:
     last = db.rows("SELECT position, hash FROM events ORDER BY position DESC LIMIT 1")
     return Head(*last[0]) if last else Head(0, NO_HASH)
+
+
+def since(db: Database, known: Head) -> tuple[Head, set[str]] | None:
+    """The head and the streams that grew after `known`, if that is in the log and not far back."""
+    found = db.rows(
+        "SELECT position, hash, stream FROM events WHERE position >= ? ORDER BY position LIMIT ?",
+        (known.position, _NEAR + 1),
+    )
+    if not 0 < len(found) <= _NEAR or found[0][:2] != known:
+        return None
+    return Head(*found[-1][:2]), {stream for _, _, stream in found[1:]}
 
 
 def lines(db: Database, after: int, until: int) -> list[Line]:
