@@ -59,7 +59,7 @@ class Database(Protocol):
         """Like `rows`, for more of them than should be held at once."""
 
     def run(self, sql: str, each: Iterable[Sequence[object]]) -> None:
-        """Run a change once for each row of values."""
+        """Run a change once for each row of values. A fault may show only at a later call."""
 
     def reading(self) -> AbstractContextManager[None]:
         """One consistent view, which holds up no writer."""

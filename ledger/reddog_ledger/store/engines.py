@@ -17,7 +17,7 @@ Location = str | PathLike[str]
 
 _SCHEMES = ("postgresql://", "postgres://")
 # Taken for a file's name, any of these would be printed, and with it any password in it.
-_MEANT_FOR_A_SERVER = re.compile(r"://|^\W*postgres(ql)?:|:/.*:.*@|password\s*=", re.IGNORECASE)
+_MEANT_FOR_A_SERVER = re.compile(r"(?i)://|postgres(ql)?:/|^[^./][^:]*:.*@|password\s*=")
 
 
 def open_database(location: Location) -> Database:

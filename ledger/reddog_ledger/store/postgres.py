@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,13 +13,7 @@ from reddog_ledger.store import postgres_faults, postgres_lock, postgres_roles
 from reddog_ledger.store import postgres_schema as schema
 from reddog_ledger.store.database import Row, Table
 from reddog_ledger.store.postgres_address import Address
-from reddog_ledger.store.postgres_session import Session, tries
-from reddog_ledger.store.postgres_sql import batched, translated
-
-_BATCH = 2_000
-"""Rows in one message, either way."""
-_FEW = 3
-"""Up to this many rows go faster one by one, as their statement is already planned."""
+from reddog_ledger.store.postgres_session import BATCH, Session, tries
 
 _WITNESS = "SELECT pg_current_xact_id(), position, hash FROM events ORDER BY position DESC LIMIT 1"
 # The number alone will not do: after a crash or a failover, it can be given out again.
@@ -57,29 +50,20 @@ class Postgres:
         # PostgreSQL's text cannot hold a NUL, so nothing matches one, and it cannot be sent.
         if any(type(value) is str and "\0" in value for value in values):
             return []
-        return self._session.execute(translated(sql), values).fetchall()
+        return self._session.send(self._session.planned(sql, values))
 
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
-        name, query = (
-            f"scan_{self._session.statements}",
-            self._session.bound(translated(sql), values),
-        )
-        fetch = f"FETCH {_BATCH} FROM {name}"
-        found = self._session.send(f"DECLARE {name} NO SCROLL CURSOR FOR {query}; {fetch}")
-        while len(found) == _BATCH:
+        session, name = self._session, f"scan_{self._session.messages}"
+        session.queue(f"DECLARE {name} NO SCROLL CURSOR FOR {session.bound(sql, values)}")
+        while len(found := session.send(f"FETCH {BATCH} FROM {name}")) == BATCH:
             yield from found
-            found = self._session.send(fetch)
-        self._session.send(f"CLOSE {name}")
+        session.queue(f"CLOSE {name}")
         yield from found
 
     def run(self, sql: str, each: Iterable[Sequence[object]]) -> None:
-        remaining = iter(each)
-        while rows := list(islice(remaining, _BATCH)):
-            if len(rows) > _FEW or not rows[0]:
-                self._session.send(batched(self._session, sql, rows))
-            else:
-                for row in rows:
-                    self._session.execute(translated(sql), row)
+        for row in each:
+            # What takes no values may be DDL, which cannot be planned.
+            self._session.queue(self._session.planned(sql, row) if row else sql)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -89,10 +73,9 @@ class Postgres:
     @contextmanager
     def writing(self, begin: str | None = None) -> Iterator[None]:
         """`begin` stands in for the write lock, where there is no ledger yet."""
-        self._recreated = False
-        with self._session.transaction(begin or postgres_lock.begin()):
-            with postgres_lock.heartbeat(self._session):
-                yield
+        session, self._recreated = self._session, False
+        with postgres_lock.heartbeat(session), session.transaction(begin or postgres_lock.begin()):
+            yield
             if self._recreated:
                 postgres_roles.prepare(self)
             self._commit()
@@ -157,4 +140,8 @@ def key_folder() -> Path:
     """A server has no folder that terminals share, so each account keeps keys in its own."""
     if chosen := os.environ.get("REDDOG_KEY_DIR"):
         return Path(chosen).absolute()
-    return Path(os.path.expanduser("~/.local/share/reddog")).absolute()  # noqa: PTH111
+    try:
+        return Path.home() / ".local" / "share" / "reddog"
+    except RuntimeError:
+        cause = "This account has no home folder to keep its key files in."
+        raise Unusable("bad_key_file", cause, "Name a folder with REDDOG_KEY_DIR.") from None

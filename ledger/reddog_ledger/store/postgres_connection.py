@@ -5,7 +5,6 @@ import os
 import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
-from psycopg.types.numeric import Int8Dumper
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
@@ -31,6 +30,7 @@ _SESSION = (
     "SET enable_seqscan = off",
     "SET enable_bitmapscan = off",
     "SET jit = off",
+    "SET plan_cache_mode = force_generic_plan",
     # An answer must mean that the commit is on disk. A stricter setting is left as it is.
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') = 'off'",
@@ -50,12 +50,11 @@ def connect(address: Address) -> Connection:
         psycopg.conninfo.make_conninfo("", **_UNLESS_GIVEN | patience | address.settings),
         autocommit=True,
         client_encoding="UTF8",
-        prepare_threshold=1,
+        prepare_threshold=None,
     )
     try:
         _check_suitable(connection, address.name)
         connection.adapters.register_loader("numeric", _WholeNumber)
-        connection.adapters.register_dumper(int, Int8Dumper)
         connection.execute("; ".join([*_SESSION, f"SET lock_timeout = '{lock.PATIENCE}s'"]))
     except BaseException:
         connection.close()

@@ -43,17 +43,19 @@ def heartbeat(session: Session) -> Iterator[None]:
     finished = threading.Event()
 
     def beat() -> None:
-        worked, sent, beats = time.process_time(), session.statements, 0
+        worked, sent, beats = time.process_time(), session.messages, 0
         while not finished.wait(SILENCE / 5):
-            beats = beats + 1 if session.statements == sent else 0
+            beats = beats + 1 if session.messages == sent else 0
             if time.process_time() - worked > _SOME_WORK and beats < _MOST_BEATS:
                 # The holder meets any fault for itself, at its next statement.
                 with suppress(psycopg.Error):
-                    session.connection.execute("", prepare=False)
-            worked, sent = time.process_time(), session.statements
+                    session.connection.execute("")
+            worked, sent = time.process_time(), session.messages
 
-    threading.Thread(target=beat, daemon=True).start()
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
     try:
         yield
     finally:
         finished.set()
+        thread.join()

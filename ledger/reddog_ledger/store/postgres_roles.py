@@ -13,6 +13,7 @@ _TERMINAL_MAY = {
 _ON_OTHER_TABLES = "SELECT, INSERT, UPDATE, DELETE"
 _KEPT_FROM_AUDITORS = ("pins",)
 _LONGEST_STEM = 63 - len("_terminal")
+_MAY_READ = "SELECT has_table_privilege(CAST(? AS name), 'events', 'SELECT')"
 
 
 class Roles(NamedTuple):
@@ -65,9 +66,6 @@ def notes(db: Database) -> tuple[str, ...]:
         "Set their passwords in psql with \\password ROLE. Whoever holds the terminals' password "
         "can append to the log without a PIN.",
     )
-
-
-_MAY_READ = "SELECT has_table_privilege(CAST(? AS name), 'events', 'SELECT')"
 
 
 def _rights(terminal: bool, tables: list[str]) -> list[str]:

@@ -1,10 +1,13 @@
 """A conversation with the server that outlives its connections: statements and transactions."""
 
+import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 
 import psycopg
+from psycopg.adapt import Transformer
 from psycopg.pq import TransactionStatus
 
 from reddog_ledger.store import lock, postgres_faults
@@ -12,31 +15,54 @@ from reddog_ledger.store.database import Row
 from reddog_ledger.store.postgres_address import Address
 from reddog_ledger.store.postgres_connection import connect
 
+BATCH = 2_000
+"""The most rows in one message, either way."""
 _PAUSE = 0.2
+_TYPES = {int: "bigint", str: "text", bytes: "bytea"}
+_QUOTED_OR_MARK = re.compile(r"""('[^']*'|"[^"]*")|\?""")
 
 
 class Session:
+    """The whole floor waits while one terminal holds the lock, so round trips are kept few: changes
+    are queued, and travel with the next query.
+
+    They go as one simple query. A pipeline would be as quick, but the server never counts a client
+    that hangs inside one as idle, and would leave it holding the lock.
+    """
+
     def __init__(self, address: Address) -> None:
+        self.messages = 0
         self._address = address
-        self.statements = 0
+        self._queued: list[str] = []
         self._connect(was_connected=False)
 
-    def execute(self, sql: str, values: Sequence[object]) -> psycopg.Cursor[Row]:
-        """One statement, whose plan the server keeps."""
-        self.statements += 1
-        return self._cursor.execute(sql, values)
+    def queue(self, statement: str) -> None:
+        self._queued.append(statement)
+        if len(self._queued) >= BATCH:
+            self.send()
 
-    def send(self, statements: str) -> list[Row]:
-        """Any number, in one round trip. Gives the rows of the last."""
-        self.statements += 1
-        cursor = self._binder.execute(statements)
+    def send(self, *statements: str) -> list[Row]:
+        """Whatever is queued and then these. Gives the rows of the last."""
+        message, self._queued = "; ".join([*self._queued, *statements]), []
+        self.messages += 1
+        cursor = self._cursor.execute(message)
         while cursor.nextset():
             pass
-        return cursor.fetchall() if cursor.description else []
+        return [] if cursor.rownumber is None else cursor.fetchall()
 
     def bound(self, sql: str, values: Sequence[object]) -> str:
-        """For `send`: the statement with its values in it, as psycopg quotes them."""
-        return self._binder.mogrify(sql, values)
+        """The statement with its values in it, as psycopg quotes them."""
+        return _marked(sql, self._literals(values))
+
+    def planned(self, sql: str, values: Sequence[object]) -> str:
+        """Like `bound`, but as a call of a plan that the server keeps."""
+        key = sql, *map(type, values)
+        if key not in self._plans:
+            name = f"plan_{self.messages}"
+            types = _bracketed(_TYPES.get(type(value), "unknown") for value in values)
+            self.send(f"PREPARE {name}{types} AS {_marked(sql, (f'${n}' for n in count(1)))}")
+            self._plans[key] = name
+        return f"EXECUTE {self._plans[key]}{_bracketed(self._literals(values))}"
 
     @contextmanager
     def transaction(self, begin: str) -> Iterator[None]:
@@ -51,6 +77,10 @@ class Session:
         finally:
             self._roll_back()
 
+    def _literals(self, values: Sequence[object]) -> Iterator[str]:
+        literal = self._transformer.as_literal
+        return ("NULL" if value is None else literal(value).decode() for value in values)
+
     def _begin(self, begin: str) -> None:
         try:
             self.send(begin)
@@ -62,11 +92,11 @@ class Session:
             self.send(begin)
 
     def _roll_back(self) -> None:
+        self._queued = []
         if self.connection.pgconn.transaction_status != TransactionStatus.IDLE:
-            # If the connection is lost, the server rolls back by itself. This goes past the
-            # cursor, which would forget every prepared statement at the end of each read.
-            with suppress(psycopg.OperationalError), self.connection.lock:
-                self.connection.pgconn.exec_(b"ROLLBACK")
+            # If the connection is lost, the server rolls back by itself.
+            with suppress(psycopg.Error):
+                self.send("ROLLBACK")
 
     def _connect(self, *, was_connected: bool) -> None:
         try:
@@ -76,10 +106,22 @@ class Session:
             fault = postgres_faults.not_connected(name, error, was_connected=was_connected)
         else:
             self._cursor = self.connection.cursor()
-            self._binder = psycopg.ClientCursor(self.connection)
+            self._transformer = Transformer(self.connection)
+            self._plans: dict[tuple[object, ...], str] = {}
             return
         # Raised out here, as psycopg's error holds the connection and so its password.
         raise fault
+
+
+def _marked(sql: str, marks: Iterator[str]) -> str:
+    # A value has the database's collation, by which it would be lowered otherwise than a column.
+    sql = sql.replace("lower(?)", 'lower(? COLLATE "C")')
+    return _QUOTED_OR_MARK.sub(lambda found: found[1] or next(marks), sql)
+
+
+def _bracketed(items: Iterable[str]) -> str:
+    listed = ", ".join(items)
+    return listed and f"({listed})"
 
 
 def tries() -> Iterator[None]:
