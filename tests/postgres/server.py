@@ -16,6 +16,13 @@ import psycopg
 ADMIN, PASSWORD = "admin", "s3cret-Pw"
 """Every role that the tests make has this password, and no output may ever hold it."""
 
+# Most real databases sort text as a language does, and not by bytes as the ledger must.
+_IN_ENGLISH = " TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"
+_HAS_ICU = (
+    "SELECT current_setting('server_version_num')::int >= 150000"
+    " AND EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i')"
+)
+
 
 def programs():
     """The folder of the newest server that is installed, if any is."""
@@ -95,11 +102,9 @@ def running_server(*, durable=False):
         server = Server(Path(folder), durable=durable)
         try:
             server.start()
-            sql(
-                server.url(),
-                f"CREATE ROLE owner LOGIN CREATEROLE PASSWORD '{PASSWORD}'",
-                "CREATE DATABASE reddog OWNER owner",
-            )
+            owner = f"CREATE ROLE owner LOGIN CREATEROLE PASSWORD '{PASSWORD}'"
+            [(has_icu,)] = sql(server.url(), owner, _HAS_ICU)
+            sql(server.url(), "CREATE DATABASE reddog OWNER owner" + _IN_ENGLISH * has_icu)
             yield server
         finally:
             server.stop()
