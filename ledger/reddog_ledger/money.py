@@ -67,6 +67,7 @@ def checked_amount(cents: object, *, zero: bool = False) -> int:
 
 
 def format_money(cents: int, *, signed: bool = False) -> str:
+    """Cents as people read them: 1,250.00."""
     units, rest = divmod(abs(cents), 100)
     sign = "-" if cents < 0 else "+" if signed and cents else ""
     return f"{sign}{units:,}.{rest:02}"

@@ -27,6 +27,8 @@ def receipt(done: Receipt) -> Iterator[str]:
         yield from _table(done)
     elif isinstance(done, DayReceipt):
         yield from _day(done)
+    elif done.type == "ControlsTurnedOn":
+        yield "The manager is added. Every write now needs --by ID and a PIN."
     yield from warnings(done.warnings)
 
 

@@ -1,0 +1,115 @@
+"""The reference pages that are made from the code: python -m tests.docs.reference"""
+
+import inspect
+import re
+from typing import get_args
+
+import typer
+
+import reddog_ledger
+from reddog_cli.app import build
+from reddog_ledger import Ledger
+from reddog_ledger.floor.staff import NEEDS_APPROVAL, Duty
+from reddog_schemas.base import Role
+from reddog_schemas.events import Event
+from tests.support import ROOT
+
+MARK = "<!-- The rest of this page is made from the code: python -m tests.docs.reference -->\n"
+STANDARD = {"--db", "--by", "--ref", "--approver", "--json"}
+
+
+def commands(group=None, path="reddog"):
+    """Each command, with the words that call it."""
+    for name, command in (group or typer.main.get_command(build())).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{path} {name}")
+        else:
+            yield f"{path} {name}", command
+
+
+def example_of(command):
+    return command.epilog.splitlines()[-1].strip()
+
+
+def _commands_page():
+    for path, command in commands():
+        shown = [each for each in command.params if not getattr(each, "hidden", False)]
+        own = [each for each in shown if each.opts[0] not in STANDARD]
+        usage = [
+            _spelled(each) for each in own if each.param_type_name == "argument" or each.required
+        ]
+        yield f"\n## {path.removeprefix('reddog ')}\n\n{inspect.cleandoc(command.help)}\n"
+        yield f"```text\n{' '.join([path, *usage])}\n{example_of(command)}\n```\n"
+        yield from (f"- `{_spelled(each)}`: {_explained(each)}" for each in own)
+        if standard := [f"`{each.opts[0]}`" for each in shown if each.opts[0] in STANDARD]:
+            yield f"- Also {', '.join(standard)}."
+
+
+def _spelled(parameter):
+    if parameter.param_type_name == "argument":
+        return parameter.metavar
+    return (
+        f"{'/'.join(parameter.opts + parameter.secondary_opts)} {parameter.metavar or ''}".strip()
+    )
+
+
+def _explained(parameter):
+    default = parameter.default if isinstance(parameter.default, str) else ""
+    return parameter.help + f" Default: {default}." * bool(default)
+
+
+def _events_page():
+    yield "\n| Event | Fields |\n|---|---|"
+    for event in get_args(Event):
+        fields = event.model_fields.items()
+        names = [f"`{name}`{'?' * (f.default is None)}" for name, f in fields if name != "type"]
+        yield f"| `{event.__name__}` | {', '.join(names)} |"
+
+
+def _staff_page():
+    roles = get_args(Role)
+    yield f"\n| May | {' | '.join(roles)} | Needs an approver |\n|---|{':-:|' * (len(roles) + 1)}"
+    for duty in Duty:
+        marks = [role in duty.roles for role in roles] + [duty in NEEDS_APPROVAL]
+        yield f"| {duty.words} | {' | '.join('yes' * mark for mark in marks)} |"
+
+
+def _api_page():
+    yield "\n## Functions\n"
+    for name in reddog_ledger.__all__:
+        if inspect.isfunction(function := getattr(reddog_ledger, name)):
+            yield _signature(name, function)
+    for owner in Ledger.__mro__:
+        own = [name for name in vars(owner) if name[0] != "_" and callable(getattr(owner, name))]
+        if own:
+            yield f"\n## {inspect.getmodule(owner).__doc__.partition(':')[0].strip('.`')}\n"
+            yield from (_signature(name, getattr(Ledger, name)) for name in own)
+
+
+def _signature(name, function):
+    signature = inspect.signature(function)
+    bare = [
+        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+    ]
+    call = re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(bare)))
+    answer = inspect.formatannotation(signature.return_annotation).strip("'")
+    answer = re.sub(r"[\w.]+\.", "", answer)
+    return f"- `{name}{call} -> {answer}`  \n  {' '.join(function.__doc__.split())}"
+
+
+PAGES = {
+    "commands.md": _commands_page,
+    "events.md": _events_page,
+    "staff.md": _staff_page,
+    "api.md": _api_page,
+}
+
+
+def page(name):
+    written = (ROOT / "docs" / name).read_text(encoding="utf-8").partition(MARK)[0]
+    return written + MARK + "\n".join(PAGES[name]()) + "\n"
+
+
+if __name__ == "__main__":
+    for name in PAGES:
+        (ROOT / "docs" / name).write_text(page(name), encoding="utf-8")

@@ -1,0 +1,83 @@
+import ast
+import re
+import shlex
+import shutil
+
+import pytest
+
+from reddog_ledger.demo import play_demo
+from tests.docs import reference
+from tests.support import ROOT, Shell
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SOURCE = [file for folder in ("ledger", "cli") for file in (ROOT / folder).rglob("*.py")]
+CARRIES_A_CODE = r"(BadInput|Refused|Unusable|CheckFailed|[Ff]inding|_refusal|_about|_fault)$"
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    play_demo(folder / "demo.db", hands=60)
+    shutil.copytree(ROOT / "docs/examples", folder / "examples")
+    return folder
+
+
+@pytest.fixture
+def shell(demo_folder, tmp_path, monkeypatch):
+    shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
+    monkeypatch.setenv("REDDOG_DB", "demo.db")
+    return Shell()
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.name)
+def test_a_pages_commands_work(shell, page):
+    """The README's two lines that install are run by .ci/run."""
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        if line and not line.startswith(("python3 ", "#")):
+            assert line.startswith("reddog ")
+            shell(re.sub(r"\s+# .*", "", line.removeprefix("reddog ")))
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_a_pages_python_works(shell, page):
+    """Each page's code makes its own assertions."""
+    exec("".join(blocks(page, "python")), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_commands_example_is_understood(shell):
+    for path, command in reference.commands():
+        example = reference.example_of(command)
+        assert example.startswith(path)
+        assert example in shell(f"{path.removeprefix('reddog')} --help")
+        # Parsed and not run, since examples such as a void do not follow one from another.
+        command.make_context(path, shlex.split(example.removeprefix(path)))
+
+
+@pytest.mark.parametrize("name", reference.PAGES)
+def test_the_reference_is_what_the_code_gives(name):
+    """To mend it: python -m tests.docs.reference"""
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == reference.page(name)
+
+
+def test_the_list_of_codes_is_the_codes_in_the_source():
+    listed = set(re.findall(r"(?m)^\| `(\w+)`", (ROOT / "docs/errors.md").read_text("utf-8")))
+    literals, raised = set(), set()
+    for node in (node for file in SOURCE for node in ast.walk(ast.parse(file.read_bytes()))):
+        if isinstance(node, ast.Constant):
+            literals.add(node.value)
+        elif isinstance(node, ast.Call) and re.search(CARRIES_A_CODE, ast.unparse(node.func)):
+            values = [*node.args[:2], *(each.value for each in node.keywords if each.arg == "code")]
+            texts = (each.value for each in values if isinstance(each, ast.Constant))
+            raised |= {text for text in texts if re.fullmatch(r"[a-z]+(_[a-z]+)+", str(text))}
+    assert raised - listed == set()
+    assert listed - literals == set()
