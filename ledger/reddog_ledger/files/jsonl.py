@@ -73,7 +73,7 @@ class Export:
             self._check(position, line, body)
             yield body
             position += 1
-            if size and not position % log.PAGE:
+            if not position % log.PAGE and self._stream.seekable():
                 progress(self._stream.tell(), size)
         if position == 1:
             raise not_an_archive(self.file, "it is empty")
