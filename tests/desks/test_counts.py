@@ -57,6 +57,14 @@ def test_a_second_box_adds_to_the_drop_just_entered(clock, ledger):
     assert (table_on(ledger, WEDNESDAY).drop, table_on(ledger, THURSDAY).drop) == (300_00, None)
 
 
+def test_a_drop_that_follows_more_play_is_the_running_periods(clock, ledger):
+    clock.move_to("2026-03-05T06:00-06:00")
+    ledger.count_tray("T1", dollars(5_000))
+    ledger.drop("T1", dollars(200))
+    play(ledger, "5h 9c Kd", {"ann": 7})
+    assert ledger.drop("T1", 0).period_day == THURSDAY
+
+
 def test_slips_are_numbered_without_a_gap_and_a_reversed_one_stays_listed(ledger):
     wrong = ledger.fill("T1", dollars(900))
     with refused("bad_amount"):

@@ -145,14 +145,12 @@ def _period_for(books: Books, kind: SlipKind, table: str, day: date | None) -> P
             raise Refused("wrong_day", f"{table} has no period on {day}.", "Check --day.")
     else:
         latest_first = periods.latest(books.db, table, 2)
-    return (
-        _period_of_box(days.counted(books.db, latest_first)) if kind == "drop" else latest_first[0]
-    )
+    return _period_of_box(books, latest_first) if kind == "drop" else latest_first[0]
 
 
-def _period_of_box(latest_first: list[days.Counted]) -> Period:
+def _period_of_box(books: Books, latest_first: list[Period]) -> Period:
     """A box is counted after it comes off the table, when the next period may have begun."""
-    latest, *earlier = latest_first
+    latest, *earlier = days.counted(books.db, latest_first)
     if latest.period.ended and latest.latest.drop is None:
         return latest.period
     if uncounted := [counts for counts in earlier if counts.latest.drop is None]:
@@ -160,7 +158,9 @@ def _period_of_box(latest_first: list[days.Counted]) -> Period:
     if earlier and not latest.period.ended:
         # A second box follows the first with nothing entered at the table in between.
         first_box = max(entry.position for entry in earlier[0].entries if entry.kind == "drop")
-        since = (entry.position for entry in latest.entries if entry.kind != "win")
-        if first_box > max(since, default=latest.period.id):
+        since = [entry.position for entry in latest.entries if entry.kind != "win"]
+        if hand := books.latest_hand(latest.period.table):
+            since.append(books.hand_records(hand.id)[0].position)
+        if first_box > max([latest.period.id, *since]):
             return earlier[0].period
     return latest.period

@@ -33,6 +33,7 @@ def antes(house, table, bets):
     view = yield
     if not state.in_play:
         hand.commitment, hand.dealing_key = view["commitment"], house.dealing_key
+        hand.period.last_entry = house.tick
         state.hands, state.latest, house.hands[hand.id] = state.hands + 1, hand, hand
     for player, amount in bets.items():
         house.move(player, "stake", hand.antes.get(player, 0) - amount)
