@@ -3,19 +3,32 @@
 import errno
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_ABANDONED_AFTER = 24 * 60 * 60
+"""Seconds."""
 
 
 @contextmanager
 def partial_file(target: Path, mode: int = 0o666) -> Iterator[Path]:
     """An empty file beside the target. It is removed at the end, unless it was moved."""
-    partial = target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.partial"
-    partial.touch(mode, exist_ok=False)
+    partial = target.parent / f".{target.name[:50]}.reddog-{os.urandom(4).hex()}.partial"
     try:
+        partial.touch(mode, exist_ok=False)
+        _clear_abandoned(partial)
         yield partial
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # it must not hide why the work failed
+            partial.unlink()
+
+
+def _clear_abandoned(fresh: Path) -> None:
+    """What a killed backup left is hidden and large, and holds names that may since be erased."""
+    for other in fresh.parent.glob(".*.reddog-????????.partial"):
+        with suppress(OSError):
+            if fresh.stat().st_mtime - other.stat().st_mtime > _ABANDONED_AFTER:
+                other.unlink()
 
 
 def place_new(partial: Path, target: Path) -> None:
