@@ -1,9 +1,12 @@
 """What SQLite's errors mean to the person at the terminal."""
 
+import errno
 import sqlite3
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
+
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 def not_a_ledger(name: str) -> Unusable:
@@ -17,7 +20,7 @@ def explained(name: str, error: sqlite3.Error | OSError) -> Unusable:
         return lock.busy()
     if kind == "NOTADB":
         return not_a_ledger(name)
-    if kind in ("FULL", "IOERR"):
+    if kind in ("FULL", "IOERR") or getattr(error, "errno", None) in _DISK_FAULTS:
         return Unusable(
             "disk_fault",
             f"The disk that holds {name} is full or failing ({said}).",
@@ -29,8 +32,9 @@ def explained(name: str, error: sqlite3.Error | OSError) -> Unusable:
             f"{name} cannot be opened or written ({said}).",
             "Check the permissions of the file and of its folder.",
         )
-    return Unusable(
-        "ledger_damaged",
-        f"{name} is damaged ({said}).",
-        "Run reddog audit. If the log is whole, reddog rebuild mends it; if not, restore a backup.",
-    )
+    if kind == "CORRUPT":
+        # A rebuild cannot even drop a table with a bad page, but a backup reads only the log.
+        advice = "Keep the file. Restore a new backup of it, if one can be made, or else the last."
+    else:
+        advice = "Run reddog rebuild, then reddog audit. If either fails, restore a backup."
+    return Unusable("ledger_damaged", f"{name} is damaged ({said}).", advice)
