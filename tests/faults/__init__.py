@@ -1,0 +1,1 @@
+"""Bad nights: killed writers, crowds, full disks, damaged files and altered records."""

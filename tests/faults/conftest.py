@@ -1,0 +1,27 @@
+import shutil
+
+import pytest
+
+from tests.faults.scene import PINS, set_the_scene
+from tests.support import Shell
+
+
+@pytest.fixture(scope="session")
+def _stage(tmp_path_factory):
+    return set_the_scene(tmp_path_factory.mktemp("scene")).parent
+
+
+@pytest.fixture
+def house(_stage, tmp_path, monkeypatch):
+    """The path of a copy of the scene, in a folder of its own, with its manager signed in."""
+    path = shutil.copytree(_stage, tmp_path / "house") / "reddog.db"
+    for sheet in path.parent.glob("*.csv"):
+        sheet.rename(tmp_path / sheet.name)
+    for name, value in (PINS | {"REDDOG_DB": str(path)}).items():
+        monkeypatch.setenv(name, value)
+    return path
+
+
+@pytest.fixture
+def shell(house):
+    return Shell()

@@ -1,0 +1,103 @@
+"""A small ledger with every kind of event in it, and a command of each kind to try on it."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from unittest.mock import patch
+
+from reddog_ledger import Approver, Ledger, Refused, clock, count_of
+from tests.support import deal_a_spread, play
+
+OPENING = datetime(2026, 3, 4, 21, tzinfo=UTC)
+PINS = {"REDDOG_STAFF": "mia", "REDDOG_PIN": "1111", "REDDOG_APPROVER_PIN": "2222"}
+SLIPS = "slip,time,player,type,amount,table\n{},2026-03-04 15:00,bo,buy-in,5,T1\n"
+HANDS = (
+    "table,hand,time,player,ante,raise,card1,card2,card3\nT1,{},2026-03-04 15:00,bo,500,,5h,9c,7d\n"
+)
+READS = (
+    *("bankroll", "bankroll ann --as-of '2026-03-04 16:00'", "table list", "staff list"),
+    *("hand show T1-1", "hand list", "hand list --player ann --around '2026-03-04 15:00'"),
+    *("replay T2-1", "dispute show D1", "dispute list", "public-key", "audit"),
+    *("report daily 2026-03-04", "report daily 2026-03-05", "report cash 2026-03-04"),
+    *("report exceptions 2026-03-05", "report statement ann", "report fairness 2026-03-04"),
+    *("export -o out.jsonl", "export -o out.journal --format hledger", "backup out.backup"),
+)
+WRITES = (
+    *("buy-in ann 5 --table T1 --ref first", "cash-out ann 5", "tip T1 ann 1", "player add cy"),
+    *("ante T1 ann 5", "deal T1 5h 9c", "raise T1 ann", "draw T1 7d"),
+    *("table fill T1 5 --approver sue", "table count T1 5", "table drop T1 5", "table close T1"),
+    *("table open T1", "correct T1-1 --ante ann=5 --reason x --approver sue"),
+    *("void T1-1 --reason x --approver sue", "adjust ann 5 --reason x --approver sue"),
+    *("reverse 4 --reason x --approver sue", "dispute open T1-1 ann 5 --claim x"),
+    *("import cage slips.csv", "import hands hands.csv", "checkpoint"),
+    *("evidence T1-1 -o out.json", "day close --reason x", "rebuild"),
+)
+
+
+def set_the_scene(folder):
+    """Gives the ledger's path. Beside it are two sheets that have not been imported."""
+    path = folder / "reddog.db"
+    with (
+        patch("reddog_ledger.desks.pins._COST", 2),
+        clock.pretend(OPENING),
+        Ledger.create(path, timezone="America/Chicago", by="pit") as ledger,
+    ):
+        _first_day(ledger)
+        with clock.pretend(OPENING + timedelta(days=1)):
+            _second_day(ledger, folder)
+    _write_sheets(folder, 2)
+    return path
+
+
+def _first_day(ledger):
+    ledger.add_player("ann", name="Ann")
+    ledger.add_player("bo")
+    ledger.buy_in("ann", 4_000_00, ref="slip 1")
+    ledger.open_table("T1", cards="physical", tray=count_of([(100_00, 50)]))
+    ledger.open_table("T2")
+    ledger.buy_in("bo", 300_00, table="T1")
+    ledger.seat_players("T1", ["ann", None, "bo"])
+    play(ledger, "5h 9c 7d", {"ann": 25, "bo": 10}, ["ann"])
+    deal_a_spread(ledger)
+    ledger.draw("T2")
+    ledger.change_rules("T2", decks=2)
+    ledger.ante("T2", "bo", 5_00)
+    ledger.void(ledger.latest_hand("T2").hand, reason="left")
+    ledger.close_table("T2", tray=100_00)
+    ledger.reverse(ledger.tip("T1", "ann", 1_00).position, reason="meant for T2")
+    ledger.fill("T1", 1_000_00)
+    count = ledger.count_tray("T1", 5_500_00, day=OPENING.date() + timedelta(days=1))
+    ledger.recount_tray("T1", 5_535_00, replaces=count.position, reason="miscounted")
+    ledger.drop("T1", 300_00)
+    ledger.cash_out("ann", 50_00)
+
+
+def _second_day(ledger, folder):
+    sue = Approver("sue", "2222")
+    ledger.add_staff("mia", role="manager", pin="1111")
+    with suppress(Refused):
+        ledger.sign_in("mia", "0000")
+    ledger.sign_in("mia", "1111")
+    ledger.add_staff("sue", role="dealer", pin="0000")
+    ledger.change_staff("sue", role="supervisor")
+    ledger.set_pin("sue", "2222")
+    ledger.close_day(reason="T2 was not counted")
+    ledger.correct("T1-1", antes={"bo": 20_00}, reason="misread", approver=sue)
+    ledger.open_dispute("T1-1", "bo", 600_00, claim="underpaid")
+    ledger.note_dispute("D1", "tape seen")
+    ledger.record_notice("D1")
+    ledger.resolve_dispute("D1", "goodwill", reason="regular", pay=5_00, approver=sue)
+    ledger.exclude_player("bo", reason="asked to be")
+    ledger.reinstate_player("bo", reason="asked to be")
+    ledger.forget_player("ann")
+    ledger.change_thresholds(variance=1_00)
+    Path(ledger.info().key_files[1]).unlink()
+    ledger.replace_signing_key(reason="lost")
+    _write_sheets(folder, 1)
+    ledger.import_cage(folder / "slips.csv")
+    ledger.import_hands(folder / "hands.csv")
+
+
+def _write_sheets(folder, number):
+    (folder / "slips.csv").write_text(SLIPS.format(number))
+    (folder / "hands.csv").write_text(HANDS.format(number))
