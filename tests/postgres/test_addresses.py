@@ -46,7 +46,9 @@ def at(server):
         ("dbname=reddog password=Xq7Zk9", "bad_location"),
     ],
 )
-def test_a_url_that_fails_never_gives_its_password_away(at, reddog, url, code):
+def test_a_url_that_fails_never_gives_its_password_away(at, reddog, monkeypatch, url, code):
+    if code == "bad_location":
+        monkeypatch.setattr("psycopg.connect", lambda *_, **__: pytest.fail("It was not refused."))
     url = url.format(at=at)
     with pytest.raises(LedgerError) as caught:
         Ledger.open(url)
