@@ -40,6 +40,10 @@ def codes(verification):
     return {finding.code for finding in verification.findings}
 
 
+def story(verification):
+    return [entry.summary for entry in verification.events]
+
+
 def types(document):
     return [json.loads(proved["line"])["event"]["type"] for proved in document["records"]]
 

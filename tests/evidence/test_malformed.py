@@ -10,7 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reddog_ledger import BadInput, verify
-from tests.evidence.files import checked, codes, document, raised_hand, sign_again, signing_key
+from tests.evidence.files import (
+    change,
+    checked,
+    codes,
+    document,
+    proved,
+    raised_hand,
+    sign_again,
+    signing_key,
+)
 from tests.support import dollars, refused
 
 PAGE = '<html><pre id="reddog-evidence">{}</pre>'
@@ -80,6 +89,20 @@ def test_a_line_that_is_no_record_is_a_finding(file, line):
     assert codes(checked(file)) == {"unreadable_record"}
 
 
+@pytest.mark.parametrize("zone", ["Mars/Olympus", "../x", "America", "a\0/b", "__init__.py/x"])
+def test_a_time_zone_that_the_reader_lacks_gives_way_to_utc(file, path, zone):
+    change(file, "LedgerOpened", timezone=zone)
+    sign_again(file, signing_key(path))
+    assert checked(file | {"since": None}).events[0].at.tzname() == "UTC"
+
+
+def test_a_time_that_no_clock_gives_is_a_finding(file, path):
+    entry = proved(file, "Raised")
+    entry["line"] = json.dumps(json.loads(entry["line"]) | {"at": "0001-01-01T00:00:00Z"})
+    sign_again(file, signing_key(path))
+    assert "dated in the year 1." in checked(file).verdict
+
+
 @pytest.mark.parametrize("saved", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_that_was_laid_out_and_saved_again_still_verifies(file, saved):
     text = json.dumps(file, indent=4, sort_keys=True, ensure_ascii=False)
@@ -119,7 +142,7 @@ def test_a_wrong_value_anywhere_never_tells_another_story(file, data):
     container[key] = data.draw(ANY_VALUE)
     with suppress(BadInput):
         verification = checked(damaged)
-        assert not verification.ok or verification.story == checked(file).story
+        assert not verification.ok or verification.events == checked(file).events
 
 
 @settings(max_examples=300)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Correction, verify
-from tests.evidence.files import raised_hand
+from tests.evidence.files import raised_hand, story
 from tests.support import dollars, events_of, play, rewrite
 
 
@@ -106,6 +106,6 @@ def test_verify_checks_the_records_in_a_page_and_says_that_it_did_not_read_the_r
     file.write_text(source.replace("ann raises", "bo raises"), encoding="utf-8")
     verification = verify(file)
     assert "only the records embedded" in verification.not_established[0]
-    assert "ann raises 10.00" in verification.story
+    assert "ann raises 10.00" in story(verification)
     file.write_text(source.replace("lucky 7", "lucky 8"), encoding="utf-8")
     assert verify(file).findings[0].code == "not_in_log"

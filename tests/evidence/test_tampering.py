@@ -57,7 +57,7 @@ def test_a_change_fails_even_if_the_house_signs_it(file, hand, path, type, field
     verification = checked(file)
     assert {"not_in_log", cause} <= codes(verification)
     assert type in verification.verdict
-    assert (verification.cards, verification.story, verification.established) == ((), (), ())
+    assert (verification.cards, verification.events, verification.established) == ((), (), ())
     sign_again(file, signing_key(path))
     assert cause in codes(checked(file))
     assert codes(checked(file)) <= {cause, "hand_differs"}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Correction, verify
-from tests.evidence.files import checked, codes, document, hand_in_play, raised_hand, types
+from tests.evidence.files import checked, codes, document, hand_in_play, raised_hand, story, types
 from tests.support import dollars, play, refused
 
 
@@ -55,7 +55,14 @@ def test_it_holds_the_hand_its_rules_its_mends_and_its_disputes_and_nothing_else
     ]
     verification = checked(file)
     assert [(seat.player, seat.net) for seat in verification.seats] == [("ann", dollars(300))]
-    assert "ann is paid 5.00 (D3: Sorry)" in verification.story
+    assert "ann is paid 5.00 (D3: Sorry)" in story(verification)
+
+
+def test_it_prints_what_the_records_say_in_the_houses_time(clock, ledger, reddog):
+    hand = raised_hand(ledger)
+    said = reddog(f"evidence {hand.hand} -o e.html\nverify e.html")
+    for expected in ("15:00:00  pit  ann raises 10.00", "spreads pay", hand.commitment, hand.seed):
+        assert expected in said
 
 
 def test_it_always_says_that_a_later_mend_may_exist(ledger):
@@ -148,7 +155,7 @@ def test_awkward_text_survives_the_file(ledger):
     ledger.open_dispute(play(ledger, "Qs Kd", {"ann": 5}).hand, "ann", 1, claim=claim)
     for name in ("e.json", "e.html"):
         ledger.write_evidence("T1-1", name)
-        assert verify(name).story[-1].endswith(claim)
+        assert story(verify(name))[-1].endswith(claim)
 
 
 def test_a_refusal_writes_no_file_and_signs_nothing(ledger, reddog):

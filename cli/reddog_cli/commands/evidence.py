@@ -10,10 +10,12 @@ import typer
 from reddog_cli.command import command
 from reddog_cli.options import Hand, argument, option
 from reddog_cli.show.checks import findings
-from reddog_cli.show.layout import paragraph
+from reddog_cli.show.hands import timeline
+from reddog_cli.show.layout import pairs, paragraph
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import Ledger, verify
 from reddog_ledger.files.reading import decode_text, read_bytes, read_checkpoint
+from reddog_ledger.floor.describe import rules_in_words
 from reddog_schemas.answers.evidence import EvidenceWritten, Verification
 
 app = typer.Typer()
@@ -48,8 +50,14 @@ def _verified(checked: Verification) -> Iterator[str]:
         yield from paragraph(f"FAILED. Do not rely on this file's account of {checked.hand}.")
         return
     yield from paragraph(f"{checked.hand} verified. {checked.verdict}")
+    facts = {
+        "Rules": checked.rules and rules_in_words(checked.rules),
+        "Commitment": checked.commitment,
+        "Seed": checked.seed,
+    }
+    yield from ("", *pairs((name, fact) for name, fact in facts.items() if fact))
+    yield from ("", *timeline(checked.events))
     for heading, sentences in (
-        ("The records say", checked.story),
         ("Established", checked.established),
         ("Not established", checked.not_established),
     ):

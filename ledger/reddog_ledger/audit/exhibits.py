@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from datetime import UTC, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.floor import streams
@@ -34,6 +36,14 @@ class Exhibits(NamedTuple):
     def opened(self) -> LedgerOpened | None:
         first = self.keys[0] if self.keys else None
         return first.event if first and first.event.type == "LedgerOpened" else None
+
+    @property
+    def zone(self) -> tzinfo:
+        """The house's, if the reader's machine knows it."""
+        try:
+            return ZoneInfo(self.opened.timezone) if self.opened else UTC
+        except (LookupError, ValueError, OSError, ImportError, TypeError):
+            return UTC
 
     @property
     def public_keys(self) -> list[str]:

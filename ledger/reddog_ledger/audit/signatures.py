@@ -6,6 +6,7 @@ from contextlib import suppress
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.audit.exhibits import Exhibits, repeated_key
 from reddog_ledger.errors import BadInput, Unusable
+from reddog_ledger.floor.calendar import YEARS
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.contents import contents_text, positions_listed
@@ -27,6 +28,8 @@ def read_lines(evidence: Evidence, signed: Checkpoint) -> tuple[list[Record], li
             record = log.decode(number, line)
             if key := repeated_key(proved.line):
                 raise log.damaged(f"Record {number} has the key {quoted(key)} twice.")
+            if record.happened.year not in YEARS:
+                raise log.damaged(f"Record {number} is dated in the year {record.happened.year}.")
         except Unusable as error:
             message = error.cause.replace(f"Record {number}", f"Line {number} of the records", 1)
             findings.append(Finding(code="unreadable_record", message=message))

@@ -7,13 +7,14 @@ from reddog_ledger.audit import signatures
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, sort_exhibits
 from reddog_ledger.audit.replay import replay, rerun
 from reddog_ledger.errors import BadInput
-from reddog_ledger.floor.describe import describe
+from reddog_ledger.floor.entries import in_words
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.note import VerifierKey
 from reddog_ledger.text import quoted
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Evidence, Verification
+from reddog_schemas.answers.receipts import Entry
 
 MOST_FINDINGS = 100
 
@@ -47,7 +48,6 @@ def verify(
             size=signed.size,
             public_key=str(key) if key else None,
         )
-    told = sorted([*exhibits.hand, *exhibits.cases], key=lambda record: record.position)
     return Verification(
         ok=True,
         hand=hand.id,
@@ -61,7 +61,10 @@ def verify(
         status=hand.status,
         cards=hand.cards,
         seats=hand.payouts,
-        story=tuple(describe(record.event) for record in told),
+        rules=hand.rules,
+        commitment=hand.opened.commitment,
+        seed=hand.seed,
+        events=_events(exhibits),
     )
 
 
@@ -74,6 +77,11 @@ def parse_commitment(text: str) -> str:
         f"{quoted(text)} is not a commitment.",
         "Give all 64 hexadecimal digits that were shown when the hand opened.",
     )
+
+
+def _events(exhibits: Exhibits) -> tuple[Entry, ...]:
+    told = sorted([*exhibits.hand, *exhibits.cases], key=lambda record: record.position)
+    return tuple(Entry(**in_words(record, exhibits.zone)) for record in told)
 
 
 def _check_hand(evidence: Evidence, hand: Hand, commitment: str | None) -> Iterator[Finding]:

@@ -1,7 +1,5 @@
 """The evidence as a page for a patron or a regulator. It shows nothing that its records lack."""
 
-from zoneinfo import ZoneInfo
-
 from reddog_ledger.audit.exhibits import Exhibits, sort_exhibits
 from reddog_ledger.audit.replay import rerun
 from reddog_ledger.files.evidence import as_json
@@ -26,7 +24,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
     hand = rerun(exhibits.id, rules, exhibits.hand).hand if rules else None
     if not (house and hand):
         raise log.damaged(checked.verdict)
-    zone, end = ZoneInfo(house.timezone), exhibits.end or exhibits.hand[0]
+    zone, end = exhibits.zone, exhibits.end or exhibits.hand[0]
     return render_page(
         "evidence.html",
         name=name,

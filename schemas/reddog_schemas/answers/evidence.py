@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.answers.checks import Finding
+from reddog_schemas.answers.receipts import Entry
 from reddog_schemas.base import Shape, Status, Text
 from reddog_schemas.events.hand import Payout
+from reddog_schemas.settings import Rules
 
 MAX_RECORDS = 10_000
 
@@ -55,10 +57,13 @@ class Verification(Shape):
     in_earlier_checkpoint: bool | None = None
     """Whether the hand had ended by the checkpoint that was given, if one was."""
     status: Status | None = None
-    """With the three fields below, what the records say. They are empty unless `ok`."""
+    """With the fields below, what the records say. They are empty unless `ok`."""
     cards: tuple[str, ...] = ()
     seats: tuple[Payout, ...] = ()
-    story: tuple[str, ...] = ()
+    rules: Rules | None = None
+    commitment: str | None = None
+    seed: str | None = None
+    events: tuple[Entry, ...] = ()
 
 
 class EvidenceWritten(Shape):
