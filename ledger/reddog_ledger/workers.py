@@ -9,10 +9,10 @@ import os
 import pickle
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack, suppress
-from itertools import cycle
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
+from itertools import cycle, starmap
+from typing import Any, TypeVar
 
 R = TypeVar("R")
 
@@ -32,33 +32,35 @@ def wanted_for(records: int) -> int:
     return min(cores, MOST)
 
 
-def share(
-    work: Callable[..., R], jobs: Iterable[tuple[Any, ...]], workers: int
-) -> Generator[R, None, None]:
-    """`work(*job)` for each job, in order. Close it to end the workers early."""
-    if not workers:
-        yield from (work(*job) for job in jobs)
-        return
-    with ExitStack() as stack:
-        crew = [_Worker(work, stack) for _ in range(workers)]
-        busy = deque[_Worker[R]]()
-        for job, worker in zip(jobs, cycle(crew)):
+class Crew(ExitStack):
+    """As many workers as a log of this length deserves, which end with the `with` block."""
+
+    def __init__(self, records: int) -> None:
+        super().__init__()
+        self._workers = [self.enter_context(closing(_Worker())) for _ in range(wanted_for(records))]
+
+    def map(self, work: Callable[..., R], jobs: Iterable[tuple[Any, ...]]) -> Iterator[R]:
+        """`work(*job)` for each job, in order."""
+        if not self._workers:
+            yield from starmap(work, jobs)
+        busy = deque[_Worker]()
+        for worker, job in zip(cycle(self._workers), jobs):
             # The worker gets its next job first, and is at it while the caller uses its last.
-            done = [busy.popleft().result()] if len(busy) == workers else []
-            worker.begin(job)
+            done = [busy.popleft().result()] if worker in busy else []
+            worker.begin(work, job)
             busy.append(worker)
             yield from done
         for worker in busy:
             yield worker.result()
 
 
-class _Worker(Generic[R]):
+class _Worker:
     """If its process fails in any way, the job is done here, where a real fault can be raised."""
 
-    def __init__(self, work: Callable[..., R], stack: ExitStack) -> None:
+    def __init__(self) -> None:
         from subprocess import DEVNULL, PIPE, Popen
 
-        self._work, self._process = work, None
+        self._process = None
         with suppress(OSError):
             # In a session of its own it hears no Ctrl-C. It ends when told, or when its pipe does.
             self._process = Popen(
@@ -67,28 +69,29 @@ class _Worker(Generic[R]):
                 stdout=PIPE,
                 stderr=DEVNULL,
                 start_new_session=True,
+                pipesize=1 << 20,
             )
-        stack.callback(self._end)
 
-    def begin(self, job: tuple[Any, ...]) -> None:
-        self._job = job
+    def begin(self, work: Callable[..., Any], job: tuple[Any, ...]) -> None:
+        self._work, self._job = work, job
         if self._process and self._process.stdin:
+            pickler = pickle.Pickler(self._process.stdin)
+            pickler.fast = True  # a job has no cycles, and looking for them is most of the cost
             try:
-                pickle.dump((self._work, job), self._process.stdin)
+                pickler.dump((work, job))
                 self._process.stdin.flush()
             except OSError:
-                self._end()
+                self.close()
 
-    def result(self) -> R:
+    def result(self) -> Any:
         if self._process and self._process.stdout:
             try:
-                result: R = pickle.load(self._process.stdout)
-                return result
+                return pickle.load(self._process.stdout)
             except Exception:  # what is not a whole pickle can raise nearly anything
-                self._end()
+                self.close()
         return self._work(*self._job)
 
-    def _end(self) -> None:
+    def close(self) -> None:
         process, self._process = self._process, None
         if process:
             with suppress(OSError), process:

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 
-from reddog_ledger import workers
 from reddog_ledger.audit import comparison
 from reddog_ledger.audit.chain import finding, head_at
 from reddog_ledger.audit.conduct import Conduct
@@ -17,6 +16,7 @@ from reddog_ledger.proof.checkpoint import Checkpoint
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.sqlite import scratch
+from reddog_ledger.workers import Crew
 from reddog_schemas.answers.checks import Audit, Finding
 from reddog_schemas.record import NO_HASH, Record
 
@@ -58,9 +58,8 @@ class _Walk:
     def to_the_end(self, view: _View) -> None:
         with view():
             size = log.head(self._db).position
-        crew = workers.wanted_for(size - self._head.position)
-        with closing(workers.share(check_page, self._pages(view, size), crew)) as pages:
-            for checked in pages:
+        with Crew(size - self._head.position) as crew:
+            for checked in crew.map(check_page, self._pages(view, size)):
                 with view():
                     self._take(checked)
                 self._progress(checked.end, size)
@@ -117,7 +116,7 @@ class _Walk:
             checked.changes.keep(self._rebuilt)
             # A position that was changed to a huge one would be a long way to hash.
             if end - start <= 2 * log.PAGE:
-                tree.grow(self._rebuilt, self._db, start, end)
+                tree.grow(self._rebuilt, self._db, start, end, checked.blocks)
         except engine.CANNOT_PROJECT as error:
             message = f"Records {start + 1} to {end} cannot be projected ({error})."
             findings.append(finding("unreadable_record", message, start + 1, ""))

@@ -1,7 +1,8 @@
 """What the ledger keeps beside the log, against what the log alone gives."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice, starmap, zip_longest
+from operator import ne
 
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.books.days import day_totals
@@ -51,7 +52,7 @@ def check_projections(db: Database, rebuilt: Database) -> Iterator[Finding]:
         if table.name == "balances":
             yield from check_balance(db)
         in_order = f"{table.select()} ORDER BY {', '.join(table.key)}"
-        if any(a != b for a, b in zip_longest(db.scan(in_order), rebuilt.scan(in_order))):
+        if any(starmap(ne, zip_longest(db.scan(in_order), rebuilt.scan(in_order)))):
             yield from islice(_differences(table, db, rebuilt), _MOST_ROWS_NAMED)
 
 

@@ -6,7 +6,7 @@ from reddog_ledger.audit.chain import about, finding, read_chain
 from reddog_ledger.audit.conduct import ENDS, check_hand
 from reddog_ledger.audit.standing import Standing
 from reddog_ledger.floor import streams
-from reddog_ledger.projections import engine
+from reddog_ledger.projections import engine, tree
 from reddog_ledger.store import log
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.record import Record
@@ -19,6 +19,7 @@ class Checked:
     end: int
     findings: list[Finding] = field(default_factory=list)
     changes: engine.Changes = field(default_factory=engine.Changes)
+    blocks: dict[int, bytes] = field(default_factory=dict)
     hands: int = 0
     unrevealed: list[str] = field(default_factory=list)
     loose: dict[str, list[Record]] = field(default_factory=dict)
@@ -56,4 +57,6 @@ def check_page(page: list[log.Line], before: log.Head, standing: Standing) -> Ch
                 checked.unrevealed.append(stream.removeprefix(streams.HANDS))
             if stream in rules:
                 findings += check_hand(rules.pop(stream), loose.pop(stream))
+    if not findings:
+        checked.blocks = tree.blocks_in(before.position, [line[-1] for line in page])
     return checked

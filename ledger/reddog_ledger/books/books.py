@@ -11,7 +11,7 @@ from reddog_ledger.floor.disputes import Dispute, fold_dispute, parse_dispute_id
 from reddog_ledger.floor.house import House, fold_house
 from reddog_ledger.floor.players import Player, fold_player
 from reddog_ledger.floor.staff import Staff, fold_staff
-from reddog_ledger.game.hand import Hand, begin, fold, hand_id, parse_hand_id
+from reddog_ledger.game.hand import Hand, begin, evolve, hand_id, parse_hand_id
 from reddog_ledger.projections import hands
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
@@ -33,6 +33,9 @@ class Books:
         self._streams: dict[str, list[Record]] = {}
         self._last: dict[str, Record | None] = {}
         self._records: dict[int, Record] = {}
+        # An action asks for each of these several times. With each, the last record folded.
+        self._house: tuple[Record, House] | None = None
+        self._hand: tuple[Record, Hand] | None = None
 
     def refresh(self) -> None:
         """Call at the start of each transaction."""
@@ -92,7 +95,9 @@ class Books:
         records = self.stream(streams.HOUSE)
         if not records or records[0].event.type != "LedgerOpened":
             raise log.damaged("The log does not begin with the ledger's opening record.")
-        return fold_house(records[0].event, records)
+        if self._house is None or self._house[0] is not records[-1]:
+            self._house = records[-1], fold_house(records[0].event, records)
+        return self._house[1]
 
     def thresholds_at(self, position: int | None) -> Thresholds:
         """Those in force then, so that a new setting does not change a closed day's reports."""
@@ -168,12 +173,26 @@ class Books:
 
     def hand(self, id: str, until: int | None = None) -> Hand:
         """As it stands, or as it stood at the position `until`."""
-        first, *rest = self.hand_records(id)
+        records = self.hand_records(id)
+        if until is not None and until < records[-1].position:
+            records = [records[0], *(record for record in records[1:] if record.position <= until)]
+        hand, done = self._folded_so_far(records)
+        for record in records[done:]:
+            hand = evolve(hand, record.event)
+        self._hand = records[-1], hand
+        return hand
+
+    def _folded_so_far(self, records: Sequence[Record]) -> tuple[Hand, int]:
+        """The hand, and how many of these records are in it."""
+        for done, record in enumerate(records, 1):
+            if self._hand and self._hand[0] is record:
+                return self._hand[1], done
+        first = records[0]
+        id = first.stream.removeprefix(streams.HANDS)
         if first.event.type != "HandOpened":
             raise log.damaged(f"The first record of {id} is missing.")
-        id, rules = first.stream.removeprefix(streams.HANDS), self.rules_at(first.event.rules)
-        events = [record.event for record in rest if until is None or record.position <= until]
-        return fold(begin(id, rules, first.event, on_paper=bool(first.paper)), events)
+        rules = self.rules_at(first.event.rules)
+        return begin(id, rules, first.event, on_paper=bool(first.paper)), 1
 
     def latest_hand(self, table: str) -> Hand | None:
         """The last one dealt live, which is the only one that can be open."""

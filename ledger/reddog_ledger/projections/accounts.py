@@ -36,8 +36,8 @@ class Accounts(Projection):
     reads = MOVE_MONEY
 
     def __init__(self) -> None:
-        self._totals = defaultdict[tuple[str, str, str, str], int](int)
-        self._movements = defaultdict[str, list[tuple[int, str, int, int, int]]](list)
+        self._totals: dict[tuple[str, str, str, str], int] = defaultdict(int)
+        self._movements: dict[str, list[tuple[int, str, int, int, int]]] = defaultdict(list)
         self._late: list[tuple[str, int]] = []
 
     def take(self, record: Record) -> None:
@@ -58,7 +58,8 @@ class Accounts(Projection):
             self._late.append((day, position))
 
     def keep(self, db: Database) -> None:
-        movements, balances = [], defaultdict[tuple[str, str], int](int)
+        movements = []
+        balances: dict[tuple[str, str], int] = defaultdict(int)
         for player, own in self._movements.items():
             # With no bound, PostgreSQL would wade through the rows that a rebuild has deleted.
             balance, in_play = funds(db, player, own[0][0])

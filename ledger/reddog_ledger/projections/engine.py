@@ -1,9 +1,7 @@
 """Runs the projections. Live play, imports, rebuilds and audits all come through here."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterable
 
-from reddog_ledger import workers
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import accounts, cash, hands, notable, periods, refs, tree
 from reddog_ledger.projections.projection import Projection
@@ -55,29 +53,28 @@ def project(db: Database, records: Iterable[Record]) -> None:
 
 def rebuild(db: Database, progress: Progress = unwatched) -> int:
     """Inside the caller's transaction, so that a failure keeps the old projections."""
-    reset(db)
+    from reddog_ledger.workers import Crew
+
     size, done = log.head(db).position, 0
-    with closing(workers.share(_digest, _pages(db, size), workers.wanted_for(size))) as digests:
+    starts = range(0, size, log.PAGE)
+    pages = ((after, log.unbroken(db, after, min(after + log.PAGE, size))) for after in starts)
+    with Crew(size) as crew:
+        reset(db)
         try:
-            for changes, end in digests:
+            for changes, blocks in crew.map(_digest, pages):
                 changes.keep(db)
-                tree.grow(db, db, done, end)
+                tree.grow(db, db, done, end := min(done + log.PAGE, size), blocks)
                 progress(done := end, size)
         except CANNOT_PROJECT as error:
             raise log.damaged(f"A record after {done} cannot be projected ({error}).") from None
     return size
 
 
-def _pages(db: Database, size: int) -> Iterator[tuple[int, list[bytes]]]:
-    for done in range(0, size, log.PAGE):
-        yield done, log.bodies(db, done, min(done + log.PAGE, size))
-
-
-def _digest(done: int, bodies: list[bytes]) -> tuple[Changes, int]:
-    changes, position = Changes(), done
-    for position, body in enumerate(bodies, done + 1):
+def _digest(after: int, page: list[tuple[bytes, bytes]]) -> tuple[Changes, dict[int, bytes]]:
+    changes = Changes()
+    for position, (body, _) in enumerate(page, after + 1):
         record = log.decode(position, body)
         if record.position != position:
             raise log.missing(position)
         changes.take(record)
-    return changes, position
+    return changes, tree.blocks_in(after, [leaf for _, leaf in page])

@@ -4,7 +4,7 @@ Only whole subtrees of BLOCK leaves or more are kept. A write seldom adds one, a
 few of them and at most two blocks of the log.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from reddog_ledger.proof import merkle
@@ -15,14 +15,22 @@ BLOCK = 256
 SUBTREES = Table("subtrees", {"width": int, "start": int}, {"hash": bytes})
 
 
-def grow(db: Database, source: Database, old_size: int, size: int) -> None:
+def blocks_in(after: int, leaves: Sequence[bytes]) -> dict[int, bytes]:
+    """The root of each whole block among the leaves that follow `after`, by where it ends."""
+    starts = range(-after % BLOCK, len(leaves) - BLOCK + 1, BLOCK)
+    return {after + at + BLOCK: merkle.root_of(leaves[at : at + BLOCK]) for at in starts}
+
+
+def grow(
+    db: Database,
+    source: Database,
+    old_size: int,
+    size: int,
+    known: Mapping[int, bytes] | None = None,
+) -> None:
     """Keep in `db` the subtrees that the log in `source` completed between these sizes."""
     for end in range(old_size - old_size % BLOCK + BLOCK, size + 1, BLOCK):
-        leaves = source.rows(
-            "SELECT hash FROM events WHERE position > ? AND position <= ? ORDER BY position",
-            (end - BLOCK, end),
-        )
-        width, hashed = BLOCK, merkle.root_of([leaf for (leaf,) in leaves])
+        width, hashed = BLOCK, known[end] if known and end in known else _block(source, end)
         db.run(SUBTREES.insert(), [(width, end - width, hashed)])
         while end % (2 * width) == 0:
             hashed = merkle.node_hash(_subtree(db, end - 2 * width, width), hashed)
@@ -51,6 +59,11 @@ def hasher(db: Database, source: Database) -> Callable[[merkle.Span], bytes]:
         return merkle.node_hash(hash_of((start, middle)), hash_of((middle, end)))
 
     return hash_of
+
+
+def _block(source: Database, end: int) -> bytes:
+    sql = "SELECT hash FROM events WHERE position > ? AND position <= ? ORDER BY position"
+    return merkle.root_of([leaf for (leaf,) in source.rows(sql, (end - BLOCK, end))])
 
 
 def _subtree(db: Database, start: int, width: int) -> bytes:

@@ -88,10 +88,10 @@ def lines(db: Database, after: int, until: int) -> list[Line]:
     )
 
 
-def bodies(db: Database, after: int, until: int) -> list[bytes]:
-    """Of every position in the range, or else it refuses."""
+def unbroken(db: Database, after: int, until: int) -> list[tuple[bytes, bytes]]:
+    """The body and hash of every position in the range, or else it refuses."""
     where = "FROM events WHERE position > ? AND position <= ? ORDER BY position"
-    found = [body for (body,) in db.rows(f"SELECT {db.body_bytes} {where}", (after, until))]
+    found = db.rows(f"SELECT {db.body_bytes}, hash {where}", (after, until))
     if len(found) < until - after:
         present = {position for (position,) in db.rows(f"SELECT position {where}", (after, until))}
         raise missing(min(set(range(after + 1, until + 1)) - present))
