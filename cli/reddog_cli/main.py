@@ -14,6 +14,8 @@ def main() -> NoReturn:
         for ending in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(ending) == signal.SIG_DFL:  # nohup's choice stands
                 signal.signal(ending, signal.default_int_handler)
+        # Work cut short, by Ctrl-C or a full disk, can fail again as it is tidied away.
+        sys.unraisablehook = lambda _: None
         # Start-up makes many objects and little garbage, and a dealer is waiting.
         gc.disable()
         from reddog_cli.app import run

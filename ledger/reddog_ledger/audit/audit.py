@@ -94,7 +94,7 @@ class _Walk:
         """Each with all that it needs to know of those before it."""
         while True:
             with view():
-                page = log.lines(self._db, self._head.position, size)
+                page = log.lines(self._db, self._head.position, size, log.PAGE)
             if not page:
                 return
             job = page, self._head, self._standing.copy()

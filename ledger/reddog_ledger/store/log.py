@@ -80,11 +80,11 @@ def since(db: Database, known: Head) -> tuple[Head, set[str]] | None:
     return Head(*found[-1][:2]), {stream for _, _, stream in found[1:]}
 
 
-def lines(db: Database, after: int, until: int) -> list[Line]:
+def lines(db: Database, after: int, until: int, most: int = PAGE) -> list[Line]:
     return db.rows(
         f"SELECT position, stream, version, {db.body_bytes}, hash FROM events"
         " WHERE position > ? AND position <= ? ORDER BY position LIMIT ?",
-        (after, until, PAGE),
+        (after, until, most),
     )
 
 
@@ -102,7 +102,7 @@ def pages(db: Database, until: int, after: int = 0) -> Iterator[list[Line]]:
     """Each in a read of its own, as one long read would make the write-ahead file swell."""
     while True:
         with db.reading():
-            page = lines(db, after, until)
+            page = lines(db, after, until, PAGE)
         if not page:
             return
         yield page

@@ -91,7 +91,8 @@ class SQLite:
 
     def recreate(self, table: Table) -> None:
         utils = self._utils()
-        utils.table(table.name).drop(ignore=True)
+        # Not drop(ignore=True), which also ignores a read-only file and a full disk.
+        utils.execute(f"DROP TABLE IF EXISTS {table.name}")
         sql = utils.create_table_sql(table.name, dict(table.columns), pk=tuple(table.key))
         # Rows are then stored in key order, which spares an index. An integer key is so already.
         clustered = list(table.key.values()) != [int]

@@ -1,0 +1,101 @@
+"""A long log is taken a page at a time, on several cores. That must make no difference."""
+
+from datetime import timedelta
+
+import pytest
+
+from reddog_ledger import Ledger, workers
+from reddog_ledger.projections import engine
+from reddog_ledger.store import log
+from tests.bench.stock import stock
+from tests.support import dollars, events_of, play, refused, rewrite, sql, unguarded
+
+
+@pytest.fixture
+def busy(clock, path, ledger):
+    """Two days with every kind of mend, some of them after the close."""
+    bought = ledger.buy_in("ann", dollars(200), table="T1", ref="slip-1")
+    ledger.ante("T2", "bo", dollars(5))
+    for cards in "5h 9c 7d", "2h Ac As", "Qs Kd":
+        play(ledger, cards, {"ann": 25, "bo": 10})
+    ledger.void("T1-2", reason="Misdeal")
+    clock.tick(timedelta(days=1))
+    counted = ledger.count_tray("T1", dollars(4_000))
+    ledger.close_day(reason="The drop is late")
+    ledger.correct("T1-1", cards=["5h", "9c", "Td"], reason="Misread")
+    ledger.recount_tray("T1", dollars(4_100), replaces=counted.position, reason="Miscounted")
+    ledger.reverse(bought.position, reason="Wrong player")
+    ledger.change_rules("T1", max_ante=dollars(50))
+    ledger.add_staff("manager", role="manager", pin="manager-pin")
+    ledger.sign_in("manager", "manager-pin")
+    play(ledger, "3h 9c 7d", {"bo": 10}, raises=["bo"])
+    return ledger
+
+
+def cut(monkeypatch, page, crew=0):
+    monkeypatch.setattr(log, "PAGE", page)
+    monkeypatch.setattr(workers, "wanted_for", lambda records: crew if records else 0)
+
+
+def projections(path):
+    return [sorted(sql(path, table.select())) for table in engine.TABLES]
+
+
+@pytest.mark.parametrize(("page", "crew"), [(1, 0), (4, 0), (1_000, 0), (7, 2)])
+def test_a_rebuild_gives_what_live_play_gave_wherever_the_pages_end(
+    busy, path, monkeypatch, page, crew
+):
+    live, whole = projections(path), busy.audit()
+    cut(monkeypatch, page, crew)
+    busy.rebuild()
+    assert projections(path) == live
+    assert busy.audit() == whole
+    assert whole.ok
+
+
+@pytest.mark.parametrize(("page", "crew"), [(1, 0), (4, 0), (7, 2)])
+def test_the_findings_are_the_same_wherever_the_pages_end(busy, path, monkeypatch, page, crew):
+    def tamper(records):
+        events_of(records, "Settled")[0]["seats"][0]["net"] += 100
+        events_of(records, "HandOpened")[-1]["rules"] = 6
+        events_of(records, "Reversed")[0]["original"]["amount"] += 100
+        del records[-2]["verified"]
+
+    rewrite(path, tamper)
+    whole = busy.audit()
+    codes = {found.code for found in whole.findings}
+    assert codes >= {"hand_differs", "wrong_rules", "wrong_reversal", "not_authorised"}
+    cut(monkeypatch, page, crew)
+    assert busy.audit() == whole
+
+
+def test_a_rebuild_on_several_cores_refuses_a_garbled_record(busy, path, monkeypatch):
+    before = projections(path)
+    with unguarded(path):
+        sql(path, "UPDATE events SET body = '{' WHERE position = 20")
+    cut(monkeypatch, 7, 1)
+    with refused("ledger_damaged", "Record 20 "):
+        busy.rebuild()
+    assert projections(path) == before
+
+
+def test_the_tree_is_the_same_when_pages_end_inside_its_blocks(tmp_path, monkeypatch):
+    with Ledger.open(stock(tmp_path, 200)) as ledger:
+        assert ledger.audit().ok
+        cut(monkeypatch, 300)
+        ledger.rebuild()
+        assert ledger.audit().ok
+
+
+def test_a_row_filed_before_the_log_begins_is_found(ledger, path):
+    with unguarded(path):
+        sql(path, "INSERT INTO events SELECT -1, 'player/cy', 1, body, hash FROM events LIMIT 1")
+    assert [(f.code, f.position) for f in ledger.audit().findings] == [("index_mismatch", -1)]
+
+
+def test_a_hand_that_is_played_twice_is_found(ledger, path):
+    play(ledger, "Qs Kd", {"ann": 25})
+    sql(path, "DROP INDEX idx_events_stream_version")
+    rewrite(path, lambda records: records.extend(dict(each) for each in records[-4:]))
+    ledger.rebuild()
+    assert [found.code for found in ledger.audit().findings] == ["stream_gap"]
