@@ -21,6 +21,8 @@ SHORT = "slip,time,player,type,amount"
         ("slip,date,time,player,type,amount", *(s.replace(" ", ",") for s in (SLIP, NEXT))),
         (f"{SHORT},notes", f'{SLIP},"two lines,\nwith ""quotes"""', f'{NEXT},"Doc" said so'),
         (SHORT, f"{SLIP},,", f"\ufeff{NEXT},,", "\x1a"),
+        (CAGE, f"{SLIP},Cash,Cage", f"{NEXT},-,n/a"),
+        (*(",".join(line.split(",")[::-1]) for line in (SHORT, SLIP, NEXT)), "520,,,,Total"),
         ("sep=|", *(line.replace(",", " | ") for line in (CAGE, SLIP, NEXT))),
     ],
 )
@@ -58,6 +60,10 @@ def test_an_amount_cut_in_two_by_its_comma_is_never_read_as_one(ledger, header, 
 def test_a_stray_quotation_mark_never_swallows_a_row(ledger, notes):
     sheet = saved(f"{SHORT},notes", f"{SLIP},{notes[0]}", f"{NEXT},{notes[1]}")
     assert "Row 2 has a quotation mark left open" in faults(ledger, "cage", sheet, "bad_sheet")[0]
+
+
+def test_a_line_of_endless_separators_is_refused_before_it_is_cut_up(ledger):
+    assert "far too long" in faults(ledger, "cage", saved(CAGE, SLIP + "," * 10**6), "bad_sheet")[0]
 
 
 def test_rows_are_numbered_as_the_lines_of_the_file(ledger):

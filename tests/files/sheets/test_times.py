@@ -58,6 +58,7 @@ def test_some_dates_need_no_settling():
         (("13/04/2026 21:30", "04/13/2026 21:30"), None, "both ways round"),
         (("13/04/2026 21:30",), "mdy", "not a date with --dates mdy"),
         (("26-03-24 21:30",), None, "could begin with its year"),
+        (("26/03/04 21:30",), None, "could begin with its year"),
         (("2026-02-30 21:30",), None, "not a date"),
         (("2026-02-14",), None, "no time of day"),
         (("46067",), None, "no time of day"),

@@ -51,7 +51,8 @@ def read_slips(sheet: Sheet, reading: Reading) -> list[PaperSlip]:
         type = sheet.read(row, "type", slip_type)
         amount = sheet.read(row, "amount", cells.amount)
         paid_by = sheet.read(row, "tender", tender) if filled(row, "tender") else "cash"
-        table = sheet.read(row, "table", cells.table) if filled(row, "table") else None
+        at_table = filled(row, "table") and row.cells["table"].lower() != "cage"
+        table = sheet.read(row, "table", cells.table) if at_table else None
         if number and at and player and type and amount and paid_by and len(sheet.faults) == faults:
             slips.append(PaperSlip(row.number, number, at, player, type, amount, paid_by, table))
     return sorted(slips, key=lambda slip: (slip.at, slip.type, len(slip.number), slip.number))

@@ -31,7 +31,9 @@ def _lines(text: str, separator: str) -> Iterator[Line]:
     def lines() -> Iterator[str]:
         nonlocal last
         for match in _LINE.finditer(text):
-            yield (last := match[1]) + "\n"
+            if len(last := match[1]) > csv.field_size_limit():
+                raise csv.Error
+            yield last + "\n"
 
     # Strict, or a quotation mark left open would swallow the rows below it.
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
@@ -58,6 +60,6 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
 
 def _left_open(row: int) -> BadInput:
     return bad_sheet(
-        f"Row {row} has a quotation mark left open, or a cell far too long.",
+        f"Row {row} has a quotation mark left open, or is far too long.",
         'Put quotes round the whole cell, and double any inside it: "a ""b"" c".',
     )

@@ -79,11 +79,11 @@ def read_hands(sheet: Sheet, reading: Reading) -> list[PaperHand]:
 
 def _carry_down(rows: list[Row]) -> None:
     """A hand's cards, and with them its table, number and time, are often written only once."""
-    above: dict[str, str] = {}
+    shared, above = ("table", "hand", "date", "time"), dict[str, str]()
     for _, cells in rows:
-        same = all(cells.get(name) in (None, above.get(name)) for name in ("table", "hand"))
+        same = all(cells.get(name) in (None, above.get(name)) for name in shared)
         if same and not any(card in cells for card in CARDS):
-            for name in {"table", "hand", "date", "time", *CARDS} & above.keys():
+            for name in {*shared, *CARDS} & above.keys():
                 cells.setdefault(name, above[name])
         above = cells
 
@@ -118,13 +118,19 @@ def _seat(sheet: Sheet, cells: Cells, row: Row) -> PaperSeat | None:
 
 
 def _join(sheet: Sheet, hand: PaperHand, part: PaperHand) -> None:
-    if hand.cards and part.cards and hand.cards != part.cards:
-        column = next(name for i, name in enumerate(CARDS, 1) if hand.cards[:i] != part.cards[:i])
-        cause = f"Row {hand.row} has {format_cards(hand.cards)} for hand {hand.number}."
-        advice = "Every seat of a hand has the same cards."
+    if column := _disagreement(hand, part):
+        other = "another time" if column == "time" else format_cards(hand.cards)
+        cause = f"Row {hand.row} has {other} for hand {hand.number}."
+        advice = "The seats of a hand share its time and cards; another hand needs its own number."
         sheet.faults.add(part.row, column, bad_sheet(cause, advice))
         hand.whole = False
         return
     hand.cards = hand.cards or part.cards
     hand.seats += part.seats
     hand.whole &= part.whole
+
+
+def _disagreement(hand: PaperHand, part: PaperHand) -> str | None:
+    if hand.cards and part.cards and hand.cards != part.cards:
+        return next(name for i, name in enumerate(CARDS, 1) if hand.cards[:i] != part.cards[:i])
+    return "time" if part.at - hand.at > _LONGEST_HAND else None

@@ -106,12 +106,13 @@ def _clean(cell: str) -> str:
 
 
 def _is_total(row: Row, cells: list[str]) -> bool:
-    label = next(filter(None, cells))
-    if not _TOTAL.fullmatch(label):
-        return False
     # A slip or a player may be called Total, but then the rest of an entry is there as well.
+    if len(row.cells.keys() - AMOUNT_COLUMNS) >= 4:
+        return False
+    sums = [row.cells.get(column) for column in AMOUNT_COLUMNS]
+    label = next((cell for cell in cells if cell and (cell not in sums or cell[0].isalpha())), "")
     name = row.cells.get("name", label)
-    return len(row.cells.keys() - AMOUNT_COLUMNS) < 4 and (name == label or not name[0].isalpha())
+    return bool(_TOTAL.fullmatch(label)) and (name == label or not name[0].isalpha())
 
 
 def _only_sums(row: Row) -> bool:

@@ -100,7 +100,9 @@ class Times:
         first, second, flags = int(written["first"]), int(written["second"]), "--dates dmy or mdy"
         if self._given:
             return self._given
-        if written["mark"] == "-" and len(written["year"]) == 2:
+        # 26-03-24 is as often a year first, and 26/03/04 more likely that than decades old.
+        year = written["year"]
+        if len(year) == 2 and (written["mark"] == "-" or int(year) < self._now.year % 100 - 5):
             raise _bad(
                 text, "could begin with its year", f"Write the year in full, or add {flags}."
             )
