@@ -1,3 +1,5 @@
+import gc
+
 from tests.files.sheets.saving import faults, places, records, saved
 
 
@@ -19,6 +21,7 @@ def test_a_known_id_with_another_name_is_refused(empty):
     found = faults(empty, "players", sheet, "rows_refused")
     assert places(found) == ["Row 2, column name", "Row 4, column name"]
     assert names(empty) == {"p1": "A. Patron"}
+    assert gc.isenabled()
 
 
 def test_a_missing_name_is_supplied_but_a_forgotten_one_is_not(ledger):

@@ -1,6 +1,6 @@
 """XLSX.
 
-It is read here and not by openpyxl, which takes three times as long over a large tab and cannot
+It is read here and not by openpyxl, which takes twice as long over a large tab and cannot
 tell a formula with no saved result from an empty cell.
 """
 
