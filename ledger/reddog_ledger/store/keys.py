@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -16,12 +17,18 @@ MARK = b"reddog secret "
 
 
 def key_path(db: Database, purpose: Purpose) -> Path:
-    return Path(f"{db.key_stem}.{purpose}-key")
+    return _beside(db.key_stem, purpose)
+
+
+@lru_cache
+def _beside(stem: Path, purpose: Purpose) -> Path:
+    """Each action asks, and making a path takes longer than reading the file."""
+    return Path(f"{stem}.{purpose}-key")
 
 
 def read_key(path: Path) -> bytes | None:
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             secret = bytes.fromhex(file.read(200).removeprefix(MARK).decode())
     except FileNotFoundError:
         return None
