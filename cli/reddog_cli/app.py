@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from reddog_cli import terminal
 from reddog_cli.main import INTERRUPTED
-from reddog_ledger import BadInput, LedgerError
+from reddog_ledger import BadInput, LedgerError, Unusable
 from reddog_ledger.text import quoted
 
 # Only the module of the command that was typed is imported.
@@ -85,6 +85,28 @@ def run(arguments: Sequence[str]) -> int:
         return _report(_not_understood(usage, arguments), arguments).exit_status
     except LedgerError as error:
         return _report(error, arguments).exit_status
+    except SystemExit:
+        return 0  # how typer leaves when the reader of --help has gone
+    except Exception as error:
+        return _report(_unforeseen(error), arguments).exit_status
+
+
+def _unforeseen(error: Exception) -> LedgerError:
+    """Most often a value in a projection that the ledger never put there."""
+    from traceback import walk_tb
+
+    try:
+        terminal.say([])  # typer prints --help itself, and that may be what failed
+    except LedgerError as lost:
+        return lost
+    # Its place and not its text, which could hold a seed or a password.
+    places = [(f.f_globals.get("__name__", ""), line) for f, line in walk_tb(error.__traceback__)]
+    module, line = [place for place in places if place[0].startswith("reddog")][-1]
+    return Unusable(
+        "unexpected_fault",
+        f"The command stopped at something unexpected ({type(error).__name__}, {module}:{line}).",
+        "Run reddog audit. If it finds nothing, this is a fault in reddog: please report it.",
+    )
 
 
 def _check_urls(arguments: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ import typer
 from reddog_ledger import BadInput, Ledger
 from reddog_ledger.floor.calendar import parse_day
 from reddog_ledger.floor.counts import parse_count
-from reddog_ledger.text import quoted
+from reddog_ledger.text import parse_number, quoted
 from reddog_schemas.events.table import Count
 
 
@@ -46,6 +46,10 @@ def count_from(ledger: Ledger, text: str) -> Count:
 
 def day_of(text: str | None) -> date | None:
     return None if text is None else parse_day(text)
+
+
+def position_of(text: str | None) -> int | None:
+    return None if text is None else parse_number(text, "position")
 
 
 def bets_of(ledger: Ledger, pairs: Iterable[str]) -> dict[str, int | None]:

@@ -18,6 +18,7 @@ from reddog_ledger.desks.mends import MendDesk
 from reddog_ledger.desks.play import PlayDesk
 from reddog_ledger.desks.players import PlayerDesk
 from reddog_ledger.desks.reports import ReportDesk
+from reddog_ledger.desks.slips import SlipDesk
 from reddog_ledger.desks.staff import StaffDesk
 from reddog_ledger.desks.tables import TableDesk
 from reddog_ledger.errors import BadInput
@@ -36,6 +37,7 @@ class Ledger(
     PlayerDesk,
     TableDesk,
     CountDesk,
+    SlipDesk,
     MendDesk,
     StaffDesk,
     HandDesk,

@@ -65,6 +65,21 @@ def test_a_drop_that_follows_more_play_is_the_running_periods(clock, ledger):
     assert ledger.drop("T1", 0).period_day == THURSDAY
 
 
+def test_a_days_boxes_counted_next_morning_go_to_its_shifts_in_order(clock, ledger):
+    tray = dollars(5_000)
+    for shift, sold in enumerate((100_00, 200_00, 300_00), 1):
+        ledger.buy_in("ann", sold, table="T1")
+        clock.tick(5 * 3_600)
+        tray -= sold
+        ledger.count_tray("T1", tray + 50_00 * (shift == 1))
+    drops = [ledger.drop("T1", box) for box in (100_00, 200_00, 300_00)]
+    assert [drop.over_short for drop in drops] == [50_00, -50_00, 0]
+    assert ledger.fill("T1", 50_00, period=drops[0].period).over_short == 0
+    assert ledger.credit("T1", 50_00, period=drops[1].period).over_short == 0
+    with refused("not_a_count"):
+        ledger.drop("T2", 0, period=drops[0].period)
+
+
 def test_slips_are_numbered_without_a_gap_and_a_reversed_one_stays_listed(ledger):
     wrong = ledger.fill("T1", dollars(900))
     with refused("bad_amount"):

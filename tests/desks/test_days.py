@@ -48,8 +48,8 @@ def test_outstanding_items_are_listed_and_need_a_reason(clock, ledger):
     with refused("items_outstanding", "T1-2 is still open"):
         ledger.close_day()
     assert ledger.close_day(reason="Count room shut").outstanding == (
-        "T1 lacks a count of its closer, drop",
-        "T2 lacks a count of its opener, closer, drop",
+        "T1 (period #6) lacks its closer, drop",
+        "T2 (period #7) lacks its opener, closer, drop",
         "T1-2 is still open",
         "dispute D1 is open",
     )

@@ -15,10 +15,10 @@ from reddog_cli.options import (
     amounts_of,
     argument,
     option,
+    position_of,
 )
 from reddog_cli.show import checks as show
 from reddog_ledger import Approver, Correction, Ledger
-from reddog_ledger.text import parse_number
 from reddog_schemas.answers.checks import Disputes, DisputeView
 
 app = typer.Typer()
@@ -89,7 +89,7 @@ def resolve(
         pay=amount_of(ledger, pay),
         correction=Correction(cards or (), *bets) if cards or any(bets) else None,
         void=void,
-        link=None if link is None else parse_number(link, "position"),
+        link=position_of(link),
         approver=approver,
         ref=ref,
     )

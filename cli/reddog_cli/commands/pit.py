@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from reddog_cli.command import command, group
-from reddog_cli.options import Table, argument, count_from, day_of, option
+from reddog_cli.options import Table, argument, count_from, day_of, option, position_of
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import receipts as show
 from reddog_ledger import Approver, BadInput, Ledger
@@ -21,6 +21,7 @@ Counted = Annotated[str, argument("AMOUNT", _COUNT)]
 Tray = Annotated[str | None, option("--tray", "AMOUNT", f"The chips in the tray. {_COUNT}")]
 Starts = Annotated[str | None, option("--day", "DAY", "The day of the period that starts now.")]
 Concerns = Annotated[str | None, option("--day", "DAY", "The day of the period concerned.")]
+Period = Annotated[str | None, option("--period", "POSITION", "The period's #, as on a receipt.")]
 
 
 @command(tables, "open", show.receipt, "table open T4 --cards physical --tray 5,000")
@@ -92,10 +93,13 @@ def fill(
     table: Table,
     amount: Counted,
     day: Concerns = None,
+    period: Period = None,
 ) -> Receipt:
     """Enter chips brought from the cage to the tray."""
     chips = count_from(ledger, amount)
-    return ledger.fill(table, chips, day=day_of(day), approver=approver, ref=ref)
+    return ledger.fill(
+        table, chips, day=day_of(day), period=position_of(period), approver=approver, ref=ref
+    )
 
 
 @command(tables, "credit", show.receipt, "table credit T1 100x2")
@@ -106,15 +110,25 @@ def credit(
     table: Table,
     amount: Counted,
     day: Concerns = None,
+    period: Period = None,
 ) -> Receipt:
     """Enter chips sent from the tray back to the cage."""
     chips = count_from(ledger, amount)
-    return ledger.credit(table, chips, day=day_of(day), approver=approver, ref=ref)
+    return ledger.credit(
+        table, chips, day=day_of(day), period=position_of(period), approver=approver, ref=ref
+    )
 
 
 @command(tables, "drop", show.receipt, "table drop T1 300")
 def drop(
-    ledger: Ledger, ref: str | None, table: Table, amount: Counted, day: Concerns = None
+    ledger: Ledger,
+    ref: str | None,
+    table: Table,
+    amount: Counted,
+    day: Concerns = None,
+    period: Period = None,
 ) -> Receipt:
-    """Enter a drop box's count: for the period just ended if it has none, or else the latest."""
-    return ledger.drop(table, count_from(ledger, amount), day=day_of(day), ref=ref)
+    """Enter a drop box's count: for an ended period that lacks it, or else the latest."""
+    return ledger.drop(
+        table, count_from(ledger, amount), day=day_of(day), period=position_of(period), ref=ref
+    )

@@ -49,10 +49,11 @@ def _table(done: TableReceipt) -> Iterator[str]:
     if done.type in ("TableOpened", "RulesChanged"):
         yield next_step(done.table, done.rules, ["ante"])
         return
+    period = f"Period #{done.period} of {done.period_day}, from {done.period_began:%H:%M}"
     if done.win is None:
-        yield f"It belongs to the running period, of {done.period_day}."
+        yield f"{period}: still running."
         return
-    figures = f"Period of {done.period_day}: win from the hands {money(done.win)}"
+    figures = f"{period}: win from the hands {money(done.win)}"
     if done.counted_win is not None and done.over_short is not None:
         figures += f", counted win {money(done.counted_win)}"
         figures += f", over/short {money(done.over_short, signed=True)}"

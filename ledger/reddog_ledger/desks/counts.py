@@ -1,4 +1,4 @@
-"""The count room: trays counted, fills and credits, and the drop."""
+"""The count room: a tray counted, and counted again."""
 
 from datetime import date
 
@@ -13,13 +13,11 @@ from reddog_ledger.errors import Refused
 from reddog_ledger.floor import streams
 from reddog_ledger.floor.counts import COUNTED_LATE, checked_count
 from reddog_ledger.floor.staff import Duty
-from reddog_ledger.money import checked_amount
 from reddog_ledger.projections import periods
-from reddog_ledger.projections.periods import Period
 from reddog_ledger.reports.receipts import table_receipt
 from reddog_ledger.text import id_key, reason_text
 from reddog_schemas.answers.receipts import TableReceipt
-from reddog_schemas.events.table import Count, SlipEntered, SlipKind, TrayCounted, TrayRecounted
+from reddog_schemas.events.table import Count, TrayCounted, TrayRecounted
 
 
 class CountDesk(Desk):
@@ -79,88 +77,3 @@ class CountDesk(Desk):
 
         request = "table recount", id_key(table), tray, replaces, reason
         return self._write(Duty.MEND_ENTRY, request, decide, table_receipt, ref, approver)
-
-    def fill(
-        self,
-        table: str,
-        chips: int | Count,
-        *,
-        day: date | None = None,
-        approver: Approver | None = None,
-        ref: str | None = None,
-    ) -> TableReceipt:
-        """Chips from the cage to the tray: in the latest period, or the last one of `day`."""
-        return self._slip("fill", table, chips, day, approver, ref)
-
-    def credit(
-        self,
-        table: str,
-        chips: int | Count,
-        *,
-        day: date | None = None,
-        approver: Approver | None = None,
-        ref: str | None = None,
-    ) -> TableReceipt:
-        """Chips from the tray back to the cage: in the latest period, or the last one of `day`."""
-        return self._slip("credit", table, chips, day, approver, ref)
-
-    def drop(
-        self, table: str, counted: int | Count, *, day: date | None = None, ref: str | None = None
-    ) -> TableReceipt:
-        """Add to the drop of the period that ended last without one, or else of the latest."""
-        return self._slip("drop", table, counted, day, None, ref)
-
-    def _slip(
-        self,
-        kind: SlipKind,
-        table: str,
-        amount: int | Count,
-        day: date | None,
-        approver: Approver | None,
-        ref: str | None,
-    ) -> TableReceipt:
-        def decide(books: Books) -> list[Draft]:
-            state = books.table(table)
-            count = checked_count(amount, None if kind == "drop" else state.rules.chips)
-            checked_amount(count.amount, zero=kind == "drop")
-            period, last = (
-                _period_for(books, kind, state.table, day),
-                books.last(streams.slips(kind)),
-            )
-            number = last.version + 1 if last else 1
-            slip = SlipEntered(
-                kind=kind, slip=number, table=state.table, period=period.id, count=count
-            )
-            return [Draft(streams.slips(kind), slip, period.day)]
-
-        duty = Duty.COUNT_DROP if kind == "drop" else Duty.MOVE_CHIPS
-        request = f"table {kind}", id_key(table), amount, day
-        return self._write(duty, request, decide, table_receipt, ref, approver)
-
-
-def _period_for(books: Books, kind: SlipKind, table: str, day: date | None) -> Period:
-    if day:
-        latest_first = [p for p in periods.of_days(books.db, day, day) if p.table == table][::-1]
-        if not latest_first:
-            raise Refused("wrong_day", f"{table} has no period on {day}.", "Check --day.")
-    else:
-        latest_first = periods.latest(books.db, table, 2)
-    return _period_of_box(books, latest_first) if kind == "drop" else latest_first[0]
-
-
-def _period_of_box(books: Books, latest_first: list[Period]) -> Period:
-    """A box is counted after it comes off the table, when the next period may have begun."""
-    latest, *earlier = days.counted(books.db, latest_first)
-    if latest.period.ended and latest.latest.drop is None:
-        return latest.period
-    if uncounted := [counts for counts in earlier if counts.latest.drop is None]:
-        return uncounted[0].period
-    if earlier and not latest.period.ended:
-        # A second box follows the first with nothing entered at the table in between.
-        first_box = max(entry.position for entry in earlier[0].entries if entry.kind == "drop")
-        since = [entry.position for entry in latest.entries if entry.kind != "win"]
-        if hand := books.latest_hand(latest.period.table):
-            since.append(books.hand_records(hand.id)[0].position)
-        if first_box > max([latest.period.id, *since]):
-            return earlier[0].period
-    return latest.period

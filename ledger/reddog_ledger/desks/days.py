@@ -75,7 +75,7 @@ def oldest_open_day(books: Books) -> date:
 
 def outstanding(books: Books, day: date) -> list[str]:
     items = [
-        f"{each.period.table} lacks a count of its {', '.join(missing)}"
+        f"{each.period.table} (period #{each.period.id}) lacks its {', '.join(missing)}"
         for each in days.counted(books.db, periods.of_days(books.db, day, day))
         if (missing := each.figures.missing())
     ]

@@ -5,7 +5,8 @@ from typing import Any
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.floor import streams
-from reddog_ledger.floor.describe import describe
+from reddog_ledger.floor.calendar import from_micros
+from reddog_ledger.floor.entries import in_words
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, periods
 from reddog_ledger.reports.cash import crossing_warnings
@@ -14,18 +15,7 @@ from reddog_schemas.record import Record
 
 
 def entry_fields(books: Books, record: Record) -> dict[str, Any]:
-    return {
-        "position": record.position,
-        "at": books.house.calendar.local(record.happened),
-        "day": record.day,
-        "type": record.event.type,
-        "summary": describe(record.event),
-        "by": record.by,
-        "approver": record.approver,
-        "verified": bool(record.verified),
-        "prior_day": record.prior_day,
-        "imported": bool(record.paper),
-    }
+    return in_words(record, books.house.calendar.zone)
 
 
 def entry(books: Books, record: Record) -> Entry:
@@ -80,7 +70,9 @@ def table_receipt(
         open=state.event.type != "TableClosed",
         rules=_field(state, "rules"),
         slip=_field(record, "slip"),
+        period=period.id,
         period_day=period.day,
+        period_began=books.house.calendar.local(from_micros(period.started_at)),
         win=figures.win if ended else None,
         counted_win=figures.counted_win,
         over_short=figures.over_short,

@@ -74,13 +74,15 @@ def lay_out(path: Path, partial: Path) -> Iterator[SQLite]:
 
 def holds_database(path: Path) -> bool:
     """SQLite is asked, since closing a descriptor of our own would drop this process's locks."""
-    if not (path.is_file() and path.stat().st_size >= len(MARK)):
-        return False
     try:
+        if not (path.is_file() and path.stat().st_size >= len(MARK)):
+            return False
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as file:
             file.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT
+    except OSError:
+        return False  # whoever opens it next says why it cannot be
     return True
 
 

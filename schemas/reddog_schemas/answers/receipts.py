@@ -38,7 +38,10 @@ class TableReceipt(Receipt):
     open: bool
     rules: Rules
     slip: int | None
+    period: int
+    """The position of its first count."""
     period_day: Day
+    period_began: Instant
     win: Money | None
     """From the hands, once the period has ended."""
     counted_win: Money | None

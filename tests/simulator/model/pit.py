@@ -85,7 +85,10 @@ def credit(house, table, chips, day):
 def drop(house, table, counted, day):
     periods = _periods_of(house, table, day)[0 if day else -2 :]
     waiting = [period for period in periods if period.last_count and period.drop is None]
-    if not (waiting or periods[-1].last_count):
+    if waiting:
+        shifts = _periods_of(house, table, waiting[-1].day)
+        waiting = [period for period in shifts if period.last_count and period.drop is None][:1]
+    elif not periods[-1].last_count:
         # A second box of the period before.
         waiting = [period for period in periods[-2:-1] if period.last_drop > periods[-1].last_entry]
     return _slip(house, "drop", (waiting or periods)[-1], counted)
