@@ -115,6 +115,7 @@ def play(rules, events, on_paper):
     seeded, commitment = rules["cards"] == "seeded", events[0].get("commitment")
     seeds = [bytes.fromhex(event["seed"]) for event in events if "seed" in event]
     assert seeded == bool(commitment)
+    assert 1 <= rules["decks"] <= 8
     assert all(sha256(seed).hexdigest() == commitment for seed in seeds)
     antes, raises, cards, seats, cut = {}, {}, [], None, ""
     for event in events[1:]:
@@ -148,11 +149,12 @@ def play(rules, events, on_paper):
             outcome, multiple = result(rules, cards)
             seats = seats_of(antes, raises, multiple)
             assert (event["outcome"], event["seats"]) == (outcome, seats)
+    assert seats is not None or not cards or (len(cards) == 2 and spread(cards) != 0)
     return None if seats is None else {seat["player"]: seat["net"] for seat in seats}
 
 
 def verify(file, key, held=None):
-    """Raises unless the evidence holds. It insists on `contents`, and ignores the disputes."""
+    """Raises unless the evidence holds. It needs `contents`, and skips schemas and disputes."""
     origin, size, root = signed_lines(file["checkpoint"], key)
     records = {}
     for proved in file["records"]:

@@ -35,7 +35,8 @@ def signing_secret(books: Books) -> bytes:
         raise Unusable(
             "signing_key_lost",
             f"The signing key {path} is {'another ledger’s, or retired' if secret else 'missing'}.",
-            "Put back its copy, or have a manager run: reddog key replace --reason TEXT",
+            "Sign where the key is kept, or put back its copy. "
+            "If it is lost, have a manager run: reddog key replace --reason TEXT",
         )
     return secret
 
