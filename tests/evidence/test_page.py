@@ -79,6 +79,20 @@ def test_a_mispaid_hand_says_so_and_shows_what_was_recorded(ledger, path):
     assert "agree" not in text
 
 
+def test_a_paper_hand_shows_what_the_sheet_paid_and_not_who_was_overdrawn(clock, ledger):
+    ledger.add_player("cy")
+    Path("hands.csv").write_text(
+        "table,hand,time,player,ante,raise,card1,card2,card3,paid\n"
+        "T1,1,2026-03-04 14:00,cy,500,no,5h,9c,7d,1000\n"
+        "T1,1,2026-03-04 14:00,ann,25,yes,5h,9c,7d,50\n"
+    )
+    ledger.import_hands("hands.csv")
+    mispaid = "ann was paid +50.00 on paper, and the rules' +100.00 is posted"
+    assert mispaid in Page(ledger, "T1-1").text
+    [irregular] = [entry for entry in verify("e.html").events if entry.type == "Irregularity"]
+    assert mispaid in irregular.summary
+
+
 def test_markup_in_a_claim_a_cut_or_a_reason_stays_text(ledger):
     markup = '<script>alert(1)</script><pre id="reddog-evidence"><img src=x onerror=alert(2)>'
     ledger.ante("T2", "ann", dollars(5))

@@ -29,7 +29,7 @@ class Exhibits(NamedTuple):
     """The record that the hand names for its rules."""
     hand: list[Record]
     cases: list[Record]
-    """The disputes on the hand, and the payments that resolved them."""
+    """The disputes on the hand, the payments that resolved them, and what paper paid wrongly."""
     strays: list[Record]
 
     @property
@@ -65,6 +65,12 @@ class Exhibits(NamedTuple):
         return self.end is not None and self.end.position <= position
 
 
+def is_mispayment(record: Record, hand: str) -> bool:
+    """The other irregularities would tell one player about another's bankroll or exclusion."""
+    event = record.event
+    return event.type == "Irregularity" and (event.kind, event.hand) == ("mispaid", hand)
+
+
 def sort_exhibits(id: str, records: Sequence[Record]) -> Exhibits:
     in_order = sorted(records, key=lambda record: record.position)
     hand = [record for record in in_order if record.stream == streams.hand(id)]
@@ -83,7 +89,7 @@ def sort_exhibits(id: str, records: Sequence[Record]) -> Exhibits:
             table = record
         elif record.stream == streams.HOUSE and record.event.type in KEY_EVENTS:
             keys.append(record)
-        elif record.stream in disputes or record.position in remedies:
+        elif record.stream in disputes or record.position in remedies or is_mispayment(record, id):
             cases.append(record)
         else:
             strays.append(record)

@@ -1,6 +1,6 @@
 """The evidence as a page for a patron or a regulator. It shows nothing that its records lack."""
 
-from reddog_ledger.audit.exhibits import Exhibits, sort_exhibits
+from reddog_ledger.audit.exhibits import Exhibits, is_mispayment, sort_exhibits
 from reddog_ledger.audit.replay import rerun
 from reddog_ledger.files.evidence import as_json
 from reddog_ledger.files.pages import render_page
@@ -38,6 +38,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         seats=hand.payouts or payouts(hand.antes, hand.raises, 0),
         records=exhibits.hand,
         day=end.prior_day or end.day,
+        mispaid=[describe(r.event) for r in exhibits.cases if is_mispayment(r, hand.id)],
         disputes=_disputes(exhibits),
         by_position={record.position: record for record in records},
         rules=rules_in_words(hand.rules),

@@ -1,6 +1,8 @@
 """Gathering the evidence for a hand: its records, each with its proof."""
 
-from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS
+from collections.abc import Iterator
+
+from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS, is_mispayment
 from reddog_ledger.books import checkpoints
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import CheckFailed, Refused
@@ -36,6 +38,7 @@ def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
     hand = books.hand(typed)
     positions = {hand.opened.rules, *(record.position for record in books.hand_records(typed))}
     positions |= {r.position for r in books.stream(streams.HOUSE) if r.event.type in KEY_EVENTS}
+    positions |= set(_mispayments(books, hand.id))
     for case in books.disputes():
         if case.claim.hand == hand.id:
             positions |= {r.position for r in case.records if r.event.type in CASE_EVENTS}
@@ -44,6 +47,18 @@ def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
     if len(positions) > MAX_RECORDS:
         raise too_large(hand.id)
     return hand.id, sorted(positions)
+
+
+def _mispayments(books: Books, hand: str) -> Iterator[int]:
+    """A paper hand is posted as the rules pay it. What the sheet said instead follows at once."""
+    for settled in books.hand_records(hand):
+        if settled.paper and settled.event.type == "Settled":
+            for position in range(settled.position + 1, books.head.position + 1):
+                record = books.record(position)
+                if record.event.type != "Irregularity":
+                    break
+                if is_mispayment(record, hand):
+                    yield position
 
 
 def too_large(hand: str) -> Refused:
