@@ -125,6 +125,7 @@ def test_a_hand_voided_after_its_dealing_key_was_lost_says_so(ledger, path):
     assert "never revealed" in left_open(verify(ledger.evidence(hand)))
 
 
+@pytest.mark.parametrize("engine", ["sqlite", "postgres"], indirect=True)
 def test_a_kept_checkpoint_shows_whether_the_hand_was_already_in_it(ledger, reddog):
     old = raised_hand(ledger).hand
     straddling = hand_in_play(ledger)
@@ -150,6 +151,7 @@ def test_a_kept_checkpoint_needs_its_own_proof_unless_it_is_the_same_one(ledger)
         assert codes(verify(evidence, checkpoint=second)) == {"no_consistency_proof"}
 
 
+@pytest.mark.parametrize("engine", ["sqlite", "postgres"], indirect=True)
 def test_awkward_text_survives_the_file(ledger):
     claim = 'Zoë said "7♦" \\ 🂡 \u2028 </pre> &amp; [/x]'
     ledger.open_dispute(play(ledger, "Qs Kd", {"ann": 5}).hand, "ann", 1, claim=claim)
