@@ -133,3 +133,12 @@ def test_a_mend_that_nobody_approved_is_found(staffed, supervisor, path):
     paid = staffed.adjust("ann", dollars(5), reason="Goodwill", approver=supervisor)
     rewrite(path, lambda log: log[-1].pop("approver"))
     assert found(staffed) == [("not_authorised", paid.position, None)]
+
+
+def test_a_difference_in_a_bet_is_told_in_words_and_whole_units(ledger, path):
+    play(ledger, "Qs Kd", {"ann": 25})
+    rewrite(path, lambda records: events_of(records, "Settled")[0]["seats"][0].update(ante=10_00))
+    assert ledger.replay("T1-1").verdict == (
+        'T1-1 records "ann: ante 10.00, raise 0.00, net 0.00" '
+        'where the rules give "ann: ante 25.00, raise 0.00, net 0.00".'
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reddog_ledger.errors import LedgerError, Refused
 from reddog_ledger.floor.describe import describe, nets_in_words
@@ -10,6 +10,7 @@ from reddog_ledger.game import mend, play
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, begin, evolve
 from reddog_ledger.game.shuffle import commitment_to
+from reddog_ledger.money import format_money
 from reddog_schemas.answers.checks import Finding, Replay, Step
 from reddog_schemas.events import Event
 from reddog_schemas.events.hand import HandEvent, HandOpened, Settled
@@ -142,9 +143,22 @@ def _difference(id: str, step: Compared, last: Record) -> Finding:
         # The sentence leaves out the field that differs, so the fields are given.
         pairs = zip(step.record.event, step.recomputed, strict=False)
         name, theirs, ours = next((k, a, b) for (k, a), (_, b) in pairs if a != b)
-        recorded, recomputed = f"{name} {theirs}", f"{name} {ours}"
+        recorded, recomputed = _field_in_words(name, theirs), _field_in_words(name, ours)
     message = f'{id} records "{recorded}" where the rules give "{recomputed}".'
     return _finding("hand_differs", message, id, step.record or last)
+
+
+def _field_in_words(name: str, value: Any) -> str:
+    if name in ("seats", "before"):
+        seats = (
+            f"{seat.player}: ante {format_money(seat.ante)}, raise {format_money(seat.raised)}, "
+            f"net {format_money(seat.net)}"
+            for seat in value
+        )
+        return "; ".join(seats) or "no seats"
+    if name == "cards":
+        return f"cards {format_cards(value)}"
+    return f"{name}: {'none' if value is None else value or 'empty'}"
 
 
 def _unfinished(hand: Hand, records: Sequence[Record], seed: bytes) -> Settled | None:

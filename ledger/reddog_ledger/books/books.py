@@ -21,6 +21,8 @@ from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules, Thresholds
 
 _MOST_REMEMBERED = 2_000
+_LONGEST_KEPT_UP = 50
+"""A longer stream that grows, such as a bankroll in an import, is seldom wanted whole again."""
 
 
 class Books:
@@ -57,8 +59,8 @@ class Books:
         self._last[record.stream] = record
         if record.version == 1:
             self._streams[record.stream] = [record]
-        elif record.stream in self._streams:
-            self._streams[record.stream] = [*self._streams[record.stream], record]
+        elif 0 < len(whole := self._streams.pop(record.stream, [])) < _LONGEST_KEPT_UP:
+            self._streams[record.stream] = [*whole, record]
 
     def trim(self) -> None:
         """Call only when all that was appended is in the database."""
