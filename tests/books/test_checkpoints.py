@@ -110,11 +110,16 @@ def test_a_damaged_subtree_is_not_signed_and_a_rebuild_mends_it(ledger, path, da
     assert ledger.audit([ledger.checkpoint().checkpoint]).ok
 
 
-def test_an_old_record_that_was_edited_gets_no_evidence(ledger, path):
+def test_an_old_record_that_was_edited_is_named_and_stops_the_evidence(ledger, path):
     play(ledger, "Qs Kd", {"ann": 5})
     grow_to(ledger, 600)
     ledger.checkpoint()
     edit_in_place(path, 9)
+    with refused("checkpoint_mismatch", "Record 9 does not match its hash"):
+        ledger.evidence("T1-1")
+    [(body,)] = sql(path, "SELECT body FROM events WHERE position = 9")
+    with unguarded(path):
+        sql(path, "UPDATE events SET hash = ? WHERE position = 9", leaf_hash(body.encode()))
     with refused("checkpoint_mismatch", "not the one that was signed"):
         ledger.evidence("T1-1")
 

@@ -91,6 +91,7 @@ def test_a_paper_hand_shows_what_the_sheet_paid_and_not_who_was_overdrawn(clock,
     assert mispaid in Page(ledger, "T1-1").text
     [irregular] = [entry for entry in verify("e.html").events if entry.type == "Irregularity"]
     assert mispaid in irregular.summary
+    assert "copied from paper on 2026-03-04" in " ".join(verify("e.html").not_established)
 
 
 def test_markup_in_a_claim_a_cut_or_a_reason_stays_text(ledger):

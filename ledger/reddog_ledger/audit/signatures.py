@@ -28,8 +28,9 @@ def read_lines(evidence: Evidence, signed: Checkpoint) -> tuple[list[Record], li
             record = log.decode(number, line)
             if key := repeated_key(proved.line):
                 raise log.damaged(f"Record {number} has the key {quoted(key)} twice.")
-            if record.happened.year not in YEARS:
-                raise log.damaged(f"Record {number} is dated in the year {record.happened.year}.")
+            for year in (record.at.year, record.happened.year):
+                if year not in YEARS:
+                    raise log.damaged(f"Record {number} is dated in the year {year}.")
         except Unusable as error:
             message = error.cause.replace(f"Record {number}", f"Line {number} of the records", 1)
             findings.append(Finding(code="unreadable_record", message=message))

@@ -136,6 +136,11 @@ def _left_open(
         yield "That the records are as old as they say. Give a kept checkpoint with --checkpoint."
     elif not exhibits.ended_by(held.size):
         yield "That the records are as old as they say: the hand had not ended by that checkpoint."
+    if hand.on_paper:
+        yield (
+            "That the bets were within the table's limits, or made when the records say: the hand"
+            f" was copied from paper on {exhibits.hand[0].at.astimezone(exhibits.zone):%Y-%m-%d}."
+        )
     if not hand.opened.commitment:
         yield "That these were the cards on the table: they are as the house entered them."
         return

@@ -51,6 +51,14 @@ def consistency_proof(db: Database, earlier: Checkpoint, size: int) -> list[byte
     return proof if extends and _ends_as_hashed(hash_of, (0, earlier.size), earlier.root) else None
 
 
+def first_edited(db: Database, after: int, until: int) -> int | None:
+    """The first of these few records that does not match the hash stored with it."""
+    for position, _, _, body, stored in log.lines(db, after, until):
+        if merkle.leaf_hash(body or b"") != stored:
+            return position
+    return None
+
+
 def _ends_as_hashed(hash_of: Hasher, span: merkle.Span, root: bytes) -> bool:
     """Whether the span's last record, hashed afresh, leads to this root.
 
@@ -75,9 +83,8 @@ def _check_agrees(db: Database, previous: str, size: int) -> int:
 def _checked_root(books: Books, signed_size: int) -> bytes:
     """A wrong root, once signed, would condemn the true log for ever."""
     size, hash_of = books.head.position, tree.hasher(books.db, books.db)
-    for position, _, _, body, stored in log.lines(books.db, max(0, size - tree.BLOCK), size):
-        if merkle.leaf_hash(body or b"") != stored:
-            raise _not_signed(f"Record {position} does not match its hash")
+    if position := first_edited(books.db, max(0, size - tree.BLOCK), size):
+        raise _not_signed(f"Record {position} does not match its hash")
     # The siblings of the next leaf to come are the whole subtrees that the root is made of.
     for span in merkle.inclusion_spans(size, size + 1):
         if span[1] > signed_size and not _ends_as_hashed(hash_of, span, hash_of(span)):

@@ -74,8 +74,7 @@ def _evidence(
         line, index = log.body_at(books.db, position) or b"", position - 1
         proof = [hash_of(span) for span in merkle.inclusion_spans(index, signed.size)]
         if not merkle.is_included(merkle.leaf_hash(line), index, signed.size, signed.root, proof):
-            cause = f"Record {position}, or one near it, is not the one that was signed."
-            raise CheckFailed("checkpoint_mismatch", cause, "Next: reddog audit")
+            raise _not_as_signed(books, position, signed.size)
         proved.append(ProvedLine(line=line.decode(), proof=tuple(map(to_base64, proof))))
     return Evidence(
         hand=id,
@@ -84,6 +83,16 @@ def _evidence(
         contents=contents,
         since=None if since is None else _since(books, since, signed),
     )
+
+
+def _not_as_signed(books: Books, position: int, size: int) -> CheckFailed:
+    """A proof hashes the record's own block and the last one, so the change may be in either."""
+    starts = [index - index % tree.BLOCK for index in (position - 1, size - 1)]
+    edited = (checkpoints.first_edited(books.db, start, start + tree.BLOCK) for start in starts)
+    cause = f"The log around record {position} is not the one that was signed."
+    if culprit := next(filter(None, edited), None):
+        cause = f"Record {culprit} does not match its hash, so no evidence was written."
+    return CheckFailed("checkpoint_mismatch", cause, "Next: reddog audit")
 
 
 def _since(books: Books, note: str, signed: Checkpoint) -> Since:
