@@ -88,7 +88,9 @@ def test_a_paper_hand_shows_what_the_sheet_paid_and_not_who_was_overdrawn(clock,
     )
     ledger.import_hands("hands.csv")
     mispaid = "ann was paid +50.00 on paper, and the rules' +100.00 is posted"
-    assert mispaid in Page(ledger, "T1-1").text
+    text = Page(ledger, "T1-1").text
+    assert mispaid in text
+    assert "Copied from paper hand 1 on 2026-03-04" in text
     [irregular] = [entry for entry in verify("e.html").events if entry.type == "Irregularity"]
     assert mispaid in irregular.summary
     assert "copied from paper on 2026-03-04" in " ".join(verify("e.html").not_established)
