@@ -132,6 +132,14 @@ def test_cash_that_crosses_the_reportable_line_is_warned_of(ledger):
     )
 
 
+def test_a_year_that_looks_mistyped_is_warned_of(ledger):
+    assert ledger.import_cage(saved(CAGE, "3,2025-12-04 14:00,bo,buy-in,5")).warnings == ()
+    sheet = saved(CAGE, FIRST.replace("2026", "2025"), SECOND)
+    assert ledger.import_cage(sheet, dry_run=True).warnings == (
+        "The sheet goes back to 2025-03-04, over 90 days. Check the year.",
+    )
+
+
 def test_only_a_supervisor_or_a_manager_imports(staffed):
     staffed.sign_in("cashier", "cashier-pin")
     faults(staffed, "cage", saved(CAGE, FIRST), "not_permitted")

@@ -31,7 +31,7 @@ def test_titles_totals_notes_and_other_columns_change_nothing(ledger, lines):
     assert (done.added, done.buy_ins) == (2, 520_00)
 
 
-def test_what_was_not_read_is_said(ledger):
+def test_what_was_not_read_is_said(clock, ledger):
     done = ledger.import_cage(saved(f"{SHORT},Tendr", f"{SLIP},card", "", "Signed by the pit"))
     assert done.unread_columns == ("Tendr",)
     assert done.warnings == ("Row 4, 'Signed by the pit', was taken for a footer and not read.",)
@@ -54,6 +54,24 @@ def test_a_slip_or_a_player_may_be_called_total(ledger):
 def test_an_amount_cut_in_two_by_its_comma_is_never_read_as_one(ledger, header, tail):
     sheet = saved(header, f"1,2026-02-14 21:30,ann,buy-in,1,250.00{tail}")
     assert faults(ledger, "cage", sheet, "bad_rows")[0].startswith("Row 2, ")
+
+
+@pytest.mark.parametrize("amount", ["1,250.00", "$1,250", "12,000"])
+@pytest.mark.parametrize("others", [(), (NEXT,), (f"{NEXT},ok",)])
+def test_nor_is_one_whose_rest_lands_in_a_column_that_is_not_read(ledger, amount, others):
+    sheet = saved(f"{SHORT},notes", f"1,2026-02-14 21:30,ann,buy-in,{amount}", *others)
+    assert places(faults(ledger, "cage", sheet, "bad_rows")) == ["Row 2, column amount"]
+
+
+def test_a_column_of_figures_may_stand_beside_the_amounts(ledger):
+    sheet = saved(f"{SHORT},balance", f"{SLIP},500.00", f"{NEXT},20.00")
+    assert ledger.import_cage(sheet).buy_ins == 520_00
+
+
+def test_a_word_below_the_total_is_not_a_player_and_one_below_a_blank_row_is(empty):
+    done = empty.import_players(saved("id,name", "cy,Cy", "", "di", "", "Total,2", "End"))
+    assert [row.player for row in empty.bankrolls().bankrolls] == ["cy", "di"]
+    assert done.warnings == ("Row 7, 'End', was taken for a footer and not read.",)
 
 
 @pytest.mark.parametrize("notes", [('"see below', ""), ('"', '"')])

@@ -89,7 +89,7 @@ class Run:
 
     def _pass(self, books: Books, stage: range) -> Entries:
         self._intake = Intake(books, self._sheet.faults)
-        self._summary = Summary(books, books.head.position)
+        self._summary = Summary(books, books.head.position, books.today)
         yield from self._enter(self._intake, self._watched(self._stage(stage)))
         self._sheet.faults.refuse_if_any()
 

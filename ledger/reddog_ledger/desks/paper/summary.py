@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 
 from reddog_ledger.books.books import Books
@@ -16,11 +16,13 @@ from reddog_schemas.events import Event
 from reddog_schemas.events.house import SheetImported
 from reddog_schemas.record import Record
 
+_LONG_AGO = timedelta(days=90)
+
 
 class Summary:
-    def __init__(self, books: Books, start: int) -> None:
+    def __init__(self, books: Books, start: int, entered_on: date) -> None:
         """`start` is the position of the last record before the import."""
-        self._books, self._start = books, start
+        self._books, self._start, self._entered_on = books, start, entered_on
         self._days: set[date] = set()
         self._sums = Counter[str]()
         self._cash = Counter[tuple[date, str, str]]()
@@ -32,7 +34,7 @@ class Summary:
         start = last.position - 1
         while books.record(start).paper:
             start -= 1
-        summary = cls(books, start)
+        summary = cls(books, start, last.day)
         for record in map(books.record, range(start + 1, last.position)):
             summary._add(record.event, record.prior_day or record.day, bool(record.prior_day))
         return summary
@@ -58,7 +60,13 @@ class Summary:
             cash_outs=self._sums["CashedOut"],
             win=self._sums["win"],
             irregularities=done.irregularities,
-            warnings=(*sheet.warnings, *notes, *irregular, *self._reportable()),
+            warnings=(
+                *sheet.warnings,
+                *notes,
+                *self._long_ago(),
+                *irregular,
+                *self._reportable(),
+            ),
             unread_columns=tuple(sheet.unread_columns),
         )
 
@@ -75,6 +83,12 @@ class Summary:
                 way = "in" if event.type == "BoughtIn" else "out"
                 self._cash[day, event.player, way] += event.amount
         self._days.add(day)
+
+    def _long_ago(self) -> Iterator[str]:
+        """A mistyped year is a well-formed date, so it can only be pointed out."""
+        oldest = min(self._days, default=self._entered_on)
+        if self._entered_on - oldest > _LONG_AGO:
+            yield f"The sheet goes back to {oldest}, over {_LONG_AGO.days} days. Check the year."
 
     def _reportable(self) -> Iterator[str]:
         limits = self._books.thresholds_at(self._start)

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.files.sheets.amounts import Amounts, DecimalMark
-from reddog_ledger.files.sheets.sheet import AMOUNT_COLUMNS, Row, Sheet
+from reddog_ledger.files.sheets.header import AMOUNT_COLUMNS
+from reddog_ledger.files.sheets.sheet import Row, Sheet
 from reddog_ledger.files.sheets.times import DateOrder, Times, joined
 from reddog_ledger.floor.house import House
 from reddog_ledger.game.cards import parse_card

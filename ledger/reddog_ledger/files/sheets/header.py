@@ -12,6 +12,8 @@ from reddog_ledger.files.sheets.grid import MOST_COLUMNS, Grid, bad_sheet
 from reddog_ledger.money import currency_marks
 from reddog_ledger.text import quoted
 
+AMOUNT_COLUMNS = ("amount", "ante", "raise", "paid")
+
 _SEARCHED = 100
 """The header is among this many rows at the top."""
 

@@ -5,26 +5,23 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import read_bytes
 from reddog_ledger.files.sheets.delimited import text_grids
 from reddog_ledger.files.sheets.faults import Faults
 from reddog_ledger.files.sheets.grid import MEGABYTES, Grid, Uncalculated, bad_sheet
-from reddog_ledger.files.sheets.header import Header, Layout, find_header
+from reddog_ledger.files.sheets.header import AMOUNT_COLUMNS, Header, Layout, find_header
+from reddog_ledger.files.sheets.spills import Spills
 from reddog_ledger.files.sheets.workbook import workbook_grids
 from reddog_ledger.progress import Progress
 from reddog_ledger.text import quoted
 
 T = TypeVar("T")
 
-AMOUNT_COLUMNS = ("amount", "ante", "raise", "paid")
-
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PADDING = " \0\t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"|\'([0-9]+)')
 _TOTAL = re.compile(r"((grand|sub|day|daily)[ -]?)?(totals?|sum|summe|gesamt)([ :(].*)?", re.I)
-_REST_OF_AN_AMOUNT = re.compile(r"[0-9]{3}(\.[0-9]+)?|[0-9]{2}")
 
 
 class Row(NamedTuple):
@@ -53,16 +50,21 @@ def read_sheet(file: File, layout: Layout, currency: str, progress: Progress) ->
     sheet = Sheet([], header.grid.separator, Faults(), [], header.unread)
     # What looks like a footer is one only if no entry follows it.
     footer: list[tuple[Row, list[str]]] = []
+    spills, after_total = Spills(header), False
     for row, cells, after_gap in _body(header, progress):
-        if _only_sums(row) or ((after_gap or footer) and _is_note(cells)):
+        if _is_total(row, cells):
+            after_total = True
+        elif _is_footer(row, cells, after_gap or bool(footer), after_total):
             footer.append((row, cells))
-            continue
-        sheet.rows.extend(held for held, _ in footer)
-        footer.clear()
-        if fault := _misshapen(header, cells):
-            sheet.faults.add(row.number, *fault)
         else:
-            sheet.rows.append(row)
+            sheet.rows.extend(held for held, _ in footer)
+            footer, after_total = [], False
+            if fault := spills.in_row(row.number, cells):
+                sheet.faults.add(row.number, *fault)
+            else:
+                sheet.rows.append(row)
+    for number, column, error in spills.at_end():
+        sheet.faults.add(number, column, error)
     for row, cells in footer:
         first = quoted(next(filter(None, cells)))
         sheet.warnings.append(f"Row {row.number}, {first}, was taken for a footer and not read.")
@@ -78,7 +80,7 @@ def _grids(file: File) -> list[Grid]:
 
 
 def _body(header: Header, progress: Progress) -> Iterator[tuple[Row, list[str], bool]]:
-    """Each row below the header, its cells, and whether a blank row or a total is above it."""
+    """Each row below the header, its cells, and whether a blank row is above it."""
     headings, last = [_clean(heading) for heading in header.headings], header.row
     for number, written in header.grid.lines():
         if number <= header.row:
@@ -90,7 +92,7 @@ def _body(header: Header, progress: Progress) -> Iterator[tuple[Row, list[str], 
             continue
         filled = {name: cells[i] for name, i in header.columns.items() if i < len(cells)}
         row = Row(number, {name: text for name, text in filled.items() if text})
-        if row.cells and not _is_total(row, cells):
+        if row.cells:
             yield row, cells, number > last + 1
             last = number
 
@@ -115,29 +117,11 @@ def _is_total(row: Row, cells: list[str]) -> bool:
     return bool(_TOTAL.fullmatch(label)) and (name == label or not name[0].isalpha())
 
 
-def _only_sums(row: Row) -> bool:
-    return all(column in AMOUNT_COLUMNS for column in row.cells)
-
-
-def _is_note(cells: list[str]) -> bool:
-    return " " in cells[0] and not any(cells[1:])
-
-
-def _misshapen(header: Header, cells: list[str]) -> tuple[str, BadInput] | None:
-    """In a text file, a stray separator moves cells out of their columns."""
-    separator, width = header.grid.separator, len(header.headings)
-    if not separator or len(cells) <= width:
-        return None
-    advice = f"Put quotes round a cell that holds {quoted(separator)}."
-    for column in AMOUNT_COLUMNS if separator == "," else ():
-        after = header.columns.get(column, width) + 1
-        unread = after < len(cells) and after not in header.columns.values()
-        if unread and _REST_OF_AN_AMOUNT.fullmatch(cells[after]):
-            cause = f"{quoted(f'{cells[after - 1]},{cells[after]}')} is cut in two by its comma."
-            return column, bad_sheet(cause, advice)
-    if any(cells[width:]):
-        return str(width + 1), bad_sheet("The row has more cells than the header.", advice)
-    return None
+def _is_footer(row: Row, cells: list[str], after_gap: bool, after_total: bool) -> bool:
+    """Bare sums, or a note. One word is a note only below a total, as it could be a player."""
+    if all(column in AMOUNT_COLUMNS for column in row.cells):
+        return True
+    return (after_total or (after_gap and " " in cells[0])) and sum(map(bool, cells)) == 1
 
 
 def _parsed(text: str | None, parse: Callable[[str], T]) -> T:
