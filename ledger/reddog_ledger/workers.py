@@ -21,6 +21,8 @@ LONG_LOG = 40_000
 MOST = 3
 """The process that feeds them cannot keep up with more."""
 
+_OBJECTS_IN_A_JOB = 100_000
+"""They hold no cycles and all go when it is done, so the garbage collector can wait that long."""
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -38,6 +40,9 @@ class Crew(ExitStack):
     def __init__(self, records: int) -> None:
         super().__init__()
         self._workers = [self.enter_context(closing(_Worker())) for _ in range(wanted_for(records))]
+        if self._workers:
+            self.callback(gc.set_threshold, *gc.get_threshold())
+            gc.set_threshold(_OBJECTS_IN_A_JOB)
 
     def map(self, work: Callable[..., R], jobs: Iterable[tuple[Any, ...]]) -> Iterator[R]:
         """`work(*job)` for each job, in order."""
@@ -101,10 +106,8 @@ class _Worker:
 def serve() -> None:
     """The life of a worker."""
     jobs, results = os.fdopen(0, "rb"), os.fdopen(1, "wb")
-    # A job makes many objects and next to no cycles, so they are looked for between jobs.
-    gc.disable()
+    gc.set_threshold(_OBJECTS_IN_A_JOB)
     while jobs.peek(1):
         work, job = pickle.load(jobs)
         pickle.dump(work(*job), results)
         results.flush()
-        gc.collect(0)
