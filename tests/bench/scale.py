@@ -1,6 +1,7 @@
 """What ten times the hands cost: `python -m tests.bench.scale`."""
 
 import multiprocessing
+import os
 import random
 import resource
 import sys
@@ -23,6 +24,7 @@ def main():
     sizes = given.hands, TIMES * given.hands
     with measure.folders(given.stock) as (stocks, scratch):
         paths = [copy_of(stock(stocks, hands), scratch / str(hands)) for hands in sizes]
+        os.sync()  # or the copies would be written out while the clock runs
         commands = list(_commands(paths[1], sizes[1], scratch))
         rows = [*_long_work("audit", paths), *_long_work("rebuild", paths)]
         rows = [*_short_work(paths, sizes), *rows]

@@ -3,6 +3,7 @@
 Each ratio is to `eventsourcing` as it comes, in the same run.
 """
 
+import os
 import shutil
 import sys
 from collections import Counter
@@ -35,6 +36,7 @@ def main():
     with measure.folders(given.stock) as (stocks, scratch):
         path = copy_of(stock(stocks, given.hands), scratch / "ledger")
         paths = [shutil.copy(_peer_stock(peer, stocks, given.hands), scratch) for peer in PEERS]
+        os.sync()  # or the copies would be written out while the clock runs
         disk = _disk([path, *paths], given.hands)
         with ExitStack() as stack:
             ledger = stack.enter_context(Ledger.open(path))
