@@ -35,7 +35,9 @@ def _own_folder(tmp_path, monkeypatch):
     for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN"):
         monkeypatch.delenv(f"REDDOG_{name}", raising=False)
     monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.delenv("LC_ALL", raising=False)
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    for name in ("LC_ALL", "LC_CTYPE"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("REDDOG_KEY_DIR", str(tmp_path / "keys"))
 
 

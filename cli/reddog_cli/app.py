@@ -126,7 +126,7 @@ def _not_understood(usage: typer.TyperException, arguments: Sequence[str]) -> Ba
         cause = f"{quoted(negative[0])} is not an amount: it is negative."
         return BadInput("bad_amount", cause, "Write it like 25, 25.50 or 1,000.")
     path = getattr(getattr(usage, "ctx", None), "command_path", "reddog")
-    return BadInput("bad_usage", said, f"See: {path} --help")
+    return BadInput("bad_usage", said + "." * (said[-1:] not in ".?"), f"See: {path} --help")
 
 
 def _report(error: LedgerError, arguments: Sequence[str]) -> LedgerError:

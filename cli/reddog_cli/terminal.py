@@ -67,15 +67,18 @@ def _write(stream: TextIO | None, lines: Iterable[str]) -> None:
     text, encoding = "".join(printable(line) + "\n" for line in lines), stream.encoding or "utf-8"
     if stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
         text = _RED_CARD.sub("\x1b[31m\\g<0>\x1b[0m", text)
-    if not encoding.lower().startswith("utf") or _locale_is_ascii():
+    if is_ascii(stream):
         text = text.translate(_IN_ASCII).encode(encoding, "backslashreplace").decode(encoding)
     stream.write(text)
     stream.flush()
 
 
-def _locale_is_ascii() -> bool:
+def is_ascii(stream: TextIO) -> bool:
     """Python writes UTF-8 in the C locale, which is more than that locale promises to show."""
-    return os.environ.get("LC_ALL") in ("C", "POSIX")
+    # It also sets LC_CTYPE to C.UTF-8 there, so that value tells nothing.
+    ctype = os.environ.get("LC_CTYPE", "").replace("C.UTF-8", "")
+    locale = os.environ.get("LC_ALL") or ctype or os.environ.get("LANG")
+    return locale in ("C", "POSIX") or not (stream.encoding or "utf").lower().startswith("utf")
 
 
 def _silence_stdout() -> None:

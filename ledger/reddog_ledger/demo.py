@@ -21,6 +21,7 @@ MOST_HANDS, MOST_DAYS = 1_000_000, 366
 SEATING = {"T1": ("ann", "bo", "cy"), "T2": ("di", "ed"), "T3": ("flo", "gus")}
 PHYSICAL = "T3"
 TRAY, FILL, BUY_IN = 10_000_00, 2_000_00, 500_00
+CLOSING_TIME, EVENING = timedelta(hours=17), timedelta(hours=3)
 SUPERVISOR = Approver("pit-1")
 
 
@@ -50,8 +51,8 @@ def play_demo(
         floor = _Floor(ledger)
         for index in range(days):
             day = first + index * ONE_DAY
-            start = calendar.start_of(day)
-            end = min(now, calendar.start_of(day + ONE_DAY) - timedelta(hours=1))
+            end = min(now, calendar.start_of(day) + CLOSING_TIME)
+            start = max(calendar.start_of(day), end - EVENING)
             numbers = range(-(-hands * index // days), -(-hands * (index + 1) // days))
             for number in floor.play_day(start, end, numbers, last=index == days - 1):
                 progress(number + 1, hands)

@@ -1,6 +1,7 @@
 """`Ledger`: every desk behind one object."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime, time
 from typing import Self
 
@@ -9,6 +10,7 @@ from reddog_ledger.desks.archive import ArchiveDesk
 from reddog_ledger.desks.cage import CageDesk
 from reddog_ledger.desks.counts import CountDesk
 from reddog_ledger.desks.days import DayDesk
+from reddog_ledger.desks.desk import stamp_of
 from reddog_ledger.desks.disputes import DisputeDesk
 from reddog_ledger.desks.evidence import EvidenceDesk
 from reddog_ledger.desks.hands import HandDesk
@@ -21,12 +23,13 @@ from reddog_ledger.desks.reports import ReportDesk
 from reddog_ledger.desks.slips import SlipDesk
 from reddog_ledger.desks.staff import StaffDesk
 from reddog_ledger.desks.tables import TableDesk
-from reddog_ledger.errors import BadInput
+from reddog_ledger.errors import BadInput, Refused, Unusable
 from reddog_ledger.floor.calendar import Calendar, parse_zone
 from reddog_ledger.money import parse_amount
 from reddog_ledger.store import log
 from reddog_ledger.store.engines import Location, create_database, open_database
 from reddog_ledger.text import quoted
+from reddog_schemas.record import Ref
 
 DAY_STARTS = time(6)
 
@@ -77,6 +80,7 @@ class Ledger(
         currency: str = "USD",
         by: str | None = None,
         demo: bool = False,
+        ref: str | None = None,
     ) -> Self:
         """Start a ledger and its two key files. The time zone is this machine's unless given."""
         calendar = Calendar(parse_zone(timezone or local_zone()), day_starts.replace(tzinfo=None))
@@ -84,9 +88,20 @@ class Ledger(
             raise BadInput(
                 "bad_currency", f"{quoted(currency)} is not a currency.", "Write it like USD."
             )
-        with create_database(location) as db:
-            found_house(db, calendar, code, cls(db, by).by, demo=demo)
+        stamp = stamp_of(ref, ("init", calendar.zone.key, calendar.day_starts, code))
+        try:
+            with create_database(location) as db:
+                found_house(db, calendar, code, cls(db, by).by, demo=demo, ref=stamp)
+        except Refused:
+            if not (stamp and cls._began_with(location, stamp)):
+                raise
         return cls.open(location, by=by)
+
+    @classmethod
+    def _began_with(cls, location: Location, ref: Ref) -> bool:
+        with suppress(Unusable), cls.open(location) as ledger, ledger._reading() as books:
+            return books.record(1).ref == ref
+        return False
 
     def parse_amount(self, text: str) -> int:
         """Cents from an amount as people type it, in this ledger's currency."""

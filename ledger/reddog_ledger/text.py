@@ -116,6 +116,10 @@ def revised(settings: S, **changes: object) -> S:
     try:
         return type(settings)(**(dict(settings) | given))
     except ValidationError as error:
-        raise BadInput(
-            "bad_setting", f"That setting cannot be used ({first_fault(error)}).", "See --help."
-        ) from None
+        fault = error.errors(include_input=False)[0]
+        name, rule = (
+            str(fault["loc"][0]).replace("_", " "),
+            fault["msg"][fault["msg"].find("should") :],
+        )
+        cause = printable(f"The setting '{name}' {rule if 'should' in rule else 'is unknown'}.")
+        raise BadInput("bad_setting", cause, "See --help.") from None

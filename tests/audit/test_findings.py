@@ -76,6 +76,22 @@ def test_a_wrong_payout_under_a_correct_chain_is_found(played, path):
     assert 'ann +150.00" where the rules give "Settled, win: ann +100.00' in replay.verdict
 
 
+def test_a_replay_never_vouches_for_lines_that_were_edited_to_agree(played, path):
+    def double_the_ante(log):
+        events_of(log, "AntePlaced")[1]["amount"] = 20_00
+        events_of(log, "Settled")[1]["seats"][0].update(ante=20_00, net=-20_00)
+
+    rewrite(path, double_the_ante, rechain=False)
+    findings = played.replay("T1-2").findings
+    assert [(f.code, f.position) for f in findings] == [
+        ("hash_mismatch", 15),
+        ("hash_mismatch", 18),
+    ]
+    assert not played.open_dispute("T1-2", "bo", 0, claim="I bet 10").replay_ok
+    assert played.replay("T1-1").ok
+    assert played.export("books.journal").broken_at == 15
+
+
 def test_a_seed_that_was_swapped_is_found(ledger, path):
     hand = deal_a_spread(ledger)
     ledger.draw("T2")

@@ -1,5 +1,7 @@
 """What people see."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support import WORKED_COUNTS, WORKED_DAY, in_a_process
@@ -42,7 +44,7 @@ def test_a_quiet_day_and_a_missing_count_print_as_such(clock, ledger, reddog):
     )
 
 
-@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}])
+@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}, {"LANG": "C"}])
 def test_an_ascii_terminal_gets_suits_as_letters(ledger, reddog, env):
     reddog("ante T1 ann 25\ndeal T1 Th 5c")
     out = in_a_process("draw T1 7d", env=env).out
@@ -55,3 +57,30 @@ def test_a_process_that_stops_mid_hand_is_carried_on_by_the_next(ledger, reddog)
         ran = in_a_process(line)
         assert (ran.status, ran.err, "\x1b" in ran.out) == (0, "", False)
     assert in_a_process("draw T1 7d --json").json["seats"][0]["net"] == 100_00
+
+
+def test_a_mend_says_which_chips_to_move(ledger, reddog):
+    reddog("ante T1 ann 100\ndeal T1 5h 9c\ndraw T1 Kd")
+    assert "pay ann 300.00." in reddog("correct T1-1 5h 9c 7d --reason Miskeyed")
+    assert "take from ann 200.00." in reddog("void T1-1 --reason Misdeal")
+
+
+def test_the_console_warns_when_a_buy_in_makes_a_day_reportable(ledger, reddog):
+    assert "Reportable: ann" in in_a_process("console T1", input="b ann 9001\n").out
+
+
+def test_a_hand_from_paper_tells_its_own_number_and_when_it_was_typed_up(clock, ledger, reddog):
+    heads = "table,hand,time,player,ante,raise,card1,card2,card3"
+    Path("sheet.csv").write_text(f"{heads}\nT1,66,2026-03-03 20:00,ann,25,,5h,9c,7d\n")
+    story = reddog("import hands sheet.csv --by clerk\nhand show T1-1")
+    assert "hand 66, entered 2026-03-04 15:00 by clerk" in story
+
+
+def test_a_setting_out_of_range_is_named_in_words(reddog):
+    assert "The setting 'decks' should be less than or" in reddog.attempt("odds --decks 9").err
+
+
+def test_half_past_nine_finds_hands_in_the_demo_and_an_empty_search_names_its_time(clock, reddog):
+    reddog("demo")
+    assert reddog.json("hand list --table T2 --around 9:30pm")["hands"]
+    assert "of 2026-03-01 12:00." in reddog("hand list --day 2026-03-01 --around 12pm")

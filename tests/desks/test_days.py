@@ -1,4 +1,5 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +56,15 @@ def test_outstanding_items_are_listed_and_need_a_reason(clock, ledger):
     )
 
 
+def test_a_table_that_plays_on_uncounted_stays_outstanding(clock, ledger):
+    clock.tick(86_400)
+    ledger.close_day(reason="Nobody counted")
+    play(ledger, "5h 9c Kd", {"ann": 20})
+    clock.tick(86_400)
+    with refused("items_outstanding", r"outstanding: T1 \(period #6\) lacks its closer, drop\."):
+        ledger.close_day()
+
+
 def test_after_an_early_close_everything_lands_on_the_next_day(clock, empty):
     empty.close_day()
     assert empty.add_player("ann").day == THURSDAY
@@ -97,3 +107,19 @@ def test_a_day_does_not_close_over_a_finding(counted, path):
     with refused("audit_failed"):
         counted.close_day()
     assert counted.info().closed_through is None
+
+
+def test_a_mend_next_morning_counts_on_the_open_day_and_is_an_exception_of_both(counted):
+    counted.void("T1-1", reason="Misdeal")
+    assert counted.daily_report(WEDNESDAY).hands == 0
+    for span in [(WEDNESDAY,), (THURSDAY,), (WEDNESDAY, THURSDAY)]:
+        lines = counted.exceptions_report(*span).exceptions
+        assert [line.day for line in lines if line.kind == "void"] == [WEDNESDAY]
+
+
+def test_a_mistyped_year_on_a_sheet_costs_one_close_and_not_ten_years_of_them(clock, ledger):
+    Path("slips.csv").write_text("slip,time,player,type,amount\n9,2016-03-04 20:05,ann,buy-in,5\n")
+    ledger.import_cage("slips.csv")
+    clock.tick(86_400)
+    closed = [ledger.close_day(reason="Not counted").day for _ in range(2)]
+    assert (closed, ledger.audit().ok) == ([date(2016, 3, 4), WEDNESDAY], True)

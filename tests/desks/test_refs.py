@@ -1,3 +1,4 @@
+from reddog_ledger import Ledger
 from tests.support import balances, dollars, play, refused, sql
 
 
@@ -45,3 +46,11 @@ def test_a_ref_knows_nothing_of_names(empty, path):
     first = empty.add_player("p1", name="Zebedee", ref="r")
     assert empty.add_player("p1", name="Another", ref="r") == first
     assert not sql(path, "SELECT 1 FROM events WHERE body LIKE '%Zebedee%'")
+
+
+def test_starting_a_ledger_is_safe_to_repeat_too(location):
+    with Ledger.create(location, timezone="UTC", ref="r") as first:
+        with Ledger.create(location, timezone="UTC", ref="r") as again:
+            assert again.info().head == first.info().head
+        with refused("ledger_exists"):
+            Ledger.create(location, timezone="UTC", currency="EUR", ref="r")

@@ -48,7 +48,8 @@ def list_hands(
         table=table,
         player=player,
         dealer=dealer,
-        day=day_of(day),
+        # With a time, the day only dates it: a paper hand may count on a later one.
+        day=day_of(day) if around is None else None,
         around=None if around is None else ledger.parse_time(around, day_of(day)),
         outcome=outcome,
         mended=mended,

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from reddog_cli import terminal
 from reddog_cli.command import DEFAULT_DB, By, Db
 from reddog_cli.options import Table
 from reddog_ledger import Ledger, LedgerError, Unusable
@@ -44,7 +45,7 @@ def console(
 
 def _has_a_screen() -> bool:
     streams = sys.stdin, sys.stdout, sys.stderr
-    capable = all(s and s.isatty() and s.encoding.lower().startswith("utf") for s in streams)
+    capable = all(s and s.isatty() and not terminal.is_ascii(s) for s in streams)
     return capable and os.environ.get("TERM", "dumb") != "dumb"
 
 

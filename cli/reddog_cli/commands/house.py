@@ -76,10 +76,11 @@ def init(
     currency: Annotated[str, option("--currency", "CODE", "Kept to two decimals.")] = "USD",
     db: Db = DEFAULT_DB,
     by: By = None,
+    ref: str | None = None,
 ) -> HouseInfo:
     """Start a ledger. Its time zone, day and currency are fixed for good."""
     with Ledger.create(
-        db, timezone=timezone, day_starts=parse_time(starts), currency=currency, by=by
+        db, timezone=timezone, day_starts=parse_time(starts), currency=currency, by=by, ref=ref
     ) as ledger:
         return ledger.info()
 
@@ -87,7 +88,9 @@ def init(
 @command(app, "odds", hands.odds, "odds --decks 6")
 @with_rule_flags
 def show_odds(
-    rules: RuleChanges, db: Annotated[str | None, typer.Option("--db", hidden=True)] = None
+    rules: RuleChanges,
+    db: Annotated[str | None, typer.Option("--db", hidden=True)] = None,
+    by: Annotated[str | None, typer.Option("--by", hidden=True)] = None,
 ) -> Odds:
     """Compute the exact house edge, the chances and the best play, for any rules."""
     return odds(revised(Rules(), **rules))

@@ -154,4 +154,6 @@ class Dealing:
 
 
 def _receipt(done: PlayerReceipt) -> Reply:
-    return Reply(f"#{done.position} {done.summary}. Bankroll {amount(done.balance)}.")
+    said = f"#{done.position} {done.summary}. Bankroll {amount(done.balance)}."
+    # First, so that a long line cannot push it off the screen.
+    return Reply(" ".join([*done.warnings, said]))

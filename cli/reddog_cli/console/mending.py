@@ -1,6 +1,7 @@
 """Voids, corrections and reversals: each asks for its reason and, if need be, a supervisor."""
 
 from collections.abc import Callable, Generator
+from textwrap import wrap
 from typing import Any, TypeVar
 
 from reddog_cli.console import orders
@@ -16,12 +17,14 @@ from reddog_schemas.answers.hands import HandView
 
 T = TypeVar("T")
 
+_WIDTH = 76
+
 
 def void(ledger: Ledger, refs: Refs, felt: Felt, order: orders.Void) -> Dialogue:
     hand = _find(ledger, felt, order.hand, felt.table.hand)
     about = f"Void {hand.hand} ({format_cards(hand.cards) or 'not dealt'})"
     voided = yield from _approved(about, order.grounds, refs, ledger.void, hand.hand)
-    return Reply(f"{hand.hand} is void. {_chips_to_move(hand, voided)}", voided)
+    return _whole(f"{hand.hand} is void. {_chips_to_move(hand, voided)}", voided)
 
 
 def correct(ledger: Ledger, refs: Refs, felt: Felt, order: orders.Correct) -> Dialogue:
@@ -54,7 +57,7 @@ def correct(ledger: Ledger, refs: Refs, felt: Felt, order: orders.Correct) -> Di
         antes=antes,
         raises=raises,
     )
-    return Reply(f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}", corrected)
+    return _whole(f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}", corrected)
 
 
 def reverse(ledger: Ledger, refs: Refs, order: orders.Reverse) -> Dialogue:
@@ -98,11 +101,16 @@ def _find(ledger: Ledger, felt: Felt, which: orders.WhichHand, showing: str | No
     return ledger.hand(id)
 
 
+def _whole(text: str, hand: HandView) -> Reply:
+    """On a page if need be: a list of chips to move must never be cut short."""
+    lines = wrap(text, _WIDTH)
+    return Reply(text, hand) if len(lines) <= 2 else Reply(hand=hand, page=tuple(lines))
+
+
 def _chips_to_move(before: HandView, after: HandView) -> str:
     if before.status in ("betting", "dealt"):
         return "The stakes go back."
-    was, now = ({bet.player: bet.net or 0 for bet in hand.seats} for hand in (before, after))
-    owed = {player: now.get(player, 0) - was.get(player, 0) for player in was | now}
+    owed = after.mend_pays or {}
     moves = {
         "Pay": {player: more for player, more in owed.items() if more > 0},
         "Take from": {player: -more for player, more in owed.items() if more < 0},

@@ -124,7 +124,7 @@ class Shift:
                 pin = yield Question(f"PIN of {staff}", about, secret=True, after=wrong)
             else:
                 self.locked = False
-                return Reply(f"{self.ledger.by} is dealing.")
+                return Reply(f"{self.ledger.by} is signed in.")
 
     def _begin(self, dialogue: Dialogue) -> Reply:
         self._dialogue = dialogue

@@ -15,9 +15,8 @@ def exported(done: Exported) -> Iterator[str]:
     yield from paragraph(f"Wrote {done.file}: {what}, through record {done.records:,}.")
     yield f"Head: {done.head}"
     if done.broken_at:
-        yield from paragraph(
-            f"The chain is BROKEN at record {done.broken_at}, and restore will refuse this file."
-        )
+        so = "restore will refuse" if done.format == "jsonl" else "nobody should trust"
+        yield from paragraph(f"The chain is BROKEN at record {done.broken_at}, so {so} this file.")
         yield "Next: reddog audit"
     elif done.format == "jsonl":
         yield "It holds no names, PINs or checkpoints; a backup does."

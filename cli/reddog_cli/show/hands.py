@@ -28,6 +28,8 @@ def headline(hand: HandView) -> str:
 def result(hand: HandView, seat: Seat) -> str:
     if seat.net is None:
         return ""
+    if hand.mended and seat.net:
+        return money(seat.net, signed=True)
     if not seat.net:
         return "void" if hand.status == "void" else "push"
     return f"{'pay' if seat.net > 0 else 'take'} {money(abs(seat.net))}"
@@ -41,7 +43,11 @@ def hand_view(hand: HandView) -> Iterator[str]:
         if seat.balance < 0:
             yield f"{seat.player} owes {money(-seat.balance)}, and cannot ante until it is covered."
     if hand.mended:
-        yield f"Mended at #{hand.position}. See: reddog hand show {hand.hand}"
+        moves = (
+            f"{'pay' if more > 0 else 'take from'} {player} {money(abs(more))}"
+            for player, more in (hand.mend_pays or {}).items()
+        )
+        yield from paragraph(f"Mended at #{hand.position}: {', '.join(moves) or 'no chips move'}.")
     else:
         yield from paragraph(next_step(hand.table, hand.rules, hand.next))
 
@@ -69,8 +75,11 @@ def _secret(hand: HandView) -> Iterator[str]:
 
 def story(hand: HandStory) -> Iterator[str]:
     yield from paragraph(headline(hand))
+    first = hand.events[0]
+    paper = f"hand {first.paper_number}, entered {first.entered:%Y-%m-%d %H:%M} by {first.by}"
     facts = {
         "Gaming day": str(hand.day),
+        "From paper": paper * first.imported,
         "Rules": rules_in_words(hand.rules),
         "Commitment": hand.commitment,
         "Seed": hand.seed or (hand.commitment and "not revealed"),
@@ -102,7 +111,7 @@ def timeline(entries: Iterable[Entry]) -> Iterator[str]:
         remarks = [
             f"approved by {entry.approver}" * bool(entry.approver),
             f"prior-day item on {entry.day}" * bool(entry.prior_day),
-            "from paper" * entry.imported,
+            "from paper" * (entry.imported and entry.type == "HandOpened"),
         ]
         summary = "; ".join(filter(None, [entry.summary, *remarks]))
         rows.append((str(entry.position), when, entry.by, summary))
@@ -111,7 +120,8 @@ def timeline(entries: Iterable[Entry]) -> Iterator[str]:
 
 def hand_list(found: HandList) -> Iterator[str]:
     if not found.hands:
-        yield "No hands match."
+        near = f" within half an hour of {found.around:%Y-%m-%d %H:%M}" if found.around else ""
+        yield f"No hands match{near}."
         return
     rows = [
         (

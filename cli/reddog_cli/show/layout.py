@@ -68,7 +68,7 @@ def _folded(grid: list[list[str]], prose: int) -> tuple[list[list[str]], int]:
         joined = (
             f"{cells[0].lower()}: {cells[index]}" for cells in folded if index and cells[index]
         )
-        row.insert(prose, "; ".join([texts[index], *joined]))
+        row.insert(prose, "; ".join(filter(None, [texts[index], *joined])))
     return grid, prose
 
 

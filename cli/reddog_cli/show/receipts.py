@@ -20,6 +20,8 @@ from reddog_schemas.answers.receipts import (
 
 def receipt(done: Receipt) -> Iterator[str]:
     late = f" It is a prior-day item for {done.prior_day}." * bool(done.prior_day)
+    if done.type == "Reversed" and not late:
+        late = f" It counts on {done.day}."
     yield from paragraph(f"#{done.position} {done.summary}.{late}")
     if isinstance(done, PlayerReceipt):
         yield from _player(done)
@@ -85,7 +87,7 @@ def bankrolls(answer: Bankrolls) -> Iterator[str]:
     for row in answer.bankrolls:
         remarks = filter(None, [row.name, "owes" * (row.balance < 0), "excluded" * row.excluded])
         rows.append((row.player, money(row.balance), money(row.in_play), "; ".join(remarks)))
-    yield from table(("Player", "Balance", "In play", ""), rows, prose=3)
+    yield from table(("Player", "Balance", "In play", "Remarks"), rows, prose=3)
 
 
 def tables(answer: Tables) -> Iterator[str]:

@@ -96,9 +96,10 @@ def day_totals(db: Database, day: date, held: Counter[str] | None = None) -> dic
     }
 
 
-def first_day(db: Database, opened_on: date) -> date:
+def first_day(db: Database, opened_on: date, since: date = date.min) -> date:
     """Sheets can reach back to before the ledger was opened."""
-    return min(opened_on, accounts.first_day(db) or opened_on, periods.first_day(db) or opened_on)
+    used = accounts.first_day(db, since), periods.first_day(db, since)
+    return min([opened_on, *filter(None, used)])
 
 
 def _fold(figures: Figures, entries: Iterable[Entry]) -> Figures:

@@ -41,12 +41,14 @@ class ArchiveDesk(Desk):
 
         if format is None:
             format = _FORMAT_OF_ENDING.get(Path(file).suffix.lower(), "jsonl")
-        chosen, broken = one_of(format, ExportFormat, "format"), None
+        chosen = one_of(format, ExportFormat, "format")
         with output(file) as partial, partial.open("wb") as out:
             if chosen == "jsonl":
                 head, broken = write_lines(self._db, out, progress)
             else:
                 head = write_journal(self._db, out, chosen, full, progress)
+                # A journal names the head, so the chain that leads to it is checked too.
+                _, broken = write_lines(self._db, None, progress)
         return Exported(
             ok=broken is None,
             file=os.fspath(file),

@@ -68,16 +68,18 @@ class DayDesk(Desk):
 
 
 def oldest_open_day(books: Books) -> date:
-    if books.closed_through > date.min:
-        return books.closed_through + ONE_DAY
-    return days.first_day(books.db, books.record(1).day)
+    """From before the ledger began, only days that a sheet reached need closing."""
+    following = books.closed_through + ONE_DAY
+    return max(following, days.first_day(books.db, books.record(1).day, following))
 
 
 def outstanding(books: Books, day: date) -> list[str]:
+    # A table that played on without a count has no period of its own that day.
+    earlier = periods.running_on_into(books.db, day)
     items = [
         f"{each.period.table} (period #{each.period.id}) lacks its {', '.join(missing)}"
-        for each in days.counted(books.db, periods.of_days(books.db, day, day))
-        if (missing := each.figures.missing())
+        for each in days.counted(books.db, earlier + periods.of_days(books.db, day, day))
+        if (missing := each.latest.missing())
     ]
     for table in books.tables():
         hand = books.latest_hand(table.table)

@@ -42,7 +42,7 @@ class Desk(Door):
         the ref was used before. A `duty` of None asks for no PIN. `moves_money` asks for a second
         person where the duty alone would not.
         """
-        stamp = None if ref is None else Ref(key=_checked_ref(ref), digest=digest_of(request))
+        stamp = stamp_of(ref, request)
         badge = self._check_pins(approver) if duty else None
         with self._writing() as books:
             signature, first = Signature(self.by), list[Draft]()
@@ -63,6 +63,10 @@ class Desk(Door):
             if stamp:
                 batch[-1] = batch[-1]._replace(ref=stamp)
             return answer(books, post(books, batch, signature, today))
+
+
+def stamp_of(ref: str | None, request: object) -> Ref | None:
+    return None if ref is None else Ref(key=_checked_ref(ref), digest=digest_of(request))
 
 
 def digest_of(request: object) -> str:

@@ -30,15 +30,14 @@ class DisputeDesk(Desk):
         self, hand: str, player: str, amount: int, *, claim: str, ref: str | None = None
     ) -> DisputeView:
         """Record a claim with the verdict of a replay, and sign a checkpoint."""
-        from reddog_ledger.audit.replay import replay
+        from reddog_ledger.audit.stored_hand import replay_stored
 
         amount, claim = checked_amount(amount, zero=True), free_text(claim, "claim", required=True)
 
         def decide(books: Books) -> list[Draft]:
-            disputed = books.hand(hand)
-            replayed = replay(disputed.id, disputed.rules, books.hand_records(hand))
+            replayed = replay_stored(books, hand)
             opened = DisputeOpened(
-                hand=disputed.id,
+                hand=replayed.hand,
                 player=books.player(player).id,
                 amount=amount,
                 claim=claim,
@@ -73,7 +72,10 @@ class DisputeDesk(Desk):
             told = books.house.calendar.instant(at) if at else books.now
             if told > books.now:
                 raise Refused("in_the_future", "That time has not come yet.", "Check --at.")
-            return [Draft(streams.dispute(books.dispute(id).id), RegulatorNotified(at=told))]
+            hand = books.dispute(id).claim.hand
+            if at and told < books.hand_records(hand)[0].happened.replace(second=0, microsecond=0):
+                raise Refused("wrong_day", f"That is before {hand} was played.", "Check --at.")
+            return [Draft(streams.dispute(id), RegulatorNotified(at=told))]
 
         return self._write(Duty.DISPUTE, ("dispute notice", id, at), decide, _view, ref)
 

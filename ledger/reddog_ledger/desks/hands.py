@@ -70,16 +70,18 @@ class HandDesk(Desk):
             nearest = sorted(rows, key=lambda r: abs(r.at - to_micros(moment)) if moment else 0)
             kept = {row.id for row in nearest[:limit]}
             lines = tuple(hand_line(books, row) for row in reversed(rows) if row.id in kept)
-            return HandList(hands=lines, more=len(rows) > limit)
+            return HandList(
+                hands=lines,
+                more=len(rows) > limit,
+                around=moment and books.house.calendar.local(moment),
+            )
 
     def replay(self, hand: str) -> Replay:
         """Shuffle again from the seed, and play the recorded decisions through the rules."""
-        from reddog_ledger.audit.replay import replay
+        from reddog_ledger.audit.stored_hand import replay_stored
 
         with self._reading() as books:
-            books.forget()
-            found = books.hand(hand)
-            return replay(found.id, found.rules, books.hand_records(hand))
+            return replay_stored(books, hand)
 
     def audit(self, checkpoints: Iterable[str] = (), *, progress: Progress = unwatched) -> Audit:
         """Check everything, also against checkpoints that were kept elsewhere. It only reads."""

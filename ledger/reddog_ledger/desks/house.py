@@ -19,7 +19,7 @@ from reddog_ledger.store.engines import access_notes
 from reddog_ledger.text import reason_text, revised
 from reddog_schemas.answers.receipts import HouseInfo, Receipt, Signed
 from reddog_schemas.events.house import FORMAT, LedgerOpened, SigningKeyReplaced, ThresholdsChanged
-from reddog_schemas.record import Record
+from reddog_schemas.record import Record, Ref
 from reddog_schemas.settings import Thresholds
 
 
@@ -97,7 +97,9 @@ class HouseDesk(Desk):
         return self._write(Duty.MANAGE, ("key replace", reason_text(reason)), decide, answer, ref)
 
 
-def found_house(db: Database, calendar: Calendar, currency: str, by: str, *, demo: bool) -> None:
+def found_house(
+    db: Database, calendar: Calendar, currency: str, by: str, *, demo: bool, ref: Ref | None = None
+) -> None:
     """Write the first record into a new database, and make its keys."""
     engine.reset(db)
     books, origin = Books(db), f"reddog/{os.urandom(8).hex()}"
@@ -113,7 +115,7 @@ def found_house(db: Database, calendar: Calendar, currency: str, by: str, *, dem
         thresholds=Thresholds(),
         demo=demo,
     )
-    post(books, [Draft(streams.HOUSE, opened)], Signature(by), calendar.day_of(books.now))
+    post(books, [Draft(streams.HOUSE, opened, ref=ref)], Signature(by), calendar.day_of(books.now))
 
 
 def _public_key(origin: str, path: Path) -> str:

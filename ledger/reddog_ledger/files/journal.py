@@ -10,7 +10,7 @@ from typing import IO
 from reddog_ledger.books.books import Books
 from reddog_ledger.files.journal_styles import Beancount, Gains, Hledger, Style, Transaction
 from reddog_ledger.floor.describe import describe
-from reddog_ledger.floor.postings import Account, postings
+from reddog_ledger.floor.postings import Account, gains, postings
 from reddog_ledger.floor.streams import hand_in
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts
@@ -66,26 +66,22 @@ def _days(db: Database, style: Style, *, summaries: bool) -> Iterator[str]:
             by_kind[kind][account] = gain
             balances[account] += gain
         for kind, heading in _HEADINGS.items():
-            if summaries and (gains := _moved(by_kind[kind])):
-                yield from style.transaction(Transaction(day, heading, gains))
+            if summaries and (moved := _moved(by_kind[kind])):
+                yield from style.transaction(Transaction(day, heading, moved))
         yield from style.assertions(day, {each: balances[each] for each, _ in sorted(totals)})
 
 
 def _transaction(record: Record) -> Transaction | None:
-    gains = Counter[Account]()
-    for _, source, destination, amount in postings(record):
-        gains[source] -= amount
-        gains[destination] += amount
-    if not (moved := _moved(gains)):
+    if not (moved := _moved(gains(postings(record)))):
         return None
     hand, late = hand_in(record.stream), record.prior_day
     words = f"{hand}: " * bool(hand) + describe(record.event) + f", for {late}" * bool(late)
     return Transaction(record.day, words, moved, record.position)
 
 
-def _moved(gains: Gains) -> Gains:
+def _moved(gained: Gains) -> Gains:
     """Debits first, as an accountant writes them."""
-    in_order = sorted(gains.items(), key=lambda each: (each[1] > 0, each[0]))
+    in_order = sorted(gained.items(), key=lambda each: (each[1] > 0, each[0]))
     return {account: gain for account, gain in in_order if gain}
 
 

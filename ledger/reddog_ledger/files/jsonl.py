@@ -26,14 +26,18 @@ _BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
 
-def write_lines(db: Database, out: BinaryIO, progress: Progress) -> tuple[log.Head, int | None]:
+def write_lines(
+    db: Database, out: BinaryIO | None, progress: Progress
+) -> tuple[log.Head, int | None]:
     """The head, and where the chain first breaks. A broken log is still written, to be studied."""
     with db.reading():
         head = log.head(db)
     link, broken = NO_HASH, None
     for page in log.pages(db, head.position):
         for position, _, _, stored, stored_hash in page:
-            out.write((body := stored or b"") + b"\n")
+            body = stored or b""
+            if out:
+                out.write(body + b"\n")
             follows, link = link.hex().encode() in body, leaf_hash(body)
             if not (broken or (follows and link == stored_hash)):
                 broken = position

@@ -94,7 +94,8 @@ def parse_zone(name: str) -> ZoneInfo:
     raise BadInput(
         "bad_timezone",
         f"{quoted(name)} is not a time zone.",
-        near_match(name[:64], known) + "Use a name like America/Chicago.",
+        near_match(name[:64], (zone for zone in known if "/" in zone))
+        + "Use a name like America/Chicago.",
     )
 
 
@@ -120,5 +121,5 @@ def parse_time(text: str) -> time:
     raise BadInput(
         "bad_time",
         f"{quoted(text)} is not a time.",
-        "Write it like 21:30, 9:30pm or '2026-03-04 21:30'.",
+        "Write it like 21:30 or 9:30pm.",
     )

@@ -20,4 +20,6 @@ def in_words(record: Record, zone: tzinfo) -> dict[str, Any]:
         "verified": bool(record.verified),
         "prior_day": record.prior_day,
         "imported": bool(record.paper),
+        "entered": record.at.astimezone(zone),
+        "paper_number": record.paper.number if record.paper else None,
     }

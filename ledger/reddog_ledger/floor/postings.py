@@ -4,6 +4,7 @@ A posting takes an amount from one account and gives it to another, so the books
 balance. An amount below zero runs the other way.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -47,9 +48,18 @@ def postings(record: Record) -> list[Posting]:
     return _at_cage(event)
 
 
+def gains(moved: Iterable[Posting]) -> Counter[Account]:
+    """What these postings add to each account."""
+    gained = Counter[Account]()
+    for _, source, destination, amount in moved:
+        gained[source] -= amount
+        gained[destination] += amount
+    return gained
+
+
 def gain(moved: Iterable[Posting], book: Book) -> int:
-    """What these postings add to one book as a whole."""
-    return sum(amount * ((to[0] == book) - (source[0] == book)) for _, source, to, amount in moved)
+    """What they add to one book as a whole."""
+    return sum(amount for (of, _), amount in gains(moved).items() if of == book)
 
 
 def _at_cage(event: Event) -> list[Posting]:

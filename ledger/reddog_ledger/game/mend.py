@@ -86,7 +86,7 @@ def _true_cards(hand: Hand, cards: tuple[Card, ...]) -> tuple[Card, ...]:
             "Correct the bets alone, or void the hand.",
         )
     if spread_of(cards) != CONSECUTIVE and len(cards) < 3:
-        raise _must_void(hand, f"{format_cards(cards)} needs a third card, and none was drawn.")
+        raise _must_void(hand, f"{format_cards(cards)} needs a third card, and the hand has none.")
     rulebook.check_shoe(hand.rules, cards)
     return cards
 

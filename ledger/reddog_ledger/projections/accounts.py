@@ -154,6 +154,6 @@ def held_at_close(db: Database, days: Iterable[date]) -> dict[date, Counter[str]
     return closing
 
 
-def first_day(db: Database) -> date | None:
-    [(day,)] = db.rows("SELECT min(day) FROM totals")
+def first_day(db: Database, since: date = date.min) -> date | None:
+    [(day,)] = db.rows("SELECT min(day) FROM totals WHERE day >= ?", (str(since),))
     return date.fromisoformat(day) if day else None

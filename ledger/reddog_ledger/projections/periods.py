@@ -119,6 +119,12 @@ def of_days(db: Database, first: date, last: date) -> list[Period]:
     return _where(db, "day BETWEEN ? AND ? ORDER BY period", str(first), str(last))
 
 
+def running_on_into(db: Database, day: date) -> list[Period]:
+    """The periods of earlier days that have not ended, and had hands played on this one."""
+    clause = "period IN (SELECT period FROM play WHERE day = ?) AND day < ? AND ended IS NULL"
+    return _where(db, f"{clause} ORDER BY period", str(day), str(day))
+
+
 def touched_later(db: Database, first: date, last: date) -> list[Period]:
     """The periods with an entry or play that is dated in these days, after their own."""
     dated = "SELECT period FROM {} WHERE day BETWEEN ? AND ?"
@@ -157,8 +163,8 @@ def entries(db: Database, first: int, last: int, *, counts_only: bool) -> dict[i
     return by_period
 
 
-def first_day(db: Database) -> date | None:
-    [(day,)] = db.rows("SELECT min(day) FROM periods")
+def first_day(db: Database, since: date = date.min) -> date | None:
+    [(day,)] = db.rows("SELECT min(day) FROM periods WHERE day >= ?", (str(since),))
     return date.fromisoformat(day) if day else None
 
 

@@ -21,8 +21,10 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
         grouped[calendar.day_of(from_micros(row.at)), row.player].append(row)
     lines = []
     for (day, player), rows in sorted(grouped.items()):
-        limits = books.thresholds_at(closes.get(day))
-        late = [row for row in rows if day in closes and row.position > closes[day]]
+        # An empty day from before the ledger began is closed along with the next.
+        close = next((position for closed, position in closes.items() if closed >= day), None)
+        limits = books.thresholds_at(close)
+        late = [row for row in rows if close and row.position > close]
         (cash_in, cash_out), (late_in, late_out) = _sums(rows), _sums(late)
         # Someone listed at the close stays listed, so that the amendment can be seen.
         most = max(cash_in, cash_out, cash_in - late_in, cash_out - late_out)

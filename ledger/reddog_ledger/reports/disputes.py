@@ -12,6 +12,8 @@ def dispute_view(
     books: Books, case: Dispute, checkpoint: str | None = None, warnings: tuple[str, ...] = ()
 ) -> DisputeView:
     local, claim, opened = books.house.calendar.local, case.claim, case.records[0].at
+    if claim.player not in books.hand(claim.hand, until=case.records[-1].position).antes:
+        warnings += (f"The log shows no ante of {claim.player}'s in {claim.hand}.",)
     if claim.needs_notice and not case.notified:
         warnings += (f"{case.id} needs notice to the regulator: reddog dispute notice {case.id}",)
     return DisputeView(

@@ -6,6 +6,7 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
+from reddog_ledger.floor.calendar import ONE_DAY
 from reddog_ledger.floor.counts import Figures
 from reddog_ledger.floor.describe import describe
 from reddog_ledger.floor.postings import gain, postings
@@ -31,11 +32,23 @@ _KINDS = {
 def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport:
     positions = notable.positions(books.db, notable.EXCEPTIONS, first, last)
     lines = [_event_line(books, books.record(position)) for position in positions]
+    lines += (_event_line(books, record) for record in _back_dated(books, first, last))
     lines += _variances(books, first, last)
     return ExceptionsReport(
         **heading(books, "Exceptions", first, last, *["No exceptions."] * (not lines)),
         exceptions=tuple(sorted(lines, key=lambda line: (line.day, line.position))),
     )
+
+
+def _back_dated(books: Books, first: date, last: date) -> Iterator[Record]:
+    """What was entered in these days, and counts on an earlier one that was still open."""
+    day_of, since = books.house.calendar.day_of, date.min
+    for day, position in reversed(notable.closes(books.db).items()):
+        if day < first and day_of(books.record(position).at) < first:
+            since = day + ONE_DAY
+            break
+    earlier = notable.positions(books.db, notable.EXCEPTIONS, since, first - ONE_DAY)
+    return (record for record in map(books.record, earlier) if first <= day_of(record.at) <= last)
 
 
 def _event_line(books: Books, record: Record) -> ExceptionLine:

@@ -7,6 +7,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.floor import streams
 from reddog_ledger.floor.calendar import from_micros
 from reddog_ledger.floor.describe import arithmetic
+from reddog_ledger.floor.postings import gains, postings
 from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id
 from reddog_ledger.game.play import legal_actions
 from reddog_ledger.game.rules import odds_for, spread_of
@@ -21,7 +22,13 @@ from reddog_schemas.record import Record
 def hand_view(books: Books, record: Record) -> HandView:
     """The hand as it stood at this record of it."""
     hand = books.hand(record.stream.removeprefix(streams.HANDS), until=record.position)
-    return HandView(**_view_fields(books, hand, record.position))
+    mend_pays = _paid_by(record) if hand.mended else None
+    return HandView(**_view_fields(books, hand, record.position), mend_pays=mend_pays)
+
+
+def _paid_by(record: Record) -> dict[str, int]:
+    moved = gains(postings(record)).items()
+    return {name: gain for (book, name), gain in moved if book == "bankroll" and gain}
 
 
 def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:

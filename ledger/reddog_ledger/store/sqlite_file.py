@@ -41,7 +41,8 @@ def create_file(path: Path) -> Iterator[SQLite]:
     """Built under another name, so that it appears whole or not at all."""
     try:
         _check_free(path)
-        with partial_file(path) as partial:
+        # It will hold names and PIN hashes, so other accounts may not read it.
+        with partial_file(path, 0o660) as partial:
             with lay_out(path, partial) as db:
                 yield db
             with closing(connect(partial)) as connection:

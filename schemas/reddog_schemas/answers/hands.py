@@ -34,6 +34,8 @@ class HandView(Shape):
     rules: Rules
     next: tuple[str, ...]
     """The actions that are legal now."""
+    mend_pays: dict[str, Money] | None = None
+    """After a void or correction: what it gives each player or, below zero, takes back."""
 
 
 class SeatStory(Shape):
@@ -69,7 +71,8 @@ class HandLine(Shape):
 class HandList(Shape):
     hands: tuple[HandLine, ...]
     more: bool
-    """Whether earlier hands match too."""
+    """Whether other hands match too."""
+    around: Instant | None
 
 
 class Showing(Shape):

@@ -19,6 +19,9 @@ class Entry(Shape):
     verified: bool
     prior_day: Day | None
     imported: bool
+    entered: Instant
+    """The same as `at`, unless that is the time on a paper sheet."""
+    paper_number: str | None
 
 
 class Receipt(Entry):

@@ -46,6 +46,7 @@ class Period:
     slips: list = field(default_factory=list)
     buy_ins: int = 0
     win: int = 0
+    played: set = field(default_factory=set)
     last_entry: int = 0
     last_drop: int = 0
     """Both are ticks."""

@@ -1,7 +1,6 @@
 """Disputes, the close of the day, and the house's settings."""
 
 from contextlib import suppress
-from datetime import date
 
 from tests.simulator.model import figures, mends
 from tests.simulator.model.house import DAY, refuse_if
@@ -67,10 +66,11 @@ def _case(house, id):
 
 
 def oldest_open_day(house):
-    if house.closed_through != date.min:
+    if house.closed_through >= house.opened_on:
         return house.closed_through + DAY
     periods = (period.day for table in house.tables.values() for period in table.periods)
-    return min([house.opened_on, *periods, *(dated.day for dated, *_ in house.movements)])
+    used = [house.opened_on, *periods, *(dated.day for dated, *_ in house.movements)]
+    return min(day for day in used if day > house.closed_through)
 
 
 def close_day(house, day, reason):
@@ -82,6 +82,7 @@ def close_day(house, day, reason):
     refuse_if(day == by_the_clock and any(table.open for table in tables), "day_not_over")
     outstanding = [
         *(p for table in tables for p in table.periods if p.day == day and p.counted_win is None),
+        *(t for t in tables if t.open and t.periods[-1].day < day and day in t.periods[-1].played),
         *(t for t in tables if t.in_play and t.in_play.antes and t.in_play.day <= day),
         *(case for since, case in house.disputes.values() if since <= day and not case["ruling"]),
     ]

@@ -131,6 +131,7 @@ def book_results(house, hand, sign, dated):
     house.play.append((dated, hand.table, sign, antes, raises, -lost))
     if hand.period:
         hand.period.win -= lost
+        hand.period.played.add(dated.day)
 
 
 def expected_view(house, hand, view):
