@@ -10,7 +10,7 @@ import pytest
 
 from reddog_ledger import Ledger
 from reddog_ledger.files.output import output, write_text
-from tests.support import refused
+from tests.support import PROGRAM, refused
 
 OWN_FILES = ["", "-wal", "-shm", "-journal", ".lock", ".dealing-key", ".signing-key"]
 
@@ -113,3 +113,10 @@ def test_an_interruption_leaves_the_earlier_file_and_nothing_else():
     with pytest.raises(KeyboardInterrupt):
         write_half()
     assert folder() == {"out": b"earlier"}
+
+
+def test_the_file_that_stdout_is_appended_to_is_kept(ledger):
+    Path("log.txt").write_text("precious")
+    with Path("log.txt").open("a") as log:
+        done = subprocess.run([*PROGRAM, "export", "-o", "/dev/stdout"], stdout=log)
+    assert (done.returncode, Path("log.txt").read_text()) == (3, "precious")

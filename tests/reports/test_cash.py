@@ -65,6 +65,14 @@ def test_an_early_close_does_not_split_a_total(cage):
     assert lines(cage, date(2026, 3, 5)) == []
 
 
+def test_a_change_to_a_closed_days_cash_is_pointed_out_on_the_day_it_is_made(clock, cage):
+    bought = cage.buy_in("cy", dollars(11_000))
+    clock.tick(86_400)
+    cage.close_day(reason="Not counted")
+    cage.reverse(bought.position, reason="Wrong player")
+    assert "Check: reddog report cash 2026-03-04" in " ".join(cage.cash_report().notes)
+
+
 def test_a_statement_runs_a_balance_and_tells_nothing_of_flags_or_other_seats(cage):
     cage.buy_in("cy", dollars(11_000))
     play(cage, "5h 9c 7d", {"cy": 25, "ann": 10}, raises=["cy"])

@@ -34,7 +34,7 @@ def test_every_command_that_takes_a_ref_is_in_the_model():
         for name in dir(Ledger)
         if name[0] != "_" and "ref" in getattr(getattr(Ledger, name), "__annotations__", ())
     }
-    assert writing == {*model.COMMANDS, "recover_pin"}
+    assert writing == {*model.COMMANDS, "recover_pin", "create"}
 
 
 def test_the_model_imports_nothing_of_the_product():

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
@@ -42,7 +42,8 @@ def write_text(file: File, text: str) -> None:
 def _writable(file: File) -> Path:
     """Where the name leads through any links, if that may be written."""
     typed, target = Path(file), Path(os.path.realpath(file))
-    if os.fspath(file).endswith(os.sep) or (os.path.lexists(target) and not target.is_file()):
+    special = os.fspath(file).endswith(os.sep) or (os.path.lexists(target) and not target.is_file())
+    if special or _is_standard_stream(typed):
         raise Refused("would_overwrite", f"'{file}' is not a plain file.", "Give a file's name.")
     if _is_reserved(typed) or _is_reserved(target) or _is_ledger_or_key(target):
         cause = f"{file} is a ledger, a backup, a key or part of one, and is never overwritten."
@@ -50,6 +51,15 @@ def _writable(file: File) -> Path:
     if target.exists() and not target.stat().st_mode & 0o222:
         raise Refused("would_overwrite", f"{file} is read-only.", "Choose another name.")
     return target
+
+
+def _is_standard_stream(path: Path) -> bool:
+    """/dev/stdout can lead to a plain file, which a shell is appending to."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return True
+    return False
 
 
 def _is_reserved(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Currency in and out, under the time of the transaction itself, whenever it was entered."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -57,3 +58,13 @@ def between(db: Database, start: datetime, end: datetime, player: str | None = N
         (to_micros(start), to_micros(end), *filter(None, [player])),
     )
     return sorted(Cash(*row) for row in found)
+
+
+def times_of(db: Database, positions: Sequence[int]) -> list[int]:
+    """Of those among these records, given in order, that moved cash."""
+    if not positions:
+        return []
+    sql, wanted = "SELECT position, at FROM cash WHERE position BETWEEN ? AND ?", set(positions)
+    return [
+        at for position, at in db.rows(sql, (positions[0], positions[-1])) if position in wanted
+    ]

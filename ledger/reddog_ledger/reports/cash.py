@@ -6,7 +6,7 @@ from datetime import date
 from reddog_ledger.books.books import Books
 from reddog_ledger.floor.calendar import ONE_DAY, from_micros
 from reddog_ledger.money import format_money
-from reddog_ledger.projections import cash, notable
+from reddog_ledger.projections import accounts, cash, notable
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.reports import CashLine, CashReport
@@ -43,6 +43,8 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
             )
     limits = books.thresholds_at(closes.get(last))
     notes = ["Confidential: never show this to a player."]
+    for day in _amended_days(books, first, last):
+        notes.append(f"Cash was entered late for {day}. Check: reddog report cash {day}")
     if not lines:
         notes.append(f"Nobody moved {format_money(limits.cash_listed)} in cash in a day.")
     return CashReport(
@@ -51,6 +53,16 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
         reportable_above=limits.cash_reportable,
         players=tuple(lines),
     )
+
+
+def _amended_days(books: Books, first: date, last: date) -> list[date]:
+    """The closed days before these whose cash was changed during them."""
+    day_of, positions = (
+        books.house.calendar.day_of,
+        accounts.prior_day_positions(books.db, first, last),
+    )
+    days = {day_of(from_micros(at)) for at in cash.times_of(books.db, positions)}
+    return sorted(day for day in days if day < first)
 
 
 def crossing_warnings(books: Books, record: Record) -> list[str]:

@@ -2,7 +2,7 @@ import pytest
 
 from reddog_cli.console.shift import Shift
 from tests.cli.console.support import say
-from tests.support import balances, nets
+from tests.support import balances, nets, play
 
 
 @pytest.fixture
@@ -65,3 +65,13 @@ def test_a_locked_console_obeys_nobody_until_someone_signs_in(shift, staffed):
     assert shift.locked
     say(shift, "dealer", "", "dealer-pin", " ")
     assert staffed.hand("T1-2").events[-1].by == "dealer"
+
+
+def test_a_long_list_of_chips_to_move_gets_a_page_of_its_own(shift, ledger):
+    players = [f"601100099013942{seat}" for seat in range(7)]
+    for player in players:
+        ledger.add_player(player)
+        ledger.buy_in(player, 100_00)
+    play(ledger, "5h 9c 7d", dict.fromkeys(players, 100))
+    page = " ".join(say(shift, "correct 5h 9c Kd", "Misread").page)
+    assert all(f"{player} 300" in page for player in players)
