@@ -86,6 +86,8 @@ class Moves:
 
     def pit(self):
         at, day = {"table": self.pick(TABLES)}, self._day() if self.chance(0.3) else None
+        counts = [count for count, (table, _) in self.house.counts.items() if table == at["table"]]
+        slip = at | {"day": day, "period": self.pick([1, *counts]) if self.chance(0.2) else None}
         seats = self.random.sample([*PLAYERS, None], self.random.randint(0, 7))
         return self.pick(
             [
@@ -93,8 +95,8 @@ class Moves:
                 ("change_rules", at | self._rules()),
                 ("seat_players", at | {"seats": seats}),
                 *[("count_tray", at | {"tray": self._tray(), "day": day})] * 2,
-                (self.pick(["fill", "credit"]), at | {"chips": self._tray() + CHIP, "day": day}),
-                *[("drop", at | {"counted": self._tray(), "day": day})] * 2,
+                (self.pick(["fill", "credit"]), slip | {"chips": self._tray() + CHIP}),
+                *[("drop", slip | {"counted": self._tray()})] * 2,
                 self._open(at["table"]),
             ]
         )

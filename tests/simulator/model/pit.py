@@ -74,15 +74,17 @@ def recount_tray(house, table, tray, replaces, reason):
     return _receipt(house, bounded[0])
 
 
-def fill(house, table, chips, day):
-    return _slip(house, "fill", _periods_of(house, table, day)[-1], chips)
+def fill(house, table, chips, day, period):
+    return _slip(house, "fill", _periods_of(house, table, day, period)[-1], chips)
 
 
-def credit(house, table, chips, day):
-    return _slip(house, "credit", _periods_of(house, table, day)[-1], chips)
+def credit(house, table, chips, day, period):
+    return _slip(house, "credit", _periods_of(house, table, day, period)[-1], chips)
 
 
-def drop(house, table, counted, day):
+def drop(house, table, counted, day, period):
+    if period:
+        return _slip(house, "drop", *_periods_of(house, table, day, period), counted)
     periods = _periods_of(house, table, day)[0 if day else -2 :]
     waiting = [period for period in periods if period.last_count and period.drop is None]
     if waiting:
@@ -109,9 +111,10 @@ def _slip(house, kind, period, amount):
     return book(period.slips.append) | {"slip": house.slip_numbers[kind]}
 
 
-def _periods_of(house, table, day):
+def _periods_of(house, table, day, named=None):
     periods = [period for period in house.table(table).periods if day in (None, period.day)]
-    refuse_if(not periods, "wrong_day")
+    periods = [period for period in periods if named in (None, period.first_count)]
+    refuse_if(not periods, "not_a_count" if named else "wrong_day")
     return periods
 
 
