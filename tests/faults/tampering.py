@@ -41,7 +41,7 @@ class Case:
         for position, record in enumerate(self.records, 1):
             for field, value in _fields(record):
                 for other in dict.fromkeys([*_other_values(value), REMOVED]):
-                    if other != value:
+                    if _line(other) != _line(value):
                         yield Change(position, field, other)
 
     def findings(self, change, *, forged):
