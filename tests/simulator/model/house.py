@@ -77,6 +77,7 @@ class Hand:
     period: Period | None
     day: date
     """The day it opened and then, once it has, the day it settled."""
+    opened_at: datetime
     commitment: str | None = None
     status: str = "betting"
     antes: dict = field(default_factory=dict)

@@ -51,7 +51,7 @@ def _enter_hand(house, row):
     name, player, at = row["table"], row["player"], row["time"]
     table, day = house.tables[name], house.day_of(at)
     table.hands += 1
-    hand = Hand(f"{name}-{table.hands}", name, table.rules, _period_at(house, name, at), day)
+    hand = Hand(f"{name}-{table.hands}", name, table.rules, _period_at(house, name, at), day, at)
     hand.cards, hand.antes, hand.on_paper = _cards(row), {player: row["ante"]}, True
     hand.raises = {player: row["raise"]} if row["raise"] else {}
     house.move(player, "stake", -hand.staked_by(player), house.dated(day, at))

@@ -15,7 +15,7 @@ def ante(house, table, player, amount):
 def antes(house, table, bets):
     state = house.open_table(table)
     hand = state.in_play or Hand(
-        f"{table}-{state.hands + 1}", table, state.rules, state.periods[-1], house.today
+        f"{table}-{state.hands + 1}", table, state.rules, state.periods[-1], house.today, house.now
     )
     standing = dict(hand.antes)
     for player, amount in bets.items():
