@@ -6,17 +6,19 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from reddog_ledger.store import postgres_lock, side_tables
+from reddog_ledger.store import side_tables
 from reddog_ledger.store.engines import open_database
+from reddog_ledger.store.postgres import lock
 from tests.postgres.server import sql
 from tests.support import balances, dollars, refused
 
 SILENCE = 1.0
 HOLDER = f"""
 import sys
-from reddog_ledger.store import engines, postgres_lock, side_tables
+from reddog_ledger.store import engines, side_tables
+from reddog_ledger.store.postgres import lock
 
-postgres_lock.SILENCE = {SILENCE}
+lock.SILENCE = {SILENCE}
 db = engines.open_database(sys.argv[1])
 with db.writing():
     print("holding", flush=True)
@@ -59,7 +61,7 @@ def test_a_terminal_that_dies_or_freezes_with_the_lock_does_not_stop_the_floor(
 
 @pytest.fixture
 def db(ledger, location, monkeypatch):
-    monkeypatch.setattr(postgres_lock, "SILENCE", SILENCE)
+    monkeypatch.setattr(lock, "SILENCE", SILENCE)
     with closing(open_database(location)) as db:
         yield db
 
@@ -89,6 +91,6 @@ def test_a_long_job_keeps_the_lock_while_it_works(db, location):
 
 
 def test_a_job_that_only_spins_loses_it_in_the_end(db, monkeypatch):
-    monkeypatch.setattr(postgres_lock, "_MOST_BEATS", 2)
+    monkeypatch.setattr(lock, "_MOST_BEATS", 2)
     with refused("connection_lost"):
         name_ann(db, lambda: compute(2 * SILENCE))

@@ -11,7 +11,7 @@ from reddog_ledger.store import sqlite_file
 from reddog_ledger.store.database import Database
 
 if TYPE_CHECKING:
-    from reddog_ledger.store.postgres_server import Server
+    from reddog_ledger.store.postgres.server import Server
 
 Location = str | PathLike[str]
 
@@ -45,16 +45,16 @@ def access_notes(db: Database) -> tuple[str, ...]:
     """Which of a server's roles may use the ledger, or how to prepare them. A file has none."""
     if not db.name.startswith(_SCHEMES):
         return ()
-    from reddog_ledger.store import postgres_roles
+    from reddog_ledger.store.postgres import roles
 
-    return postgres_roles.notes(db)
+    return roles.notes(db)
 
 
 def _server(location: Location) -> "Server | None":
     text = fspath(location)
     if text.startswith(_SCHEMES):
         try:
-            from reddog_ledger.store.postgres_server import Server
+            from reddog_ledger.store.postgres.server import Server
         except ImportError:
             raise Unusable(
                 "missing_extra",

@@ -13,7 +13,7 @@ import psycopg
 
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import Table
-from reddog_ledger.store.postgres_session import Session
+from reddog_ledger.store.postgres.session import Session
 
 WRITE_LOCK = Table("write_lock", {"never_filled": int}, {})
 

@@ -9,11 +9,10 @@ from urllib.parse import quote
 import psycopg
 
 from reddog_ledger.errors import Unusable
-from reddog_ledger.store import postgres_faults, postgres_lock, postgres_roles
-from reddog_ledger.store import postgres_schema as schema
 from reddog_ledger.store.database import Row, Table
-from reddog_ledger.store.postgres_address import Address
-from reddog_ledger.store.postgres_session import BATCH, Session, tries
+from reddog_ledger.store.postgres import faults, lock, roles, schema
+from reddog_ledger.store.postgres.address import Address
+from reddog_ledger.store.postgres.session import BATCH, Session, tries
 
 _WITNESS = "SELECT pg_current_xact_id(), position, hash FROM events ORDER BY position DESC LIMIT 1"
 # The number alone will not do: after a crash or a failover, it can be given out again.
@@ -36,7 +35,7 @@ class Postgres:
         self._recreated = False
         with self.reading():
             [(database, in_schema)] = self.rows("SELECT current_database(), current_schema()")
-        self._key_name = quote(postgres_roles.ledger_name(database, in_schema), safe="")
+        self._key_name = quote(roles.ledger_name(database, in_schema), safe="")
 
     @property
     def key_stem(self) -> Path:
@@ -74,10 +73,10 @@ class Postgres:
     def writing(self, begin: str | None = None) -> Iterator[None]:
         """`begin` stands in for the write lock, where there is no ledger yet."""
         session, self._recreated = self._session, False
-        with postgres_lock.heartbeat(session), session.transaction(begin or postgres_lock.begin()):
+        with lock.heartbeat(session), session.transaction(begin or lock.begin()):
             yield
             if self._recreated:
-                postgres_roles.prepare(self)
+                roles.prepare(self)
             self._commit()
 
     def recreate(self, table: Table) -> None:
@@ -107,7 +106,7 @@ class Postgres:
         )
 
     def drop(self) -> None:
-        with self._session.transaction(postgres_lock.begin()):
+        with self._session.transaction(lock.begin()):
             schema.remove(self)
             self._session.send("COMMIT")
 
@@ -122,18 +121,18 @@ class Postgres:
             if not self._session.connection.broken:
                 raise
             if not (witness and self._landed(*witness[0])):
-                raise postgres_faults.lost(self.name) from None
+                raise faults.lost(self.name) from None
 
     def _landed(self, transaction: str, position: int, hashed: bytes) -> bool:
         """Whether a commit whose answer was lost was made. The lock waits for it to end."""
         for _ in tries():
             try:
-                with self._session.transaction(postgres_lock.begin()):
+                with self._session.transaction(lock.begin()):
                     return self.rows(_LANDED, (transaction, position, hashed)) == [(True,)]
             except Unusable as error:
                 if error.code != "connection_lost":
                     break
-        raise postgres_faults.outcome_unknown(self.name) from None
+        raise faults.outcome_unknown(self.name) from None
 
 
 def key_folder() -> Path:

@@ -10,10 +10,11 @@ import psycopg
 from psycopg.adapt import Transformer
 from psycopg.pq import TransactionStatus
 
-from reddog_ledger.store import lock, postgres_faults
+from reddog_ledger.store import lock
 from reddog_ledger.store.database import Row
-from reddog_ledger.store.postgres_address import Address
-from reddog_ledger.store.postgres_connection import connect
+from reddog_ledger.store.postgres import faults
+from reddog_ledger.store.postgres.address import Address
+from reddog_ledger.store.postgres.connection import connect
 
 BATCH = 2_000
 """The most rows in one message, either way."""
@@ -72,8 +73,8 @@ class Session:
             yield
         except psycopg.Error as error:
             if self.connection.broken:
-                raise postgres_faults.lost(self._address.name) from None
-            raise postgres_faults.explained(self._address.name, error) from None
+                raise faults.lost(self._address.name) from None
+            raise faults.explained(self._address.name, error) from None
         finally:
             self._roll_back()
 
@@ -103,7 +104,7 @@ class Session:
             self.connection = connect(self._address)
         except psycopg.Error as error:
             name = self._address.name
-            fault = postgres_faults.not_connected(name, error, was_connected=was_connected)
+            fault = faults.not_connected(name, error, was_connected=was_connected)
         else:
             self._cursor = self.connection.cursor()
             self._transformer = Transformer(self.connection)

@@ -9,7 +9,7 @@ from psycopg.adapt import Loader
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import Row
-from reddog_ledger.store.postgres_address import Address
+from reddog_ledger.store.postgres.address import Address
 
 Connection = psycopg.Connection[Row]
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from reddog_ledger.errors import Refused, Unusable
-from reddog_ledger.store import log, postgres_schema
-from reddog_ledger.store.postgres import Postgres
-from reddog_ledger.store.postgres_address import Address
+from reddog_ledger.store import log
+from reddog_ledger.store.postgres import schema
+from reddog_ledger.store.postgres.address import Address
+from reddog_ledger.store.postgres.database import Postgres
 
 # There is no table to lock yet, and two at once must not both find the schema empty.
 _ONE_FOUNDER = (
@@ -33,7 +34,7 @@ class Server:
     def create(self) -> Iterator[Postgres]:
         with closing(Postgres(self._address)) as db, db.writing(_ONE_FOUNDER):
             _check_free(db)
-            postgres_schema.lay_out(db)
+            schema.lay_out(db)
             yield db
 
     def remove(self) -> None:
@@ -42,7 +43,7 @@ class Server:
 
 
 def _no_ledger(db: Postgres) -> Unusable:
-    if postgres_schema.tables(db):
+    if schema.tables(db):
         cause = f"{db.name} is not a reddog ledger."
         return Unusable("not_a_ledger", cause, "Check --db or REDDOG_DB.")
     advice = "Name one with --db or REDDOG_DB, or start one: reddog init"
@@ -50,7 +51,7 @@ def _no_ledger(db: Postgres) -> Unusable:
 
 
 def _check_free(db: Postgres) -> None:
-    if postgres_schema.tables(db):
+    if schema.tables(db):
         cause = f"{db.name} has tables already, and is left as it is."
         raise Refused("ledger_exists", cause, "Choose another --db: an empty database.")
     if db.rows("SELECT has_schema_privilege(current_schema(), 'CREATE')") != [(True,)]:

@@ -4,7 +4,7 @@ from psycopg.sql import Identifier
 
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Table
-from reddog_ledger.store.postgres_lock import WRITE_LOCK
+from reddog_ledger.store.postgres.lock import WRITE_LOCK
 
 LASTING = (log.EVENTS, *side_tables.TABLES, WRITE_LOCK)
 """The tables that no rebuild makes."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reddog_ledger.store.database import Database
-from reddog_ledger.store.postgres_schema import LASTING, execute, own_tables, quoted_name
+from reddog_ledger.store.postgres.schema import LASTING, execute, own_tables, quoted_name
 
 _TERMINAL_MAY = {
     "events": "SELECT, INSERT",

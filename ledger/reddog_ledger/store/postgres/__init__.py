@@ -1,0 +1,1 @@
+"""The ledger on a PostgreSQL server. `server.py` is the way in."""
