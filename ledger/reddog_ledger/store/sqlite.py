@@ -32,6 +32,7 @@ GUARDS = {
 _SETTINGS = (
     "synchronous = FULL",  # in WAL mode, nothing less survives a power cut
     "fullfsync = ON",  # nor, on macOS, does a plain fsync
+    "wal_autocheckpoint = 3000",  # play dirties the same pages again, so it pays to wait
     f"journal_size_limit = {16 << 20}",
     "secure_delete = ON",  # an erased name must leave no trace in a free page
 )
