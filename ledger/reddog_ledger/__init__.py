@@ -3,6 +3,7 @@
 What this module exports, with the shapes in `reddog_schemas`, is the public API.
 """
 
+from reddog_ledger.demo import play_demo
 from reddog_ledger.desks.door import Approver
 from reddog_ledger.desks.evidence import verify
 from reddog_ledger.desks.mends import Correction
@@ -27,6 +28,7 @@ __all__ = [
     "count_of",
     "format_money",
     "odds",
+    "play_demo",
     "verify",
     "write_report",
 ]
