@@ -21,7 +21,9 @@ By = Annotated[
 ]
 DEFAULT_DB = "reddog.db"
 
-_UnusedBy = Annotated[str | None, typer.Option("--by", hidden=True)]
+# Taken and ignored, so that a script can give every command the same flags.
+UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True)]
+UnusedBy = Annotated[str | None, typer.Option("--by", hidden=True)]
 _Ref = Annotated[
     str | None, typer.Option("--ref", metavar="TEXT", help="Makes the command safe to repeat.")
 ]
@@ -81,7 +83,7 @@ def command(
         added = [
             ("approver", _Approver, None, "approver" in own),
             ("db", Db, DEFAULT_DB, "ledger" in own),
-            ("by", By if "ref" in own else _UnusedBy, None, "ledger" in own),
+            ("by", By if "ref" in own else UnusedBy, None, "ledger" in own),
             ("ref", _Ref, None, "ref" in own),
             ("as_json", _Json, False, True),
         ]

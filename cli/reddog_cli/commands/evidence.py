@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reddog_cli.command import command
+from reddog_cli.command import UnusedBy, UnusedDb, command
 from reddog_cli.options import Hand, argument, option
 from reddog_cli.show.checks import findings
 from reddog_cli.show.hands import timeline
@@ -80,8 +80,8 @@ def verify_file(
     commitment: Annotated[
         str | None, option("--commitment", "HEX", "The one that was shown at the table.")
     ] = None,
-    db: Annotated[str | None, typer.Option("--db", hidden=True)] = None,
-    by: Annotated[str | None, typer.Option("--by", hidden=True)] = None,
+    db: UnusedDb = None,
+    by: UnusedBy = None,
 ) -> Verification:
     """Check an evidence file. It needs no ledger and no secret."""
     return verify(

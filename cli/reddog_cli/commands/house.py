@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from reddog_cli import terminal
-from reddog_cli.command import DEFAULT_DB, By, Db, command, group
+from reddog_cli.command import DEFAULT_DB, By, Db, UnusedBy, UnusedDb, command, group
 from reddog_cli.options import Reason, amount_of, option
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import checks, hands, receipts, reports
@@ -89,8 +89,8 @@ def init(
 @with_rule_flags
 def show_odds(
     rules: RuleChanges,
-    db: Annotated[str | None, typer.Option("--db", hidden=True)] = None,
-    by: Annotated[str | None, typer.Option("--by", hidden=True)] = None,
+    db: UnusedDb = None,
+    by: UnusedBy = None,
 ) -> Odds:
     """Compute the exact house edge, the chances and the best play, for any rules."""
     return odds(revised(Rules(), **rules))

@@ -17,6 +17,13 @@ from reddog_schemas.answers.receipts import (
     Tables,
 )
 
+_DAY_TOTALS = {
+    "win": "Win",
+    "drop": "Drop",
+    "counted_win": "Counted win",
+    "over_short": "Over/short",
+}
+
 
 def receipt(done: Receipt) -> Iterator[str]:
     late = f" It is a prior-day item for {done.prior_day}." * bool(done.prior_day)
@@ -67,9 +74,8 @@ def _table(done: TableReceipt) -> Iterator[str]:
 
 def _day(done: DayReceipt) -> Iterator[str]:
     figures = {"Hands": str(done.totals["hands"])}
-    for name in ("win", "drop", "counted_win", "over_short"):
+    for name, title in _DAY_TOTALS.items():
         amount = done.totals[name]
-        title = name.replace("r_s", "r/s").replace("_", " ").capitalize()
         figures[title] = "not counted" if amount is None else money(amount)
     yield from pairs(figures.items())
     yield from (f"Outstanding: {item}" for item in done.outstanding)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.desks.desk import Desk
+from reddog_ledger.desks.staff import managers_to_recover
 from reddog_ledger.errors import Unusable
 from reddog_ledger.files.output import File, output
 from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.store import keys, side_tables
+from reddog_ledger.store import keys
 from reddog_ledger.store.engines import Location, access_notes, open_database
 from reddog_ledger.text import one_of
 from reddog_schemas.answers.archives import BackedUp, Exported, ExportFormat, Restored
@@ -69,7 +70,7 @@ class ArchiveDesk(Desk):
             head=copy.head,
             hands=copy.hands,
             checkpoints=copy.checkpoints,
-            key_files=tuple(str(keys.key_path(self._db, each)) for each in keys.PURPOSES),
+            key_files=keys.key_files(self._db),
         )
 
     @classmethod
@@ -111,8 +112,7 @@ class ArchiveDesk(Desk):
 def _before_play(books: Books) -> Iterator[str]:
     from reddog_ledger.books.checkpoints import signing_secret
 
-    managers = [s.id for s in books.all_staff() if s.active and s.role == "manager"]
-    if managers and not any(side_tables.pin_hash(books.db, each) for each in managers):
+    if managers := managers_to_recover(books):
         yield (
             "Nobody has a PIN, and until a manager has one, whoever runs this first can take it: "
             f"reddog staff pin {managers[0]} --recover"

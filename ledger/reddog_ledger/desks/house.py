@@ -43,7 +43,7 @@ class HouseDesk(Desk):
                 thresholds=house.thresholds,
                 public_key=house.public_keys[-1],
                 retired_keys=house.public_keys[:-1],
-                key_files=tuple(str(keys.key_path(books.db, each)) for each in keys.PURPOSES),
+                key_files=keys.key_files(books.db),
                 access=access_notes(books.db),
             )
 

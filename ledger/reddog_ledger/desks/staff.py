@@ -86,8 +86,7 @@ class StaffDesk(Desk):
 
         def decide(books: Books) -> list[Draft]:
             id = books.staff(manager).id
-            managers = [s.id for s in books.all_staff() if s.active and s.role == "manager"]
-            if id not in managers or any(side_tables.pin_hash(books.db, each) for each in managers):
+            if id not in managers_to_recover(books):
                 raise Refused(
                     "not_permitted",
                     "A PIN is recovered only for a manager, and only while no manager has one.",
@@ -114,3 +113,9 @@ class StaffDesk(Desk):
                     )
                 )
             return StaffList(staff=tuple(rows))
+
+
+def managers_to_recover(books: Books) -> list[str]:
+    """The active managers, if none of them has a PIN."""
+    managers = [s.id for s in books.all_staff() if s.active and s.role == "manager"]
+    return [] if any(side_tables.pin_hash(books.db, each) for each in managers) else managers

@@ -57,10 +57,8 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
 
 def _amended_days(books: Books, first: date, last: date) -> list[date]:
     """The closed days before these whose cash was changed during them."""
-    day_of, positions = (
-        books.house.calendar.day_of,
-        accounts.prior_day_positions(books.db, first, last),
-    )
+    day_of = books.house.calendar.day_of
+    positions = accounts.prior_day_positions(books.db, first, last)
     days = {day_of(from_micros(at)) for at in cash.times_of(books.db, positions)}
     return sorted(day for day in days if day < first)
 

@@ -9,7 +9,7 @@ from reddog_ledger.floor import fairness, streams
 from reddog_ledger.floor.calendar import ONE_DAY
 from reddog_ledger.floor.watch import Watch
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.hand import Hand, begin, fold
+from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.rules import CONSECUTIVE, net_per_unit, spread_of
 from reddog_ledger.game.shuffle import top_cards
 from reddog_ledger.progress import Progress
@@ -78,13 +78,12 @@ def _hands(
 
 
 def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
-    records = log.stream(books.db, streams.hand(id))
-    if not records or (opened := records[0].event).type != "HandOpened":
+    records = list(books.stream(streams.hand(id)))
+    if not records:
         raise log.damaged(f"The first record of {id} is missing.")
     while records[1:] and records[-1].day > last:
         records.pop()
-    hand = begin(id, books.rules_at(opened.rules), opened)
-    return fold(hand, [record.event for record in records]), records
+    return books.hand(id, until=records[-1].position), records
 
 
 def _known_cards(hand: Hand) -> Sequence[Card]:

@@ -26,6 +26,10 @@ def _beside(stem: Path, purpose: Purpose) -> Path:
     return Path(f"{stem}.{purpose}-key")
 
 
+def key_files(db: Database) -> tuple[str, ...]:
+    return tuple(str(key_path(db, purpose)) for purpose in PURPOSES)
+
+
 def read_key(path: Path) -> bytes | None:
     try:
         with path.open("rb", buffering=0) as file:
