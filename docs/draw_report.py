@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reddog_ledger import Ledger
 from reddog_ledger.demo import play_demo
-from reddog_ledger.files.report_files import write_report
+from reddog_ledger.exports.report_files import write_report
 
 SIDE_BY_SIDE = """<body style="margin: 0; display: flex; gap: 12px; background: #d5d7db">
 <style>iframe { flex: 1; height: 100vh; border: 0; background: #fff; }</style>

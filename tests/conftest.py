@@ -18,7 +18,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-ON_BOTH_ENGINES = ("desks", "reports", "simulator", "store")
+ON_BOTH_ENGINES = ("behaviour", "reports", "simulator", "store")
 
 
 def pytest_generate_tests(metafunc):

@@ -1,7 +1,7 @@
 import pytest
 
-from reddog_ledger.floor.counts import parse_count
 from reddog_ledger.money import format_money, parse_amount
+from reddog_ledger.rules.counts import parse_count
 from reddog_ledger.text import free_text, natural_order, parse_id, parse_number, printable
 from tests.support import refused
 

@@ -1,10 +1,29 @@
 """The four ways in which the ledger says no. Each leaves the books as they were."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class NextStep(NamedTuple):
+    """A command that leads on from a refusal. An operand in capitals is for the user to fill in."""
+
+    command: str
+    operands: tuple[str, ...] = ()
+    purpose: str = "Next"
+
+
+def step(command: str, *operands: object, purpose: str = "Next") -> NextStep:
+    return NextStep(command, tuple(map(str, operands)), purpose)
+
+
+def in_a_shell(steps: Sequence[NextStep]) -> str:
+    """The steps, which are alternatives, as they are typed at a shell."""
+    lines = (" ".join(["reddog", each.command, *each.operands]) for each in steps)
+    return f"{steps[0].purpose}: {' or '.join(lines)}" if steps else ""
 
 
 class LedgerError(Exception):
-    """`code` is stable and meant for programs; `cause` and `advice` are for people.
+    """`code`, `figures` and `steps` are for programs; `cause` and `hint` are for people.
 
     `details` lists the faults, one to a line, where there can be many.
     """
@@ -12,13 +31,24 @@ class LedgerError(Exception):
     exit_status: int
 
     def __init__(
-        self, code: str, cause: str, advice: str = "", details: Sequence[str] = ()
+        self,
+        code: str,
+        cause: str,
+        advice: str = "",
+        details: Sequence[str] = (),
+        *,
+        steps: Sequence[NextStep] = (),
+        figures: Mapping[str, str | int] | None = None,
     ) -> None:
         super().__init__(code, cause, advice, details)
         self.code = code
         self.cause = cause
-        self.advice = advice
+        self.hint = advice
         self.details = tuple(details)
+        self.steps = tuple(steps)
+        self.figures = dict(figures or {})
+        self.advice = f"{advice} {in_a_shell(steps)}".strip()
+        """The hint and the steps together, worded for someone at a shell."""
 
     def __str__(self) -> str:
         return " ".join([self.cause, *self.details, self.advice]).strip()

@@ -10,7 +10,6 @@ from reddog_ledger.desks.archive import ArchiveDesk
 from reddog_ledger.desks.cage import CageDesk
 from reddog_ledger.desks.counts import CountDesk
 from reddog_ledger.desks.days import DayDesk
-from reddog_ledger.desks.desk import stamp_of
 from reddog_ledger.desks.disputes import DisputeDesk
 from reddog_ledger.desks.evidence import EvidenceDesk
 from reddog_ledger.desks.hands import HandDesk
@@ -24,8 +23,9 @@ from reddog_ledger.desks.slips import SlipDesk
 from reddog_ledger.desks.staff import StaffDesk
 from reddog_ledger.desks.tables import TableDesk
 from reddog_ledger.errors import BadInput, Refused, Unusable
-from reddog_ledger.floor.calendar import Calendar, parse_zone
 from reddog_ledger.money import parse_amount
+from reddog_ledger.rules.calendar import Calendar, parse_zone
+from reddog_ledger.rules.refs import stamp_of
 from reddog_ledger.store import log
 from reddog_ledger.store.engines import Location, create_database, open_database
 from reddog_ledger.text import quoted

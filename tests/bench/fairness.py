@@ -5,7 +5,7 @@ The floors are seeded, so the counts are the same on every machine.
 
 import sys
 
-from tests.floor.simulated import (
+from tests.fairness.simulated import (
     flagged,
     floor,
     honest_floor,

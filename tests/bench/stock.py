@@ -18,13 +18,13 @@ from reddog_ledger import Ledger, clock
 from reddog_ledger.books.checkpoints import checkpoint
 from reddog_ledger.books.days import day_totals
 from reddog_ledger.books.posting import Draft, Signature, drafts, post
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import ONE_DAY
 from reddog_ledger.game import play
 from reddog_ledger.game.hand import begin, fold, hand_id
 from reddog_ledger.game.rules import spread_of
 from reddog_ledger.game.shuffle import commitment_to, top_cards
 from reddog_ledger.projections import engine, periods
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.store import keys
 from reddog_schemas.events.cage import BoughtIn
 from reddog_schemas.events.hand import HandOpened

@@ -1,6 +1,6 @@
 import json
 
-from tests.files.sheets.saving import CAGE, saved
+from tests.sheets.saving import CAGE, saved
 from tests.support import ROOT
 
 EXAMPLES = ROOT / "docs" / "examples"

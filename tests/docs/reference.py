@@ -9,7 +9,7 @@ import typer
 import reddog_ledger
 from reddog_cli.app import build
 from reddog_ledger import Ledger
-from reddog_ledger.floor.staff import NEEDS_APPROVAL, Duty
+from reddog_ledger.rules.staff import NEEDS_APPROVAL, Duty
 from reddog_schemas.base import Role
 from reddog_schemas.events import Event
 from tests.support import ROOT

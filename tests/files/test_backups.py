@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.files import copying
+from reddog_ledger.exports import copying
 from reddog_ledger.store import keys, log
 from tests.support import (
     balances,

@@ -12,8 +12,8 @@ import pytest
 from openpyxl import load_workbook
 
 from reddog_ledger import Approver
-from reddog_ledger.files import report_workbook
-from reddog_ledger.files.report_files import write_report
+from reddog_ledger.exports import report_workbook
+from reddog_ledger.exports.report_files import write_report
 from reddog_schemas.answers.reports import SUMMED, Report
 from reddog_schemas.base import Counted, Money, Shape
 from reddog_schemas.display import Chart

@@ -14,7 +14,7 @@ from reddog_cli.options import Player, argument, day_of, option
 from reddog_cli.show.receipts import receipt
 from reddog_cli.show.reports import report
 from reddog_ledger import BadInput, Ledger
-from reddog_ledger.files.report_files import extension_of, write_report
+from reddog_ledger.exports.report_files import extension_of, write_report
 from reddog_ledger.reports.sections import subtitle
 from reddog_schemas.answers.receipts import Receipt
 from reddog_schemas.answers.reports import Report

@@ -15,7 +15,7 @@ from reddog_cli.show.layout import pairs, paragraph
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import Ledger, verify
 from reddog_ledger.files.reading import decode_text, read_bytes, read_checkpoint
-from reddog_ledger.floor.describe import rules_in_words
+from reddog_ledger.rules.describe import rules_in_words
 from reddog_schemas.answers.evidence import EvidenceWritten, Verification
 
 app = typer.Typer()

@@ -14,7 +14,7 @@ from reddog_cli.show import checks, hands, receipts, reports
 from reddog_ledger import Ledger, Rules, odds
 from reddog_ledger.demo import MOST_DAYS, MOST_HANDS, play_demo
 from reddog_ledger.desks.tables import RuleChanges
-from reddog_ledger.floor.calendar import parse_time
+from reddog_ledger.rules.calendar import parse_time
 from reddog_ledger.text import parse_number, revised
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import Odds

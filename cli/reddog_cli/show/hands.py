@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_ledger import format_money as money
-from reddog_ledger.floor.describe import rules_in_words
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.play import next_step
 from reddog_ledger.game.rules import spread_in_words
+from reddog_ledger.rules.describe import rules_in_words
 from reddog_schemas.answers.hands import HandList, HandStory, HandView, Odds, Seat
 from reddog_schemas.answers.receipts import Entry
 

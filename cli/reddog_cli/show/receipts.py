@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_ledger import format_money as money
-from reddog_ledger.floor.describe import rules_in_words
 from reddog_ledger.game.play import next_step
+from reddog_ledger.rules.describe import rules_in_words
 from reddog_schemas.answers.receipts import (
     Bankrolls,
     DayReceipt,

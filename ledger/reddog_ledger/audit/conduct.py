@@ -6,7 +6,7 @@ from contextlib import suppress
 from reddog_ledger.audit.chain import about
 from reddog_ledger.audit.replay import rerun
 from reddog_ledger.errors import Unusable
-from reddog_ledger.floor import streams
+from reddog_ledger.rules import streams
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.checks import Finding

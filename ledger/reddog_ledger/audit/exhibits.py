@@ -8,8 +8,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reddog_ledger.audit.chain import finding
-from reddog_ledger.floor import streams
 from reddog_ledger.game.hand import table_of
+from reddog_ledger.rules import streams
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.events.house import LedgerOpened
 from reddog_schemas.events.table import TableState

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from reddog_ledger.audit.chain import about, finding, read_chain
 from reddog_ledger.audit.conduct import ENDS, check_hand
 from reddog_ledger.audit.standing import Standing
-from reddog_ledger.floor import streams
 from reddog_ledger.projections import engine, tree
+from reddog_ledger.rules import streams
 from reddog_ledger.store import log
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.record import Record

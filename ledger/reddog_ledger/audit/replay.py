@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from reddog_ledger.errors import LedgerError, Refused
-from reddog_ledger.floor.describe import describe, nets_in_words
-from reddog_ledger.game import mend, play
+from reddog_ledger.game import corrections, play
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, begin, evolve
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.money import format_money
+from reddog_ledger.rules.describe import describe, nets_in_words
 from reddog_schemas.answers.checks import Finding, Replay, Step
 from reddog_schemas.events import Event
 from reddog_schemas.events.hand import HandEvent, HandOpened, Settled
@@ -107,11 +107,11 @@ def _decide(hand: Hand, event: Event, seed: bytes | None) -> list[HandEvent]:
         case "ThirdCardDrawn":
             return play.draw(hand, event.card, seed=seed)
         case "HandVoided":
-            return mend.void(hand, event.reason, seed)
+            return corrections.void(hand, event.reason, seed)
         case "HandCorrected":
             antes = dict.fromkeys(hand.antes, 0) | {seat.player: seat.ante for seat in event.seats}
             raises = {seat.player: seat.raised for seat in event.seats}
-            return mend.correct(hand, event.reason, event.cards, antes, raises)
+            return corrections.correct(hand, event.reason, event.cards, antes, raises)
     raise Refused("out_of_turn", f"Nothing before it calls for {event.type}.")
 
 

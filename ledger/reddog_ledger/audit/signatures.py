@@ -6,11 +6,11 @@ from contextlib import suppress
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.audit.exhibits import Exhibits, repeated_key
 from reddog_ledger.errors import BadInput, Unusable
-from reddog_ledger.floor.calendar import YEARS
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.contents import contents_text, positions_listed
 from reddog_ledger.proof.note import VerifierKey, from_base64, parse_key, parse_note
+from reddog_ledger.rules.calendar import YEARS
 from reddog_ledger.store import log
 from reddog_ledger.text import quoted
 from reddog_schemas.answers.checks import Finding

@@ -6,10 +6,10 @@ from datetime import date
 from typing import Self
 
 from reddog_ledger.audit.chain import about
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.counts import COUNTED_LATE
-from reddog_ledger.floor.staff import APPROVERS
 from reddog_ledger.game.hand import table_of
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.counts import COUNTED_LATE
+from reddog_ledger.rules.staff import APPROVERS
 from reddog_ledger.text import id_key
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.base import Role

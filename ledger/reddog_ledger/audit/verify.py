@@ -7,10 +7,10 @@ from reddog_ledger.audit import signatures
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, sort_exhibits
 from reddog_ledger.audit.replay import replay, rerun
 from reddog_ledger.errors import BadInput
-from reddog_ledger.floor.entries import in_words
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.note import VerifierKey
+from reddog_ledger.rules.entries import in_words
 from reddog_ledger.text import quoted
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Evidence, Verification

@@ -5,14 +5,14 @@ from datetime import date
 
 from reddog_ledger import clock
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import ONE_DAY
-from reddog_ledger.floor.disputes import Dispute, fold_dispute, parse_dispute_id
-from reddog_ledger.floor.house import House, fold_house
-from reddog_ledger.floor.players import Player, fold_player
-from reddog_ledger.floor.staff import Staff, fold_staff
 from reddog_ledger.game.hand import Hand, begin, evolve, hand_id, parse_hand_id
 from reddog_ledger.projections import hands
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.dispute import Dispute, fold_dispute, parse_dispute_id
+from reddog_ledger.rules.house import House, fold_house
+from reddog_ledger.rules.player import Player, fold_player
+from reddog_ledger.rules.staff import Staff, fold_staff
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
 from reddog_ledger.text import near_match, parse_id

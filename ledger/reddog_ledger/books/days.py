@@ -6,10 +6,10 @@ from datetime import date
 from functools import reduce
 from typing import NamedTuple
 
-from reddog_ledger.floor.calendar import ONE_DAY
-from reddog_ledger.floor.counts import Figures, difference, total
 from reddog_ledger.projections import accounts, hands, notable, periods
 from reddog_ledger.projections.periods import Entry, Period
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.counts import Figures, difference, total
 from reddog_ledger.store.database import Database
 
 

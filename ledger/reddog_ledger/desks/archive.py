@@ -37,8 +37,8 @@ class ArchiveDesk(Desk):
 
         Without a format, the file's ending decides. A journal sums up each day, unless `full`.
         """
-        from reddog_ledger.files.journal import write_journal
-        from reddog_ledger.files.jsonl import write_lines
+        from reddog_ledger.exports.journal import write_journal
+        from reddog_ledger.exports.jsonl import write_lines
 
         if format is None:
             format = _FORMAT_OF_ENDING.get(Path(file).suffix.lower(), "jsonl")
@@ -61,7 +61,7 @@ class ArchiveDesk(Desk):
 
     def backup(self, file: File, *, progress: Progress = unwatched) -> BackedUp:
         """Copy the ledger into one audited SQLite file, while tables play. It holds no key."""
-        from reddog_ledger.files.backups import back_up
+        from reddog_ledger.exports.backups import back_up
 
         copy = back_up(self._db, file, progress)
         return BackedUp(
@@ -86,7 +86,7 @@ class ArchiveDesk(Desk):
 
         Only `checkpoints` that were kept elsewhere can show that its end was cut off or changed.
         """
-        from reddog_ledger.files.backups import restoring
+        from reddog_ledger.exports.backups import restoring
         from reddog_ledger.proof.checkpoint import parse_checkpoint
 
         kept = [parse_checkpoint(note) for note in checkpoints]

@@ -6,12 +6,12 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.players import check_covered, check_not_excluded
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.money import checked_amount, format_money
 from reddog_ledger.projections import accounts, periods
 from reddog_ledger.reports.receipts import player_receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.player import check_covered, check_not_excluded
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.store import side_tables
 from reddog_ledger.text import id_key, natural_order, one_of
 from reddog_schemas.answers.receipts import Bankroll, Bankrolls, PlayerReceipt

@@ -10,11 +10,11 @@ from reddog_ledger.desks.door import Approver
 from reddog_ledger.desks.seeds import clear_table
 from reddog_ledger.desks.tables import period_day
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.counts import COUNTED_LATE, checked_count
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.projections import periods
 from reddog_ledger.reports.receipts import table_receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.counts import COUNTED_LATE, checked_count
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import id_key, reason_text
 from reddog_schemas.answers.receipts import TableReceipt
 from reddog_schemas.events.table import Count, TrayCounted, TrayRecounted

@@ -7,12 +7,12 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.desk import Desk, try_checkpoint
 from reddog_ledger.errors import CheckFailed, Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import ONE_DAY
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import periods
 from reddog_ledger.reports.receipts import entry_fields
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import reason_text
 from reddog_schemas.answers.receipts import DayReceipt
 from reddog_schemas.events.house import DayClosed

@@ -1,27 +1,21 @@
 """The one write path: lock, look up the ref, fold, decide, append, project, commit, answer."""
 
-import json
 from collections.abc import Callable, Iterable
-from hashlib import sha256
 from typing import TypeVar
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft, Signature, post
 from reddog_ledger.desks.door import Approver, Door
-from reddog_ledger.errors import BadInput, CheckFailed, Refused, Unusable
-from reddog_ledger.floor.describe import describe
-from reddog_ledger.floor.staff import NEEDS_APPROVAL, Duty
+from reddog_ledger.errors import CheckFailed, Refused, Unusable
 from reddog_ledger.projections import refs
+from reddog_ledger.rules.describe import describe
+from reddog_ledger.rules.refs import stamp_of
+from reddog_ledger.rules.staff import NEEDS_APPROVAL, Duty
 from reddog_ledger.store import log, side_tables
-from reddog_ledger.text import free_text, quoted
-from reddog_schemas.base import Shape
+from reddog_ledger.text import quoted
 from reddog_schemas.record import Record, Ref
 
 T = TypeVar("T")
-
-MAX_REF = 200
-PAPER_REFS = "paper:"
-"""Imports keep a ref for each slip and hand under this prefix, which nobody else may use."""
 
 
 class Desk(Door):
@@ -65,14 +59,6 @@ class Desk(Door):
             return answer(books, post(books, batch, signature, today))
 
 
-def stamp_of(ref: str | None, request: object) -> Ref | None:
-    return None if ref is None else Ref(key=_checked_ref(ref), digest=digest_of(request))
-
-
-def digest_of(request: object) -> str:
-    return sha256(json.dumps(request, sort_keys=True, default=_plain).encode()).hexdigest()
-
-
 def first_use(books: Books, ref: Ref) -> Record | None:
     """The record that this ref wrote before, if it stood for the same request."""
     position = refs.first_use(books.db, ref.key)
@@ -98,13 +84,3 @@ def try_checkpoint(books: Books, record: Record) -> tuple[str | None, tuple[str,
         return checkpoint(books), ()
     except (CheckFailed, Unusable) as error:
         return None, (f"No checkpoint was made. {error}",)
-
-
-def _plain(value: object) -> object:
-    return value.model_dump(mode="json") if isinstance(value, Shape) else str(value)
-
-
-def _checked_ref(ref: str) -> str:
-    if free_text(ref, "ref", limit=MAX_REF, required=True).startswith(PAPER_REFS):
-        raise BadInput("bad_ref", f"A ref cannot begin with '{PAPER_REFS}'.", "Choose another.")
-    return ref

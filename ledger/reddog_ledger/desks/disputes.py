@@ -8,11 +8,11 @@ from reddog_ledger.desks.desk import Desk, try_checkpoint
 from reddog_ledger.desks.door import Approver
 from reddog_ledger.desks.mends import Correction, adjusting, correcting, voiding
 from reddog_ledger.errors import BadInput, Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.disputes import Dispute, check_unresolved, parse_dispute_id
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.money import checked_amount
 from reddog_ledger.reports.disputes import dispute_view
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.dispute import Dispute, check_unresolved, parse_dispute_id
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import free_text, id_key, one_of, reason_text
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.base import MAX_TEXT, Ruling

@@ -10,9 +10,9 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft, Signature, post
 from reddog_ledger.desks.pins import pin_matches
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import staff as rules
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.staff import Duty, Staff
+from reddog_ledger.rules import staff as rules
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.staff import Duty, Staff
 from reddog_ledger.store import side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.text import parse_id, printable

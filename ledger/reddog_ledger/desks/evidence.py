@@ -40,7 +40,7 @@ class EvidenceDesk(Desk):
 
     def write_evidence(self, hand: str, file: File, *, since: str | None = None) -> EvidenceWritten:
         """Write it as `.json`, or as a printable `.html` page that carries the same JSON."""
-        from reddog_ledger.files.evidence import MEGABYTES, as_json
+        from reddog_ledger.exports.evidence import MEGABYTES, as_json
         from reddog_ledger.reports.evidence import too_large
 
         kind = Path(file).suffix.lower()
@@ -52,7 +52,7 @@ class EvidenceDesk(Desk):
         if kind == ".json":
             text = as_json(evidence)
         else:
-            from reddog_ledger.files.evidence_page import evidence_page
+            from reddog_ledger.exports.evidence_page import evidence_page
 
             text = evidence_page(evidence, checked, quote(Path(file).name))
         if len(text.encode()) > MEGABYTES * MB:
@@ -83,7 +83,7 @@ def verify(
     of an earlier checkpoint, the commitment that was shown at the table.
     """
     from reddog_ledger.audit import verify as checks
-    from reddog_ledger.files.evidence import read_evidence
+    from reddog_ledger.exports.evidence import read_evidence
     from reddog_ledger.proof.checkpoint import parse_checkpoint
     from reddog_ledger.proof.note import parse_key
 

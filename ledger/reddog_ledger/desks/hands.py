@@ -5,10 +5,10 @@ from datetime import date, datetime, timedelta
 
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.errors import BadInput
-from reddog_ledger.floor.calendar import to_micros
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, hands
 from reddog_ledger.reports.hands import hand_line, hand_view, story
+from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.text import one_of, parse_id
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import HandList, HandStory, HandView

@@ -8,11 +8,11 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft, Signature, post
 from reddog_ledger.desks.desk import Desk, try_checkpoint
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import Calendar
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.projections import engine
 from reddog_ledger.reports.receipts import entry_fields, receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import Calendar
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.store import keys
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import access_notes

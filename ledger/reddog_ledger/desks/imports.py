@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.files.output import File
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.progress import Progress, unwatched
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import one_of
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events.house import SheetKind
@@ -80,10 +80,10 @@ class ImportDesk(Desk):
         ref: str | None,
         progress: Progress,
     ) -> Imported:
-        from reddog_ledger.desks.paper.run import NothingNew, Run
-        from reddog_ledger.files.sheets.amounts import DecimalMark
-        from reddog_ledger.files.sheets.cells import Reading
-        from reddog_ledger.files.sheets.times import DateOrder
+        from reddog_ledger.imports.run import NothingNew, Run
+        from reddog_ledger.imports.sheets.amounts import DecimalMark
+        from reddog_ledger.imports.sheets.cells import Reading
+        from reddog_ledger.imports.sheets.times import DateOrder
 
         order = None if dates is None else one_of(dates, DateOrder, "date order")
         mark = None if decimal is None else one_of(decimal, DecimalMark, "decimal mark")

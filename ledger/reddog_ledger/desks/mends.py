@@ -10,14 +10,14 @@ from reddog_ledger.desks.door import Approver
 from reddog_ledger.desks.play import bets_by_key
 from reddog_ledger.desks.seeds import recover_seed
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.describe import describe
-from reddog_ledger.floor.staff import Duty
-from reddog_ledger.game import mend
+from reddog_ledger.game import corrections
 from reddog_ledger.game.cards import parse_card
 from reddog_ledger.money import checked_amount
 from reddog_ledger.reports.hands import hand_view
 from reddog_ledger.reports.receipts import player_receipt, receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.describe import describe
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import id_key, reason_text
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt
@@ -117,7 +117,7 @@ class MendDesk(Desk):
 
 def voiding(books: Books, id: str, reason: str) -> list[Draft]:
     hand = books.hand(id)
-    events = mend.void(hand, reason, recover_seed(books, hand))
+    events = corrections.void(hand, reason, recover_seed(books, hand))
     return drafts(streams.hand(hand.id), events, _day_settled(books, id))
 
 
@@ -127,7 +127,7 @@ def correcting(books: Books, id: str, correction: Correction, reason: str) -> li
         {books.player(player).id: amount for player, amount in bets.items()}
         for bets in (correction.antes, correction.raises)
     )
-    events = mend.correct(hand, reason, correction.cards, antes, raises)
+    events = corrections.correct(hand, reason, correction.cards, antes, raises)
     return drafts(streams.hand(hand.id), events, _day_settled(books, id))
 
 

@@ -7,15 +7,15 @@ from reddog_ledger.books.posting import Draft, drafts
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.desks.seeds import commit_to_new_seed, dealing_seed
 from reddog_ledger.errors import BadInput, Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.players import check_covered, check_not_excluded
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.game import play
 from reddog_ledger.game.cards import parse_card
 from reddog_ledger.game.hand import Hand, begin, fold, hand_id
 from reddog_ledger.money import checked_amount
 from reddog_ledger.projections import accounts, hands, periods
 from reddog_ledger.reports.hands import hand_view
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.player import check_covered, check_not_excluded
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import free_text, id_key
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.base import Card

@@ -6,9 +6,9 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.reports.receipts import player_receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.store import side_tables
 from reddog_ledger.text import free_text, id_key, parse_id, reason_text
 from reddog_schemas.answers.receipts import PlayerReceipt

@@ -7,8 +7,8 @@ from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.errors import BadInput
-from reddog_ledger.floor.calendar import YEARS
 from reddog_ledger.progress import Progress, unwatched
+from reddog_ledger.rules.calendar import YEARS
 
 if TYPE_CHECKING:
     from reddog_schemas.answers.fairness import FairnessReport

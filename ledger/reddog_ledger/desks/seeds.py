@@ -6,10 +6,10 @@ import os
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft, drafts
 from reddog_ledger.errors import Refused, Unusable
-from reddog_ledger.floor import streams
-from reddog_ledger.game import mend
+from reddog_ledger.game import corrections
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.shuffle import commitment_to
+from reddog_ledger.rules import streams
 from reddog_ledger.store import keys
 
 
@@ -52,7 +52,9 @@ def clear_table(books: Books, table: str, doing: str) -> list[Draft]:
             f"{table} cannot {doing} while {hand.id} has stakes on it.",
             f"Finish the hand, or: reddog void {hand.id} --reason TEXT",
         )
-    return drafts(streams.hand(hand.id), mend.void(hand, "No antes", recover_seed(books, hand)))
+    return drafts(
+        streams.hand(hand.id), corrections.void(hand, "No antes", recover_seed(books, hand))
+    )
 
 
 def _seed(secret: bytes, nonce: bytes) -> bytes:

@@ -8,13 +8,13 @@ from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.desks.door import Approver
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.counts import checked_count
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.money import checked_amount
 from reddog_ledger.projections import periods
 from reddog_ledger.projections.periods import Period
 from reddog_ledger.reports.receipts import table_receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.counts import checked_count
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import id_key
 from reddog_schemas.answers.receipts import TableReceipt
 from reddog_schemas.events.table import Count, SlipEntered, SlipKind

@@ -6,9 +6,9 @@ from reddog_ledger.desks.desk import Desk
 from reddog_ledger.desks.door import Badge
 from reddog_ledger.desks.pins import hash_pin
 from reddog_ledger.errors import Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.staff import Duty, check_manager_remains
 from reddog_ledger.reports.receipts import receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.staff import Duty, check_manager_remains
 from reddog_ledger.store import side_tables
 from reddog_ledger.text import free_text, id_key, one_of, parse_id
 from reddog_schemas.answers.receipts import Receipt, StaffList, StaffRow

@@ -9,13 +9,13 @@ from reddog_ledger.books.posting import Draft
 from reddog_ledger.desks.desk import Desk, try_checkpoint
 from reddog_ledger.desks.seeds import clear_table
 from reddog_ledger.errors import BadInput, Refused
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import ONE_DAY
-from reddog_ledger.floor.counts import checked_count
-from reddog_ledger.floor.staff import Duty
 from reddog_ledger.game.rules import check_rules
 from reddog_ledger.projections import periods
 from reddog_ledger.reports.receipts import receipt, table_receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.counts import checked_count
+from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import id_key, natural_order, parse_id, revised
 from reddog_schemas.answers.receipts import Receipt, TableReceipt, TableRow, Tables
 from reddog_schemas.base import Dealing

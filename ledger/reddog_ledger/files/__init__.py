@@ -1,1 +1,1 @@
-"""Files in and out: sheets, reports, evidence, archives and journals."""
+"""Reading and writing the files that a user names."""

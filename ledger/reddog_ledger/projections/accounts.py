@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import NamedTuple
 
-from reddog_ledger.floor.calendar import to_micros
-from reddog_ledger.floor.postings import MOVE_MONEY, Account, postings
 from reddog_ledger.projections.projection import Projection
+from reddog_ledger.rules.calendar import to_micros
+from reddog_ledger.rules.postings import MOVE_MONEY, Account, postings
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_schemas.record import Record
 

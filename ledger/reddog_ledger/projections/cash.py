@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from reddog_ledger.floor.calendar import to_micros
 from reddog_ledger.projections.projection import Projection
+from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
 

@@ -6,11 +6,11 @@ from datetime import date, datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import to_micros
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import notable
 from reddog_ledger.projections.projection import Projection
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events.hand import HandOpened, Payout
 from reddog_schemas.record import Record

@@ -6,9 +6,9 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from reddog_ledger.errors import Unusable
-from reddog_ledger.floor.calendar import to_micros
-from reddog_ledger.floor.counts import EntryKind
 from reddog_ledger.projections.projection import Projection
+from reddog_ledger.rules.calendar import to_micros
+from reddog_ledger.rules.counts import EntryKind
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import TrayRecounted

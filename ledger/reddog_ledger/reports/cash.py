@@ -4,10 +4,10 @@ from collections import defaultdict
 from datetime import date
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor.calendar import ONE_DAY, from_micros
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, cash, notable
 from reddog_ledger.reports.heading import heading
+from reddog_ledger.rules.calendar import ONE_DAY, from_micros
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.reports import CashLine, CashReport
 from reddog_schemas.record import Record

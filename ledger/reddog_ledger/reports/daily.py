@@ -4,10 +4,10 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor.counts import hold, total
 from reddog_ledger.projections import hands, notable, periods
 from reddog_ledger.reports import daily_money, daily_tables
 from reddog_ledger.reports.heading import heading
+from reddog_ledger.rules.counts import hold, total
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.reports import DailyReport
 

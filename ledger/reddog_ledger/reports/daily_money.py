@@ -6,14 +6,14 @@ from typing import NamedTuple, get_args
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor.counts import difference
-from reddog_ledger.floor.describe import describe
-from reddog_ledger.floor.postings import Account, Book, gain, postings
-from reddog_ledger.floor.streams import hand_in
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts
 from reddog_ledger.projections.accounts import PRIOR_DAY
+from reddog_ledger.rules.counts import difference
+from reddog_ledger.rules.describe import describe
+from reddog_ledger.rules.postings import Account, Book, gain, postings
+from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.reports import AccountDay, CageDay, PlayerDay, PriorDayItem, TipsDay
 

@@ -8,11 +8,11 @@ from functools import cache
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.days import Counted
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.counts import hold, total
 from reddog_ledger.game.odds import house_edge
 from reddog_ledger.projections import hands, notable, periods
 from reddog_ledger.projections.hands import Play
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.counts import hold, total
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.reports import (
     DayLine,

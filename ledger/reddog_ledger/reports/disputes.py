@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor.disputes import Dispute
 from reddog_ledger.reports.receipts import entry
+from reddog_ledger.rules.dispute import Dispute
 from reddog_schemas.answers.checks import DisputeView
 
 

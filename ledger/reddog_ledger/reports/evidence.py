@@ -6,12 +6,12 @@ from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS, is_mispayment
 from reddog_ledger.books import checkpoints
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import CheckFailed, Refused
-from reddog_ledger.floor import streams
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.contents import contents_text
 from reddog_ledger.proof.note import sign, to_base64
+from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
 from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence, ProvedLine, Since
 

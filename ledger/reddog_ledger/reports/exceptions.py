@@ -6,15 +6,15 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor.calendar import ONE_DAY
-from reddog_ledger.floor.counts import Figures
-from reddog_ledger.floor.describe import describe
-from reddog_ledger.floor.postings import gain, postings
-from reddog_ledger.floor.streams import hand_in
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import notable, periods
 from reddog_ledger.projections.periods import Period
 from reddog_ledger.reports.heading import heading
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.counts import Figures
+from reddog_ledger.rules.describe import describe
+from reddog_ledger.rules.postings import gain, postings
+from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.reports import ExceptionLine, ExceptionsReport
 from reddog_schemas.record import Record

@@ -1,13 +1,12 @@
-"""The fairness report: each finished hand is read once, shown to the watch, and let go."""
+"""The fairness report: each finished hand is read once, added to the tallies, and let go."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor import fairness, streams
-from reddog_ledger.floor.calendar import ONE_DAY
-from reddog_ledger.floor.watch import Watch
+from reddog_ledger.fairness import verdicts
+from reddog_ledger.fairness.tallies import Tallies
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.rules import CONSECUTIVE, net_per_unit, spread_of
@@ -15,6 +14,8 @@ from reddog_ledger.game.shuffle import top_cards
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import hands
 from reddog_ledger.reports.heading import heading
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.store import log
 from reddog_schemas.answers.fairness import FairnessReport, VoidedHand
 from reddog_schemas.base import Card
@@ -25,19 +26,19 @@ _HANDS_IN_A_READ = 1_000
 
 def fairness_report(books: Books, first: date, last: date, progress: Progress) -> FairnessReport:
     """Call it outside a transaction. It reads in many short ones, which hold nothing up."""
-    watch, voided = Watch(), list[VoidedHand]()
+    seen, voided = Tallies(), list[VoidedHand]()
     with books.db.reading():
         local = books.house.calendar.local
     for hand, records in _hands(books, first, last, progress):
         if hand.status == "settled":
             at, cut = local(records[0].happened), bool(hand.cut)
-            watch.settled(hand.table, hand.rules, hand.cards, hand.payouts, cut=cut, at=at)
+            seen.settled(hand.table, hand.rules, hand.cards, hand.payouts, cut=cut, at=at)
         elif hand.status == "void" and hand.antes:
             cards = _known_cards(hand)
             voided.append(_voided_hand(hand, cards, records))
             if cards:
-                watch.voided([voided[-1].dealer, voided[-1].voided_by], hand.rules, cards)
-    findings, floor = fairness.judge(watch), watch.floor_win
+                seen.voided([voided[-1].dealer, voided[-1].voided_by], hand.rules, cards)
+    findings, floor = verdicts.judge(seen), seen.floor_win
     with books.db.reading():
         head = heading(books, "Fairness report", first, last, *_notes(findings))
     return FairnessReport(
@@ -46,13 +47,13 @@ def fairness_report(books: Books, first: date, last: date, progress: Progress) -
         hands=floor.trials,
         win=round(floor.actual),
         standard_deviation=round(floor.deviation),
-        **fairness.band(floor.expected, floor.deviation),
+        **verdicts.band(floor.expected, floor.deviation),
         tests=len(findings.tests),
-        false_alarm_rate=100 * fairness.FALSE_ALARMS,
-        win_over_time=fairness.win_over_time(watch),
+        false_alarm_rate=100 * verdicts.FALSE_ALARMS,
+        win_over_time=verdicts.win_over_time(seen),
         **findings._asdict(),
         voided_hands=tuple(voided),
-        ranks=fairness.rank_counts(watch),
+        ranks=verdicts.rank_counts(seen),
     )
 
 
@@ -107,12 +108,12 @@ def _voided_hand(hand: Hand, cards: Sequence[Card], records: Sequence[Record]) -
     )
 
 
-def _notes(findings: fairness.Findings) -> list[str]:
+def _notes(findings: verdicts.Findings) -> list[str]:
     if findings.verdict == "too few to tell":
         return [
-            f"Too few hands to tell: below {fairness.ENOUGH_HANDS}, only the most blatant cheating "
+            f"Too few hands to tell: below {verdicts.ENOUGH_HANDS}, only the most blatant cheating "
             "would show, and the band is rough."
         ]
     if findings.verdict == "nothing unusual":
         return ["No test found more than luck explains. That is no proof of fair play."]
-    return [*fairness.flags(findings), "A flag is a reason to look, and no proof of cheating."]
+    return [*verdicts.flags(findings), "A flag is a reason to look, and no proof of cheating."]

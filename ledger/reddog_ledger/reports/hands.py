@@ -4,16 +4,16 @@ from datetime import date
 from typing import Any, cast
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import from_micros
-from reddog_ledger.floor.describe import arithmetic
-from reddog_ledger.floor.postings import gains, postings
 from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id
 from reddog_ledger.game.play import legal_actions
 from reddog_ledger.game.rules import odds_for, spread_of
 from reddog_ledger.projections import accounts
 from reddog_ledger.projections.hands import HandRow
 from reddog_ledger.reports.receipts import entry
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import from_micros
+from reddog_ledger.rules.describe import arithmetic
+from reddog_ledger.rules.postings import gains, postings
 from reddog_schemas.answers.hands import HandLine, HandStory, HandView, Seat, SeatStory
 from reddog_schemas.base import Outcome
 from reddog_schemas.record import Record

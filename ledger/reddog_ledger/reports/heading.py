@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor import streams
+from reddog_ledger.rules import streams
 
 
 def heading(books: Books, title: str, first: date, last: date, *notes: str) -> dict[str, Any]:

@@ -4,12 +4,12 @@ from typing import Any
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.floor import streams
-from reddog_ledger.floor.calendar import from_micros
-from reddog_ledger.floor.entries import in_words
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, periods
 from reddog_ledger.reports.cash import crossing_warnings
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import from_micros
+from reddog_ledger.rules.entries import in_words
 from reddog_schemas.answers.receipts import Entry, PlayerReceipt, Receipt, TableReceipt
 from reddog_schemas.record import Record
 

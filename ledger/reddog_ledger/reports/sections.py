@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from reddog_ledger.floor.counts import total
 from reddog_ledger.money import format_money
+from reddog_ledger.rules.counts import total
 from reddog_schemas.answers.reports import SUMMED, Report
 from reddog_schemas.base import Shape, Unit
 from reddog_schemas.display import Chart, Decimals

@@ -1,0 +1,1 @@
+"""What the ledger writes out: reports, evidence, journals, exports and backups."""

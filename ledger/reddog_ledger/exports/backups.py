@@ -1,0 +1,74 @@
+"""Backing a ledger up, and restoring one. Either end may be on any engine."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from reddog_ledger.errors import CheckFailed, Unusable
+from reddog_ledger.exports.copying import Flawed, Source, Stored, fill
+from reddog_ledger.exports.jsonl import UNREADABLE, Export, not_an_archive
+from reddog_ledger.files.output import File, output
+from reddog_ledger.files.reading import opened
+from reddog_ledger.progress import Progress
+from reddog_ledger.proof.checkpoint import Checkpoint
+from reddog_ledger.store import side_tables, sqlite_file
+from reddog_ledger.store.database import Database
+from reddog_ledger.store.engines import Location, create_database
+from reddog_schemas.answers.checks import Audit
+
+
+def back_up(db: Database, file: File, progress: Progress) -> Audit:
+    _check_may_read_pins(db)
+    try:
+        # For its owner alone, as it holds names and PIN hashes.
+        with output(file, 0o600) as partial, sqlite_file.lay_out(Path(file), partial) as copy:
+            return fill(copy, Stored(db), (), progress)
+    except Flawed as flaw:
+        cause = f"No backup was made. In {db.name}, {flaw}"
+        advice = "Keep the backups that you have. Next: reddog audit"
+        raise CheckFailed("audit_failed", cause, advice, flaw.details) from None
+
+
+@contextmanager
+def restoring(
+    file: File, location: Location, kept: Sequence[Checkpoint], progress: Progress
+) -> Iterator[tuple[Database, Audit, bool]]:
+    """The new ledger, its audit, and whether the file was a backup. It appears after the block."""
+    try:
+        with _source(file) as source, create_database(location) as db:
+            yield db, fill(db, source, kept, progress), isinstance(source, Stored)
+    except Flawed as flaw:
+        advice = "Nothing was restored. Try another copy."
+        raise CheckFailed("archive_damaged", f"In {file}, {flaw}", advice, flaw.details) from None
+
+
+def _check_may_read_pins(db: Database) -> None:
+    try:
+        with db.reading():
+            side_tables.pin_hash(db, "")
+    except Unusable as error:
+        if error.code != "no_access":
+            raise
+        raise Unusable(
+            "no_access",
+            f"A backup holds the PIN hashes, and this role may not read them at {db.name}.",
+            "Connect as the ledger's owner or a terminal, or take the log alone: reddog export",
+        ) from None
+
+
+@contextmanager
+def _source(file: File) -> Iterator[Source]:
+    if not sqlite_file.holds_database(Path(file)):
+        with opened(file) as stream:
+            yield Export(file, stream)
+        return
+    # The store's advice is for the ledger that --db names, and would mislead about a backup.
+    try:
+        with closing(sqlite_file.open_file(Path(file))) as db:
+            yield Stored(db)
+    except Unusable as error:
+        if error.code == "not_a_ledger" and error.cause.startswith(str(Path(file))):
+            raise not_an_archive(file, "it is another program's database") from None
+        if error.code == "ledger_damaged":
+            raise Flawed(UNREADABLE) from None
+        raise

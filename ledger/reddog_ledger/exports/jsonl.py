@@ -1,0 +1,120 @@
+"""The log as JSON Lines: exactly the stored bodies, in order."""
+
+import codecs
+import io
+import os
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO, cast
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.exports.copying import Flawed
+from reddog_ledger.files.output import File
+from reddog_ledger.files.reading import MB
+from reddog_ledger.progress import Progress
+from reddog_ledger.proof.merkle import leaf_hash
+from reddog_ledger.store import log, sqlite_file
+from reddog_ledger.store.database import Database, Row, Table
+from reddog_schemas.record import NO_HASH
+
+LONGEST_LINE = 1 * MB
+UNREADABLE = "some of the database cannot be read: the file was cut short or damaged"
+
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+
+
+def write_lines(
+    db: Database, out: BinaryIO | None, progress: Progress
+) -> tuple[log.Head, int | None]:
+    """The head, and where the chain first breaks. A broken log is still written, to be studied."""
+    with db.reading():
+        head = log.head(db)
+    link, broken = NO_HASH, None
+    for page in log.pages(db, head.position):
+        for position, _, _, stored, stored_hash in page:
+            body = stored or b""
+            if out:
+                out.write(body + b"\n")
+            follows, link = link.hex().encode() in body, leaf_hash(body)
+            if not (broken or (follows and link == stored_hash)):
+                broken = position
+        progress(page[-1][0], head.position)
+    return log.Head(head.position, link), broken
+
+
+def not_an_archive(file: File, why: str) -> BadInput:
+    cause = f"{file} is not a backup or a JSON Lines export: {why}."
+    return BadInput("not_an_archive", cause, "Give a file made by reddog backup or reddog export.")
+
+
+class Export:
+    """An export to restore from. What a transfer or an editor does to any text is undone: a
+    byte-order mark, UTF-16, other line ends, blank lines and space around a line.
+    """
+
+    side_rows: Sequence[tuple[Table, list[Row]]] = ()
+
+    def __init__(self, file: File, stream: BinaryIO) -> None:
+        self.file = file
+        self._stream = cast(io.BufferedReader, stream)
+        self._blanks_before = array("Q")
+
+    def place(self, position: int) -> str:
+        return f"line {position + bisect_right(self._blanks_before, position)}"
+
+    def bodies(self, progress: Progress) -> Iterator[bytes]:
+        size, position = os.fstat(self._stream.fileno()).st_size, 1
+        for line in self._lines():
+            if len(raw := line.encode(errors="surrogateescape")) > LONGEST_LINE + len("\n"):
+                cause = f"In {self.file}, {self.place(position)} is longer than 1 MB, the limit."
+                raise BadInput("too_long", cause, "Check that it is the right file.")
+            if not (body := raw.strip()):
+                self._blanks_before.append(position)
+                continue
+            self._check(position, line, body)
+            yield body
+            position += 1
+            if not position % log.PAGE and self._stream.seekable():
+                progress(self._stream.tell(), size)
+        if position == 1:
+            raise not_an_archive(self.file, "it is empty")
+
+    def _lines(self) -> Iterator[str]:
+        start = self._stream.peek(len(sqlite_file.MARK))
+        if start.startswith(_COMPRESSED):
+            raise not_an_archive(self.file, "it is compressed, and must be unpacked first")
+        if start.startswith(sqlite_file.MARK) and self._stream.seekable():
+            raise Flawed(UNREADABLE)
+        if start.startswith(sqlite_file.MARK):
+            raise not_an_archive(self.file, "it is a pipe, and a backup must be a file on disk")
+        encoding = _encoding_of(start)
+        # Bad bytes are let through, to be found in their own line and not in a block read ahead.
+        errors = "replace" if encoding.startswith("utf-16") else "surrogateescape"
+        text = io.TextIOWrapper(self._stream, encoding, errors)
+        try:
+            while line := text.readline(LONGEST_LINE + 2):
+                yield line
+        except OSError as error:
+            cause = f"{self.file} cannot be read to its end ({error.strerror})."
+            raise BadInput("cannot_read", cause, "Try another copy.") from None
+        finally:
+            if not text.closed:
+                text.detach()
+
+    def _check(self, position: int, line: str, body: bytes) -> None:
+        if position == 1 and not (body.startswith(b"{") and b'"position"' in body):
+            raise not_an_archive(self.file, f"{self.place(1)} is not a record")
+        if not (line.endswith("\n") or body.endswith(b"}")):
+            raise Flawed(f"{self.place(position)} is cut short")
+        if not line.isascii() and _BAD_BYTE.search(line):
+            fault = "is not UTF-8: it was damaged, or saved in another encoding"
+            raise Flawed(f"{self.place(position)} {fault}")
+
+
+def _encoding_of(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2], "utf-8-sig")

@@ -1,0 +1,44 @@
+"""Any report as a file, in the format that the file's name asks for."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.files.output import File, output, write_text
+from reddog_ledger.text import quoted
+
+if TYPE_CHECKING:
+    from reddog_schemas.answers.reports import Report
+
+_EXTENSIONS = (".csv", ".xlsx", ".html", ".htm", ".json")
+
+
+def write_report(report: "Report", file: File) -> None:
+    """Write a report as `.csv`, `.xlsx`, `.html` or `.json`: whole, or not at all."""
+    match extension_of(file):
+        case ".json":
+            write_text(file, report.model_dump_json(indent=2) + "\n")
+        case ".csv":
+            from reddog_ledger.exports.report_csv import as_csv
+
+            write_text(file, as_csv(report))
+        case ".xlsx":
+            from reddog_ledger.exports.report_workbook import save_workbook
+
+            with output(file) as partial:
+                save_workbook(report, partial)
+        case _:
+            from reddog_ledger.exports.report_page import as_page
+
+            write_text(file, as_page(report))
+
+
+def extension_of(file: File) -> str:
+    path = Path(file)
+    if path.suffix.lower() not in _EXTENSIONS:
+        raise BadInput(
+            "bad_format",
+            f"The name {quoted(path.name)} does not say which format to write.",
+            "End it in .csv, .xlsx, .html or .json.",
+        )
+    return path.suffix.lower()

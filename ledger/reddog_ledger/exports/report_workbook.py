@@ -1,0 +1,140 @@
+"""Any report as a workbook: a summary, then a sheet for each section."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+from reddog_ledger.errors import Refused
+from reddog_ledger.exports.report_cells import Cell, cell, summary
+from reddog_ledger.reports.sections import Column, Section, sections
+from reddog_schemas.answers.reports import Report
+from reddog_schemas.base import Unit
+
+MOST_ROWS = 1_048_576
+# Widths are in letters, and heights in points.
+_WIDEST, _WRAPS_AT = 70, 62
+_LINE_HEIGHT, _TALLEST = 15, 409
+_PERCENT = "0.00%"
+_BOLD = Font(name="Calibri", size=11, bold=True)
+_SHADE = PatternFill("solid", fgColor="E8EAED")
+_FIGURES = Alignment(horizontal="right", vertical="top")
+# Clear of the filter's button.
+_OVER_FIGURES = Alignment(horizontal="right", vertical="top", indent=2)
+_WORDS = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1)
+
+
+def save_workbook(report: Report, path: Path) -> None:
+    parts = sections(report)
+    for section in parts:
+        if len(section.lines) >= MOST_ROWS:
+            cause = f"{section.title} has {len(section.rows):,} rows, more than a sheet holds."
+            raise Refused("too_long", cause, "Write it as .csv, or ask for fewer days.")
+    book = Workbook(write_only=True)
+    book.properties.title, book.properties.creator = report.title, "reddog"
+    # Packed in memory, as openpyxl prints tracebacks for what a full disk makes it leave open.
+    packed = BytesIO()
+    try:
+        _add_summary(book, report)
+        for section in parts:
+            _add_section(book, section)
+        book.save(packed)
+    except OSError:
+        _close_scratch_files(book.worksheets)
+        raise
+    path.write_bytes(packed.getvalue())
+
+
+def _close_scratch_files(sheets: Sequence[Any]) -> None:
+    for sheet in sheets:
+        with suppress(Exception):
+            sheet.close()
+
+
+def _add_summary(book: Workbook, report: Report) -> None:
+    (label, _, title), *rest = summary(report)
+    sheet = _sheet(book, "Summary", [24, _WIDEST])
+    sheet.append([_head(sheet, label, _WORDS), _head(sheet, title, _WORDS)])
+    for number, (label, column, value) in enumerate(rest, 2):
+        row = [_styled(sheet, None, label, _WORDS), _styled(sheet, column, value, _WORDS)]
+        _append(sheet, number, row)
+
+
+def _add_section(book: Workbook, section: Section) -> None:
+    columns = section.columns
+    sheet = _sheet(book, section.title, [_width(section, index) for index in range(len(columns))])
+    sheet.freeze_panes = "B2"
+    sides = [_FIGURES if section.is_figure(index) else _WORDS for index in range(len(columns))]
+    sheet.append([_head(sheet, c.title, side) for c, side in zip(columns, sides, strict=True)])
+    for number, line in enumerate(section.lines, 2):
+        row = [
+            _styled(sheet, column, cell(column, value), side)
+            for column, value, side in zip(columns, line, sides, strict=True)
+        ]
+        if line is section.totals:
+            for each in row:
+                each.font = _BOLD
+        _append(sheet, number, row)
+    # Without the totals, so that sorting leaves them at the foot.
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(section.rows) + 1}"
+
+
+def _sheet(book: Workbook, title: str, widths: Sequence[int]) -> Any:
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    for index, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(index)].width = width
+    sheet.print_title_rows, sheet.oddHeader.left.text = "1:1", title
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    return sheet
+
+
+def _append(sheet: Any, number: int, row: list[Any]) -> None:
+    """Not every program makes a row taller for text that wraps."""
+    texts = (each.value for each in row if isinstance(each.value, str))
+    lines = max(
+        (sum(len(part) // _WRAPS_AT + 1 for part in t.splitlines()) for t in texts), default=1
+    )
+    if lines > 1:
+        sheet.row_dimensions[number].height = min(lines * _LINE_HEIGHT, _TALLEST)
+    sheet.append(row)
+
+
+def _width(section: Section, index: int) -> int:
+    column = section.columns[index]
+    widest = max((len(column.text(line[index])) for line in section.lines), default=0)
+    # A heading needs room for its filter button too.
+    return min(max(widest + 4, len(column.title) + 5), _WIDEST)
+
+
+def _head(sheet: Any, title: Cell, side: Alignment) -> Any:
+    head = _styled(sheet, None, title, _OVER_FIGURES if side is _FIGURES else side)
+    head.font, head.fill = _BOLD, _SHADE
+    return head
+
+
+def _styled(sheet: Any, column: Column | None, value: Cell, side: Alignment) -> Any:
+    made: Any = WriteOnlyCell(sheet)
+    made.alignment, made.number_format = side, _number_format(column, value)
+    made.value = Decimal(str(value)) / 100 if made.number_format == _PERCENT else value
+    if isinstance(value, str):
+        # openpyxl takes "=1+1" for a formula. The prefix keeps it text when someone edits it, too.
+        made.data_type, made.quotePrefix = "s", True
+    return made
+
+
+def _number_format(column: Column | None, value: Cell) -> str:
+    if isinstance(value, date):
+        return "yyyy-mm-dd" + " hh:mm:ss" * isinstance(value, datetime)
+    if column and isinstance(value, float | Decimal):
+        return _PERCENT if column.unit is Unit.PERCENT else "#,##0." + "0" * column.decimals
+    return "General"

@@ -1,0 +1,1 @@
+"""The statistics behind the fairness report. They are pure, and know nothing of the log."""

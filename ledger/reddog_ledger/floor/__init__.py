@@ -1,1 +1,0 @@
-"""The casino floor around the game: pure rules for its days, people, tables and money."""

@@ -1,0 +1,105 @@
+"""One pass over a sheet: whom it names, what is new on it, and what was irregular."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from functools import cache
+from typing import Literal, NamedTuple
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.books.posting import Draft
+from reddog_ledger.errors import Refused
+from reddog_ledger.imports.sheets.faults import Faults
+from reddog_ledger.projections import refs
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.player import fold_player
+from reddog_ledger.text import id_key, near_match
+from reddog_schemas.events import Event
+from reddog_schemas.events.house import Irregularity
+from reddog_schemas.record import Paper, Record, Ref
+
+Entries = Iterator[Iterable[Draft]]
+"""The drafts of each new entry. They are made only if asked for, so a check alone is quicker."""
+
+_MOST_SUGGESTIONS = 20
+"""Each looks through the whole register, and a sheet from the wrong house knows nobody."""
+
+
+class Source(NamedTuple):
+    """The slip or hand that records come from."""
+
+    name: str
+    day: date
+    paper: Paper
+    hand: str | None = None
+
+    def draft(self, stream: str, event: Event, ref: Ref | None = None) -> Draft:
+        return Draft(stream, event, self.day, self.paper, ref)
+
+    def irregular(
+        self, kind: Literal["overdraft", "limits", "excluded", "mispaid"], player: str, what: str
+    ) -> Draft:
+        detail = f"{self.name} of {self.day}: {what}"
+        found = Irregularity(kind=kind, player=player, detail=detail, hand=self.hand)
+        return self.draft(streams.IMPORTS, found)
+
+
+class Intake:
+    def __init__(self, books: Books, faults: Faults) -> None:
+        self.books, self.faults, self.calendar = books, faults, books.house.calendar
+        self.added = self.skipped = 0
+        self.warnings: list[str] = []
+        self.names: dict[str, str] = {}
+        """To be kept outside the log, by player."""
+        # The books forget as the import grows, and these do not change while it runs.
+        self._history = cache(lambda typed: books.stream(streams.player(typed)))
+        self._known: Callable[[str], list[str]] = cache(self._register)
+        self._unknown: dict[tuple[str, str], Refused] = {}
+        self.table_state = cache(books.table)
+
+    def player(self, row: int, typed: str) -> str | None:
+        """The id as first registered, or None with the fault noted."""
+        if history := self._history(typed):
+            return fold_player(history).id
+        self._note_unknown(row, "player", typed, "Add them first: reddog import players FILE")
+        return None
+
+    def table(self, row: int, typed: str) -> str | None:
+        if self.books.last(streams.table(typed)):
+            return self.table_state(typed).table
+        self._note_unknown(row, "table", typed, f"To open it: reddog table open {typed}")
+        return None
+
+    def earlier(self, key: str) -> Record | None:
+        """The record that carries this ref, from an earlier import."""
+        position = refs.first_use(self.books.db, key)
+        return self.books.record(position) if position else None
+
+    def exclusion(self, source: Source, player: str) -> Iterator[Draft]:
+        """One entered later counts too, as it may have waited for the terminal like the sheet."""
+        history = self._history(player)
+        if len(history) == 1:
+            return
+        then = fold_player(record for record in history if record.at <= source.paper.at)
+        if then.excluded_on(source.day):
+            yield source.irregular("excluded", player, f"{player} was excluded from play")
+        elif fold_player(history).excluded_on(self.books.today):
+            yield source.irregular(
+                "excluded", player, f"{player} has since been excluded from play"
+            )
+
+    def _note_unknown(self, row: int, what: str, typed: str, advice: str) -> None:
+        if (what, typed) not in self._unknown:
+            known = self._known(what) if len(self._unknown) < _MOST_SUGGESTIONS else []
+            padded = [id for id in known if id.lstrip("0") == id_key(typed)]
+            if padded:
+                advice = f"Did a spreadsheet drop the zeros of {padded[0]}? Format ids as text."
+            else:
+                advice = near_match(typed, known) + advice
+            cause = f"There is no {what} {typed}."
+            self._unknown[what, typed] = Refused(f"unknown_{what}", cause, advice)
+        self.faults.add(row, what, self._unknown[what, typed])
+
+    def _register(self, what: str) -> list[str]:
+        if what == "table":
+            return [table.table for table in self.books.tables()]
+        return [player.id for player in self.books.players()]

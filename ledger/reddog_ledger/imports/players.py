@@ -1,0 +1,52 @@
+"""Players from a sheet. The id decides who is new."""
+
+from collections.abc import Iterable
+
+from reddog_ledger.books.posting import Draft
+from reddog_ledger.errors import Refused
+from reddog_ledger.imports.intake import Entries, Intake
+from reddog_ledger.imports.sheets.players import PaperPlayer
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.player import fold_player
+from reddog_ledger.store import side_tables
+from reddog_ledger.text import id_key
+from reddog_schemas.events.people import PlayerAdded
+
+
+def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
+    seen, supplied = dict[str, PaperPlayer](), 0
+    for player in players:
+        first = seen.setdefault(id_key(player.id), player)
+        if first is not player:
+            intake.skipped += 1
+            _compare(intake, player, first.name, f"in row {first.row}")
+        elif intake.books.last(streams.player(player.id)):
+            intake.skipped += 1
+            supplied += _meet_again(intake, player)
+        else:
+            intake.added += 1
+            if player.name:
+                intake.names[player.id] = player.name
+            yield [Draft(streams.player(player.id), PlayerAdded(player=player.id))]
+    if supplied:
+        intake.warnings.append(f"Names are supplied for players who had none: {supplied:,}.")
+
+
+def _meet_again(intake: Intake, player: PaperPlayer) -> bool:
+    """Whether a name is supplied: one that is missing, as after a restore, and not forgotten."""
+    history = intake.books.stream(streams.player(player.id))
+    id = fold_player(history).id
+    if name := side_tables.name_of(intake.books.db, "player", id):
+        _compare(intake, player, name, "in the ledger")
+    elif player.name and any(record.event.type == "PlayerForgotten" for record in history):
+        intake.warnings.append(f"{id} was forgotten, so the name in row {player.row} is not kept.")
+    elif player.name:
+        intake.names[id] = player.name
+    return id in intake.names
+
+
+def _compare(intake: Intake, player: PaperPlayer, name: str, where: str) -> None:
+    if player.name and id_key(player.name).split() != id_key(name).split():
+        cause = f"{player.id} has another name {where}."
+        advice = "Give a new player a new id, or leave the name empty."
+        intake.faults.add(player.row, "name", Refused("already_exists", cause, advice))

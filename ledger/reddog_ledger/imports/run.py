@@ -1,0 +1,120 @@
+"""One import from end to end: the sheet read, checked against the books, and written."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.books.posting import Draft
+from reddog_ledger.files.output import File
+from reddog_ledger.imports.cage import enter_slips
+from reddog_ledger.imports.hands import enter_hands
+from reddog_ledger.imports.intake import Entries, Intake
+from reddog_ledger.imports.players import enter_players
+from reddog_ledger.imports.sheets import cage, hands, players
+from reddog_ledger.imports.sheets.cells import Reading
+from reddog_ledger.imports.sheets.header import Layout
+from reddog_ledger.imports.sheets.sheet import Sheet, read_sheet
+from reddog_ledger.imports.summary import Summary
+from reddog_ledger.progress import Progress
+from reddog_ledger.rules import streams
+from reddog_ledger.store import side_tables
+from reddog_schemas.answers.imports import Imported
+from reddog_schemas.events.house import SheetImported, SheetKind
+from reddog_schemas.record import Record
+
+
+class _Kind(NamedTuple):
+    layout: Layout
+    read: Callable[[Sheet, Reading], Sequence[Any]]
+    enter: Callable[[Intake, Iterable[Any]], Entries]
+
+
+_KINDS = {
+    "players": _Kind(players.LAYOUT, players.read_players, enter_players),
+    "cage": _Kind(cage.LAYOUT, cage.read_slips, enter_slips),
+    "hands": _Kind(hands.LAYOUT, hands.read_hands, enter_hands),
+}
+# The part of the progress bar, in thousandths, that each stage fills.
+_READING, _CHECKING, _WRITING = range(200), range(200, 400), range(400, 1_000)
+
+
+class NothingNew(Exception):
+    """Leaves the write path with nothing written."""
+
+
+class Run:
+    def __init__(self, kind: SheetKind, file: File, reading: Reading, progress: Progress) -> None:
+        self._kind, self._progress = kind, progress
+        layout, read, self._enter = _KINDS[kind]
+        self._sheet = read_sheet(file, layout, reading.house.currency, self._stage(_READING))
+        self._entries = read(self._sheet, reading)
+        self._sheet.rows.clear()
+        self._wrote = False
+
+    def request(self) -> tuple[object, ...]:
+        return "import", self._kind, [entry.meaning for entry in self._entries]
+
+    def check(self, books: Books) -> None:
+        """Finds every fault, and whether anything is new, while the tables play on."""
+        for _ in self._pass(books, _CHECKING):
+            pass
+
+    def rehearse(self, books: Books) -> Imported:
+        for _ in self._drafts(books, range(_READING.stop, _WRITING.stop)):
+            pass
+        return self.unwritten(dry_run=True)
+
+    def decide(self, books: Books) -> Iterator[Draft]:
+        """Under the lock it is all decided afresh, as the books may have moved on."""
+        if self._has_news():
+            yield from self._drafts(books, _WRITING)
+        if not self._has_news():
+            raise NothingNew
+        for player, name in self._intake.names.items():
+            side_tables.keep_name(books.db, "player", player, name)
+        self._wrote = True
+        yield Draft(streams.IMPORTS, self._done())
+
+    def written(self, books: Books, last: Record) -> Imported:
+        if self._wrote or last.event.type != "SheetImported":
+            done, summary = self._done(), self._summary
+        else:
+            done, summary = last.event, Summary.ending_at(books, last)
+        return summary.answer(done, last.position, False, self._sheet, *self._intake.warnings)
+
+    def unwritten(self, *, dry_run: bool) -> Imported:
+        notes = self._intake.warnings
+        return self._summary.answer(self._done(), None, dry_run, self._sheet, *notes)
+
+    def _pass(self, books: Books, stage: range) -> Entries:
+        self._intake = Intake(books, self._sheet.faults)
+        self._summary = Summary(books, books.head.position, books.today)
+        yield from self._enter(self._intake, self._watched(self._stage(stage)))
+        self._sheet.faults.refuse_if_any()
+
+    def _drafts(self, books: Books, stage: range) -> Iterator[Draft]:
+        closed_through = books.closed_through
+        for draft in chain.from_iterable(self._pass(books, stage)):
+            self._summary.add(draft, closed_through)
+            yield draft
+
+    def _has_news(self) -> bool:
+        return bool(self._intake.added or self._intake.names)
+
+    def _done(self) -> SheetImported:
+        return SheetImported(
+            kind=self._kind,
+            added=self._intake.added,
+            skipped=self._intake.skipped,
+            irregularities=len(self._summary.irregularities),
+        )
+
+    def _watched(self, progress: Progress) -> Iterator[Any]:
+        for done, entry in enumerate(self._entries, 1):
+            yield entry
+            if done % 500 == 0 or done == len(self._entries):
+                progress(done, len(self._entries))
+
+    def _stage(self, part: range) -> Progress:
+        return lambda done, total: self._progress(part.start + len(part) * done // total, 1_000)

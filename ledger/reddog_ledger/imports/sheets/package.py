@@ -1,0 +1,93 @@
+"""The zip of XML parts that a workbook is, read as a stream and within limits."""
+
+import posixpath
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from typing import NoReturn
+from xml.parsers import expat
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.files.reading import MB
+from reddog_ledger.imports.sheets.grid import MEGABYTES, bad_sheet
+
+Element = tuple[str, dict[str, str], str, str]
+"""Its tag, its attributes, its text and its parent's tag."""
+
+_CHUNK, _DEEPEST = 1 << 16, 64
+_DAMAGE = (
+    *(BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError),
+    *(LookupError, ValueError, OverflowError, RuntimeError),
+)
+
+
+@contextmanager
+def unless_damaged() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE:
+        raise bad_sheet("The file is damaged, or is not an XLSX workbook.") from None
+
+
+class Package:
+    def __init__(self, raw: bytes) -> None:
+        self._zip = ZipFile(BytesIO(raw))
+        parts = self._zip.infolist()
+        # A part is never unpacked past the size that it declares, so a lie gains nothing.
+        if sum(part.file_size for part in parts) > MEGABYTES * MB:
+            cause = f"The workbook unpacks to more than {MEGABYTES} MB, the limit for a sheet."
+            raise BadInput("file_too_large", cause, "Split it, or save the one tab as CSV.")
+        if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in parts):
+            raise BadZipFile
+
+    def size(self, part: str) -> int:
+        return self._zip.getinfo(part).file_size
+
+    def links(self, part: str) -> dict[str, tuple[str, str]]:
+        """The kind and the name of each part that this one points to, by the link's id."""
+        folder, name = posixpath.split(part)
+        return {
+            link["Id"]: (
+                posixpath.basename(link["Type"]),
+                posixpath.normpath(posixpath.join("/", folder, link["Target"])).lstrip("/"),
+            )
+            for tag, link, _, _ in self.elements(posixpath.join(folder, "_rels", f"{name}.rels"))
+            if tag == "Relationship"
+        }
+
+    def elements(self, part: str) -> Iterator[Element]:
+        """Each as it ends, so children come before their parent. Tags lose their prefix."""
+        ended: list[Element] = []
+        path: list[tuple[str, dict[str, str]]] = [("", {})]
+        text: list[str] = []
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            path.append((tag.rpartition(":")[2] if ":" in tag else tag, attributes))
+            text.clear()
+
+        def end(_: str) -> None:
+            tag, attributes = path.pop()
+            ended.append((tag, attributes, "".join(text), path[-1][0]))
+            text.clear()
+
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = start, end
+        parser.CharacterDataHandler, parser.buffer_text = text.append, True
+        parser.StartDoctypeDeclHandler = _no_entities
+        with self._zip.open(part) as stream:
+            while chunk := stream.read(_CHUNK):
+                read = parser.CurrentByteIndex
+                parser.Parse(chunk)
+                # No workbook nests so deep or has a tag so long, and either would cost dearly.
+                if len(path) > _DEEPEST or stream.tell() - read > MB:
+                    raise expat.ExpatError
+                yield from ended
+                ended.clear()
+        parser.Parse(b"", True)
+        yield from ended
+
+
+def _no_entities(*_: object) -> NoReturn:
+    raise expat.ExpatError

@@ -1,0 +1,106 @@
+"""What an import comes to, added up from its records, so that a repeat gets the same answer."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import cache
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.books.posting import Draft
+from reddog_ledger.imports.sheets.sheet import Sheet
+from reddog_ledger.projections import cash
+from reddog_ledger.reports.cash import crossing
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_schemas.answers.imports import Imported
+from reddog_schemas.events import Event
+from reddog_schemas.events.house import SheetImported
+from reddog_schemas.record import Record
+
+_LONG_AGO = timedelta(days=90)
+
+
+class Summary:
+    def __init__(self, books: Books, start: int, entered_on: date) -> None:
+        """`start` is the position of the last record before the import."""
+        self._books, self._start, self._entered_on = books, start, entered_on
+        self._days: set[date] = set()
+        self._sums = Counter[str]()
+        self._cash = Counter[tuple[date, str, str]]()
+        self.irregularities: list[str] = []
+
+    @classmethod
+    def ending_at(cls, books: Books, last: Record) -> "Summary":
+        """Of an import that is in the log."""
+        start = last.position - 1
+        while books.record(start).paper:
+            start -= 1
+        summary = cls(books, start, last.day)
+        for record in map(books.record, range(start + 1, last.position)):
+            summary._add(record.event, record.prior_day or record.day, bool(record.prior_day))
+        return summary
+
+    def add(self, draft: Draft, closed_through: date) -> None:
+        if draft.concerns:
+            self._add(draft.event, draft.concerns, draft.concerns <= closed_through)
+
+    def answer(
+        self, done: SheetImported, position: int | None, dry_run: bool, sheet: Sheet, *notes: str
+    ) -> Imported:
+        irregular = (f"{detail}." for detail in self.irregularities)
+        return Imported(
+            kind=done.kind,
+            dry_run=dry_run,
+            position=position,
+            added=done.added,
+            skipped=done.skipped,
+            first_day=min(self._days, default=None),
+            last_day=max(self._days, default=None),
+            prior_day_items=self._sums["late"],
+            buy_ins=self._sums["BoughtIn"],
+            cash_outs=self._sums["CashedOut"],
+            win=self._sums["win"],
+            irregularities=done.irregularities,
+            warnings=(
+                *sheet.warnings,
+                *notes,
+                *self._long_ago(),
+                *irregular,
+                *self._reportable(),
+            ),
+            unread_columns=tuple(sheet.unread_columns),
+        )
+
+    def _add(self, event: Event, day: date, late: bool) -> None:
+        if event.type == "Irregularity":
+            self.irregularities.append(event.detail)
+        elif event.type == "Settled":
+            self._sums["win"] -= sum(seat.net for seat in event.seats)
+            self._sums["late"] += late
+        elif event.type == "BoughtIn" or event.type == "CashedOut":
+            self._sums[event.type] += event.amount
+            self._sums["late"] += late
+            if event.tender == "cash":
+                way = "in" if event.type == "BoughtIn" else "out"
+                self._cash[day, event.player, way] += event.amount
+        self._days.add(day)
+
+    def _long_ago(self) -> Iterator[str]:
+        """A mistyped year is a well-formed date, so it can only be pointed out."""
+        oldest = min(self._days, default=self._entered_on)
+        if self._entered_on - oldest > _LONG_AGO:
+            yield f"The sheet goes back to {oldest}, over {_LONG_AGO.days} days. Check the year."
+
+    def _reportable(self) -> Iterator[str]:
+        limits = self._books.thresholds_at(self._start)
+        earlier = cache(self._cash_before)
+        for (day, player, way), amount in self._cash.items():
+            before = earlier(day)[player, way]
+            yield from crossing(limits, player, way, day, before, before + amount)
+
+    def _cash_before(self, day: date) -> Counter[tuple[str, str]]:
+        start_of, sums = self._books.house.calendar.start_of, Counter[tuple[str, str]]()
+        for row in cash.between(self._books.db, start_of(day), start_of(day + ONE_DAY)):
+            if row.position <= self._start:
+                sums[row.player, "in"] += row.cash_in
+                sums[row.player, "out"] += row.cash_out
+        return sums
