@@ -1,0 +1,69 @@
+"""A program or a ledger from the first release keeps working.
+
+The files in `recorded/` came from that release and are never made again. If a test here fails, the
+code is at fault. Fields, names and flags may be added, so only the recorded ones are compared.
+"""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from reddog_ledger import Ledger
+from tests.released.scenes import play_at_a_shell, play_through_the_api
+from tests.released.surface import surface
+
+RECORDED = Path(__file__).parent / "recorded"
+
+
+def unpacked(name):
+    return gzip.decompress((RECORDED / f"{name}.gz").read_bytes())
+
+
+def differences(released, now, path=""):
+    """Yield each place where `now` has lost or changed something that was released."""
+    if isinstance(released, dict) and isinstance(now, dict):
+        for key, value in released.items():
+            yield from differences(value, now.get(key, "<missing>"), f"{path}/{key}")
+    elif isinstance(released, list) and isinstance(now, list) and len(released) == len(now):
+        for index, pair in enumerate(zip(released, now, strict=True)):
+            yield from differences(*pair, f"{path}/{index}")
+    elif released != now:
+        yield f"{path}: was {released!r}, is {now!r}"
+
+
+def test_each_command_gives_the_released_json_exit_status_and_ref_digest():
+    released, now = json.loads(unpacked("shell.json")), play_at_a_shell()
+    changed = list(differences(released["refs"], now["refs"], "refs"))
+    for was, answer in zip(released["answers"], now["answers"], strict=True):
+        changed += differences(was, answer, f"{was['line']} ")
+    assert not changed, "\n".join(changed)
+
+
+def test_each_method_gives_the_released_ref_digest():
+    changed = list(differences(json.loads(unpacked("api.json")), play_through_the_api()))
+    assert not changed, "\n".join(changed)
+
+
+@pytest.mark.parametrize("part", ["api", "shapes", "commands"])
+def test_the_public_surface_only_grows(part):
+    released, now = json.loads(unpacked("surface.json"))[part], surface()[part]
+    changed = list(differences(released, now))
+    for name in released.keys() & now.keys():
+        was, has = released[name].get("parameters", {}), now[name].get("parameters", {})
+        added = has.keys() - was.keys()
+        changed += [f"{name} now requires {each}" for each in added if "required" in has[each]]
+    assert not changed, "\n".join(changed)
+
+
+def test_every_odd_thing_that_the_release_could_write_restores_and_passes_the_audit():
+    Path("odd.jsonl").write_bytes(unpacked("odd-ledger.jsonl"))
+    Ledger.restore("odd.jsonl", "odd.db")
+    with Ledger.open("odd.db") as ledger:
+        audit, bankrolls = ledger.audit(), ledger.bankrolls().bankrolls
+        ledger.export("again.jsonl")
+    assert (audit.findings, audit.hands, audit.unrevealed) == ((), 18, ("T2-2",))
+    balances = {"ann": 1_600_00, "bo": 1_075_00, "cy": 0, "di": -25_00, "ed": -1_000_00}
+    assert {each.player: each.balance for each in bankrolls} == balances
+    assert Path("again.jsonl").read_bytes() == Path("odd.jsonl").read_bytes()
