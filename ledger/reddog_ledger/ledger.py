@@ -24,6 +24,7 @@ from reddog_ledger.desks.staff import StaffDesk
 from reddog_ledger.desks.tables import TableDesk
 from reddog_ledger.errors import BadInput, Refused, Unusable
 from reddog_ledger.money import parse_amount
+from reddog_ledger.projections import accounts, engine
 from reddog_ledger.rules.calendar import Calendar, parse_zone
 from reddog_ledger.rules.refs import stamp_of
 from reddog_ledger.store import log
@@ -65,6 +66,10 @@ class Ledger(
         try:
             with db.reading():
                 log.check_format(log.body_at(db, 1) or b"")
+                laid_out = db.has(accounts.MOVEMENTS)
+            if not laid_out:
+                with db.writing():
+                    engine.rebuild(db)
             return cls(db, by, pin)
         except BaseException:
             db.close()

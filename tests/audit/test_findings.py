@@ -106,7 +106,7 @@ def test_a_seed_that_was_swapped_is_found(ledger, path):
         "UPDATE balances SET balance = balance + 100 WHERE holder = 'ann'",
         "DELETE FROM totals",
         "UPDATE hands SET win = 0",
-        "INSERT INTO refs VALUES ('r', 3)",
+        "INSERT INTO notable VALUES ('Adjusted', '2026-03-04', 3)",
         "DROP TABLE play",
     ],
 )

@@ -88,10 +88,8 @@ def test_garbage_beside_the_log_crashes_no_command_and_signs_nobody_in(house, sh
     assert codes["checkpoint"]
 
 
-def test_a_rebuild_brings_back_projections_that_were_dropped(house, shell):
+def test_projections_that_were_dropped_come_back_by_themselves(house, shell):
     before = shell.json("report daily 2026-03-04")
     for table in engine.TABLES:
         sql(house, f"DROP TABLE {table.name}")
-    assert "reddog rebuild" in shell.attempt("buy-in ann 5").err
-    shell("rebuild")
     assert shell.json("report daily 2026-03-04") == before

@@ -11,7 +11,7 @@ from reddog_ledger.game.hand import hand_id
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, engine, tree
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
-from reddog_ledger.store.database import Database, Row, Table
+from reddog_ledger.store.database import REF_INDEX, Database, Row, Table
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.events.house import DayClosed
 from reddog_schemas.record import Record
@@ -22,6 +22,8 @@ _MOST_ROWS_NAMED = 20
 def check_guards(db: Database) -> Iterator[Finding]:
     for name in db.missing_guards():
         message = f"The trigger {name}, which keeps the log append-only, is missing or altered."
+        if name == REF_INDEX:
+            message = f"The log's index {name} is missing or altered. Run reddog rebuild."
         yield Finding(code="missing_trigger", message=message)
     for (position,) in db.rows("SELECT position FROM events WHERE position < 1 LIMIT 1"):
         message = f"A row is filed at {position}, before the log begins."

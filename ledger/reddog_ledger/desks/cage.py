@@ -55,7 +55,7 @@ class CageDesk(Desk):
 
         def decide(books: Books) -> list[Draft]:
             id = books.player(player).id
-            balance = accounts.funds(books.db, id).balance
+            balance = accounts.checked_funds(books.db, id).balance
             if balance <= 0 or (asked or 0) > balance:
                 holds = (
                     f"owes {format_money(-balance)}"
@@ -78,7 +78,7 @@ class CageDesk(Desk):
 
         def decide(books: Books) -> list[Draft]:
             where, id = books.open_table(table).table, books.player(player).id
-            check_covered(id, accounts.funds(books.db, id).balance, amount)
+            check_covered(id, accounts.checked_funds(books.db, id).balance, amount)
             return [Draft(streams.bankroll(id), Tipped(player=id, amount=amount, table=where))]
 
         request = "tip", id_key(table), id_key(player), amount

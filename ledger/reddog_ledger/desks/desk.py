@@ -7,7 +7,6 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft, Signature, post
 from reddog_ledger.desks.door import Approver, Door
 from reddog_ledger.errors import CheckFailed, Refused, Unusable
-from reddog_ledger.projections import refs
 from reddog_ledger.rules.describe import describe
 from reddog_ledger.rules.refs import stamp_of
 from reddog_ledger.rules.staff import NEEDS_APPROVAL, Duty
@@ -61,7 +60,7 @@ class Desk(Door):
 
 def first_use(books: Books, ref: Ref) -> Record | None:
     """The record that this ref wrote before, if it stood for the same request."""
-    position = refs.first_use(books.db, ref.key)
+    position = log.first_uses(books.db, [ref.key]).get(ref.key)
     if position is None:
         return None
     record = books.record(position)

@@ -133,7 +133,7 @@ def bets_by_key(
 
 
 def _check_funds(books: Books, player: str, amount: int) -> None:
-    check_covered(player, accounts.funds(books.db, player).balance, amount)
+    check_covered(player, accounts.checked_funds(books.db, player).balance, amount)
 
 
 def _check_cards(hand: Hand, typed: Sequence[Card], action: str, on_physical: int) -> None:

@@ -9,9 +9,9 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.posting import Draft
 from reddog_ledger.errors import Refused
 from reddog_ledger.imports.sheets.faults import Faults
-from reddog_ledger.projections import refs
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.player import fold_player
+from reddog_ledger.store import log
 from reddog_ledger.text import id_key, near_match
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import Irregularity
@@ -71,7 +71,7 @@ class Intake:
 
     def earlier(self, key: str) -> Record | None:
         """The record that carries this ref, from an earlier import."""
-        position = refs.first_use(self.books.db, key)
+        position = log.first_uses(self.books.db, [key]).get(key)
         return self.books.record(position) if position else None
 
     def exclusion(self, source: Source, player: str) -> Iterator[Draft]:

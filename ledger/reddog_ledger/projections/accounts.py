@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime
 from typing import NamedTuple
+from zlib import crc32
 
+from reddog_ledger.errors import Unusable, step
 from reddog_ledger.projections.projection import Projection
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.postings import MOVE_MONEY, Account, postings
@@ -19,7 +21,8 @@ TOTALS = Table("totals", {"day": str, "book": str, "holder": str, "kind": str}, 
 MOVEMENTS = Table(
     "movements",
     {"player": str, "position": int},
-    {"day": str, "at": int, "amount": int, "staked": int, "balance": int, "in_play": int},
+    {"day": str, "at": int, "amount": int, "staked": int, "balance": int, "in_play": int}
+    | {"checksum": int},
 )
 PRIOR_DAY_ITEMS = Table("prior_day_items", {"day": str, "position": int}, {})
 _ADD_BALANCE, _ADD_TOTAL, _ADD_MOVEMENT = BALANCES.add(), TOTALS.add(), MOVEMENTS.insert()
@@ -62,10 +65,14 @@ class Accounts(Projection):
         balances: dict[tuple[str, str], int] = defaultdict(int)
         for player, own in self._movements.items():
             # With no bound, PostgreSQL would wade through the rows that a rebuild has deleted.
-            balance, in_play = funds(db, player, own[0][0])
+            (balance, in_play), sound = _last_movement(db, player, own[0][0])
             for position, day, at, gain, staked in own:
                 balance, in_play = balance + gain, in_play + staked
-                movements.append((player, position, day, at, gain, staked, balance, in_play))
+                # A sum that is carried on from a damaged row must not pass for a sound one.
+                checksum = _checksum(player, position, balance, in_play) if sound else None
+                movements.append(
+                    (player, position, day, at, gain, staked, balance, in_play, checksum)
+                )
         for (_, book, holder, _), gain in self._totals.items():
             balances[book, holder] += gain
         db.run(_ADD_MOVEMENT, movements)
@@ -77,12 +84,36 @@ class Accounts(Projection):
 
 def funds(db: Database, player: str, position: int = _LATEST) -> Funds:
     """As they stood once the record at `position` was written."""
-    last = db.rows(
-        "SELECT balance, in_play FROM movements WHERE player = ? AND position <= ?"
-        " ORDER BY position DESC LIMIT 1",
-        (player, position),
+    return _last_movement(db, player, position)[0]
+
+
+def checked_funds(db: Database, player: str) -> Funds:
+    """What the player may spend now. A write asks this, so that no damaged row can be spent."""
+    last, sound = _last_movement(db, player, _LATEST)
+    sql = "SELECT book, balance FROM balances WHERE book IN ('bankroll', 'stakes') AND holder = ?"
+    held: dict[str, int] = dict(db.rows(sql, (player,)))
+    if not sound or last != Funds(held.get("bankroll", 0), held.get("stakes", 0)):
+        cause = f"The stored bankroll of {player} is damaged. Nothing was written."
+        raise Unusable("ledger_damaged", cause, steps=[step("rebuild")])
+    return last
+
+
+def _last_movement(db: Database, player: str, until: int) -> tuple[Funds, bool]:
+    """The funds that it left, and whether its checksum is right."""
+    found = db.rows(
+        "SELECT position, balance, in_play, checksum FROM movements"
+        " WHERE player = ? AND position <= ? ORDER BY position DESC LIMIT 1",
+        (player, until),
     )
-    return Funds(*last[0]) if last else Funds()
+    if not found:
+        return Funds(), True
+    position, balance, in_play, checksum = found[0]
+    return Funds(balance, in_play), checksum == _checksum(player, position, balance, in_play)
+
+
+def _checksum(player: str, position: int, balance: int, in_play: int) -> int:
+    """It has no secret, so it shows damage and a careless edit. Only the audit shows a forgery."""
+    return crc32(f"{player} {position} {balance} {in_play}".encode())
 
 
 def funds_as_of(db: Database, player: str, instant: datetime) -> Funds:

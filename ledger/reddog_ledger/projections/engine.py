@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.projections import accounts, cash, hands, notable, periods, refs, tree
+from reddog_ledger.projections import accounts, cash, hands, notable, periods, tree
 from reddog_ledger.projections.projection import Projection
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
@@ -16,7 +16,7 @@ _READERS = {
     for projection in _BY_TYPE
     for type in projection.reads
 }
-TABLES = (*(table for each in (*_BY_TYPE, refs.Refs) for table in each.tables), tree.SUBTREES)
+TABLES = (*(table for each in _BY_TYPE for table in each.tables), tree.SUBTREES)
 
 CANNOT_PROJECT = (ValueError, OverflowError, TypeError)
 """What comes of a record that has the right shape, and that the ledger could not have written."""
@@ -31,8 +31,6 @@ class Changes(dict[type[Projection], Projection]):
     def take(self, record: Record) -> None:
         for projection in _READERS.get(record.event.type, ()):
             self[projection].take(record)
-        if record.ref:
-            self[refs.Refs].take(record)
 
     def keep(self, db: Database) -> None:
         for change in self.values():
@@ -59,6 +57,7 @@ def rebuild(db: Database, progress: Progress = unwatched) -> int:
     starts = range(0, size, log.PAGE)
     pages = ((after, log.unbroken(db, after, min(after + log.PAGE, size))) for after in starts)
     with Crew(size) as crew:
+        db.index_refs()
         reset(db)
         try:
             for changes, blocks in crew.map(_digest, pages):

@@ -3,12 +3,14 @@
 Outside this package, SQL is the part that SQLite and PostgreSQL share, with `?` for a value.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 Row = tuple[Any, ...]
+
+REF_INDEX = "events_by_ref"
 
 
 class Table(NamedTuple):
@@ -72,8 +74,14 @@ class Database(Protocol):
 
     def has(self, table: Table) -> bool: ...
 
+    def ref_uses(self, keys: Collection[str]) -> list[tuple[str, int]]:
+        """The key and position of each record that carries one of these refs."""
+
+    def index_refs(self) -> None:
+        """Make the log's index of refs, unless it is there and sound. That reads the whole log."""
+
     def missing_guards(self) -> list[str]:
-        """The triggers that should keep the log append-only, and are gone or altered."""
+        """The log's triggers, and its index of refs, that are gone or altered."""
 
     def scrub(self) -> None:
         """Clear what was deleted out of the engine's files. Called outside a transaction."""

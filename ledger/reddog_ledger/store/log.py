@@ -1,7 +1,7 @@
 """The append-only log: one line of JSON for each record, chained by its hash."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -31,8 +31,11 @@ class Head(NamedTuple):
 
 
 def encode(record: Record) -> bytes:
-    body = record.__pydantic_serializer__.to_json(record, exclude_none=True)
-    # Some readers end a line at these two, and a record must stay one line for all of them.
+    return one_line(record.__pydantic_serializer__.to_json(record, exclude_none=True))
+
+
+def one_line(body: bytes) -> bytes:
+    """Escape the two characters that JSON allows and at which some readers end a line."""
     return body.replace(b"\xe2\x80\xa8", rb"\u2028").replace(b"\xe2\x80\xa9", rb"\u2029")
 
 
@@ -112,6 +115,11 @@ def pages(db: Database, until: int, after: int = 0) -> Iterator[list[Line]]:
 def body_at(db: Database, position: int) -> bytes | None:
     found = lines(db, position - 1, position)
     return found[0][3] if found else None
+
+
+def first_uses(db: Database, keys: Collection[str]) -> dict[str, int]:
+    """For each of these refs that is in the log, the lowest position that carries it."""
+    return dict(sorted(db.ref_uses(keys), reverse=True)) if keys else {}
 
 
 def stream(db: Database, name: str) -> list[Record]:

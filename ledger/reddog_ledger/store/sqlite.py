@@ -1,9 +1,10 @@
 """The ledger as one SQLite file."""
 
+import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
-from reddog_ledger.store.database import Row, Table
+from reddog_ledger.store.database import REF_INDEX, Row, Table
 from reddog_ledger.store.sqlite_faults import explained
 
 if TYPE_CHECKING:
@@ -29,6 +30,13 @@ GUARDS = {
         + _REFUSE
     ),
 }
+# A body that is not JSON has no ref, where json_extract alone would raise.
+_REF = (
+    """CASE WHEN instr(body, '"ref"') AND json_valid(CAST(body AS TEXT))"""
+    " THEN json_extract(CAST(body AS TEXT), '$.ref.key') END"
+)
+_INDEX_REFS = f"CREATE INDEX {REF_INDEX} ON events ({_REF}) WHERE {_REF} IS NOT NULL"
+_REF_USES = f"SELECT value, position FROM json_each(?) CROSS JOIN events WHERE {_REF} = +value"
 _SETTINGS = (
     "synchronous = FULL",  # in WAL mode, nothing less survives a power cut
     "fullfsync = ON",  # nor, on macOS, does a plain fsync
@@ -101,16 +109,26 @@ class SQLite:
             utils.table(table.name).create_index(columns)
 
     def has(self, table: Table) -> bool:
-        return set(table.columns) <= set(self._utils().table(table.name).columns_dict)
+        found = self.rows("SELECT name FROM pragma_table_info(?)", (table.name,))
+        return set(table.columns) <= {name for (name,) in found}
+
+    def ref_uses(self, keys: Collection[str]) -> list[tuple[str, int]]:
+        return self.rows(_REF_USES, (json.dumps(list(keys)),))
+
+    def index_refs(self) -> None:
+        if REF_INDEX in self.missing_guards():
+            self.connection.execute(f"DROP INDEX IF EXISTS {REF_INDEX}")
+            self.connection.execute(_INDEX_REFS)
 
     def guard_log(self) -> None:
         self._utils().table("events").create_index(["stream", "version"], unique=True)
-        for sql in GUARDS.values():
+        for sql in (*GUARDS.values(), _INDEX_REFS):
             self.connection.execute(sql)
 
     def missing_guards(self) -> list[str]:
-        present = self._utils().table("events").triggers_dict
-        return [name for name, sql in GUARDS.items() if present.get(name) != sql]
+        present = self.rows("SELECT name, sql FROM sqlite_master WHERE tbl_name = 'events'")
+        wanted = GUARDS | {REF_INDEX: _INDEX_REFS}
+        return [name for name, sql in wanted.items() if (name, sql) not in present]
 
     def scrub(self) -> None:
         with self._locked():

@@ -30,6 +30,7 @@ _SESSION = (
     "SET enable_seqscan = off",
     "SET enable_bitmapscan = off",
     "SET jit = off",
+    "SET standard_conforming_strings = on",
     "SET plan_cache_mode = force_generic_plan",
     # An answer must mean that the commit is on disk. A stricter setting is left as it is.
     "SELECT set_config('synchronous_commit', 'on', false)"

@@ -1,7 +1,7 @@
 """The ledger as the tables of one PostgreSQL schema."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -9,8 +9,8 @@ from urllib.parse import quote
 import psycopg
 
 from reddog_ledger.errors import Unusable
-from reddog_ledger.store.database import Row, Table
-from reddog_ledger.store.postgres import faults, lock, roles, schema
+from reddog_ledger.store.database import REF_INDEX, Row, Table
+from reddog_ledger.store.postgres import faults, lock, refs, roles, schema
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.session import BATCH, Session, tries
 
@@ -86,8 +86,15 @@ class Postgres:
     def has(self, table: Table) -> bool:
         return schema.has(self, table)
 
+    def ref_uses(self, keys: Collection[str]) -> list[tuple[str, int]]:
+        return refs.uses(self, keys)
+
+    def index_refs(self) -> None:
+        if not refs.is_indexed(self):
+            schema.execute(self, f"DROP INDEX IF EXISTS {REF_INDEX}", refs.CREATE_INDEX)
+
     def missing_guards(self) -> list[str]:
-        return schema.missing_guards(self)
+        return schema.missing_guards(self) + ([] if refs.is_indexed(self) else [REF_INDEX])
 
     def scrub(self) -> None:
         with self.reading():

@@ -4,6 +4,7 @@ from psycopg.sql import Identifier
 
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Table
+from reddog_ledger.store.postgres import refs
 from reddog_ledger.store.postgres.lock import WRITE_LOCK
 
 LASTING = (log.EVENTS, *side_tables.TABLES, WRITE_LOCK)
@@ -51,6 +52,7 @@ def lay_out(db: Database) -> None:
     execute(
         db,
         "CREATE UNIQUE INDEX events_by_stream ON events (stream, version)",
+        refs.CREATE_INDEX,
         f"CREATE OR REPLACE FUNCTION reddog_guard() RETURNS trigger {settings} AS $${_GUARD}$$",
         *GUARDS.values(),
         # The planner's samples would be copies that `player forget` could not reach.

@@ -19,7 +19,7 @@ from reddog_ledger.store.postgres.connection import connect
 BATCH = 2_000
 """The most rows in one message, either way."""
 _PAUSE = 0.2
-_TYPES = {int: "bigint", str: "text", bytes: "bytea"}
+_TYPES = {int: "bigint", str: "text", bytes: "bytea", list: "text[]"}
 _QUOTED_OR_MARK = re.compile(r"""('[^']*'|"[^"]*")|\?""")
 
 
