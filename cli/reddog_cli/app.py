@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 from reddog_cli import terminal
 from reddog_cli.main import INTERRUPTED
 from reddog_ledger import BadInput, LedgerError, Unusable
-from reddog_ledger.text import quoted
+from reddog_ledger.display import quoted
 
 # Only the module of the command that was typed is imported.
 MODULES = {
@@ -22,7 +22,7 @@ MODULES = {
     "dealer": ("ante", "deal", "raise", "draw", "tip"),
     "cage": ("buy-in", "cash-out", "bankroll", "player"),
     "pit": ("table",),
-    "mends": ("void", "correct", "reverse", "adjust"),
+    "corrections": ("void", "correct", "reverse", "adjust"),
     "staff": ("staff",),
     "auditor": ("hand", "replay", "audit", "rebuild", "checkpoint", "public-key"),
     "evidence": ("evidence", "verify"),

@@ -7,9 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from reddog_ledger import BadInput, Ledger
-from reddog_ledger.rules.calendar import parse_day
-from reddog_ledger.rules.counts import parse_count
-from reddog_ledger.text import parse_number, quoted
+from reddog_ledger.display import quoted
+from reddog_ledger.parsing import parse_count, parse_day, parse_number
 from reddog_schemas.events.table import Count
 
 

@@ -3,15 +3,12 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 from reddog_cli.options import option
-from reddog_ledger.desks.tables import RuleChanges
-from reddog_ledger.money import parse_amount
-from reddog_ledger.text import one_of, parse_number
-from reddog_schemas.base import Dealing
+from reddog_ledger.parsing import parse_rule
 
 T = TypeVar("T")
 
@@ -39,10 +36,11 @@ def with_rule_flags(function: Callable[..., T]) -> Callable[..., T]:
     @wraps(function)
     def call(**options: Any) -> T:
         currency = options["ledger"].info().currency if "ledger" in options else "USD"
-        typed = {name: options.pop(name) for name in (*_FLAGS, "cuts")}
-        given = {name: value for name, value in typed.items() if value is not None}
-        rules = {name: _parse(name, value, currency) for name, value in given.items()}
-        return function(rules=RuleChanges(**rules), **options)  # type: ignore[typeddict-item]
+        rules: dict[str, Any] = {"cuts": options.pop("cuts")}
+        for name in _FLAGS:
+            if (text := options.pop(name)) is not None:
+                rules[name] = parse_rule(name, text, currency)
+        return function(rules=rules, **options)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     types = {name: Annotated[str | None, flag] for name, flag in _FLAGS.items()} | {"cuts": _Cuts}
@@ -50,20 +48,3 @@ def with_rule_flags(function: Callable[..., T]) -> Callable[..., T]:
     flags = [inspect.Parameter(n, keyword, annotation=t, default=None) for n, t in types.items()]
     call.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
     return call
-
-
-def _parse(name: str, typed: Any, currency: str) -> object:
-    match name:
-        case "cards":
-            return one_of(typed, Dealing, "way of dealing")
-        case "raises":
-            return one_of(typed, Literal["equal", "up-to"], "rule for raises")
-        case "min_ante" | "max_ante":
-            return parse_amount(typed, currency)
-        case "chips":
-            return tuple(sorted({parse_amount(chip, currency) for chip in typed.split(",")}))
-        case "pays":
-            return tuple(parse_number(odds, "odds") for odds in typed.split(","))
-        case "decks" | "trips_pay":
-            return parse_number(typed, name.replace("_", " "))
-    return typed

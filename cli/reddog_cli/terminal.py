@@ -5,17 +5,16 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TextIO
 
 from reddog_ledger import Unusable
-from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.text import printable
+from reddog_ledger.display import printable
 
 _IN_ASCII = str.maketrans("♣♦♥♠×’−", "cdhsx'-")
 _RED_CARD = re.compile("(?:10|[2-9JQKA])[♦♥]")
-_QUICK = 0.4
+_QUICK_SECONDS = 0.4
 """Seconds of work that need no progress bar."""
 
 
@@ -40,16 +39,16 @@ def warn(lines: Iterable[str]) -> None:
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[Progress]:
+def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal's stderr, once the work has proved to be slow."""
     if not (sys.stderr and sys.stderr.isatty()):
-        yield unwatched
+        yield lambda done, total: None
         return
     started, bar = time.monotonic(), None
 
     def update(done: int, total: int) -> None:
         nonlocal bar
-        if bar is None and time.monotonic() - started > _QUICK:
+        if bar is None and time.monotonic() - started > _QUICK_SECONDS:
             from rich import console, progress
 
             bar = progress.Progress(console=console.Console(stderr=True), transient=True)

@@ -3,15 +3,18 @@
 What this module exports, with the shapes in `reddog_schemas`, is the public API.
 """
 
-from reddog_ledger.demo import play_demo
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from reddog_ledger import display, parsing
 from reddog_ledger.desks.door import Approver
 from reddog_ledger.desks.evidence import verify
 from reddog_ledger.desks.mends import Correction
-from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, Refused, Unusable
+from reddog_ledger.desks.tables import RuleChanges
+from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
 from reddog_ledger.exports.report_files import write_report
 from reddog_ledger.ledger import Ledger
 from reddog_ledger.money import format_money
-from reddog_ledger.reports.odds import odds
 from reddog_ledger.rules.counts import count_of
 from reddog_schemas.settings import Rules
 
@@ -22,13 +25,39 @@ __all__ = [
     "Correction",
     "Ledger",
     "LedgerError",
+    "NextStep",
     "Refused",
+    "RuleChanges",
     "Rules",
     "Unusable",
     "count_of",
+    "display",
     "format_money",
     "odds",
+    "parsing",
     "play_demo",
     "verify",
+    "write_checkpoint",
     "write_report",
 ]
+
+# These load on first use, so that a dealer's command does not wait for them.
+_LAZY = {
+    "odds": "reddog_ledger.reports.odds",
+    "play_demo": "reddog_ledger.demo",
+    "write_checkpoint": "reddog_ledger.exports.checkpoint_file",
+}
+
+if TYPE_CHECKING:
+    from reddog_ledger.demo import play_demo
+    from reddog_ledger.exports.checkpoint_file import write_checkpoint
+    from reddog_ledger.reports.odds import odds
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY})

@@ -34,6 +34,7 @@ def quoted(text: str) -> str:
 
 
 def free_text(text: str, what: str, *, limit: int = MAX_TEXT, required: bool = False) -> str:
+    """The text itself, if it is one line of at most `limit` characters. `what` names it."""
     if len(text) > limit:
         raise BadInput(
             "too_long", f"The {what} has {len(text):,} characters.", f"Keep it to {limit:,}."
@@ -54,6 +55,7 @@ def reason_text(text: str) -> str:
 
 
 def parse_id(text: str, what: str) -> str:
+    """An id as it is stored. `what` names its kind in an error, such as `player`."""
     typed = free_text(unicodedata.normalize("NFC", text.strip()), f"{what} id", limit=MAX_ID)
     allowed = all(c.isalnum() or c in "._-" or unicodedata.category(c)[0] == "M" for c in typed)
     if not (typed[:1].isalnum() and allowed):

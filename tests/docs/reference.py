@@ -79,11 +79,22 @@ def _api_page():
     for name in reddog_ledger.__all__:
         if inspect.isfunction(function := getattr(reddog_ledger, name)):
             yield _signature(name, function)
+    for module in reddog_ledger.parsing, reddog_ledger.display:
+        yield from _module_section(module)
     for owner in Ledger.__mro__:
         own = [name for name in vars(owner) if name[0] != "_" and callable(getattr(owner, name))]
         if own:
             yield f"\n## {inspect.getmodule(owner).__doc__.partition(':')[0].strip('.`')}\n"
             yield from (_signature(name, getattr(Ledger, name)) for name in own)
+
+
+def _module_section(module):
+    yield f"\n## {module.__name__}\n\n{module.__doc__}\n"
+    for name in module.__all__:
+        if inspect.isfunction(each := getattr(module, name)):
+            yield _signature(name, each)
+        else:
+            yield f"- `{name}({', '.join(each._fields)})`  \n  {each.__doc__}"
 
 
 def _signature(name, function):
@@ -93,7 +104,7 @@ def _signature(name, function):
     ]
     call = re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(bare)))
     answer = inspect.formatannotation(signature.return_annotation).strip("'")
-    answer = re.sub(r"[\w.]+\.", "", answer)
+    answer = re.sub(r"Annotated\[(\w+), .*", r"\1", re.sub(r"[\w.]+\.", "", answer))
     return f"- `{name}{call} -> {answer}`  \n  {' '.join(function.__doc__.split())}"
 
 

@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 from importlib import import_module
+from typing import is_typeddict
 
 import typer
 from pydantic import BaseModel
@@ -33,7 +34,7 @@ def _api():
 
 
 def _described(thing):
-    if not callable(thing):
+    if not callable(thing) or is_typeddict(thing):
         return {}
     described = {"parameters": _parameters(thing)}
     if inspect.isclass(thing) and issubclass(thing, LedgerError):

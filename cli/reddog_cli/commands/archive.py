@@ -9,7 +9,7 @@ from reddog_cli.command import DEFAULT_DB, Db, command
 from reddog_cli.options import argument, option
 from reddog_cli.show import archives as show
 from reddog_ledger import Ledger
-from reddog_ledger.files.reading import read_checkpoint
+from reddog_ledger.parsing import read_checkpoint
 from reddog_schemas.answers.archives import BackedUp, Exported, Restored
 
 app = typer.Typer()

@@ -9,10 +9,8 @@ from reddog_cli import terminal
 from reddog_cli.command import command, group
 from reddog_cli.options import Hand, Output, day_of, option
 from reddog_cli.show import checks, hands
-from reddog_ledger import Ledger
-from reddog_ledger.files.output import write_text
-from reddog_ledger.files.reading import read_checkpoint
-from reddog_ledger.text import parse_number
+from reddog_ledger import Ledger, write_checkpoint
+from reddog_ledger.parsing import parse_number, read_checkpoint
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import HandList, HandStory
 from reddog_schemas.answers.receipts import PublicKey, Rebuilt, Signed
@@ -98,9 +96,7 @@ def _signed(answer: Signed) -> Iterator[str]:
 def checkpoint(ledger: Ledger, output: Output = None) -> Signed:
     """Sign the log as it stands, so that any later rewriting can be shown."""
     signed = ledger.checkpoint()
-    if output is not None:
-        write_text(output, signed.checkpoint)
-    return signed.model_copy(update={"file": output})
+    return signed if output is None else write_checkpoint(signed, output)
 
 
 def _key(answer: PublicKey) -> Iterator[str]:

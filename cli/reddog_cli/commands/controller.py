@@ -13,9 +13,9 @@ from reddog_cli.command import command, group
 from reddog_cli.options import Player, argument, day_of, option
 from reddog_cli.show.receipts import receipt
 from reddog_cli.show.reports import report
-from reddog_ledger import BadInput, Ledger
-from reddog_ledger.exports.report_files import extension_of, write_report
-from reddog_ledger.reports.sections import subtitle
+from reddog_ledger import BadInput, Ledger, write_report
+from reddog_ledger.display import report_text
+from reddog_ledger.parsing import report_extension
 from reddog_schemas.answers.receipts import Receipt
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Shape
@@ -62,7 +62,7 @@ class _Answer(Shape):
 def _show(answer: _Answer) -> Iterable[str]:
     if answer.file is None:
         return report(answer.report)
-    return [f"{answer.report.title}: {subtitle(answer.report)}", f"Written to {answer.file}"]
+    return [report_text(answer.report).heading, f"Written to {answer.file}"]
 
 
 @command(reports, "daily", _show, "report daily -o daily.html")
@@ -116,7 +116,7 @@ def _answer(make: Callable[..., Report], span: Span, file: str | None) -> _Answe
     if file is None:
         return _Answer(report=make(*span), file=None)
     # A mistyped name should not wait for a long report.
-    extension_of(file)
+    report_extension(file)
     made = make(*span)
     write_report(made, file)
     return _Answer(report=made, file=file)

@@ -1,6 +1,5 @@
 """Evidence for one hand, to hand to a patron or a regulator."""
 
-import os
 from collections.abc import Iterator
 from shlex import quote
 from typing import Annotated
@@ -14,8 +13,8 @@ from reddog_cli.show.hands import timeline
 from reddog_cli.show.layout import pairs, paragraph
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import Ledger, verify
-from reddog_ledger.files.reading import decode_text, read_bytes, read_checkpoint
-from reddog_ledger.rules.describe import rules_in_words
+from reddog_ledger.display import rules_in_words
+from reddog_ledger.parsing import read_checkpoint, read_public_key
 from reddog_schemas.answers.evidence import EvidenceWritten, Verification
 
 app = typer.Typer()
@@ -86,7 +85,7 @@ def verify_file(
     """Check an evidence file. It needs no ledger and no secret."""
     return verify(
         file,
-        public_key=public_key and _key_in(public_key),
+        public_key=public_key and read_public_key(public_key),
         checkpoint=_checkpoint_in(checkpoint),
         commitment=commitment,
     )
@@ -94,10 +93,3 @@ def verify_file(
 
 def _checkpoint_in(file: str | None) -> str | None:
     return None if file is None else read_checkpoint(file)
-
-
-def _key_in(typed: str) -> str:
-    """Every key has a plus sign, so text without one was meant as a file."""
-    if os.path.exists(typed) or "+" not in typed:  # noqa: PTH110  (Path raises on a long name)
-        return decode_text(read_bytes(typed, "a key", 1))
-    return typed

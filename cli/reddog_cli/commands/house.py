@@ -11,11 +11,8 @@ from reddog_cli.command import DEFAULT_DB, By, Db, UnusedBy, UnusedDb, command, 
 from reddog_cli.options import Reason, amount_of, option
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import checks, hands, receipts, reports
-from reddog_ledger import Ledger, Rules, odds
-from reddog_ledger.demo import MOST_DAYS, MOST_HANDS, play_demo
-from reddog_ledger.desks.tables import RuleChanges
-from reddog_ledger.rules.calendar import parse_time
-from reddog_ledger.text import parse_number, revised
+from reddog_ledger import Ledger, RuleChanges, Rules, odds, play_demo
+from reddog_ledger.parsing import parse_number, parse_time
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import Odds
 from reddog_schemas.answers.receipts import HouseInfo, Receipt
@@ -27,20 +24,20 @@ house = group(app, "house", "Show or change the house's settings.")
 key = group(app, "key", "Replace a lost or exposed signing key.")
 
 
-class Tour(Shape):
+class DemoSummary(Shape):
     ledger: str
     replay: Replay
     audit: Audit
     report: DailyReport
 
 
-def _tour(tour: Tour) -> Iterator[str]:
-    hand, day = tour.replay.hand, tour.report.day
-    yield f"Dealt {tour.audit.hands:,} hands into {tour.ledger}."
-    yield from ("", f"$ reddog replay {hand}", *checks.replay(tour.replay))
-    yield from ("", "$ reddog audit", *checks.audit(tour.audit))
-    yield from ("", f"$ reddog report daily {day}", *reports.report(tour.report))
-    yield from ("", "Try next:", f"  export REDDOG_DB={quote(tour.ledger)}")
+def _demo_summary(summary: DemoSummary) -> Iterator[str]:
+    hand, day = summary.replay.hand, summary.report.day
+    yield f"Dealt {summary.audit.hands:,} hands into {summary.ledger}."
+    yield from ("", f"$ reddog replay {hand}", *checks.replay(summary.replay))
+    yield from ("", "$ reddog audit", *checks.audit(summary.audit))
+    yield from ("", f"$ reddog report daily {day}", *reports.report(summary.report))
+    yield from ("", "Try next:", f"  export REDDOG_DB={quote(summary.ledger)}")
     yield from (f"  reddog {each}" for each in _TO_TRY.format(hand=hand, day=day).split(";"))
 
 
@@ -50,18 +47,18 @@ _TO_TRY = (
 )
 
 
-@command(app, "demo", _tour, "demo --hands 60 --days 2")
+@command(app, "demo", _demo_summary, "demo --hands 60 --days 2")
 def demo(
     hands: Annotated[str, option("--hands", "N", "How many hands in all.")] = "150",
     days: Annotated[str, option("--days", "N", "Over how many days, up to today.")] = "3",
     db: Db = "demo.db",
-) -> Tour:
+) -> DemoSummary:
     """Play a few days into a demo ledger, then replay a hand, audit and report."""
-    number, span = parse_number(hands, "hands", MOST_HANDS), parse_number(days, "days", MOST_DAYS)
+    number, span = parse_number(hands, "hands"), parse_number(days, "days")
     with terminal.progress("Dealing") as progress:
         played = play_demo(db, hands=number, days=span, progress=progress)
     with Ledger.open(db) as ledger:
-        return Tour(
+        return DemoSummary(
             ledger=ledger.info().ledger,
             replay=ledger.replay(played.hand),
             audit=ledger.audit(),
@@ -93,7 +90,7 @@ def show_odds(
     by: UnusedBy = None,
 ) -> Odds:
     """Compute the exact house edge, the chances and the best play, for any rules."""
-    return odds(revised(Rules(), **rules))
+    return odds(Rules(), **rules)
 
 
 @command(house, "show", receipts.house, "house show")

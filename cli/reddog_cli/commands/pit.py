@@ -8,9 +8,8 @@ from reddog_cli.command import command, group
 from reddog_cli.options import Table, argument, count_from, day_of, option, position_of
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import receipts as show
-from reddog_ledger import Approver, BadInput, Ledger
-from reddog_ledger.desks.tables import RuleChanges
-from reddog_ledger.text import parse_number
+from reddog_ledger import Approver, BadInput, Ledger, RuleChanges
+from reddog_ledger.parsing import parse_number
 from reddog_schemas.answers.receipts import Receipt, Tables
 
 app = typer.Typer()

@@ -3,15 +3,15 @@
 from contextlib import suppress
 
 from reddog_cli.console import orders
-from reddog_cli.console.felt import Felt, Seating, with_places_for
 from reddog_cli.console.refs import Refs
 from reddog_cli.console.replies import Reply
+from reddog_cli.console.table_view import Seating, TableView, with_seats_for
 from reddog_cli.console.words import amount, bets_in_words
 from reddog_ledger import Ledger, Refused, Unusable
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import PlayerReceipt
 
-_ONE_PLAYERS_TROUBLE = (
+_REFUSALS_OF_ONE_PLAYER = (
     "insufficient_bankroll",
     "not_in_chips",
     "outside_limits",
@@ -23,33 +23,33 @@ _ONE_PLAYERS_TROUBLE = (
 class Dealing:
     """For one order, given the table as it stood when the order was typed."""
 
-    def __init__(self, ledger: Ledger, refs: Refs, felt: Felt) -> None:
-        self._ledger, self._write, self._felt = ledger, refs.write, felt
-        self._table = felt.table.table
+    def __init__(self, ledger: Ledger, refs: Refs, view: TableView) -> None:
+        self._ledger, self._write, self._view = ledger, refs.write, view
+        self._table = view.table.table
 
     def antes(self, order: orders.Antes) -> Reply:
-        bets = self._felt.by_player(order.bets)
+        bets = self._view.by_player(order.bets)
         self._check_room([player for player, ante in bets.items() if ante])
         hand = self._write(self._ledger.antes, self._table, bets)
         return self._played(hand, f"Ante: {bets_in_words(bets)}.")
 
     def again(self) -> Reply:
         """Repeat the last ante of each seated player who has none down yet."""
-        felt = self._felt
-        if felt.live and felt.live.status == "dealt":
-            raise Refused("out_of_turn", f"Betting is over: {felt.live.hand} has been dealt.")
+        view = self._view
+        if view.live and view.live.status == "dealt":
+            raise Refused("out_of_turn", f"Betting is over: {view.live.hand} has been dealt.")
         last = self._last_antes()
-        bets = {p: last[p] for p in felt.seating if p in last and not felt.has_stake(p)}
+        bets = {p: last[p] for p in view.seating if p in last and not view.has_stake(p)}
         if not bets:
-            if felt.live and felt.live.seats:
+            if view.live and view.live.seats:
                 return Reply("The antes are down.")
             raise Refused("no_antes", "There are no antes to repeat.", "Type them like: 3 25")
         try:
             hand = self._write(self._ledger.antes, self._table, bets)
         except Refused as refusal:
-            if refusal.code not in _ONE_PLAYERS_TROUBLE:
+            if refusal.code not in _REFUSALS_OF_ONE_PLAYER:
                 raise
-            return self._each_who_can(bets, refusal)
+            return self._ante_one_by_one(bets, refusal)
         return self._played(hand, f"Antes repeated: {amount(sum(bets.values()))} in all.")
 
     def deal(self, order: orders.Deal) -> Reply:
@@ -57,7 +57,7 @@ class Dealing:
         return self._played(hand, f"{hand.hand} dealt.")
 
     def raises(self, order: orders.Raises) -> Reply:
-        bets = self._felt.by_player(order.bets)
+        bets = self._view.by_player(order.bets)
         hand = self._write(self._ledger.raise_bets, self._table, bets)
         raised = {bet.player: bet.raised for bet in hand.seats if bet.player in bets}
         self._offer_seats([bet.player for bet in hand.seats])
@@ -67,61 +67,61 @@ class Dealing:
         return self._played(self._write(self._ledger.draw, self._table, order.card), "")
 
     def sit(self, order: orders.Sit) -> Reply:
-        felt = self._felt
-        player = self._ledger.bankroll(felt.player(order.who)).player
+        view = self._view
+        player = self._ledger.bankroll(view.player(order.who)).player
         if order.seat is None:
             self._check_room([player])
-        seat = order.seat or felt.seat_of(player) or felt.seating.index(None) + 1
-        if (taken_by := felt.seating[seat - 1]) not in (None, player):
+        seat = order.seat or view.seat_of(player) or view.seating.index(None) + 1
+        if (taken_by := view.seating[seat - 1]) not in (None, player):
             raise Refused("seat_taken", f"{taken_by} has seat {seat}.", f"To free it: u {seat}")
-        seats = [None if seated == player else seated for seated in felt.seating]
+        seats = [None if seated == player else seated for seated in view.seating]
         seats[seat - 1] = player
         self._record(tuple(seats))
         return Reply(f"{player} has seat {seat}.")
 
     def leave(self, order: orders.Leave) -> Reply:
-        felt = self._felt
-        leaving = list(dict.fromkeys(map(felt.player, order.who)))
+        view = self._view
+        leaving = list(dict.fromkeys(map(view.player, order.who)))
         for player in leaving:
-            if not felt.seat_of(player):
+            if not view.seat_of(player):
                 raise Refused("empty_seat", f"{player} has no seat here.", "Check the id.")
-            if felt.has_stake(player):
+            if view.has_stake(player):
                 advice = "Take the ante back, or finish the hand."
                 raise Refused("live_stake", f"{player} has a stake in this hand.", advice)
-        self._record(tuple(None if seated in leaving else seated for seated in felt.seating))
+        self._record(tuple(None if seated in leaving else seated for seated in view.seating))
         return Reply(f"{', '.join(leaving)} left the table.")
 
     def add_player(self, order: orders.AddPlayer) -> Reply:
         player = self._write(self._ledger.add_player, order.player, name=order.name).player
-        if None not in self._felt.seating or not self._felt.table.open:
+        if None not in self._view.seating or not self._view.table.open:
             return Reply(f"{player} added. There is no free seat.")
         self._offer_seats([player])
-        return Reply(f"{player} added. Next: b {self._felt.seating.index(None) + 1} AMOUNT")
+        return Reply(f"{player} added. Next: b {self._view.seating.index(None) + 1} AMOUNT")
 
     def buy_in(self, order: orders.BuyIn) -> Reply:
-        player, buy_in = self._felt.player(order.who), self._ledger.buy_in
+        player, buy_in = self._view.player(order.who), self._ledger.buy_in
         done = self._write(buy_in, player, order.amount, table=self._table, tender=order.tender)
         return _receipt(done)
 
     def tip(self, order: orders.Tip) -> Reply:
-        player = self._felt.player(order.who)
+        player = self._view.player(order.who)
         return _receipt(self._write(self._ledger.tip, self._table, player, order.amount))
 
     def _last_antes(self) -> dict[str, int]:
-        hand = self._felt.hand
-        if hand is None or self._felt.live or not hand.seats:
-            earlier = next((line for line in self._felt.last_hands if line.players), None)
+        hand = self._view.hand
+        if hand is None or self._view.live or not hand.seats:
+            earlier = next((line for line in self._view.last_hands if line.players), None)
             hand = self._ledger.hand(earlier.hand) if earlier else None
         return {bet.player: bet.ante for bet in hand.seats} if hand else {}
 
-    def _each_who_can(self, bets: dict[str, int], first: Refused) -> Reply:
+    def _ante_one_by_one(self, bets: dict[str, int], first: Refused) -> Reply:
         """One player who is short must not hold up the other six."""
         hand, left_out = None, []
         for player, ante in bets.items():
             try:
                 hand = self._write(self._ledger.ante, self._table, player, ante)
             except Refused:
-                left_out.append(str(self._felt.seat_of(player)))
+                left_out.append(str(self._view.seat_of(player)))
         if hand is None:
             raise first
         if not left_out:
@@ -138,18 +138,18 @@ class Dealing:
         return Reply(text, hand)
 
     def _check_room(self, players: list[str]) -> None:
-        standing = [player for player in players if not self._felt.seat_of(player)]
-        if len(standing) > self._felt.seating.count(None):
+        standing = [player for player in players if not self._view.seat_of(player)]
+        if len(standing) > self._view.seating.count(None):
             cause = f"There is no free seat for {standing[-1]}."
             raise Refused("table_full", cause, "To free one: u SEAT")
 
     def _offer_seats(self, players: list[str]) -> None:
         # The order itself was carried out, and must not be reported as if it had failed.
         with suppress(Refused, Unusable):
-            self._record(with_places_for(self._felt.seating, players))
+            self._record(with_seats_for(self._view.seating, players))
 
     def _record(self, seating: Seating) -> None:
-        if seating != self._felt.table.seats:
+        if seating != self._view.table.seats:
             self._write(self._ledger.seat_players, self._table, seating)
 
 

@@ -7,10 +7,15 @@ from reddog_cli.console import orders
 from reddog_cli.console.orders import Order, Who
 from reddog_cli.console.verbs import SEAT_KEYS, Verb, verb_of
 from reddog_ledger import BadInput
-from reddog_ledger.game.cards import parse_card
-from reddog_ledger.game.hand import parse_hand_id
-from reddog_ledger.money import parse_amount
-from reddog_ledger.text import free_text, parse_id, parse_number, quoted
+from reddog_ledger.display import quoted
+from reddog_ledger.parsing import (
+    free_text,
+    parse_amount,
+    parse_card,
+    parse_hand_id,
+    parse_id,
+    parse_number,
+)
 from reddog_schemas.base import MAX_TEXT, Card
 
 LONGEST_LINE = MAX_TEXT + 500
@@ -44,7 +49,7 @@ def card_words(words: Sequence[str]) -> list[str]:
 
 
 def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -> Order:
-    grounds = orders.Grounds(flags.get("reason", ""), flags.get("approver", ""))
+    justification = orders.Justification(flags.get("reason", ""), flags.get("approver", ""))
     match verb.name, words:
         case "ante", [_, *_]:
             return orders.Antes(_antes(verb, words, currency))
@@ -72,18 +77,22 @@ def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -
         case "dealer", [] | [_]:
             return orders.ChangeDealer(*words)
         case "void", [] | [_]:
-            return orders.Void(_hand(words[0]) if words else None, grounds)
+            return orders.Void(_hand(words[0]) if words else None, justification)
         case "correct", _:
-            return _correction(verb, words, flags, grounds, currency)
+            return _correction(verb, words, flags, justification, currency)
         case "reverse", [position]:
-            return orders.Reverse(parse_number(position, "number of an entry"), grounds)
+            return orders.Reverse(parse_number(position, "number of an entry"), justification)
         case ("again" | "look" | "lock" | "help" | "quit") as word, []:
             return word
     raise _misused(verb)
 
 
 def _correction(
-    verb: Verb, words: list[str], flags: dict[str, str], grounds: orders.Grounds, currency: str
+    verb: Verb,
+    words: list[str],
+    flags: dict[str, str],
+    justification: orders.Justification,
+    currency: str,
 ) -> orders.Correct:
     hand = _hand(words[0]) if words and words[0][-1].isdigit() else None
     cards = _cards(words if hand is None else words[1:])
@@ -91,7 +100,7 @@ def _correction(
     raises = _raises(flags.get("raise", "").split(), currency)
     if not (cards or antes or raises):
         raise _misused(verb)
-    return orders.Correct(hand, cards, antes, raises, grounds)
+    return orders.Correct(hand, cards, antes, raises, justification)
 
 
 def _split_flags(verb: Verb, text: str) -> tuple[str, dict[str, str]]:

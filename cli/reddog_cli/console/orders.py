@@ -73,7 +73,7 @@ class ChangeDealer:
 
 
 @dataclass(frozen=True)
-class Grounds:
+class Justification:
     """Why a mend is made, and who approves it. What is left empty is asked for."""
 
     reason: str = ""
@@ -83,7 +83,7 @@ class Grounds:
 @dataclass(frozen=True)
 class Void:
     hand: WhichHand
-    grounds: Grounds
+    justification: Justification
 
 
 @dataclass(frozen=True)
@@ -92,16 +92,16 @@ class Correct:
     cards: tuple[Card, ...]
     antes: Bets
     raises: RaisedBets
-    grounds: Grounds
+    justification: Justification
 
 
 @dataclass(frozen=True)
 class Reverse:
     position: int
-    grounds: Grounds
+    justification: Justification
 
 
 Word = Literal["again", "look", "lock", "help", "quit"]
 Play = Antes | Deal | Raises | Draw
-Mend = Void | Correct | Reverse
-Order = Play | Sit | Leave | AddPlayer | BuyIn | Tip | ChangeDealer | Mend | Word
+Correction = Void | Correct | Reverse
+Order = Play | Sit | Leave | AddPlayer | BuyIn | Tip | ChangeDealer | Correction | Word

@@ -28,12 +28,12 @@ def run(shift: Shift) -> int:
         _look(shift)
     status = 0
     while not shift.over and (line := _next_line(shift.question, typing)) is not None:
-        was_locked, was_live = shift.locked, shift.felt.live
+        was_locked, was_live = shift.locked, shift.view.live
         if shift.question and not line:
             shift.cancel()
             terminal.warn(["Cancelled."])
             continue
-        reply = shift.hear(line)
+        reply = shift.handle_line(line)
         _tell(shift, reply)
         if was_locked and not shift.locked:
             _look(shift)
@@ -49,13 +49,13 @@ def run(shift: Shift) -> int:
 
 
 def _look(shift: Shift) -> None:
-    terminal.say(words.table_in_words(shift.felt, shift.ledger.by))
-    terminal.say([f"{words.next_keys(shift.felt)}. Type ? for help."])
+    terminal.say(words.table_in_words(shift.view, shift.ledger.by))
+    terminal.say([f"{words.next_keys(shift.view)}. Type ? for help."])
 
 
 def _tell(shift: Shift, reply: Reply) -> None:
     if reply.hand:
-        terminal.say(words.hand_in_words(shift.felt, reply.hand))
+        terminal.say(words.hand_in_words(shift.view, reply.hand))
     (terminal.warn if reply.error else terminal.say)(filter(None, [reply.text, *reply.page]))
 
 

@@ -14,34 +14,34 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reddog_cli.console import foresight
+from reddog_cli.console import preview
 from reddog_cli.console.drawing.layout import draw
-from reddog_cli.console.entry import Entry
 from reddog_cli.console.grammar import AGAIN
+from reddog_cli.console.line_editor import LineEditor
 from reddog_cli.console.replies import Reply, refusal
 from reddog_cli.console.shift import Shift
 from reddog_cli.console.verbs import verb_of
 from reddog_ledger import LedgerError, Unusable
 
-WATCH = 0.5
+POLL_SECONDS = 0.5
 """Seconds between looks at the ledger for what others have written."""
-REST = 5.0
+RETRY_SECONDS = 5.0
 """Seconds before looking again at a ledger that could not be read, as each try may be slow."""
 
 
-class Board(Widget, can_focus=True):
+class TableWidget(Widget, can_focus=True):
     """One widget takes every key, so that keys typed ahead are obeyed in order."""
 
     def __init__(self, shift: Shift) -> None:
         super().__init__()
-        self._shift, self._entry, self._reply = shift, Entry(), Reply()
+        self._shift, self._editor, self._reply = shift, LineEditor(), Reply()
         self._lines: list[Text] = []
         self._unreadable: Reply | None = None
-        self._rest_until = 0.0
+        self._retry_at = 0.0
 
     def on_mount(self) -> None:
         self.focus()
-        self.set_interval(WATCH, self.watch_the_ledger)
+        self.set_interval(POLL_SECONDS, self.poll_ledger)
 
     def on_resize(self) -> None:
         self._redraw()
@@ -56,7 +56,7 @@ class Board(Widget, can_focus=True):
 
     def on_paste(self, event: events.Paste) -> None:
         """Only the first line, and never its Enter: a stray paste must not play a hand."""
-        self._entry.insert("".join(event.text.strip().splitlines()[:1]))
+        self._editor.insert("".join(event.text.strip().splitlines()[:1]))
         self._redraw()
 
     def render_line(self, y: int) -> Strip:
@@ -65,21 +65,21 @@ class Board(Widget, can_focus=True):
         line, console = self._lines[y], self.app.console
         return Strip(line.render(console)).apply_style(console.get_style(line.style))
 
-    def watch_the_ledger(self) -> None:
-        if time.monotonic() < self._rest_until:
+    def poll_ledger(self) -> None:
+        if time.monotonic() < self._retry_at:
             return
-        before = self._shift.felt, self._unreadable
+        before = self._shift.view, self._unreadable
         try:
             self._shift.refresh()
             self._unreadable = None
         except LedgerError as error:
             self._unreadable = Reply(f"{error.cause} The screen may be behind.", error=error)
-            self._rest_until = time.monotonic() + REST
-        if before != (self._shift.felt, self._unreadable):
+            self._retry_at = time.monotonic() + RETRY_SECONDS
+        if before != (self._shift.view, self._unreadable):
             self._redraw()
 
     def _press(self, key: str, character: str | None) -> None:
-        entry, asked = self._entry, self._shift.question is not None
+        editor, asked = self._editor, self._shift.question is not None
         if self._reply.page:
             self._reply = Reply()
             if character == AGAIN:
@@ -89,57 +89,57 @@ class Board(Widget, can_focus=True):
         elif key in ("escape", "ctrl+c"):
             self._shift.cancel()
             self._reply = Reply("Cancelled." * asked)
-            entry.set("")
-        elif character in (AGAIN, "?") and not (asked or entry.text):
-            self._hear(character)
+            editor.set("")
+        elif character in (AGAIN, "?") and not (asked or editor.text):
+            self._send(character)
         elif character:
-            entry.insert(character)
+            editor.insert(character)
         elif key == "tab" and not asked:
             self._complete()
         elif key in ("up", "down") and not asked:
-            entry.recall(1 if key == "up" else -1)
+            editor.recall(1 if key == "up" else -1)
         else:
-            entry.edit(key)
+            editor.edit(key)
 
     def _submit(self) -> None:
         is_command = self._shift.question is None
-        line = self._entry.text.strip() if is_command else self._entry.text
-        self._entry.set("")
+        line = self._editor.text.strip() if is_command else self._editor.text
+        self._editor.set("")
         if not line:
             return
         # Answers are never remembered, nor is a line that may be a PIN typed too soon.
         if is_command and verb_of(line):
-            self._entry.remember(line)
-        self._hear(line)
+            self._editor.remember(line)
+        self._send(line)
         if is_command and isinstance(self._reply.error, Unusable):
             # Enter now tries it again, and keys typed ahead cannot carry the hand past it.
-            self._entry.set(line)
+            self._editor.set(line)
 
-    def _hear(self, line: str) -> None:
-        self._reply = self._shift.hear(line)
-        self._unreadable, self._rest_until = None, 0.0
+    def _send(self, line: str) -> None:
+        self._reply = self._shift.handle_line(line)
+        self._unreadable, self._retry_at = None, 0.0
         if self._reply.error:
             self.app.bell()
         if self._shift.over:
             self.app.exit()
 
     def _complete(self) -> None:
-        line = self._entry.before
-        ending = foresight.completion(line, foresight.known_players(self._shift.felt))
-        if not ending and foresight.wants_a_player(line):
+        line = self._editor.before
+        ending = preview.completion(line, preview.known_players(self._shift.view))
+        if not ending and preview.wants_a_player(line):
             # The whole register is read only when asked for: it may be long.
             try:
                 everyone = self._shift.ledger.bankrolls().bankrolls
-                ending = foresight.completion(line, [each.player for each in everyone])
+                ending = preview.completion(line, [each.player for each in everyone])
             except LedgerError as error:
                 self._reply = refusal(error)
-        self._entry.insert(ending)
+        self._editor.insert(ending)
 
     def _redraw(self) -> None:
         """Only the lines that changed are sent, which keeps a slow link quick."""
         width, height = self.size
         reply = self._reply if self._reply.error else self._unreadable or self._reply
-        before, self._lines = self._lines, draw(self._shift, self._entry, reply, width, height)
+        before, self._lines = self._lines, draw(self._shift, self._editor, reply, width, height)
         for y, line in enumerate(self._lines):
             if len(before) != len(self._lines) or line != before[y]:
                 self.refresh(Region(0, y, width, 1))
@@ -151,7 +151,7 @@ class Console(App[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", priority=True)]
     CSS = """
     Screen { align: center middle; background: #161616; overflow: hidden; }
-    Board { width: 100%; height: 100%; max-width: 110; max-height: 30; }
+    TableWidget { width: 100%; height: 100%; max-width: 110; max-height: 30; }
     """
 
     def __init__(self, shift: Shift) -> None:
@@ -160,11 +160,11 @@ class Console(App[None], inherit_bindings=False):
         self.crash: Exception | None = None
 
     def compose(self) -> ComposeResult:
-        yield Board(self._shift)
+        yield TableWidget(self._shift)
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            self.set_interval(WATCH, self._leave_if_hung_up)
+            self.set_interval(POLL_SECONDS, self._leave_if_hung_up)
 
     def _leave_if_hung_up(self) -> None:
         """Where no SIGHUP comes, Textual would spin on the dead terminal, still signed in."""

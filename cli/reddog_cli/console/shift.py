@@ -3,12 +3,12 @@
 from contextlib import suppress
 from typing import assert_never
 
-from reddog_cli.console import mending, orders, words
+from reddog_cli.console import corrections, orders, words
 from reddog_cli.console.dealing import Dealing
-from reddog_cli.console.felt import read_felt
 from reddog_cli.console.grammar import parse
 from reddog_cli.console.refs import Refs
 from reddog_cli.console.replies import Dialogue, Question, Reply, refusal
+from reddog_cli.console.table_view import read_table
 from reddog_cli.console.verbs import help_page
 from reddog_ledger import Ledger, LedgerError, Refused
 
@@ -16,14 +16,14 @@ from reddog_ledger import Ledger, LedgerError, Refused
 class Shift:
     def __init__(self, ledger: Ledger, table: str) -> None:
         self.ledger, self._refs = ledger, Refs()
-        self.felt = read_felt(ledger, table)
+        self.view = read_table(ledger, table)
         self.question: Question | None = None
         """While there is one, the next line is its answer."""
         self.locked = False
         self.over = False
         self._dialogue: Dialogue | None = None
-        if not self.felt.table.open:
-            name = self.felt.table.table
+        if not self.view.table.open:
+            name = self.view.table.table
             raise Refused("table_closed", f"{name} is closed.", f"Next: reddog table open {name}")
 
     def ask_for_sign_in(self) -> None:
@@ -36,15 +36,15 @@ class Shift:
             self._lock(self.ledger.by if refused.code == "pin_required" else "")
 
     def refresh(self) -> None:
-        self.felt = read_felt(self.ledger, self.felt.table.table, self.felt)
+        self.view = read_table(self.ledger, self.view.table.table, self.view)
 
-    def hear(self, line: str) -> Reply:
+    def handle_line(self, line: str) -> Reply:
         """Carry out a command, or take the answer to the question. A refusal is a reply too."""
         try:
             reply = self._answer(line) if self.question else self._command(line)
         except LedgerError as error:
             self.cancel()
-            reply = refusal(error, words.next_keys(self.felt))
+            reply = refusal(error, words.next_keys(self.view))
         # What was written stays written, even if the table cannot be read just now.
         with suppress(LedgerError):
             self.refresh()
@@ -57,7 +57,7 @@ class Shift:
             self._lock()
 
     def _command(self, line: str) -> Reply:
-        order = parse(line, self.felt.house.currency)
+        order = parse(line, self.view.house.currency)
         if order is None:
             return Reply()
         if order not in ("help", "quit", "lock"):
@@ -66,7 +66,7 @@ class Shift:
         return outcome if isinstance(outcome, Reply) else self._begin(outcome)
 
     def _carry_out(self, order: orders.Order) -> Reply | Dialogue:
-        dealing = Dealing(self.ledger, self._refs, self.felt)
+        dealing = Dealing(self.ledger, self._refs, self.view)
         match order:
             case orders.Antes():
                 return dealing.antes(order)
@@ -89,17 +89,17 @@ class Shift:
             case orders.Tip():
                 return dealing.tip(order)
             case orders.Void():
-                return mending.void(self.ledger, self._refs, self.felt, order)
+                return corrections.void(self.ledger, self._refs, self.view, order)
             case orders.Correct():
-                return mending.correct(self.ledger, self._refs, self.felt, order)
+                return corrections.correct(self.ledger, self._refs, self.view, order)
             case orders.Reverse():
-                return mending.reverse(self.ledger, self._refs, order)
+                return corrections.reverse(self.ledger, self._refs, order)
             case orders.ChangeDealer():
                 return self._sign_in(order.staff)
             case "lock":
                 return self._lock()
             case "look":
-                return Reply(page=tuple(words.table_in_words(self.felt, self.ledger.by)))
+                return Reply(page=tuple(words.table_in_words(self.view, self.ledger.by)))
             case "help":
                 return Reply(page=tuple(help_page()))
             case "quit":

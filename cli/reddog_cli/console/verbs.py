@@ -17,7 +17,7 @@ class Verb(NamedTuple):
         return f"{self.name} {self.operands}".strip()
 
 
-_GROUNDS = ("reason", "approver")
+_JUSTIFICATION = ("reason", "approver")
 
 VERBS = (
     Verb("ante", "a", "WHO AMOUNT...", "or just 3 25; an ante of 0 takes it back"),
@@ -31,15 +31,15 @@ VERBS = (
     Verb("add", "", "PLAYER [NAME]", "register a new player, and seat them", ("name",)),
     Verb("buy-in", "b", "WHO AMOUNT [TENDER]", "sell chips at the table", ("tender",)),
     Verb("tip", "", "WHO AMOUNT", "take a tip"),
-    Verb("void", "", "[HAND]", "void this hand, or an earlier one", _GROUNDS),
+    Verb("void", "", "[HAND]", "void this hand, or an earlier one", _JUSTIFICATION),
     Verb(
         "correct",
         "",
         "[HAND] [CARD...]",
         "also --ante 3=25 and --raise 3",
-        ("ante", "raise", *_GROUNDS),
+        ("ante", "raise", *_JUSTIFICATION),
     ),
-    Verb("reverse", "", "NUMBER", "undo the buy-in or tip with this #", _GROUNDS),
+    Verb("reverse", "", "NUMBER", "undo the buy-in or tip with this #", _JUSTIFICATION),
     Verb("dealer", "", "[ID]", "hand the table to another dealer"),
     Verb("lock", "", "", "take no commands until someone signs in"),
     Verb("look", "l", "", "the whole table in words"),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from reddog_cli.console.felt import Felt
+from reddog_cli.console.table_view import TableView
 from reddog_cli.show.hands import result
 from reddog_ledger import format_money
-from reddog_ledger.game.rules import in_chips, spread_in_words
+from reddog_ledger.display import in_chips, spread_in_words
 from reddog_schemas.answers.hands import HandView, Seat
 from reddog_schemas.base import Card
 from reddog_schemas.settings import Rules
@@ -37,58 +37,58 @@ def limits(rules: Rules) -> str:
     return f"ante {amount(rules.min_ante)} to {amount(rules.max_ante)}"
 
 
-def legal_keys(felt: Felt) -> list[tuple[str, str]]:
+def legal_keys(view: TableView) -> list[tuple[str, str]]:
     """What moves the hand on from here: each key, and what it does."""
-    rules, keys = felt.table.rules, []
+    rules, keys = view.table.rules, []
     typed = " CARD" * (rules.cards == "physical")
-    if "ante" in felt.actions:
-        if not any(felt.seating):
+    if "ante" in view.actions:
+        if not any(view.seating):
             return [("s PLAYER", "seat a player"), ("add PLAYER", "new player")]
-        last = next((line.players for line in felt.last_hands if line.players), ())
-        if any(felt.seat_of(player) and not felt.has_stake(player) for player in last):
+        last = next((line.players for line in view.last_hands if line.players), ())
+        if any(view.seat_of(player) and not view.has_stake(player) for player in last):
             keys.append(("Space", "same antes"))
         keys.append(("SEAT AMOUNT", "ante"))
-    if "deal" in felt.actions:
+    if "deal" in view.actions:
         keys.append((f"d{typed * 2}", "deal"))
         if rules.cuts and not typed:
             keys.append(("c TEXT", "cut and deal"))
-    if "raise" in felt.actions:
+    if "raise" in view.actions:
         keys.append(("r SEAT SEAT", "raise"))
-    if "draw" in felt.actions:
+    if "draw" in view.actions:
         keys.append((f"t{typed}", "third card"))
     return keys
 
 
-def next_keys(felt: Felt) -> str:
-    keys = [key for key, _ in legal_keys(felt)]
+def next_keys(view: TableView) -> str:
+    keys = [key for key, _ in legal_keys(view)]
     return f"Next: {', or '.join(keys)}" if keys else ""
 
 
-def hand_in_words(felt: Felt, hand: HandView) -> Iterator[str]:
+def hand_in_words(view: TableView, hand: HandView) -> Iterator[str]:
     """The cards and, once the hand is settled, what each seat is paid."""
     yield from _cards(hand)
     if hand.status == "settled":
-        for bet in sorted(hand.seats, key=lambda bet: felt.seat_of(bet.player) or 0):
-            yield _seat(felt, bet.player, _result(hand, bet), f"bankroll {amount(bet.balance)}")
+        for bet in sorted(hand.seats, key=lambda bet: view.seat_of(bet.player) or 0):
+            yield _seat(view, bet.player, _result(hand, bet), f"bankroll {amount(bet.balance)}")
     if hand.seed:
         yield f"Seed {hand.seed}"
 
 
-def table_in_words(felt: Felt, dealer: str) -> Iterator[str]:
-    table, hand = felt.table, felt.hand
+def table_in_words(view: TableView, dealer: str) -> Iterator[str]:
+    table, hand = view.table, view.hand
     state = f"{table.rules.cards} cards, {limits(table.rules)}" if table.open else "closed"
     yield f"Table {table.table}, {state}. Dealer {dealer}."
     if hand:
         yield " ".join([f"Hand {hand.hand}, {hand.status}.", *_cards(hand)])
-        if felt.live and hand.commitment:
+        if view.live and hand.commitment:
             yield f"Commitment {hand.commitment}"
-    for player in filter(None, felt.seating):
-        bankroll = felt.bankrolls[player]
+    for player in filter(None, view.seating):
+        bankroll = view.bankrolls[player]
         facts = [f"bankroll {amount(bankroll.balance)}", "excluded" * bankroll.excluded]
-        if hand and (bet := felt.bet_of(player)):
+        if hand and (bet := view.bet_of(player)):
             raised = f"raise {amount(bet.raised)}" * bool(bet.raised)
             facts += [f"ante {amount(bet.ante)}", raised, _result(hand, bet)]
-        yield _seat(felt, player, *facts)
+        yield _seat(view, player, *facts)
 
 
 def _cards(hand: HandView) -> Iterator[str]:
@@ -110,6 +110,6 @@ def _result(hand: HandView, bet: Seat) -> str:
     return result_of(hand, bet) + f" ({chips})" * bool(chips)
 
 
-def _seat(felt: Felt, player: str, *facts: str) -> str:
-    seat = felt.seat_of(player)
+def _seat(view: TableView, player: str, *facts: str) -> str:
+    seat = view.seat_of(player)
     return f"{f'Seat {seat}, ' * bool(seat)}{player}: {', '.join(filter(None, facts))}."

@@ -4,10 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_ledger import format_money as money
-from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.play import next_step
-from reddog_ledger.game.rules import spread_in_words
-from reddog_ledger.rules.describe import rules_in_words
+from reddog_ledger.display import format_cards, next_commands, rules_in_words, spread_in_words
 from reddog_schemas.answers.hands import HandList, HandStory, HandView, Odds, Seat
 from reddog_schemas.answers.receipts import Entry
 
@@ -49,7 +46,7 @@ def hand_view(hand: HandView) -> Iterator[str]:
         )
         yield from paragraph(f"Mended at #{hand.position}: {', '.join(moves) or 'no chips move'}.")
     else:
-        yield from paragraph(next_step(hand.table, hand.rules, hand.next))
+        yield from paragraph(next_commands(hand.table, hand.rules, hand.next))
 
 
 def _seats(hand: HandView) -> Iterable[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reddog_cli.show.layout import paragraph
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import format_money as money
-from reddog_ledger.text import quoted
+from reddog_ledger.display import quoted
 from reddog_schemas.answers.imports import Imported
 
 _NOUNS = {"players": "player", "cage": "slip", "hands": "hand"}

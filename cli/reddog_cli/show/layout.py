@@ -7,7 +7,7 @@ from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
 from reddog_cli import terminal
-from reddog_ledger.text import printable
+from reddog_ledger.display import printable
 
 Row = Sequence[str]
 

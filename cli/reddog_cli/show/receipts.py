@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_ledger import format_money as money
-from reddog_ledger.game.play import next_step
-from reddog_ledger.rules.describe import rules_in_words
+from reddog_ledger.display import next_commands, rules_in_words
 from reddog_schemas.answers.receipts import (
     Bankrolls,
     DayReceipt,
@@ -56,7 +55,7 @@ def _player(done: PlayerReceipt) -> Iterator[str]:
 
 def _table(done: TableReceipt) -> Iterator[str]:
     if done.type in ("TableOpened", "RulesChanged"):
-        yield next_step(done.table, done.rules, ["ante"])
+        yield next_commands(done.table, done.rules, ["ante"])
         return
     period = f"Period #{done.period} of {done.period_day}, from {done.period_began:%H:%M}"
     if done.win is None:

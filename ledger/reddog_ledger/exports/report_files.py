@@ -15,7 +15,7 @@ _EXTENSIONS = (".csv", ".xlsx", ".html", ".htm", ".json")
 
 def write_report(report: "Report", file: File) -> None:
     """Write a report as `.csv`, `.xlsx`, `.html` or `.json`: whole, or not at all."""
-    match extension_of(file):
+    match report_extension(file):
         case ".json":
             write_text(file, report.model_dump_json(indent=2) + "\n")
         case ".csv":
@@ -33,7 +33,8 @@ def write_report(report: "Report", file: File) -> None:
             write_text(file, as_page(report))
 
 
-def extension_of(file: File) -> str:
+def report_extension(file: File) -> str:
+    """The ending of a report file's name, in lower case, if `write_report` knows that format."""
     path = Path(file)
     if path.suffix.lower() not in _EXTENSIONS:
         raise BadInput(

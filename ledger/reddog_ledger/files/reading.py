@@ -56,6 +56,6 @@ def decode_text(raw: bytes) -> str:
 
 
 def read_checkpoint(file: File) -> str:
-    """Mail and editors change line ends and outer space, which a signature would not forgive."""
+    """The checkpoint in a file, with any line ends and spaces that mail changed put right."""
     lines = decode_text(read_bytes(file, "a checkpoint", 1)).strip().splitlines()
     return "".join(line.strip() + "\n" for line in lines)

@@ -30,4 +30,5 @@ def parse_card(text: str) -> Card:
 
 
 def format_cards(cards: Iterable[Card]) -> str:
+    """Cards as people read them: `10♥ Q♠`."""
     return " ".join(card[0].replace("T", "10") + SUITS[card[1]] for card in cards)

@@ -46,6 +46,7 @@ def table_of(hand: str) -> str:
 
 
 def parse_hand_id(text: str) -> tuple[str, int]:
+    """The table and the number, from `T1-42`."""
     match = re.fullmatch(r"(.+)-([0-9]{1,15})", text.strip())
     if not match:
         raise BadInput(

@@ -18,6 +18,7 @@ def spread_of(cards: Sequence[Card]) -> int:
 
 
 def spread_in_words(cards: Sequence[Card]) -> str:
+    """What the first two cards make: `a pair`, `consecutive` or `a spread of 3`."""
     spread = spread_of(cards)
     return {PAIR: "a pair", CONSECUTIVE: "consecutive"}.get(spread, f"a spread of {spread}")
 

@@ -4,12 +4,14 @@ from fractions import Fraction
 
 from reddog_ledger.game.odds import average_stake, house_edge, should_raise, showings
 from reddog_ledger.game.rules import CONSECUTIVE, PAIR, check_rules, odds_for
+from reddog_ledger.text import revised
 from reddog_schemas.answers.hands import Odds, Showing
 from reddog_schemas.settings import Rules
 
 
-def odds(rules: Rules) -> Odds:
-    """The house edge, the chances and the best play under any rules."""
+def odds(rules: Rules, **changes: object) -> Odds:
+    """The house edge, the chances and the best play under `rules`, with any fields changed."""
+    rules = revised(rules, **changes)
     check_rules(rules)
     edge = house_edge(rules)
     rows = (

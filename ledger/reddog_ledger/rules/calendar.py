@@ -100,6 +100,7 @@ def parse_zone(name: str) -> ZoneInfo:
 
 
 def parse_day(text: str) -> date:
+    """A day from `2026-03-04`."""
     try:
         day = date.fromisoformat(text.strip())
     except ValueError:

@@ -123,6 +123,7 @@ def nets_in_words(seats: Iterable[Payout]) -> str:
 
 
 def rules_in_words(rules: Rules) -> str:
+    """A table's rules in one line."""
     return (
         f"{rules.cards} cards, {rules.decks} deck{'s' * (rules.decks > 1)}, "
         f"ante {money(rules.min_ante)} to {money(rules.max_ante)}, "

@@ -33,7 +33,7 @@ def _play_to_a_spread(shift):
     while True:
         hand = say(shift, "d").hand
         if hand.status == "dealt":
-            if hand.spread >= 6 and len(shift.felt.last_hands) >= 5:
+            if hand.spread >= 6 and len(shift.view.last_hands) >= 5:
                 return
             say(shift, "t")
         say(shift, " ")

@@ -27,7 +27,7 @@ def fill_the_table(ledger, table):
 def say(shift, *lines):
     """Insist that every line works, and give the last reply."""
     for line in lines:
-        reply = shift.hear(line)
+        reply = shift.handle_line(line)
         assert reply.error is None, f"{line}: {reply.text}"
     return reply
 

@@ -24,7 +24,9 @@ def test_an_eighth_player_gets_neither_a_seat_nor_a_bet(shift, ledger):
     fill_the_table(ledger, "T1")
     assert say(shift, "add hal").text == "hal added. There is no free seat."
     say(shift, "b hal 100")
-    assert [shift.hear(line).error.code for line in ("a hal 5", "s hal")] == ["table_full"] * 2
+    assert [shift.handle_line(line).error.code for line in ("a hal 5", "s hal")] == [
+        "table_full"
+    ] * 2
     assert ledger.latest_hand("T1") is None
 
 
@@ -39,8 +41,8 @@ def test_an_ante_entered_elsewhere_is_always_given_a_place(shift, ledger):
 
 def test_a_player_moves_only_to_a_free_seat_and_leaves_only_without_a_stake(shift, ledger):
     say(shift, "a ann 5", "s bo", "s 1 3")
-    assert shift.hear("s bo 3").error.code == "seat_taken"
-    assert shift.hear("u 3").error.code == "live_stake"
+    assert shift.handle_line("s bo 3").error.code == "seat_taken"
+    assert shift.handle_line("u 3").error.code == "live_stake"
     say(shift, "3 0", "u 3")
     assert seats(ledger) == ["-", "bo", "-"]
 
@@ -67,7 +69,9 @@ def test_space_leaves_a_changed_ante_alone_and_a_second_space_writes_nothing(shi
 def test_a_player_who_is_short_does_not_hold_up_the_others(shift, ledger):
     say(shift, "a ann 25 bo 10", "d Qs Kd")
     ledger.cash_out("ann", dollars(990))
-    assert shift.hear(" ").text.startswith("Antes repeated, but not for seat 1. ann has 10.00")
+    assert shift.handle_line(" ").text.startswith(
+        "Antes repeated, but not for seat 1. ann has 10.00"
+    )
     assert antes(ledger) == {"bo": 10}
 
 
@@ -91,7 +95,7 @@ def test_a_new_console_picks_up_the_hand_the_seats_and_the_last_antes(shift, led
 )
 def test_a_refusal_writes_nothing_and_advises_the_consoles_own_keys(shift, ledger, line, said):
     say(shift, "a ann 5")
-    records, text = ledger.info().records, shift.hear(line).text
+    records, text = ledger.info().records, shift.handle_line(line).text
     assert text.startswith(said)
     assert "reddog" not in text
     assert ledger.info().records == records
@@ -99,7 +103,7 @@ def test_a_refusal_writes_nothing_and_advises_the_consoles_own_keys(shift, ledge
 
 def test_a_closed_table_has_no_console(shift, ledger):
     ledger.close_table("T1")
-    assert shift.hear("1 5").error.code == "table_closed"
+    assert shift.handle_line("1 5").error.code == "table_closed"
     with refused("table_closed"):
         Shift(ledger, "T1")
 
@@ -119,8 +123,8 @@ def lose_an_answer(monkeypatch, ledger, name, *, written):
 @pytest.mark.parametrize("written", [True, False])
 def test_a_buy_in_whose_answer_was_lost_is_entered_once(shift, ledger, monkeypatch, written):
     lose_an_answer(monkeypatch, ledger, "buy_in", written=written)
-    assert "Send the same line again" in shift.hear("b ann 100").text
-    shift.hear("nonsense")
+    assert "Send the same line again" in shift.handle_line("b ann 100").text
+    shift.handle_line("nonsense")
     say(shift, "buy-in ann 100")
     assert balances(ledger)["ann"] == 1_100
     say(shift, "b ann 100")
@@ -130,5 +134,5 @@ def test_a_buy_in_whose_answer_was_lost_is_entered_once(shift, ledger, monkeypat
 def test_a_lost_deal_is_not_mistaken_for_the_next_hands(shift, ledger, monkeypatch):
     say(shift, "a ann 5")
     lose_an_answer(monkeypatch, ledger, "deal", written=True)
-    assert shift.hear("d Qs Kd").error.code == "connection_lost"
+    assert shift.handle_line("d Qs Kd").error.code == "connection_lost"
     assert say(shift, " ", "d Qs Kd").hand.hand == "T1-2"

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reddog_cli.console import orders
-from reddog_cli.console.foresight import completion
 from reddog_cli.console.grammar import LONGEST_LINE, parse
-from reddog_cli.console.orders import Grounds
+from reddog_cli.console.orders import Justification
+from reddog_cli.console.preview import completion
 from reddog_cli.console.verbs import VERBS
 from reddog_ledger import BadInput
 from tests.support import refused
@@ -38,13 +38,13 @@ MEANINGS = {
     "b 1 200 card": orders.BuyIn(1, 200_00, "card"),
     "buy-in ann 200 --tender check": orders.BuyIn("ann", 200_00, "check"),
     "tip 2 5": orders.Tip(2, 5_00),
-    "void": orders.Void(None, Grounds()),
-    "void 4 --reason It's bent --approver sue": orders.Void(4, Grounds("It's bent", "sue")),
-    "correct T1-4 5h9c7d": orders.Correct("T1-4", ("5h", "9c", "7d"), (), (), Grounds()),
+    "void": orders.Void(None, Justification()),
+    "void 4 --reason It's bent --approver sue": orders.Void(4, Justification("It's bent", "sue")),
+    "correct T1-4 5h9c7d": orders.Correct("T1-4", ("5h", "9c", "7d"), (), (), Justification()),
     "correct --ante 1=30 --ante bo=5 --raise 2": orders.Correct(
-        None, (), ((1, 30_00), ("bo", 5_00)), ((2, None),), Grounds()
+        None, (), ((1, 30_00), ("bo", 5_00)), ((2, None),), Justification()
     ),
-    "reverse #12": orders.Reverse(12, Grounds()),
+    "reverse #12": orders.Reverse(12, Justification()),
     "q": "quit",
 }
 REFUSALS = {

@@ -1,7 +1,7 @@
 import pytest
 from rich.cells import cell_len
 
-from reddog_cli.console.screen import Board
+from reddog_cli.console.screen import TableWidget
 from reddog_ledger import Ledger, Unusable
 from tests.cli.console.support import SEVEN, antes, at_the_screen, fill_the_table
 from tests.support import balances, deal_a_spread, dollars, nets, play
@@ -85,7 +85,7 @@ def test_no_doubled_key_skips_the_raises(full_table):
 
 
 def test_a_buy_in_at_the_cage_appears_by_itself(ledger, location, monkeypatch):
-    monkeypatch.setattr("reddog_cli.console.screen.WATCH", 0.01)
+    monkeypatch.setattr("reddog_cli.console.screen.POLL_SECONDS", 0.01)
     ledger.seat_players("T1", ["ann"])
 
     async def scene(dealer):
@@ -122,7 +122,7 @@ def test_the_screen_outlives_a_ledger_that_cannot_be_read(ledger, monkeypatch):
     async def scene(dealer):
         with monkeypatch.context() as patch:
             patch.setattr(ledger, "info", lost)
-            dealer.pilot.app.query_one(Board).watch_the_ledger()
+            dealer.pilot.app.query_one(TableWidget).poll_ledger()
             assert "✗ The connection was lost." in await dealer.types("a ann 5")
         assert "✗" not in await dealer.types("\r")
 

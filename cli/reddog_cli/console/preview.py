@@ -5,11 +5,11 @@ from contextlib import suppress
 from itertools import takewhile
 
 from reddog_cli.console import orders
-from reddog_cli.console.felt import Felt
 from reddog_cli.console.grammar import card_words, parse
+from reddog_cli.console.table_view import TableView
 from reddog_cli.console.verbs import SEAT_KEYS, VERBS, verb_of
 from reddog_ledger import BadInput, LedgerError
-from reddog_ledger.game.cards import parse_card
+from reddog_ledger.parsing import parse_card
 from reddog_schemas.base import Card
 
 
@@ -36,14 +36,14 @@ def wants_a_player(line: str) -> bool:
     return len(words) == 2 or verb.name in ("raise", "seat", "unseat")
 
 
-def known_players(felt: Felt) -> set[str]:
-    return {*felt.bankrolls, *(player for line in felt.last_hands for player in line.players)}
+def known_players(view: TableView) -> set[str]:
+    return {*view.bankrolls, *(player for line in view.last_hands for player in line.players)}
 
 
-def typed_cards(felt: Felt, line: str) -> tuple[Card, ...]:
+def typed_cards(view: TableView, line: str) -> tuple[Card, ...]:
     """The physical cards that Enter would put on the table, as far as they have been typed."""
     verb, cards = verb_of(line), []
-    if verb and verb.name in felt.actions and felt.table.rules.cards == "physical":
+    if verb and verb.name in view.actions and view.table.rules.cards == "physical":
         room = {"deal": 2, "draw": 1}.get(verb.name, 0)
         with suppress(BadInput):
             for word in card_words(line.split()[1:])[:room]:
@@ -51,14 +51,14 @@ def typed_cards(felt: Felt, line: str) -> tuple[Card, ...]:
     return tuple(cards)
 
 
-def named_players(felt: Felt, line: str) -> set[str]:
+def named_players(view: TableView, line: str) -> set[str]:
     """Those whom the line is about, so that a wrong seat is seen before Enter."""
     with suppress(LedgerError):
-        match parse(line, felt.house.currency):
+        match parse(line, view.house.currency):
             case orders.Antes(bets) | orders.Raises(bets):
-                return {felt.player(who) for who, _ in bets}
+                return {view.player(who) for who, _ in bets}
             case orders.BuyIn(who) | orders.Tip(who) | orders.Sit(who):
-                return {felt.player(who)}
+                return {view.player(who)}
             case orders.Leave(several):
-                return set(map(felt.player, several))
+                return set(map(view.player, several))
     return set()

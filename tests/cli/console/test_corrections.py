@@ -41,15 +41,15 @@ def test_a_cancelled_mend_writes_nothing(shift, ledger):
     records = ledger.info().records
     say(shift, "void")
     shift.cancel()
-    assert shift.hear("Wrong shoe").error.code == "unknown_command"
+    assert shift.handle_line("Wrong shoe").error.code == "unknown_command"
     assert ledger.info().records == records
 
 
 def test_with_controls_on_a_mend_takes_a_supervisors_own_pin(shift, staffed):
     say(shift, "dealer dealer", "dealer-pin", "void", "Wrong shoe")
-    assert shift.hear("dealer").error.code == "self_approval"
+    assert shift.handle_line("dealer").error.code == "self_approval"
     say(shift, "void", "Wrong shoe", "supervisor")
-    assert shift.hear("dealer-pin").error.code == "wrong_pin"
+    assert shift.handle_line("dealer-pin").error.code == "wrong_pin"
     assert shift.question.secret
     say(shift, "supervisor-pin")
     void = staffed.hand("T1-1").events[-1]
@@ -61,7 +61,7 @@ def test_with_controls_on_a_mend_takes_a_supervisors_own_pin(shift, staffed):
 def test_a_locked_console_obeys_nobody_until_someone_signs_in(shift, staffed):
     say(shift, "lock")
     shift.cancel()
-    assert shift.hear("again").error.code == "unknown_staff"
+    assert shift.handle_line("again").error.code == "unknown_staff"
     assert shift.locked
     say(shift, "dealer", "", "dealer-pin", " ")
     assert staffed.hand("T1-2").events[-1].by == "dealer"

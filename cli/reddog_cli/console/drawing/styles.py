@@ -3,10 +3,10 @@
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from reddog_ledger.text import printable
+from reddog_ledger.display import printable
 
-FELT = "#f2f2f2 on #0b3d2a"
-RAIL = "#f2f2f2 on #161616"
+TABLE = "#f2f2f2 on #0b3d2a"
+FOOTER = "#f2f2f2 on #161616"
 BANNER = "bold #ffffff on #8f1d1d"
 QUIET = "#a3c4b4"
 GOLD = "bold #ffd75f"

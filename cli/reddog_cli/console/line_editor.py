@@ -11,7 +11,7 @@ from reddog_cli.console.grammar import LONGEST_LINE
 _REMEMBERED = 100
 
 
-class Entry:
+class LineEditor:
     def __init__(self) -> None:
         self.before = self.after = ""
         """The text on either side of the cursor."""

@@ -9,7 +9,7 @@ from reddog_cli.options import Amount, Antes, Hand, Player, Raises, Reason, amou
 from reddog_cli.show.hands import hand_view
 from reddog_cli.show.receipts import receipt
 from reddog_ledger import Approver, Ledger
-from reddog_ledger.text import parse_number
+from reddog_ledger.parsing import parse_number
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import Receipt
 

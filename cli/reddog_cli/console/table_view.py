@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from reddog_cli.console.orders import Who
 from reddog_ledger import BadInput, Ledger, Refused
-from reddog_ledger.text import id_key
+from reddog_ledger.parsing import id_key
 from reddog_schemas.answers.hands import HandLine, HandView, Seat
 from reddog_schemas.answers.receipts import Bankroll, HouseInfo, TableRow
 
@@ -15,7 +15,7 @@ Seating = tuple[str | None, ...]
 LAST_HANDS = 5
 
 
-class Felt(NamedTuple):
+class TableView(NamedTuple):
     house: HouseInfo
     table: TableRow
     hand: HandView | None
@@ -67,7 +67,7 @@ class Felt(NamedTuple):
         return named
 
 
-def read_felt(ledger: Ledger, table: str, before: Felt | None = None) -> Felt:
+def read_table(ledger: Ledger, table: str, before: TableView | None = None) -> TableView:
     """`before` is given back if nothing has happened since."""
     # Read first, so that a write which lands among the reads below is seen as news next time.
     house = ledger.info()
@@ -75,16 +75,16 @@ def read_felt(ledger: Ledger, table: str, before: Felt | None = None) -> Felt:
         return before
     row, hand = ledger.table(table), ledger.latest_hand(table)
     live = _if_live(hand)
-    seating = with_places_for(row.seats, [bet.player for bet in live.seats] if live else [])
+    seating = with_seats_for(row.seats, [bet.player for bet in live.seats] if live else [])
     seated = list(filter(None, seating))
     bankrolls = ledger.bankrolls(*seated).bankrolls if seated else ()
     lines = ledger.hands(table=table, limit=LAST_HANDS + 1).hands
     ended = [line for line in reversed(lines) if line.status in ("settled", "void")]
     by_player = {bankroll.player: bankroll for bankroll in bankrolls}
-    return Felt(house, row, hand, seating, by_player, tuple(ended[:LAST_HANDS]))
+    return TableView(house, row, hand, seating, by_player, tuple(ended[:LAST_HANDS]))
 
 
-def with_places_for(seating: Seating, betting: list[str]) -> Seating:
+def with_seats_for(seating: Seating, betting: list[str]) -> Seating:
     """Each of `betting` gets a free seat or, failing that, the seat of someone who has no bet."""
     seats = list(seating)
     for player in betting:
