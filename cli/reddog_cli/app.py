@@ -1,4 +1,4 @@
-"""Finds the command, runs it, and turns whatever goes wrong into a line or two and a status."""
+"""Find the command, run it, and turn any error into a short message and an exit status."""
 
 import json
 import re
@@ -53,7 +53,7 @@ def _root(
 
 
 def build(command: str = "") -> typer.Typer:
-    """The application with this command in it, or with all of them."""
+    """Build the application with only this command's module or, if it is unknown, with all."""
     app = typer.Typer(
         callback=_root,
         add_completion=False,
@@ -86,20 +86,20 @@ def run(arguments: Sequence[str]) -> int:
     except LedgerError as error:
         return _report(error, arguments).exit_status
     except SystemExit:
-        return 0  # how typer leaves when the reader of --help has gone
+        return 0  # Typer exits this way when the pipe that reads --help has closed.
     except Exception as error:
-        return _report(_unforeseen(error), arguments).exit_status
+        return _report(_unexpected(error), arguments).exit_status
 
 
-def _unforeseen(error: Exception) -> LedgerError:
-    """Most often a value in a projection that the ledger never put there."""
+def _unexpected(error: Exception) -> LedgerError:
+    """Describe an unexpected exception. The usual cause is a damaged value in a projection."""
     from traceback import walk_tb
 
     try:
-        terminal.say([])  # typer prints --help itself, and that may be what failed
+        terminal.say([])  # Typer prints --help itself, and that write may be what failed.
     except LedgerError as lost:
         return lost
-    # Its place and not its text, which could hold a seed or a password.
+    # Only the exception's location is shown, because its text could hold a seed or a password.
     places = [(f.f_globals.get("__name__", ""), line) for f, line in walk_tb(error.__traceback__)]
     module, line = [place for place in places if place[0].startswith("reddog")][-1]
     return Unusable(
@@ -110,7 +110,7 @@ def _unforeseen(error: Exception) -> LedgerError:
 
 
 def _check_urls(arguments: Sequence[str]) -> None:
-    """Anywhere but after --db, a server's URL would be printed or logged, password and all."""
+    """Refuse a server's URL outside --db, where it would be printed or logged with its password."""
     for before, each in pairwise(["", *arguments]):
         in_place = before == "--db" or each.startswith("--db=")
         if not in_place and ("postgres://" in each.lower() or "postgresql://" in each.lower()):

@@ -21,7 +21,7 @@ By = Annotated[
 ]
 DEFAULT_DB = "reddog.db"
 
-# Taken and ignored, so that a script can give every command the same flags.
+# These flags are accepted and ignored, so that a script can give every command the same flags.
 UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True)]
 UnusedBy = Annotated[str | None, typer.Option("--by", hidden=True)]
 _Ref = Annotated[

@@ -1,4 +1,4 @@
-"""The entry point. It imports next to nothing, so that Ctrl-C is tidy from the first moment."""
+"""The entry point. It imports very little, so that an early Ctrl-C prints no traceback."""
 
 import gc
 import signal
@@ -10,11 +10,11 @@ INTERRUPTED = 130
 
 def main() -> NoReturn:
     try:
-        # Ended in these ways too, a command takes away a file that it had half written.
+        # These signals act like Ctrl-C, so that a command removes any file that it half wrote.
         for ending in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(ending) == signal.SIG_DFL:  # nohup's choice stands
+            if signal.getsignal(ending) == signal.SIG_DFL:  # A signal that nohup ignores stays so.
                 signal.signal(ending, signal.default_int_handler)
-        # Work cut short, by Ctrl-C or a full disk, can fail again as it is tidied away.
+        # Clean-up after Ctrl-C or a full disk can fail too, and must not print a traceback.
         sys.unraisablehook = lambda _: None
         # Start-up makes many objects and little garbage, and a dealer is waiting.
         gc.disable()

@@ -52,7 +52,7 @@ def position_of(text: str | None) -> int | None:
 
 
 def bets_of(ledger: Ledger, pairs: Iterable[str]) -> dict[str, int | None]:
-    """From `PLAYER` or `PLAYER=AMOUNT`."""
+    """Read bets typed as `PLAYER` or `PLAYER=AMOUNT`."""
     bets: dict[str, int | None] = {}
     for player, equals, amount in (pair.partition("=") for pair in pairs):
         if player in bets:
@@ -64,7 +64,7 @@ def bets_of(ledger: Ledger, pairs: Iterable[str]) -> dict[str, int | None]:
 
 
 def amounts_of(ledger: Ledger, pairs: Iterable[str] | None) -> dict[str, int]:
-    """From `PLAYER=AMOUNT`."""
+    """Read bets typed as `PLAYER=AMOUNT`."""
     amounts = {}
     for player, amount in bets_of(ledger, pairs or ()).items():
         if amount is None:

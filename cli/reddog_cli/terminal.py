@@ -15,7 +15,7 @@ from reddog_ledger.display import printable
 _IN_ASCII = str.maketrans("♣♦♥♠×’−", "cdhsx'-")
 _RED_CARD = re.compile("(?:10|[2-9JQKA])[♦♥]")
 _QUICK_SECONDS = 0.4
-"""Seconds of work that need no progress bar."""
+"""Work that ends within this time gets no progress bar."""
 
 
 def width() -> int:
@@ -27,7 +27,7 @@ def say(lines: Iterable[str]) -> None:
         _write(sys.stdout, lines)
     except OSError as error:
         _silence_stdout()
-        # A reader that has left is no fault, and the work is done all the same.
+        # A closed pipe is not an error, because the command's work is already done.
         if not isinstance(error, BrokenPipeError):
             cause = f"The command was carried out, but its answer was lost ({error.strerror})."
             raise Unusable("cannot_write", cause, "Send the output somewhere else.") from None
@@ -40,7 +40,7 @@ def warn(lines: Iterable[str]) -> None:
 
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal's stderr, once the work has proved to be slow."""
+    """Give a callback that draws a bar on a terminal's stderr once the work has proved slow."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield lambda done, total: None
         return
@@ -73,14 +73,14 @@ def _write(stream: TextIO | None, lines: Iterable[str]) -> None:
 
 
 def is_ascii(stream: TextIO) -> bool:
-    """Python writes UTF-8 in the C locale, which is more than that locale promises to show."""
-    # It also sets LC_CTYPE to C.UTF-8 there, so that value tells nothing.
+    """Whether the stream may show only ASCII, as in the C locale, where Python writes UTF-8."""
+    # Python itself sets LC_CTYPE to C.UTF-8 in the C locale, so that value is ignored.
     ctype = os.environ.get("LC_CTYPE", "").replace("C.UTF-8", "")
     locale = os.environ.get("LC_ALL") or ctype or os.environ.get("LANG")
     return locale in ("C", "POSIX") or not (stream.encoding or "utf").lower().startswith("utf")
 
 
 def _silence_stdout() -> None:
-    # Or Python would try again to flush it on the way out, and complain.
+    # Python would otherwise flush stdout again at exit, and print a second error.
     with suppress(OSError, ValueError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,4 +1,4 @@
-"""What an auditor types."""
+"""The auditor's commands: hands, replay, audit, rebuild and checkpoints."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -46,7 +46,7 @@ def list_hands(
         table=table,
         player=player,
         dealer=dealer,
-        # With a time, the day only dates it: a paper hand may count on a later one.
+        # With --around, the day only dates that time, as a paper hand may count on a later day.
         day=day_of(day) if around is None else None,
         around=None if around is None else ledger.parse_time(around, day_of(day)),
         outcome=outcome,

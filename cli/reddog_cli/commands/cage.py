@@ -1,4 +1,4 @@
-"""What a cashier types."""
+"""The cashier's commands: buy-ins, cash-outs, bankrolls and players."""
 
 from typing import Annotated
 

@@ -50,7 +50,7 @@ def _has_a_screen() -> bool:
 
 
 def _set_up_textual() -> None:
-    # Its own variables can make it load code, save screenshots, or log each key of a PIN.
+    # Textual's environment variables can make it load code, save screenshots or log a PIN's keys.
     for name in [name for name in os.environ if name.startswith("TEXTUAL")]:
         del os.environ[name]
     # A key that follows Esc within this many milliseconds swallows it.
@@ -58,7 +58,7 @@ def _set_up_textual() -> None:
 
 
 def _crashed(error: Exception) -> Unusable:
-    """Says where, and nothing of the values at hand: not even the error's own message."""
+    """Name where the console crashed. The error's message is left out, as it could hold a PIN."""
     frames = traceback.extract_tb(error.__traceback__)
     where = f"{type(error).__name__} at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
     advice = "Start it again: it reopens on the same hand."

@@ -1,4 +1,4 @@
-"""What a controller types."""
+"""The controller's commands: closing a day, and the reports."""
 
 from collections.abc import Callable, Iterable
 from datetime import date
@@ -90,7 +90,7 @@ def statement(
 def exceptions(
     ledger: Ledger, day: Day = None, first: From = None, last: To = None, output: Output = None
 ) -> _Answer:
-    """Mends, rule changes, failed sign-ins and variances, with who asked and approved."""
+    """Corrections, rule changes, failed sign-ins and variances, with who asked and approved."""
     return _answer(ledger.exceptions_report, _span(ledger, day, first, last), output)
 
 
@@ -115,7 +115,7 @@ def fairness(
 def _answer(make: Callable[..., Report], span: Span, file: str | None) -> _Answer:
     if file is None:
         return _Answer(report=make(*span), file=None)
-    # A mistyped name should not wait for a long report.
+    # The file's name is checked first, so that a typo does not wait for a long report.
     report_extension(file)
     made = make(*span)
     write_report(made, file)

@@ -1,4 +1,4 @@
-"""What a supervisor is called over for."""
+"""The commands that put a mistake right: void, correct, reverse and adjust."""
 
 from typing import Annotated
 

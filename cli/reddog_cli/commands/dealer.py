@@ -1,4 +1,4 @@
-"""What a dealer types."""
+"""The dealer's commands: ante, deal, raise, draw and tip."""
 
 from typing import Annotated
 

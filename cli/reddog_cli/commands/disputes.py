@@ -1,4 +1,4 @@
-"""What is typed for a patron's claim."""
+"""The commands for a patron's dispute."""
 
 from typing import Annotated
 
@@ -77,7 +77,7 @@ def resolve(
     ] = None,
     void: Annotated[bool, typer.Option("--void", help="Void the hand.")] = False,
     link: Annotated[
-        str | None, option("--link", "POSITION", "A mend or payment already made.")
+        str | None, option("--link", "POSITION", "A correction, void or payment already made.")
     ] = None,
 ) -> DisputeView:
     """Rule on a claim. Unless it is denied, give one remedy."""

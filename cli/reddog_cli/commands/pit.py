@@ -1,4 +1,4 @@
-"""What the pit types: tables and their counts."""
+"""The pit's commands: tables and their counts."""
 
 from typing import Annotated
 

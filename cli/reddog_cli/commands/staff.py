@@ -1,4 +1,4 @@
-"""What a manager types."""
+"""The manager's commands: staff, roles and PINs."""
 
 from typing import Annotated
 

@@ -73,7 +73,7 @@ def _approved(
     *args: Any,
     **kwargs: Any,
 ) -> Generator[Question, str, T]:
-    """The ledger alone decides whether a second person is needed: ask for what it misses."""
+    """Make a correction, asking for a reason and for any approval that the ledger demands."""
     typed = justification.reason or (yield Question("Reason", about)).strip()
     reason = free_text(typed, "reason", required=True)
     about = f"{about}: {reason}"
@@ -104,7 +104,7 @@ def _find(
 
 
 def _uncut_reply(text: str, hand: HandView) -> Reply:
-    """On a page if need be: a list of chips to move must never be cut short."""
+    """Put a long reply on its own page, because a list of chips to move must never be cut short."""
     lines = wrap(text, _WIDTH)
     return Reply(text, hand) if len(lines) <= 2 else Reply(hand=hand, page=tuple(lines))
 

@@ -21,7 +21,7 @@ _REFUSALS_OF_ONE_PLAYER = (
 
 
 class Dealing:
-    """For one order, given the table as it stood when the order was typed."""
+    """Carries out one order against the table as it stood when the order was typed."""
 
     def __init__(self, ledger: Ledger, refs: Refs, view: TableView) -> None:
         self._ledger, self._write, self._view = ledger, refs.write, view
@@ -115,7 +115,7 @@ class Dealing:
         return {bet.player: bet.ante for bet in hand.seats} if hand else {}
 
     def _ante_one_by_one(self, bets: dict[str, int], first: Refused) -> Reply:
-        """One player who is short must not hold up the other six."""
+        """Place each ante apart, so that one player's refusal does not hold up the others."""
         hand, left_out = None, []
         for player, ante in bets.items():
             try:
@@ -144,7 +144,7 @@ class Dealing:
             raise Refused("table_full", cause, "To free one: u SEAT")
 
     def _offer_seats(self, players: list[str]) -> None:
-        # The order itself was carried out, and must not be reported as if it had failed.
+        # The order has been carried out, so a failure to seat its players is not reported.
         with suppress(Refused, Unusable):
             self._record(with_seats_for(self._view.seating, players))
 
@@ -155,5 +155,5 @@ class Dealing:
 
 def _receipt(done: PlayerReceipt) -> Reply:
     said = f"#{done.position} {done.summary}. Bankroll {amount(done.balance)}."
-    # First, so that a long line cannot push it off the screen.
+    # Warnings come first, so that a long line cannot push them off the screen.
     return Reply(" ".join([*done.warnings, said]))

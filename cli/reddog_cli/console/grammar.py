@@ -1,4 +1,4 @@
-"""From a typed line to an order. It is pure: it knows neither the table nor the ledger."""
+"""Parse a typed line into an order, without reading the table or the ledger."""
 
 import re
 from collections.abc import Sequence
@@ -27,14 +27,14 @@ _BET_FLAGS = ("ante", "raise")
 
 
 def parse(line: str, currency: str = "USD") -> Order | None:
-    """None for a blank line or a comment. A line that is not understood raises `BadInput`."""
+    """Return the order, or None for a blank line or a comment. A bad line raises `BadInput`."""
     if line == AGAIN:
         return "again"
     line = free_text(line.replace("\t", " "), "line", limit=LONGEST_LINE).strip()
     if not line or line.startswith("#"):
         return None
     if (verb := verb_of(line)) is None:
-        # It is not quoted back: it may be a PIN, typed at the wrong moment.
+        # The line is not quoted back, because it may be a PIN typed at the wrong moment.
         raise BadInput("unknown_command", "That is not a command.", "Type ? for the list.")
     rest = line if line[0] in SEAT_KEYS else "".join(line.split(maxsplit=1)[1:])
     if verb.name == "cut" and rest:
@@ -44,7 +44,7 @@ def parse(line: str, currency: str = "USD") -> Order | None:
 
 
 def card_words(words: Sequence[str]) -> list[str]:
-    """Cards may be run together, as in `5h9c`."""
+    """Split words into cards, which may be run together, as in `5h9c`."""
     return [card for word in words for card in _AFTER_A_SUIT.split(word)]
 
 
@@ -104,7 +104,7 @@ def _correction(
 
 
 def _split_flags(verb: Verb, text: str) -> tuple[str, dict[str, str]]:
-    """A flag's value runs to the next flag, so a reason needs no quotes."""
+    """Split off the flags. A value runs to the next flag, so a reason needs no quotes."""
     operands, *parts = _FLAG.split(text)
     flags: dict[str, str] = {}
     for flag, value in zip(parts[::2], parts[1::2], strict=True):
@@ -131,7 +131,7 @@ def _raises(words: list[str], currency: str) -> orders.RaisedBets:
 
 
 def _who(word: str) -> Who:
-    """`@3` is the player whose id is 3."""
+    """Read a seat's number or a player's id. `@3` is the player whose id is 3."""
     return int(word) if word in SEAT_KEYS else parse_id(word.removeprefix("@"), "player")
 
 

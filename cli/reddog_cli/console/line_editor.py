@@ -26,7 +26,7 @@ class LineEditor:
         self.before, self.after, self._steps_back = text, "", 0
 
     def insert(self, text: str) -> None:
-        # One more than the longest, so that a line cut short is refused and not obeyed.
+        # One extra character is kept, so that an overlong line is refused instead of cut short.
         self.before += text[: LONGEST_LINE + 1 - len(self.text)]
 
     def edit(self, key: str) -> None:

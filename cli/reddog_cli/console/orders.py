@@ -10,7 +10,7 @@ Who = int | str
 
 Bets = tuple[tuple[Who, int], ...]
 RaisedBets = tuple[tuple[Who, int | None], ...]
-"""None raises by the ante."""
+"""An amount of None raises by the ante."""
 
 WhichHand = int | str | None
 """A number at this table, a whole id, or the hand that is showing."""
@@ -74,7 +74,7 @@ class ChangeDealer:
 
 @dataclass(frozen=True)
 class Justification:
-    """Why a mend is made, and who approves it. What is left empty is asked for."""
+    """Why a correction is made, and who approves it. The console asks for whatever is empty."""
 
     reason: str = ""
     approver: str = ""

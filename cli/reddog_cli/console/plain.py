@@ -14,12 +14,12 @@ from reddog_ledger import Unusable
 
 
 def run(shift: Shift) -> int:
-    """Play goes on after a refusal. The status is 0 unless the ledger failed a piped line."""
+    """Play until the input ends. The status is 0 unless a piped line found the ledger unusable."""
     typing = bool(sys.stdin and sys.stdin.isatty())
     if typing:
         shift.ask_for_sign_in()
     else:
-        # Asking would take the pipe's commands for PINs, and lock the dealer's id.
+        # A prompt would read the pipe's commands as PINs, and lock the dealer's id.
         shift.ledger.require_sign_in()
     if isinstance(sys.stdin, io.TextIOWrapper):
         encoding = sys.stdin.encoding if typing else "utf-8"
@@ -60,7 +60,7 @@ def _tell(shift: Shift, reply: Reply) -> None:
 
 
 def _next_line(question: Question | None, typing: bool) -> str | None:
-    """None when the input has ended."""
+    """Read the next command or answer, or return None when the input has ended."""
     if question is None:
         return _read_line()
     if not typing and (answer := os.environ.get(question.variable)):
@@ -75,7 +75,7 @@ def _next_line(question: Question | None, typing: bool) -> str | None:
 
 
 def _read_line() -> str | None:
-    """Of a line that is too long, only enough is kept for it to be refused."""
+    """Read a line. Of an overlong one, keep only enough for the parser to refuse it."""
     enough = LONGEST_LINE + len("\ufeff\n")
     line = piece = sys.stdin.readline(enough) if sys.stdin else ""
     while piece and not piece.endswith("\n"):

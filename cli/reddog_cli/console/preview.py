@@ -14,7 +14,7 @@ from reddog_schemas.base import Card
 
 
 def completion(line: str, players: Iterable[str]) -> str:
-    """What Tab adds: as much as all the commands, or all the players, that fit have in common."""
+    """The text that Tab adds: the common prefix of the commands, or players, that match."""
     head, space, word = line.rpartition(" ")
     if not word or word in SEAT_KEYS or not (wants_a_player(line) or not space):
         return ""
@@ -52,7 +52,7 @@ def typed_cards(view: TableView, line: str) -> tuple[Card, ...]:
 
 
 def named_players(view: TableView, line: str) -> set[str]:
-    """Those whom the line is about, so that a wrong seat is seen before Enter."""
+    """The players that the line names, so that the dealer can see a wrong seat before Enter."""
     with suppress(LedgerError):
         match parse(line, view.house.currency):
             case orders.Antes(bets) | orders.Raises(bets):

@@ -12,22 +12,23 @@ T = TypeVar("T")
 
 class Refs:
     def __init__(self) -> None:
-        self._in_doubt: tuple[object, str] | None = None
+        self._unconfirmed: tuple[object, str] | None = None
 
     def write(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a method of `Ledger` with a fresh ref, or with that of the same call left in doubt.
+        """Call a method of `Ledger` with a fresh ref, unless this repeats a call of unknown
+        outcome.
 
-        The doubt ends with the next write that succeeds: from then on, the same words are meant
-        as a new action.
+        Such a repeat reuses the earlier ref, so that it cannot count twice. After any write
+        succeeds, the same call is a new action again.
         """
-        # The approver is no part of what a ref stands for, and holds a PIN.
+        # The approver is left out, because it holds a PIN and is not part of a ref's digest.
         call = method, args, {name: value for name, value in kwargs.items() if name != "approver"}
-        doubted, ref = self._in_doubt or (None, "")
-        kwargs["ref"] = ref = ref if call == doubted else f"console:{uuid4().hex}"
+        last_call, ref = self._unconfirmed or (None, "")
+        kwargs["ref"] = ref = ref if call == last_call else f"console:{uuid4().hex}"
         try:
             answer = method(*args, **kwargs)
         except Unusable:
-            self._in_doubt = call, ref
+            self._unconfirmed = call, ref
             raise
-        self._in_doubt = None
+        self._unconfirmed = None
         return answer

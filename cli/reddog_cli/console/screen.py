@@ -1,4 +1,4 @@
-"""The console full screen. It has no palette, screenshot or suspend: nothing but the table."""
+"""The full-screen console. Textual's palette, screenshots and suspend are turned off."""
 
 import gc
 import os
@@ -24,9 +24,9 @@ from reddog_cli.console.verbs import verb_of
 from reddog_ledger import LedgerError, Unusable
 
 POLL_SECONDS = 0.5
-"""Seconds between looks at the ledger for what others have written."""
+"""How often the ledger is checked for what other terminals have written."""
 RETRY_SECONDS = 5.0
-"""Seconds before looking again at a ledger that could not be read, as each try may be slow."""
+"""How long to wait after the ledger could not be read, because each try may be slow."""
 
 
 class TableWidget(Widget, can_focus=True):
@@ -55,7 +55,7 @@ class TableWidget(Widget, can_focus=True):
         self._redraw()
 
     def on_paste(self, event: events.Paste) -> None:
-        """Only the first line, and never its Enter: a stray paste must not play a hand."""
+        """Paste only the first line, without Enter, so that a stray paste cannot play a hand."""
         self._editor.insert("".join(event.text.strip().splitlines()[:1]))
         self._redraw()
 
@@ -112,7 +112,7 @@ class TableWidget(Widget, can_focus=True):
             self._editor.remember(line)
         self._send(line)
         if is_command and isinstance(self._reply.error, Unusable):
-            # Enter now tries it again, and keys typed ahead cannot carry the hand past it.
+            # The line is put back, so that Enter retries it and keys typed ahead cannot skip it.
             self._editor.set(line)
 
     def _send(self, line: str) -> None:
@@ -127,7 +127,7 @@ class TableWidget(Widget, can_focus=True):
         line = self._editor.before
         ending = preview.completion(line, preview.known_players(self._shift.view))
         if not ending and preview.wants_a_player(line):
-            # The whole register is read only when asked for: it may be long.
+            # The list of all players may be long, so it is read only when Tab needs it.
             try:
                 everyone = self._shift.ledger.bankrolls().bankrolls
                 ending = preview.completion(line, [each.player for each in everyone])
@@ -167,12 +167,12 @@ class Console(App[None], inherit_bindings=False):
             self.set_interval(POLL_SECONDS, self._leave_if_hung_up)
 
     def _leave_if_hung_up(self) -> None:
-        """Where no SIGHUP comes, Textual would spin on the dead terminal, still signed in."""
+        """Exit when the terminal is gone. Without a SIGHUP, Textual would run on, signed in."""
         if not os.isatty(0):
             self.exit()
 
     def panic(self, *renderables: RenderableType) -> None:
-        """Textual also calls this by itself, when it cannot decode a key."""
+        """Record a crash. Textual also calls this by itself when it cannot decode a key."""
         advice = "Set it to UTF-8, or use --plain. The console reopens on the same hand."
         unreadable = Unusable("console_crashed", "The terminal could not be read.", advice)
         self.crash = self.crash or unreadable
@@ -183,14 +183,14 @@ class Console(App[None], inherit_bindings=False):
         super()._handle_exception(error)
 
     def _fatal_error(self) -> None:
-        """Textual would print every frame's variables here, with a live seed or a PIN in them."""
+        """Skip Textual's dump of every frame's variables, which could show a live seed or a PIN."""
         self.panic()
 
 
 def run(shift: Shift) -> int:
     shift.ask_for_sign_in()
     console = Console(shift)
-    gc.freeze()  # Or a full collection walks all of Textual in the middle of a keystroke.
+    gc.freeze()  # A full collection would otherwise walk all of Textual during a keystroke.
     console.run(mouse=False)
     if console.crash:
         raise console.crash

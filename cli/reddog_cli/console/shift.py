@@ -18,7 +18,7 @@ class Shift:
         self.ledger, self._refs = ledger, Refs()
         self.view = read_table(ledger, table)
         self.question: Question | None = None
-        """While there is one, the next line is its answer."""
+        """While a question is open, the next line is its answer."""
         self.locked = False
         self.over = False
         self._dialogue: Dialogue | None = None
@@ -45,13 +45,13 @@ class Shift:
         except LedgerError as error:
             self.cancel()
             reply = refusal(error, words.next_keys(self.view))
-        # What was written stays written, even if the table cannot be read just now.
+        # A failure to refresh must not hide the reply to an order that was already written.
         with suppress(LedgerError):
             self.refresh()
         return reply
 
     def cancel(self) -> None:
-        """Drop the question, and the order that it was for. A lock stays."""
+        """Drop the open question and the order that asked it. A locked console stays locked."""
         self.question = self._dialogue = None
         if self.locked:
             self._lock()
@@ -131,7 +131,7 @@ class Shift:
         return self._resume(None)
 
     def _answer(self, line: str) -> Reply:
-        # A doubled Enter is no answer, and above all no wrong PIN.
+        # An empty line is ignored, so that a doubled Enter does not count as a wrong PIN.
         return self._resume(line) if line else Reply()
 
     def _resume(self, answer: str | None) -> Reply:

@@ -21,10 +21,10 @@ class TableView(NamedTuple):
     hand: HandView | None
     """The hand in play, or else the last one."""
     seating: Seating
-    """The seats on record, and a place for anyone whose ante was entered somewhere else."""
+    """The recorded seats, plus a seat for anyone whose ante came from another terminal."""
     bankrolls: dict[str, Bankroll]
     last_hands: tuple[HandLine, ...]
-    """Those that have ended, the latest first."""
+    """The hands that have ended, the latest first."""
 
     @property
     def live(self) -> HandView | None:
@@ -48,7 +48,7 @@ class TableView(NamedTuple):
         return keys.index(id_key(player)) + 1 if id_key(player) in keys else None
 
     def player(self, who: Who) -> str:
-        """The id that a seat's number stands for. A seated player's is spelled as registered."""
+        """The player in a numbered seat, or a typed id, spelled as registered if seated."""
         seat = who if isinstance(who, int) else self.seat_of(who)
         if seat is None:
             return str(who)
@@ -68,8 +68,8 @@ class TableView(NamedTuple):
 
 
 def read_table(ledger: Ledger, table: str, before: TableView | None = None) -> TableView:
-    """`before` is given back if nothing has happened since."""
-    # Read first, so that a write which lands among the reads below is seen as news next time.
+    """Read the table from the ledger, or return `before` if nothing has been written since."""
+    # The head is read first, so that a write during the reads below triggers the next refresh.
     house = ledger.info()
     if before and before.house == house:
         return before
@@ -85,7 +85,7 @@ def read_table(ledger: Ledger, table: str, before: TableView | None = None) -> T
 
 
 def with_seats_for(seating: Seating, betting: list[str]) -> Seating:
-    """Each of `betting` gets a free seat or, failing that, the seat of someone who has no bet."""
+    """Give each betting player a free seat or, failing that, the seat of someone with no bet."""
     seats = list(seating)
     for player in betting:
         if player not in seats:

@@ -21,7 +21,7 @@ _SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
 
 
 def amount(cents: int, *, signed: bool = False) -> str:
-    """As a dealer says it: cents only where there are some."""
+    """Format an amount as a dealer says it, with cents only where there are some."""
     return format_money(cents, signed=signed).removesuffix(".00")
 
 
@@ -38,7 +38,7 @@ def limits(rules: Rules) -> str:
 
 
 def legal_keys(view: TableView) -> list[tuple[str, str]]:
-    """What moves the hand on from here: each key, and what it does."""
+    """The keys that are legal next, each with what it does."""
     rules, keys = view.table.rules, []
     typed = " CARD" * (rules.cards == "physical")
     if "ante" in view.actions:

@@ -31,7 +31,7 @@ def pairs(rows: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def table(heads: Row, rows: Sequence[Row], prose: int | None = None) -> Iterator[str]:
-    """The column `prose` wraps. Otherwise, a wide table is turned or cut in parts."""
+    """Lay out a table. The column `prose` wraps; without one, a wide table is turned or split."""
     grid = [[printable(cell) for cell in row] for row in (heads, *rows)]
     if prose is not None:
         yield from _grid(*_folded(grid, prose), ruled=True)
@@ -44,7 +44,7 @@ def table(heads: Row, rows: Sequence[Row], prose: int | None = None) -> Iterator
 
 
 def side_by_side(heads: Row, rows: Sequence[Row]) -> Iterator[str]:
-    """Four columns: a label, a text, a mark and another text. The two texts share the room."""
+    """Lay out a label, a text, a mark and another text. The two texts share the width."""
     labels = max(len(row[0]) for row in (heads, *rows))
     half = (terminal.width() - labels - 2 - 3 * len(_GAP)) // 2
     grid = [list(heads)]
@@ -59,7 +59,7 @@ def _too_wide(widths: list[int]) -> bool:
 
 
 def _folded(grid: list[list[str]], prose: int) -> tuple[list[list[str]], int]:
-    """Where the other columns do not fit by themselves, the last of them join the prose."""
+    """Move the last columns into the prose column, until the others fit the terminal."""
     texts, folded = [row.pop(prose) for row in grid], list[list[str]]()
     while len(grid[0]) > 1 and _too_wide(_widths(grid)):
         folded.insert(0, [row.pop() for row in grid])
@@ -73,7 +73,7 @@ def _folded(grid: list[list[str]], prose: int) -> tuple[list[list[str]], int]:
 
 
 def _parts(widths: list[int]) -> Iterator[slice]:
-    """Runs of columns that fit beside the first."""
+    """Yield each run of columns that fits beside the first column."""
     start, used = 1, widths[0]
     for index, width in enumerate(widths[1:], 1):
         if index > start and used + len(_GAP) + width > terminal.width():
@@ -116,7 +116,7 @@ def _pad(text: str, width: int, right: bool) -> str:
 
 
 def _cells(text: str) -> int:
-    """Some scripts take two columns for a character, and accents take none."""
+    """The width of text on a terminal, where some characters take two cells and accents none."""
     if text.isascii():
         return len(text)
     return sum((not combining(c)) + (east_asian_width(c) in "WF") for c in text)

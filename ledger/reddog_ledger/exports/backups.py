@@ -20,7 +20,7 @@ from reddog_schemas.answers.checks import Audit
 def back_up(db: Database, file: File, progress: Progress) -> Audit:
     _check_may_read_pins(db)
     try:
-        # For its owner alone, as it holds names and PIN hashes.
+        # Only its owner may read the backup, because it holds names and PIN hashes.
         with output(file, 0o600) as partial, sqlite_file.lay_out(Path(file), partial) as copy:
             return fill(copy, Stored(db), (), progress)
     except Flawed as flaw:
@@ -33,7 +33,10 @@ def back_up(db: Database, file: File, progress: Progress) -> Audit:
 def restoring(
     file: File, location: Location, kept: Sequence[Checkpoint], progress: Progress
 ) -> Iterator[tuple[Database, Audit, bool]]:
-    """The new ledger, its audit, and whether the file was a backup. It appears after the block."""
+    """Yield the new ledger, its audit, and whether the file was a backup.
+
+    The ledger appears at `location` only after the block has ended without an error.
+    """
     try:
         with _source(file) as source, create_database(location) as db:
             yield db, fill(db, source, kept, progress), isinstance(source, Stored)

@@ -12,7 +12,7 @@ from reddog_schemas.display import Chart
 WIDTH, HEIGHT = 900, 210
 LEFT, RIGHT, TOP, BOTTOM = 80, 890, 10, 172
 _LETTER = 7.5
-"""About how wide one is."""
+"""The approximate width of a letter."""
 _WIDEST_BAR = 44
 _LONGEST_LABEL = 19
 
@@ -51,7 +51,7 @@ class Plot(NamedTuple):
 
 
 def plot(section: Section, chart: Chart) -> Plot | None:
-    """None where there is nothing to see: only zeros, or a line of one point."""
+    """Lay out a chart, or return None if it would show only zeros or a line of one point."""
     figures = [section.column(name) for name in chart.figures]
     if chart.kind == "running total":
         figures = [(column, list(accumulate(values))) for column, values in figures]
@@ -72,7 +72,7 @@ def plot(section: Section, chart: Chart) -> Plot | None:
 
 
 def _upright(values: Sequence[float], unit: int) -> tuple[Scale, list[tuple[float, str]]]:
-    """A scale that takes in zero, ruled at round figures. `unit` is 100 for cents."""
+    """The vertical scale, which includes zero, and its round levels. `unit` is 100 for cents."""
     low, high = min([0, *values]), max([unit, *values])
     steps = (unit * digit * 10**power for power in count() for digit in (1, 2, 5))
     step: int = next(step for step in steps if (high - low) / step <= 6)
@@ -89,7 +89,7 @@ def _slots(number: int) -> list[float]:
 
 
 def _places(section: Section) -> list[float]:
-    """To scale, so that a day without play leaves its gap."""
+    """The horizontal positions, drawn to scale so that a day without play leaves a gap."""
     at = [key.toordinal() if isinstance(key, date) else key for key, *_ in section.rows]
     return [LEFT + (RIGHT - LEFT) * (each - at[0]) / (at[-1] - at[0]) for each in at]
 
@@ -101,7 +101,7 @@ def _points(across: Sequence[float], values: Sequence[float], y_of: Scale) -> st
 def _bars(
     column: Column, values: Sequence[Any], across: Sequence[float], y_of: Scale, index: int, of: int
 ) -> list[Bar]:
-    """One series of a group. What was not counted gets no bar, and zero gets a sliver."""
+    """The bars of one series. An uncounted figure gets no bar, and zero gets a thin one."""
     width = min(_WIDEST_BAR, 0.75 * (RIGHT - LEFT) / len(across) / of)
     return [
         Bar(
@@ -117,7 +117,7 @@ def _bars(
 
 
 def _labels(section: Section, chart: Chart, across: Sequence[float]) -> list[Label]:
-    """As many as have room."""
+    """As many labels for the horizontal axis as fit without overlapping."""
     names = filter(None, [section.columns[0].name, chart.second_label])
     texts = [map(column.text, values) for column, values in map(section.column, names)]
     labels, free_from = [], 0.0

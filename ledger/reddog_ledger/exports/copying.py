@@ -19,13 +19,13 @@ from reddog_schemas.record import NO_HASH, Record
 
 _MOST_DETAILS = 10
 _BATCH = 400
-"""Few enough for two values a record in one statement, on any build of SQLite."""
+"""A batch needs two SQL variables for each record, and old builds of SQLite allow only 999."""
 
 
 class Source(Protocol):
     @property
     def side_rows(self) -> Sequence[tuple[Table, list[Row]]]:
-        """What goes beside the log."""
+        """The rows of the tables that are kept beside the log, such as names and PIN hashes."""
 
     def bodies(self, progress: Progress) -> Iterator[bytes]: ...
 
@@ -34,7 +34,7 @@ class Source(Protocol):
 
 
 class Flawed(Exception):
-    """The log is not one to copy. Whoever asked says what that means for them."""
+    """The log is too damaged to copy. A backup and a restore each word this in their own way."""
 
     def __init__(self, fault: str, details: Sequence[str] = ()) -> None:
         super().__init__(fault + (":" if details else "."))
@@ -42,11 +42,11 @@ class Flawed(Exception):
 
 
 class Stored:
-    """A ledger or a backup, as it stood at one instant. Its tables may play on."""
+    """A ledger or a backup as it stood at one instant, even if play goes on in it."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        # The log only grows, so this one short read fixes all that the later ones will find.
+        # The log only grows, so noting its head now fixes what every later read will find.
         with db.reading():
             self._size = log.head(db).position
             self.side_rows = [(table, db.rows(table.select())) for table in side_tables.TABLES]
@@ -85,13 +85,14 @@ def fill(db: Database, source: Source, kept: Sequence[Checkpoint], progress: Pro
 
 
 def _chained(source: Source, progress: Progress) -> Iterator[log.Line]:
-    """Each line once the next has vouched for it, so that an edit is reported as an edit."""
+    """Yield a line only after checking the next one's link, so that an edit is reported as one."""
     held, link, bodies = None, NO_HASH, source.bodies(progress)
     for position, body in enumerate(bodies, 1):
         try:
             record = _decoded(source, position, body)
         except LedgerError:
-            # What looks like the work of a newer version is an edit, if the next line disowns it.
+            # A line that seems to be from a newer version was edited, if the next line's link
+            # differs.
             if (after := next(bodies, None)) and leaf_hash(body).hex().encode() not in after:
                 raise _broken_link(source, position + 1) from None
             raise
@@ -137,7 +138,7 @@ def _decoded(source: Source, position: int, body: bytes) -> Record:
 
 
 def _append(db: Database, source: Source, batch: list[log.Line]) -> None:
-    """The engine would refuse a stream's version that is taken, but could not say whose it was."""
+    """Append a batch, checking stream versions first, as the engine's error names no record."""
     firsts: dict[str, tuple[int, int]] = {}
     latest: dict[str, int] = {}
     clashes = []
@@ -165,5 +166,5 @@ def _located(source: Source, finding: Finding) -> str:
 
 
 def _half(progress: Progress, before: int) -> Progress:
-    """One bar for the copying and the audit, each of which counts in its own way."""
+    """Map the progress of the copy, or of the audit, onto its half of one bar."""
     return lambda done, total: progress(1_000 * before + 1_000 * done // max(total, 1), 2_000)

@@ -15,13 +15,13 @@ from reddog_ledger.text import first_fault, quoted
 from reddog_schemas.answers.evidence import Evidence
 
 MEGABYTES = 20
-# Evidence at its largest has fewer. More would only cost the parser time and memory.
+# The largest real evidence has fewer JSON values. The limit bounds the parser's time and memory.
 _MOST_VALUES = 700_000
 _IN_A_PAGE = '<pre id="reddog-evidence">'
 
 
 def as_json(evidence: Evidence) -> str:
-    """In ASCII, so that no change of encoding on the way can alter a record."""
+    """Write the evidence in ASCII, so that no change of encoding in transit can alter a record."""
     return json.dumps(evidence.model_dump(), indent=1) + "\n"
 
 

@@ -17,7 +17,7 @@ from reddog_schemas.answers.evidence import Evidence, Verification
 
 
 def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
-    """For evidence fresh from the ledger. `name` is the file's, for the command that checks it."""
+    """Render evidence that the ledger has just made. `name` is the file's name, for `verify`."""
     records = [log.decode(0, proved.line.encode()) for proved in evidence.records]
     exhibits = sort_exhibits(evidence.hand, records)
     house, rules = exhibits.opened, exhibits.rules
@@ -62,7 +62,7 @@ def _disputes(exhibits: Exhibits) -> list[Dispute]:
 
 
 def _verdict_in_plain_words(hand: Hand) -> str | None:
-    """For a settled hand that agrees with its replay, and a reader who has never met a seed."""
+    """Explain a settled hand that agrees with its replay, to a reader who knows no seeds."""
     if hand.status != "settled":
         return None
     paid = "Every bet was settled as the table's rules require."

@@ -33,8 +33,8 @@ _HEADINGS = {
 def write_journal(
     db: Database, out: IO[bytes], format: str, full: bool, progress: Progress
 ) -> log.Head:
-    # The daily figures are read in one view with the head. They wait in a file of their own,
-    # as hledger checks a day's balances against the transactions that stand above them.
+    # The daily figures are read in the same transaction as the head. They wait in a temporary file,
+    # because hledger checks a day's balances against the transactions above them.
     with TemporaryFile() as daily:
         with db.reading():
             books = Books(db)
@@ -57,7 +57,7 @@ def write_journal(
 
 
 def _days(db: Database, style: Style, *, summaries: bool) -> Iterator[str]:
-    # Worked back from the balances that the ledger shows, so that those are what is asserted.
+    # The opening balances are worked back from the ledger's, so that the journal asserts those.
     balances = Counter(accounts.closing_balances(db, date.min))
     for (stored,) in db.rows("SELECT DISTINCT day FROM totals ORDER BY day"):
         day, by_kind = date.fromisoformat(stored), defaultdict[str, dict[Account, int]](dict)
@@ -80,7 +80,7 @@ def _transaction(record: Record) -> Transaction | None:
 
 
 def _moved(gained: Gains) -> Gains:
-    """Debits first, as an accountant writes them."""
+    """Order the movements with debits first, as an accountant writes them."""
     in_order = sorted(gained.items(), key=lambda each: (each[1] > 0, each[0]))
     return {account: gain for account, gain in in_order if gain}
 

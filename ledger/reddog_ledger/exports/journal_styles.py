@@ -40,7 +40,7 @@ class Hledger(NamedTuple):
         yield from (f"account {_as_typed(account)}" for account in accounts)
 
     def transaction(self, entry: Transaction) -> Iterator[str]:
-        # hledger has no escapes: one of these would begin a comment, and the other end a payee.
+        # hledger has no escapes. A semicolon would begin a comment, and a bar would end the payee.
         words = printable(entry.words).replace(";", ",").replace("|", "/")
         yield from ("", f"{entry.day} * {f'({entry.position}) ' * bool(entry.position)}{words}")
         for account, gain in entry.gains.items():
@@ -70,7 +70,7 @@ class Beancount(NamedTuple):
 
     def assertions(self, day: date, closing: Gains) -> Iterator[str]:
         yield ""
-        # It checks at the start of a day, and lets a cent pass unless it is told not to.
+        # Beancount checks a balance at the start of a day, and by default tolerates a cent.
         for account, balance in closing.items():
             start = f"{day + ONE_DAY} balance {_respelled(account)}"
             yield _columns(start, balance, f"~ 0.00 {self.currency}")
@@ -97,8 +97,10 @@ def _as_typed(account: Account) -> str:
 
 @cache
 def _respelled(account: Account) -> str:
-    """Beancount takes a capital or a digit, then letters, digits and dashes. Other characters are
-    spelled by number, `a.b` as `A--2E-b`, so that two ids never share an account.
+    """Spell an account for Beancount, which takes a capital or digit, then letters, digits and -.
+
+    Other characters are spelled by number, `a.b` as `A--2E-b`, so that two ids never share an
+    account.
     """
     book, id = account
     capital = id[0].upper()

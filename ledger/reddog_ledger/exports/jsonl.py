@@ -29,7 +29,7 @@ _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\x
 def write_lines(
     db: Database, out: BinaryIO | None, progress: Progress
 ) -> tuple[log.Head, int | None]:
-    """The head, and where the chain first breaks. A broken log is still written, to be studied."""
+    """Write the log, even if broken, and return its head and where the chain first breaks."""
     with db.reading():
         head = log.head(db)
     link, broken = NO_HASH, None
@@ -51,8 +51,10 @@ def not_an_archive(file: File, why: str) -> BadInput:
 
 
 class Export:
-    """An export to restore from. What a transfer or an editor does to any text is undone: a
-    byte-order mark, UTF-16, other line ends, blank lines and space around a line.
+    """An export to restore from, read as it was before any transfer or editor touched it.
+
+    A byte-order mark, UTF-16, other line ends, blank lines and space around a line are all
+    accepted.
     """
 
     side_rows: Sequence[tuple[Table, list[Row]]] = ()
@@ -91,7 +93,7 @@ class Export:
         if start.startswith(sqlite_file.MARK):
             raise not_an_archive(self.file, "it is a pipe, and a backup must be a file on disk")
         encoding = _encoding_of(start)
-        # Bad bytes are let through, to be found in their own line and not in a block read ahead.
+        # Decoding never fails, so that a bad byte is reported on its own line, not an earlier one.
         errors = "replace" if encoding.startswith("utf-16") else "surrogateescape"
         text = io.TextIOWrapper(self._stream, encoding, errors)
         try:

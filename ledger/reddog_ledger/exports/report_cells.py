@@ -11,12 +11,12 @@ from reddog_schemas.answers.reports import Report
 
 Cell = str | int | float | Decimal | date | None
 
-# XML has no way to write these two, and a workbook that holds one does not open.
+# XML cannot hold these two characters, and a workbook with one in it does not open.
 _NOT_IN_XML = {0xFFFE: r"\ufffe", 0xFFFF: r"\uffff"}
 
 
 def cell(column: Column, value: Any) -> Cell:
-    """Money in whole units, a time as the house's clock read, and the rest as a number or text."""
+    """Convert a value for a spreadsheet: cents to whole units, and a time to the house's clock."""
     if value is None or isinstance(value, bool | str | tuple):
         return _text(column.text(value)) or None
     if column.is_money:
@@ -28,7 +28,7 @@ def cell(column: Column, value: Any) -> Cell:
 
 
 def summary(report: Report) -> Iterator[tuple[str, Column | None, Cell]]:
-    """All that is not in a section, as a label, a column if it is a fact, and a value."""
+    """Yield each value outside the sections, with its label and, for a fact, its column."""
     yield "Report", None, report.title
     yield "First day", None, report.day
     yield "Last day", None, report.last_day

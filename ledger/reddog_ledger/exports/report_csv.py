@@ -9,7 +9,7 @@ from reddog_ledger.reports.sections import sections
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Unit
 
-# Without it, Excel reads the file in the machine's old code page.
+# Without a byte-order mark, Excel reads the file in the machine's legacy code page.
 _BYTE_ORDER_MARK = "\ufeff"
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -31,7 +31,7 @@ def _head(title: str, unit: Unit | None) -> str:
 
 
 def _inert(value: Cell) -> Cell:
-    """Only text gets the apostrophe, so that a negative amount stays a number."""
+    """Put an apostrophe before text that could run as a formula. Numbers are left as they are."""
     if not isinstance(value, str):
         return value
     # A spreadsheet may trim a field, and some take a full-width sign for the plain one.

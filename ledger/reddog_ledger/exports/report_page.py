@@ -11,7 +11,7 @@ from reddog_ledger.reports.sections import Section
 from reddog_ledger.text import printable
 from reddog_schemas.answers.reports import Report
 
-# What fits across a sheet of paper held upright.
+# This many columns fit across a portrait page.
 _MOST_COLUMNS = 11
 _MOST_WHEN_TURNED = 6
 _MOST_WITH_PROSE = 7
@@ -55,7 +55,7 @@ def _needs_landscape(section: Section) -> bool:
 
 
 def _grids(section: Section) -> Iterator[Grid]:
-    """A section that is too wide is turned on its side, a few of its rows at a time."""
+    """Yield a section as one table or, if it is too wide, transposed a few rows at a time."""
     turned = len(section.columns) > _MOST_COLUMNS
     figures = [turned or section.is_figure(index) for index in range(len(section.columns))]
     heads = [

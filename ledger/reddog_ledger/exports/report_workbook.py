@@ -27,7 +27,7 @@ _PERCENT = "0.00%"
 _BOLD = Font(name="Calibri", size=11, bold=True)
 _SHADE = PatternFill("solid", fgColor="E8EAED")
 _FIGURES = Alignment(horizontal="right", vertical="top")
-# Clear of the filter's button.
+# The indent keeps a heading clear of its filter button.
 _OVER_FIGURES = Alignment(horizontal="right", vertical="top", indent=2)
 _WORDS = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1)
 
@@ -40,7 +40,7 @@ def save_workbook(report: Report, path: Path) -> None:
             raise Refused("too_long", cause, "Write it as .csv, or ask for fewer days.")
     book = Workbook(write_only=True)
     book.properties.title, book.properties.creator = report.title, "reddog"
-    # Packed in memory, as openpyxl prints tracebacks for what a full disk makes it leave open.
+    # The workbook is packed in memory, because openpyxl prints tracebacks when a disk is full.
     packed = BytesIO()
     try:
         _add_summary(book, report)
@@ -83,7 +83,7 @@ def _add_section(book: Workbook, section: Section) -> None:
             for each in row:
                 each.font = _BOLD
         _append(sheet, number, row)
-    # Without the totals, so that sorting leaves them at the foot.
+    # The filter leaves out the totals, so that sorting keeps them at the bottom.
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(section.rows) + 1}"
 
 
@@ -99,7 +99,7 @@ def _sheet(book: Workbook, title: str, widths: Sequence[int]) -> Any:
 
 
 def _append(sheet: Any, number: int, row: list[Any]) -> None:
-    """Not every program makes a row taller for text that wraps."""
+    """Append a row and set its height, because some programs do not grow a row for wrapped text."""
     texts = (each.value for each in row if isinstance(each.value, str))
     lines = max(
         (sum(len(part) // _WRAPS_AT + 1 for part in t.splitlines()) for t in texts), default=1

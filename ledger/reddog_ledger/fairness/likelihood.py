@@ -12,7 +12,7 @@ from math import ceil, exp, log, sqrt
 Chances = tuple[tuple[int, float], ...]
 """Each value that a result can have, with its chance."""
 
-# Each list halves from a tilt that suits a blatant cheat to one that suits a patient one.
+# The tilts halve from one that detects blatant cheating to one that detects slight cheating.
 ONLY_MORE = tuple(2.0**-power for power in range(-2, 9))
 MORE_OR_FEWER = tuple(sign * tilt for tilt in ONLY_MORE for sign in (1, -1))
 CENTS_EITHER_WAY = tuple(sign * 2.0**-power for power in range(2, 30) for sign in (1, -1))
@@ -33,7 +33,7 @@ class Tally:
         self._kinds = Counter[tuple[Chances, float]]()
 
     def add(self, chances: Chances, value: int, weight: float = 1, times: int = 1) -> None:
-        """The weight, such as a stake, must have been fixed before the value was known."""
+        """Add a result. Its weight, such as a stake, must have been fixed before it was known."""
         self.actual += times * weight * value
         self._kinds[chances, weight] += times
 
@@ -50,7 +50,7 @@ class Tally:
         return sqrt(sum(n * weight**2 * moments(of)[1] for (of, weight), n in self._kinds.items()))
 
     def evidence(self, tilts: Sequence[float]) -> float:
-        """As a logarithm."""
+        """The logarithm of the likelihood ratio, averaged over the tilts."""
         return average([tilt * self.actual - self._cumulant(tilt) for tilt in tilts])
 
     def _cumulant(self, tilt: float) -> float:
@@ -67,12 +67,12 @@ def moments(chances: Chances) -> tuple[float, float]:
 
 
 def average(evidence: Sequence[float]) -> float:
-    """The mean of several ratios is one test, however they depend on each other."""
+    """Combine several ratios by their mean, which is one valid test even if they are dependent."""
     return _log_mean([(each, 1 / len(evidence)) for each in evidence])
 
 
 def p_value(evidence: float, tests: int) -> float:
-    """Allowing for the number of tests (Bonferroni), and rounded up so that it stays a bound."""
+    """The p-value, corrected for the number of tests (Bonferroni) and rounded up as a bound."""
     bound = exp(min(0, log(tests) - evidence))
     return max(1, ceil(bound * _P_STEPS)) / _P_STEPS
 

@@ -1,4 +1,4 @@
-"""What the fairness report keeps of each hand as it passes: tallies, and a thinning win curve."""
+"""What the fairness report keeps of each hand: tallies, and a sample of the win curve."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -69,7 +69,7 @@ class Tallies:
             self.good_spreads[table].add(odds.good_spread, spread in odds.good)
         for seat in seats:
             if seat.raised and spread > 0:
-                # By its size, so that token raises cannot hide the ones that are meant.
+                # A raise is weighted by its size, so that token raises cannot hide the real ones.
                 share = round(seat.raised / seat.ante, 1)
                 self.raises[seat.player].add(odds.win[spread], net > 0, share)
             # The log does not say which seat gave the cut, so it counts for each.
@@ -77,7 +77,7 @@ class Tallies:
                 self.cuts[seat.player].add(odds.whole_hand, net)
 
     def voided(self, staff: Iterable[str], rules: Rules, cards: Sequence[Card]) -> None:
-        """`cards` are the first two, and the third if anyone can know it."""
+        """Tally a void. `cards` are the first two, and the third if anyone can know it."""
         odds, spread = _odds(rules), spread_of(cards)
         for person in set(staff):
             if spread > 0:
@@ -86,7 +86,7 @@ class Tallies:
                 self.voided_wins[person].add(odds.win[spread], net_per_unit(rules, cards) > 0)
 
     def ranks(self, table: str) -> dict[str, Tally]:
-        """Each card is a trial for each rank, with the chance that the cards before it left."""
+        """Tally each card as a trial for each rank, at the chance that the cards before it left."""
         drawn = Counter[tuple[int, str, str]]()
         for (decks, dealt), times in self._dealt[table].items():
             for index, rank in enumerate(dealt):
@@ -120,7 +120,7 @@ class Tallies:
 
 class _Odds(NamedTuple):
     net: dict[int, Chances]
-    """By spread: what each unit staked wins or loses."""
+    """What each unit staked wins or loses, for each spread."""
     win: dict[int, Chances]
     good: frozenset[int]
     """The spreads that favour the players."""

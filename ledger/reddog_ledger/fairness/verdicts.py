@@ -14,10 +14,10 @@ from reddog_schemas.answers.fairness import CountTest, RankCount, Verdict, WinSo
 FALSE_ALARMS = 0.01
 BAND = 1.96
 """Standard deviations on each side of the expected win."""
-# With fewer than these, a quiet result says little. A flag is sound with any number.
+# Below these counts, a test that finds nothing says little. A flag is sound at any count.
 ENOUGH_HANDS = 100
 ENOUGH_CHOICES = 30
-# It has a space, so it is no table's id.
+# This label has a space in it, so it cannot be a table's id.
 ALL_TABLES = "All tables"
 
 
@@ -135,7 +135,7 @@ def _tests(
 
 
 def _rank_tests(seen: Tallies) -> Iterator[_Test]:
-    """One for each table, over all thirteen ranks. It shows the rank that stands out most."""
+    """Yield one test of all ranks for each table, showing the rank that stands out most."""
     for table, hands in seen.hands.items():
         tallies = seen.ranks(table)
         evidence = {rank: tally.evidence(MORE_OR_FEWER) for rank, tally in tallies.items()}

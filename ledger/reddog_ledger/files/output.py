@@ -17,14 +17,14 @@ _KEY_ENDINGS = tuple(f".{purpose}-key" for purpose in keys.PURPOSES)
 
 @contextmanager
 def output(file: File, mode: int = 0o666) -> Iterator[Path]:
-    """A path to write to, which becomes the file if the block ends well."""
+    """Yield a temporary path, which replaces the file if the block ends without an error."""
     try:
         target = _writable(file)
         with partial_file(target, mode) as partial:
             if target.exists():
                 partial.chmod(target.stat().st_mode & mode | 0o600)
             yield partial
-            # Asked again, as a ledger may have taken the name while a long export ran.
+            # The name is checked again, as a ledger may have taken it while a long export ran.
             place_over(partial, _writable(target))
     except OSError as error:
         raise Unusable(
@@ -40,7 +40,7 @@ def write_text(file: File, text: str) -> None:
 
 
 def _writable(file: File) -> Path:
-    """Where the name leads through any links, if that may be written."""
+    """Resolve any links in the name, and refuse a target that must not be overwritten."""
     typed, target = Path(file), Path(os.path.realpath(file))
     special = os.fspath(file).endswith(os.sep) or (os.path.lexists(target) and not target.is_file())
     if special or _is_standard_stream(typed):
@@ -54,7 +54,7 @@ def _writable(file: File) -> Path:
 
 
 def _is_standard_stream(path: Path) -> bool:
-    """/dev/stdout can lead to a plain file, which a shell is appending to."""
+    """Whether the path is stdout or stderr, which can be a plain file that a shell appends to."""
     for descriptor in (1, 2):
         with suppress(OSError):
             if os.path.samestat(path.stat(), os.fstat(descriptor)):
@@ -63,8 +63,8 @@ def _is_standard_stream(path: Path) -> bool:
 
 
 def _is_reserved(path: Path) -> bool:
-    """A name that a ledger would take for one of its own files, whether or not it is in use."""
-    name = path.name.lower()  # some file systems do not tell the cases apart
+    """Whether a ledger would take this name for one of its own files, in use or not."""
+    name = path.name.lower()  # Some file systems ignore letter case.
     return name.endswith(_KEY_ENDINGS) or any(
         name.endswith(ending) and sqlite_file.holds_database(Path(str(path)[: -len(ending)]))
         for ending in sqlite_file.COMPANIONS

@@ -24,7 +24,7 @@ class Checkpoint(NamedTuple):
     note: Note
 
     def is_signed_by_any(self, public_keys: Iterable[str]) -> bool:
-        """A key that is damaged has signed nothing."""
+        """Whether any of the keys signed this checkpoint. A malformed key is skipped."""
         for text in public_keys:
             with suppress(BadInput):
                 if self.note.is_signed_by(parse_key(text)):

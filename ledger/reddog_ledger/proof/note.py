@@ -34,7 +34,7 @@ class VerifierKey(NamedTuple):
 class Note(NamedTuple):
     text: str
     signatures: tuple[tuple[str, bytes], ...]
-    """A key's name, and its id followed by the signature."""
+    """Each signature is a key's name, and then the key's id joined to the signature's bytes."""
 
     def is_signed_by(self, key: VerifierKey) -> bool:
         public = Ed25519PublicKey.from_public_bytes(key.public)
@@ -100,7 +100,7 @@ def to_base64(raw: bytes) -> str:
 
 
 def from_base64(text: str) -> bytes:
-    """Empty unless the text is the one true spelling of some bytes."""
+    """Decode base64, or return no bytes if the text is not in its one canonical form."""
     try:
         raw = b64decode(text, validate=True)
     except ValueError:

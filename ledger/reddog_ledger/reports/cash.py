@@ -64,7 +64,7 @@ def _amended_days(books: Books, first: date, last: date) -> list[date]:
 
 
 def crossing_warnings(books: Books, record: Record) -> list[str]:
-    """For the cashier, at the transaction that makes a player's day reportable."""
+    """Warn the cashier at the transaction that makes a player's day reportable."""
     event = record.event
     if not (event.type == "BoughtIn" or event.type == "CashedOut") or event.tender != "cash":
         return []

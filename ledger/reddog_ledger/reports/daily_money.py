@@ -49,7 +49,7 @@ class Money(NamedTuple):
         )
 
     def players(self) -> tuple[PlayerDay, ...]:
-        """Everyone who moved money, or held any."""
+        """One line for each player who moved money or held any."""
         held = (account for account, balance in self.closing.items() if balance)
         names = {name for book, name in (*self.change, *held) if book in ("bankroll", "stakes")}
         return tuple(map(self._player, sorted(names, key=natural_order)))
@@ -74,7 +74,7 @@ class Money(NamedTuple):
     def trial_balance(self) -> tuple[AccountDay, ...]:
         lines = []
         for book in get_args(Book):
-            # An account that gave is in debit: the cage holds the cash for the chips it gave out.
+            # An account that gave money is in debit. The cage, for one, holds cash for its chips.
             closing = -sum(amount for (of, _), amount in self.closing.items() if of == book)
             change = -sum(amount for (of, _), amount in self.change.items() if of == book)
             if closing or change:
@@ -90,7 +90,7 @@ class Money(NamedTuple):
 
 
 def prior_day_items(books: Books, first: date, last: date) -> tuple[PriorDayItem, ...]:
-    """Each record that moved a closed day's money, then what became of that day's counts."""
+    """List each record that moved a closed day's money, then the changes to that day's counts."""
     items = []
     for record in map(books.record, accounts.prior_day_positions(books.db, first, last)):
         if record.prior_day and record.event.type not in ("AntePlaced", "Raised"):

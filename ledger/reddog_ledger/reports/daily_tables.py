@@ -59,7 +59,7 @@ def _table(books: Books, name: str, play: Sequence[Play], counted: Sequence[Coun
 
 
 def period_lines(counted: Sequence[Counted]) -> tuple[PeriodLine, ...]:
-    """Each apart, since one shift's shortage can hide behind another's overage."""
+    """One line for each period, since one shift's shortage can hide behind another's overage."""
     lines = []
     for each in sorted(counted, key=lambda each: natural_order(each.period.table)):
         period, figures = each.period, each.figures
@@ -116,7 +116,7 @@ def slips(books: Books, first: date, last: date) -> tuple[SlipLine, ...]:
 
 
 def to_date(books: Books, day: date) -> tuple[ToDate, ...]:
-    """With what was amended up to this day, so that a closed day's lines stay as they were."""
+    """The totals to date, without later amendments, so that a closed day's lines never change."""
     db, new_year, lines = books.db, day.replace(month=1, day=1), []
     year = days.counted(db, periods.of_days(db, new_year, day), counts_only=True)
     for span, start in (("month", day.replace(day=1)), ("year", new_year)):
@@ -146,7 +146,7 @@ def _play_figures(books: Books, play: Iterable[Play]) -> dict[str, int]:
         "antes": sum(row.antes for row in own),
         "raises": sum(row.raises for row in own),
         "win": sum(row.win for row in own),
-        # Rounded row by row, so that the tables, the dealers and the days all add up to one sum.
+        # Each row is rounded, so that the tables, the dealers and the days all add up to one sum.
         "theoretical_win": sum(map(round, expected)),
     }
 

@@ -17,7 +17,7 @@ from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence, ProvedLine, S
 
 
 def signed_now(books: Books, hand: str, since: str | None) -> Evidence:
-    """Needs the write lock and the signing key."""
+    """Gather evidence under a new checkpoint. This needs the write lock and the signing key."""
     id, positions = _what_belongs(books, hand)
     secret, note = checkpoints.signing_secret(books), checkpoints.checkpoint(books)
     signed = parse_checkpoint(note)
@@ -26,7 +26,7 @@ def signed_now(books: Books, hand: str, since: str | None) -> Evidence:
 
 
 def signed_before(books: Books, hand: str, since: str | None) -> Evidence | None:
-    """For a copy that cannot sign: from its last checkpoint, if that covers the whole hand."""
+    """Gather evidence without the signing key, if the last checkpoint covers the whole hand."""
     id, positions = _what_belongs(books, hand)
     note = side_tables.last_checkpoint(books.db)
     if note is None or parse_checkpoint(note).size < positions[-1] or books.hand(id).is_open:
@@ -50,7 +50,7 @@ def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
 
 
 def _mispayments(books: Books, hand: str) -> Iterator[int]:
-    """A paper hand is posted as the rules pay it. What the sheet said instead follows at once."""
+    """Yield the positions of the records that say a paper hand was paid against the rules."""
     for settled in books.hand_records(hand):
         if settled.paper and settled.event.type == "Settled":
             for position in range(settled.position + 1, books.head.position + 1):
@@ -86,7 +86,7 @@ def _evidence(
 
 
 def _not_as_signed(books: Books, position: int, size: int) -> CheckFailed:
-    """A proof hashes the record's own block and the last one, so the change may be in either."""
+    """Name the edited record, if it is in either block that a proof hashes: its own or the last."""
     starts = [index - index % tree.BLOCK for index in (position - 1, size - 1)]
     edited = (checkpoints.first_edited(books.db, start, start + tree.BLOCK) for start in starts)
     cause = f"The log around record {position} is not the one that was signed."

@@ -41,7 +41,7 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
 
 
 def _back_dated(books: Books, first: date, last: date) -> Iterator[Record]:
-    """What was entered in these days, and counts on an earlier one that was still open."""
+    """Yield the records entered in these days that count on an earlier day that was still open."""
     day_of, since = books.house.calendar.day_of, date.min
     for day, position in reversed(notable.closes(books.db).items()):
         if day < first and day_of(books.record(position).at) < first:
@@ -60,7 +60,7 @@ def _event_line(books: Books, record: Record) -> ExceptionLine:
 
 
 def _variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
-    """Each is put to the count that ended its period or, failing that, began it."""
+    """Yield the variances, each listed at the count that ended its period, or else began it."""
     closes = notable.closes(books.db)
     for day, period, what, amount in _differences(books.db, first, last):
         close = closes.get(day, books.head.position)

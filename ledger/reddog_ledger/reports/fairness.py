@@ -1,4 +1,4 @@
-"""The fairness report: each finished hand is read once, added to the tallies, and let go."""
+"""The fairness report. Each finished hand is read once and tallied, so memory stays flat."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -25,7 +25,7 @@ _HANDS_IN_A_READ = 1_000
 
 
 def fairness_report(books: Books, first: date, last: date, progress: Progress) -> FairnessReport:
-    """Call it outside a transaction. It reads in many short ones, which hold nothing up."""
+    """Call this outside a transaction. It reads in many short ones, so that no writer waits."""
     seen, voided = Tallies(), list[VoidedHand]()
     with books.db.reading():
         local = books.house.calendar.local
@@ -60,7 +60,7 @@ def fairness_report(books: Books, first: date, last: date, progress: Progress) -
 def _hands(
     books: Books, first: date, last: date, progress: Progress
 ) -> Iterator[tuple[Hand, Sequence[Record]]]:
-    """In order of time, and as they stood on the last day, so that a closed range never changes."""
+    """Yield hands in time order, as they stood on the last day, so a closed range never changes."""
     db = books.db
     with db.reading():
         day, end = max(first, days.first_day(db, books.record(1).day)), min(last, books.today)
@@ -88,7 +88,7 @@ def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
 
 
 def _known_cards(hand: Hand) -> Sequence[Card]:
-    """The seed that a void reveals shows what was still to come."""
+    """The cards of a hand, including those that a void's revealed seed shows were to come."""
     if hand.seed is None:
         return hand.cards
     cards = top_cards(bytes.fromhex(hand.seed), hand.cut or "", hand.rules.decks)

@@ -93,7 +93,7 @@ def story(books: Books, id: str) -> HandStory:
 
 
 def hand_line(books: Books, row: HandRow) -> HandLine:
-    # The index learns the cards and seats when a hand is settled, so the others are read whole.
+    # The index holds cards and seats only for settled hands, so the others come from the log.
     unsettled = books.hand(row.id) if row.result in ("open", "void") else None
     return HandLine(
         hand=row.id,

@@ -1,4 +1,4 @@
-"""What every report says of itself."""
+"""The heading that every report shares: its days, status, currency and notes."""
 
 from datetime import date
 from typing import Any

@@ -23,7 +23,7 @@ def entry(books: Books, record: Record) -> Entry:
 
 
 def receipt(books: Books, record: Record) -> Receipt:
-    """The fullest kind that the record allows."""
+    """Make the most detailed kind of receipt that the record allows."""
     event = record.event.original if record.event.type == "Reversed" else record.event
     if event.type == "SlipEntered":
         return table_receipt(books, record)

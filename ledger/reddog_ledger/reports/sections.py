@@ -30,7 +30,7 @@ class Column(NamedTuple):
     unit: Unit | None
     default: object
     decimals: int
-    """How many to show of a figure that is not whole."""
+    """The decimal places to show of a figure that is not whole."""
 
     @property
     def is_money(self) -> bool:
@@ -76,7 +76,7 @@ class Section(NamedTuple):
         return self.columns[index], [row[index] for row in self.rows]
 
     def trimmed(self) -> "Section":
-        """For a reader: without the columns that hold only their default, or nothing."""
+        """The section without the columns that hold only their default, or nothing."""
         return self.without(
             {
                 column.name
@@ -109,7 +109,7 @@ def facts(report: Report) -> list[tuple[Column, Any]]:
 
 
 def notable_facts(report: Report) -> list[tuple[str, str]]:
-    """For a reader: each title and its text, without what is blank or only a default."""
+    """Each fact's title and text, leaving out those that are blank or only a default."""
     texts = ((c.title, c.text(value)) for c, value in facts(report) if value != c.default)
     return [(title, text) for title, text in texts if text]
 
@@ -148,7 +148,7 @@ def columns(shape: type[Shape]) -> list[Column]:
 
 
 def _totals(rows: list[tuple[Any, ...]]) -> tuple[Any, ...]:
-    """Whole numbers add up. Ratios, days and names do not."""
+    """The row of totals. Whole numbers are summed, while ratios, days and names are left blank."""
     _, *figures = zip(*rows, strict=True)
     add_up = (not any(isinstance(v, float | str | date) for v in values) for values in figures)
     return "Total", *(total(v) if adds else None for v, adds in zip(figures, add_up, strict=True))

@@ -45,7 +45,7 @@ def statement(books: Books, player: str, first: date, last: date) -> Statement:
 
 
 def _own_part(event: Event, player: str) -> str:
-    """A statement goes to the player, so it tells nothing of the other seats."""
+    """Describe only this player's part in an event, as a statement must not show other seats."""
     match event.type:
         case "Settled" | "HandCorrected":
             net = sum(seat.net for seat in event.seats if seat.player == player)

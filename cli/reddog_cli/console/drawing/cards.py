@@ -22,7 +22,7 @@ _PLACES = ((0, "first"), (2, "third"), (1, "second"))
 
 
 def upper_half(view: TableView, typed: Sequence[Card], width: int) -> list[Text]:
-    """`typed` are cards that Enter has not yet committed."""
+    """Draw the cards and their meaning. `typed` are cards that Enter has not yet committed."""
     shown = view.hand.cards if view.hand else ()
     cards = (*shown, *typed)
     columns = (
@@ -39,7 +39,7 @@ def upper_half(view: TableView, typed: Sequence[Card], width: int) -> list[Text]
 
 
 def proof(view: TableView) -> list[Text]:
-    """Two lines: what the house has promised, and then the player's cut or the revealed seed."""
+    """Draw two lines: the commitment, and then the player's cut or the revealed seed."""
     hand = view.hand
     if not (hand and hand.commitment):
         seeded = view.table.rules.cards == "seeded"

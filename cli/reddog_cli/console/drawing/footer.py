@@ -1,4 +1,4 @@
-"""The dealer's edge of the table: the last reply, the line being typed, and the keys."""
+"""The bottom of the screen: the last reply, the line being typed, and the keys."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ _MEASURING_CONSOLE = Console()
 
 
 def footer(shift: Shift, editor: LineEditor, reply: Reply, width: int) -> list[Text]:
-    """Its first line is empty, unless a long reply needs it."""
+    """Draw the footer. Its first line is empty, unless a long reply needs it."""
     return [*_message(shift, reply, width), _prompt(shift, editor, width), *_keys(shift, editor)]
 
 

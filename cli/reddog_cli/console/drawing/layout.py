@@ -17,7 +17,7 @@ COLUMNS, ROWS = 80, 24
 
 
 def draw(shift: Shift, editor: LineEditor, reply: Reply, columns: int, rows: int) -> list[Text]:
-    """Exactly `rows` lines of `columns` cells."""
+    """Draw the screen as exactly `rows` lines of `columns` cells."""
     width, height = max(columns - 2, 20), max(rows - 1 - footer.HEIGHT, 0)
     if columns < COLUMNS or rows < ROWS:
         middle = _page([f"The table needs {COLUMNS}×{ROWS}: enlarge the window."], width, height)

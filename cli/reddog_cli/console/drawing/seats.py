@@ -1,4 +1,4 @@
-"""The seven seats. A figure is shown whole or not at all: ids and chips give way first."""
+"""The seven seats. On a narrow screen ids and chips are shortened, but a figure is never cut."""
 
 from collections.abc import Collection
 
@@ -20,7 +20,7 @@ _MORE_CHIPS = Text("see look", styles.GOLD)
 
 
 def seats(view: TableView, named: Collection[str], width: int) -> list[Text]:
-    """`named` are the players whom the line being typed is about."""
+    """Draw the seats, and mark the players in `named`, whom the line being typed is about."""
     figures = [_figures(view, player) for player in view.seating]
     chips = [_chips(view, player) for player in view.seating]
     widths = {

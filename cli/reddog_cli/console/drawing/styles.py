@@ -26,7 +26,7 @@ OTHER_CHIP = "#ffffff on #6f3fa8"
 
 
 def shortened(text: str, width: int) -> str:
-    """The middle goes, because long ids tend to differ at the end."""
+    """Shorten text by cutting its middle, because long ids tend to differ at the end."""
     text = printable(text)
     if cell_len(text) <= width:
         return text
