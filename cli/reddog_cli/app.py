@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from reddog_cli import terminal
 from reddog_cli.main import INTERRUPTED
-from reddog_ledger import BadInput, LedgerError, Unusable
+from reddog_ledger import BadInput, LedgerError, NextStep, Unusable
 from reddog_ledger.display import quoted
 
 # Only the module of the command that was typed is imported.
@@ -105,7 +105,8 @@ def _unexpected(error: Exception) -> LedgerError:
     return Unusable(
         "unexpected_fault",
         f"The command stopped at something unexpected ({type(error).__name__}, {module}:{line}).",
-        "Run reddog audit. If it finds nothing, this is a fault in reddog: please report it.",
+        "If an audit finds nothing, this is a fault in reddog: please report it.",
+        steps=[NextStep("audit")],
     )
 
 
@@ -126,15 +127,24 @@ def _not_understood(usage: typer.TyperException, arguments: Sequence[str]) -> Ba
         cause = f"{quoted(negative[0])} is not an amount: it is negative."
         return BadInput("bad_amount", cause, "Write it like 25, 25.50 or 1,000.")
     path = getattr(getattr(usage, "ctx", None), "command_path", "reddog")
-    return BadInput("bad_usage", said + "." * (said[-1:] not in ".?"), f"See: {path} --help")
+    command = path.partition(" ")[2]
+    see = NextStep(command, ("--help",), "See") if command else NextStep("--help", (), "See")
+    return BadInput("bad_usage", said + "." * (said[-1:] not in ".?"), steps=[see])
 
 
 def _report(error: LedgerError, arguments: Sequence[str]) -> LedgerError:
     if "--json" in arguments:
-        details = {"details": error.details} if error.details else {}
-        terminal.warn(
-            [json.dumps({"error": {"code": error.code, "message": str(error)} | details})]
-        )
+        terminal.warn([json.dumps({"error": _as_json(error)})])
     else:
         terminal.warn(filter(None, [error.cause, *error.details, error.advice]))
     return error
+
+
+def _as_json(error: LedgerError) -> dict[str, object]:
+    optional = {
+        "details": error.details,
+        "next": [step._asdict() for step in error.steps],
+        "figures": error.figures,
+    }
+    present = {name: value for name, value in optional.items() if value}
+    return {"code": error.code, "message": str(error), **present}

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
+from reddog_ledger.errors import BadInput, in_a_shell
 from reddog_ledger.game import rules as rulebook
-from reddog_ledger.game.cards import RANK, RANKS, format_cards
-from reddog_ledger.game.play import next_step
+from reddog_ledger.game.cards import RANK, RANKS, format_cards, parse_card
+from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import in_chips, spread_in_words
 from reddog_ledger.rules.describe import rules_in_words
 from reddog_ledger.text import printable, quoted
@@ -63,6 +64,9 @@ class ReportText(NamedTuple):
 
 def meaning_of_cards(rules: Rules, cards: Sequence[Card]) -> CardsMeaning:
     """Read two or three cards without dealing them. Cards that the shoe cannot hold are refused."""
+    if len(cards) not in (2, 3):
+        raise BadInput("wrong_cards", "A hand has two or three cards.", "Check the cards.")
+    cards = [parse_card(card) for card in cards]
     rulebook.check_shoe(rules, cards)
     spread = rulebook.spread_of(cards)
     low, high = sorted(RANK[card] for card in cards[:2])
@@ -78,7 +82,7 @@ def meaning_of_cards(rules: Rules, cards: Sequence[Card]) -> CardsMeaning:
 
 def next_commands(table: str, rules: Rules, actions: Sequence[str]) -> str:
     """The shell commands for a hand's `next` actions, like `Next: reddog draw T1 CARD`."""
-    return next_step(table, rules, actions)
+    return in_a_shell(next_steps(table, rules, actions))
 
 
 def report_text(report: "Report") -> ReportText:

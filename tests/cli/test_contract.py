@@ -128,3 +128,17 @@ def test_the_demo_is_sound_and_safe_to_run_twice(reddog):
     assert (tour["report"]["status"], tour["report"]["over_short"]) == ("closed", -5_00)
     assert len(reddog.json("dispute list")["disputes"]) == 1
     assert reddog.json("hand list --outcome void")["hands"]
+
+
+def test_a_json_error_gives_its_next_step_and_figures_only_when_it_has_them(ledger, reddog):
+    def error_of(line):
+        return json.loads(reddog.attempt(f"{line} --json").err)["error"]
+
+    short = error_of("tip T1 ann 2,000")
+    assert [(s["command"], s["operands"]) for s in short["next"]] == [("buy-in", ["ann", "AMOUNT"])]
+    assert short["message"].endswith("reddog buy-in ann AMOUNT")
+    assert {1_000_00, 2_000_00} <= set(short["figures"].values())
+    assert error_of("table open")["next"] == [
+        {"command": "table open", "operands": ["--help"], "purpose": "See"}
+    ]
+    assert set(error_of("buy-in ann 1e3")) == {"code", "message"}

@@ -8,7 +8,7 @@ from reddog_cli.command import command, group
 from reddog_cli.options import Table, argument, count_from, day_of, option, position_of
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import receipts as show
-from reddog_ledger import Approver, BadInput, Ledger, RuleChanges
+from reddog_ledger import Approver, BadInput, Ledger, NextStep, RuleChanges
 from reddog_ledger.parsing import parse_number
 from reddog_schemas.answers.receipts import Receipt, Tables
 
@@ -77,7 +77,7 @@ def count(
         return ledger.count_tray(table, tray, day=day_of(day), ref=ref)
     if replaces is None or reason is None or day:
         cause = "A count is replaced with --replaces and --reason, and keeps its day."
-        raise BadInput("bad_usage", cause, "See: reddog table count --help")
+        raise BadInput("bad_usage", cause, steps=[NextStep("table count", ("--help",), "See")])
     position = parse_number(replaces, "position")
     return ledger.recount_tray(
         table, tray, replaces=position, reason=reason, approver=approver, ref=ref

@@ -10,7 +10,7 @@ from reddog_cli.console.refs import Refs
 from reddog_cli.console.replies import Dialogue, Question, Reply, refusal
 from reddog_cli.console.table_view import read_table
 from reddog_cli.console.verbs import help_page
-from reddog_ledger import Ledger, LedgerError, Refused
+from reddog_ledger import Ledger, LedgerError, NextStep, Refused
 
 
 class Shift:
@@ -24,7 +24,8 @@ class Shift:
         self._dialogue: Dialogue | None = None
         if not self.view.table.open:
             name = self.view.table.table
-            raise Refused("table_closed", f"{name} is closed.", f"Next: reddog table open {name}")
+            reopen = NextStep("table open", (name,))
+            raise Refused("table_closed", f"{name} is closed.", steps=[reopen])
 
     def ask_for_sign_in(self) -> None:
         """Lock the console, if staff controls are on and nobody has given a PIN."""

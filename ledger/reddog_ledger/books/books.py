@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from reddog_ledger import clock
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import Refused, step
 from reddog_ledger.game.hand import Hand, begin, evolve, hand_id, parse_hand_id
 from reddog_ledger.projections import hands
 from reddog_ledger.rules import streams
@@ -123,7 +123,7 @@ class Books:
         if records := self.stream(streams.player(id)):
             return fold_player(records)
         known = [player.id for player in self.players()]
-        raise _unknown("player", id, known, "To add them: reddog player add")
+        raise _unknown("player", id, known, "player add", "To add them")
 
     def players(self) -> list[Player]:
         return [fold_player(self.stream(name)) for name in self._under(streams.PLAYERS)]
@@ -132,7 +132,7 @@ class Books:
         if records := self.stream(streams.staff(id)):
             return fold_staff(records)
         known = [staff.id for staff in self.all_staff()]
-        raise _unknown("staff", id, known, "A manager can add them: reddog staff add")
+        raise _unknown("staff", id, known, "staff add", "A manager can add them")
 
     def all_staff(self) -> list[Staff]:
         return [fold_staff(self.stream(name)) for name in self._under(streams.STAFF)]
@@ -141,7 +141,7 @@ class Books:
         if last := self.last(streams.table(id)):
             return _table_state(last)
         known = [table.table for table in self.tables()]
-        raise _unknown("table", id, known, "To open it: reddog table open")
+        raise _unknown("table", id, known, "table open", "To open it")
 
     def tables(self) -> list[TableState]:
         return [_table_state(last) for last in map(self.last, self._under(streams.TABLES)) if last]
@@ -226,7 +226,8 @@ def _table_state(record: Record) -> TableState:
     raise log.damaged(f"Record {record.position} should hold a table's rules, and does not.")
 
 
-def _unknown(what: str, typed: str, known: list[str], to_add: str) -> Refused:
+def _unknown(what: str, typed: str, known: list[str], command: str, purpose: str) -> Refused:
     id = parse_id(typed, what)
     cause = f"There is no {what} {id}."
-    return Refused(f"unknown_{what}", cause, f"{near_match(id, known)}{to_add} {id}")
+    steps = [step(command, id, purpose=purpose)]
+    return Refused(f"unknown_{what}", cause, near_match(id, known).strip(), steps=steps)

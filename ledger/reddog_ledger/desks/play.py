@@ -141,4 +141,4 @@ def _check_cards(hand: Hand, typed: Sequence[Card], action: str, on_physical: in
     if len(typed) != (0 if seeded else on_physical):
         needs = "takes no typed cards" if seeded else f"needs {on_physical} typed"
         cause = f"{hand.table} deals {hand.rules.cards} cards, so {action} {needs}."
-        raise Refused("wrong_cards", cause, play.next_step(hand.table, hand.rules, [action]))
+        raise Refused("wrong_cards", cause, steps=play.next_steps(hand.table, hand.rules, [action]))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from reddog_ledger.errors import CheckFailed, Unusable
+from reddog_ledger.errors import CheckFailed, Unusable, step
 from reddog_ledger.exports.copying import Flawed, Source, Stored, fill
 from reddog_ledger.exports.jsonl import UNREADABLE, Export, not_an_archive
 from reddog_ledger.files.output import File, output
@@ -25,8 +25,10 @@ def back_up(db: Database, file: File, progress: Progress) -> Audit:
             return fill(copy, Stored(db), (), progress)
     except Flawed as flaw:
         cause = f"No backup was made. In {db.name}, {flaw}"
-        advice = "Keep the backups that you have. Next: reddog audit"
-        raise CheckFailed("audit_failed", cause, advice, flaw.details) from None
+        hint = "Keep the backups that you have."
+        raise CheckFailed(
+            "audit_failed", cause, hint, flaw.details, steps=[step("audit")]
+        ) from None
 
 
 @contextmanager
@@ -55,7 +57,8 @@ def _check_may_read_pins(db: Database) -> None:
         raise Unusable(
             "no_access",
             f"A backup holds the PIN hashes, and this role may not read them at {db.name}.",
-            "Connect as the ledger's owner or a terminal, or take the log alone: reddog export",
+            "Connect as the ledger's owner or a terminal.",
+            steps=[step("export", "-o", "FILE", purpose="Or take the log alone")],
         ) from None
 
 

@@ -128,7 +128,7 @@ def _decoded(source: Source, position: int, body: bytes) -> Record:
         fault = error.cause.replace(f"Record {position}", source.place(position), 1).rstrip(".")
         if error.code == "newer_format":
             cause = f"{fault[0].upper()}{fault[1:]}: it is from a newer one, or was changed."
-            raise Unusable("newer_format", cause, error.advice) from None
+            raise Unusable("newer_format", cause, error.hint, steps=error.steps) from None
         raise Flawed(fault) from None
     if (position == 1) != (record.event.type == "LedgerOpened") and record.position == position:
         raise Flawed(f"{source.place(position)} is wrong: a log has one opening record, its first")

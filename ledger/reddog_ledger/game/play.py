@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import NextStep, Refused, step
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, evolve
@@ -28,19 +28,19 @@ def legal_actions(hand: Hand) -> tuple[str, ...]:
     return ("raise", "draw") if may_raise else ("draw",)
 
 
-def next_step(table: str, rules: Rules, actions: Sequence[str]) -> str:
+def next_steps(table: str, rules: Rules, actions: Sequence[str]) -> list[NextStep]:
     typed = rules.cards == "physical"
     operands = {
-        "ante": " PLAYER AMOUNT",
-        "deal": " CARD CARD" * typed,
-        "raise": " PLAYER",
-        "draw": " CARD" * typed,
+        "ante": ["PLAYER", "AMOUNT"],
+        "deal": ["CARD", "CARD"] * typed,
+        "raise": ["PLAYER"],
+        "draw": ["CARD"] * typed,
     }
-    return "Next: " + " or ".join(f"reddog {each} {table}{operands[each]}" for each in actions)
+    return [step(action, table, *operands[action]) for action in actions]
 
 
 def _refusal(hand: Hand, code: str, cause: str) -> Refused:
-    return Refused(code, cause, next_step(hand.table, hand.rules, legal_actions(hand)))
+    return Refused(code, cause, steps=next_steps(hand.table, hand.rules, legal_actions(hand)))
 
 
 def ante(hand: Hand, player: str, amount: int) -> list[HandEvent]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from reddog_ledger.errors import BadInput
+from reddog_ledger.errors import BadInput, step
 
 MAX_SIGNATURES = 100
 _ED25519 = b"\1"
@@ -68,7 +68,8 @@ def parse_key(text: str) -> VerifierKey:
     raise BadInput(
         "bad_public_key",
         "That is not a verifier key, or part of it was lost.",
-        "Give the whole line that reddog public-key prints.",
+        "Give the whole line.",
+        steps=[step("public-key", purpose="The house prints it with")],
     )
 
 

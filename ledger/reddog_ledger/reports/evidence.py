@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS, is_mispayment
 from reddog_ledger.books import checkpoints
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import CheckFailed, Refused
+from reddog_ledger.errors import CheckFailed, Refused, step
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
@@ -63,7 +63,8 @@ def _mispayments(books: Books, hand: str) -> Iterator[int]:
 
 def too_large(hand: str) -> Refused:
     cause = f"{hand} has more records than an evidence file can hold."
-    return Refused("file_too_large", cause, "Hand over the whole log: reddog export")
+    export = step("export", "-o", "FILE", purpose="Hand over the whole log")
+    return Refused("file_too_large", cause, steps=[export])
 
 
 def _evidence(
@@ -92,7 +93,7 @@ def _not_as_signed(books: Books, position: int, size: int) -> CheckFailed:
     cause = f"The log around record {position} is not the one that was signed."
     if culprit := next(filter(None, edited), None):
         cause = f"Record {culprit} does not match its hash, so no evidence was written."
-    return CheckFailed("checkpoint_mismatch", cause, "Next: reddog audit")
+    return CheckFailed("checkpoint_mismatch", cause, steps=[step("audit")])
 
 
 def _since(books: Books, note: str, signed: Checkpoint) -> Since:
@@ -102,6 +103,6 @@ def _since(books: Books, note: str, signed: Checkpoint) -> Since:
         raise CheckFailed(
             "checkpoint_mismatch",
             f"This log does not continue that checkpoint of {earlier.size:,} records.",
-            "To see why: reddog audit --checkpoint FILE",
+            steps=[step("audit", "--checkpoint", "FILE", purpose="To see why")],
         )
     return Since(checkpoint=note, proof=tuple(map(to_base64, proof)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import Refused, step
 from reddog_ledger.money import format_money
 from reddog_schemas.events.people import PlayerExcluded
 from reddog_schemas.record import Record
@@ -46,11 +46,13 @@ def check_covered(player: str, balance: int, amount: int) -> None:
     """`amount` is what would leave the bankroll; giving chips back needs no cover."""
     if amount <= 0 or amount <= balance:
         return
-    buy_in = f"Next: reddog buy-in {player} AMOUNT"
+    buy_in = [step("buy-in", player, "AMOUNT")]
     if balance < 0:
-        raise Refused("player_owes", f"{player} owes {format_money(-balance)}.", buy_in)
+        raise Refused("player_owes", f"{player} owes {format_money(-balance)}.", steps=buy_in)
     raise Refused(
         "insufficient_bankroll",
         f"{player} has {format_money(balance)}, and that takes {format_money(amount)}.",
-        f"Make it smaller, or buy in. {buy_in}",
+        "Make it smaller, or buy in.",
+        steps=buy_in,
+        figures={"has": balance, "needs": amount},
     )
