@@ -133,6 +133,20 @@ def rewrite(path, edit, *, rechain=True):
             connection.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", row)
 
 
+AS_RELEASED = (
+    "DROP TABLE projections",
+    "DROP INDEX events_by_ref",
+    "ALTER TABLE movements DROP COLUMN checksum",
+)
+"""The statements that take away what the first release's ledgers do not have."""
+
+
+def change(db, *statements):
+    with db.writing():
+        for statement in statements:
+            db.run(statement, [()])
+
+
 def events_of(records, type):
     return [record["event"] for record in records if record["event"]["type"] == type]
 

@@ -114,7 +114,12 @@ def command(
 _REPLACED = ("ledger", "ref", "approver")
 
 
+def open_ledger(db: str, by: str | None) -> Ledger:
+    with terminal.progress("Bringing the stored figures up to date") as progress:
+        return Ledger.open(db, by=by, pin=os.environ.get("REDDOG_PIN"), progress=progress)
+
+
 def _with_ledger(function: Callable[..., A], options: dict[str, Any]) -> A:
     by = options.pop("by")
-    with Ledger.open(options.pop("db"), by=by, pin=os.environ.get("REDDOG_PIN")) as ledger:
+    with open_ledger(options.pop("db"), by) as ledger:
         return prompts.asking_for_pins(ledger, function, options)

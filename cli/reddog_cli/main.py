@@ -21,6 +21,8 @@ def main() -> NoReturn:
         from reddog_cli.app import run
 
         gc.freeze()
+        # An import or an audit makes millions of objects and no cycles, so the collector can wait.
+        gc.set_threshold(100_000)
         gc.enable()
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:

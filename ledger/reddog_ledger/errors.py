@@ -1,6 +1,7 @@
 """The four ways in which the ledger says no. Each leaves the books as they were."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -76,3 +77,13 @@ class Unusable(LedgerError):
     """The ledger, or one of its keys, is missing, busy or damaged."""
 
     exit_status = 4
+
+
+@contextmanager
+def passing_over(*codes: str) -> Iterator[None]:
+    """Like `contextlib.suppress`, for the errors with these codes."""
+    try:
+        yield
+    except LedgerError as error:
+        if error.code not in codes:
+            raise

@@ -24,11 +24,11 @@ from reddog_ledger.desks.staff import StaffDesk
 from reddog_ledger.desks.tables import TableDesk
 from reddog_ledger.errors import BadInput, Refused, Unusable
 from reddog_ledger.money import parse_amount
-from reddog_ledger.projections import accounts, engine
+from reddog_ledger.progress import Progress, unwatched
+from reddog_ledger.projections.opening import open_current
 from reddog_ledger.rules.calendar import Calendar, parse_zone
 from reddog_ledger.rules.refs import stamp_of
-from reddog_ledger.store import log
-from reddog_ledger.store.engines import Location, create_database, open_database
+from reddog_ledger.store.engines import Location, create_database
 from reddog_ledger.text import quoted
 from reddog_schemas.record import Ref
 
@@ -60,16 +60,20 @@ class Ledger(
     """
 
     @classmethod
-    def open(cls, location: Location, *, by: str | None = None, pin: str | None = None) -> Self:
-        """Open an existing ledger, acting as `by` or else as the OS user."""
-        db = open_database(location)
+    def open(
+        cls,
+        location: Location,
+        *,
+        by: str | None = None,
+        pin: str | None = None,
+        progress: Progress = unwatched,
+    ) -> Self:
+        """Open an existing ledger, acting as `by` or else as the OS user.
+
+        Stored figures that are missing or out of date are rebuilt first, which `progress` follows.
+        """
+        db = open_current(location, progress)
         try:
-            with db.reading():
-                log.check_format(log.body_at(db, 1) or b"")
-                laid_out = db.has(accounts.MOVEMENTS)
-            if not laid_out:
-                with db.writing():
-                    engine.rebuild(db)
             return cls(db, by, pin)
         except BaseException:
             db.close()

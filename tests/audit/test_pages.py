@@ -32,29 +32,29 @@ def busy(clock, path, ledger):
     return ledger
 
 
-def cut(monkeypatch, page, crew=0):
+def cut(monkeypatch, page, pool=0):
     monkeypatch.setattr(log, "PAGE", page)
-    monkeypatch.setattr(workers, "wanted_for", lambda records: crew if records else 0)
+    monkeypatch.setattr(workers, "wanted_for", lambda records: pool if records else 0)
 
 
 def projections(path):
     return [sorted(sql(path, table.select())) for table in engine.TABLES]
 
 
-@pytest.mark.parametrize(("page", "crew"), [(1, 0), (4, 0), (1_000, 0), (7, 2)])
+@pytest.mark.parametrize(("page", "pool"), [(1, 0), (4, 0), (1_000, 0), (7, 2)])
 def test_a_rebuild_gives_what_live_play_gave_wherever_the_pages_end(
-    busy, path, monkeypatch, page, crew
+    busy, path, monkeypatch, page, pool
 ):
     live, whole = projections(path), busy.audit()
-    cut(monkeypatch, page, crew)
+    cut(monkeypatch, page, pool)
     busy.rebuild()
     assert projections(path) == live
     assert busy.audit() == whole
     assert whole.ok
 
 
-@pytest.mark.parametrize(("page", "crew"), [(1, 0), (4, 0), (7, 2)])
-def test_the_findings_are_the_same_wherever_the_pages_end(busy, path, monkeypatch, page, crew):
+@pytest.mark.parametrize(("page", "pool"), [(1, 0), (4, 0), (7, 2)])
+def test_the_findings_are_the_same_wherever_the_pages_end(busy, path, monkeypatch, page, pool):
     def tamper(records):
         events_of(records, "Settled")[0]["seats"][0]["net"] += 100
         events_of(records, "HandOpened")[-1]["rules"] = 6
@@ -65,7 +65,7 @@ def test_the_findings_are_the_same_wherever_the_pages_end(busy, path, monkeypatc
     whole = busy.audit()
     codes = {found.code for found in whole.findings}
     assert codes >= {"hand_differs", "wrong_rules", "wrong_reversal", "not_authorised"}
-    cut(monkeypatch, page, crew)
+    cut(monkeypatch, page, pool)
     assert busy.audit() == whole
 
 

@@ -76,12 +76,12 @@ def _time_and_peak(work, path):
         assert getattr(getattr(ledger, work)(), "ok", True)
 
     with Ledger.open(path) as ledger:
-        taken, crew = seconds(run), workers.wanted_for(ledger.info().records)
+        taken, pool = seconds(run), workers.wanted_for(ledger.info().records)
     own, largest_worker = (
         resource.getrusage(who).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
         for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     )
-    return taken, own + crew * largest_worker
+    return taken, own + pool * largest_worker
 
 
 def _commands(path, hands, scratch):

@@ -3,13 +3,14 @@ import signal
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 from reddog_ledger import Ledger, Refused
 from reddog_ledger.store import lock
+from reddog_ledger.store.engines import open_database
 from tests.faults.crowd import crowd
 from tests.faults.processes import FORK, child, in_a_child, obey_permissions
 from tests.support import refused
@@ -50,11 +51,11 @@ def test_of_tables_that_race_for_the_last_chips_one_gets_them(path):
 def test_a_stopped_writer_holds_up_writers_with_a_clear_error_and_readers_not_at_all(
     house, shell, monkeypatch, ending
 ):
-    def rebuild(_):
-        with Ledger.open(house) as ledger:
-            ledger.rebuild(progress=lambda *_: signal.raise_signal(signal.SIGSTOP))
+    def write(_):
+        with closing(open_database(house)) as db, db.writing():
+            signal.raise_signal(signal.SIGSTOP)
 
-    with child(rebuild) as (stuck, _):
+    with child(write) as (stuck, _):
         os.waitpid(stuck.pid, os.WUNTRACED)
         with monkeypatch.context() as impatient:
             impatient.setattr(lock, "PATIENCE", 0.1)

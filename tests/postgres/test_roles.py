@@ -8,7 +8,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.store import lock, log
 from reddog_ledger.store.engines import open_database
 from tests.postgres.server import PASSWORD, sql
-from tests.support import balances, dollars, play, refused
+from tests.support import AS_RELEASED, balances, dollars, play, refused
 
 REWRITES = ("UPDATE events SET body = ''", "DELETE FROM events", "TRUNCATE events")
 
@@ -82,22 +82,46 @@ def test_an_auditor_cannot_take_the_write_lock(auditor):
         pass
 
 
-def test_a_terminal_rebuilds_sound_tables_and_only_the_owner_mends_others(
+def test_a_terminal_rebuilds_and_only_the_owner_mends_the_index_of_refs(
     ledger, location, terminal, auditor
 ):
     sql(terminal, "UPDATE balances SET balance = 1")
     with Ledger.open(terminal) as table, Ledger.open(auditor) as office:
+        sql(location, "DROP TABLE movements")
         assert not office.audit().ok
         table.rebuild()
-        assert office.audit().ok
-        sql(location, "DROP TABLE movements", "DROP INDEX hands_day_idx")
-        with refused("no_access", "the owner"):
-            table.rebuild()
-        ledger.rebuild()
         table.buy_in("ann", dollars(5))
         assert balances(office)["ann"] == 1_005
         assert office.audit().ok
-    assert sql(location, "SELECT to_regclass('hands_day_idx') IS NOT NULL") == [(True,)]
+        sql(location, "DROP INDEX events_by_ref")
+        with refused("no_access", "the owner"):
+            table.rebuild()
+        ledger.rebuild()
+        assert office.audit().ok
+    assert sql(
+        location, "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname = 'public'"
+    ) == sql(location, "SELECT current_user")
+    for change in ("DELETE FROM balances", "SELECT reddog_make_spares()"):
+        with pytest.raises(InsufficientPrivilege):
+            sql(auditor, change)
+
+
+def test_the_other_roles_wait_for_the_owner_to_upgrade_a_released_ledger(
+    ledger, location, terminal, auditor, reddog
+):
+    sql(location, *AS_RELEASED, "DROP FUNCTION reddog_make_spares, reddog_swap_spares")
+    for role in terminal, auditor:
+        with refused("rebuild_needed", "As the owner: reddog rebuild"):
+            Ledger.open(role)
+    reddog("rebuild")
+    reddog(f"cash-out ann 5 --db {terminal}\naudit --db {auditor}")
+
+
+def test_a_view_on_a_projection_stops_a_rebuild_and_is_kept(ledger, location):
+    sql(location, "CREATE VIEW mine AS SELECT * FROM balances")
+    with refused("no_access", "view"):
+        ledger.rebuild()
+    assert sql(location, "SELECT * FROM mine") == sql(location, "SELECT * FROM balances") != []
 
 
 def files_hold(server, text):

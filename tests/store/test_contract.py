@@ -6,10 +6,16 @@ from hashlib import sha256
 
 import pytest
 
-from reddog_ledger import Ledger, Unusable
+from reddog_ledger import Ledger, Unusable, workers
 from reddog_ledger.store import lock, log, side_tables
 from reddog_ledger.store.database import Table
-from reddog_ledger.store.engines import create_database, open_database, remove_database
+from reddog_ledger.store.engines import (
+    create_database,
+    open_database,
+    remove_database,
+    scratch_database,
+)
+from tests.postgres.server import PASSWORD
 from tests.support import balances, dollars, refused
 
 CHIPS = Table("chips", {"colour": str}, {"amount": int, "mark": bytes}, indexes=(("amount",),))
@@ -42,6 +48,11 @@ def read(db, sql, *values):
         return db.rows(sql, values)
 
 
+def counts_through(handle):
+    with closing(handle.open()) as db:
+        return read(db, COUNTS.select())
+
+
 def test_values_come_back_as_they_went_in(db):
     rows = [(text, 2**63 - 1 - n, text.encode() + b"\0\xff") for n, text in enumerate(AWKWARD)]
     rows += [("none", None, None), ("least", -(2**63), b"")]
@@ -62,11 +73,13 @@ def test_a_sum_is_an_exact_integer(db):
     assert read(db, "SELECT sum(amount) FROM counts WHERE colour = ?", "green") == [(None,)]
 
 
-def test_a_mark_or_a_percent_sign_in_quotes_is_only_text(db):
+def test_a_percent_sign_is_only_text_and_so_is_a_question_mark_where_there_are_no_values(db):
     count(db, ("why?", 1), ("100%", 2), ("other", 3))
-    sql = "SELECT amount FROM counts WHERE (colour = 'why?' OR colour LIKE '1%') AND amount > ?"
+    sql = "SELECT amount FROM counts WHERE (colour = ? OR colour LIKE '1%') AND amount > ?"
     with db.reading():
-        assert sorted(db.rows(sql, (0,))) == sorted(db.scan(sql, (0,))) == [(1,), (2,)]
+        assert (
+            sorted(db.rows(sql, ("why?", 0))) == sorted(db.scan(sql, ("why?", 0))) == [(1,), (2,)]
+        )
         assert db.rows("SELECT '%s?'") == [("%s?",)]
 
 
@@ -80,9 +93,9 @@ def test_text_sorts_by_its_bytes_whatever_the_language(db):
     ]
 
 
-def test_a_column_and_a_value_are_lowered_alike(db):
-    count(db, ("Élan", 1))
-    assert read(db, "SELECT amount FROM counts WHERE lower(colour) = lower(?)", "ÉLAN") == [(1,)]
+def test_only_the_ascii_letters_of_a_column_are_lowered(db):
+    count(db, ("ÉLAN", 1))
+    assert read(db, "SELECT lower(colour) FROM counts") == [("Élan",)]
 
 
 def test_text_with_a_nul_in_it_matches_nothing(db):
@@ -126,15 +139,17 @@ def test_a_reader_keeps_one_view_and_holds_up_no_writer(db, other):
     assert read(db, COUNTS.select()) == [("red", 2)]
 
 
-def test_readers_see_the_old_rows_right_through_a_rebuild(db, other):
+def test_another_process_reads_through_a_handle(db, monkeypatch):
     count(db, ("red", 1))
-    with db.reading():
-        log.head(db)
-        with other.writing():
-            other.recreate(COUNTS)
-            assert other.rows(COUNTS.select()) == []
-            assert db.rows(COUNTS.select()) == [("red", 1)]
-        assert db.rows(COUNTS.select()) == [("red", 1)]
+    monkeypatch.setattr(workers, "wanted_for", lambda records: 1)
+    with workers.WorkerPool(1) as pool:
+        assert list(pool.map(counts_through, [(db.handle(),)])) == [[("red", 1)]]
+    assert PASSWORD not in repr(db.handle())
+
+
+def test_a_database_that_is_private_or_not_yet_committed_has_no_handle(location):
+    with create_database(location) as new, closing(scratch_database()) as scratch:
+        assert (new.handle(), scratch.handle()) == (None, None)
 
 
 def test_a_second_writer_waits_and_then_gives_up_by_name(db, other, monkeypatch):

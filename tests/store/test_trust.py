@@ -1,28 +1,13 @@
 """A write takes refs from the log itself, and spends no funds that it cannot check."""
 
-from contextlib import closing
-
 import pytest
 
 from reddog_ledger.projections import accounts
 from reddog_ledger.store import log
-from reddog_ledger.store.engines import open_database
-from tests.support import balances, dollars, play, refused
+from tests.support import balances, change, dollars, play, refused
 
 KEYS = ["a", "1", 'say "when"', "back\\slash", "é😀", "it's ?", "{}", '"ref":{"key":"a"}']
 LAST = "player = 'ann' AND position = (SELECT max(position) FROM movements WHERE player = 'ann')"
-
-
-@pytest.fixture
-def db(ledger, location):
-    with closing(open_database(location)) as db:
-        yield db
-
-
-def change(db, *statements):
-    with db.writing():
-        for statement in statements:
-            db.run(statement, [()])
 
 
 def append(db, *bodies):

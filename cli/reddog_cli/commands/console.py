@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from reddog_cli import terminal
-from reddog_cli.command import DEFAULT_DB, By, Db
+from reddog_cli.command import DEFAULT_DB, By, Db, open_ledger
 from reddog_cli.options import Table
-from reddog_ledger import Ledger, LedgerError, Unusable
+from reddog_ledger import LedgerError, Unusable
 
 app = typer.Typer()
 
@@ -34,7 +34,7 @@ def console(
         _set_up_textual()
         from reddog_cli.console.screen import run
 
-    with Ledger.open(db, by=by, pin=os.environ.get("REDDOG_PIN")) as ledger:
+    with open_ledger(db, by) as ledger:
         try:
             return run(Shift(ledger, table))
         except LedgerError:

@@ -15,8 +15,8 @@ from reddog_ledger.projections import engine, tree
 from reddog_ledger.proof.checkpoint import Checkpoint
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
-from reddog_ledger.store.sqlite import scratch
-from reddog_ledger.workers import Crew
+from reddog_ledger.store.engines import scratch_database
+from reddog_ledger.workers import WorkerPool
 from reddog_schemas.answers.checks import Audit, Finding
 from reddog_schemas.record import NO_HASH, Record
 
@@ -26,7 +26,7 @@ _View = Callable[[], AbstractContextManager[None]]
 
 
 def audit(db: Database, kept: Iterable[Checkpoint] = (), progress: Progress = unwatched) -> Audit:
-    with closing(scratch()) as rebuilt, rebuilt.writing():
+    with closing(scratch_database()) as rebuilt, rebuilt.writing():
         walk = _Walk(db, rebuilt, progress)
         # Short reads while tables play on, then one view for what they added and the comparison.
         walk.to_the_end(db.reading)
@@ -58,8 +58,8 @@ class _Walk:
     def to_the_end(self, view: _View) -> None:
         with view():
             size = log.head(self._db).position
-        with Crew(size - self._head.position) as crew:
-            for checked in crew.map(check_page, self._pages(view, size)):
+        with WorkerPool(size - self._head.position) as pool:
+            for checked in pool.map(check_page, self._pages(view, size)):
                 with view():
                     self._take(checked)
                 self._progress(checked.end, size)

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.errors import BadInput
 from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.projections import engine, hands
+from reddog_ledger.projections import hands
 from reddog_ledger.reports.hands import hand_line, hand_view, story
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.text import one_of, parse_id
@@ -91,6 +91,7 @@ class HandDesk(Desk):
         return audit(self._db, [parse_checkpoint(note) for note in checkpoints], progress)
 
     def rebuild(self, *, progress: Progress = unwatched) -> Rebuilt:
-        """Make every projection anew from the log alone. Writers wait until it is done."""
-        with self._db.writing():
-            return Rebuilt(records=engine.rebuild(self._db, progress))
+        """Make every projection anew from the log alone. Tables play on meanwhile."""
+        from reddog_ledger.projections.rebuilding import rebuild
+
+        return Rebuilt(records=rebuild(self._db, progress))

@@ -1,9 +1,5 @@
 """Paper sheets, typed up later."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from reddog_ledger.desks.desk import Desk
 from reddog_ledger.files.output import File
 from reddog_ledger.progress import Progress, unwatched
@@ -11,18 +7,6 @@ from reddog_ledger.rules.staff import Duty
 from reddog_ledger.text import one_of
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events.house import SheetKind
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """An import makes millions of objects and no cycles; looking for them took a fifth of it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class ImportDesk(Desk):
@@ -69,7 +53,6 @@ class ImportDesk(Desk):
         """Enter hands from table, hand, time, player, ante, raise, card1 to card3 and [paid]."""
         return self._import("hands", file, dry_run, dates, decimal, ref, progress)
 
-    @_without_collections()
     def _import(
         self,
         kind: SheetKind,

@@ -11,9 +11,15 @@ from reddog_ledger.files.output import File, output
 from reddog_ledger.files.reading import opened
 from reddog_ledger.progress import Progress
 from reddog_ledger.proof.checkpoint import Checkpoint
-from reddog_ledger.store import side_tables, sqlite_file
+from reddog_ledger.store import side_tables
 from reddog_ledger.store.database import Database
-from reddog_ledger.store.engines import Location, create_database
+from reddog_ledger.store.engines import (
+    Location,
+    create_backup,
+    create_database,
+    holds_database,
+    open_backup,
+)
 from reddog_schemas.answers.checks import Audit
 
 
@@ -21,7 +27,7 @@ def back_up(db: Database, file: File, progress: Progress) -> Audit:
     _check_may_read_pins(db)
     try:
         # Only its owner may read the backup, because it holds names and PIN hashes.
-        with output(file, 0o600) as partial, sqlite_file.lay_out(Path(file), partial) as copy:
+        with output(file, 0o600) as partial, create_backup(Path(file), partial) as copy:
             return fill(copy, Stored(db), (), progress)
     except Flawed as flaw:
         cause = f"No backup was made. In {db.name}, {flaw}"
@@ -64,13 +70,13 @@ def _check_may_read_pins(db: Database) -> None:
 
 @contextmanager
 def _source(file: File) -> Iterator[Source]:
-    if not sqlite_file.holds_database(Path(file)):
+    if not holds_database(Path(file)):
         with opened(file) as stream:
             yield Export(file, stream)
         return
     # The store's advice is for the ledger that --db names, and would mislead about a backup.
     try:
-        with closing(sqlite_file.open_file(Path(file))) as db:
+        with closing(open_backup(Path(file))) as db:
             yield Stored(db)
     except Unusable as error:
         if error.code == "not_a_ledger" and error.cause.startswith(str(Path(file))):

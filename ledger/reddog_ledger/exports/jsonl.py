@@ -15,8 +15,9 @@ from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB
 from reddog_ledger.progress import Progress
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.store import log, sqlite_file
+from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, Row, Table
+from reddog_ledger.store.engines import FILE_MARK
 from reddog_schemas.record import NO_HASH
 
 LONGEST_LINE = 1 * MB
@@ -85,12 +86,12 @@ class Export:
             raise not_an_archive(self.file, "it is empty")
 
     def _lines(self) -> Iterator[str]:
-        start = self._stream.peek(len(sqlite_file.MARK))
+        start = self._stream.peek(len(FILE_MARK))
         if start.startswith(_COMPRESSED):
             raise not_an_archive(self.file, "it is compressed, and must be unpacked first")
-        if start.startswith(sqlite_file.MARK) and self._stream.seekable():
+        if start.startswith(FILE_MARK) and self._stream.seekable():
             raise Flawed(UNREADABLE)
-        if start.startswith(sqlite_file.MARK):
+        if start.startswith(FILE_MARK):
             raise not_an_archive(self.file, "it is a pipe, and a backup must be a file on disk")
         encoding = _encoding_of(start)
         # Decoding never fails, so that a bad byte is reported on its own line, not an earlier one.

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from reddog_ledger.disk import partial_file, place_over
 from reddog_ledger.errors import Refused, Unusable
-from reddog_ledger.store import keys, sqlite_file
+from reddog_ledger.store import keys
+from reddog_ledger.store.engines import COMPANIONS, FILE_MARK, holds_database
 
 File = str | PathLike[str]
 
@@ -66,8 +67,8 @@ def _is_reserved(path: Path) -> bool:
     """Whether a ledger would take this name for one of its own files, in use or not."""
     name = path.name.lower()  # Some file systems ignore letter case.
     return name.endswith(_KEY_ENDINGS) or any(
-        name.endswith(ending) and sqlite_file.holds_database(Path(str(path)[: -len(ending)]))
-        for ending in sqlite_file.COMPANIONS
+        name.endswith(ending) and holds_database(Path(str(path)[: -len(ending)]))
+        for ending in COMPANIONS
     )
 
 
@@ -75,9 +76,9 @@ def _is_ledger_or_key(path: Path) -> bool:
     # A ledger that is lost, or damaged at its very start, is still known by the files beside it.
     if any(os.path.lexists(f"{path}{ending}") for ending in ("-wal", *_KEY_ENDINGS)):
         return True
-    if sqlite_file.holds_database(path):
+    if holds_database(path):
         return True
     if not path.exists():
         return False
     with path.open("rb") as existing:
-        return existing.read(32).startswith((sqlite_file.MARK, keys.MARK))
+        return existing.read(32).startswith((FILE_MARK, keys.MARK))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from reddog_ledger.errors import Unusable, step
-from reddog_ledger.projections.projection import Projection
+from reddog_ledger.projections.projection import Into, Projection
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.postings import MOVE_MONEY, Account, postings
 from reddog_ledger.store.database import Database, Row, Table
@@ -25,7 +25,6 @@ MOVEMENTS = Table(
     | {"checksum": int},
 )
 PRIOR_DAY_ITEMS = Table("prior_day_items", {"day": str, "position": int}, {})
-_ADD_BALANCE, _ADD_TOTAL, _ADD_MOVEMENT = BALANCES.add(), TOTALS.add(), MOVEMENTS.insert()
 _LATEST = 2**62
 
 
@@ -35,6 +34,7 @@ class Funds(NamedTuple):
 
 
 class Accounts(Projection):
+    version = 2
     tables = BALANCES, TOTALS, MOVEMENTS, PRIOR_DAY_ITEMS
     reads = MOVE_MONEY
 
@@ -60,12 +60,11 @@ class Accounts(Projection):
         if late:
             self._late.append((day, position))
 
-    def keep(self, db: Database) -> None:
+    def keep(self, db: Database, into: Into) -> None:
         movements = []
         balances: dict[tuple[str, str], int] = defaultdict(int)
         for player, own in self._movements.items():
-            # With no bound, PostgreSQL would wade through the rows that a rebuild has deleted.
-            (balance, in_play), sound = _last_movement(db, player, own[0][0])
+            (balance, in_play), sound = _last_movement(db, into(MOVEMENTS), player)
             for position, day, at, gain, staked in own:
                 balance, in_play = balance + gain, in_play + staked
                 # A sum that is carried on from a damaged row must not pass for a sound one.
@@ -75,21 +74,26 @@ class Accounts(Projection):
                 )
         for (_, book, holder, _), gain in self._totals.items():
             balances[book, holder] += gain
-        db.run(_ADD_MOVEMENT, movements)
-        db.run(_ADD_BALANCE, [(*account, gain) for account, gain in balances.items()])
-        db.run(_ADD_TOTAL, [(*key, gain) for key, gain in self._totals.items()])
+        db.run(into(MOVEMENTS).insert(), movements)
+        db.run(into(BALANCES).add(), [(*account, gain) for account, gain in balances.items()])
+        db.run(into(TOTALS).add(), [(*key, gain) for key, gain in self._totals.items()])
         if self._late:
-            db.run(PRIOR_DAY_ITEMS.insert(), self._late)
+            db.run(into(PRIOR_DAY_ITEMS).insert(), self._late)
 
 
 def funds(db: Database, player: str, position: int = _LATEST) -> Funds:
     """As they stood once the record at `position` was written."""
-    return _last_movement(db, player, position)[0]
+    last = db.rows(
+        "SELECT balance, in_play FROM movements WHERE player = ? AND position <= ?"
+        " ORDER BY position DESC LIMIT 1",
+        (player, position),
+    )
+    return Funds(*last[0]) if last else Funds()
 
 
 def checked_funds(db: Database, player: str) -> Funds:
     """What the player may spend now. A write asks this, so that no damaged row can be spent."""
-    last, sound = _last_movement(db, player, _LATEST)
+    last, sound = _last_movement(db, MOVEMENTS, player)
     sql = "SELECT book, balance FROM balances WHERE book IN ('bankroll', 'stakes') AND holder = ?"
     held: dict[str, int] = dict(db.rows(sql, (player,)))
     if not sound or last != Funds(held.get("bankroll", 0), held.get("stakes", 0)):
@@ -98,12 +102,12 @@ def checked_funds(db: Database, player: str) -> Funds:
     return last
 
 
-def _last_movement(db: Database, player: str, until: int) -> tuple[Funds, bool]:
+def _last_movement(db: Database, table: Table, player: str) -> tuple[Funds, bool]:
     """The funds that it left, and whether its checksum is right."""
     found = db.rows(
-        "SELECT position, balance, in_play, checksum FROM movements"
-        " WHERE player = ? AND position <= ? ORDER BY position DESC LIMIT 1",
-        (player, until),
+        f"SELECT position, balance, in_play, checksum FROM {table.name}"
+        " WHERE player = ? ORDER BY position DESC LIMIT 1",
+        (player,),
     )
     if not found:
         return Funds(), True

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from reddog_ledger.projections.projection import Projection
+from reddog_ledger.projections.projection import Into, Projection
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
@@ -26,6 +26,7 @@ class Cash(NamedTuple):
 
 
 class CashBook(Projection):
+    version = 1
     tables = (CASH,)
     reads = "BoughtIn", "CashedOut", "Reversed"
 
@@ -42,11 +43,12 @@ class CashBook(Projection):
             at = to_micros(record.happened)
             self._rows.append(Cash(record.position, event.player, at, *amounts))
 
-    def keep(self, db: Database) -> None:
-        db.run(CASH.insert(), self._rows)
+    def keep(self, db: Database, into: Into) -> None:
+        cash = into(CASH)
+        db.run(cash.insert(), self._rows)
         db.run(
-            f"INSERT INTO cash ({', '.join(CASH.columns)})"
-            " SELECT ?, player, at, -cash_in, -cash_out FROM cash WHERE position = ?",
+            f"INSERT INTO {cash.name} ({', '.join(CASH.columns)})"
+            f" SELECT ?, player, at, -cash_in, -cash_out FROM {cash.name} WHERE position = ?",
             self._reversals,
         )
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 
-from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.projections import accounts, cash, hands, notable, periods, tree
-from reddog_ledger.projections.projection import Projection
-from reddog_ledger.store import log
-from reddog_ledger.store.database import Database
+from reddog_ledger.projections import accounts, cash, hands, notable, periods, tree, versions
+from reddog_ledger.projections.projection import Into, Projection, in_use
+from reddog_ledger.store.database import Database, Spares
 from reddog_schemas.record import Record
 
 # `hands` asks `notable` about earlier runs only, so the order here is free.
@@ -17,6 +15,9 @@ _READERS = {
     for type in projection.reads
 }
 TABLES = (*(table for each in _BY_TYPE for table in each.tables), tree.SUBTREES)
+VERSIONS = {each.tables[0].name: each.version for each in _BY_TYPE}
+"""A projection is stored under the name of its first table."""
+VERSIONS[tree.SUBTREES.name] = tree.VERSION
 
 CANNOT_PROJECT = (ValueError, OverflowError, TypeError)
 """What comes of a record that has the right shape, and that the ledger could not have written."""
@@ -25,21 +26,29 @@ CANNOT_PROJECT = (ValueError, OverflowError, TypeError)
 class Changes(dict[type[Projection], Projection]):
     """What one run of records changes in all the projections."""
 
+    def __init__(self) -> None:
+        self._reach = versions.Reach()
+
     def __missing__(self, projection: type[Projection]) -> Projection:
         return self.setdefault(projection, projection())
 
     def take(self, record: Record) -> None:
+        self._reach.take(record)
         for projection in _READERS.get(record.event.type, ()):
             self[projection].take(record)
 
-    def keep(self, db: Database) -> None:
+    def keep(self, db: Database, into: Into = in_use) -> None:
         for change in self.values():
-            change.keep(db)
+            change.keep(db, into)
+        self._reach.keep(db, into)
 
 
 def reset(db: Database) -> None:
-    for table in TABLES:
+    """Lay out empty projections in a database that nobody else is using yet."""
+    for table in (*TABLES, versions.VERSIONS):
         db.recreate(table)
+    versions.stamp(db, VERSIONS)
+    spares(db).permit()
 
 
 def project(db: Database, records: Iterable[Record]) -> None:
@@ -49,31 +58,13 @@ def project(db: Database, records: Iterable[Record]) -> None:
     changes.keep(db)
 
 
-def rebuild(db: Database, progress: Progress = unwatched) -> int:
-    """Inside the caller's transaction, so that a failure keeps the old projections."""
-    from reddog_ledger.workers import Crew
+def is_current(db: Database) -> bool:
+    """Whether every projection is there, is of our version, and has had every record.
 
-    size, done = log.head(db).position, 0
-    starts = range(0, size, log.PAGE)
-    pages = ((after, log.unbroken(db, after, min(after + log.PAGE, size))) for after in starts)
-    with Crew(size) as crew:
-        db.index_refs()
-        reset(db)
-        try:
-            for changes, blocks in crew.map(_digest, pages):
-                changes.keep(db)
-                tree.grow(db, db, done, end := min(done + log.PAGE, size), blocks)
-                progress(done := end, size)
-        except CANNOT_PROJECT as error:
-            raise log.damaged(f"A record after {done} cannot be projected ({error}).") from None
-    return size
+    It raises `newer_format` if one is of a later version.
+    """
+    return versions.match(db, VERSIONS) and all(map(db.has, TABLES)) and versions.reach_the_head(db)
 
 
-def _digest(after: int, page: list[tuple[bytes, bytes]]) -> tuple[Changes, dict[int, bytes]]:
-    changes = Changes()
-    for position, (body, _) in enumerate(page, after + 1):
-        record = log.decode(position, body)
-        if record.position != position:
-            raise log.missing(position)
-        changes.take(record)
-    return changes, tree.blocks_in(after, [leaf for _, leaf in page])
+def spares(db: Database) -> Spares:
+    return db.spares((*TABLES, versions.VERSIONS))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import notable
-from reddog_ledger.projections.projection import Projection
+from reddog_ledger.projections.projection import Into, Projection
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.store.database import Database, Table
@@ -70,11 +70,12 @@ PLAY = Table(
     {"hands": int, "antes": int, "raises": int, "win": int},
     indexes=(("period",),),
 )
-_SELECT, _PUT, _ADD_PLAY = HANDS.select(), HANDS.put(), PLAY.add()
+_SELECT = HANDS.select()
 _as_row = attrgetter(*HANDS.columns)
 
 
 class Hands(Projection):
+    version = 1
     tables = HANDS, PLAY
     reads = "HandOpened", "Settled", "HandCorrected", "HandVoided", "DayClosed"
 
@@ -97,15 +98,17 @@ class Hands(Projection):
         else:
             self._of_earlier_hands.append((record, self._since_close))
 
-    def keep(self, db: Database) -> None:
+    def keep(self, db: Database, into: Into) -> None:
         for record, since_close in self._of_earlier_hands:
-            if row := self._rows.get(record.stream) or _stored(db, record.stream):
+            if row := self._rows.get(record.stream) or _stored(db, into(HANDS), record.stream):
                 self._end(self._rows.setdefault(record.stream, row), record, since_close)
-        db.run(_PUT, map(_as_row, self._rows.values()))
+        db.run(into(HANDS).put(), map(_as_row, self._rows.values()))
         if self._play:
-            earlier = notable.last_close_before(db, self._start)
+            earlier = notable.last_close_before(db, self._start, into)
             play = self._play.items()
-            db.run(_ADD_PLAY, [(*key, placed or earlier, *sums) for (key, placed), sums in play])
+            db.run(
+                into(PLAY).add(), [(*key, placed or earlier, *sums) for (key, placed), sums in play]
+            )
 
     def _end(self, row: HandRow, record: Record, since_close: int) -> None:
         placed = since_close if record.event.type == "Settled" else record.position
@@ -128,8 +131,8 @@ def _opened(record: Record, event: HandOpened) -> HandRow:
     )
 
 
-def _stored(db: Database, stream: str) -> HandRow | None:
-    found = db.rows(f"{_SELECT} WHERE table_id = ? AND number = ?", _key_of(stream))
+def _stored(db: Database, table: Table, stream: str) -> HandRow | None:
+    found = db.rows(f"{table.select()} WHERE table_id = ? AND number = ?", _key_of(stream))
     return HandRow(*found[0]) if found else None
 
 
@@ -201,7 +204,8 @@ def search(
         # Written so that it cannot use the key, which would sort all of a table's hands.
         "table_id || '' = ?": table,
         "(players LIKE ? ESCAPE '!' OR result = 'open')": pattern,
-        "lower(dealer) = lower(?)": dealer,
+        # Both engines lower only the ASCII letters of a column, as `bytes.lower` does.
+        "lower(dealer) = ?": dealer and dealer.encode().lower().decode(),
         "day = ?": day and str(day),
         "at >= ?": earliest,
         "at <= ?": latest,

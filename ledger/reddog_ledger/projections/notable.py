@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from reddog_ledger.projections.projection import Projection
+from reddog_ledger.projections.projection import Into, Projection, in_use
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
 
@@ -17,6 +17,7 @@ NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
 
 
 class Notable(Projection):
+    version = 1
     tables = (NOTABLE,)
     reads = *EXCEPTIONS, "SlipEntered", "DayClosed"
 
@@ -28,8 +29,8 @@ class Notable(Projection):
         day = event.day if event.type == "DayClosed" else record.day
         self._rows.append((event.type, str(day), record.position))
 
-    def keep(self, db: Database) -> None:
-        db.run(NOTABLE.insert(), self._rows)
+    def keep(self, db: Database, into: Into) -> None:
+        db.run(into(NOTABLE).insert(), self._rows)
 
 
 def positions(db: Database, types: Sequence[str], first: date, last: date) -> list[int]:
@@ -47,9 +48,9 @@ def closes(db: Database) -> dict[date, int]:
     return {date.fromisoformat(day): position for day, position in found}
 
 
-def last_close_before(db: Database, position: int) -> int:
+def last_close_before(db: Database, position: int, into: Into = in_use) -> int:
     found = db.rows(
-        "SELECT position FROM notable WHERE type = 'DayClosed' AND position < ?"
+        f"SELECT position FROM {into(NOTABLE).name} WHERE type = 'DayClosed' AND position < ?"
         " ORDER BY day DESC LIMIT 1",
         (position,),
     )

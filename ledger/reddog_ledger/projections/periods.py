@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import NamedTuple
 
-from reddog_ledger.errors import Unusable
-from reddog_ledger.projections.projection import Projection
+from reddog_ledger.errors import Unusable, step
+from reddog_ledger.projections.projection import Into, Projection, in_use
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.counts import EntryKind
 from reddog_ledger.store.database import Database, Table
@@ -47,6 +47,7 @@ class Entry(NamedTuple):
 
 
 class Periods(Projection):
+    version = 1
     tables = PERIODS, ENTRIES
     reads = (
         *("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted"),
@@ -71,14 +72,14 @@ class Periods(Projection):
         for period, kind, amount in _entries(position, entered):
             self._entries.append((period, position, kind, day, amount, sign))
 
-    def keep(self, db: Database) -> None:
-        db.run(PERIODS.insert(), self._begun)
-        db.run("UPDATE periods SET ended = ? WHERE period = ?", self._ended)
+    def keep(self, db: Database, into: Into) -> None:
+        db.run(into(PERIODS).insert(), self._begun)
+        db.run(f"UPDATE {into(PERIODS).name} SET ended = ? WHERE period = ?", self._ended)
         for position, day, recount in self._recounts:
-            for period in bounded_by(db, recount.table, recount.position):
+            for period in bounded_by(db, recount.table, recount.position, into):
                 kind: EntryKind = "opener" if period.id == recount.position else "closer"
                 self._entries.append((period.id, position, kind, day, recount.tray.amount, 1))
-        db.run(ENTRIES.insert(), self._entries)
+        db.run(into(ENTRIES).insert(), self._entries)
 
 
 def _entries(position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]]:
@@ -110,9 +111,11 @@ def latest(db: Database, table: str, limit: int = 1, before: int = 2**62) -> lis
     return _where(db, clause, table, before, limit)
 
 
-def bounded_by(db: Database, table: str, count: int) -> list[Period]:
+def bounded_by(db: Database, table: str, count: int, into: Into = in_use) -> list[Period]:
     """The periods that the count at this position ends or starts, in that order."""
-    return [p for p in reversed(latest(db, table, 2, count + 1)) if count in (p.id, p.ended)]
+    clause = "table_id = ? AND period <= ? ORDER BY period DESC LIMIT 2"
+    last_two = _where(db, clause, table, count, into=into)
+    return [period for period in reversed(last_two) if count in (period.id, period.ended)]
 
 
 def of_days(db: Database, first: date, last: date) -> list[Period]:
@@ -170,10 +173,10 @@ def first_day(db: Database, since: date = date.min) -> date | None:
 
 def _one(found: list[Period]) -> Period:
     if not found:
-        raise Unusable("ledger_damaged", "A table's period is missing.", "Next: reddog rebuild")
+        raise Unusable("ledger_damaged", "A table's period is missing.", steps=[step("rebuild")])
     return found[0]
 
 
-def _where(db: Database, clause: str, *values: object) -> list[Period]:
-    found = db.rows(f"{PERIODS.select()} WHERE {clause}", values)
+def _where(db: Database, clause: str, *values: object, into: Into = in_use) -> list[Period]:
+    found = db.rows(f"{into(PERIODS).select()} WHERE {clause}", values)
     return [Period(id, table, date.fromisoformat(day), *rest) for id, table, day, *rest in found]

@@ -1,11 +1,22 @@
 """What every projection is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
+
+Into = Callable[[Table], Table]
+"""Chooses between a table and its spare, for all that `keep` reads and writes."""
+
+
+def in_use(table: Table) -> Table:
+    return table
+
+
+def spare(table: Table) -> Table:
+    return table.spare
 
 
 class Projection(ABC):
@@ -14,6 +25,8 @@ class Projection(ABC):
     `take` knows no database, so any process can do it. `keep` is called in the order of the log.
     """
 
+    version: ClassVar[int]
+    """Raise it when the tables or their rows change, and each ledger rebuilds as it is opened."""
     tables: ClassVar[tuple[Table, ...]]
     reads: ClassVar[Sequence[str]]
     """The types of event that can change it."""
@@ -22,4 +35,4 @@ class Projection(ABC):
     def take(self, record: Record) -> None: ...
 
     @abstractmethod
-    def keep(self, db: Database) -> None: ...
+    def keep(self, db: Database, into: Into) -> None: ...

@@ -7,10 +7,12 @@ few of them and at most two blocks of the log.
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
+from reddog_ledger.projections.projection import Into, in_use
 from reddog_ledger.proof import merkle
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, Table
 
+VERSION = 1
 BLOCK = 256
 SUBTREES = Table("subtrees", {"width": int, "start": int}, {"hash": bytes})
 
@@ -27,15 +29,17 @@ def grow(
     old_size: int,
     size: int,
     known: Mapping[int, bytes] | None = None,
+    into: Into = in_use,
 ) -> None:
     """Keep in `db` the subtrees that the log in `source` completed between these sizes."""
+    table = into(SUBTREES)
     for end in range(old_size - old_size % BLOCK + BLOCK, size + 1, BLOCK):
         width, hashed = BLOCK, known[end] if known and end in known else _block(source, end)
-        db.run(SUBTREES.insert(), [(width, end - width, hashed)])
+        db.run(table.insert(), [(width, end - width, hashed)])
         while end % (2 * width) == 0:
-            hashed = merkle.node_hash(_subtree(db, end - 2 * width, width), hashed)
+            hashed = merkle.node_hash(_subtree(db, table, end - 2 * width, width), hashed)
             width *= 2
-            db.run(SUBTREES.insert(), [(width, end - width, hashed)])
+            db.run(table.insert(), [(width, end - width, hashed)])
 
 
 def hasher(db: Database, source: Database) -> Callable[[merkle.Span], bytes]:
@@ -54,7 +58,7 @@ def hasher(db: Database, source: Database) -> Callable[[merkle.Span], bytes]:
         if width < BLOCK:
             return merkle.root_of(leaves(start - offset)[offset : offset + width])
         if width.bit_count() == 1:
-            return _subtree(db, start, width)
+            return _subtree(db, SUBTREES, start, width)
         middle = merkle.split(start, end)
         return merkle.node_hash(hash_of((start, middle)), hash_of((middle, end)))
 
@@ -66,7 +70,7 @@ def _block(source: Database, end: int) -> bytes:
     return merkle.root_of([leaf for (leaf,) in source.rows(sql, (end - BLOCK, end))])
 
 
-def _subtree(db: Database, start: int, width: int) -> bytes:
+def _subtree(db: Database, table: Table, start: int, width: int) -> bytes:
     """One that is missing gives a wrong root, which every use of a root checks for."""
-    found = db.rows("SELECT hash FROM subtrees WHERE width = ? AND start = ?", (width, start))
+    found = db.rows(f"SELECT hash FROM {table.name} WHERE width = ? AND start = ?", (width, start))
     return found[0][0] if found else b""

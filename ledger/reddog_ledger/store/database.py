@@ -1,19 +1,45 @@
 """What the rest of the ledger may ask of an engine.
 
 Outside this package, SQL is the part that SQLite and PostgreSQL share, with `?` for a value.
+A statement that takes values has no other question mark, not even in quotes.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from reddog_ledger.errors import Unusable, step
+
 Row = tuple[Any, ...]
+Line = tuple[int, str, int, bytes, bytes]
+"""A row of the log as stored: position, stream, version, body, hash."""
 
 REF_INDEX = "events_by_ref"
 
 
-class Table(NamedTuple):
+class Insert(NamedTuple):
+    """A statement that an engine may write out for as many rows at once as suits it."""
+
+    into: str
+    columns: tuple[str, ...]
+    on_conflict: str
+
+    def sql(self, rows: int = 1) -> str:
+        return _written_out(self, rows)
+
+
+@cache
+def _written_out(insert: Insert, rows: int) -> str:
+    marks = ", ".join([f"({', '.join('?' * len(insert.columns))})"] * rows)
+    columns = ", ".join(insert.columns)
+    return f"INSERT INTO {insert.into} ({columns}) VALUES {marks}{insert.on_conflict}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
     name: str
     key: dict[str, type]
     values: dict[str, type]
@@ -23,24 +49,59 @@ class Table(NamedTuple):
     def columns(self) -> dict[str, type]:
         return self.key | self.values
 
-    def insert(self) -> str:
-        marks = ", ".join("?" * len(self.columns))
-        return f"INSERT INTO {self.name} ({', '.join(self.columns)}) VALUES ({marks})"
+    @cached_property
+    def spare(self) -> "Table":
+        """The twin that a rebuild fills while this table stays in use."""
+        return replace(self, name=f"spare_{self.name}")
 
-    def put(self) -> str:
+    def insert(self) -> Insert:
+        return _insert(self, "")
+
+    def put(self) -> Insert:
         """Insert a row, or replace the values of the one with its key."""
-        return self._upsert(f"{value} = excluded.{value}" for value in self.values)
+        return _insert(self, "{value} = excluded.{value}")
 
-    def add(self) -> str:
+    def add(self) -> Insert:
         """Insert a row, or add to the values of the one with its key."""
-        return self._upsert(f"{v} = {self.name}.{v} + excluded.{v}" for v in self.values)
+        return _insert(self, "{value} = {table}.{value} + excluded.{value}")
 
     def select(self) -> str:
         return f"SELECT {', '.join(self.columns)} FROM {self.name}"
 
-    def _upsert(self, changes: Iterable[str]) -> str:
-        key = ", ".join(self.key)
-        return f"{self.insert()} ON CONFLICT ({key}) DO UPDATE SET {', '.join(changes)}"
+
+@cache
+def _insert(table: Table, change: str) -> Insert:
+    changes = ", ".join(change.format(table=table.name, value=value) for value in table.values)
+    on_conflict = f" ON CONFLICT ({', '.join(table.key)}) DO UPDATE SET {changes}"
+    return Insert(table.name, tuple(table.columns), on_conflict if change else "")
+
+
+@dataclass(frozen=True)
+class Handle:
+    """What another process needs to read the same database. It can be pickled."""
+
+    opener: Callable[[str], "Database"]
+    location: str = field(repr=False)
+    """A server's URL can hold a password."""
+
+    def open(self) -> "Database":
+        return self.opener(self.location)
+
+
+class Spares(Protocol):
+    """The spare twins of some tables. Each method is called inside `writing`, and is quick."""
+
+    def permit(self) -> None:
+        """Let every writer make and swap the spares, or refuse if that is still to be done."""
+
+    def make(self) -> None:
+        """Make the spares anew and empty. Any that were there are discarded."""
+
+    def swap(self) -> None:
+        """Put the spares in use, and discard the tables that were. Can raise `ledger_busy`."""
+
+    def clear_some(self) -> bool:
+        """Remove a little of what was discarded, and tell whether there was any."""
 
 
 class Database(Protocol):
@@ -48,8 +109,6 @@ class Database(Protocol):
 
     name: str
     """What to call it in a message. It holds no password."""
-    body_bytes: str
-    """SQL for a record's body as the bytes that were hashed."""
 
     @property
     def key_stem(self) -> Path:
@@ -60,7 +119,7 @@ class Database(Protocol):
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         """Like `rows`, for more of them than should be held at once."""
 
-    def run(self, sql: str, each: Iterable[Sequence[object]]) -> None:
+    def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
         """Run a change once for each row of values. A fault may show only at a later call."""
 
     def reading(self) -> AbstractContextManager[None]:
@@ -74,6 +133,9 @@ class Database(Protocol):
 
     def has(self, table: Table) -> bool: ...
 
+    def lines(self, clause: str, values: Sequence[object]) -> list[Line]:
+        """The rows of the log that follow `WHERE`, each body as the bytes that were hashed."""
+
     def ref_uses(self, keys: Collection[str]) -> list[tuple[str, int]]:
         """The key and position of each record that carries one of these refs."""
 
@@ -83,7 +145,24 @@ class Database(Protocol):
     def missing_guards(self) -> list[str]:
         """The log's triggers, and its index of refs, that are gone or altered."""
 
+    def spares(self, tables: Sequence[Table]) -> Spares: ...
+
+    def handle(self) -> Handle | None:
+        """None if no other process can open it: it is private, or not yet committed."""
+
+    def private_copy(self, change: Callable[["Database"], object]) -> "Database | None":
+        """A temporary copy that is given to `change` and then only read. A server has none."""
+
     def scrub(self) -> None:
         """Clear what was deleted out of the engine's files. Called outside a transaction."""
 
     def close(self) -> None: ...
+
+
+def owner_must_rebuild(db: Database) -> Unusable:
+    return Unusable(
+        "rebuild_needed",
+        f"The tables of {db.name} are not ready for this version, and this role cannot make them.",
+        "The ledger's owner must rebuild them, once.",
+        steps=[step("rebuild", purpose="As the owner")],
+    )

@@ -7,13 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import BadInput, Unusable
-from reddog_ledger.store import sqlite_file
+from reddog_ledger.store import sqlite, sqlite_file
 from reddog_ledger.store.database import Database
 
 if TYPE_CHECKING:
     from reddog_ledger.store.postgres.server import Server
 
 Location = str | PathLike[str]
+
+FILE_MARK = sqlite_file.MARK
+"""The first bytes of a ledger's file, and of a backup."""
+COMPANIONS = sqlite_file.COMPANIONS
+"""The endings of the files that the store keeps beside a ledger's own."""
 
 _SCHEMES = ("postgresql://", "postgres://")
 # Taken for a file's name, any of these would be printed, and with it any password in it.
@@ -39,6 +44,26 @@ def create_database(location: Location) -> AbstractContextManager[Database]:
     if server := _server(location):
         return server.create()
     return sqlite_file.create_file(Path(location))
+
+
+def scratch_database() -> Database:
+    """An empty private database, which spills to a temporary file and is gone when closed."""
+    return sqlite.scratch()
+
+
+def holds_database(path: Path) -> bool:
+    """Whether the file is a database, such as a ledger or a backup. It is left as it is."""
+    return sqlite_file.holds_database(path)
+
+
+def open_backup(path: Path) -> Database:
+    """A backup is a file, whichever engine it was taken from."""
+    return sqlite_file.open_file(path)
+
+
+def create_backup(path: Path, partial: Path) -> AbstractContextManager[Database]:
+    """Like `create_database`, in the empty file `partial` that the caller will move to `path`."""
+    return sqlite_file.lay_out(path, partial)
 
 
 def access_notes(db: Database) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store.database import Database, Table
+from reddog_ledger.store.database import Line as Line
 from reddog_ledger.text import first_fault
 from reddog_schemas.events.house import FORMAT
 from reddog_schemas.record import NO_HASH, Record
@@ -19,10 +20,7 @@ INSERT = EVENTS.insert()
 PAGE = 4_096
 _NEAR = 500
 
-Line = tuple[int, str, int, bytes, bytes]
-"""A row as stored: position, stream, version, body, hash."""
-
-_UPGRADE = "Upgrade reddog-ledger."
+UPGRADE = "Upgrade reddog-ledger."
 
 
 class Head(NamedTuple):
@@ -46,7 +44,7 @@ def decode(position: int, body: bytes) -> Record:
     except ValidationError as error:
         if error.errors()[0]["type"] == "union_tag_invalid":
             cause = f"Record {position} holds an event that this version does not know."
-            raise Unusable("newer_format", cause, _UPGRADE) from None
+            raise Unusable("newer_format", cause, UPGRADE) from None
         cause = f"Record {position} cannot be read ({first_fault(error)})."
         raise damaged(cause) from None
 
@@ -64,7 +62,7 @@ def check_format(first_body: bytes) -> None:
     named = re.search(rb'"format": ?([0-9]{1,9})', first_body)
     if named and int(named[1]) > FORMAT:
         cause = f"This ledger is in format {int(named[1])}, and this version reads up to {FORMAT}."
-        raise Unusable("newer_format", cause, _UPGRADE)
+        raise Unusable("newer_format", cause, UPGRADE)
 
 
 def head(db: Database) -> Head:
@@ -84,21 +82,16 @@ def since(db: Database, known: Head) -> tuple[Head, set[str]] | None:
 
 
 def lines(db: Database, after: int, until: int, most: int = PAGE) -> list[Line]:
-    return db.rows(
-        f"SELECT position, stream, version, {db.body_bytes}, hash FROM events"
-        " WHERE position > ? AND position <= ? ORDER BY position LIMIT ?",
-        (after, until, most),
-    )
+    clause = "position > ? AND position <= ? ORDER BY position LIMIT ?"
+    return db.lines(clause, (after, until, most))
 
 
 def unbroken(db: Database, after: int, until: int) -> list[tuple[bytes, bytes]]:
     """The body and hash of every position in the range, or else it refuses."""
-    where = "FROM events WHERE position > ? AND position <= ? ORDER BY position"
-    found = db.rows(f"SELECT {db.body_bytes}, hash {where}", (after, until))
+    found = lines(db, after, until, until - after)
     if len(found) < until - after:
-        present = {position for (position,) in db.rows(f"SELECT position {where}", (after, until))}
-        raise missing(min(set(range(after + 1, until + 1)) - present))
-    return found
+        raise missing(min(set(range(after + 1, until + 1)) - {line[0] for line in found}))
+    return [line[3:] for line in found]
 
 
 def pages(db: Database, until: int, after: int = 0) -> Iterator[list[Line]]:
@@ -141,5 +134,4 @@ def streams_under(db: Database, prefix: str) -> list[str]:
 
 
 def _records(db: Database, where: str, *values: object) -> list[Record]:
-    found = db.rows(f"SELECT position, {db.body_bytes} FROM events WHERE {where}", values)
-    return [decode(position, body) for position, body in found]
+    return [decode(line[0], line[3]) for line in db.lines(where, values)]

@@ -2,9 +2,8 @@
 
 import json
 import os
-import re
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -12,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
-from reddog_ledger.store.database import REF_INDEX, Row, Table
+from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
 from reddog_ledger.store.sqlite_faults import explained
+from reddog_ledger.store.sqlite_spares import SQLiteSpares
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -36,7 +36,10 @@ _REF = (
     " THEN json_extract(CAST(body AS TEXT), '$.ref.key') END"
 )
 _INDEX_REFS = f"CREATE INDEX {REF_INDEX} ON events ({_REF}) WHERE {_REF} IS NOT NULL"
-_REF_USES = f"SELECT value, position FROM json_each(?) CROSS JOIN events WHERE {_REF} = +value"
+_REF_USES = (
+    f"SELECT {_REF}, position FROM events"
+    f" WHERE {_REF} IS NOT NULL AND {_REF} IN (SELECT +value FROM json_each(?))"
+)
 _SETTINGS = (
     "synchronous = FULL",  # in WAL mode, nothing less survives a power cut
     "fullfsync = ON",  # nor, on macOS, does a plain fsync
@@ -45,17 +48,21 @@ _SETTINGS = (
     "secure_delete = ON",  # an erased name must leave no trace in a free page
 )
 _AT_ONCE = 25
-_VALUES = re.compile(r"VALUES (\([?, ]+\))")
+_LINES = "SELECT position, stream, version, CAST(body AS BLOB), hash FROM events WHERE "
 
 
 class SQLite:
-    body_bytes = "CAST(body AS BLOB)"
-
-    def __init__(self, path: Path, connection: sqlite3.Connection, lock_file: Path | None) -> None:
+    def __init__(self, path: Path, connection: sqlite3.Connection, *, shared: bool = False) -> None:
+        """`shared` says that other processes can open the file at `path`."""
         self.name = str(path)
         self.key_stem = path.resolve()
         self.connection = connection
-        self._lock_file = lock_file
+        self._shared = shared
+        self._lock_file = Path(f"{self.key_stem}.lock") if shared else None
+
+    def forbid_writes(self) -> None:
+        self.connection.execute("PRAGMA query_only = ON")
+        self._lock_file = None
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         return self.connection.execute(sql, values).fetchall()
@@ -63,18 +70,15 @@ class SQLite:
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         return self.connection.execute(sql, values)
 
-    def run(self, sql: str, each: Iterable[Sequence[object]]) -> None:
+    def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
         rows = list(each)
-        if len(rows) >= _AT_ONCE and (marks := _VALUES.search(sql)):
+        if isinstance(sql, Insert) and len(rows) >= _AT_ONCE:
             # An insert of many rows is a quarter quicker than as many inserts of one.
-            wide = sql.replace(marks[1], ", ".join([marks[1]] * _AT_ONCE), 1)
-            values = chain.from_iterable(rows)
-            self.connection.executemany(
-                wide, zip(*[values] * len(rows[0]) * _AT_ONCE, strict=False)
-            )
+            values = [chain.from_iterable(rows)] * len(sql.columns) * _AT_ONCE
+            self.connection.executemany(sql.sql(_AT_ONCE), zip(*values, strict=False))
             rows = rows[len(rows) - len(rows) % _AT_ONCE :]
         if rows:
-            self.connection.executemany(sql, rows)
+            self.connection.executemany(sql if isinstance(sql, str) else sql.sql(), rows)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -106,11 +110,16 @@ class SQLite:
         clustered = list(table.key.values()) != [int]
         utils.execute(sql.rstrip("; \n") + " WITHOUT ROWID" * clustered)
         for columns in table.indexes:
-            utils.table(table.name).create_index(columns)
+            # An index keeps its name when its table is renamed, so no name is used twice.
+            name = "_".join(["idx", *columns, os.urandom(4).hex()])
+            utils.table(table.name).create_index(columns, name)
 
     def has(self, table: Table) -> bool:
         found = self.rows("SELECT name FROM pragma_table_info(?)", (table.name,))
         return set(table.columns) <= {name for (name,) in found}
+
+    def lines(self, clause: str, values: Sequence[object]) -> list[Line]:
+        return self.rows(_LINES + clause, values)
 
     def ref_uses(self, keys: Collection[str]) -> list[tuple[str, int]]:
         return self.rows(_REF_USES, (json.dumps(list(keys)),))
@@ -129,6 +138,25 @@ class SQLite:
         present = self.rows("SELECT name, sql FROM sqlite_master WHERE tbl_name = 'events'")
         wanted = GUARDS | {REF_INDEX: _INDEX_REFS}
         return [name for name, sql in wanted.items() if (name, sql) not in present]
+
+    def spares(self, tables: Sequence[Table]) -> SQLiteSpares:
+        return SQLiteSpares(self, tables)
+
+    def handle(self) -> Handle | None:
+        return Handle(_open_to_read, str(self.key_stem)) if self._shared else None
+
+    def private_copy(self, change: Callable[[Database], object]) -> "SQLite":
+        copy = SQLite(Path(self.name), sqlite3.connect("", isolation_level=None))
+        try:
+            self.connection.backup(copy.connection)
+            change(copy)
+            copy.forbid_writes()
+        except BaseException as error:
+            copy.close()
+            if isinstance(error, sqlite3.Error):
+                raise explained(f"the temporary copy of {self.name}", error) from None
+            raise
+        return copy
 
     def scrub(self) -> None:
         with self._locked():
@@ -188,4 +216,13 @@ def scratch() -> SQLite:
     """A private database that spills to a temporary file, and is gone when closed."""
     connection = sqlite3.connect("", isolation_level=None)
     connection.execute("PRAGMA journal_mode = OFF")
-    return SQLite(Path("the temporary folder"), connection, None)
+    return SQLite(Path("the temporary folder"), connection)
+
+
+def _open_to_read(location: str) -> SQLite:
+    try:
+        db = SQLite(Path(location), connect(Path(location)), shared=True)
+        db.forbid_writes()
+    except (sqlite3.Error, OSError) as error:
+        raise explained(location, error) from None
+    return db

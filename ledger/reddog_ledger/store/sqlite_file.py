@@ -26,7 +26,9 @@ def open_file(path: Path) -> SQLite:
             )
         if not path.is_file():
             raise not_a_ledger(str(path))
-        db = SQLite(path, connect(path), Path(f"{path.resolve()}.lock"))
+        db = SQLite(path, connect(path), shared=True)
+        if not os.access(path, os.W_OK, effective_ids=True):
+            db.forbid_writes()  # or an attempt would leave a lock file beside it
         columns = {name for _, name, *_ in db.rows("PRAGMA table_info(events)")}
     except (sqlite3.Error, OSError) as error:
         raise explained(str(path), error) from None
@@ -61,7 +63,7 @@ def lay_out(path: Path, partial: Path) -> Iterator[SQLite]:
     It is not in WAL mode, so it needs no other file and opens on read-only media.
     """
     try:
-        with closing(SQLite(path, connect(partial), None)) as db:
+        with closing(SQLite(path, connect(partial))) as db:
             # A file that is thrown away on any failure needs no journal beside it.
             db.rows("PRAGMA journal_mode = MEMORY")
             with db.writing():

@@ -1,7 +1,7 @@
 """The ledger as the tables of one PostgreSQL schema."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -9,11 +9,14 @@ from urllib.parse import quote
 import psycopg
 
 from reddog_ledger.errors import Unusable
-from reddog_ledger.store.database import REF_INDEX, Row, Table
+from reddog_ledger.store import log
+from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
 from reddog_ledger.store.postgres import faults, lock, refs, roles, schema
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.session import BATCH, Session, tries
+from reddog_ledger.store.postgres.spares import PostgresSpares
 
+_LINES = "SELECT position, stream, version, convert_to(body, 'UTF8'), hash FROM events WHERE "
 _WITNESS = "SELECT pg_current_xact_id(), position, hash FROM events ORDER BY position DESC LIMIT 1"
 # The number alone will not do: after a crash or a failover, it can be given out again.
 _LANDED = (
@@ -28,13 +31,15 @@ _OLDER_TRANSACTIONS = (
 
 
 class Postgres:
-    body_bytes = "convert_to(body, 'UTF8')"
-
     def __init__(self, address: Address) -> None:
         self.name, self._session = address.name, Session(address)
-        self._recreated = False
-        with self.reading():
+        self._url = address.url
+        with self._session.transaction(lock.READ):
             [(database, in_schema)] = self.rows("SELECT current_database(), current_schema()")
+            self.is_ledger = self.has(log.EVENTS)
+            """Whether the schema held a ledger when this connection was made."""
+            lockable = self.has(lock.WRITE_LOCK)
+        self._begin_reading = lock.READ_BETWEEN_SWAPS if lockable else lock.READ
         self._key_name = quote(roles.ledger_name(database, in_schema), safe="")
 
     @property
@@ -59,32 +64,33 @@ class Postgres:
         session.queue(f"CLOSE {name}")
         yield from found
 
-    def run(self, sql: str, each: Iterable[Sequence[object]]) -> None:
+    def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
+        sql = sql if isinstance(sql, str) else sql.sql()
         for row in each:
             # What takes no values may be DDL, which cannot be planned.
             self._session.queue(self._session.planned(sql, row) if row else sql)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        with self._session.transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"):
+        with self._session.transaction(self._begin_reading):
             yield
 
     @contextmanager
     def writing(self, begin: str | None = None) -> Iterator[None]:
         """`begin` stands in for the write lock, where there is no ledger yet."""
-        session, self._recreated = self._session, False
+        session = self._session
         with lock.heartbeat(session), session.transaction(begin or lock.begin()):
             yield
-            if self._recreated:
-                roles.prepare(self)
             self._commit()
 
     def recreate(self, table: Table) -> None:
-        schema.recreate(self, table)
-        self._recreated = True
+        schema.execute(self, *schema.made_anew(table))
 
     def has(self, table: Table) -> bool:
         return schema.has(self, table)
+
+    def lines(self, clause: str, values: Sequence[object]) -> list[Line]:
+        return self.rows(_LINES + clause, values)
 
     def ref_uses(self, keys: Collection[str]) -> list[tuple[str, int]]:
         return refs.uses(self, keys)
@@ -95,6 +101,15 @@ class Postgres:
 
     def missing_guards(self) -> list[str]:
         return schema.missing_guards(self) + ([] if refs.is_indexed(self) else [REF_INDEX])
+
+    def spares(self, tables: Sequence[Table]) -> PostgresSpares:
+        return PostgresSpares(self, tables)
+
+    def handle(self) -> Handle | None:
+        return Handle(_open, self._url) if self.is_ledger else None
+
+    def private_copy(self, change: Callable[[Database], object]) -> None:
+        return None
 
     def scrub(self) -> None:
         with self.reading():
@@ -140,6 +155,10 @@ class Postgres:
                 if error.code != "connection_lost":
                     break
         raise faults.outcome_unknown(self.name) from None
+
+
+def _open(url: str) -> Postgres:
+    return Postgres(Address(url))
 
 
 def key_folder() -> Path:

@@ -46,8 +46,11 @@ def explained(name: str, error: psycopg.Error) -> Unusable:
         return Unusable(
             "no_access",
             f"The role that {name} connects as may not do this ({said}).",
-            "Writing takes the terminal role; starting a ledger or mending its tables, the owner.",
+            "Writing takes the terminal role; starting a ledger or mending its index, the owner.",
         )
+    if isinstance(error, psycopg.errors.DependentObjectsStillExist):
+        cause = f"A view or key in {name} depends on a table that must be replaced ({said})."
+        return Unusable("no_access", cause, "Drop it, run the command again, and make it anew.")
     if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
         cause = f"{name} is read-only, as a standby is."
         return Unusable("no_access", cause, "Name the primary server with --db or REDDOG_DB.")

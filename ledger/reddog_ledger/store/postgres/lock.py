@@ -24,6 +24,13 @@ _SOME_WORK = 0.003
 """Seconds of processor time between two beats. A process that only waits uses less."""
 
 
+READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+# A table that a rebuild swaps in would look half built to an older snapshot. So each reader takes
+# this lock before its snapshot. It holds up no writer, and only a swap waits for it.
+READ_BETWEEN_SWAPS = f"{READ}; LOCK TABLE {WRITE_LOCK.name} IN ACCESS SHARE MODE"
+SHUT_OUT_READERS = f"LOCK TABLE {WRITE_LOCK.name} IN ACCESS EXCLUSIVE MODE"
+
+
 def begin() -> str:
     """The SQL that starts a transaction and queues for the lock."""
     return (

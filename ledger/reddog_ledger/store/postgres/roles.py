@@ -26,17 +26,22 @@ def ledger_name(database: str, schema: str | None) -> str:
     return database if schema in ("public", None) else f"{database}_{schema}"
 
 
+def owner(db: Database) -> str | None:
+    """The ledger's owner, if this connection has the owner's rights."""
+    found = db.rows(
+        "SELECT pg_get_userbyid(relowner) FROM pg_class"
+        " WHERE oid = to_regclass('events') AND pg_has_role(relowner, 'USAGE')"
+    )
+    return found[0][0] if found else None
+
+
 def prepare(db: Database) -> None:
     """As the owner, make the roles if that is allowed, and grant to those that are there."""
-    [(owns, may_create, database, schema)] = db.rows(
-        "SELECT pg_has_role(relowner, 'USAGE'), rolsuper OR rolcreaterole,"
-        " current_database(), current_schema() FROM pg_class c, pg_roles"
-        " WHERE c.oid = to_regclass('events') AND rolname = current_user"
+    [(may_create, database, schema)] = db.rows(
+        "SELECT rolsuper OR rolcreaterole, current_database(), current_schema()"
+        " FROM pg_roles WHERE rolname = current_user"
     )
-    if not owns:
-        return
-    roles, tables = _roles(db), sorted({*own_tables(db), *(table.name for table in LASTING)})
-    for role in roles:
+    for role in _roles(db):
         name = quoted_name(role)
         if not _exists(db, role):
             if not may_create:
@@ -46,9 +51,27 @@ def prepare(db: Database) -> None:
             db,
             f"GRANT CONNECT ON DATABASE {quoted_name(database)} TO {name}",
             f"GRANT USAGE ON SCHEMA {quoted_name(schema)} TO {name}",
-            f"REVOKE ALL ON {', '.join(map(quoted_name, tables))} FROM PUBLIC, {name}",
-            *(f"GRANT {each} TO {name}" for each in _rights(role == roles.terminal, tables)),
         )
+    execute(db, *grants(db, sorted({*own_tables(db), *(table.name for table in LASTING)})))
+    let_terminals_call(db, "reddog_scrub")
+
+
+def grants(db: Database, tables: list[str]) -> list[str]:
+    """The statements that give the two roles their rights on these tables."""
+    roles, listed = _roles(db), ", ".join(map(quoted_name, tables))
+    statements = [f"REVOKE ALL ON {listed} FROM PUBLIC"]
+    for role in roles:
+        if _exists(db, role):
+            name, rights = quoted_name(role), _rights(role == roles.terminal, tables)
+            statements += [f"REVOKE ALL ON {listed} FROM {name}"]
+            statements += [f"GRANT {each} TO {name}" for each in rights]
+    return statements
+
+
+def let_terminals_call(db: Database, function: str) -> None:
+    execute(db, f"REVOKE ALL ON FUNCTION {function} FROM PUBLIC")
+    if _exists(db, terminal := _roles(db).terminal):
+        execute(db, f"GRANT EXECUTE ON FUNCTION {function} TO {quoted_name(terminal)}")
 
 
 def notes(db: Database) -> tuple[str, ...]:
@@ -71,8 +94,7 @@ def notes(db: Database) -> tuple[str, ...]:
 def _rights(terminal: bool, tables: list[str]) -> list[str]:
     if not terminal:
         return [f"SELECT ON {quoted_name(t)}" for t in tables if t not in _KEPT_FROM_AUDITORS]
-    on_tables = [f"{_TERMINAL_MAY.get(t, _ON_OTHER_TABLES)} ON {quoted_name(t)}" for t in tables]
-    return [*on_tables, "EXECUTE ON FUNCTION reddog_scrub"]
+    return [f"{_TERMINAL_MAY.get(t, _ON_OTHER_TABLES)} ON {quoted_name(t)}" for t in tables]
 
 
 def _roles(db: Database) -> Roles:

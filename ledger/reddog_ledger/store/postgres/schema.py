@@ -1,6 +1,6 @@
 """The ledger's tables, the triggers that guard the log, and the function that clears out names."""
 
-from psycopg.sql import Identifier
+from psycopg.sql import Identifier, Literal
 
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Table
@@ -42,13 +42,15 @@ def quoted_name(name: str) -> str:
     return Identifier(name).as_string()
 
 
+def quoted_text(text: str) -> str:
+    return Literal(text).as_string()
+
+
 def lay_out(db: Database) -> None:
     """Everything but the projections, in a schema that has no tables yet."""
     for table in LASTING:
-        create(db, table)
-    [(schema,)] = db.rows("SELECT current_schema()")
-    # With pg_temp last, a caller's temporary table cannot stand in for one of the ledger's.
-    settings = f"LANGUAGE plpgsql SET search_path = {quoted_name(schema)}, pg_temp"
+        db.recreate(table)
+    settings = function_settings(db)
     execute(
         db,
         "CREATE UNIQUE INDEX events_by_stream ON events (stream, version)",
@@ -60,28 +62,24 @@ def lay_out(db: Database) -> None:
         # Only the owner may rewrite a table, and a manager at any terminal may erase a name.
         f"CREATE OR REPLACE FUNCTION reddog_scrub() RETURNS void {settings} SECURITY DEFINER"
         " SET lock_timeout = '1s' AS $$BEGIN CLUSTER names USING names_pkey; END$$",
-        "REVOKE ALL ON FUNCTION reddog_scrub FROM PUBLIC",
     )
 
 
-def create(db: Database, table: Table) -> None:
+def made_anew(table: Table) -> list[str]:
+    """The statements that leave an empty table, whether or not there was one."""
     columns = ", ".join(f"{name} {_TYPES[type]}" for name, type in table.columns.items())
-    execute(
-        db,
+    return [
+        f"DROP TABLE IF EXISTS {table.name}",
         f"CREATE TABLE {table.name} ({columns}, PRIMARY KEY ({', '.join(table.key)}))",
         f"COMMENT ON TABLE {table.name} IS '{_MARK}'",
         *(f"CREATE INDEX ON {table.name} ({', '.join(index)})" for index in table.indexes),
-    )
+    ]
 
 
-def recreate(db: Database, table: Table) -> None:
-    """A sound table is only emptied. Dropping it would shut readers out until the commit, and then
-    show those who began before it an empty one."""
-    if _is_sound(db, table):
-        execute(db, f"DELETE FROM {table.name}")
-    else:
-        execute(db, f"DROP TABLE IF EXISTS {table.name}")
-        create(db, table)
+def function_settings(db: Database) -> str:
+    [(schema,)] = db.rows("SELECT current_schema()")
+    # With pg_temp last, a caller's temporary table cannot stand in for one of the ledger's.
+    return f"LANGUAGE plpgsql SET search_path = {quoted_name(schema)}, pg_temp"
 
 
 def has(db: Database, table: Table) -> bool:
@@ -113,20 +111,8 @@ def own_tables(db: Database) -> list[str]:
 
 def remove(db: Database) -> None:
     names = ", ".join(map(quoted_name, own_tables(db)))
-    execute(db, f"DROP TABLE {names}", "DROP FUNCTION IF EXISTS reddog_guard, reddog_scrub")
-
-
-def _is_sound(db: Database, table: Table) -> bool:
-    if _columns(db, table) != _wanted_columns(table):
-        return False
-    found = db.rows(
-        "SELECT indisprimary, pg_get_indexdef(indexrelid) FROM pg_index"
-        " WHERE indrelid = to_regclass(?)",
-        (table.name,),
-    )
-    present = {(primary, sql.partition(" btree ")[2].replace('"', "")) for primary, sql in found}
-    wanted = [(True, tuple(table.key)), *((False, index) for index in table.indexes)]
-    return all((primary, f"({', '.join(columns)})") in present for primary, columns in wanted)
+    functions = "reddog_guard, reddog_scrub, reddog_make_spares, reddog_swap_spares"
+    execute(db, f"DROP TABLE {names}", f"DROP FUNCTION IF EXISTS {functions}")
 
 
 def _wanted_columns(table: Table) -> set[tuple[str, str]]:

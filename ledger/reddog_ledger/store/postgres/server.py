@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from reddog_ledger.errors import Refused, Unusable
-from reddog_ledger.store import log
 from reddog_ledger.store.postgres import schema
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.database import Postgres
@@ -21,13 +20,9 @@ class Server:
 
     def open(self) -> Postgres:
         db = Postgres(self._address)
-        try:
-            with db.reading():
-                if not db.has(log.EVENTS):
-                    raise _no_ledger(db)
-        except BaseException:
-            db.close()
-            raise
+        if not db.is_ledger:
+            with closing(db), db.reading():
+                raise _no_ledger(db)
         return db
 
     @contextmanager

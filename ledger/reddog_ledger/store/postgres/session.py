@@ -1,10 +1,8 @@
 """A conversation with the server that outlives its connections: statements and transactions."""
 
-import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import count
 
 import psycopg
 from psycopg.adapt import Transformer
@@ -20,7 +18,6 @@ BATCH = 2_000
 """The most rows in one message, either way."""
 _PAUSE = 0.2
 _TYPES = {int: "bigint", str: "text", bytes: "bytea", list: "text[]"}
-_QUOTED_OR_MARK = re.compile(r"""('[^']*'|"[^"]*")|\?""")
 
 
 class Session:
@@ -53,7 +50,7 @@ class Session:
 
     def bound(self, sql: str, values: Sequence[object]) -> str:
         """The statement with its values in it, as psycopg quotes them."""
-        return _marked(sql, self._literals(values))
+        return _filled(sql, list(self._literals(values)))
 
     def planned(self, sql: str, values: Sequence[object]) -> str:
         """Like `bound`, but as a call of a plan that the server keeps."""
@@ -61,7 +58,8 @@ class Session:
         if key not in self._plans:
             name = f"plan_{self.messages}"
             types = _bracketed(_TYPES.get(type(value), "unknown") for value in values)
-            self.send(f"PREPARE {name}{types} AS {_marked(sql, (f'${n}' for n in count(1)))}")
+            numbered = [f"${number}" for number in range(1, len(values) + 1)]
+            self.send(f"PREPARE {name}{types} AS {_filled(sql, numbered)}")
             self._plans[key] = name
         return f"EXECUTE {self._plans[key]}{_bracketed(self._literals(values))}"
 
@@ -114,10 +112,10 @@ class Session:
         raise fault
 
 
-def _marked(sql: str, marks: Iterator[str]) -> str:
-    # A value has the database's collation, by which it would be lowered otherwise than a column.
-    sql = sql.replace("lower(?)", 'lower(? COLLATE "C")')
-    return _QUOTED_OR_MARK.sub(lambda found: found[1] or next(marks), sql)
+def _filled(sql: str, fillings: Sequence[str]) -> str:
+    """One filling for each `?`. A stray question mark raises, and never shifts the values."""
+    first, *rest = sql.split("?") if fillings else [sql]
+    return first + "".join(filling + text for filling, text in zip(fillings, rest, strict=True))
 
 
 def _bracketed(items: Iterable[str]) -> str:

@@ -1,0 +1,156 @@
+"""Making the projections anew while tables play on: build beside, catch up, swap.
+
+The spares are filled a page at a time, each page in a short write of its own that also records how
+far they reach. So a kill leaves the tables in use untouched, and two rebuilds at once share the
+spares: each keeps a page only if it is the next one.
+"""
+
+import time
+from typing import NamedTuple
+
+from reddog_ledger.errors import Unusable, passing_over
+from reddog_ledger.progress import Progress, unwatched
+from reddog_ledger.projections import engine, tree, versions
+from reddog_ledger.projections.projection import spare
+from reddog_ledger.store import lock, log
+from reddog_ledger.store.database import Database
+from reddog_ledger.workers import WorkerPool
+
+_MOST_AT_THE_SWAP = 1_000
+"""The records that may still be projected under the lock."""
+_MOST_WAITS = 30
+"""A rebuild waits out an import or a long read for this many times as long as a writer would."""
+_PAUSE = 0.5
+
+
+class _Page(NamedTuple):
+    after: int
+    end: int
+    changes: engine.Changes
+    blocks: dict[int, bytes]
+
+
+def rebuild(db: Database, progress: Progress = unwatched) -> int:
+    """Call it outside any transaction. Gives the number of records in the log."""
+    with db.writing():
+        versions.match(db, engine.VERSIONS)
+        _prepare(db, afresh=True)
+    return _finish(db, progress)
+
+
+def bring_up_to_date(db: Database, progress: Progress = unwatched) -> None:
+    """Rebuild unless the projections are current, and join a rebuild that has begun."""
+    with db.writing():
+        if engine.is_current(db):
+            return
+        _prepare(db, afresh=not versions.match(db, engine.VERSIONS, spare))
+    _finish(db, progress)
+
+
+def _prepare(db: Database, *, afresh: bool) -> None:
+    spares = engine.spares(db)
+    spares.permit()
+    db.index_refs()
+    if afresh:
+        spares.make()
+        versions.stamp(db, engine.VERSIONS, spare)
+
+
+def _finish(db: Database, progress: Progress) -> int:
+    _clear_discarded(db)
+    deadline = None
+    while True:
+        try:
+            _fill(db, progress)
+            size = _swap_if_caught_up(db)
+        except Unusable as error:
+            if error.code != "ledger_busy":
+                raise
+            now = time.clock_gettime(time.CLOCK_MONOTONIC)
+            deadline = deadline or now + _MOST_WAITS * lock.PATIENCE
+            if now > deadline:
+                raise _held_up() from None
+            time.sleep(_PAUSE)
+        else:
+            if size is not None:
+                _clear_discarded(db)
+                return size
+
+
+def _fill(db: Database, progress: Progress) -> None:
+    """Bring the spares up to where the log now ends, unless another rebuild gets in the way."""
+    with db.writing():
+        done, size = versions.spares_through(db, engine.VERSIONS), log.head(db).position
+    if done is None:
+        return
+
+    def read(after: int) -> tuple[int, list[tuple[bytes, bytes]]]:
+        with db.reading():
+            return after, log.unbroken(db, after, min(after + log.PAGE, size))
+
+    with WorkerPool(size - done) as pool:
+        for page in pool.map(_digest, map(read, range(done, size, log.PAGE))):
+            with db.writing():
+                done = versions.spares_through(db, engine.VERSIONS)
+                if done is None or done < page.after:
+                    return
+                if done == page.after:
+                    _keep(db, page)
+            progress(page.end, size)
+
+
+def _swap_if_caught_up(db: Database) -> int | None:
+    """Gives the size of the log once the spares are in use, whichever rebuild swapped them in."""
+    with db.writing():
+        done, size = versions.spares_through(db, engine.VERSIONS), log.head(db).position
+        if done is not None:
+            if size - done > _MOST_AT_THE_SWAP:
+                return None
+            if size > done:
+                _keep(db, _digest(done, log.unbroken(db, done, size)))
+            engine.spares(db).swap()
+        return size
+
+
+def _clear_discarded(db: Database) -> None:
+    """If the ledger is busy, what is left waits for the next rebuild."""
+    more = True
+    with passing_over("ledger_busy"):
+        while more:
+            with db.writing():
+                more = engine.spares(db).clear_some()
+
+
+def _digest(after: int, lines: list[tuple[bytes, bytes]]) -> _Page:
+    changes = engine.Changes()
+    try:
+        for position, (body, _) in enumerate(lines, after + 1):
+            record = log.decode(position, body)
+            if record.position != position:
+                raise log.missing(position)
+            changes.take(record)
+        blocks = tree.blocks_in(after, [leaf for _, leaf in lines])
+    except engine.CANNOT_PROJECT as error:
+        raise _cannot_project(after, error) from None
+    return _Page(after, after + len(lines), changes, blocks)
+
+
+def _keep(db: Database, page: _Page) -> None:
+    try:
+        page.changes.keep(db, spare)
+        tree.grow(db, db, page.after, page.end, page.blocks, spare)
+    except engine.CANNOT_PROJECT as error:
+        raise _cannot_project(page.after, error) from None
+    versions.set_spares_through(db, page.end)
+
+
+def _cannot_project(after: int, error: Exception) -> Unusable:
+    return log.damaged(f"A record after {after} cannot be projected ({error}).")
+
+
+def _held_up() -> Unusable:
+    return Unusable(
+        "ledger_busy",
+        "Another command kept the rebuild from finishing. The old figures are still in use.",
+        "Run it again when the import, audit, report or dump has finished.",
+    )
