@@ -46,7 +46,8 @@ class WorkerPool(ExitStack):
 
     def __init__(self, records: int) -> None:
         super().__init__()
-        self._workers = [self.enter_context(closing(_Worker())) for _ in range(wanted_for(records))]
+        self.size = wanted_for(records)
+        self._workers = [self.enter_context(closing(_Worker())) for _ in range(self.size)]
 
     def map(self, work: Callable[..., R], jobs: Iterable[tuple[Any, ...]]) -> Iterator[R]:
         """`work(*job)` for each job, in order."""

@@ -6,6 +6,8 @@ spares: each keeps a page only if it is the next one.
 """
 
 import time
+from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from reddog_ledger.errors import Unusable, passing_over
@@ -13,7 +15,7 @@ from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, tree, versions
 from reddog_ledger.projections.projection import spare
 from reddog_ledger.store import lock, log
-from reddog_ledger.store.database import Database
+from reddog_ledger.store.database import Database, Handle
 from reddog_ledger.workers import WorkerPool
 
 _MOST_AT_THE_SWAP = 1_000
@@ -83,13 +85,11 @@ def _fill(db: Database, progress: Progress) -> None:
         done, size = versions.spares_through(db, engine.VERSIONS), log.head(db).position
     if done is None:
         return
-
-    def read(after: int) -> tuple[int, list[tuple[bytes, bytes]]]:
-        with db.reading():
-            return after, log.unbroken(db, after, min(after + log.PAGE, size))
-
-    with WorkerPool(size - done) as pool:
-        for page in pool.map(_digest, map(read, range(done, size, log.PAGE))):
+    ranges = [(after, min(after + log.PAGE, size)) for after in range(done, size, log.PAGE)]
+    handle = db.handle()
+    with WorkerPool(size - done if handle else 0) as pool:
+        work = partial(_read_apart, handle) if handle and pool.size else partial(_read, db)
+        for page in pool.map(work, ranges):
             with db.writing():
                 done = versions.spares_through(db, engine.VERSIONS)
                 if done is None or done < page.after:
@@ -119,6 +119,17 @@ def _clear_discarded(db: Database) -> None:
         while more:
             with db.writing():
                 more = engine.spares(db).clear_some()
+
+
+def _read_apart(handle: Handle, after: int, end: int) -> _Page:
+    with closing(handle.open()) as db:
+        return _read(db, after, end)
+
+
+def _read(db: Database, after: int, end: int) -> _Page:
+    with db.reading():
+        lines = log.unbroken(db, after, end)
+    return _digest(after, lines)
 
 
 def _digest(after: int, lines: list[tuple[bytes, bytes]]) -> _Page:
