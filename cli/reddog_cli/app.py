@@ -24,7 +24,7 @@ MODULES = {
     "pit": ("table",),
     "corrections": ("void", "correct", "reverse", "adjust"),
     "staff": ("staff",),
-    "auditor": ("hand", "replay", "audit", "rebuild", "checkpoint", "public-key"),
+    "auditor": ("hand", "replay", "audit", "finding", "rebuild", "checkpoint", "public-key"),
     "evidence": ("evidence", "verify"),
     "disputes": ("dispute",),
     "controller": ("day", "report"),

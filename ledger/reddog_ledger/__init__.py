@@ -7,15 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reddog_ledger import display, parsing
-from reddog_ledger.desks.door import Approver
-from reddog_ledger.desks.evidence import verify
-from reddog_ledger.desks.mends import Correction
-from reddog_ledger.desks.tables import RuleChanges
 from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
 from reddog_ledger.exports.report_files import write_report
-from reddog_ledger.ledger import Ledger
+from reddog_ledger.ledger import Correction, Ledger
 from reddog_ledger.money import format_money
 from reddog_ledger.rules.counts import count_of
+from reddog_ledger.sign_in import Approver
+from reddog_schemas.commands.table import RuleChanges
 from reddog_schemas.settings import Rules
 
 __all__ = [
@@ -45,12 +43,14 @@ __all__ = [
 _LAZY = {
     "odds": "reddog_ledger.reports.odds",
     "play_demo": "reddog_ledger.demo",
+    "verify": "reddog_ledger.exports.evidence_files",
     "write_checkpoint": "reddog_ledger.exports.checkpoint_file",
 }
 
 if TYPE_CHECKING:
     from reddog_ledger.demo import play_demo
     from reddog_ledger.exports.checkpoint_file import write_checkpoint
+    from reddog_ledger.exports.evidence_files import verify
     from reddog_ledger.reports.odds import odds
 else:
 

@@ -9,7 +9,7 @@ from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import RANK, RANKS, format_cards, parse_card
 from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import in_chips, spread_in_words
-from reddog_ledger.rules.describe import rules_in_words
+from reddog_ledger.rules.words import rules_in_words
 from reddog_ledger.text import printable, quoted
 from reddog_schemas.base import Card, Outcome
 from reddog_schemas.settings import Rules

@@ -4,6 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from reddog_schemas.events.house import FORMAT
+
+UPGRADE = "Upgrade reddog-ledger."
+
 
 class NextStep(NamedTuple):
     """A command that leads on from a refusal. An operand in capitals is for the user to fill in."""
@@ -87,3 +91,13 @@ def passing_over(*codes: str) -> Iterator[None]:
     except LedgerError as error:
         if error.code not in codes:
             raise
+
+
+def damaged(cause: str) -> Unusable:
+    hint = "If the audit agrees, restore a backup."
+    return Unusable("ledger_damaged", cause, hint, steps=[step("audit")])
+
+
+def newer_format(found: int) -> Unusable:
+    cause = f"This ledger is in format {found}, and this version reads up to {FORMAT}."
+    return Unusable("newer_format", cause, UPGRADE)

@@ -1,63 +1,124 @@
-"""`Ledger`: every desk behind one object."""
+"""`Ledger`: the whole API, as a flat list of short methods.
 
-import re
-from contextlib import suppress
+What a dealer's command does not need is imported inside the method that does, to keep start-up
+short. The commands are built unchecked, since `execute` refuses bad input in its own words.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
-from typing import Self
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, Unpack, cast
 
-from reddog_ledger import clock
-from reddog_ledger.desks.archive import ArchiveDesk
-from reddog_ledger.desks.cage import CageDesk
-from reddog_ledger.desks.counts import CountDesk
-from reddog_ledger.desks.days import DayDesk
-from reddog_ledger.desks.disputes import DisputeDesk
-from reddog_ledger.desks.evidence import EvidenceDesk
-from reddog_ledger.desks.hands import HandDesk
-from reddog_ledger.desks.house import HouseDesk, found_house
-from reddog_ledger.desks.imports import ImportDesk
-from reddog_ledger.desks.mends import MendDesk
-from reddog_ledger.desks.play import PlayDesk
-from reddog_ledger.desks.players import PlayerDesk
-from reddog_ledger.desks.reports import ReportDesk
-from reddog_ledger.desks.slips import SlipDesk
-from reddog_ledger.desks.staff import StaffDesk
-from reddog_ledger.desks.tables import TableDesk
-from reddog_ledger.errors import BadInput, Refused, Unusable
+from reddog_ledger import write
+from reddog_ledger.books.books import Books
+from reddog_ledger.errors import BadInput
+from reddog_ledger.files.output import File
 from reddog_ledger.money import parse_amount
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections.opening import open_current
-from reddog_ledger.rules.calendar import Calendar, parse_zone
-from reddog_ledger.rules.refs import stamp_of
-from reddog_ledger.store.engines import Location, create_database
-from reddog_ledger.text import quoted
-from reddog_schemas.record import Ref
+from reddog_ledger.reports import hand_search, lists, spans
+from reddog_ledger.reports.disputes import dispute_view
+from reddog_ledger.reports.hands import latest_view, story
+from reddog_ledger.rules.requests import read_correction
+from reddog_ledger.sign_in import Approver, Session
+from reddog_ledger.store.database import Database
+from reddog_ledger.store.engines import Location
+from reddog_schemas.answers.archives import BackedUp, Exported, Restored
+from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Replay
+from reddog_schemas.answers.evidence import Evidence, EvidenceWritten
+from reddog_schemas.answers.hands import HandList, HandStory, HandView
+from reddog_schemas.answers.imports import Imported
+from reddog_schemas.answers.receipts import (
+    Bankroll,
+    Bankrolls,
+    DayReceipt,
+    HouseInfo,
+    PlayerReceipt,
+    Rebuilt,
+    Receipt,
+    Signed,
+    StaffList,
+    TableReceipt,
+    TableRow,
+    Tables,
+)
+from reddog_schemas.commands import Command
+from reddog_schemas.commands.cage import Adjust, BuyIn, CashOut, Reverse, Tip
+from reddog_schemas.commands.dispute import NoteDispute, OpenDispute, RecordNotice, ResolveDispute
+from reddog_schemas.commands.hand import (
+    CorrectHand,
+    Deal,
+    Draw,
+    PlaceAntes,
+    RaiseBets,
+    TruePlay,
+    VoidHand,
+)
+from reddog_schemas.commands.house import AcceptFinding, ChangeSettings, CloseDay, ReplaceSigningKey
+from reddog_schemas.commands.people import (
+    AddPlayer,
+    AddStaff,
+    ChangeStaff,
+    ExcludePlayer,
+    ForgetPlayer,
+    RecoverPin,
+    ReinstatePlayer,
+    SetPin,
+)
+from reddog_schemas.commands.table import (
+    ChangeRules,
+    CloseTable,
+    CountTray,
+    EnterSlip,
+    OpenTable,
+    RecountTray,
+    RuleChanges,
+    SeatPlayers,
+)
+from reddog_schemas.events.table import Count
+
+if TYPE_CHECKING:
+    from reddog_schemas.answers.fairness import FairnessReport
+    from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
+
+A = TypeVar("A", covariant=True)
 
 DAY_STARTS = time(6)
 
 
-class Ledger(
-    PlayDesk,
-    CageDesk,
-    PlayerDesk,
-    TableDesk,
-    CountDesk,
-    SlipDesk,
-    MendDesk,
-    StaffDesk,
-    HandDesk,
-    DisputeDesk,
-    DayDesk,
-    ReportDesk,
-    EvidenceDesk,
-    ImportDesk,
-    ArchiveDesk,
-    HouseDesk,
-):
+class Answered(Protocol[A]):
+    """One of the shapes in `reddog_schemas.commands`, with the type of its answer."""
+
+    @property
+    def answer(self) -> type[A]: ...
+
+
+class Correction:
+    """The cards and bets that should have been entered. Whatever is left out stands."""
+
+    def __init__(
+        self,
+        cards: Sequence[str] = (),
+        antes: Mapping[str, int] | None = None,
+        raises: Mapping[str, int] | None = None,
+    ) -> None:
+        self.antes, self.raises = dict(antes or {}), dict(raises or {})
+        given = TruePlay.model_construct(cards=cards, antes=self.antes, raises=self.raises)
+        self._play, self.request = read_correction(given)
+        self.cards = list(self._play.cards)
+
+
+class Ledger:
     """One open ledger, for one thread. Amounts are integers of cents.
 
     A method that writes does all of its work or none. Given the same `ref` and arguments again, it
     writes nothing and gives its first answer. Every refusal is a `LedgerError`.
     """
+
+    # Opening and signing in
+
+    def __init__(self, db: Database, by: str | None = None, pin: str | None = None) -> None:
+        self._db, self._books = db, Books(db)
+        self._session, self._reading = Session(self._books, by, pin), self._books.reading
 
     @classmethod
     def open(
@@ -92,35 +153,10 @@ class Ledger(
         ref: str | None = None,
     ) -> Self:
         """Start a ledger and its two key files. The time zone is this machine's unless given."""
-        calendar = Calendar(parse_zone(timezone or local_zone()), day_starts.replace(tzinfo=None))
-        if not re.fullmatch("[A-Z]{3}", code := currency.strip().upper()):
-            raise BadInput(
-                "bad_currency", f"{quoted(currency)} is not a currency.", "Write it like USD."
-            )
-        stamp = stamp_of(ref, ("init", calendar.zone.key, calendar.day_starts, code))
-        try:
-            with create_database(location) as db:
-                found_house(db, calendar, code, cls(db, by).by, demo=demo, ref=stamp)
-        except Refused:
-            if not (stamp and cls._began_with(location, stamp)):
-                raise
+        from reddog_ledger.founding import found
+
+        found(location, timezone, day_starts, currency, by, demo=demo, ref=ref)
         return cls.open(location, by=by)
-
-    @classmethod
-    def _began_with(cls, location: Location, ref: Ref) -> bool:
-        with suppress(Unusable), cls.open(location) as ledger, ledger._reading() as books:
-            return books.record(1).ref == ref
-        return False
-
-    def parse_amount(self, text: str) -> int:
-        """Cents from an amount as people type it, in this ledger's currency."""
-        with self._reading() as books:
-            return parse_amount(text, books.house.currency)
-
-    def parse_time(self, text: str, day: date | None = None) -> datetime:
-        """An instant from a local time as people type it: on `day`, or else when it last was."""
-        with self._reading() as books:
-            return books.house.calendar.parse_moment(text, clock.now(), day)
 
     def close(self) -> None:
         """Let go of the database. A `with` block does this by itself."""
@@ -132,11 +168,647 @@ class Ledger(
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def by(self) -> str:
+        """Whom the next write will name."""
+        return self._session.by
 
-def local_zone() -> str:
-    from tzlocal import get_localzone_name
+    def sign_in(self, staff: str, pin: str | None = None) -> None:
+        """Act as this person from now on. If it is refused, whoever was signed in still is."""
+        self._session.sign_in(staff, pin)
 
-    try:
-        return get_localzone_name() or "UTC"
-    except (LookupError, ValueError, OSError):
-        return "UTC"
+    def require_sign_in(self) -> None:
+        """Refuse now, as the next write would, if staff controls are on and nobody is signed in."""
+        self._session.require_sign_in()
+
+    def execute(
+        self,
+        command: Answered[A],
+        *,
+        approver: Approver | None = None,
+        ref: str | None = None,
+        progress: Progress = unwatched,
+    ) -> A:
+        """Run one of `reddog_schemas.commands`. Every method that writes is short for this."""
+        if not isinstance(command, Command):
+            hint = "Give one of the shapes in reddog_schemas.commands."
+            raise BadInput("unknown_command", "That is not a command.", hint)
+        return cast(A, write.execute(self._session, command, approver, ref, progress))
+
+    def _run(
+        self,
+        shape: type[Answered[A]],
+        ref: str | None,
+        approver: Approver | None = None,
+        /,
+        **fields: Any,
+    ) -> A:
+        command: Answered[A] = cast(Any, shape).model_construct(**fields)
+        return self.execute(command, approver=approver, ref=ref)
+
+    def parse_amount(self, text: str) -> int:
+        """Cents from an amount as people type it, in this ledger's currency."""
+        with self._reading() as books:
+            return parse_amount(text, books.house.currency)
+
+    def parse_time(self, text: str, day: date | None = None) -> datetime:
+        """An instant from a local time as people type it: on `day`, or else when it last was."""
+        with self._reading() as books:
+            return books.house.calendar.parse_moment(text, books.now, day)
+
+    # Dealing
+
+    def ante(self, table: str, player: str, amount: int, *, ref: str | None = None) -> HandView:
+        """Place an ante, opening a hand if need be. A second replaces it, and 0 takes it back."""
+        return self.antes(table, {player: amount}, ref=ref)
+
+    def antes(self, table: str, bets: Mapping[str, int], *, ref: str | None = None) -> HandView:
+        """Place several antes: all of them, or none."""
+        return self._run(PlaceAntes, ref, table=table, bets=bets)
+
+    def deal(
+        self, table: str, cards: Sequence[str] = (), *, cut: str = "", ref: str | None = None
+    ) -> HandView:
+        """Deal two cards: those given on a physical table, the shuffle's on a seeded one."""
+        return self._run(Deal, ref, table=table, cards=cards, cut=cut)
+
+    def raise_bet(
+        self, table: str, player: str, amount: int | None = None, *, ref: str | None = None
+    ) -> HandView:
+        """Raise by the ante, or by less where the table allows it."""
+        return self.raise_bets(table, {player: amount}, ref=ref)
+
+    def raise_bets(
+        self, table: str, bets: Mapping[str, int | None], *, ref: str | None = None
+    ) -> HandView:
+        """Raise for several players: all of them, or none. None raises by the ante."""
+        return self._run(RaiseBets, ref, table=table, bets=bets)
+
+    def draw(self, table: str, card: str | None = None, *, ref: str | None = None) -> HandView:
+        """Draw the third card and settle every seat."""
+        return self._run(Draw, ref, table=table, card=card)
+
+    def seat_players(
+        self, table: str, seats: Sequence[str | None], *, ref: str | None = None
+    ) -> Receipt:
+        """Say who sits where, from seat 1. Seats only help the dealer: a bet names its player."""
+        return self._run(SeatPlayers, ref, table=table, seats=seats)
+
+    def tip(self, table: str, player: str, amount: int, *, ref: str | None = None) -> PlayerReceipt:
+        """Move chips from a player to the table's tip box."""
+        return self._run(Tip, ref, table=table, player=player, amount=amount)
+
+    # The cage and its players
+
+    def buy_in(
+        self,
+        player: str,
+        amount: int,
+        *,
+        table: str | None = None,
+        tender: str = "cash",
+        ref: str | None = None,
+    ) -> PlayerReceipt:
+        """Sell chips at the cage or, into its drop, at a table."""
+        return self._run(BuyIn, ref, player=player, amount=amount, table=table, tender=tender)
+
+    def cash_out(
+        self, player: str, amount: int | None, *, tender: str = "cash", ref: str | None = None
+    ) -> PlayerReceipt:
+        """Redeem chips. An amount of None redeems all that are not in play."""
+        return self._run(CashOut, ref, player=player, amount=amount, tender=tender)
+
+    def bankrolls(self, *players: str, as_of: datetime | None = None) -> Bankrolls:
+        """Of these players, or of all. A time with no zone is the house's local time."""
+        with self._reading() as books:
+            return lists.bankrolls(books, players, as_of)
+
+    def bankroll(self, player: str, *, as_of: datetime | None = None) -> Bankroll:
+        """What one player holds, and has in play."""
+        return self.bankrolls(player, as_of=as_of).bankrolls[0]
+
+    def add_player(self, player: str, *, name: str = "", ref: str | None = None) -> PlayerReceipt:
+        """Register a player. The id is in the log for ever; the name stays outside it."""
+        return self._run(AddPlayer, ref, player=player, name=name)
+
+    def exclude_player(
+        self, player: str, *, reason: str, until: date | None = None, ref: str | None = None
+    ) -> PlayerReceipt:
+        """Bar buy-ins and antes through the gaming day `until`, or until reinstated."""
+        return self._run(ExcludePlayer, ref, player=player, reason=reason, until=until)
+
+    def reinstate_player(
+        self, player: str, *, reason: str, ref: str | None = None
+    ) -> PlayerReceipt:
+        """End an exclusion."""
+        return self._run(ReinstatePlayer, ref, player=player, reason=reason)
+
+    def forget_player(self, player: str, *, ref: str | None = None) -> PlayerReceipt:
+        """Erase the name from the ledger's files. The id, the totals and the chain stay."""
+        return self._run(ForgetPlayer, ref, player=player)
+
+    # Tables and their counts
+
+    def open_table(
+        self,
+        table: str,
+        *,
+        tray: int | Count | None = None,
+        day: date | None = None,
+        ref: str | None = None,
+        **rules: Unpack[RuleChanges],
+    ) -> TableReceipt:
+        """Open a table with its opener. It keeps any earlier rules, unless they are changed."""
+        return self._run(OpenTable, ref, table=table, tray=tray, day=day, rules=rules)
+
+    def change_rules(
+        self, table: str, *, ref: str | None = None, **rules: Unpack[RuleChanges]
+    ) -> TableReceipt:
+        """Change the limits, or any other rule, between hands."""
+        return self._run(ChangeRules, ref, table=table, rules=rules)
+
+    def close_table(
+        self, table: str, *, tray: int | Count | None = None, ref: str | None = None
+    ) -> TableReceipt:
+        """Close a table with its closer, and sign a checkpoint."""
+        return self._run(CloseTable, ref, table=table, tray=tray)
+
+    def table(self, table: str) -> TableRow:
+        """One table: its rules, its seats and its last hand."""
+        with self._reading() as books:
+            return lists.table_row(books, books.table(table))
+
+    def tables(self) -> Tables:
+        """Every table that has been opened."""
+        with self._reading() as books:
+            return lists.tables(books)
+
+    def count_tray(
+        self, table: str, tray: int | Count, *, day: date | None = None, ref: str | None = None
+    ) -> TableReceipt:
+        """End the running period and start one for `day`, or give a closed table its closer."""
+        return self._run(CountTray, ref, table=table, tray=tray, day=day)
+
+    def fill(
+        self,
+        table: str,
+        chips: int | Count,
+        *,
+        day: date | None = None,
+        period: int | None = None,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> TableReceipt:
+        """Chips from the cage to the tray: in `period`, or the latest one (of `day`)."""
+        slip = {"table": table, "count": chips, "day": day, "period": period}
+        return self._run(EnterSlip, ref, approver, kind="fill", **slip)
+
+    def credit(
+        self,
+        table: str,
+        chips: int | Count,
+        *,
+        day: date | None = None,
+        period: int | None = None,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> TableReceipt:
+        """Chips from the tray back to the cage: in `period`, or the latest one (of `day`)."""
+        slip = {"table": table, "count": chips, "day": day, "period": period}
+        return self._run(EnterSlip, ref, approver, kind="credit", **slip)
+
+    def drop(
+        self,
+        table: str,
+        counted: int | Count,
+        *,
+        day: date | None = None,
+        period: int | None = None,
+        ref: str | None = None,
+    ) -> TableReceipt:
+        """A box's count: for `period`, or an ended one that still lacks it, or the latest."""
+        slip = {"table": table, "count": counted, "day": day, "period": period}
+        return self._run(EnterSlip, ref, None, kind="drop", **slip)
+
+    # Putting a mistake right
+
+    def void(
+        self, hand: str, *, reason: str, approver: Approver | None = None, ref: str | None = None
+    ) -> HandView:
+        """Return an open hand's stakes, or undo a settled one. Either way its seed is revealed."""
+        return self._run(VoidHand, ref, approver, hand=hand, reason=reason)
+
+    def correct(
+        self,
+        hand: str,
+        cards: Sequence[str] = (),
+        *,
+        antes: Mapping[str, int] | None = None,
+        raises: Mapping[str, int] | None = None,
+        reason: str,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> HandView:
+        """Settle a hand again, and post the differences against table win. 0 removes a bet."""
+        true = TruePlay.model_construct(cards=cards, antes=antes, raises=raises)
+        return self._run(CorrectHand, ref, approver, hand=hand, correction=true, reason=reason)
+
+    def reverse(
+        self,
+        position: int,
+        *,
+        reason: str,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> Receipt:
+        """Undo a buy-in, cash-out, tip, fill, credit or drop, once."""
+        return self._run(Reverse, ref, approver, position=position, reason=reason)
+
+    def adjust(
+        self,
+        player: str,
+        amount: int,
+        *,
+        charge: bool = False,
+        reason: str,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> PlayerReceipt:
+        """Pay a player out of goodwill or, with `charge`, take from their bankroll."""
+        return self._run(
+            Adjust, ref, approver, player=player, amount=amount, charge=charge, reason=reason
+        )
+
+    def recount_tray(
+        self,
+        table: str,
+        tray: int | Count,
+        *,
+        replaces: int,
+        reason: str,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> TableReceipt:
+        """Replace the opener, closer or count that was entered at the position `replaces`."""
+        return self._run(
+            RecountTray, ref, approver, table=table, tray=tray, replaces=replaces, reason=reason
+        )
+
+    # Staff
+
+    def add_staff(
+        self, staff: str, *, role: str, pin: str, name: str = "", ref: str | None = None
+    ) -> Receipt:
+        """Add a member of staff. The first, a manager, turns the controls on for good."""
+        return self._run(AddStaff, ref, staff=staff, role=role, pin=pin, name=name)
+
+    def change_staff(
+        self,
+        staff: str,
+        *,
+        role: str | None = None,
+        active: bool | None = None,
+        ref: str | None = None,
+    ) -> Receipt:
+        """Give someone another role, or disable or enable them. The last manager stays."""
+        return self._run(ChangeStaff, ref, staff=staff, role=role, active=active)
+
+    def set_pin(self, staff: str, pin: str, *, ref: str | None = None) -> Receipt:
+        """Change your own PIN or, as a manager, reset another's, which also unlocks it."""
+        return self._run(SetPin, ref, staff=staff, pin=pin)
+
+    def recover_pin(self, manager: str, pin: str, *, ref: str | None = None) -> Receipt:
+        """Give a manager a PIN when none has one, as after restoring an export. It is logged."""
+        return self._run(RecoverPin, ref, staff=manager, pin=pin)
+
+    def staff(self) -> StaffList:
+        """Everyone on the staff, past and present."""
+        with self._reading() as books:
+            return lists.staff_list(books)
+
+    # Finding, replaying and auditing
+
+    def hand(self, hand: str) -> HandStory:
+        """A hand's whole story."""
+        with self._reading() as books:
+            return story(books, hand)
+
+    def latest_hand(self, table: str) -> HandView | None:
+        """The hand in play at a table, or else the last one dealt there."""
+        with self._reading() as books:
+            return latest_view(books, table)
+
+    def hands(
+        self,
+        *,
+        table: str | None = None,
+        player: str | None = None,
+        dealer: str | None = None,
+        day: date | None = None,
+        around: datetime | None = None,
+        outcome: str | None = None,
+        mended: bool = False,
+        limit: int = 200,
+    ) -> HandList:
+        """The latest hands that match, or the nearest within half an hour of `around`, in order."""
+        with self._reading() as books:
+            wanted = table, player, dealer, day, around, outcome, mended
+            return hand_search.find_hands(books, *wanted, limit)
+
+    def replay(self, hand: str) -> Replay:
+        """Shuffle again from the seed, and play the recorded decisions through the rules."""
+        from reddog_ledger.audit.stored_hand import replay_stored
+
+        with self._reading() as books:
+            return replay_stored(books, hand)
+
+    def audit(
+        self,
+        checkpoints: Iterable[str] = (),
+        *,
+        since_close: bool = False,
+        progress: Progress = unwatched,
+    ) -> Audit:
+        """Check everything, also against checkpoints that were kept elsewhere. It only reads.
+
+        With `since_close`, it carries on from the state that the last day's close signed.
+        """
+        from reddog_ledger.audit.audit import audit
+        from reddog_ledger.proof.checkpoint import parse_checkpoint
+
+        kept = [parse_checkpoint(note) for note in checkpoints]
+        return audit(self._db, kept, progress, since_close=since_close).audit
+
+    def accept_finding(
+        self,
+        position: int,
+        *,
+        reason: str,
+        approver: Approver | None = None,
+        ref: str | None = None,
+        progress: Progress = unwatched,
+    ) -> Receipt:
+        """Let closes and backups go on despite what the audit finds in one record. It is logged."""
+        accept = AcceptFinding.model_construct(position=position, reason=reason)
+        return self.execute(accept, approver=approver, ref=ref, progress=progress)
+
+    def rebuild(self, *, progress: Progress = unwatched) -> Rebuilt:
+        """Make every projection anew from the log alone. Tables play on meanwhile."""
+        from reddog_ledger.projections.rebuilding import rebuild
+
+        return Rebuilt(records=rebuild(self._db, progress))
+
+    # Disputes and evidence
+
+    def open_dispute(
+        self, hand: str, player: str, amount: int, *, claim: str, ref: str | None = None
+    ) -> DisputeView:
+        """Record a claim with the verdict of a replay, and sign a checkpoint."""
+        return self._run(OpenDispute, ref, hand=hand, player=player, amount=amount, claim=claim)
+
+    def note_dispute(self, dispute: str, note: str, *, ref: str | None = None) -> DisputeView:
+        """Add a note. It is in the log for ever, so leave names out."""
+        return self._run(NoteDispute, ref, dispute=dispute, note=note)
+
+    def record_notice(
+        self, dispute: str, *, at: datetime | None = None, ref: str | None = None
+    ) -> DisputeView:
+        """Record when the regulator was told: now, unless given."""
+        return self._run(RecordNotice, ref, dispute=dispute, at=at)
+
+    def resolve_dispute(
+        self,
+        dispute: str,
+        ruling: str,
+        *,
+        reason: str,
+        pay: int | None = None,
+        correction: Correction | None = None,
+        void: bool = False,
+        link: int | None = None,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> DisputeView:
+        """Rule on a claim. Unless it is denied, give one remedy, or link one already made."""
+        true = correction._play if correction else None
+        remedy = {"pay": pay, "correction": true, "void": void, "link": link}
+        return self._run(
+            ResolveDispute, ref, approver, dispute=dispute, ruling=ruling, reason=reason, **remedy
+        )
+
+    def dispute(self, dispute: str) -> DisputeView:
+        """One dispute, with all that has happened in it."""
+        with self._reading() as books:
+            return dispute_view(books, books.dispute(dispute))
+
+    def disputes(self, *, only_open: bool = False) -> Disputes:
+        """The disputes, oldest first."""
+        with self._reading() as books:
+            wanted = (case for case in books.disputes() if not (only_open and case.resolution))
+            return Disputes(disputes=tuple(dispute_view(books, case) for case in wanted))
+
+    def evidence(self, hand: str, *, since: str | None = None) -> Evidence:
+        """A hand's records with their proofs. `since` is a checkpoint that the reader holds.
+
+        It signs a checkpoint. A copy of the ledger that cannot sign uses its last one, if the
+        hand had ended by then.
+        """
+        from reddog_ledger.reports.evidence import gather
+
+        return gather(self._books, hand, since)
+
+    def write_evidence(self, hand: str, file: File, *, since: str | None = None) -> EvidenceWritten:
+        """Write it as `.json`, or as a printable `.html` page that carries the same JSON."""
+        from reddog_ledger.exports.evidence_files import write_evidence
+
+        return write_evidence(self._books, hand, file, since)
+
+    # The day and its reports
+
+    def close_day(
+        self,
+        day: date | None = None,
+        *,
+        reason: str | None = None,
+        full: bool = False,
+        ref: str | None = None,
+        progress: Progress = unwatched,
+    ) -> DayReceipt:
+        """Audit, record the totals and sign a checkpoint. The default is the oldest open day.
+
+        The audit carries on from the last close, unless `full` asks for the whole log.
+        """
+        close = CloseDay.model_construct(day=day, reason=reason, full=full)
+        return self.execute(close, ref=ref, progress=progress)
+
+    def daily_report(self, day: date | None = None, last: date | None = None) -> "DailyReport":
+        """The master game report."""
+        from reddog_ledger.reports.daily import daily_report
+
+        with self._reading() as books:
+            return daily_report(books, *spans.span(books, day, last))
+
+    def cash_report(self, day: date | None = None, last: date | None = None) -> "CashReport":
+        """Currency in and out, for each player and gaming day."""
+        from reddog_ledger.reports.cash import cash_report
+
+        with self._reading() as books:
+            return cash_report(books, *spans.span_of_cash(books, day, last))
+
+    def exceptions_report(
+        self, day: date | None = None, last: date | None = None
+    ) -> "ExceptionsReport":
+        """Voids, corrections, changes, failed sign-ins and variances."""
+        from reddog_ledger.reports.exceptions import exceptions_report
+
+        with self._reading() as books:
+            return exceptions_report(books, *spans.span(books, day, last))
+
+    def statement(
+        self, player: str, day: date | None = None, last: date | None = None
+    ) -> "Statement":
+        """Every movement of a bankroll. With no day given, its whole history."""
+        from reddog_ledger.reports.statement import statement
+
+        with self._reading() as books:
+            return statement(books, books.player(player).id, *spans.span_or_all(books, day, last))
+
+    def fairness_report(
+        self, day: date | None = None, last: date | None = None, *, progress: Progress = unwatched
+    ) -> "FairnessReport":
+        """Wins, cards, raises, cuts and voids against chance. With no day given, every hand."""
+        from reddog_ledger.reports.fairness import fairness_report
+
+        with self._reading() as books:
+            first, last = spans.span_or_all(books, day, last)
+        return fairness_report(books, first, last, progress)
+
+    # Paper sheets
+
+    def import_players(
+        self,
+        file: File,
+        *,
+        dry_run: bool = False,
+        ref: str | None = None,
+        progress: Progress = unwatched,
+    ) -> Imported:
+        """Register players from the columns id and name. An import adds all, or nothing."""
+        from reddog_ledger.imports.importing import import_sheet
+
+        return import_sheet(self._session, "players", file, dry_run, None, None, ref, progress)
+
+    def import_cage(
+        self,
+        file: File,
+        *,
+        dry_run: bool = False,
+        dates: str | None = None,
+        decimal: str | None = None,
+        ref: str | None = None,
+        progress: Progress = unwatched,
+    ) -> Imported:
+        """Enter slips from the columns slip, time, player, type, amount, [tender] and [table].
+
+        `dates` ("dmy" or "mdy") and `decimal` ("point" or "comma") settle what the file does not.
+        """
+        from reddog_ledger.imports.importing import import_sheet
+
+        return import_sheet(self._session, "cage", file, dry_run, dates, decimal, ref, progress)
+
+    def import_hands(
+        self,
+        file: File,
+        *,
+        dry_run: bool = False,
+        dates: str | None = None,
+        decimal: str | None = None,
+        ref: str | None = None,
+        progress: Progress = unwatched,
+    ) -> Imported:
+        """Enter hands from table, hand, time, player, ante, raise, card1 to card3 and [paid]."""
+        from reddog_ledger.imports.importing import import_sheet
+
+        return import_sheet(self._session, "hands", file, dry_run, dates, decimal, ref, progress)
+
+    # Exports and backups
+
+    def export(
+        self,
+        file: File,
+        *,
+        format: str | None = None,
+        full: bool = False,
+        progress: Progress = unwatched,
+    ) -> Exported:
+        """Write the log as `jsonl`, or the books as an `hledger` or `beancount` journal.
+
+        Without a format, the file's ending decides. A journal sums up each day, unless `full`.
+        """
+        from reddog_ledger.exports.archive import export
+
+        return export(self._db, file, format, full, progress)
+
+    def backup(self, file: File, *, progress: Progress = unwatched) -> BackedUp:
+        """Copy the ledger into one audited SQLite file, while tables play. It holds no key."""
+        from reddog_ledger.exports.archive import backup
+
+        return backup(self._db, file, progress)
+
+    @classmethod
+    def restore(
+        cls,
+        file: File,
+        location: Location,
+        *,
+        checkpoints: Iterable[str] = (),
+        accept_findings: bool = False,
+        reason: str | None = None,
+        by: str | None = None,
+        progress: Progress = unwatched,
+    ) -> Restored:
+        """Make a new ledger from a backup or a JSON Lines export, if all of it passes the audit.
+
+        Only `checkpoints` that were kept elsewhere can show that its end was cut off or changed.
+        `accept_findings` logs each finding in a record as accepted by `by`, for this `reason`.
+        """
+        from reddog_ledger.exports.archive import acceptor_of, restore
+
+        acceptor = acceptor_of(accept_findings, reason, by)
+        return restore(file, location, checkpoints, acceptor, progress)
+
+    # The house
+
+    def info(self) -> HouseInfo:
+        """The house's settings, its current day and the head of its log."""
+        with self._reading() as books:
+            return lists.house_info(books)
+
+    def change_thresholds(
+        self,
+        *,
+        dispute_notice: int | None = None,
+        variance: int | None = None,
+        cash_listed: int | None = None,
+        cash_reportable: int | None = None,
+        ref: str | None = None,
+    ) -> Receipt:
+        """Change the amounts at which the house wants to be told."""
+        return self._run(
+            ChangeSettings,
+            ref,
+            dispute_notice=dispute_notice,
+            variance=variance,
+            cash_listed=cash_listed,
+            cash_reportable=cash_reportable,
+        )
+
+    def checkpoint(self) -> Signed:
+        """Sign the log as it stands. Keep the note outside the house."""
+        from reddog_ledger.books.checkpoints import sign_now
+
+        return sign_now(self._books)
+
+    def replace_signing_key(self, *, reason: str, ref: str | None = None) -> Receipt:
+        """Log a new signing key, once the old key's file is gone. Old checkpoints still verify."""
+        return self._run(ReplaceSigningKey, ref, reason=reason)

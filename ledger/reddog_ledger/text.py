@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
@@ -77,13 +77,13 @@ def natural_order(id: str) -> str:
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(MAX_ID), id_key(id)) + id
 
 
-def near_match(typed: str, known: Iterable[str]) -> str:
+def near_match(typed: str, known: Iterable[str], spelled: Callable[[str], str] = str) -> str:
     """A sentence that suggests the closest id, or nothing."""
     from difflib import get_close_matches
 
     by_key = {id_key(name): name for name in known}
     close = get_close_matches(id_key(typed), by_key, n=1, cutoff=0.5)
-    return f"Did you mean {by_key[close[0]]}? " if close else ""
+    return f"Did you mean {spelled(by_key[close[0]])}? " if close else ""
 
 
 def one_of(text: str, choices: Any, what: str) -> Any:

@@ -1,1 +1,1 @@
-"""The shapes of everything the ledger stores or answers. No rules live here."""
+"""The shapes of everything the ledger is asked, stores or answers. No rules live here."""

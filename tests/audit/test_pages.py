@@ -98,4 +98,4 @@ def test_a_hand_that_is_played_twice_is_found(ledger, path):
     sql(path, "DROP INDEX idx_events_stream_version")
     rewrite(path, lambda records: records.extend(dict(each) for each in records[-4:]))
     ledger.rebuild()
-    assert [found.code for found in ledger.audit().findings] == ["stream_gap"]
+    assert ledger.audit().findings[0].message == "T1-1 is opened where T1-2 comes next."

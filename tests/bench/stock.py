@@ -15,20 +15,18 @@ from datetime import timedelta
 from pathlib import Path
 
 from reddog_ledger import Ledger, clock
-from reddog_ledger.books.checkpoints import checkpoint
-from reddog_ledger.books.days import day_totals
-from reddog_ledger.books.posting import Draft, Signature, drafts, post
+from reddog_ledger.books.appending import Signature, append
 from reddog_ledger.game import play
 from reddog_ledger.game.hand import begin, fold, hand_id
 from reddog_ledger.game.rules import spread_of
 from reddog_ledger.game.shuffle import commitment_to, top_cards
-from reddog_ledger.projections import engine, periods
-from reddog_ledger.rules import streams
+from reddog_ledger.projections import engine
+from reddog_ledger.rules import streams, tray
 from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.drafts import Draft, drafts
 from reddog_ledger.store import keys
 from reddog_schemas.events.cage import BoughtIn
 from reddog_schemas.events.hand import HandOpened
-from reddog_schemas.events.house import DayClosed
 
 TABLES = ("T1", "T2", "T3", "T4")
 PLAYERS = tuple(f"player-{number:03}" for number in range(100))
@@ -37,15 +35,15 @@ TRAY, BUY_IN = 1_000_000_00, 2_000_00
 MOST_DAYS, BATCH = 365, 100
 
 
-def stock(folder, hands):
+def stock(folder, hands, days=None):
     """The path of a ledger of this many hands, built unless `folder` has it. Write to a copy."""
     shape = hashlib.sha256(repr(engine.TABLES).encode()).hexdigest()[:8]
-    home = Path(folder) / f"reddog-{hands}-{shape}"
+    home = Path(folder) / f"reddog-{hands}-{days}-{shape}"
     if not home.exists():
         home.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as building:
             (Path(building) / home.name).mkdir()
-            _build(Path(building) / home.name / "reddog.db", hands)
+            _build(Path(building) / home.name / "reddog.db", hands, days)
             (Path(building) / home.name).rename(home)
     return home / "reddog.db"
 
@@ -55,8 +53,8 @@ def copy_of(path, folder):
     return Path(shutil.copytree(path.parent, folder, dirs_exist_ok=True)) / path.name
 
 
-def _build(path, hands):
-    days = max(1, min(MOST_DAYS, hands // BATCH))
+def _build(path, hands, days):
+    days = days or max(1, min(MOST_DAYS, hands // BATCH))
     with clock.pretend(clock.now() - days * ONE_DAY):
         ledger = Ledger.create(path, timezone="UTC", by=DEALER)
         with ledger._reading() as books:
@@ -67,7 +65,7 @@ def _build(path, hands):
         for index in range(days):
             day = first + index * ONE_DAY
             numbers = range(hands * index // days, hands * (index + 1) // days)
-            floor.play(day, calendar.start_of(day), numbers)
+            floor.play(calendar.start_of(day), numbers)
             with clock.pretend(calendar.start_of(day + ONE_DAY)):
                 floor.close(day)
 
@@ -83,12 +81,9 @@ class _Floor:
         for table in TABLES:
             ledger.open_table(table, tray=TRAY)
 
-    def play(self, day, start, numbers):
-        with self.ledger._writing() as books:
-            tables = [
-                (books.table(id), books.rules_position(id), periods.running(books.db, id).id)
-                for id in TABLES
-            ]
+    def play(self, start, numbers):
+        with self.ledger._books.writing() as books:
+            tables = [(books.table(id), tray.running_period(books, id)) for id in TABLES]
             for done in range(0, len(numbers), BATCH):
                 books.now = start + timedelta(hours=23) * (done + self.chance.random()) / len(
                     numbers
@@ -97,27 +92,23 @@ class _Floor:
                 for number in numbers[done : done + BATCH]:
                     at_table, seat = divmod(number, len(TABLES))
                     batch += self._hand(*tables[seat], at_table + 1)
-                post(books, batch, Signature(DEALER), day)
+                append(books, batch, Signature(DEALER))
 
     def close(self, day):
         for table in TABLES:
             self.ledger.count_tray(table, self.trays[table])
             self.ledger.drop(table, self.drops.pop(table, 0))
-        # `close_day` would audit the whole log again for each day of the year.
-        with self.ledger._writing() as books:
-            closed = DayClosed(day=day, totals=day_totals(books.db, day))
-            post(books, [Draft(streams.DAYS, closed, day)], Signature(DEALER), books.today)
-            checkpoint(books)
+        self.ledger.close_day(day)
 
-    def _hand(self, state, rules, period, number):
+    def _hand(self, table, period, number):
         player, ante = self.chance.choice(PLAYERS), self.chance.randrange(5, 51) * 100
         if self.bankrolls[player] < 2 * ante:
-            yield self._buy_in(player, state.table, period)
+            yield self._buy_in(player, table.id, period)
         nonce, seed = self._seed_with_a_spread()
         opened = HandOpened(
-            rules=rules, period=period, commitment=commitment_to(seed), nonce=nonce.hex()
+            rules=table.position, period=period, commitment=commitment_to(seed), nonce=nonce.hex()
         )
-        hand, events = begin(hand_id(state.table, number), state.rules, opened), [opened]
+        hand, events = begin(hand_id(table.id, number), table.rules, opened), [opened]
         for action in (
             lambda hand: play.ante(hand, player, ante),
             lambda hand: play.deal(hand, seed=seed),
@@ -127,7 +118,7 @@ class _Floor:
             decided = action(hand)
             hand, events = fold(hand, decided), events + decided
         self.bankrolls[player] += hand.payouts[0].net
-        self.trays[state.table] -= hand.payouts[0].net
+        self.trays[table.id] -= hand.payouts[0].net
         yield from drafts(streams.hand(hand.id), events)
 
     def _buy_in(self, player, table, period):

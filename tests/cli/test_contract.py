@@ -72,7 +72,7 @@ def test_a_file_that_is_no_ledger_is_named_and_left_alone(path, reddog, content)
     assert path.read_bytes() == before
 
 
-@pytest.mark.parametrize(("index", "change"), [(0, {"format": 2}), (1, {"type": "PlayerCloned"})])
+@pytest.mark.parametrize(("index", "change"), [(0, {"format": 3}), (1, {"type": "PlayerCloned"})])
 def test_a_newer_format_or_event_stops_with_advice_to_upgrade(ledger, path, reddog, index, change):
     rewrite(path, lambda log: log[index]["event"].update(change))
     ran = reddog.attempt("buy-in ann 5")

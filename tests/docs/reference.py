@@ -9,7 +9,7 @@ import typer
 import reddog_ledger
 from reddog_cli.app import build
 from reddog_ledger import Ledger
-from reddog_ledger.rules.staff import NEEDS_APPROVAL, Duty
+from reddog_ledger.rules.duties import Duty
 from reddog_schemas.base import Role
 from reddog_schemas.events import Event
 from tests.support import ROOT
@@ -70,7 +70,7 @@ def _staff_page():
     roles = get_args(Role)
     yield f"\n| May | {' | '.join(roles)} | Needs an approver |\n|---|{':-:|' * (len(roles) + 1)}"
     for duty in Duty:
-        marks = [role in duty.roles for role in roles] + [duty in NEEDS_APPROVAL]
+        marks = [role in duty.roles for role in roles] + [duty.needs_approval]
         yield f"| {duty.words} | {' | '.join('yes' * mark for mark in marks)} |"
 
 
@@ -81,11 +81,13 @@ def _api_page():
             yield _signature(name, function)
     for module in reddog_ledger.parsing, reddog_ledger.display:
         yield from _module_section(module)
-    for owner in Ledger.__mro__:
-        own = [name for name in vars(owner) if name[0] != "_" and callable(getattr(owner, name))]
-        if own:
-            yield f"\n## {inspect.getmodule(owner).__doc__.partition(':')[0].strip('.`')}\n"
-            yield from (_signature(name, getattr(Ledger, name)) for name in own)
+    for heading, name in re.findall(
+        r"(?m)^    # (.+)|^    def ([a-z]\w*)", inspect.getsource(Ledger)
+    ):
+        if heading:
+            yield f"\n## {heading}\n"
+        elif callable(getattr(Ledger, name)):
+            yield _signature(name, getattr(Ledger, name))
 
 
 def _module_section(module):

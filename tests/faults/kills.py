@@ -64,7 +64,7 @@ def perform(ledger, folder, index, day, action):
     # The same time and the same nonce on every attempt, so that the logs can be compared by hash.
     with (
         clock.pretend(OPENING + timedelta(days=day)),
-        patch("reddog_ledger.desks.seeds.os", urandom=Random(index).randbytes),
+        patch("reddog_ledger.context.os", urandom=Random(index).randbytes),
     ):
         action(ledger, f"r{index}", folder)
 

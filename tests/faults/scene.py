@@ -38,7 +38,7 @@ def set_the_scene(folder):
     """Gives the ledger's path. Beside it are two sheets that have not been imported."""
     path = folder / "reddog.db"
     with (
-        patch("reddog_ledger.desks.pins._COST", 2),
+        patch("reddog_ledger.pins._COST", 2),
         clock.pretend(OPENING),
         Ledger.create(path, timezone="America/Chicago", by="pit") as ledger,
     ):

@@ -14,7 +14,9 @@ def case(tmp_path_factory):
 
 def test_the_ledger_under_test_has_every_kind_of_event(case):
     kinds = {record["event"]["type"] for record in case.records}
-    assert kinds == {event.__name__ for event in get_args(Event)}
+    # These two are only in a ledger that is old or flawed.
+    rare = {"FormatRaised", "FindingAccepted"}
+    assert kinds == {event.__name__ for event in get_args(Event)} - rare
 
 
 @pytest.mark.parametrize("forged", [False, True])

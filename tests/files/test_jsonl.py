@@ -113,7 +113,7 @@ def test_an_export_cut_inside_a_line_is_refused(lines):
 
 
 def test_an_export_cut_inside_a_command_is_refused(lines):
-    with refused("archive_damaged", "At line 13: T1-1 records"):
+    with refused("archive_damaged", "At line 13: T1-1 stops short of Settled"):
         restore(lines[:13])
 
 
@@ -169,8 +169,8 @@ def test_a_line_over_the_limit_is_refused(lines):
 
 
 def test_a_newer_format_is_refused_with_advice_to_upgrade(lines):
-    with refused("newer_format", "format 2.*Upgrade"):
-        restore([lines[0].replace(b'"format":1', b'"format":2,"new":true')])
+    with refused("newer_format", "format 3.*Upgrade"):
+        restore([lines[0].replace(b'"format":2', b'"format":3,"new":true')])
 
 
 def test_an_unknown_event_is_refused_with_its_line(lines):

@@ -3,7 +3,6 @@
 import inspect
 import pkgutil
 from importlib import import_module
-from typing import is_typeddict
 
 import typer
 from pydantic import BaseModel
@@ -34,7 +33,7 @@ def _api():
 
 
 def _described(thing):
-    if not callable(thing) or is_typeddict(thing):
+    if not callable(thing) or hasattr(thing, "__total__"):
         return {}
     described = {"parameters": _parameters(thing)}
     if inspect.isclass(thing) and issubclass(thing, LedgerError):

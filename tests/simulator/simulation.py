@@ -32,7 +32,7 @@ def simulate(location, folder, seed, steps):
     with ExitStack() as stack:
         # Keys, nonces and salts come from the seed too, and scrypt is made cheap.
         stack.enter_context(patch("os.urandom", Random(f"keys {seed}").randbytes))
-        stack.enter_context(patch("reddog_ledger.desks.pins._COST", 2))
+        stack.enter_context(patch("reddog_ledger.pins._COST", 2))
         run = stack.enter_context(Simulation(location, Path(folder), seed))
         for step in range(1, steps + 1):
             try:

@@ -34,7 +34,8 @@ def test_every_command_that_takes_a_ref_is_in_the_model():
         for name in dir(Ledger)
         if name[0] != "_" and "ref" in getattr(getattr(Ledger, name), "__annotations__", ())
     }
-    assert writing == {*model.COMMANDS, "recover_pin", "create"}
+    # The simulator's logs are sound, so they have no finding to accept.
+    assert writing == {*model.COMMANDS, "recover_pin", "create", "execute", "accept_finding"}
 
 
 def test_the_model_imports_nothing_of_the_product():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reddog_ledger import Ledger
 from reddog_ledger.projections import accounts
 from reddog_ledger.store import log
 from tests.support import balances, change, dollars, play, refused
@@ -67,12 +68,16 @@ RICHER = (
         ("DELETE FROM balances",),
     ],
 )
-def test_a_damaged_bankroll_cannot_be_spent_until_a_rebuild(ledger, db, damage):
+def test_a_damaged_bankroll_cannot_be_spent_until_a_rebuild(ledger, location, db, damage):
     ledger.cash_out("ann", dollars(950))
     change(db, *damage)
-    for spend in ledger.cash_out, lambda *bet: ledger.ante("T1", *bet):
-        with refused("ledger_damaged", "reddog rebuild"):
-            spend("ann", dollars(100))
+    # A ledger that was open remembers what the log gave, and one opened now has only the table.
+    with refused("insufficient_bankroll"):
+        ledger.cash_out("ann", dollars(100))
+    with Ledger.open(location) as fresh:
+        for spend in fresh.cash_out, lambda *bet: fresh.ante("T1", *bet):
+            with refused("ledger_damaged", "reddog rebuild"):
+                spend("ann", dollars(100))
     ledger.rebuild()
     assert balances(ledger)["ann"] == 50
 

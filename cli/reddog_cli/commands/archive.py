@@ -50,9 +50,21 @@ def restore(
         list[str] | None, option("--checkpoint", "FILE", "One that the copy must agree with.")
     ] = None,
     db: Db = DEFAULT_DB,
-    by: Annotated[str | None, typer.Option("--by", hidden=True)] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept-findings", help="Restore it despite faults in its records.")
+    ] = False,
+    reason: Annotated[str | None, option("--reason", "TEXT", "Why they are accepted.")] = None,
+    by: Annotated[str | None, option("--by", "ID", "Who accepts them.")] = None,
 ) -> Restored:
     """Make a new ledger from a backup or an export, if all of it passes the audit."""
     kept = map(read_checkpoint, checkpoints or ())
     with terminal.progress("Restoring") as progress:
-        return Ledger.restore(file, db, checkpoints=kept, progress=progress)
+        return Ledger.restore(
+            file,
+            db,
+            checkpoints=kept,
+            accept_findings=accept,
+            reason=reason,
+            by=by,
+            progress=progress,
+        )

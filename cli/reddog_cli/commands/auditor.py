@@ -7,16 +7,18 @@ import typer
 
 from reddog_cli import terminal
 from reddog_cli.command import command, group
-from reddog_cli.options import Hand, Output, day_of, option
+from reddog_cli.options import Hand, Output, Reason, argument, day_of, option
 from reddog_cli.show import checks, hands
-from reddog_ledger import Ledger, write_checkpoint
+from reddog_cli.show.receipts import receipt
+from reddog_ledger import Approver, Ledger, write_checkpoint
 from reddog_ledger.parsing import parse_number, read_checkpoint
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import HandList, HandStory
-from reddog_schemas.answers.receipts import PublicKey, Rebuilt, Signed
+from reddog_schemas.answers.receipts import PublicKey, Rebuilt, Receipt, Signed
 
 app = typer.Typer()
 hand_commands = group(app, "hand", "Find a hand, and read its story.")
+finding_commands = group(app, "finding", "Accept what the audit found in a record.")
 
 
 @command(hand_commands, "show", hands.story, "hand show T1-1")
@@ -67,10 +69,31 @@ def audit(
     checkpoints: Annotated[
         list[str] | None, option("--checkpoint", "FILE", "One that was kept outside the house.")
     ] = None,
+    since_close: Annotated[
+        bool, typer.Option("--since-close", help="Carry on from the last day's close.")
+    ] = False,
 ) -> Audit:
     """Check the chain, every hand, the books and the checkpoints. It only reads."""
     with terminal.progress("Auditing") as progress:
-        return ledger.audit(map(read_checkpoint, checkpoints or ()), progress=progress)
+        return ledger.audit(
+            map(read_checkpoint, checkpoints or ()), since_close=since_close, progress=progress
+        )
+
+
+@command(finding_commands, "accept", receipt, "finding accept 412 --reason 'Reported as case 17'")
+def accept_finding(
+    ledger: Ledger,
+    ref: str | None,
+    approver: Approver | None,
+    position: Annotated[str, argument("POSITION", "The # that the audit gives.")],
+    reason: Reason,
+) -> Receipt:
+    """Let closes and backups go on despite a fault in one record. Every audit still shows it."""
+    number = parse_number(position, "position")
+    with terminal.progress("Auditing") as progress:
+        return ledger.accept_finding(
+            number, reason=reason, approver=approver, ref=ref, progress=progress
+        )
 
 
 def _rebuilt(done: Rebuilt) -> Iterator[str]:

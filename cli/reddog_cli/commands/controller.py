@@ -42,10 +42,13 @@ def close_day(
     reason: Annotated[
         str | None, option("--reason", "TEXT", "Why it is closed with items outstanding.")
     ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Audit the whole log, not just since the last close.")
+    ] = False,
 ) -> Receipt:
     """Audit the oldest open day, record its totals and sign a checkpoint."""
     with terminal.progress("Auditing") as progress:
-        return ledger.close_day(day_of(day), reason=reason, ref=ref, progress=progress)
+        return ledger.close_day(day_of(day), reason=reason, full=full, ref=ref, progress=progress)
 
 
 class _Answer(Shape):

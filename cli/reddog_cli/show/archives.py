@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from shlex import quote
 
+from reddog_cli.show.checks import accepted
 from reddog_cli.show.layout import paragraph
 from reddog_cli.show.receipts import warnings
 from reddog_schemas.answers.archives import BackedUp, Exported, Restored
@@ -27,6 +28,7 @@ def exported(done: Exported) -> Iterator[str]:
 def backed_up(done: BackedUp) -> Iterator[str]:
     yield from paragraph(f"Wrote {done.file}, an audited copy of {done.records:,} records.")
     yield f"Head: {done.head}"
+    yield from accepted(done.accepted)
     yield "It holds no key. Keep a copy of each of these, apart from it:"
     yield from (f"  {path}" for path in done.key_files)
 
@@ -34,6 +36,7 @@ def backed_up(done: BackedUp) -> Iterator[str]:
 def restored(done: Restored) -> Iterator[str]:
     yield from paragraph(f"Restored {done.records:,} records into {done.ledger}. The audit passed.")
     yield f"Head: {done.head}"
+    yield from accepted(done.accepted)
     if done.source == "export":
         yield "An export holds no names, PINs or checkpoints."
     if done.past_checkpoint:

@@ -6,7 +6,14 @@ from reddog_cli.show.hands import timeline
 from reddog_cli.show.layout import pairs, paragraph, side_by_side, table
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import format_money as money
-from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Finding, Replay
+from reddog_schemas.answers.checks import (
+    AcceptedFinding,
+    Audit,
+    Disputes,
+    DisputeView,
+    Finding,
+    Replay,
+)
 
 
 def replay(answer: Replay) -> Iterator[str]:
@@ -22,15 +29,28 @@ def replay(answer: Replay) -> Iterator[str]:
 
 def audit(answer: Audit) -> Iterator[str]:
     yield from findings(answer.findings)
+    yield from accepted(answer.accepted)
     found = f"{len(answer.findings):,} finding{'s' * (len(answer.findings) > 1)}"
     yield from paragraph(
         f"Audit {'passed' if answer.ok else f'FAILED with {found}'}. "
         f"Records: {answer.records:,}. Hands replayed: {answer.hands:,}. "
         f"Checkpoints: {answer.checkpoints:,}. Records past the last: {answer.past_checkpoint:,}."
     )
+    if answer.since:
+        yield f"It carried on from the last close, and checked the records after {answer.since:,}."
     if answer.unrevealed:
         hands = ", ".join(answer.unrevealed)
         yield from paragraph(f"Voided with the seed unrevealed, as its key was lost: {hands}.")
+
+
+def accepted(found: Iterable[AcceptedFinding]) -> Iterator[str]:
+    for each in found:
+        yield from findings([each])
+        who = each.by + (f" and {each.approver}" if each.approver else "")
+        proof = "" if each.verified else ", unverified"
+        yield from paragraph(
+            f"ACCEPTED at #{each.accepted_at} by {who}{proof}: {each.reason}", "    "
+        )
 
 
 def findings(found: Iterable[Finding]) -> Iterator[str]:

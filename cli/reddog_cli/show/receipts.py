@@ -78,7 +78,9 @@ def _day(done: DayReceipt) -> Iterator[str]:
         figures[title] = "not counted" if amount is None else money(amount)
     yield from pairs(figures.items())
     yield from (f"Outstanding: {item}" for item in done.outstanding)
-    yield from ["The audit was clean, and a checkpoint was signed."] * bool(done.checkpoint)
+    if done.checkpoint:
+        audited = "since the last close" if done.audited_since else "of the whole log"
+        yield f"The audit {audited} passed, and a checkpoint was signed."
     yield f"Next: reddog report daily {done.day} -o {done.day}.html"
 
 

@@ -1,23 +1,24 @@
-"""The whole audit: one pass over the log, then what is kept beside it."""
+"""The audit: one pass over the log, then what is kept beside it."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from datetime import date
+from typing import NamedTuple
 
-from reddog_ledger.audit import comparison
-from reddog_ledger.audit.chain import finding, head_at
-from reddog_ledger.audit.conduct import Conduct
-from reddog_ledger.audit.page import Checked, check_page, is_of_a_hand
-from reddog_ledger.audit.standing import Standing
-from reddog_ledger.errors import Unusable
+from reddog_ledger.audit import accepting, comparison, resuming
+from reddog_ledger.audit.chain import finding
+from reddog_ledger.audit.page import Checked, check_end, check_page, check_page_at, state_at
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, tree
 from reddog_ledger.proof.checkpoint import Checkpoint
+from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import scratch_database
-from reddog_ledger.workers import WorkerPool
+from reddog_ledger.workers import WorkerPool, wanted_for
 from reddog_schemas.answers.checks import Audit, Finding
+from reddog_schemas.events.house import DayClosed
 from reddog_schemas.record import NO_HASH, Record
 
 MOST_FINDINGS = 10_000
@@ -25,102 +26,138 @@ MOST_FINDINGS = 10_000
 _View = Callable[[], AbstractContextManager[None]]
 
 
-def audit(db: Database, kept: Iterable[Checkpoint] = (), progress: Progress = unwatched) -> Audit:
+class Outcome(NamedTuple):
+    audit: Audit
+    first_positions: dict[date, int]
+    """Where each gaming day is first named, among the records that were checked."""
+
+
+def audit(
+    db: Database,
+    kept: Sequence[Checkpoint] = (),
+    progress: Progress = unwatched,
+    *,
+    since_close: bool = False,
+) -> Outcome:
+    """With `since_close` it carries on from the last close, unless anything there is in doubt."""
+    with db.reading():
+        close = resuming.last_close(db) if since_close else None
     with closing(scratch_database()) as rebuilt, rebuilt.writing():
-        walk = _Walk(db, rebuilt, progress)
-        # Short reads while tables play on, then one view for what they added and the comparison.
-        walk.to_the_end(db.reading)
+        walk = _Walk(db, rebuilt, progress, close)
+        # It takes short reads while tables play on, then one view for the rest and the comparison.
+        walk.to_the_end(db.reading, in_workers=True)
         with db.reading():
             walk.to_the_end(nullcontext)
-            return walk.conclude(kept)
+            if not close or close.agrees(db, rebuilt, walk.bankrolls):
+                return walk.conclude(kept)
+    return audit(db, kept, progress)
 
 
 def rebuild_and_audit(
-    db: Database, kept: Iterable[Checkpoint] = (), progress: Progress = unwatched
+    db: Database, kept: Sequence[Checkpoint] = (), progress: Progress = unwatched
 ) -> Audit:
     """Both in one pass, inside the caller's transaction, which a finding should roll back."""
-    walk = _Walk(db, db, progress)
+    walk = _Walk(db, db, progress, None)
     walk.to_the_end(nullcontext)
-    return walk.conclude(kept)
+    return walk.conclude(kept).audit
 
 
 class _Walk:
-    def __init__(self, db: Database, rebuilt: Database, progress: Progress) -> None:
+    def __init__(
+        self, db: Database, rebuilt: Database, progress: Progress, close: resuming.Close | None
+    ) -> None:
         engine.reset(rebuilt)
-        self._db, self._rebuilt, self._progress = db, rebuilt, progress
-        self._conduct, self._standing = Conduct(db), Standing()
-        self._head = log.Head(0, NO_HASH)
-        self._outside_hands = deque[list[Record]]()
-        """Those records of each page that has been sent to be checked, and is not back yet."""
+        self._db, self._rebuilt, self._progress, self._close = db, rebuilt, progress, close
+        self._since = self._position = close.resume if close else 0
+        self.bankrolls: dict[str, int] = Counter() if close is None else close.bankrolls(db)
         self._hands, self._unrevealed = 0, list[str]()
+        self._closes: list[tuple[Record, DayClosed]] = []
+        self._first_positions: dict[date, int] = {}
         self._findings: dict[Finding, None] = {}
 
-    def to_the_end(self, view: _View) -> None:
+    def to_the_end(self, view: _View, *, in_workers: bool = False) -> None:
         with view():
             size = log.head(self._db).position
-        with WorkerPool(size - self._head.position) as pool:
-            for checked in pool.map(check_page, self._pages(view, size)):
+        handle = self._db.handle() if in_workers and wanted_for(size - self._position) else None
+        with WorkerPool(size - self._position if handle else 0) as pool:
+            pages = self._pages(view, size)
+            if handle:
+                results = pool.map(check_page_at, ((handle, *page) for page in pages))
+            else:
+                results = (self._check_here(view, *page) for page in pages)
+            for checked in results:
                 with view():
                     self._take(checked)
-                self._progress(checked.end, size)
+                self._progress(checked.end - self._since, size - self._since)
 
-    def conclude(self, kept: Iterable[Checkpoint]) -> Audit:
-        db, rebuilt, conduct, size = self._db, self._rebuilt, self._conduct, self._head.position
+    def conclude(self, kept: Sequence[Checkpoint]) -> Outcome:
+        db, rebuilt, size = self._db, self._rebuilt, self._position
         notes = side_tables.checkpoints(db) if db.has(side_tables.CHECKPOINTS) else {}
-        if not (keys := conduct.public_keys):
+        house = state_at(db, size).stream(streams.HOUSE)
+        keys = [key for record in house if (key := getattr(record.event, "public_key", None))]
+        if not (house and house[0].event.type == "LedgerOpened"):
             self._note([finding("missing_record", "The log has no opening record.", 1, "")])
-        self._note(conduct.finish())
+        self._note(check_end(db, size))
         self._note(comparison.check_guards(db))
-        self._note(comparison.check_closes(rebuilt, conduct.closes))
-        self._note(comparison.check_stored_checkpoints(db, rebuilt, notes, size, keys))
+        recent = {signed: note for signed, note in notes.items() if signed >= self._since}
+        hashes = db if self._close else rebuilt
+        self._note(comparison.check_stored_checkpoints(db, hashes, recent, size, keys))
+        if not self._close:
+            self._note(comparison.check_closes(rebuilt, self._closes))
+            if rebuilt is not db:
+                self._note(comparison.check_projections(db, rebuilt))
+        findings, accepted = accepting.set_apart(db, self._findings)
+        # What an outsider holds is not the house's to accept.
         for signed in kept:
-            self._note(comparison.check_checkpoint(db, rebuilt, signed, size, keys, "kept"))
-        if rebuilt is not db:
-            self._note(comparison.check_projections(db, rebuilt))
-        if not self._findings:
-            self._note(comparison.check_opened_once(rebuilt, self._hands))
-        return Audit(
-            ok=not self._findings,
+            findings += comparison.check_checkpoint(db, hashes, signed, size, keys, "kept")
+        last = log.lines(db, size - 1, size)
+        answer = Audit(
+            ok=not findings,
             records=size,
             hands=self._hands,
-            head=self._head.hash.hex(),
+            head=(log.head_at(last[0]).hash if last else NO_HASH).hex(),
             checkpoints=len(notes),
             past_checkpoint=max(0, size - max(notes, default=0)),
             unrevealed=tuple(self._unrevealed),
-            findings=tuple(self._findings),
+            findings=tuple(findings),
+            accepted=accepted,
+            since=self._since,
         )
+        return Outcome(answer, self._first_positions)
 
-    def _pages(self, view: _View, size: int) -> Iterator[tuple[list[log.Line], log.Head, Standing]]:
-        """Each with all that it needs to know of those before it."""
-        while True:
+    def _pages(self, view: _View, size: int) -> Iterator[tuple[int, int]]:
+        start = self._position
+        while start < size:
             with view():
-                page = log.lines(self._db, self._head.position, size, log.PAGE)
-            if not page:
-                return
-            job = page, self._head, self._standing.copy()
-            self._head = head_at(page[-1])
-            self._outside_hands.append(records := list(_outside_hands(page)))
-            for record in records:
-                self._standing.follow(record)
-            yield job
+                end = log.end_of_page(self._db, start, size)
+            yield start, end
+            start = end
+
+    def _check_here(self, view: _View, start: int, end: int) -> Checked:
+        with view():
+            return check_page(self._db, start, end, self.bankrolls)
 
     def _take(self, checked: Checked) -> None:
-        findings, start, end = checked.findings, checked.start, checked.end
-        for record in self._outside_hands.popleft():
-            findings += self._conduct.check(record)
-        for stream, records in checked.loose.items():
-            findings += self._conduct.continue_hand(stream, records)
-        self._hands += checked.hands
+        db, start, end = self._db, checked.start, checked.end
+        if any(self.bankrolls[player] != guess for player, guess in checked.assumed.items()):
+            checked = check_page(db, start, end, self.bankrolls)
+        for player, moved in checked.moved.items():
+            self.bankrolls[player] += moved
+        self._position, self._hands = end, self._hands + checked.hands
         self._unrevealed += checked.unrevealed
+        self._closes += checked.closes
+        self._first_positions = checked.first_positions | self._first_positions
         try:
+            if self._close:
+                self._close.supply(db, self._rebuilt, checked.rests_on)
             checked.changes.keep(self._rebuilt)
             # A position that was changed to a huge one would be a long way to hash.
             if end - start <= 2 * log.PAGE:
-                tree.grow(self._rebuilt, self._db, start, end, checked.blocks)
+                tree.grow(self._rebuilt, db, start, end, checked.blocks)
         except engine.CANNOT_PROJECT as error:
             message = f"Records {start + 1} to {end} cannot be projected ({error})."
-            findings.append(finding("unreadable_record", message, start + 1, ""))
-        self._note(sorted(findings, key=lambda found: found.position or 0))
+            checked.findings.append(finding("unreadable_record", message, start + 1, ""))
+        self._note(sorted(checked.findings, key=lambda found: found.position or 0))
 
     def _note(self, findings: Iterable[Finding]) -> None:
         for found in findings:
@@ -128,12 +165,3 @@ class _Walk:
                 message = f"There are more findings; only the first {MOST_FINDINGS:,} are listed."
                 found = Finding(code="too_many_findings", message=message)
             self._findings[found] = None
-
-
-def _outside_hands(page: list[log.Line]) -> Iterator[Record]:
-    """A line that is passed over here has its finding from the chain."""
-    for position, stream, _, body, _ in page:
-        if not is_of_a_hand(stream):
-            with suppress(Unusable):
-                if (record := log.decode(position, body)).position == position:
-                    yield record

@@ -14,17 +14,6 @@ def finding(code: str, message: str, position: int, stream: object) -> Finding:
     return Finding(code=code, message=message, position=position, hand=hand_in(str(stream)))
 
 
-def about(record: Record, code: str, fault: str) -> Finding:
-    return finding(code, f"Record {record.position} {fault}.", record.position, record.stream)
-
-
-def head_at(line: log.Line) -> log.Head:
-    """What the next line must follow from."""
-    position, _, _, body, stored_hash = line
-    intact = isinstance(stored_hash, bytes)
-    return log.Head(position, stored_hash if intact else leaf_hash(body or b""))
-
-
 def read_chain(
     page: Iterable[log.Line], before: log.Head, note: Callable[[Finding], object]
 ) -> Iterator[tuple[str, Record]]:
@@ -42,7 +31,7 @@ def read_chain(
         last, last_hash = position, stored_hash
         if leaf_hash(body or b"") != stored_hash:
             fault("hash_mismatch", "does not match its hash: it was changed")
-            last_hash = head_at(line).hash
+            last_hash = log.head_at(line).hash
         try:
             record = log.decode(position, body)
         except Unusable as error:

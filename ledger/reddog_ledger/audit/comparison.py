@@ -30,13 +30,6 @@ def check_guards(db: Database) -> Iterator[Finding]:
         yield Finding(code="index_mismatch", message=message, position=position)
 
 
-def check_opened_once(rebuilt: Database, openings: int) -> Iterator[Finding]:
-    [(hands,)] = rebuilt.rows("SELECT count(*) FROM hands")
-    if hands != openings:
-        message = f"The log has {openings:,} openings of a hand, and {hands:,} different hands."
-        yield Finding(code="stream_gap", message=message)
-
-
 def check_balance(db: Database) -> Iterator[Finding]:
     """The stored accounts must sum to nothing, as every posting does."""
     amounts = [balance for (balance,) in db.rows("SELECT balance FROM balances")]

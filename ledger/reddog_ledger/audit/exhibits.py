@@ -1,7 +1,7 @@
 """The records of an evidence file, sorted by the part that each plays."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import UTC, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Exhibits(NamedTuple):
     """The record that the hand names for its rules."""
     hand: list[Record]
     cases: list[Record]
-    """The disputes on the hand, the payments that resolved them, and what paper paid wrongly."""
+    """The disputes on the hand and their payments, what paper paid wrongly, and accepted faults."""
     strays: list[Record]
 
     @property
@@ -71,6 +71,12 @@ def is_mispayment(record: Record, hand: str) -> bool:
     return event.type == "Irregularity" and (event.kind, event.hand) == ("mispaid", hand)
 
 
+def is_accepted_finding(record: Record, hand: str, positions: Container[int]) -> bool:
+    """Whether it accepts a fault in this hand, or in another record of its evidence."""
+    event = record.event
+    return event.type == "FindingAccepted" and (event.hand == hand or event.position in positions)
+
+
 def sort_exhibits(id: str, records: Sequence[Record]) -> Exhibits:
     in_order = sorted(records, key=lambda record: record.position)
     hand = [record for record in in_order if record.stream == streams.hand(id)]
@@ -81,6 +87,11 @@ def sort_exhibits(id: str, records: Sequence[Record]) -> Exhibits:
         for r in records
         if r.event.type == "DisputeResolved" and r.stream in disputes
     }
+    here = {record.position for record in records}
+
+    def is_a_fault(record: Record) -> bool:
+        return is_mispayment(record, id) or is_accepted_finding(record, id, here)
+
     keys, table, cases, strays = [], None, [], []
     for record in in_order:
         if record.stream == streams.hand(id):
@@ -89,7 +100,7 @@ def sort_exhibits(id: str, records: Sequence[Record]) -> Exhibits:
             table = record
         elif record.stream == streams.HOUSE and record.event.type in KEY_EVENTS:
             keys.append(record)
-        elif record.stream in disputes or record.position in remedies or is_mispayment(record, id):
+        elif record.stream in disputes or record.position in remedies or is_a_fault(record):
             cases.append(record)
         else:
             strays.append(record)

@@ -1,16 +1,24 @@
-"""All that can be checked on one page of the log with no database, and so on any core."""
+"""Checking one page of the log. Pages do not depend on each other, so any core can take one."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import date
 
-from reddog_ledger.audit.chain import about, finding, read_chain
-from reddog_ledger.audit.conduct import ENDS, check_hand
-from reddog_ledger.audit.standing import Standing
-from reddog_ledger.projections import engine, tree
-from reddog_ledger.rules import streams
+from reddog_ledger.audit.chain import finding, read_chain
+from reddog_ledger.books.stored_log import StoredLog
+from reddog_ledger.errors import LedgerError
+from reddog_ledger.projections import accounts, engine, hands, tree
+from reddog_ledger.rules import book, streams
+from reddog_ledger.rules.state import State
 from reddog_ledger.store import log
+from reddog_ledger.store.database import Database, Handle
 from reddog_schemas.answers.checks import Finding
-from reddog_schemas.record import Record
-from reddog_schemas.settings import Rules
+from reddog_schemas.events.house import DayClosed
+from reddog_schemas.record import NO_HASH, Record
+
+_CANNOT_FOLLOW = (LedgerError, LookupError, *engine.CANNOT_PROJECT)
 
 
 @dataclass
@@ -20,43 +28,135 @@ class Checked:
     findings: list[Finding] = field(default_factory=list)
     changes: engine.Changes = field(default_factory=engine.Changes)
     blocks: dict[int, bytes] = field(default_factory=dict)
+    assumed: dict[str, int] = field(default_factory=dict)
+    """The bankrolls that the page was taken to begin with."""
+    moved: Counter[str] = field(default_factory=Counter)
     hands: int = 0
     unrevealed: list[str] = field(default_factory=list)
-    loose: dict[str, list[Record]] = field(default_factory=dict)
-    """By stream, the records of hands that do not both begin and end on the page."""
+    closes: list[tuple[Record, DayClosed]] = field(default_factory=list)
+    first_positions: dict[date, int] = field(default_factory=dict)
+    """Where each gaming day is first named."""
+    rests_on: set[int] = field(default_factory=set)
+    """The earlier records that the projections need before they can take this page."""
 
 
-def is_of_a_hand(stream: object) -> bool:
-    """The column can hold anything, in a file that was tampered with."""
-    return isinstance(stream, str) and stream.startswith(streams.HANDS)
+class AuditedLog(StoredLog):
+    """A log that may be damaged anywhere, beside projections that may hold anything."""
+
+    def __init__(self, db: Database, bankrolls: Mapping[str, int] | None = None) -> None:
+        super().__init__(db)
+        self.assumed: dict[str, int] = {}
+        self.first_uses: dict[str, int] = {}
+        self._bankrolls = bankrolls
+        self._has_hands, self._has_funds = db.has(hands.HANDS), db.has(accounts.MOVEMENTS)
+
+    def first_use(self, ref: str) -> int | None:
+        return self.first_uses.get(ref)
+
+    def balance(self, player: str, until: int) -> int:
+        """Until the earlier pages are done, the stored figure is the best guess."""
+        if self._bankrolls is not None:
+            balance = self._bankrolls[player]
+        else:
+            balance = accounts.funds(self.db, player, until).balance if self._has_funds else 0
+        return self.assumed.setdefault(player, balance if isinstance(balance, int) else 0)
+
+    def _likely_number(self, table: str, at_most: int, *, live: bool) -> int:
+        return super()._likely_number(table, at_most, live=live) if self._has_hands else 0
+
+    def _may_pass_over(self, position: int) -> bool:
+        return True
 
 
-def check_page(page: list[log.Line], before: log.Head, standing: Standing) -> Checked:
-    checked, rules = Checked(before.position, page[-1][0]), dict[str, Rules]()
-    findings, loose = checked.findings, checked.loose
-    for stream, record in read_chain(page, before, findings.append):
-        findings += standing.check(record)
+def state_at(db: Database, position: int) -> State:
+    state = State(AuditedLog(db))
+    state.move_to(position)
+    return state
+
+
+def check_page_at(handle: Handle, start: int, end: int) -> Checked:
+    """For a worker, which reads its own part of the log."""
+    with closing(handle.open()) as db, db.reading():
+        return check_page(db, start, end)
+
+
+def check_page(
+    db: Database, start: int, end: int, bankrolls: Mapping[str, int] | None = None
+) -> Checked:
+    """Check the records after `start` up to `end`. `bankrolls` are those at `start`, if known."""
+    audited, page = AuditedLog(db, bankrolls), log.lines(db, start, end)
+    checked, state = Checked(start, end, assumed=audited.assumed), State(audited)
+    before = [log.head_at(line) for line in log.lines(db, start - 1, start) if start]
+    head = before[0] if before else log.Head(start, NO_HASH)
+    records = [record for _, record in read_chain(page, head, checked.findings.append)]
+    if not checked.findings:
+        checked.blocks = tree.blocks_in(start, [line[-1] for line in page])
+    audited.first_uses = log.first_uses(db, {record.ref.key for record in records if record.ref})
+    state.move_to(start)
+    opened: set[str] = set()
+    for record in records:
+        checked.findings += _broken_rules(state, record)
         try:
+            state.evolve(record)
             checked.changes.take(record)
-        except engine.CANNOT_PROJECT as error:
+            _note(checked, state, record, opened)
+        except _CANNOT_FOLLOW as error:
+            _stop_if_newer(error)
             message = f"Record {record.position} cannot be projected ({error})."
-            findings.append(finding("unreadable_record", message, record.position, stream))
-        if not is_of_a_hand(stream):
-            standing.follow(record)
-            continue
-        event = record.event
-        loose.setdefault(stream, []).append(record)
-        if event.type == "HandOpened":
-            checked.hands += 1
-            if in_force := standing.rules_of(stream, event):
-                rules[stream] = in_force
-            else:
-                findings.append(about(record, "wrong_rules", "names rules that were not in force"))
-        elif event.type in ENDS:
-            if event.type == "HandVoided" and event.unrevealed:
-                checked.unrevealed.append(stream.removeprefix(streams.HANDS))
-            if stream in rules:
-                findings += check_hand(rules.pop(stream), loose.pop(stream))
-    if not findings:
-        checked.blocks = tree.blocks_in(before.position, [line[-1] for line in page])
+            checked.findings.append(
+                finding("unreadable_record", message, record.position, record.stream)
+            )
+    checked.moved = state.stored()
     return checked
+
+
+def check_end(db: Database, size: int) -> Iterator[Finding]:
+    return _broken_rules(state_at(db, size), None)
+
+
+def _broken_rules(state: State, record: Record | None) -> Iterator[Finding]:
+    """With None, whether the log ends where a command does."""
+    try:
+        broken = book.check(state, record) if record else book.check_finished(state, None)
+        for position, refusal in broken:
+            at_fault = record if record and position == record.position else state.record(position)
+            yield finding(refusal.code, refusal.cause, position, at_fault.stream)
+    except _CANNOT_FOLLOW as error:
+        _stop_if_newer(error)
+        # With no opening record nothing can be judged, and that has one finding of its own.
+        if record and state.last(streams.HOUSE):
+            why = error.cause if isinstance(error, LedgerError) else f"({error})"
+            message = f"Record {record.position} cannot be held to the rules. {why}"
+            yield finding("unchecked_record", message, record.position, record.stream)
+
+
+def _stop_if_newer(error: Exception) -> None:
+    if isinstance(error, LedgerError) and error.code == "newer_format":
+        raise error
+
+
+def _note(checked: Checked, state: State, record: Record, opened: set[str]) -> None:
+    event, position = record.event, record.position
+    checked.first_positions.setdefault(record.day, position)
+    match event.type:
+        case "HandOpened":
+            checked.hands += 1
+            opened.add(record.stream)
+        case "Settled" | "HandCorrected" | "HandVoided":
+            if event.type == "HandVoided" and event.unrevealed:
+                checked.unrevealed.append(record.stream.removeprefix(streams.HANDS))
+            if record.stream not in opened:
+                checked.rests_on |= {each.position for each in state.stream(record.stream)}
+        case "TableOpened":
+            checked.first_positions.setdefault(event.day, position)
+        case "TrayCounted":
+            checked.first_positions.setdefault(event.day, position)
+            checked.rests_on.add(event.period)
+        case "TableClosed":
+            checked.rests_on.add(event.period)
+        case "TrayRecounted" | "Reversed":
+            earlier = state.find(event.position)
+            ended = getattr(earlier and earlier.event, "period", None)
+            checked.rests_on |= {event.position, ended or event.position}
+        case "DayClosed":
+            checked.closes.append((record, event))

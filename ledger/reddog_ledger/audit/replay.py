@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reddog_ledger.errors import LedgerError, Refused
-from reddog_ledger.game import corrections, play
+from reddog_ledger.game import play
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, begin, evolve
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_ledger.money import format_money
-from reddog_ledger.rules.describe import describe, nets_in_words
+from reddog_ledger.rules import recompute
+from reddog_ledger.rules.meaning import describe
+from reddog_ledger.rules.words import nets_in_words
 from reddog_schemas.answers.checks import Finding, Replay, Step
 from reddog_schemas.events import Event
-from reddog_schemas.events.hand import HandEvent, HandOpened, Settled
+from reddog_schemas.events.hand import HandOpened, Settled
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
@@ -41,23 +42,26 @@ def rerun(id: str, rules: Rules, records: Sequence[Record]) -> Rerun:
     hand = begin(id, rules, opened, on_paper=bool(first.paper))
     seed, findings = _seed(hand, records)
     steps: list[Compared] = []
-    due: list[HandEvent] = []
     for record in records[1:]:
-        event = record.event
-        try:
-            due = due or _decide(hand, event, seed)
-            # The fields include the type, and compare in half the time that the models take.
-            steps.append(Compared(record, due[0], vars(due.pop(0)) == vars(event)))
-        except LedgerError as refusal:
-            steps.append(Compared(record, refusal.cause, False))
-        except (LookupError, ValueError):
-            # Past a difference, the recorded hand may be one that no rule was written for.
-            steps.append(Compared(record, "The hand cannot be followed this far.", False))
-        hand = evolve(hand, event)
-    steps += [Compared(None, event, False) for event in due]
-    if differing := [step for step in steps if not step.agrees]:
-        findings.append(_difference(id, differing[0], records[-1]))
+        expected = recompute.recomputed(hand, record.event, seed)
+        steps.append(Compared(record, expected, recompute.agrees(record.event, expected)))
+        hand = evolve(hand, record.event)
+    if due := _still_due(hand, seed):
+        steps.append(Compared(None, due, False))
+    for step in [step for step in steps if not step.agrees][:1]:
+        event = step.record.event if step.record else None
+        message = recompute.difference(id, event, step.recomputed)
+        findings.append(_finding("hand_differs", message, id, step.record or records[-1]))
     return Rerun(hand, steps, findings)
+
+
+def _still_due(hand: Hand, seed: bytes | None) -> Event | str | None:
+    """What the same action would have written next, if the records stop in the middle of one."""
+    if play.is_decided(hand) and len(hand.cards) <= 3:
+        return play.settled(hand, seed)
+    if hand.status == "dealt" and play.due_after_deal(hand):
+        return "A seeded pair takes its third card at once."
+    return None
 
 
 def replay(id: str, rules: Rules, records: Sequence[Record]) -> Replay:
@@ -78,41 +82,17 @@ def replay(id: str, rules: Rules, records: Sequence[Record]) -> Replay:
 
 
 def _seed(hand: Hand, records: Sequence[Record]) -> tuple[bytes | None, list[Finding]]:
-    seeded, commitment = hand.rules.cards == "seeded", hand.opened.commitment
-    if seeded != bool(commitment):
-        message = (
-            f"{hand.id} has {'no' if seeded else 'a'} commitment on a {hand.rules.cards} table."
-        )
-        return None, [_finding("bad_commitment", message, hand.id, records[0])]
-    for record in records if seeded else ():
-        event = record.event
-        if event.type == "Settled" or (event.type == "HandVoided" and event.seed):
-            seed = bytes.fromhex(event.seed) if event.seed else None
-            if seed and commitment_to(seed) == commitment:
+    """The seed that the hand reveals, with which every step is then played from the start."""
+    record = records[0]
+    try:
+        recompute.check_commitment(hand.id, hand.rules, hand.opened)
+        for record in records:
+            if seed := recompute.check_revealed_seed(hand, record.event):
                 return seed, []
-            message = f"{hand.id} does not reveal the seed that it was committed to."
-            return seed, [_finding("bad_commitment", message, hand.id, record)]
+    except Refused as refusal:
+        wrong = bytes.fromhex(getattr(record.event, "seed", None) or "") or None
+        return wrong, [_finding(refusal.code, refusal.cause, hand.id, record)]
     return None, []
-
-
-def _decide(hand: Hand, event: Event, seed: bytes | None) -> list[HandEvent]:
-    """What the rules make of the decision behind this event."""
-    match event.type:
-        case "AntePlaced":
-            return play.ante(hand, event.player, event.amount)
-        case "CardsDealt":
-            return play.deal(hand, event.cards, cut=event.cut, seed=seed)
-        case "Raised":
-            return play.raise_bet(hand, event.player, event.amount)
-        case "ThirdCardDrawn":
-            return play.draw(hand, event.card, seed=seed)
-        case "HandVoided":
-            return corrections.void(hand, event.reason, seed)
-        case "HandCorrected":
-            antes = dict.fromkeys(hand.antes, 0) | {seat.player: seat.ante for seat in event.seats}
-            raises = {seat.player: seat.raised for seat in event.seats}
-            return corrections.correct(hand, event.reason, event.cards, antes, raises)
-    raise Refused("out_of_turn", f"Nothing before it calls for {event.type}.")
 
 
 def _in_words(step: Compared) -> Step:
@@ -134,31 +114,6 @@ def _commitment_step(first: Record, opened: HandOpened, seed: str) -> Step:
         recomputed=f"Seed's hash {hashed:.16}...",
         agrees=hashed == opened.commitment,
     )
-
-
-def _difference(id: str, step: Compared, last: Record) -> Finding:
-    words = _in_words(step)
-    recorded, recomputed = words.recorded, words.recomputed
-    if step.record and recorded == recomputed and not isinstance(step.recomputed, str):
-        # The sentence leaves out the field that differs, so the fields are given.
-        pairs = zip(step.record.event, step.recomputed, strict=False)
-        name, theirs, ours = next((k, a, b) for (k, a), (_, b) in pairs if a != b)
-        recorded, recomputed = _field_in_words(name, theirs), _field_in_words(name, ours)
-    message = f'{id} records "{recorded}" where the rules give "{recomputed}".'
-    return _finding("hand_differs", message, id, step.record or last)
-
-
-def _field_in_words(name: str, value: Any) -> str:
-    if name in ("seats", "before"):
-        seats = (
-            f"{seat.player}: ante {format_money(seat.ante)}, raise {format_money(seat.raised)}, "
-            f"net {format_money(seat.net)}"
-            for seat in value
-        )
-        return "; ".join(seats) or "no seats"
-    if name == "cards":
-        return f"cards {format_cards(value)}"
-    return f"{name}: {'none' if value is None else value or 'empty'}"
 
 
 def _unfinished(hand: Hand, records: Sequence[Record], seed: bytes) -> Settled | None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.audit.exhibits import Exhibits, repeated_key
-from reddog_ledger.errors import BadInput, Unusable
+from reddog_ledger.errors import BadInput, Unusable, damaged
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.contents import contents_text, positions_listed
@@ -27,10 +27,10 @@ def read_lines(evidence: Evidence, signed: Checkpoint) -> tuple[list[Record], li
         try:
             record = log.decode(number, line)
             if key := repeated_key(proved.line):
-                raise log.damaged(f"Record {number} has the key {quoted(key)} twice.")
+                raise damaged(f"Record {number} has the key {quoted(key)} twice.")
             for year in (record.at.year, record.happened.year):
                 if year not in YEARS:
-                    raise log.damaged(f"Record {number} is dated in the year {year}.")
+                    raise damaged(f"Record {number} is dated in the year {year}.")
         except Unusable as error:
             message = error.cause.replace(f"Record {number}", f"Line {number} of the records", 1)
             findings.append(Finding(code="unreadable_record", message=message))

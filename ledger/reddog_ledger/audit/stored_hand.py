@@ -10,8 +10,9 @@ from reddog_schemas.record import Record
 
 def replay_stored(books: Books, id: str) -> Replay:
     books.forget()
-    hand, records = books.hand(id), books.hand_records(id)
-    replayed = replay(hand.id, hand.rules, records)
+    records = books.hand_records(id)
+    hand = books.fold_hand(records)
+    replayed = replay(hand.id, books.rules_at(hand.opened.rules), records)
     altered = [f for r in (books.record(hand.opened.rules), *records) for f in _faults(books, r)]
     if not altered:
         return replayed

@@ -11,6 +11,7 @@ from reddog_ledger.game.hand import Hand
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.note import VerifierKey
 from reddog_ledger.rules.entries import in_words
+from reddog_ledger.rules.meaning import describe
 from reddog_ledger.text import quoted
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Evidence, Verification
@@ -124,6 +125,9 @@ def _left_open(
     held: Checkpoint | None,
     commitment: str | None,
 ) -> Iterator[str]:
+    for record in exhibits.cases:
+        if record.event.type == "FindingAccepted":
+            yield f"That the house's own audit finds these records sound. {describe(record.event)}."
     if not given_key:
         yield "Who signed it: anyone can make a key. Give the house's own with --public-key."
     if hand.is_open:

@@ -4,15 +4,23 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput, CheckFailed, Unusable
+from reddog_ledger.errors import BadInput, CheckFailed, Unusable, step
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint, sign_checkpoint
 from reddog_ledger.proof.note import verifier_key
-from reddog_ledger.store import keys, log, side_tables
+from reddog_ledger.store import accepted, keys, log, side_tables
 from reddog_ledger.store.database import Database
+from reddog_schemas.answers.receipts import Signed
 
 Hasher = Callable[[merkle.Span], bytes]
+
+
+def sign_now(books: Books) -> Signed:
+    with books.writing():
+        note = checkpoint(books)
+    signed = parse_checkpoint(note)
+    return Signed(checkpoint=note, size=signed.size, root=signed.root.hex())
 
 
 def checkpoint(books: Books) -> str:
@@ -28,6 +36,11 @@ def checkpoint(books: Books) -> str:
     return note
 
 
+def public_key(db: Database, origin: str) -> str:
+    """That of the signing key's file, which is made if it is not there."""
+    return str(verifier_key(origin, keys.ensure_key(keys.key_path(db, "signing"))))
+
+
 def signing_secret(books: Books) -> bytes:
     path, house = keys.key_path(books.db, "signing"), books.house
     secret = keys.read_key(path)
@@ -35,8 +48,10 @@ def signing_secret(books: Books) -> bytes:
         raise Unusable(
             "signing_key_lost",
             f"The signing key {path} is {'another ledger’s, or retired' if secret else 'missing'}.",
-            "Sign where the key is kept, or put back its copy. "
-            "If it is lost, have a manager run: reddog key replace --reason TEXT",
+            "Sign where the key is kept, or put back its copy.",
+            steps=[
+                step("key replace", "--reason", "TEXT", purpose="If it is lost, have a manager run")
+            ],
         )
     return secret
 
@@ -52,15 +67,16 @@ def consistency_proof(db: Database, earlier: Checkpoint, size: int) -> list[byte
 
 
 def first_edited(db: Database, after: int, until: int) -> int | None:
-    """The first of these few records that does not match the hash stored with it."""
+    """The first of these few records that does not match its hash, unless that was accepted."""
     for position, _, _, body, stored in log.lines(db, after, until):
-        if merkle.leaf_hash(body or b"") != stored:
+        is_edited = merkle.leaf_hash(body or b"") != stored
+        if is_edited and position not in accepted.positions(db, "hash_mismatch"):
             return position
     return None
 
 
 def _ends_as_hashed(hash_of: Hasher, span: merkle.Span, root: bytes) -> bool:
-    """Whether the span's last record, hashed afresh, leads to this root.
+    """Whether the span's last record leads to this root.
 
     Stored subtrees could be stale. A rewritten chain changes every later record, so the last one
     stands for them all.
@@ -77,6 +93,8 @@ def _check_agrees(db: Database, previous: str, size: int) -> int:
         signed = parse_checkpoint(previous)
         if consistency_proof(db, signed, size) is not None:
             return signed.size
+        if signed.size in accepted.positions(db, "checkpoint_mismatch"):
+            return 0
     raise _not_signed("The log disagrees with its last checkpoint")
 
 
@@ -94,5 +112,5 @@ def _checked_root(books: Books, signed_size: int) -> bytes:
 
 def _not_signed(why: str) -> CheckFailed:
     return CheckFailed(
-        "checkpoint_mismatch", f"{why}, so nothing was signed.", "Next: reddog audit"
+        "checkpoint_mismatch", f"{why}, so nothing was signed.", steps=[step("audit")]
     )

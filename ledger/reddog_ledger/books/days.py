@@ -1,15 +1,13 @@
 """The figures of gaming days, as reported, as recorded at the close, and as audited."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
-from functools import reduce
 from typing import NamedTuple
 
 from reddog_ledger.projections import accounts, hands, notable, periods
-from reddog_ledger.projections.periods import Entry, Period
 from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.rules.counts import Figures, difference, total
+from reddog_ledger.rules.counts import Entry, Figures, Period, difference, figures_of, total
 from reddog_ledger.store.database import Database
 
 
@@ -20,7 +18,7 @@ class Counted(NamedTuple):
     """The position at which the period's day was closed."""
 
     def before(self, position: int | None) -> Figures:
-        return _fold(Figures(), (e for e in self.entries if not position or e.position < position))
+        return figures_of(e for e in self.entries if not position or e.position < position)
 
     @property
     def figures(self) -> Figures:
@@ -36,7 +34,7 @@ class Counted(NamedTuple):
         return [entry for entry in self.entries if self.close and entry.position >= self.close]
 
     def through(self, day: date) -> Figures:
-        return _fold(self.figures, (entry for entry in self.late if entry.day <= str(day)))
+        return figures_of((entry for entry in self.late if entry.day <= str(day)), self.figures)
 
 
 class Amendment(NamedTuple):
@@ -100,7 +98,3 @@ def first_day(db: Database, opened_on: date, since: date = date.min) -> date:
     """Sheets can reach back to before the ledger was opened."""
     used = accounts.first_day(db, since), periods.first_day(db, since)
     return min([opened_on, *filter(None, used)])
-
-
-def _fold(figures: Figures, entries: Iterable[Entry]) -> Figures:
-    return reduce(lambda so_far, e: so_far.after(e.kind, e.amount, e.sign), entries, figures)

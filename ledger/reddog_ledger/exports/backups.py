@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from reddog_ledger.errors import CheckFailed, Unusable, step
-from reddog_ledger.exports.copying import Flawed, Source, Stored, fill
+from reddog_ledger.exports.copying import Acceptor, Flawed, Source, Stored, fill
 from reddog_ledger.exports.jsonl import UNREADABLE, Export, not_an_archive
 from reddog_ledger.files.output import File, output
 from reddog_ledger.files.reading import opened
@@ -28,7 +28,7 @@ def back_up(db: Database, file: File, progress: Progress) -> Audit:
     try:
         # Only its owner may read the backup, because it holds names and PIN hashes.
         with output(file, 0o600) as partial, create_backup(Path(file), partial) as copy:
-            return fill(copy, Stored(db), (), progress)
+            return fill(copy, Stored(db), (), None, progress)
     except Flawed as flaw:
         cause = f"No backup was made. In {db.name}, {flaw}"
         hint = "Keep the backups that you have."
@@ -39,7 +39,11 @@ def back_up(db: Database, file: File, progress: Progress) -> Audit:
 
 @contextmanager
 def restoring(
-    file: File, location: Location, kept: Sequence[Checkpoint], progress: Progress
+    file: File,
+    location: Location,
+    kept: Sequence[Checkpoint],
+    acceptor: Acceptor | None,
+    progress: Progress,
 ) -> Iterator[tuple[Database, Audit, bool]]:
     """Yield the new ledger, its audit, and whether the file was a backup.
 
@@ -47,10 +51,12 @@ def restoring(
     """
     try:
         with _source(file) as source, create_database(location) as db:
-            yield db, fill(db, source, kept, progress), isinstance(source, Stored)
+            yield db, fill(db, source, kept, acceptor, progress), isinstance(source, Stored)
     except Flawed as flaw:
-        advice = "Nothing was restored. Try another copy."
-        raise CheckFailed("archive_damaged", f"In {file}, {flaw}", advice, flaw.details) from None
+        hint, cause = "Nothing was restored. Try another copy.", f"In {file}, {flaw}"
+        accept = step("restore", "FILE", "--accept-findings", "--reason", "TEXT", purpose="Or")
+        steps = [accept] if flaw.can_be_accepted else []
+        raise CheckFailed("archive_damaged", cause, hint, flaw.details, steps=steps) from None
 
 
 def _check_may_read_pins(db: Database) -> None:

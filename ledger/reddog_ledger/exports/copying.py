@@ -3,15 +3,22 @@
 The new database is inside one transaction throughout, so nothing appears until all is checked.
 """
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from itertools import islice
+from typing import NamedTuple, Protocol
 
+from reddog_ledger.audit import accepting
 from reddog_ledger.audit.audit import rebuild_and_audit
+from reddog_ledger.books.appending import Signature, append
+from reddog_ledger.books.books import Books
 from reddog_ledger.errors import LedgerError, Unusable
 from reddog_ledger.progress import Progress
 from reddog_ledger.proof.checkpoint import Checkpoint
 from reddog_ledger.proof.merkle import leaf_hash
+from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import parse_zone
+from reddog_ledger.rules.drafts import drafts
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_schemas.answers.checks import Audit, Finding
@@ -23,11 +30,14 @@ _BATCH = 400
 
 
 class Source(Protocol):
+    flaws: dict[int, "Flawed"]
+    """The edits that it has met so far, by position. The house may have accepted them."""
+
     @property
     def side_rows(self) -> Sequence[tuple[Table, list[Row]]]:
         """The rows of the tables that are kept beside the log, such as names and PIN hashes."""
 
-    def bodies(self, progress: Progress) -> Iterator[bytes]: ...
+    def lines(self, progress: Progress) -> Iterator[log.Line]: ...
 
     def place(self, position: int) -> str:
         """Where a person would look for this record: `line 7`, or `record 7`."""
@@ -38,14 +48,14 @@ class Flawed(Exception):
 
     def __init__(self, fault: str, details: Sequence[str] = ()) -> None:
         super().__init__(fault + (":" if details else "."))
-        self.details = details
+        self.details, self.can_be_accepted = details, False
 
 
 class Stored:
     """A ledger or a backup as it stood at one instant, even if play goes on in it."""
 
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self.flaws = db, dict[int, Flawed]()
         # The log only grows, so noting its head now fixes what every later read will find.
         with db.reading():
             self._size = log.head(db).position
@@ -54,62 +64,111 @@ class Stored:
     def place(self, position: int) -> str:
         return f"record {position}"
 
-    def bodies(self, progress: Progress) -> Iterator[bytes]:
+    def lines(self, progress: Progress) -> Iterator[log.Line]:
+        """Each is copied as it is, for the audit to judge. Only a hole cannot be copied."""
         expected = 1
         for page in log.pages(self._db, self._size):
-            for position, _, _, body, stored_hash in page:
-                if position != expected:
+            for line in page:
+                if line[0] != expected:
                     raise Flawed(f"record {expected} is missing")
-                if leaf_hash(body or b"") != stored_hash:
-                    raise Flawed(f"record {position} does not match its hash: it was changed")
-                yield body
+                yield self._filed(line)
                 expected += 1
             progress(expected - 1, self._size)
 
+    def _filed(self, line: log.Line) -> log.Line:
+        position, stream, version, body, _ = line
+        if leaf_hash(body or b"") == line[4] or position == 1:
+            record = decoded(self, position, body or b"")
+            return position, record.stream, record.version, body, log.head_at(line).hash
+        self.flaws[position] = Flawed(f"record {position} does not match its hash: it was changed")
+        is_filed = isinstance(stream, str) and isinstance(version, int)
+        place = (stream, version) if is_filed else (f"unreadable/{position}", 1)
+        return position, *place, body, log.head_at(line).hash
 
-def fill(db: Database, source: Source, kept: Sequence[Checkpoint], progress: Progress) -> Audit:
-    batch: list[log.Line] = []
-    for line in _chained(source, _half(progress, 0)):
-        batch.append(line)
-        if len(batch) == _BATCH:
+
+class Acceptor(NamedTuple):
+    """Who accepts whatever the audit finds in the records of a copy, and why."""
+
+    by: str
+    reason: str
+
+
+def fill(
+    db: Database,
+    source: Source,
+    kept: Sequence[Checkpoint],
+    acceptor: Acceptor | None,
+    progress: Progress,
+) -> Audit:
+    lines, size = source.lines(_half(progress, 0)), 0
+    try:
+        while batch := list(islice(lines, _BATCH)):
             _append(db, source, batch)
-            batch = []
-    _append(db, source, batch)
+            size += len(batch)
+    except Flawed as flaw:
+        # An earlier edit is the likelier cause of whatever could not be copied.
+        raise next(iter(source.flaws.values()), flaw) from None
+    if not size:
+        raise Flawed("the log has no records")
     for table, rows in source.side_rows:
         db.run(table.insert(), rows)
     audited = rebuild_and_audit(db, kept, _half(progress, 1))
-    if audited.findings:
-        faults = [_located(source, each) for each in audited.findings[:_MOST_DETAILS]]
-        raise Flawed("the audit found a fault", faults)
-    return audited
+    if not audited.findings:
+        return audited
+    acceptable = all(_can_accept(found, audited, kept) for found in audited.findings)
+    if acceptor and acceptable:
+        return _accept_all(db, audited, acceptor)
+    faults = [_located(source, each) for each in audited.findings[:_MOST_DETAILS]]
+    edits = (source.flaws.get(found.position or 0) for found in audited.findings)
+    refusal = next(filter(None, edits), Flawed("the audit found a fault", faults))
+    refusal.can_be_accepted = acceptable
+    raise refusal
 
 
-def _chained(source: Source, progress: Progress) -> Iterator[log.Line]:
-    """Yield a line only after checking the next one's link, so that an edit is reported as one."""
-    held, link, bodies = None, NO_HASH, source.bodies(progress)
+def _can_accept(found: Finding, audited: Audit, kept: Sequence[Checkpoint]) -> bool:
+    is_of_a_kept = found.code == "checkpoint_mismatch" and found.position in {c.size for c in kept}
+    in_log = (found.position or 0) <= audited.records
+    return accepting.can_be_accepted(found) and in_log and not is_of_a_kept
+
+
+def _accept_all(db: Database, audited: Audit, acceptor: Acceptor) -> Audit:
+    books, found = Books(db).refresh(), audited.findings
+    events = [
+        accepting.acceptance(db, found, position, acceptor.reason, on_restore=True)
+        for position in sorted({each.position for each in found if each.position})
+    ]
+    append(books, drafts(streams.FINDINGS, events), Signature(acceptor.by))
+    grown = {
+        "records": books.position,
+        "head": books.head.hash.hex(),
+        "past_checkpoint": audited.past_checkpoint + books.position - audited.records,
+    }
+    judged = {"ok": True, "findings": (), "accepted": accepting.set_apart(db, found)[1]}
+    return audited.model_copy(update=grown | judged)
+
+
+def chained(source: Source, bodies: Iterator[bytes]) -> Iterator[log.Line]:
+    """Lines for bodies that come without hashes. Each takes the hash that the next one names."""
+    held, link = None, NO_HASH
     for position, body in enumerate(bodies, 1):
         try:
-            record = _decoded(source, position, body)
+            record = decoded(source, position, body)
         except LedgerError:
-            # A line that seems to be from a newer version was edited, if the next line's link
-            # differs.
+            # A line that seems to be from a newer version was edited if the next one disowns it.
             if (after := next(bodies, None)) and leaf_hash(body).hex().encode() not in after:
                 raise _broken_link(source, position + 1) from None
             raise
-        if record.position != position:
-            raise Flawed(
-                f"{source.place(position)} holds record {record.position} where {position} "
-                "belongs: records were removed, repeated or reordered"
-            )
         if record.prev != link.hex():
-            raise _broken_link(source, position)
+            if not (held and re.fullmatch("[0-9a-f]{64}", record.prev)):
+                raise _broken_link(source, position)
+            held = *held[:4], bytes.fromhex(record.prev)
+            source.flaws[position - 1] = _broken_link(source, position)
         if held:
             yield held
         link = leaf_hash(body)
         held = position, record.stream, record.version, body, link
-    if not held:
-        raise Flawed("the log has no records")
-    yield held
+    if held:
+        yield held
 
 
 def _broken_link(source: Source, position: int) -> Flawed:
@@ -119,7 +178,7 @@ def _broken_link(source: Source, position: int) -> Flawed:
     return Flawed(f"{fault}: one of the two was changed")
 
 
-def _decoded(source: Source, position: int, body: bytes) -> Record:
+def decoded(source: Source, position: int, body: bytes) -> Record:
     if position == 1:
         log.check_format(body)
     try:
@@ -130,7 +189,12 @@ def _decoded(source: Source, position: int, body: bytes) -> Record:
             cause = f"{fault[0].upper()}{fault[1:]}: it is from a newer one, or was changed."
             raise Unusable("newer_format", cause, error.hint, steps=error.steps) from None
         raise Flawed(fault) from None
-    if (position == 1) != (record.event.type == "LedgerOpened") and record.position == position:
+    if record.position != position:
+        raise Flawed(
+            f"{source.place(position)} holds record {record.position} where {position} "
+            "belongs: records were removed, repeated or reordered"
+        )
+    if (position == 1) != (record.event.type == "LedgerOpened"):
         raise Flawed(f"{source.place(position)} is wrong: a log has one opening record, its first")
     if record.event.type == "LedgerOpened":
         parse_zone(record.event.timezone)
@@ -156,7 +220,7 @@ def _append(db: Database, source: Source, batch: list[log.Line]) -> None:
         clashes += [firsts[stream][0] for (stream,) in taken]
     if clashes:
         raise Flawed(f"{source.place(min(clashes))} does not follow on in its stream")
-    db.run(log.INSERT, [(p, s, v, body.decode(), hashed) for p, s, v, body, hashed in batch])
+    db.run(log.INSERT, [(p, s, v, log.as_text(body), hashed) for p, s, v, body, hashed in batch])
 
 
 def _located(source: Source, finding: Finding) -> str:

@@ -2,6 +2,7 @@
 
 from reddog_ledger.audit.exhibits import Exhibits, is_mispayment, sort_exhibits
 from reddog_ledger.audit.replay import rerun
+from reddog_ledger.errors import damaged
 from reddog_ledger.exports.evidence import as_json
 from reddog_ledger.exports.pages import render_page
 from reddog_ledger.game.cards import SUITS, format_cards
@@ -9,9 +10,10 @@ from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.play import payouts
 from reddog_ledger.game.rules import CONSECUTIVE, PAIR, odds_for, spread_in_words, spread_of
 from reddog_ledger.proof.checkpoint import parse_checkpoint
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.describe import arithmetic, describe, rules_in_words
-from reddog_ledger.rules.dispute import Dispute, fold_dispute
+from reddog_ledger.rules import dispute, streams
+from reddog_ledger.rules.dispute import Dispute
+from reddog_ledger.rules.meaning import describe
+from reddog_ledger.rules.words import arithmetic, rules_in_words
 from reddog_ledger.store import log
 from reddog_schemas.answers.evidence import Evidence, Verification
 
@@ -23,7 +25,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
     house, rules = exhibits.opened, exhibits.rules
     hand = rerun(exhibits.id, rules, exhibits.hand).hand if rules else None
     if not (house and hand):
-        raise log.damaged(checked.verdict)
+        raise damaged(checked.verdict)
     zone, end = exhibits.zone, exhibits.end or exhibits.hand[0]
     return render_page(
         "evidence.html",
@@ -39,6 +41,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         records=exhibits.hand,
         day=end.prior_day or end.day,
         mispaid=[describe(r.event) for r in exhibits.cases if is_mispayment(r, hand.id)],
+        accepted=[describe(r.event) for r in exhibits.cases if r.event.type == "FindingAccepted"],
         disputes=_disputes(exhibits),
         by_position={record.position: record for record in records},
         rules=rules_in_words(hand.rules),
@@ -54,11 +57,9 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
 
 def _disputes(exhibits: Exhibits) -> list[Dispute]:
     cases = [record for record in exhibits.cases if record.stream.startswith(streams.DISPUTES)]
-    return [
-        fold_dispute(first.event, [record for record in cases if record.stream == first.stream])
-        for first in cases
-        if first.event.type == "DisputeOpened"
-    ]
+    names = dict.fromkeys(record.stream for record in cases)
+    folded = (dispute.fold(record for record in cases if record.stream == name) for name in names)
+    return list(filter(None, folded))
 
 
 def _verdict_in_plain_words(hand: Hand) -> str | None:

@@ -11,8 +11,8 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.exports.journal_styles import Beancount, Gains, Hledger, Style, Transaction
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts
-from reddog_ledger.rules.describe import describe
-from reddog_ledger.rules.postings import Account, gains, postings
+from reddog_ledger.rules.meaning import describe, postings
+from reddog_ledger.rules.postings import Account, gains
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
@@ -37,8 +37,7 @@ def write_journal(
     # because hledger checks a day's balances against the transactions above them.
     with TemporaryFile() as daily:
         with db.reading():
-            books = Books(db)
-            books.refresh()
+            books = Books(db).refresh()
             head, house = books.head, books.house
             style = (Hledger if format == "hledger" else Beancount)(house.currency)
             _write(out, [f"; {printable(house.origin)} through record {head.position}"])

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO, cast
 
 from reddog_ledger.errors import BadInput
-from reddog_ledger.exports.copying import Flawed
+from reddog_ledger.exports.copying import Flawed, chained
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB
 from reddog_ledger.progress import Progress
@@ -61,16 +61,19 @@ class Export:
     side_rows: Sequence[tuple[Table, list[Row]]] = ()
 
     def __init__(self, file: File, stream: BinaryIO) -> None:
-        self.file = file
+        self.file, self.flaws = file, dict[int, Flawed]()
         self._stream = cast(io.BufferedReader, stream)
         self._blanks_before = array("Q")
 
     def place(self, position: int) -> str:
         return f"line {position + bisect_right(self._blanks_before, position)}"
 
-    def bodies(self, progress: Progress) -> Iterator[bytes]:
+    def lines(self, progress: Progress) -> Iterator[log.Line]:
+        return chained(self, self._bodies(progress))
+
+    def _bodies(self, progress: Progress) -> Iterator[bytes]:
         size, position = os.fstat(self._stream.fileno()).st_size, 1
-        for line in self._lines():
+        for line in self._text_lines():
             if len(raw := line.encode(errors="surrogateescape")) > LONGEST_LINE + len("\n"):
                 cause = f"In {self.file}, {self.place(position)} is longer than 1 MB, the limit."
                 raise BadInput("too_long", cause, "Check that it is the right file.")
@@ -85,7 +88,7 @@ class Export:
         if position == 1:
             raise not_an_archive(self.file, "it is empty")
 
-    def _lines(self) -> Iterator[str]:
+    def _text_lines(self) -> Iterator[str]:
         start = self._stream.peek(len(FILE_MARK))
         if start.startswith(_COMPRESSED):
             raise not_an_archive(self.file, "it is compressed, and must be unpacked first")

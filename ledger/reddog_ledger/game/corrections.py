@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand
@@ -60,13 +60,12 @@ def correct(
 
 def _check_not_void(hand: Hand) -> None:
     if hand.status == "void":
-        raise Refused(
-            "already_void", f"{hand.id} is void already.", f"See: reddog hand show {hand.id}"
-        )
+        see = step("hand show", hand.id, purpose="See")
+        raise Refused("already_void", f"{hand.id} is void already.", steps=[see])
 
 
 def _must_void(hand: Hand, cause: str) -> Refused:
-    return Refused("must_void", cause, f"Next: reddog void {hand.id} --reason TEXT")
+    return Refused("must_void", cause, steps=[step("void", hand.id, "--reason", "TEXT")])
 
 
 def _true_cards(hand: Hand, cards: tuple[Card, ...]) -> tuple[Card, ...]:

@@ -29,13 +29,8 @@ def legal_actions(hand: Hand) -> tuple[str, ...]:
 
 
 def next_steps(table: str, rules: Rules, actions: Sequence[str]) -> list[NextStep]:
-    typed = rules.cards == "physical"
-    operands = {
-        "ante": ["PLAYER", "AMOUNT"],
-        "deal": ["CARD", "CARD"] * typed,
-        "raise": ["PLAYER"],
-        "draw": ["CARD"] * typed,
-    }
+    card = ["CARD"] if rules.cards == "physical" else []
+    operands = {"ante": ["PLAYER", "AMOUNT"], "deal": card * 2, "raise": ["PLAYER"], "draw": card}
     return [step(action, table, *operands[action]) for action in actions]
 
 
@@ -60,6 +55,25 @@ def deal(
     hand: Hand, cards: Sequence[Card] = (), *, cut: str | None = None, seed: bytes | None = None
 ) -> list[HandEvent]:
     """Deal from the seed if there is one, and otherwise the two cards given."""
+    two = dealt(hand, cards, cut, seed)
+    hand = evolve(hand, two)
+    match due_after_deal(hand):
+        case "Settled":
+            return [two, settled(hand, seed)]
+        case "ThirdCardDrawn":
+            return [two, *draw(hand, seed=seed)]
+    return [two]
+
+
+def due_after_deal(hand: Hand) -> str | None:
+    """The event that follows at once where the two cards leave nobody a decision to make."""
+    spread = spread_of(hand.cards)
+    if spread == PAIR and hand.rules.cards == "seeded":
+        return "ThirdCardDrawn"
+    return "Settled" if spread == CONSECUTIVE else None
+
+
+def dealt(hand: Hand, cards: Sequence[Card], cut: str | None, seed: bytes | None) -> CardsDealt:
     if hand.status != "betting":
         raise _refusal(hand, "out_of_turn", f"{hand.id} has been dealt already.")
     if not hand.antes:
@@ -71,18 +85,11 @@ def deal(
         cards = top_cards(seed, cut or "", hand.rules.decks, 2)
     first, second = cards
     rulebook.check_shoe(hand.rules, cards)
-
-    dealt = CardsDealt(cards=(first, second), cut=cut)
-    spread = spread_of(cards)
-    if spread == CONSECUTIVE:
-        return [dealt, _settled(hand, dealt.cards, seed)]
-    if spread == PAIR and seed is not None:
-        return [dealt, *draw(evolve(hand, dealt), seed=seed)]
-    return [dealt]
+    return CardsDealt(cards=(first, second), cut=cut)
 
 
 def raise_bet(hand: Hand, player: str, amount: int | None = None) -> list[HandEvent]:
-    if hand.status != "dealt":
+    if hand.status != "dealt" or len(hand.cards) > 2:
         raise _refusal(hand, "out_of_turn", f"{player} cannot raise: no cards are showing.")
     if spread_of(hand.cards) < 1:
         showing = f"{format_cards(hand.cards)} is {spread_in_words(hand.cards)}"
@@ -99,15 +106,29 @@ def raise_bet(hand: Hand, player: str, amount: int | None = None) -> list[HandEv
 
 def draw(hand: Hand, card: Card | None = None, *, seed: bytes | None = None) -> list[HandEvent]:
     """Draw the third card, from the seed if there is one, and settle every seat."""
-    if hand.status != "dealt":
+    third = drawn(hand, card, seed)
+    return [third, settled(evolve(hand, third), seed)]
+
+
+def drawn(hand: Hand, card: Card | None, seed: bytes | None) -> ThirdCardDrawn:
+    if hand.status != "dealt" or is_decided(hand):
         raise _refusal(hand, "out_of_turn", f"No cards are showing on {hand.table}.")
     if seed is not None:
-        card = top_cards(seed, hand.cut or "", hand.rules.decks)[2]
+        card = shuffled(hand, seed)[2]
     if card is None:
         raise _refusal(hand, "wrong_cards", f"{hand.id} needs its third card.")
-    cards = (*hand.cards, card)
-    rulebook.check_shoe(hand.rules, cards)
-    return [ThirdCardDrawn(card=card), _settled(hand, cards, seed)]
+    rulebook.check_shoe(hand.rules, (*hand.cards, card))
+    return ThirdCardDrawn(card=card)
+
+
+def shuffled(hand: Hand, seed: bytes) -> Sequence[Card]:
+    """The three cards that the seed gives, with the cut that this hand was dealt with."""
+    return top_cards(seed, hand.cut or "", hand.rules.decks)
+
+
+def is_decided(hand: Hand) -> bool:
+    """Whether every card is out, so that all that is left is to pay."""
+    return hand.status == "dealt" and (len(hand.cards) > 2 or spread_of(hand.cards) == CONSECUTIVE)
 
 
 def payouts(
@@ -122,7 +143,8 @@ def payouts(
     return tuple(seats)
 
 
-def _settled(hand: Hand, cards: tuple[Card, ...], seed: bytes | None) -> Settled:
+def settled(hand: Hand, seed: bytes | None) -> Settled:
+    cards = hand.cards
     return Settled(
         cards=cards,
         outcome=rulebook.outcome_of(cards),

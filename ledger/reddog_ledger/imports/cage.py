@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from reddog_ledger.books.posting import Draft
 from reddog_ledger.errors import Refused
 from reddog_ledger.imports.intake import Entries, Intake, Source
 from reddog_ledger.imports.overdrafts import Overdrafts
@@ -10,7 +9,8 @@ from reddog_ledger.imports.sheets.cage import PaperSlip
 from reddog_ledger.imports.sheets.cells import number_key
 from reddog_ledger.projections import periods
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.describe import describe
+from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.rules.meaning import describe
 from reddog_ledger.rules.refs import PAPER_REFS, digest_of
 from reddog_schemas.events.cage import BoughtIn, CashedOut
 from reddog_schemas.record import Paper, Ref

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import count
 
-from reddog_ledger.books.posting import Draft
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import play
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
@@ -14,8 +13,10 @@ from reddog_ledger.imports.intake import Entries, Intake, Source
 from reddog_ledger.imports.overdrafts import Overdrafts
 from reddog_ledger.imports.sheets.hands import PaperHand, PaperSeat
 from reddog_ledger.money import format_money
-from reddog_ledger.projections import hands, periods
+from reddog_ledger.projections import periods
 from reddog_ledger.rules import streams
+from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.rules.hand import check_takes_paper
 from reddog_ledger.rules.refs import PAPER_REFS, digest_of
 from reddog_ledger.text import id_key
 from reddog_schemas.events.hand import HandEvent, HandOpened, Payout
@@ -26,7 +27,7 @@ from reddog_schemas.settings import Rules
 def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Entries:
     db = intake.books.db
     overdrafts = Overdrafts(db)
-    numbers = cache(lambda table: count(hands.last_number(db, table) + 1))
+    numbers = cache(lambda table: count(intake.books.hand_numbers(table).last + 1))
     for paper in papers:
         table, seats = intake.table(paper.row, paper.table), _seats(intake, paper)
         if not (table and paper.cards):
@@ -132,19 +133,22 @@ def _compare(intake: Intake, paper: PaperHand, earlier: Record) -> None:
         return
     id = streams.hand_in(earlier.stream)
     cause = f"Hand {paper.number} of {paper.day} was imported as {id}, with other content."
-    advice = f"See: reddog hand show {id}"
-    intake.faults.add(paper.row, "hand", Refused("ref_reused", cause, advice))
+    see = [step("hand show", id, purpose="See")]
+    intake.faults.add(paper.row, "hand", Refused("ref_reused", cause, steps=see))
 
 
 def _opened(intake: Intake, paper: PaperHand, table: str, number: int) -> Hand | None:
     books, rules = intake.books, intake.table_state(table).rules
-    if rules.cards != "physical":
-        cause = f"{table} deals seeded cards, and a hand on paper needs a physical table."
+    try:
+        check_takes_paper(table, rules)
+    except Refused as refusal:
         for seat in paper.seats:
-            intake.faults.add(seat.row, "table", Refused("wrong_cards", cause))
+            intake.faults.add(seat.row, "table", refusal)
         return None
     period = periods.at_time(books.db, table, paper.at, paper.day)
-    opened = HandOpened(rules=books.rules_position(table), period=period.id if period else None)
+    opened = HandOpened(
+        rules=intake.table_state(table).position, period=period.id if period else None
+    )
     return begin(hand_id(table, number), rules, opened, on_paper=True)
 
 

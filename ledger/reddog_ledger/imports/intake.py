@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
-from functools import cache
+from functools import cache, reduce
 from typing import Literal, NamedTuple
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.books.posting import Draft
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import NextStep, Refused, step
 from reddog_ledger.imports.sheets.faults import Faults
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.player import fold_player
-from reddog_ledger.store import log
+from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.rules.player import evolve
 from reddog_ledger.text import id_key, near_match
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import Irregularity
@@ -33,7 +32,7 @@ class Source(NamedTuple):
     hand: str | None = None
 
     def draft(self, stream: str, event: Event, ref: Ref | None = None) -> Draft:
-        return Draft(stream, event, self.day, self.paper, ref)
+        return Draft(stream, event, self.paper, ref)
 
     def irregular(
         self, kind: Literal["overdraft", "limits", "excluded", "mispaid"], player: str, what: str
@@ -58,20 +57,22 @@ class Intake:
 
     def player(self, row: int, typed: str) -> str | None:
         """The id as first registered, or None with the fault noted."""
-        if history := self._history(typed):
-            return fold_player(history).id
-        self._note_unknown(row, "player", typed, "Add them first: reddog import players FILE")
+        if self._history(typed):
+            return self.books.player(typed).id
+        self._note_unknown(
+            row, "player", typed, step("import players", "FILE", purpose="Add them first")
+        )
         return None
 
     def table(self, row: int, typed: str) -> str | None:
         if self.books.last(streams.table(typed)):
-            return self.table_state(typed).table
-        self._note_unknown(row, "table", typed, f"To open it: reddog table open {typed}")
+            return self.table_state(typed).id
+        self._note_unknown(row, "table", typed, step("table open", typed, purpose="To open it"))
         return None
 
     def earlier(self, key: str) -> Record | None:
         """The record that carries this ref, from an earlier import."""
-        position = log.first_uses(self.books.db, [key]).get(key)
+        position = self.books.log.first_use(key)
         return self.books.record(position) if position else None
 
     def exclusion(self, source: Source, player: str) -> Iterator[Draft]:
@@ -79,27 +80,27 @@ class Intake:
         history = self._history(player)
         if len(history) == 1:
             return
-        then = fold_player(record for record in history if record.at <= source.paper.at)
-        if then.excluded_on(source.day):
+        then = reduce(evolve, (record for record in history if record.at <= source.paper.at), None)
+        if then and then.excluded_on(source.day):
             yield source.irregular("excluded", player, f"{player} was excluded from play")
-        elif fold_player(history).excluded_on(self.books.today):
+        elif self.books.player(player).excluded_on(self.books.today):
             yield source.irregular(
                 "excluded", player, f"{player} has since been excluded from play"
             )
 
-    def _note_unknown(self, row: int, what: str, typed: str, advice: str) -> None:
+    def _note_unknown(self, row: int, what: str, typed: str, to_add: NextStep) -> None:
         if (what, typed) not in self._unknown:
             known = self._known(what) if len(self._unknown) < _MOST_SUGGESTIONS else []
             padded = [id for id in known if id.lstrip("0") == id_key(typed)]
+            hint, steps = near_match(typed, known).strip(), [to_add]
             if padded:
-                advice = f"Did a spreadsheet drop the zeros of {padded[0]}? Format ids as text."
-            else:
-                advice = near_match(typed, known) + advice
+                hint = f"Did a spreadsheet drop the zeros of {padded[0]}? Format ids as text."
+                steps = []
             cause = f"There is no {what} {typed}."
-            self._unknown[what, typed] = Refused(f"unknown_{what}", cause, advice)
+            self._unknown[what, typed] = Refused(f"unknown_{what}", cause, hint, steps=steps)
         self.faults.add(row, what, self._unknown[what, typed])
 
     def _register(self, what: str) -> list[str]:
         if what == "table":
-            return [table.table for table in self.books.tables()]
+            return [table.id for table in self.books.tables()]
         return [player.id for player in self.books.players()]

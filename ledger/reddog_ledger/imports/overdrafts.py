@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from reddog_ledger.books.posting import Draft
 from reddog_ledger.imports.intake import Source
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts
 from reddog_ledger.rules.calendar import to_micros
+from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store.database import Database
 
 

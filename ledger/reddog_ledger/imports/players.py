@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from reddog_ledger.books.posting import Draft
 from reddog_ledger.errors import Refused
 from reddog_ledger.imports.intake import Entries, Intake
 from reddog_ledger.imports.sheets.players import PaperPlayer
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.player import fold_player
+from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store import side_tables
 from reddog_ledger.text import id_key
 from reddog_schemas.events.people import PlayerAdded
@@ -34,11 +33,10 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
 
 def _meet_again(intake: Intake, player: PaperPlayer) -> bool:
     """Whether a name is supplied: one that is missing, as after a restore, and not forgotten."""
-    history = intake.books.stream(streams.player(player.id))
-    id = fold_player(history).id
+    id, _, forgotten = intake.books.player(player.id)
     if name := side_tables.name_of(intake.books.db, "player", id):
         _compare(intake, player, name, "in the ledger")
-    elif player.name and any(record.event.type == "PlayerForgotten" for record in history):
+    elif player.name and forgotten:
         intake.warnings.append(f"{id} was forgotten, so the name in row {player.row} is not kept.")
     elif player.name:
         intake.names[id] = player.name

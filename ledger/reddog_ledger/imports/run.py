@@ -5,7 +5,6 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.books.posting import Draft
 from reddog_ledger.files.output import File
 from reddog_ledger.imports.cage import enter_slips
 from reddog_ledger.imports.hands import enter_hands
@@ -18,6 +17,7 @@ from reddog_ledger.imports.sheets.sheet import Sheet, read_sheet
 from reddog_ledger.imports.summary import Summary
 from reddog_ledger.progress import Progress
 from reddog_ledger.rules import streams
+from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events.house import SheetImported, SheetKind

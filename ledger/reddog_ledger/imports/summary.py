@@ -6,11 +6,11 @@ from datetime import date, timedelta
 from functools import cache
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.books.posting import Draft
 from reddog_ledger.imports.sheets.sheet import Sheet
 from reddog_ledger.projections import cash
 from reddog_ledger.reports.cash import crossing
 from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.drafts import Draft
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import SheetImported
@@ -40,8 +40,9 @@ class Summary:
         return summary
 
     def add(self, draft: Draft, closed_through: date) -> None:
-        if draft.concerns:
-            self._add(draft.event, draft.concerns, draft.concerns <= closed_through)
+        if draft.paper:
+            day = self._books.house.calendar.day_of(draft.paper.at)
+            self._add(draft.event, day, day <= closed_through)
 
     def answer(
         self, done: SheetImported, position: int | None, dry_run: bool, sheet: Sheet, *notes: str
@@ -91,7 +92,7 @@ class Summary:
             yield f"The sheet goes back to {oldest}, over {_LONG_AGO.days} days. Check the year."
 
     def _reportable(self) -> Iterator[str]:
-        limits = self._books.thresholds_at(self._start)
+        limits = self._books.house.thresholds_at(self._start)
         earlier = cache(self._cash_before)
         for (day, player, way), amount in self._cash.items():
             before = earlier(day)[player, way]

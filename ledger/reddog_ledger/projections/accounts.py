@@ -9,7 +9,8 @@ from zlib import crc32
 from reddog_ledger.errors import Unusable, step
 from reddog_ledger.projections.projection import Into, Projection
 from reddog_ledger.rules.calendar import to_micros
-from reddog_ledger.rules.postings import MOVE_MONEY, Account, postings
+from reddog_ledger.rules.meaning import Meaning
+from reddog_ledger.rules.postings import Account
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_schemas.record import Record
 
@@ -36,18 +37,18 @@ class Funds(NamedTuple):
 class Accounts(Projection):
     version = 2
     tables = BALANCES, TOTALS, MOVEMENTS, PRIOR_DAY_ITEMS
-    reads = MOVE_MONEY
+    reads = ()
 
     def __init__(self) -> None:
         self._totals: dict[tuple[str, str, str, str], int] = defaultdict(int)
         self._movements: dict[str, list[tuple[int, str, int, int, int]]] = defaultdict(list)
         self._late: list[tuple[str, int]] = []
 
-    def take(self, record: Record) -> None:
+    def take(self, record: Record, meant: Meaning) -> None:
         day, late, totals = record.day.isoformat(), record.prior_day, self._totals
         gained: dict[str, int] = {}
         staked: dict[str, int] = {}
-        for kind, source, destination, amount in postings(record):
+        for kind, source, destination, amount in meant.postings:
             for (book, holder), gain in (source, -amount), (destination, amount):
                 totals[day, book, holder, PRIOR_DAY if late else kind] += gain
                 if book == "bankroll":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection
 from reddog_ledger.rules.calendar import to_micros
+from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
 
@@ -34,7 +35,7 @@ class CashBook(Projection):
         self._rows: list[Cash] = []
         self._reversals: list[tuple[int, int]] = []
 
-    def take(self, record: Record) -> None:
+    def take(self, record: Record, meant: Meaning) -> None:
         event = record.event
         if event.type == "Reversed":
             self._reversals.append((record.position, event.position))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from reddog_ledger.projections import accounts, cash, hands, notable, periods, tree, versions
 from reddog_ledger.projections.projection import Into, Projection, in_use
+from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.store.database import Database, Spares
 from reddog_schemas.record import Record
 
@@ -34,8 +35,13 @@ class Changes(dict[type[Projection], Projection]):
 
     def take(self, record: Record) -> None:
         self._reach.take(record)
+        meant = meaning(record.event, record.stream)
         for projection in _READERS.get(record.event.type, ()):
-            self[projection].take(record)
+            self[projection].take(record, meant)
+        if meant.postings:
+            self[accounts.Accounts].take(record, meant)
+        if meant.exception:
+            self[notable.Notable].take(record, meant)
 
     def keep(self, db: Database, into: Into = in_use) -> None:
         for change in self.values():

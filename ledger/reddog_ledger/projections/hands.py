@@ -11,6 +11,7 @@ from reddog_ledger.projections import notable
 from reddog_ledger.projections.projection import Into, Projection
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import to_micros
+from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events.hand import HandOpened, Payout
 from reddog_schemas.record import Record
@@ -87,7 +88,7 @@ class Hands(Projection):
         self._since_close = 0
         """0 stands for the last close before this run, which only the database knows."""
 
-    def take(self, record: Record) -> None:
+    def take(self, record: Record, meant: Meaning) -> None:
         event, self._start = record.event, self._start or record.position
         if event.type == "DayClosed":
             self._since_close = record.position
@@ -167,12 +168,12 @@ def _count(sums: list[int], sign: int, seats: Iterable[Payout]) -> None:
         sums[3] -= sign * seat.net
 
 
-def last_number(db: Database, table: str, *, live: bool = False) -> int:
+def last_number(db: Database, table: str, at_most: int, *, live: bool = False) -> int:
     """0 if there is none. `live` passes over the hands that came from paper."""
     found = db.rows(
-        f"SELECT number FROM hands WHERE table_id = ?{' AND on_paper = 0' * live}"
+        f"SELECT number FROM hands WHERE table_id = ? AND number <= ?{' AND on_paper = 0' * live}"
         " ORDER BY number DESC LIMIT 1",
-        (table,),
+        (table, at_most),
     )
     return found[0][0] if found else 0
 

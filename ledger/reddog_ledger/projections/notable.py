@@ -2,29 +2,29 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import get_args
 
 from reddog_ledger.projections.projection import Into, Projection, in_use
+from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
+from reddog_schemas.events import Event
 from reddog_schemas.record import Record
 
-EXCEPTIONS = (
-    *("HandVoided", "HandCorrected", "Reversed", "Adjusted", "TrayRecounted", "Irregularity"),
-    *("RulesChanged", "ThresholdsChanged", "SigningKeyReplaced", "SheetImported"),
-    *("SignInFailed", "StaffAdded", "StaffChanged", "PinSet"),
-    *("PlayerExcluded", "PlayerReinstated", "PlayerForgotten"),
-)
+_ROUTINE = "SlipEntered", "DayClosed"
+EXCEPTIONS = tuple(each.__name__ for each in get_args(Event) if each.__name__ not in _ROUTINE)
+"""Of every other type, only the records that are exceptions are indexed."""
 NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
 
 
 class Notable(Projection):
     version = 1
     tables = (NOTABLE,)
-    reads = *EXCEPTIONS, "SlipEntered", "DayClosed"
+    reads = _ROUTINE
 
     def __init__(self) -> None:
         self._rows: list[tuple[str, str, int]] = []
 
-    def take(self, record: Record) -> None:
+    def take(self, record: Record, meant: Meaning) -> None:
         event = record.event
         day = event.day if event.type == "DayClosed" else record.day
         self._rows.append((event.type, str(day), record.position))

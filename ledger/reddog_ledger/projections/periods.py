@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
-from typing import NamedTuple
 
 from reddog_ledger.errors import Unusable, step
 from reddog_ledger.projections.projection import Into, Projection, in_use
 from reddog_ledger.rules.calendar import to_micros
-from reddog_ledger.rules.counts import EntryKind
+from reddog_ledger.rules.counts import Entry, EntryKind, Period
+from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import TrayRecounted
@@ -28,24 +28,6 @@ ENTRIES = Table(
 )
 
 
-class Period(NamedTuple):
-    id: int
-    """The position of its first count."""
-    table: str
-    day: date
-    started_at: int
-    ended: int | None
-    """The position of its last count."""
-
-
-class Entry(NamedTuple):
-    position: int
-    day: str
-    kind: EntryKind
-    amount: int
-    sign: int
-
-
 class Periods(Projection):
     version = 1
     tables = PERIODS, ENTRIES
@@ -60,7 +42,7 @@ class Periods(Projection):
         self._entries: list[tuple[int, int, EntryKind, str, int, int]] = []
         self._recounts: list[tuple[int, str, TrayRecounted]] = []
 
-    def take(self, record: Record) -> None:
+    def take(self, record: Record, meant: Meaning) -> None:
         event, position, day = record.event, record.position, str(record.day)
         if event.type == "TrayCounted" or event.type == "TableClosed":
             self._ended.append((position, event.period))
@@ -99,11 +81,6 @@ def _entries(position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]
 
 def by_id(db: Database, period: int) -> Period:
     return _one(_where(db, "period = ?", period))
-
-
-def running(db: Database, table: str) -> Period:
-    """Or, at a closed table, the last one."""
-    return _one(latest(db, table))
 
 
 def latest(db: Database, table: str, limit: int = 1, before: int = 2**62) -> list[Period]:

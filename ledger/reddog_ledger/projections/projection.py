@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
+from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
 
@@ -29,10 +30,10 @@ class Projection(ABC):
     """Raise it when the tables or their rows change, and each ledger rebuilds as it is opened."""
     tables: ClassVar[tuple[Table, ...]]
     reads: ClassVar[Sequence[str]]
-    """The types of event that can change it."""
+    """The types of event that can change it, besides those that `Changes` sends by meaning."""
 
     @abstractmethod
-    def take(self, record: Record) -> None: ...
+    def take(self, record: Record, meant: Meaning) -> None: ...
 
     @abstractmethod
     def keep(self, db: Database, into: Into) -> None: ...

@@ -10,11 +10,11 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-from reddog_ledger.errors import Unusable, passing_over
+from reddog_ledger.errors import Unusable, damaged, passing_over
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, tree, versions
 from reddog_ledger.projections.projection import spare
-from reddog_ledger.store import lock, log
+from reddog_ledger.store import accepted, lock, log
 from reddog_ledger.store.database import Database, Handle
 from reddog_ledger.workers import WorkerPool
 
@@ -107,7 +107,7 @@ def _swap_if_caught_up(db: Database) -> int | None:
             if size - done > _MOST_AT_THE_SWAP:
                 return None
             if size > done:
-                _keep(db, _digest(done, log.unbroken(db, done, size)))
+                _keep(db, _digest(done, *_lines(db, done, size)))
             engine.spares(db).swap()
         return size
 
@@ -128,14 +128,21 @@ def _read_apart(handle: Handle, after: int, end: int) -> _Page:
 
 def _read(db: Database, after: int, end: int) -> _Page:
     with db.reading():
-        lines = log.unbroken(db, after, end)
-    return _digest(after, lines)
+        lines, lost = _lines(db, after, end)
+    return _digest(after, lines, lost)
 
 
-def _digest(after: int, lines: list[tuple[bytes, bytes]]) -> _Page:
+def _lines(db: Database, after: int, end: int) -> tuple[list[tuple[bytes, bytes]], set[int]]:
+    """With the positions of the records that the house has accepted as unreadable."""
+    return log.unbroken(db, after, end), accepted.positions(db, "unreadable_record")
+
+
+def _digest(after: int, lines: list[tuple[bytes, bytes]], lost: set[int]) -> _Page:
     changes = engine.Changes()
     try:
         for position, (body, _) in enumerate(lines, after + 1):
+            if position in lost:
+                continue
             record = log.decode(position, body)
             if record.position != position:
                 raise log.missing(position)
@@ -156,7 +163,7 @@ def _keep(db: Database, page: _Page) -> None:
 
 
 def _cannot_project(after: int, error: Exception) -> Unusable:
-    return log.damaged(f"A record after {after} cannot be projected ({error}).")
+    return damaged(f"A record after {after} cannot be projected ({error}).")
 
 
 def _held_up() -> Unusable:

@@ -43,13 +43,11 @@ def grow(
 
 
 def hasher(db: Database, source: Database) -> Callable[[merkle.Span], bytes]:
-    """Gives the hash of any span of a proof. Below a block, it hashes the bodies themselves."""
+    """Gives the hash of any span of a proof. Its leaves are the hashes in the log."""
 
     @cache
     def leaves(block: int) -> list[bytes]:
-        return [
-            merkle.leaf_hash(line[3] or b"") for line in log.lines(source, block, block + BLOCK)
-        ]
+        return [log.head_at(line).hash for line in log.lines(source, block, block + BLOCK)]
 
     @cache
     def hash_of(span: merkle.Span) -> bytes:
@@ -63,6 +61,18 @@ def hasher(db: Database, source: Database) -> Callable[[merkle.Span], bytes]:
         return merkle.node_hash(hash_of((start, middle)), hash_of((middle, end)))
 
     return hash_of
+
+
+def copy_edge(source: Database, db: Database, size: int) -> None:
+    """Give `db` just the subtrees that it needs to grow on from this size."""
+    for start, end in merkle.inclusion_spans(size, size + 1):
+        if (width := end - start) >= BLOCK:
+            db.run(SUBTREES.insert(), [(width, start, _subtree(source, SUBTREES, start, width))])
+
+
+def are_among(few: Database, db: Database) -> bool:
+    rows = few.rows(SUBTREES.select())
+    return all(_subtree(db, SUBTREES, start, width) == hashed for width, start, hashed in rows)
 
 
 def _block(source: Database, end: int) -> bytes:

@@ -6,7 +6,7 @@ It stops for good at a record that names a later format, and from there `through
 
 from collections.abc import Mapping
 
-from reddog_ledger.errors import Unusable
+from reddog_ledger.errors import UPGRADE, Unusable
 from reddog_ledger.projections.projection import Into, in_use, spare
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log
@@ -51,7 +51,7 @@ def match(db: Database, versions: Mapping[str, int], into: Into = in_use) -> boo
     for name, version in rows:
         if isinstance(version, int) and version > versions.get(name, 0):
             cause = f"The stored figures of {db.name} were made by a later version."
-            raise Unusable("newer_format", cause, log.UPGRADE)
+            raise Unusable("newer_format", cause, UPGRADE)
     return set(rows) == set(versions.items())
 
 

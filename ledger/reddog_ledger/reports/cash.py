@@ -23,7 +23,7 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
     for (day, player), rows in sorted(grouped.items()):
         # An empty day from before the ledger began is closed along with the next.
         close = next((position for closed, position in closes.items() if closed >= day), None)
-        limits = books.thresholds_at(close)
+        limits = books.house.thresholds_at(close)
         late = [row for row in rows if close and row.position > close]
         (cash_in, cash_out), (late_in, late_out) = _sums(rows), _sums(late)
         # Someone listed at the close stays listed, so that the amendment can be seen.
@@ -41,7 +41,7 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
                     amended_out=late_out,
                 )
             )
-    limits = books.thresholds_at(closes.get(last))
+    limits = books.house.thresholds_at(closes.get(last))
     notes = ["Confidential: never show this to a player."]
     for day in _amended_days(books, first, last):
         notes.append(f"Cash was entered late for {day}. Check: reddog report cash {day}")
@@ -68,7 +68,10 @@ def crossing_warnings(books: Books, record: Record) -> list[str]:
     event = record.event
     if not (event.type == "BoughtIn" or event.type == "CashedOut") or event.tender != "cash":
         return []
-    day, limits = books.house.calendar.day_of(record.happened), books.thresholds_at(record.position)
+    day, limits = (
+        books.house.calendar.day_of(record.happened),
+        books.house.thresholds_at(record.position),
+    )
     rows = [row for row in _rows(books, day, day, event.player) if row.position <= record.position]
     way, so_far = ("in", _sums(rows)[0]) if event.type == "BoughtIn" else ("out", _sums(rows)[1])
     return crossing(limits, event.player, way, day, so_far - event.amount, so_far)

@@ -1,6 +1,7 @@
 """The master game report: the tables first, then the money, put together."""
 
 from datetime import date
+from typing import Literal
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
@@ -23,9 +24,11 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
     notes = [] if play or money.moved else ["A quiet day: no hands were played, no money moved."]
     if first > books.today:
         notes = [f"{first} has not begun."]
-    if close and (closed := books.record(close).event).type == "DayClosed" and closed.outstanding:
-        notes.append(f"Closed with items outstanding ({closed.reason}):")
-        notes += closed.outstanding
+    audit: Literal["whole log", "since the last close"] | None = None
+    if close and (closed := books.record(close).event).type == "DayClosed":
+        audit = "since the last close" if closed.audit and closed.audit.since else "whole log"
+        if closed.outstanding:
+            notes += [f"Closed with items outstanding ({closed.reason}):", *closed.outstanding]
     return DailyReport(
         **heading(books, "Daily report", first, last, *notes),
         hands=sum(table.hands for table in tables),
@@ -36,6 +39,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         over_short=total(each.figures.over_short for each in counted),
         hold=hold(counted_win, drop),
         checkpoint=side_tables.checkpoint_at(db, close) if close else None,
+        audit=audit,
         tables=tables,
         periods=daily_tables.period_lines(counted),
         slips=daily_tables.slips(books, first, last),

@@ -11,8 +11,8 @@ from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts
 from reddog_ledger.projections.accounts import PRIOR_DAY
 from reddog_ledger.rules.counts import difference
-from reddog_ledger.rules.describe import describe
-from reddog_ledger.rules.postings import Account, Book, gain, postings
+from reddog_ledger.rules.meaning import describe, postings
+from reddog_ledger.rules.postings import Account, Book, gain
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.reports import AccountDay, CageDay, PlayerDay, PriorDayItem, TipsDay

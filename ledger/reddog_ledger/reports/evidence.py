@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS, is_mispayment
+from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS, is_accepted_finding, is_mispayment
 from reddog_ledger.books import checkpoints
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import CheckFailed, Refused, step
+from reddog_ledger.errors import CheckFailed, Refused, Unusable, step
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
@@ -16,7 +16,19 @@ from reddog_ledger.store import log, side_tables
 from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence, ProvedLine, Since
 
 
-def signed_now(books: Books, hand: str, since: str | None) -> Evidence:
+def gather(books: Books, hand: str, since: str | None) -> Evidence:
+    try:
+        with books.writing():
+            return _signed_now(books, hand, since)
+    except Unusable as error:
+        if error.code in ("signing_key_lost", "bad_key_file", "no_access"):
+            with books.reading():
+                if evidence := _signed_before(books, hand, since):
+                    return evidence
+        raise
+
+
+def _signed_now(books: Books, hand: str, since: str | None) -> Evidence:
     """Gather evidence under a new checkpoint. This needs the write lock and the signing key."""
     id, positions = _what_belongs(books, hand)
     secret, note = checkpoints.signing_secret(books), checkpoints.checkpoint(books)
@@ -25,7 +37,7 @@ def signed_now(books: Books, hand: str, since: str | None) -> Evidence:
     return _evidence(books, id, positions, note, contents, since)
 
 
-def signed_before(books: Books, hand: str, since: str | None) -> Evidence | None:
+def _signed_before(books: Books, hand: str, since: str | None) -> Evidence | None:
     """Gather evidence without the signing key, if the last checkpoint covers the whole hand."""
     id, positions = _what_belongs(books, hand)
     note = side_tables.last_checkpoint(books.db)
@@ -44,6 +56,9 @@ def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
             positions |= {r.position for r in case.records if r.event.type in CASE_EVENTS}
             if case.resolution and case.resolution.remedy:
                 positions.add(case.resolution.remedy)
+    for record in books.stream(streams.FINDINGS):
+        if is_accepted_finding(record, hand.id, positions):
+            positions.add(record.position)
     if len(positions) > MAX_RECORDS:
         raise too_large(hand.id)
     return hand.id, sorted(positions)

@@ -1,6 +1,5 @@
 """Everything out of the ordinary, with who asked and who approved."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -8,25 +7,17 @@ from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import notable, periods
-from reddog_ledger.projections.periods import Period
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.rules.counts import Figures
-from reddog_ledger.rules.describe import describe
-from reddog_ledger.rules.postings import gain, postings
+from reddog_ledger.rules.counts import Figures, Period
+from reddog_ledger.rules.meaning import meaning
+from reddog_ledger.rules.postings import gain
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.reports import ExceptionLine, ExceptionsReport
 from reddog_schemas.record import Record
 
 _OPENER = "opener against the last closer"
-_KINDS = {
-    "HandVoided": "void",
-    "HandCorrected": "correction",
-    "Reversed": "reversal",
-    "Adjusted": "adjustment",
-    "TrayRecounted": "recount",
-}
 
 
 def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport:
@@ -52,11 +43,9 @@ def _back_dated(books: Books, first: date, last: date) -> Iterator[Record]:
 
 
 def _event_line(books: Books, record: Record) -> ExceptionLine:
-    event, moved = record.event, postings(record)
-    spelled_out = re.sub(r"(?<=.)([A-Z])", r" \1", event.type).lower()
-    kind = event.kind if event.type == "Irregularity" else _KINDS.get(event.type, spelled_out)
+    sentence, moved, _, kind = meaning(record.event, record.stream)
     amount = gain(moved, "bankroll") + gain(moved, "stakes") if moved else None
-    return _line(books, record, record.day, kind, describe(event), amount, record.prior_day)
+    return _line(books, record, record.day, kind or "", sentence(), amount, record.prior_day)
 
 
 def _variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
@@ -64,7 +53,7 @@ def _variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]
     closes = notable.closes(books.db)
     for day, period, what, amount in _differences(books.db, first, last):
         close = closes.get(day, books.head.position)
-        if amount and abs(amount) > books.thresholds_at(close).variance:
+        if amount and abs(amount) > books.house.thresholds_at(close).variance:
             ended = period.ended if what != _OPENER and period.ended else period.id
             count = books.record(ended if ended <= close else period.id)
             summary = f"{period.table} {what}: {format_money(amount, signed=True)}"

@@ -5,6 +5,7 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
+from reddog_ledger.errors import damaged
 from reddog_ledger.fairness import verdicts
 from reddog_ledger.fairness.tallies import Tallies
 from reddog_ledger.game.cards import format_cards
@@ -16,7 +17,6 @@ from reddog_ledger.projections import hands
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.store import log
 from reddog_schemas.answers.fairness import FairnessReport, VoidedHand
 from reddog_schemas.base import Card
 from reddog_schemas.record import Record
@@ -81,10 +81,10 @@ def _hands(
 def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
     records = list(books.stream(streams.hand(id)))
     if not records:
-        raise log.damaged(f"The first record of {id} is missing.")
+        raise damaged(f"The first record of {id} is missing.")
     while records[1:] and records[-1].day > last:
         records.pop()
-    return books.hand(id, until=records[-1].position), records
+    return books.fold_hand(records), records
 
 
 def _known_cards(hand: Hand) -> Sequence[Card]:

@@ -12,8 +12,9 @@ from reddog_ledger.projections.hands import HandRow
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import from_micros
-from reddog_ledger.rules.describe import arithmetic
-from reddog_ledger.rules.postings import gains, postings
+from reddog_ledger.rules.meaning import postings
+from reddog_ledger.rules.postings import gains
+from reddog_ledger.rules.words import arithmetic
 from reddog_schemas.answers.hands import HandLine, HandStory, HandView, Seat, SeatStory
 from reddog_schemas.base import Outcome
 from reddog_schemas.record import Record
@@ -24,6 +25,12 @@ def hand_view(books: Books, record: Record) -> HandView:
     hand = books.hand(record.stream.removeprefix(streams.HANDS), until=record.position)
     mend_pays = _paid_by(record) if hand.mended else None
     return HandView(**_view_fields(books, hand, record.position), mend_pays=mend_pays)
+
+
+def latest_view(books: Books, table: str) -> HandView | None:
+    hand = books.latest_hand(books.table(table).id)
+    last = books.last(streams.hand(hand.id)) if hand else None
+    return hand_view(books, last) if last else None
 
 
 def _paid_by(record: Record) -> dict[str, int]:

@@ -4,7 +4,6 @@ from datetime import date
 from typing import Any
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.rules import streams
 
 
 def heading(books: Books, title: str, first: date, last: date, *notes: str) -> dict[str, Any]:
@@ -20,8 +19,7 @@ def heading(books: Books, title: str, first: date, last: date, *notes: str) -> d
 
 
 def _unverified(books: Books, first: date, last: date) -> list[str]:
-    records = books.stream(streams.HOUSE)
-    since = next((r.day for r in records if r.event.type == "ControlsTurnedOn"), date.max)
+    since = books.house.controls_since or date.max
     if since < first:
         return []
     until = "" if since > last else f" until {since}"

@@ -62,7 +62,7 @@ def table_receipt(
         difference = format_money(off, signed=True)
         warnings += (f"The opener differs from the last closer by {difference}.",)
     figures, ended = counts.before(after), period.ended is not None and period.ended < after
-    state = [each for each in books.stream(streams.table(table)) if each.position < after][-1]
+    state = books.log.last(streams.table(table), record.position) or record
     return TableReceipt(
         **entry_fields(books, record),
         warnings=warnings,

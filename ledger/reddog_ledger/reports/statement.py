@@ -8,7 +8,7 @@ from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.rules.describe import describe
+from reddog_ledger.rules.meaning import describe
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.reports import Movement, Statement

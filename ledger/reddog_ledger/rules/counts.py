@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import reduce
 from typing import Literal, NamedTuple
 
 from reddog_ledger.errors import BadInput
@@ -11,8 +13,23 @@ from reddog_schemas.events.table import Count
 
 EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win"]
 
-COUNTED_LATE = "Counted after the table closed"
-"""The reason on a recount that only supplies a missing closer, and so needs no approval."""
+
+class Period(NamedTuple):
+    id: int
+    """The position of its first count."""
+    table: str
+    day: date
+    started_at: int
+    ended: int | None
+    """The position of its last count."""
+
+
+class Entry(NamedTuple):
+    position: int
+    day: str
+    kind: EntryKind
+    amount: int
+    sign: int
 
 
 class Figures(NamedTuple):
@@ -69,6 +86,11 @@ class Figures(NamedTuple):
                 return self._replace(win=self.win + amount)
 
 
+def figures_of(entries: Iterable[Entry], start: Figures | None = None) -> Figures:
+    start = Figures() if start is None else start
+    return reduce(lambda so_far, e: so_far.after(e.kind, e.amount, e.sign), entries, start)
+
+
 def difference(amount: int | None, less: int | None) -> int | None:
     return None if amount is None or less is None else amount - less
 
@@ -111,10 +133,14 @@ def parse_count(text: str, currency: str = "USD") -> Count:
     return count_of((parse_amount(chip, currency), int(number)) for chip, number, _ in found)
 
 
-def checked_count(count: int | Count, chips: Sequence[int] | None) -> Count:
+def counted(count: int | Count) -> Count:
+    return count if isinstance(count, Count) else Count(amount=checked_amount(count, zero=True))
+
+
+def check_count(count: Count | None, chips: Sequence[int] | None) -> None:
     """`chips` are the denominations that can be there, or None for the notes in a drop box."""
-    if not isinstance(count, Count):
-        return Count(amount=checked_amount(count, zero=True))
+    if count is None:
+        return
     if count.stacks and count_of(count.stacks).amount != count.amount:
         raise BadInput("bad_count", "The stacks do not add up to the total.", "Count again.")
     for denomination, _ in count.stacks:
@@ -124,4 +150,3 @@ def checked_count(count: int | Count, chips: Sequence[int] | None) -> Count:
                 f"This table has no chip of {format_money(denomination)}.",
                 f"Write denomination x number, from: {', '.join(map(format_money, chips))}.",
             )
-    return count

@@ -1,36 +1,38 @@
 """A patron's claim, from the complaint to the ruling."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import NamedTuple
+from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import BadInput, Refused
-from reddog_ledger.rules.streams import DISPUTES
+from reddog_ledger.errors import BadInput, Refused, step
+from reddog_ledger.rules import hand, player, streams
+from reddog_ledger.rules.drafts import Context, Draft
+from reddog_ledger.rules.spelling import check_spelling
 from reddog_ledger.text import quoted
-from reddog_schemas.events.dispute import DisputeOpened, DisputeResolved
+from reddog_schemas.base import MAX_TEXT, Ruling
+from reddog_schemas.commands.dispute import DisputeCommand, OpenDispute, ResolveDispute
+from reddog_schemas.events.cage import Adjusted
+from reddog_schemas.events.dispute import (
+    DisputeNoted,
+    DisputeOpened,
+    DisputeResolved,
+    RegulatorNotified,
+)
 from reddog_schemas.record import Record
+
+if TYPE_CHECKING:
+    from reddog_ledger.rules.state import State
 
 
 class Dispute(NamedTuple):
     id: str
     claim: DisputeOpened
-    records: Sequence[Record]
+    records: tuple[Record, ...]
     notified: datetime | None = None
     resolution: DisputeResolved | None = None
     resolved_at: datetime | None = None
-
-
-def fold_dispute(claim: DisputeOpened, records: Sequence[Record]) -> Dispute:
-    dispute = Dispute(records[0].stream.removeprefix(DISPUTES), claim, records)
-    for record in records:
-        event = record.event
-        match event.type:
-            case "RegulatorNotified":
-                dispute = dispute._replace(notified=event.at)
-            case "DisputeResolved":
-                dispute = dispute._replace(resolution=event, resolved_at=record.at)
-    return dispute
 
 
 def parse_dispute_id(text: str) -> str:
@@ -40,10 +42,144 @@ def parse_dispute_id(text: str) -> str:
     return f"D{int(match[1])}"
 
 
-def check_unresolved(dispute: Dispute) -> None:
-    if dispute.resolution:
+def evolve(case: Dispute | None, record: Record) -> Dispute | None:
+    event = record.event
+    if case is None:
+        id = record.stream.removeprefix(streams.DISPUTES)
+        return Dispute(id, event, (record,)) if event.type == "DisputeOpened" else None
+    case = case._replace(records=(*case.records, record))
+    match event.type:
+        case "RegulatorNotified":
+            return case._replace(notified=event.at)
+        case "DisputeResolved":
+            return case._replace(resolution=event, resolved_at=record.at)
+    return case
+
+
+def fold(records: Iterable[Record]) -> Dispute | None:
+    return reduce(evolve, records, None)
+
+
+def as_it_stood(case: Dispute, position: int) -> Dispute:
+    return fold(record for record in case.records if record.position <= position) or case
+
+
+def decide(state: "State", command: DisputeCommand, context: Context) -> Iterator[Draft]:
+    if command.type == "dispute open":
+        yield Draft(streams.dispute(_next_id(state)), _opened(state, command, context))
+        return
+    case = state.dispute(command.dispute)
+    stream = streams.dispute(case.id)
+    match command.type:
+        case "dispute note":
+            yield Draft(stream, DisputeNoted(note=command.note))
+        case "dispute notice":
+            told = state.house.calendar.instant(command.at) if command.at else context.now
+            yield Draft(stream, RegulatorNotified(at=told))
+        case "dispute resolve":
+            _check_unresolved(case)
+            made = _remedy(state, case, command, context)
+            remedy = state.position + 1 if made else command.link
+            yield from made
+            ruled = DisputeResolved(ruling=command.ruling, reason=command.reason, remedy=remedy)
+            yield Draft(stream, ruled)
+        case _:
+            assert_never(command)
+
+
+def _opened(state: "State", command: OpenDispute, context: Context) -> DisputeOpened:
+    replayed = context.replay(command.hand)
+    return DisputeOpened(
+        hand=replayed.hand,
+        player=state.player(command.player).id,
+        amount=command.amount,
+        claim=command.claim,
+        replay_ok=replayed.ok,
+        verdict=replayed.verdict[:MAX_TEXT],
+        needs_notice=_needs_notice(state, command.amount),
+    )
+
+
+def _remedy(
+    state: "State", case: Dispute, command: ResolveDispute, context: Context
+) -> list[Draft]:
+    claim, reason = case.claim, f"{case.id}: {command.reason}"[:MAX_TEXT]
+    if command.pay:
+        paid = Adjusted(player=claim.player, amount=command.pay, reason=reason)
+        return [Draft(streams.bankroll(claim.player), paid)]
+    if command.correction:
+        return hand.correcting(state, claim.hand, command.correction, reason)
+    return hand.voiding(state.hand(claim.hand), reason, context) if command.void else []
+
+
+def check(state: "State", record: Record) -> None:
+    event, id = record.event, record.stream.removeprefix(streams.DISPUTES)
+    if event.type == "DisputeOpened":
+        _check_opening(state, id, event)
+        return
+    case = state.dispute(id)
+    check_spelling(id, case.id, "dispute")
+    if event.type == "RegulatorNotified":
+        _check_notice(state, case, event.at, record.at)
+    elif event.type == "DisputeResolved":
+        _check_unresolved(case)
+        check_remedies(event.ruling, bool(event.remedy))
+        if event.remedy:
+            _check_remedy(case, state.record(event.remedy))
+
+
+def check_remedies(ruling: Ruling, remedies: int) -> None:
+    if remedies != (ruling != "denied"):
+        raise BadInput(
+            "wrong_remedy",
+            f"A ruling of '{ruling}' takes {'no' if ruling == 'denied' else 'one'} remedy.",
+            "The remedies: --pay AMOUNT; --raise, --ante or --card; --void; --link POSITION.",
+        )
+
+
+def _check_opening(state: "State", id: str, claim: DisputeOpened) -> None:
+    if id != (following := _next_id(state)):
+        raise Refused("stream_gap", f"{id} is opened where {following} comes next.")
+    check_spelling(claim.hand, state.hand(claim.hand).id, "hand")
+    player.registered(state, claim.player)
+    if claim.needs_notice != _needs_notice(state, claim.amount):
+        raise Refused("wrong_notice", f"{id} misstates whether the regulator must be told.")
+
+
+def _check_notice(state: "State", case: Dispute, told: datetime, now: datetime) -> None:
+    if told > now:
+        raise Refused("in_the_future", "That time has not come yet.", "Check --at.")
+    played = state.hand_records(case.claim.hand)[0].happened
+    # A notice of this very moment stands, even if the clock has since gone back.
+    if told != now and told < played.replace(second=0, microsecond=0):
+        raise Refused("wrong_day", f"That is before {case.claim.hand} was played.", "Check --at.")
+
+
+def _check_unresolved(case: Dispute) -> None:
+    if case.resolution:
         raise Refused(
             "already_resolved",
-            f"{dispute.id} has been resolved: {dispute.resolution.ruling}.",
+            f"{case.id} has been resolved: {case.resolution.ruling}.",
             "Add a note, or open a new dispute.",
         )
+
+
+def _check_remedy(case: Dispute, record: Record) -> None:
+    event, claim = record.event, case.claim
+    corrects = event.type in ("HandCorrected", "HandVoided")
+    pays_player = event.type == "Adjusted" and event.player == claim.player
+    if not (pays_player or (corrects and record.stream == streams.hand(claim.hand))):
+        raise Refused(
+            "wrong_remedy",
+            f"Record {record.position} neither mends {claim.hand} "
+            f"nor adjusts {claim.player}'s bankroll.",
+            steps=[step("hand show", claim.hand, purpose="See")],
+        )
+
+
+def _needs_notice(state: "State", amount: int) -> bool:
+    return amount >= state.house.thresholds.dispute_notice
+
+
+def _next_id(state: "State") -> str:
+    return f"D{state.count(streams.DISPUTES) + 1}"

@@ -3,7 +3,7 @@
 from datetime import tzinfo
 from typing import Any
 
-from reddog_ledger.rules.describe import describe
+from reddog_ledger.rules.meaning import describe
 from reddog_schemas.record import Record
 
 

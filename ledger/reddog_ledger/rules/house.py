@@ -1,43 +1,118 @@
-"""The house: its calendar, its currency, its thresholds and its signing keys."""
+"""The house: its calendar, its currency, its settings and its signing keys."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 from zoneinfo import ZoneInfo
 
+from reddog_ledger.errors import Refused, newer_format, step
+from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import Calendar
-from reddog_schemas.events.house import LedgerOpened
+from reddog_ledger.rules.drafts import Context, Draft
+from reddog_ledger.text import revised
+from reddog_schemas.commands.house import ChangeSettings, HouseCommand
+from reddog_schemas.events.house import FORMAT, LedgerOpened, SigningKeyReplaced, ThresholdsChanged
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Thresholds
 
+if TYPE_CHECKING:
+    from reddog_ledger.rules.state import State
+
 
 class House(NamedTuple):
+    format: int
     origin: str
     calendar: Calendar
     currency: str
     demo: bool
-    thresholds: Thresholds
+    all_thresholds: tuple[tuple[int, Thresholds], ...]
+    """Each set that the house has had, with the position at which it came into force."""
     public_keys: tuple[str, ...]
     """Every verifier key that the ledger has had, the current one last."""
-    controls: bool = False
-    """Whether every write needs a PIN."""
+    controls_since: date | None = None
+
+    @property
+    def controls(self) -> bool:
+        """Whether every write needs a PIN."""
+        return self.controls_since is not None
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return self.all_thresholds[-1][1]
+
+    def thresholds_at(self, position: int | None) -> Thresholds:
+        """Those in force then, so that a new setting does not change a closed day's reports."""
+        then = [each for since, each in self.all_thresholds if position and since <= position]
+        return then[-1] if then else self.thresholds
 
 
-def fold_house(opened: LedgerOpened, records: Iterable[Record]) -> House:
-    house = House(
-        opened.origin,
-        Calendar(ZoneInfo(opened.timezone), opened.day_starts),
-        opened.currency,
-        opened.demo,
-        opened.thresholds,
-        (opened.public_key,),
-    )
-    for record in records:
-        event = record.event
-        match event.type:
-            case "ThresholdsChanged":
-                house = house._replace(thresholds=event.thresholds)
-            case "ControlsTurnedOn":
-                house = house._replace(controls=True)
-            case "SigningKeyReplaced":
-                house = house._replace(public_keys=(*house.public_keys, event.public_key))
+def calendar_of(opened: LedgerOpened) -> Calendar:
+    return Calendar(ZoneInfo(opened.timezone), opened.day_starts)
+
+
+def evolve(house: House | None, record: Record) -> House | None:
+    event = record.event
+    if (event.type == "LedgerOpened" or event.type == "FormatRaised") and event.format > FORMAT:
+        raise newer_format(event.format)
+    if house is None:
+        if event.type != "LedgerOpened":
+            return None
+        return House(
+            event.format,
+            event.origin,
+            calendar_of(event),
+            event.currency,
+            event.demo,
+            ((record.position, event.thresholds),),
+            (event.public_key,),
+        )
+    match event.type:
+        case "FormatRaised":
+            return house._replace(format=event.format)
+        case "ThresholdsChanged":
+            changed = record.position, event.thresholds
+            return house._replace(all_thresholds=(*house.all_thresholds, changed))
+        case "ControlsTurnedOn":
+            return house._replace(controls_since=house.controls_since or record.day)
+        case "SigningKeyReplaced":
+            return house._replace(public_keys=(*house.public_keys, event.public_key))
     return house
+
+
+def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[Draft]:
+    match command.type:
+        case "house set":
+            changed = revised(state.house.thresholds, **thresholds_in(command))
+            yield Draft(streams.HOUSE, ThresholdsChanged(thresholds=changed))
+        case "key replace":
+            key = context.new_signing_key()
+            yield Draft(streams.HOUSE, SigningKeyReplaced(public_key=key, reason=command.reason))
+        case "finding accept":
+            yield Draft(streams.FINDINGS, context.acceptance(command.position, command.reason))
+        case _:
+            assert_never(command)
+
+
+def thresholds_in(command: ChangeSettings) -> dict[str, int | None]:
+    return {name: getattr(command, name) for name in Thresholds.model_fields}
+
+
+def check(state: "State", record: Record) -> None:
+    event, house = record.event, state.house
+    match event.type:
+        case "LedgerOpened":
+            raise Refused("already_exists", "A log has one opening record, its first.")
+        case "FormatRaised" if event.format <= house.format:
+            raise Refused("no_change", f"The ledger is in format {house.format} already.")
+        case "ThresholdsChanged" if event.thresholds == house.thresholds:
+            raise Refused("no_change", "The house has those settings.", "Give one that differs.")
+        case "ControlsTurnedOn" if house.controls or not state.last_is("StaffAdded"):
+            raise Refused("out_of_turn", "Controls come on once, with the first manager.")
+        case "SigningKeyReplaced" if event.public_key in house.public_keys:
+            cause = "The signing key's file holds a key that this ledger has used."
+            hint = "Move that file away, and try again."
+            raise Refused(
+                "key_in_place", cause, hint, steps=[step("house show", purpose="To find it")]
+            )
+        case "FindingAccepted" if event.position >= record.position:
+            raise Refused("unknown_record", f"There is no record {event.position} to accept yet.")

@@ -2,11 +2,16 @@
 
 import json
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import BadInput
-from reddog_ledger.text import free_text
+from reddog_ledger.errors import BadInput, Refused
+from reddog_ledger.rules.meaning import describe
+from reddog_ledger.text import free_text, quoted
 from reddog_schemas.base import Shape
-from reddog_schemas.record import Ref
+from reddog_schemas.record import Record, Ref
+
+if TYPE_CHECKING:
+    from reddog_ledger.rules.state import State
 
 MAX_REF = 200
 PAPER_REFS = "paper:"
@@ -19,6 +24,30 @@ def stamp_of(ref: str | None, request: object) -> Ref | None:
 
 def digest_of(request: object) -> str:
     return sha256(json.dumps(request, sort_keys=True, default=_plain).encode()).hexdigest()
+
+
+def first_use(state: "State", ref: Ref) -> Record | None:
+    """The record that this ref wrote before, if it stood for the same request."""
+    first = _first_with(state, ref.key)
+    if first and first.ref != ref:
+        raise _reused(ref, first)
+    return first
+
+
+def check_unused(state: "State", record: Record) -> None:
+    if record.ref and (first := _first_with(state, record.ref.key)):
+        raise _reused(record.ref, first)
+
+
+def _first_with(state: "State", key: str) -> Record | None:
+    position = state.log.first_use(key)
+    return state.find(position) if position and position <= state.position else None
+
+
+def _reused(ref: Ref, first: Record) -> Refused:
+    used = f"was first used for #{first.position}: {describe(first.event)}"
+    hint = "Give each command a ref of its own."
+    return Refused("ref_reused", f"The ref {quoted(ref.key)} {used}.", hint)
 
 
 def _plain(value: object) -> object:

@@ -1,47 +1,27 @@
-"""Who may do what, who must approve it, and when wrong PINs lock an id."""
+"""The staff: their roles, their PINs, and when wrong PINs lock an id."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from datetime import datetime, timedelta
-from enum import Enum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import Refused, step
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.drafts import Context, Draft
+from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_ledger.text import id_key
 from reddog_schemas.base import Role
+from reddog_schemas.commands.people import StaffCommand
+from reddog_schemas.events.house import ControlsTurnedOn
+from reddog_schemas.events.people import PinSet, StaffAdded, StaffChanged
 from reddog_schemas.record import Record
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from reddog_ledger.rules.state import State
 
 WRONG_PINS = 5
 LOCKOUT = timedelta(minutes=15)
-APPROVERS: tuple[Role, ...] = ("supervisor", "manager")
-
-
-class Duty(Enum):
-    """What is done, and the roles that may do it. A manager may do everything."""
-
-    DEAL = "deal, seat players or take tips", "dealer supervisor"
-    RUN_TABLE = "open, close or count a table", "dealer supervisor"
-    CHANGE_RULES = "change a table's rules", "supervisor"
-    ADD_PLAYER = "add a player", "dealer cashier supervisor"
-    TABLE_BUY_IN = "take a buy-in at a table", "dealer cashier supervisor"
-    CAGE = "buy in or cash out at the cage", "cashier supervisor"
-    MOVE_CHIPS = "enter a fill or a credit", "dealer cashier supervisor"
-    COUNT_DROP = "count a drop", "cashier supervisor"
-    MEND_HAND = "void or correct a hand", "dealer supervisor"
-    MEND_ENTRY = "reverse an entry or replace a count", "dealer cashier supervisor"
-    ADJUST = "adjust a bankroll", "cashier supervisor"
-    EXCLUDE = "exclude a player", "supervisor"
-    DISPUTE = "open, note or resolve a dispute", "supervisor auditor"
-    IMPORT = "import a sheet", "supervisor"
-    CLOSE_DAY = "close a day", "auditor"
-    OWN_PIN = "change their own PIN", "dealer cashier supervisor auditor"
-    MANAGE = "manage staff, settings and keys, or reinstate or forget a player", ""
-
-    def __init__(self, words: str, roles: str) -> None:
-        self.words = words
-        self.roles = (*roles.split(), "manager")
-
-
-NEEDS_APPROVAL = {Duty.MOVE_CHIPS, Duty.MEND_HAND, Duty.MEND_ENTRY, Duty.ADJUST}
 
 
 class Staff(NamedTuple):
@@ -53,6 +33,10 @@ class Staff(NamedTuple):
     failures: tuple[Record, ...] = ()
     """The wrong PINs since the last right one."""
 
+    @property
+    def manages(self) -> bool:
+        return self.active and self.role == "manager"
+
     def locked_until(self, now: datetime) -> datetime | None:
         if not self.failures or len(self.failures) % WRONG_PINS:
             return None
@@ -60,71 +44,104 @@ class Staff(NamedTuple):
         return until if now < until else None
 
 
-def fold_staff(records: Iterable[Record]) -> Staff:
-    staff = Staff("", "dealer", active=False)
-    for record in records:
-        event = record.event
-        match event.type:
-            case "StaffAdded":
-                staff = Staff(event.staff, event.role, pin_set=record.position)
-            case "StaffChanged":
-                staff = staff._replace(role=event.role, active=event.active)
-            case "PinSet":
-                staff = staff._replace(pin_set=record.position, failures=())
-            case "SignInFailed":
-                staff = staff._replace(failures=(*staff.failures, record))
-            case "SignedIn":
-                staff = staff._replace(failures=())
+def evolve(staff: Staff | None, record: Record) -> Staff | None:
+    event = record.event
+    if staff is None:
+        added = event.type == "StaffAdded" and Staff(event.staff, event.role, True, record.position)
+        return added or None
+    match event.type:
+        case "StaffChanged":
+            return staff._replace(role=event.role, active=event.active)
+        case "PinSet":
+            return staff._replace(pin_set=record.position, failures=())
+        case "SignInFailed":
+            return staff._replace(failures=(*staff.failures, record))
+        case "SignedIn":
+            return staff._replace(failures=())
     return staff
 
 
-def check_active(staff: Staff) -> None:
-    if not staff.active:
-        raise Refused("staff_disabled", f"{staff.id} is disabled.", "Ask a manager.")
+def decide(state: "State", command: StaffCommand, context: Context) -> Iterator[Draft]:
+    stream = streams.staff(command.staff)
+    if command.type == "staff add":
+        is_first = not state.house.controls
+        yield Draft(stream, StaffAdded(staff=command.staff, role=command.role))
+        if is_first:
+            yield Draft(streams.HOUSE, ControlsTurnedOn())
+        return
+    was = state.staff(command.staff)
+    match command.type:
+        case "staff change":
+            active = was.active if command.active is None else command.active
+            changed = StaffChanged(staff=was.id, role=command.role or was.role, active=active)
+            yield Draft(stream, changed)
+        case "staff pin":
+            own = id_key(was.id) == id_key(context.by)
+            yield Draft(stream, PinSet(staff=was.id, how="changed" if own else "reset"))
+        case "staff recover":
+            if not managers_to_recover(state, context.has_pin):
+                raise _not_recoverable(was)
+            yield Draft(stream, PinSet(staff=was.id, how="recovered"))
+        case _:
+            assert_never(command)
 
 
-def check_not_locked(staff: Staff, now: datetime) -> None:
-    if until := staff.locked_until(now):
-        minutes = -((now - until) // timedelta(minutes=1))
-        raise Refused(
-            "staff_locked",
-            f"{staff.id} is locked after {WRONG_PINS} wrong PINs.",
-            f"Wait {minutes} min, or have a manager reset the PIN.",
-        )
+def managers_to_recover(state: "State", has_pin: "Callable[[str], bool]") -> list[str]:
+    """The active managers, if none of them has a PIN."""
+    managers = [staff.id for staff in state.all_staff() if staff.manages]
+    return [] if any(map(has_pin, managers)) else managers
 
 
-def check_may(staff: Staff, duty: Duty) -> None:
-    check_active(staff)
-    if staff.role not in duty.roles:
-        raise Refused(
-            "not_permitted",
-            f"{staff.id} ({staff.role}) may not {duty.words}.",
-            f"It takes one of: {', '.join(duty.roles)}.",
-        )
+def check(state: "State", record: Record) -> None:
+    event = record.event
+    match event.type:
+        case "StaffAdded":
+            _check_addition(state, event)
+        case "StaffChanged":
+            _check_change(state, registered(state, event.staff), event)
+        case "PinSet":
+            staff = registered(state, event.staff)
+            if event.how == "recovered" and not staff.manages:
+                raise _not_recoverable(staff)
+            if event.how == "changed" and staff.id != record.by:
+                raise Refused("not_authorised", f"Only {staff.id} can change their own PIN.")
+        case "SignInFailed":
+            registered(state, event.staff)
+        case "SignedIn" if registered(state, event.staff).id not in (record.by, record.approver):
+            raise Refused("not_authorised", f"{event.staff} gave no PIN to end the wrong ones.")
 
 
-def check_second_person(asking: str, approver: str) -> None:
-    if id_key(asking) == id_key(approver):
-        raise Refused(
-            "self_approval",
-            f"{asking} cannot approve their own request.",
-            "Call another supervisor or manager.",
-        )
+def registered(state: "State", id: str) -> Staff:
+    """The member of staff that a record names."""
+    staff = state.staff(id)
+    check_spelling(id, staff.id, "staff")
+    return staff
 
 
-def check_may_approve(approver: Staff) -> None:
-    check_active(approver)
-    if approver.role not in APPROVERS:
-        raise Refused(
-            "not_permitted",
-            f"{approver.id} ({approver.role}) may not approve.",
-            "Call a supervisor or manager.",
-        )
+def _check_addition(state: "State", event: StaffAdded) -> None:
+    check_new_id(event.staff, "staff")
+    if state.last(streams.staff(event.staff)):
+        cause = f"{state.staff(event.staff).id} is on the staff already."
+        raise Refused("already_exists", cause, "Choose another id.")
+    if not state.house.controls and event.role != "manager":
+        add = step("staff add", "ID", "--role", "manager")
+        raise Refused("last_manager", "The first member of staff must be a manager.", steps=[add])
 
 
-def check_manager_remains(everyone: Iterable[Staff], changed: Staff) -> None:
-    after = [changed, *(staff for staff in everyone if staff.id != changed.id)]
-    if not any(staff.active and staff.role == "manager" for staff in after):
+def _check_change(state: "State", was: Staff, event: StaffChanged) -> None:
+    now = was._replace(role=event.role, active=event.active)
+    if now == was:
+        see = step("staff list", purpose="See")
+        raise Refused("no_change", f"{was.id} is so already.", steps=[see])
+    if not (now.manages or any(each.manages for each in state.all_staff() if each.id != was.id)):
         raise Refused(
             "last_manager", "That would leave the house with no manager.", "Add a manager first."
         )
+
+
+def _not_recoverable(staff: Staff) -> Refused:
+    return Refused(
+        "not_permitted",
+        "A PIN is recovered only for a manager, and only while no manager has one.",
+        steps=[step("staff pin", staff.id, purpose="A manager can reset it")],
+    )

@@ -1,15 +1,20 @@
 """The name of every stream. These are stored data, like the events' own names."""
 
+from typing import assert_never
+
 from reddog_ledger.text import id_key, printable
+from reddog_schemas.events import Event
 from reddog_schemas.events.table import SlipKind
 
 HOUSE = "house"
 DAYS = "days"
 IMPORTS = "imports"
+FINDINGS = "findings"
 
 HANDS = "hand/"
 PLAYERS = "player/"
 TABLES = "table/"
+TRAYS = "tray/"
 STAFF = "staff/"
 DISPUTES = "dispute/"
 
@@ -36,7 +41,7 @@ def table(table_id: str) -> str:
 
 
 def tray(table_id: str) -> str:
-    return "tray/" + id_key(table_id)
+    return TRAYS + id_key(table_id)
 
 
 def seats(table_id: str) -> str:
@@ -59,3 +64,45 @@ def staff(staff_id: str) -> str:
 
 def dispute(dispute_id: str) -> str:
     return DISPUTES + dispute_id
+
+
+def kind(stream: str) -> str:
+    return stream.partition("/")[0]
+
+
+def belongs(event: Event, stream: str) -> bool:
+    """Whether the event may be in this stream. Only the stream says which hand or dispute it is."""
+    match event.type:
+        case "HandOpened" | "AntePlaced" | "CardsDealt" | "Raised" | "ThirdCardDrawn" | "Settled":
+            return stream.startswith(HANDS)
+        case "HandCorrected" | "HandVoided":
+            return stream.startswith(HANDS)
+        case "BoughtIn" | "CashedOut" | "Tipped" | "Adjusted":
+            return stream == bankroll(event.player)
+        case "Reversed":
+            return stream == reversal(event.position)
+        case "TableOpened" | "RulesChanged" | "TableClosed":
+            return stream == table(event.table)
+        case "SeatsChanged":
+            return stream == seats(event.table)
+        case "TrayCounted" | "TrayRecounted":
+            return stream == tray(event.table)
+        case "SlipEntered":
+            return stream == slips(event.kind)
+        case "PlayerAdded" | "PlayerExcluded" | "PlayerReinstated" | "PlayerForgotten":
+            return stream == player(event.player)
+        case "StaffAdded" | "StaffChanged" | "PinSet" | "SignInFailed" | "SignedIn":
+            return stream == staff(event.staff)
+        case "DisputeOpened" | "DisputeNoted" | "RegulatorNotified" | "DisputeResolved":
+            return stream.startswith(DISPUTES)
+        case "LedgerOpened" | "FormatRaised" | "ControlsTurnedOn":
+            return stream == HOUSE
+        case "ThresholdsChanged" | "SigningKeyReplaced":
+            return stream == HOUSE
+        case "FindingAccepted":
+            return stream == FINDINGS
+        case "DayClosed":
+            return stream == DAYS
+        case "Irregularity" | "SheetImported":
+            return stream == IMPORTS
+    assert_never(event)

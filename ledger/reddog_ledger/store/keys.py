@@ -49,12 +49,12 @@ def read_key(path: Path) -> bytes | None:
     return secret
 
 
-def ensure_key(path: Path) -> bytes:
+def ensure_key(path: Path, new: bytes | None = None) -> bytes:
     """The key that is there, or else a new one."""
     while (secret := read_key(path)) is None:
         try:
             with partial_file(path, 0o600) as partial, suppress(FileExistsError):
-                partial.write_bytes(MARK + os.urandom(32).hex().encode() + b"\n")
+                partial.write_bytes(MARK + (new or os.urandom(32)).hex().encode() + b"\n")
                 place_new(partial, path)
         except OSError as error:
             raise _unusable(path, f"cannot be made ({error.strerror})") from None

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from reddog_ledger.errors import Unusable
+from reddog_ledger.errors import UPGRADE, Unusable, damaged, newer_format
+from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.store.database import Line as Line
 from reddog_ledger.text import first_fault
@@ -19,8 +20,6 @@ EVENTS = Table(
 INSERT = EVENTS.insert()
 PAGE = 4_096
 _NEAR = 500
-
-UPGRADE = "Upgrade reddog-ledger."
 
 
 class Head(NamedTuple):
@@ -49,10 +48,6 @@ def decode(position: int, body: bytes) -> Record:
         raise damaged(cause) from None
 
 
-def damaged(cause: str) -> Unusable:
-    return Unusable("ledger_damaged", cause, "Run reddog audit, and restore a backup if it agrees.")
-
-
 def missing(position: int) -> Unusable:
     return damaged(f"Record {position} is missing from its place in the log.")
 
@@ -61,13 +56,19 @@ def check_format(first_body: bytes) -> None:
     """Looks only for the number, since a newer first record may differ in any other way."""
     named = re.search(rb'"format": ?([0-9]{1,9})', first_body)
     if named and int(named[1]) > FORMAT:
-        cause = f"This ledger is in format {int(named[1])}, and this version reads up to {FORMAT}."
-        raise Unusable("newer_format", cause, UPGRADE)
+        raise newer_format(int(named[1]))
 
 
 def head(db: Database) -> Head:
     last = db.rows("SELECT position, hash FROM events ORDER BY position DESC LIMIT 1")
     return Head(*last[0]) if last else Head(0, NO_HASH)
+
+
+def head_at(line: Line) -> Head:
+    """What the next line must follow from."""
+    position, _, _, body, stored_hash = line
+    intact = isinstance(stored_hash, bytes)
+    return Head(position, stored_hash if intact else leaf_hash(body or b""))
 
 
 def since(db: Database, known: Head) -> tuple[Head, set[str]] | None:
@@ -115,23 +116,17 @@ def first_uses(db: Database, keys: Collection[str]) -> dict[str, int]:
     return dict(sorted(db.ref_uses(keys), reverse=True)) if keys else {}
 
 
-def stream(db: Database, name: str) -> list[Record]:
-    return _records(db, "stream = ? ORDER BY version", name)
+def end_of_page(db: Database, after: int, until: int) -> int:
+    """A damaged log can have holes, so a page is counted in rows and not in positions."""
+    sql = "SELECT position FROM events WHERE position > ? ORDER BY position LIMIT 1 OFFSET ?"
+    return min([until, *(position for (position,) in db.rows(sql, (after, PAGE - 1)))])
 
 
-def last_in(db: Database, name: str) -> Record | None:
-    return next(iter(_records(db, "stream = ? ORDER BY version DESC LIMIT 1", name)), None)
+def after_prefix(prefix: str) -> str:
+    """The first name that sorts after all those that begin with this."""
+    return prefix[:-1] + chr(ord(prefix[-1]) + 1)
 
 
-def streams_under(db: Database, prefix: str) -> list[str]:
-    """In the order in which they began."""
-    found = db.rows(
-        "SELECT stream FROM events WHERE stream >= ? AND stream < ? AND version = 1"
-        " ORDER BY position",
-        (prefix, prefix[:-1] + chr(ord(prefix[-1]) + 1)),
-    )
-    return [name for (name,) in found]
-
-
-def _records(db: Database, where: str, *values: object) -> list[Record]:
-    return [decode(line[0], line[3]) for line in db.lines(where, values)]
+def as_text(body: bytes | None) -> str:
+    """A body as any engine can hold it, even if it is garbled."""
+    return (body or b"").decode(errors="replace").replace("\0", "\ufffd")

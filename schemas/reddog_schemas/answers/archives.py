@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reddog_schemas.answers.checks import AcceptedFinding
 from reddog_schemas.base import Shape
 
 ExportFormat = Literal["jsonl", "hledger", "beancount"]
@@ -25,6 +26,7 @@ class BackedUp(Shape):
     checkpoints: int
     key_files: tuple[str, ...]
     """Not in the backup, and to be kept apart from it."""
+    accepted: tuple[AcceptedFinding, ...] = ()
 
 
 class Restored(Shape):
@@ -39,3 +41,4 @@ class Restored(Shape):
     """What must be done before play goes on: keys, PINs and open hands."""
     access: tuple[str, ...]
     """On a server: its roles, or how to prepare them."""
+    accepted: tuple[AcceptedFinding, ...] = ()

@@ -12,6 +12,15 @@ class Finding(Shape):
     hand: str | None = None
 
 
+class AcceptedFinding(Finding):
+    accepted_at: int
+    """The position of the record that accepted it."""
+    by: str
+    approver: str | None
+    verified: bool
+    reason: str
+
+
 class Step(Shape):
     position: int | None
     recorded: str
@@ -40,6 +49,10 @@ class Audit(Shape):
     unrevealed: tuple[str, ...]
     """Hands voided after their dealing key was lost, which nobody can replay."""
     findings: tuple[Finding, ...]
+    accepted: tuple[AcceptedFinding, ...] = ()
+    """Findings that the house has accepted, which leave `ok` true."""
+    since: int = 0
+    """The records after this position were checked. 0 is the whole log."""
 
 
 class DisputeView(Shape):

@@ -59,6 +59,8 @@ class DayReceipt(Receipt):
     totals: dict[str, int | None]
     outstanding: tuple[str, ...]
     checkpoint: str | None
+    audited_since: int = 0
+    """Its audit checked the records after this position. 0 is the whole log."""
 
 
 class Bankroll(Shape):

@@ -161,6 +161,8 @@ class DailyReport(Report):
     over_short: Counted
     hold: Percent | None
     checkpoint: str | None
+    audit: Literal["whole log", "since the last close"] | None = None
+    """Which audit the day's close ran."""
     tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
     periods: tuple[PeriodLine, ...]
     slips: tuple[SlipLine, ...]

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reddog_schemas.base import Day, Id, Net, Number, Shape, Text
+from reddog_schemas.base import Day, Hex32, Id, Net, Number, Shape, Text
 from reddog_schemas.settings import Thresholds
 
-FORMAT = 1
+FORMAT = 2
 
 
 class LedgerOpened(Shape):
@@ -22,6 +22,13 @@ class LedgerOpened(Shape):
     public_key: Text
     thresholds: Thresholds
     demo: bool = False
+
+
+class FormatRaised(Shape):
+    """Comes before a version's first write to an older ledger, and stops the older programs."""
+
+    type: Literal["FormatRaised"] = "FormatRaised"
+    format: Number
 
 
 class ThresholdsChanged(Shape):
@@ -39,12 +46,39 @@ class SigningKeyReplaced(Shape):
     reason: Text
 
 
+class FindingAccepted(Shape):
+    """The house has seen what the audit found in one record, and carries on with it on record."""
+
+    type: Literal["FindingAccepted"] = "FindingAccepted"
+    position: Number
+    digest: Hex32
+    """The leaf hash of that record as it then read. Any other bytes there are not covered."""
+    findings: Annotated[dict[Id, Text], Field(min_length=1)]
+    """The message of each, by its code."""
+    hand: Text | None = None
+    reason: Text
+    on_restore: bool = False
+    """Whoever restores a copy accepts its findings alone, as a copy may have no PINs."""
+
+
+class AuditAtClose(Shape):
+    """What a close audited, and where the next one can carry on."""
+
+    since: Annotated[int, Field(ge=0)]
+    """It checked the records after this position. 0 is the whole log."""
+    resume: Annotated[int, Field(ge=0)]
+    """No record up to this position belongs to a day that is still open."""
+    state: Hex32
+    """A digest of the closing balances, and of the standing records up to `resume`."""
+
+
 class DayClosed(Shape):
     type: Literal["DayClosed"] = "DayClosed"
     day: Day
     totals: dict[str, Net | None]
     outstanding: tuple[Text, ...] = ()
     reason: Text | None = None
+    audit: AuditAtClose | None = None
 
 
 class Irregularity(Shape):
@@ -70,9 +104,11 @@ class SheetImported(Shape):
 
 HouseEvent = (
     LedgerOpened
+    | FormatRaised
     | ThresholdsChanged
     | ControlsTurnedOn
     | SigningKeyReplaced
+    | FindingAccepted
     | DayClosed
     | Irregularity
     | SheetImported

@@ -40,6 +40,9 @@ def forget_player(house, player):
 
 
 def buy_in(house, player, amount, table, tender):
+    house.player(player)
+    if table:
+        house.table(table)
     house.check_welcome(player)
     period = table and house.open_table(table).periods[-1]
     receipt = yield

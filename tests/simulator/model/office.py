@@ -29,8 +29,8 @@ def note_dispute(house, dispute, note):
 
 
 def record_notice(house, dispute, at):
-    refuse_if(at and at > house.now, "in_the_future")
     case = _case(house, dispute)
+    refuse_if(at and at > house.now, "in_the_future")
     refuse_if(at and at < house.hands[case["hand"]].opened_at.replace(second=0), "wrong_day")
     yield
     case["notified"] = at or house.now

@@ -1,0 +1,54 @@
+"""The answer to each command, made from the last record that it wrote."""
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.errors import CheckFailed, Unusable
+from reddog_ledger.reports.disputes import dispute_view
+from reddog_ledger.reports.hands import hand_view
+from reddog_ledger.reports.receipts import entry_fields, receipt, table_receipt
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.dispute import as_it_stood
+from reddog_ledger.store import side_tables
+from reddog_schemas.answers.checks import DisputeView
+from reddog_schemas.answers.hands import HandView
+from reddog_schemas.answers.receipts import DayReceipt, Receipt, TableReceipt
+from reddog_schemas.base import Shape
+from reddog_schemas.commands import Command
+from reddog_schemas.record import Record
+
+_SIGNED = ("table close", "dispute open", "dispute resolve", "key replace", "day close")
+"""These commands end with a signed checkpoint."""
+
+
+def answer_to(command: Command, books: Books, last: Record) -> Shape:
+    if command.answer is HandView:
+        return hand_view(books, last)
+    checkpoint, warnings = _try_checkpoint(books, last) if command.type in _SIGNED else (None, ())
+    if command.answer is TableReceipt:
+        return table_receipt(books, last, checkpoint, warnings)
+    if command.answer is DisputeView:
+        case = books.dispute(last.stream.removeprefix(streams.DISPUTES))
+        return dispute_view(books, as_it_stood(case, last.position), checkpoint, warnings)
+    if (closed := last.event).type == "DayClosed":
+        return DayReceipt(
+            **entry_fields(books, last),
+            totals=closed.totals,
+            outstanding=closed.outstanding,
+            checkpoint=checkpoint,
+            audited_since=closed.audit.since if closed.audit else 0,
+            warnings=warnings,
+        )
+    if warnings:
+        return Receipt(**entry_fields(books, last), warnings=warnings)
+    return receipt(books, last)
+
+
+def _try_checkpoint(books: Books, last: Record) -> tuple[str | None, tuple[str, ...]]:
+    """The checkpoint that ends at this record, or a warning: play never stops for want of one."""
+    from reddog_ledger.books.checkpoints import checkpoint
+
+    if last.position < books.position:
+        return side_tables.checkpoint_at(books.db, last.position), ()
+    try:
+        return checkpoint(books), ()
+    except (CheckFailed, Unusable) as error:
+        return None, (f"No checkpoint was made. {error}",)

@@ -1,0 +1,124 @@
+"""Carrying an audit on from the last close, so that closing a day costs a day.
+
+A close signs a digest of what the next audit will take on trust: every account's closing balance,
+and the records that say who and what exists. The next one checks that digest, and then every
+record of a day that is still open.
+"""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from hashlib import sha256
+
+from reddog_ledger.audit.page import state_at
+from reddog_ledger.books import checkpoints
+from reddog_ledger.errors import LedgerError
+from reddog_ledger.projections import accounts, engine, notable, tree
+from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.rules import streams
+from reddog_ledger.store import log, side_tables
+from reddog_ledger.store.database import Database, Table
+from reddog_schemas.answers.checks import Audit
+from reddog_schemas.events.house import AuditAtClose
+
+_STANDING = (
+    *(streams.HOUSE, streams.DAYS, streams.FINDINGS),
+    *(streams.PLAYERS, streams.STAFF, streams.TABLES, streams.TRAYS, streams.DISPUTES),
+)
+
+
+def state_at_close(
+    db: Database, day: date, audit: Audit, first_positions: Mapping[date, int]
+) -> AuditAtClose:
+    later = (position for named, position in first_positions.items() if named > day)
+    resume = min(later, default=audit.records + 1) - 1
+    return AuditAtClose(since=audit.since, resume=resume, state=_digest(db, day, resume))
+
+
+@dataclass
+class Close:
+    """The last close, as an audit that carries on from it needs it."""
+
+    day: date
+    resume: int
+    state: str
+    _supplied: set[int] = field(default_factory=set)
+
+    def bankrolls(self, db: Database) -> dict[str, int]:
+        """Each begins as stored. `agrees` shows whether that was right, by where it ends."""
+        return _Lazily(lambda player: accounts.funds(db, player, self.resume).balance)
+
+    def supply(self, db: Database, rebuilt: Database, positions: set[int]) -> None:
+        """Give the new projections what they need from before the audit began."""
+        if not self._supplied:
+            tree.copy_edge(db, rebuilt, self.resume)
+            positions = {*positions, notable.last_close_before(db, self.resume + 1)}
+        wanted = sorted(each for each in positions - self._supplied if each <= self.resume)
+        self._supplied.update(wanted)
+        engine.project(rebuilt, filter(None, map(state_at(db, self.resume).find, wanted)))
+
+    def agrees(self, db: Database, rebuilt: Database, bankrolls: Mapping[str, int]) -> bool:
+        """Whether the stored figures are the signed state with the records since then added."""
+        with suppress(LedgerError, TypeError):
+            return (
+                _digest(db, self.day, self.resume) == self.state
+                and all(self._same_rows(db, rebuilt, table) for table in engine.TABLES)
+                and all(accounts.checked_funds(db, p).balance == b for p, b in bankrolls.items())
+            )
+        return False
+
+    def _same_rows(self, db: Database, rebuilt: Database, table: Table) -> bool:
+        if table is tree.SUBTREES:
+            return tree.are_among(rebuilt, db)
+        if table in (accounts.BALANCES, accounts.MOVEMENTS):
+            return (
+                True  # these run on from earlier days, so the digest and the bankrolls cover them
+            )
+        column, bound = (
+            ("day", str(self.day)) if "day" in table.columns else ("position", self.resume)
+        )
+        sql = f"{table.select()} WHERE {column} > ?"
+        return set(db.scan(sql, (bound,))) == set(rebuilt.scan(sql, (bound,)))
+
+
+def last_close(db: Database) -> Close | None:
+    """None unless there is one that left its state, and the house's signature still covers it."""
+    state = state_at(db, size := log.head(db).position)
+    with suppress(LedgerError, TypeError):
+        record = state.last(streams.DAYS)
+        if not (record and record.event.type == "DayClosed" and record.event.audit):
+            return None
+        if not all(map(db.has, (*engine.TABLES, side_tables.CHECKPOINTS))):
+            return None
+        signed = parse_checkpoint(str(side_tables.checkpoint_at(db, record.position)))
+        if (
+            signed.size == record.position
+            and signed.is_signed_by_any(state.house.public_keys)
+            and checkpoints.consistency_proof(db, signed, size) is not None
+            and checkpoints.first_edited(db, signed.size - 1, signed.size) is None
+        ):
+            return Close(record.event.day, record.event.audit.resume, record.event.audit.state)
+    return None
+
+
+def _digest(db: Database, day: date, until: int) -> str:
+    """Its method is stored data, and docs/formats.md gives it."""
+    digest = sha256()
+    for (book, holder), balance in sorted(accounts.closing_balances(db, day).items()):
+        if balance:
+            digest.update(f"{book} {holder} {balance}\n".encode())
+    for prefix in _STANDING:
+        clause = "stream >= ? AND stream < ? AND position + 0 <= ? ORDER BY stream, version"
+        for line in db.lines(clause, (prefix, log.after_prefix(prefix), until)):
+            digest.update(log.as_text(line[3]).encode() + b"\n")
+    return digest.hexdigest()
+
+
+class _Lazily(dict[str, int]):
+    def __init__(self, first: Callable[[str], int]) -> None:
+        self._first = first
+
+    def __missing__(self, key: str) -> int:
+        value = self._first(key)
+        return self.setdefault(key, value if isinstance(value, int) else 0)

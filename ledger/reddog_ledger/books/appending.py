@@ -1,0 +1,106 @@
+"""Turning drafts into records: stamped, checked, chained, appended and projected."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.errors import Unusable, step
+from reddog_ledger.projections import engine, tree
+from reddog_ledger.proof.merkle import leaf_hash
+from reddog_ledger.rules import book, day, streams
+from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.store import log
+from reddog_schemas.events.house import FORMAT, FormatRaised
+from reddog_schemas.record import Record, Ref
+
+
+class Signature(NamedTuple):
+    by: str
+    approver: str | None = None
+    verified: bool = False
+
+
+def append(
+    books: Books, drafts: Iterable[Draft], signature: Signature, ref: Ref | None = None
+) -> Record:
+    """Append one command's records, each of which the rule book must pass, and give the last.
+
+    It needs the write lock. If it raises, the caller must roll back.
+    """
+    if books.position and books.house.format < FORMAT:
+        _raise_format(books, signature)
+    return _append(books, drafts, signature, ref)
+
+
+def _raise_format(books: Books, signature: Signature) -> None:
+    """An older program stops at this record, and so never misreads the ones after it."""
+    if not engine.is_current(books.db):
+        cause = "An older version of reddog has written to the ledger since this one opened it."
+        raise Unusable("rebuild_needed", cause, "Nothing was written.", steps=[step("rebuild")])
+    _append(books, [Draft(streams.HOUSE, FormatRaised(format=FORMAT))], signature, None)
+
+
+def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Ref | None) -> Record:
+    page, record = _Page(books), None
+    # Each record is held back until the next is known, since the caller's ref goes on the last.
+    for draft in drafts:
+        if record:
+            page.add(record)
+        record = _stamped(books, draft, signature)
+        for position, refusal in book.check(books, record):
+            # A fault in an earlier command's last record is the audit's to report.
+            if position > page.began_after:
+                raise refusal
+    if record is None:
+        raise ValueError("A command must decide on a record, or refuse.")
+    page.add(record := record.model_copy(update={"ref": ref}) if ref else record)
+    for _, refusal in book.check_finished(books, None):
+        raise refusal
+    page.store()
+    return record
+
+
+def _stamped(books: Books, draft: Draft, signature: Signature) -> Record:
+    before = books.last(draft.stream)
+    on, prior_day = day.stamp(books, draft, books.now)
+    return Record(
+        position=books.position + 1,
+        stream=draft.stream,
+        version=before.version + 1 if before else 1,
+        prev=books.head.hash.hex(),
+        at=books.now,
+        day=on,
+        by=signature.by,
+        event=draft.event,
+        verified=signature.verified or None,
+        approver=signature.approver,
+        prior_day=prior_day,
+        ref=draft.ref,
+        paper=draft.paper,
+    )
+
+
+class _Page:
+    """Records that are in the state, and go to the database a page at a time."""
+
+    def __init__(self, books: Books) -> None:
+        self.began_after, self._books = books.position, books
+        self._records: list[Record] = []
+        self._lines: list[tuple[int, str, int, str, bytes]] = []
+
+    def add(self, record: Record) -> None:
+        if len(self._records) == log.PAGE:
+            self.store()
+        books, body = self._books, log.encode(record)
+        books.head = log.Head(record.position, hashed := leaf_hash(body))
+        books.evolve(record)
+        self._records.append(record)
+        self._lines.append((record.position, record.stream, record.version, body.decode(), hashed))
+
+    def store(self) -> None:
+        db, size = self._books.db, self._books.position
+        db.run(log.INSERT, self._lines)
+        engine.project(db, self._records)
+        tree.grow(db, db, size - len(self._records), size)
+        self._books.stored()
+        self._records, self._lines = [], []

@@ -1,0 +1,151 @@
+"""What a decision needs from outside the log: the time, seeds, keys, PINs, figures and audits.
+
+The audit and the signing code are imported late, as a dealer's command needs neither.
+"""
+
+import hmac
+import os
+from datetime import date
+from typing import TYPE_CHECKING
+
+from reddog_ledger.books import days
+from reddog_ledger.books.books import Books
+from reddog_ledger.errors import CheckFailed, Unusable, step
+from reddog_ledger.game.hand import Hand
+from reddog_ledger.game.shuffle import commitment_to
+from reddog_ledger.progress import Progress
+from reddog_ledger.projections import periods
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.counts import Entry, Period
+from reddog_ledger.store import keys, side_tables
+from reddog_ledger.store.database import Database
+from reddog_schemas.answers.checks import Replay
+from reddog_schemas.events.house import AuditAtClose, FindingAccepted
+
+if TYPE_CHECKING:
+    from reddog_ledger.audit.audit import Outcome
+
+
+class AuditNeeded(Exception):
+    """Leaves the write path, so that an audit can run without the lock."""
+
+    def __init__(self, *, full: bool) -> None:
+        self.full = full
+
+
+class Audits:
+    """The audit that one command has asked for, once it has run."""
+
+    def __init__(self) -> None:
+        self._outcome: Outcome | None = None
+
+    def run(self, db: Database, needed: AuditNeeded, progress: Progress) -> None:
+        from reddog_ledger.audit.audit import audit
+
+        self._outcome = audit(db, progress=progress, since_close=not needed.full)
+
+    def outcome(self, *, full: bool) -> "Outcome":
+        if self._outcome is None:
+            raise AuditNeeded(full=full)
+        return self._outcome
+
+
+class Surroundings:
+    """The `Context` of one command, inside its transaction."""
+
+    def __init__(self, books: Books, by: str, audits: Audits) -> None:
+        self.now, self.today, self.by = books.now, books.today, by
+        self._books, self._db, self._audits = books, books.db, audits
+        self._new_key: bytes | None = None
+
+    def new_seed(self) -> tuple[str, str]:
+        secret = keys.read_key(keys.key_path(self._db, "dealing"))
+        if secret is None:
+            secret = self._new_key = os.urandom(32)
+        nonce = os.urandom(32)
+        return nonce.hex(), commitment_to(_seed(secret, nonce))
+
+    def keep_new_key(self) -> None:
+        """A lost dealing key is replaced only now, so that a refusal never makes a key file."""
+        path = keys.key_path(self._db, "dealing") if self._new_key else None
+        if path and keys.ensure_key(path, self._new_key) != self._new_key:
+            cause = f"{path} appeared while the hand was being opened. Nothing was written."
+            raise Unusable("bad_key_file", cause, "Try again.")
+
+    def seed_of(self, hand: Hand, *, required: bool = False) -> bytes | None:
+        """A live seed is derived each time that it is needed, and is never stored."""
+        if hand.seed or not hand.opened.nonce:
+            return bytes.fromhex(hand.seed) if hand.seed else None
+        secret = keys.read_key(path := keys.key_path(self._db, "dealing"))
+        seed = secret and _seed(secret, bytes.fromhex(hand.opened.nonce))
+        if seed and commitment_to(seed) == hand.opened.commitment:
+            return seed
+        if required:
+            raise Unusable(
+                "dealing_key_lost",
+                f"{hand.id} was opened with a dealing key that is not at {path}.",
+                "Put the key back.",
+                steps=[step("void", hand.id, "--reason", "TEXT", purpose="Or")],
+            )
+        return None
+
+    def new_signing_key(self) -> str:
+        from reddog_ledger.books.checkpoints import public_key
+
+        return public_key(self._db, self._books.house.origin)
+
+    def has_pin(self, staff: str) -> bool:
+        return bool(side_tables.pin_hash(self._db, staff))
+
+    def replay(self, hand: str) -> Replay:
+        from reddog_ledger.audit.stored_hand import replay_stored
+
+        return replay_stored(self._books, hand)
+
+    def periods(self, table: str, day: date | None) -> list[Period]:
+        if day is None:
+            return periods.latest(self._db, table, 2)
+        return [each for each in periods.of_days(self._db, day, day)[::-1] if each.table == table]
+
+    def entries(self, period: Period) -> list[Entry]:
+        return days.counted(self._db, [period])[0].entries
+
+    def oldest_open_day(self) -> date:
+        """From before the ledger began, only days that a sheet reached need closing."""
+        following = self._books.closed_through + ONE_DAY
+        return max(following, days.first_day(self._db, self._books.record(1).day, following))
+
+    def uncounted(self, day: date) -> list[str]:
+        # A table that played on without a count has no period of its own that day.
+        wanted = periods.running_on_into(self._db, day) + periods.of_days(self._db, day, day)
+        return [
+            f"{each.period.table} (period #{each.period.id}) lacks its {', '.join(missing)}"
+            for each in days.counted(self._db, wanted)
+            if (missing := each.latest.missing())
+        ]
+
+    def day_totals(self, day: date) -> dict[str, int | None]:
+        return days.day_totals(self._db, day)
+
+    def audit_for_close(self, day: date, *, full: bool) -> AuditAtClose:
+        from reddog_ledger.audit.resuming import state_at_close
+        from reddog_ledger.books.checkpoints import signing_secret
+
+        signing_secret(self._books)
+        audit, first_positions = self._audits.outcome(full=full)
+        if audit.findings:
+            first = audit.findings[0]
+            where = f" at #{first.position}" if first.position else ""
+            cause = f"The day stays open, as the audit found a fault{where}: {first.message}"
+            raise CheckFailed("audit_failed", cause, steps=[step("audit")])
+        return state_at_close(self._db, day, audit, first_positions)
+
+    def acceptance(self, position: int, reason: str) -> FindingAccepted:
+        from reddog_ledger.audit.accepting import acceptance
+
+        findings = self._audits.outcome(full=True).audit.findings
+        return acceptance(self._db, findings, position, reason)
+
+
+def _seed(secret: bytes, nonce: bytes) -> bytes:
+    return hmac.digest(secret, nonce, "sha256")

@@ -1,0 +1,82 @@
+"""Evidence for one hand, to hand to a patron or a regulator, and the check that they run on it."""
+
+from pathlib import Path
+from shlex import quote
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.errors import BadInput
+from reddog_ledger.files.output import File, write_text
+from reddog_ledger.files.reading import MB
+from reddog_schemas.answers.evidence import Evidence, EvidenceWritten, Verification
+
+_UNLISTED = (
+    "Nothing could be signed here, so the file rests on the last checkpoint and has no signed list"
+    " of its contents."
+)
+_ONLY_THE_RECORDS = (
+    "That the page's words and pictures are true: only the records embedded in it were checked."
+)
+
+
+def write_evidence(books: Books, hand: str, file: File, since: str | None) -> EvidenceWritten:
+
+    from reddog_ledger.exports.evidence import MEGABYTES, as_json
+    from reddog_ledger.exports.evidence_page import evidence_page
+    from reddog_ledger.reports.evidence import gather, too_large
+
+    kind = Path(file).suffix.lower()
+    if kind not in (".json", ".html", ".htm"):
+        cause = f"Evidence cannot be written as {Path(file).name or 'a nameless file'}."
+        raise BadInput("bad_format", cause, "End the name with .html or .json.")
+    evidence = gather(books, hand, since)
+    checked = verify(evidence)
+    if kind == ".json":
+        text = as_json(evidence)
+    else:
+        from reddog_ledger.exports.evidence_page import evidence_page
+
+        text = evidence_page(evidence, checked, quote(Path(file).name))
+    if len(text.encode()) > MEGABYTES * MB:
+        raise too_large(evidence.hand)
+    write_text(file, text)
+    return EvidenceWritten(
+        ok=checked.ok,
+        hand=evidence.hand,
+        file=str(file),
+        records=len(evidence.records),
+        size=checked.size,
+        verdict=checked.verdict,
+        findings=checked.findings,
+        warnings=() if evidence.contents else (_UNLISTED,),
+    )
+
+
+def verify(
+    evidence: Evidence | File,
+    *,
+    public_key: str | None = None,
+    checkpoint: str | None = None,
+    commitment: str | None = None,
+) -> Verification:
+    """Check evidence, or a file of it. It needs no ledger and no secret.
+
+    Each option is something that the reader got for themselves: the house's verifier key, the text
+    of an earlier checkpoint, the commitment that was shown at the table.
+    """
+
+    from reddog_ledger.audit import verify as checks
+    from reddog_ledger.exports.evidence import read_evidence
+    from reddog_ledger.proof.checkpoint import parse_checkpoint
+    from reddog_ledger.proof.note import parse_key
+
+    key = None if public_key is None else parse_key(public_key)
+    held = None if checkpoint is None else parse_checkpoint(checkpoint)
+    seen = None if commitment is None else checks.parse_commitment(commitment)
+    found, is_page = (
+        (evidence, False) if isinstance(evidence, Evidence) else read_evidence(evidence)
+    )
+    checked = checks.verify(found, key, held, seen)
+    if is_page and checked.ok:
+        caveats = (_ONLY_THE_RECORDS, *checked.not_established)
+        return checked.model_copy(update={"not_established": caveats})
+    return checked

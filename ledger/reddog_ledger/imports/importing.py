@@ -1,0 +1,44 @@
+"""Paper sheets, typed up later: read and checked without the lock, then written under it."""
+
+from reddog_ledger.files.output import File
+from reddog_ledger.imports.run import NothingNew, Run
+from reddog_ledger.imports.sheets.amounts import DecimalMark
+from reddog_ledger.imports.sheets.cells import Reading
+from reddog_ledger.imports.sheets.times import DateOrder
+from reddog_ledger.progress import Progress
+from reddog_ledger.rules.duties import Duty
+from reddog_ledger.rules.refs import stamp_of
+from reddog_ledger.sign_in import Session
+from reddog_ledger.text import one_of
+from reddog_ledger.write import write
+from reddog_schemas.answers.imports import Imported
+from reddog_schemas.events.house import SheetKind
+
+
+def import_sheet(
+    session: Session,
+    kind: SheetKind,
+    file: File,
+    dry_run: bool,
+    dates: str | None,
+    decimal: str | None,
+    ref: str | None,
+    progress: Progress,
+) -> Imported:
+    order = None if dates is None else one_of(dates, DateOrder, "date order")
+    mark = None if decimal is None else one_of(decimal, DecimalMark, "decimal mark")
+    if not dry_run:
+        session.require_sign_in()
+    with session.books.reading() as books:
+        reading = Reading(books.house, books.now, order, mark)
+    run = Run(kind, file, reading, progress)
+    with books.reading():
+        if dry_run:
+            return run.rehearse(books)
+        run.check(books)
+    try:
+        stamp = None if ref is None else stamp_of(ref, run.request())
+        return write(session, Duty.IMPORT, run.decide, run.written, stamp)
+    except NothingNew:
+        with books.reading():
+            return run.unwritten(dry_run=False)

@@ -1,0 +1,102 @@
+"""Plain questions about the house, its people and its tables."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.projections import accounts
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.table import Table
+from reddog_ledger.store import keys, side_tables
+from reddog_ledger.store.engines import access_notes
+from reddog_ledger.text import natural_order
+from reddog_schemas.answers.receipts import (
+    Bankroll,
+    Bankrolls,
+    HouseInfo,
+    StaffList,
+    StaffRow,
+    TableRow,
+    Tables,
+)
+from reddog_schemas.settings import SEATS
+
+
+def house_info(books: Books) -> HouseInfo:
+    house = books.house
+    return HouseInfo(
+        ledger=books.db.name,
+        origin=house.origin,
+        timezone=house.calendar.zone.key,
+        day_starts=house.calendar.day_starts,
+        currency=house.currency,
+        today=books.today,
+        closed_through=books.closed_through if books.closed_through > date.min else None,
+        records=books.head.position,
+        head=books.head.hash.hex(),
+        controls=house.controls,
+        demo=house.demo,
+        thresholds=house.thresholds,
+        public_key=house.public_keys[-1],
+        retired_keys=house.public_keys[:-1],
+        key_files=keys.key_files(books.db),
+        access=access_notes(books.db),
+    )
+
+
+def bankrolls(books: Books, players: Sequence[str], as_of: datetime | None) -> Bankrolls:
+    db, calendar = books.db, books.house.calendar
+    instant = calendar.instant(as_of) if as_of else None
+    day = calendar.day_of(instant) if instant else books.today
+    everyone = () if players else sorted(books.players(), key=lambda p: natural_order(p.id))
+    rows = []
+    for player in everyone or map(books.player, players):
+        id = player.id
+        funds = accounts.funds_as_of(db, id, instant) if instant else accounts.funds(db, id)
+        rows.append(
+            Bankroll(
+                player=id,
+                name=side_tables.name_of(db, "player", id),
+                balance=funds.balance,
+                in_play=funds.in_play,
+                excluded=player.excluded_on(day),
+            )
+        )
+    return Bankrolls(as_of=instant and calendar.local(instant), bankrolls=tuple(rows))
+
+
+def staff_list(books: Books) -> StaffList:
+    rows = []
+    for staff in books.all_staff():
+        until = staff.locked_until(books.now)
+        rows.append(
+            StaffRow(
+                staff=staff.id,
+                name=side_tables.name_of(books.db, "staff", staff.id),
+                role=staff.role,
+                active=staff.active,
+                locked_until=until and books.house.calendar.local(until),
+            )
+        )
+    return StaffList(staff=tuple(rows))
+
+
+def tables(books: Books) -> Tables:
+    in_order = sorted(books.tables(), key=lambda table: natural_order(table.id))
+    return Tables(tables=tuple(table_row(books, table) for table in in_order))
+
+
+def table_row(books: Books, table: Table) -> TableRow:
+    hand, seated = books.latest_hand(table.id), books.last(streams.seats(table.id))
+    seats: tuple[str | None, ...] = (None,) * SEATS
+    since_opening = seated and table.is_open and seated.position > table.opened
+    if seated and since_opening and seated.event.type == "SeatsChanged":
+        seats = seated.event.seats
+    return TableRow(
+        table=table.id,
+        open=table.is_open,
+        rules=table.rules,
+        seats=seats,
+        hand=hand and hand.id,
+        status=hand and hand.status,
+    )

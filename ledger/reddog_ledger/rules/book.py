@@ -1,0 +1,112 @@
+"""The whole rule book: `decide` for a command, and `check` for a record.
+
+The write path raises the first refusal that `check` gives, and the audit reports them all. So
+whatever a write refuses, the audit finds.
+"""
+
+from collections.abc import Callable, Iterator
+
+from reddog_ledger.errors import BadInput, LedgerError, Refused
+from reddog_ledger.rules import (
+    authority,
+    cage,
+    day,
+    dispute,
+    hand,
+    house,
+    imports,
+    order,
+    player,
+    refs,
+    staff,
+    streams,
+    table,
+    tray,
+)
+from reddog_ledger.rules.drafts import Context, Draft
+from reddog_ledger.rules.state import State
+from reddog_ledger.text import reason_text
+from reddog_schemas.commands import Command
+from reddog_schemas.commands.cage import CageCommand
+from reddog_schemas.commands.dispute import DisputeCommand
+from reddog_schemas.commands.hand import HandCommand
+from reddog_schemas.commands.house import HouseCommand
+from reddog_schemas.commands.people import PlayerCommand, StaffCommand
+from reddog_schemas.commands.table import TableCommand, TrayCommand
+from reddog_schemas.record import Record
+
+Rule = Callable[[State, Record], None]
+
+_RULE_OF_STREAM: dict[str, Rule] = {
+    "hand": hand.check,
+    "bankroll": cage.check,
+    "reversal": cage.check,
+    "table": table.check,
+    "seats": table.check,
+    "tray": tray.check,
+    "slips": tray.check,
+    "player": player.check,
+    "staff": staff.check,
+    "dispute": dispute.check,
+    streams.HOUSE: house.check,
+    streams.FINDINGS: house.check,
+    streams.DAYS: day.check,
+    streams.IMPORTS: imports.check,
+}
+
+
+def decide(state: State, command: Command, context: Context) -> Iterator[Draft]:
+    if isinstance(command, HandCommand):
+        return hand.decide(state, command, context)
+    if isinstance(command, CageCommand):
+        return cage.decide(state, command, context)
+    if isinstance(command, TableCommand):
+        return table.decide(state, command, context)
+    if isinstance(command, TrayCommand):
+        return tray.decide(state, command, context)
+    if isinstance(command, PlayerCommand):
+        return player.decide(state, command, context)
+    if isinstance(command, StaffCommand):
+        return staff.decide(state, command, context)
+    if isinstance(command, DisputeCommand):
+        return dispute.decide(state, command, context)
+    if isinstance(command, HouseCommand):
+        return house.decide(state, command, context)
+    return day.decide(state, command, context)
+
+
+def check(state: State, record: Record) -> Iterator[tuple[int, LedgerError]]:
+    """Each rule that would be broken if this record came next, with the position at fault."""
+    if record.position == 1 and record.event.type == "LedgerOpened":
+        return
+    yield from check_finished(state, record)
+    for rule in _RULES:
+        try:
+            rule(state, record)
+        except (Refused, BadInput) as refusal:
+            yield record.position, refusal
+
+
+def check_finished(state: State, following: Record | None) -> Iterator[tuple[int, LedgerError]]:
+    """With None, whether the log may end here."""
+    try:
+        order.check_finished(state, following)
+    except (Refused, BadInput) as refusal:
+        yield state.position, refusal
+
+
+def _check_subject(state: State, record: Record) -> None:
+    order.check_stream(state, record)
+    if (reason := getattr(record.event, "reason", None)) is not None:
+        reason_text(reason)
+    _RULE_OF_STREAM[streams.kind(record.stream)](state, record)
+
+
+_RULES: tuple[Rule, ...] = (
+    authority.check,
+    _check_subject,
+    order.check_version,
+    day.check_stamp,
+    imports.check_mark,
+    refs.check_unused,
+)

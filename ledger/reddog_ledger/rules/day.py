@@ -1,0 +1,126 @@
+"""Gaming days: which one a record counts on, and closing one."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from reddog_ledger.errors import Refused, step
+from reddog_ledger.rules import hand, house, streams, tray
+from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.drafts import Context, Draft
+from reddog_schemas.commands.house import CloseDay
+from reddog_schemas.events import Event
+from reddog_schemas.events.house import DayClosed
+from reddog_schemas.record import Paper, Record
+
+if TYPE_CHECKING:
+    from reddog_ledger.rules.state import State
+
+_ZONE_DATA_MAY_DIFFER_BY = timedelta(0), timedelta(hours=-1), timedelta(hours=1)
+"""The machine that wrote a record may have had other dates for summer time than this one has."""
+
+
+def stamp(
+    state: "State", draft: Draft | Record, at: datetime, shift: timedelta = timedelta(0)
+) -> tuple[date, date | None]:
+    """The day that a record counts on, and the day that it concerns if that one is closed."""
+    if not state.position and draft.event.type == "LedgerOpened":
+        return house.calendar_of(draft.event).day_of(at), None
+    concerns = _concerns(state, draft.stream, draft.event, draft.paper, shift)
+    if concerns and concerns > state.closed_through:
+        return concerns, None
+    return state.day_at(at + shift), concerns
+
+
+def _concerns(
+    state: "State", stream: str, event: Event, paper: Paper | None, shift: timedelta
+) -> date | None:
+    """None is for a record that simply belongs to the current day."""
+    if paper:
+        return state.house.calendar.day_of(paper.at + shift)
+    match event.type:
+        case "HandCorrected" | "HandVoided":
+            return hand.day_settled(state, stream.removeprefix(streams.HANDS))
+        case "Reversed":
+            original = state.record(event.position)
+            return original.prior_day or original.day
+        case "SlipEntered":
+            return tray.day_of_period(state, event.table, event.period)
+        case "TrayRecounted":
+            return tray.day_of_count(state, event.table, event.position)
+        case "DayClosed":
+            return event.day
+    return None
+
+
+def check_stamp(state: "State", record: Record) -> None:
+    if record.day <= state.closed_through:
+        raise Refused(
+            "closed_day_changed", f"The record is dated {record.day}, which had been closed."
+        )
+    for shift in _ZONE_DATA_MAY_DIFFER_BY:
+        if stamp(state, record, record.at, shift) == (record.day, record.prior_day):
+            return
+    day, late = stamp(state, record, record.at)
+    belongs = f"{day}, as an item of {late}" if late else day
+    raise Refused("wrong_day", f"The record is not dated as it should be: {belongs}.")
+
+
+def decide(state: "State", command: CloseDay, context: Context) -> Iterator[Draft]:
+    oldest = context.oldest_open_day()
+    day = command.day or oldest
+    left = (*context.uncounted(day), *unfinished(state, day))
+    # The audit is slow, so it runs only once nothing else would refuse.
+    _check_may_close(state, day, oldest, context.now)
+    _check_explained(day, left, command.reason)
+    audit = context.audit_for_close(day, full=command.full)
+    totals = context.day_totals(day)
+    closed = DayClosed(day=day, totals=totals, outstanding=left, reason=command.reason, audit=audit)
+    yield Draft(streams.DAYS, closed)
+
+
+def unfinished(state: "State", day: date) -> Iterator[str]:
+    """The hands and disputes of this day, or of an earlier one, that are still open."""
+    for table in state.tables():
+        playing = state.open_hand(table.id)
+        if playing and playing.antes and state.hand_records(playing.id)[0].day <= day:
+            yield f"{playing.id} is still open"
+    for case in state.disputes():
+        if not case.resolution and case.records[0].day <= day:
+            yield f"dispute {case.id} is open"
+
+
+def check(state: "State", record: Record) -> None:
+    if (closed := record.event).type == "DayClosed":
+        # Of the days before the ledger began, those that no sheet reached need no close.
+        oldest = min(closed.day, max(state.closed_through + ONE_DAY, state.record(1).day))
+        _check_may_close(state, closed.day, oldest, record.at)
+        left = closed.outstanding or tuple(unfinished(state, closed.day))
+        _check_explained(closed.day, left, closed.reason)
+
+
+def _check_may_close(state: "State", day: date, oldest: date, now: datetime) -> None:
+    today = state.house.calendar.day_of(now)
+    if day <= state.closed_through:
+        see = step("report daily", day, purpose="See")
+        raise Refused("day_closed", f"{day} is closed already.", steps=[see])
+    if day > today:
+        raise Refused("in_the_future", f"{day} has not begun.", "There is no day to close yet.")
+    if day != oldest:
+        cause = f"Days close in order, and the oldest one open is {oldest}."
+        raise Refused("wrong_day", cause, steps=[step("day close", oldest)])
+    if day == today and (playing := [table.id for table in state.tables() if table.is_open]):
+        raise Refused(
+            "day_not_over",
+            f"{day} is not over, and these tables are open: {', '.join(playing)}.",
+            "Close them, or wait for the day to end.",
+        )
+
+
+def _check_explained(day: date, outstanding: Sequence[str], reason: str | None) -> None:
+    if outstanding and not reason:
+        raise Refused(
+            "items_outstanding",
+            f"{day} has items outstanding: {'; '.join(outstanding)}.",
+            "Settle them, or close with --reason TEXT.",
+        )

@@ -1,0 +1,36 @@
+"""Who may do what, and who must approve it."""
+
+from enum import Enum
+
+from reddog_schemas.base import Role
+
+APPROVERS: tuple[Role, ...] = ("supervisor", "manager")
+
+
+class Duty(Enum):
+    """What is done, and the roles that may do it. A manager may do everything."""
+
+    DEAL = "deal, seat players or take tips", "dealer supervisor"
+    RUN_TABLE = "open, close or count a table", "dealer supervisor"
+    CHANGE_RULES = "change a table's rules", "supervisor"
+    ADD_PLAYER = "add a player", "dealer cashier supervisor"
+    TABLE_BUY_IN = "take a buy-in at a table", "dealer cashier supervisor"
+    CAGE = "buy in or cash out at the cage", "cashier supervisor"
+    MOVE_CHIPS = "enter a fill or a credit", "dealer cashier supervisor", True
+    COUNT_DROP = "count a drop", "cashier supervisor"
+    CORRECT_HAND = "void or correct a hand", "dealer supervisor", True
+    CORRECT_ENTRY = "reverse an entry or replace a count", "dealer cashier supervisor", True
+    ADJUST = "adjust a bankroll", "cashier supervisor", True
+    EXCLUDE = "exclude a player", "supervisor"
+    DISPUTE = "open, note or resolve a dispute", "supervisor auditor"
+    REMEDY = "resolve a dispute with a payment, a correction or a void", "supervisor auditor", True
+    IMPORT = "import a sheet", "supervisor"
+    CLOSE_DAY = "close a day", "auditor"
+    OWN_PIN = "change their own PIN", "dealer cashier supervisor auditor"
+    MANAGE = "manage staff, settings and keys, or reinstate or forget a player", ""
+    ACCEPT_FINDING = "accept a finding of the audit", "", True
+
+    def __init__(self, words: str, roles: str, needs_approval: bool = False) -> None:
+        self.words = words
+        self.roles = (*roles.split(), "manager")
+        self.needs_approval = needs_approval

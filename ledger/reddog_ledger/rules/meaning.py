@@ -1,0 +1,264 @@
+"""What each event means: its sentence, its postings, its duty and its kind of exception.
+
+Every field of `Meaning` is required and the match is exhaustive, so the type check fails for an
+event that lacks any of them.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, assert_never
+
+from reddog_ledger.game.cards import format_cards
+from reddog_ledger.game.rules import spread_in_words
+from reddog_ledger.money import format_money as money
+from reddog_ledger.rules.duties import Duty
+from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back
+from reddog_ledger.rules.words import nets_in_words, rules_in_words
+from reddog_schemas.events import Event
+from reddog_schemas.events.table import Count
+from reddog_schemas.record import Record
+
+NO_MONEY: Sequence[Posting] = ()
+ROUTINE = None
+
+
+class Meaning(NamedTuple):
+    sentence: Callable[[], str]
+    """It is put into words only on demand, as a rebuild asks for millions of postings."""
+    postings: Sequence[Posting]
+    duty: Duty | None
+    """None is for what is written before anyone has given a PIN."""
+    exception: str | None
+    """Its kind in the exceptions report."""
+
+
+def describe(event: Event) -> str:
+    return meaning(event).sentence()
+
+
+def postings(record: Record) -> Sequence[Posting]:
+    return meaning(record.event, record.stream).postings
+
+
+def meaning(event: Event, stream: str = "") -> Meaning:
+    """The stream tells at which table a hand's money was won."""
+    match event.type:
+        # A hand
+        case "HandOpened":
+            cards = "seed committed" if event.commitment else "physical cards"
+            return Meaning(lambda: f"Hand opened, {cards}", NO_MONEY, Duty.DEAL, ROUTINE)
+        case "AntePlaced":
+            return Meaning(
+                lambda: _ante(event.player, event.amount, event.replaces),
+                [stake(event.player, event.amount - event.replaces)],
+                Duty.DEAL,
+                ROUTINE,
+            )
+        case "CardsDealt":
+            cut = f', cut "{event.cut}"' if event.cut else ""
+            return Meaning(
+                lambda: f"Dealt {format_cards(event.cards)}, {spread_in_words(event.cards)}{cut}",
+                NO_MONEY,
+                Duty.DEAL,
+                ROUTINE,
+            )
+        case "Raised":
+            return Meaning(
+                lambda: f"{event.player} raises {money(event.amount)}",
+                [stake(event.player, event.amount)],
+                Duty.DEAL,
+                ROUTINE,
+            )
+        case "ThirdCardDrawn":
+            return Meaning(
+                lambda: f"Third card {format_cards([event.card])}", NO_MONEY, Duty.DEAL, ROUTINE
+            )
+        case "Settled":
+            return Meaning(
+                lambda: f"Settled, {event.outcome}: {nets_in_words(event.seats)}",
+                stakes_back(event.seats) + results(stream, event.seats, 1),
+                Duty.DEAL,
+                ROUTINE,
+            )
+        case "HandCorrected":
+            return Meaning(
+                lambda: (
+                    f"Corrected to {format_cards(event.cards)}, {event.outcome}: "
+                    f"{nets_in_words(event.seats)}; was {nets_in_words(event.before)} "
+                    f"({event.reason})"
+                ),
+                results(stream, event.before, -1) + results(stream, event.seats, 1),
+                Duty.CORRECT_HAND,
+                "correction",
+            )
+        case "HandVoided":
+            seats = event.before
+            undone = f"{nets_in_words(seats)} undone" if event.was_settled else "stakes back"
+            unrevealed = ", seed unrevealed" if event.unrevealed else ""
+            return Meaning(
+                lambda: f"Voided, {undone}{unrevealed} ({event.reason})",
+                results(stream, seats, -1) if event.was_settled else stakes_back(seats),
+                # A hand that everyone has left is voided in the course of closing or counting.
+                Duty.CORRECT_HAND if seats else Duty.RUN_TABLE,
+                "void",
+            )
+
+        # The cage
+        case "BoughtIn":
+            source: Account = ("drop", event.table) if event.table else ("cage", event.tender)
+            return Meaning(
+                lambda: (
+                    f"{event.player} buys in for {money(event.amount)} ({event.tender}) "
+                    f"at {event.table or 'the cage'}"
+                ),
+                [("buy-in", source, ("bankroll", event.player), event.amount)],
+                Duty.TABLE_BUY_IN if event.table else Duty.CAGE,
+                ROUTINE,
+            )
+        case "CashedOut":
+            return Meaning(
+                lambda: f"{event.player} cashes out {money(event.amount)} ({event.tender})",
+                [("cash-out", ("bankroll", event.player), ("cage", event.tender), event.amount)],
+                Duty.CAGE,
+                ROUTINE,
+            )
+        case "Tipped":
+            return Meaning(
+                lambda: f"{event.player} tips {money(event.amount)} at {event.table}",
+                [("tip", ("bankroll", event.player), ("tips", event.table), event.amount)],
+                Duty.DEAL,
+                ROUTINE,
+            )
+        case "Adjusted":
+            verb, house = "paid" if event.amount > 0 else "charged", "house"
+            return Meaning(
+                lambda: f"{event.player} is {verb} {money(abs(event.amount))} ({event.reason})",
+                [("adjustment", ("adjustments", house), ("bankroll", event.player), event.amount)],
+                Duty.ADJUST,
+                "adjustment",
+            )
+        case "Reversed":
+            original = meaning(event.original)
+            return Meaning(
+                lambda: f"Reversed #{event.position}: {original.sentence()} ({event.reason})",
+                [(kind, a, b, -amount) for kind, a, b, amount in original.postings],
+                Duty.CORRECT_ENTRY,
+                "reversal",
+            )
+
+        # A table and its tray
+        case "TableOpened":
+            return Meaning(
+                lambda: f"{event.table} opens, {_tray(event.tray)}: {rules_in_words(event.rules)}",
+                NO_MONEY,
+                Duty.RUN_TABLE,
+                ROUTINE,
+            )
+        case "RulesChanged":
+            words = f"{event.table} changes its rules: {rules_in_words(event.rules)}"
+            return _moves_nothing(words, Duty.CHANGE_RULES, "rules changed")
+        case "TableClosed":
+            words = f"{event.table} closes, {_tray(event.tray)}"
+            return _moves_nothing(words, Duty.RUN_TABLE, ROUTINE)
+        case "SeatsChanged":
+            taken = [f"{n} {player}" for n, player in enumerate(event.seats, 1) if player]
+            words = f"Seats at {event.table}: {', '.join(taken) or 'all empty'}"
+            return _moves_nothing(words, Duty.DEAL, ROUTINE)
+        case "TrayCounted":
+            words = f"{event.table} counted, {_tray(event.tray)}; next period is for {event.day}"
+            return _moves_nothing(words, Duty.RUN_TABLE, ROUTINE)
+        case "TrayRecounted":
+            count = f"Count #{event.position} at {event.table}"
+            words = f"{count} now reads {money(event.tray.amount)} ({event.reason})"
+            return _moves_nothing(words, Duty.CORRECT_ENTRY, "recount")
+        case "SlipEntered":
+            slip = f"{event.kind.capitalize()} slip {event.slip}"
+            words = f"{slip}: {money(event.count.amount)} at {event.table}"
+            duty = Duty.COUNT_DROP if event.kind == "drop" else Duty.MOVE_CHIPS
+            return _moves_nothing(words, duty, ROUTINE)
+
+        # Players and staff
+        case "PlayerAdded":
+            return _moves_nothing(f"Player {event.player} added", Duty.ADD_PLAYER, ROUTINE)
+        case "PlayerExcluded":
+            until = f"through {event.until}" if event.until else "until reinstated"
+            words = f"{event.player} excluded {until} ({event.reason})"
+            return _moves_nothing(words, Duty.EXCLUDE, "player excluded")
+        case "PlayerReinstated":
+            words = f"{event.player} reinstated ({event.reason})"
+            return _moves_nothing(words, Duty.MANAGE, "player reinstated")
+        case "PlayerForgotten":
+            words = f"The name of {event.player} erased"
+            return _moves_nothing(words, Duty.MANAGE, "player forgotten")
+        case "StaffAdded":
+            words = f"{event.staff} added as {event.role}"
+            return _moves_nothing(words, Duty.MANAGE, "staff added")
+        case "StaffChanged":
+            words = f"{event.staff} is now {event.role}, {'active' if event.active else 'disabled'}"
+            return _moves_nothing(words, Duty.MANAGE, "staff changed")
+        case "PinSet":
+            duties = {"changed": Duty.OWN_PIN, "reset": Duty.MANAGE, "recovered": None}
+            return _moves_nothing(f"PIN of {event.staff} {event.how}", duties[event.how], "pin set")
+        case "SignInFailed":
+            return _moves_nothing(f"Wrong PIN for {event.staff}", None, "sign in failed")
+        case "SignedIn":
+            return _moves_nothing(f"{event.staff} signed in", Duty.OWN_PIN, ROUTINE)
+
+        # Disputes
+        case "DisputeOpened":
+            words = f"{event.player} claims {money(event.amount)} on {event.hand}: {event.claim}"
+            return _moves_nothing(words, Duty.DISPUTE, ROUTINE)
+        case "DisputeNoted":
+            return _moves_nothing(f"Note: {event.note}", Duty.DISPUTE, ROUTINE)
+        case "RegulatorNotified":
+            words = f"Regulator notified at {event.at:%Y-%m-%d %H:%M} UTC"
+            return _moves_nothing(words, Duty.DISPUTE, ROUTINE)
+        case "DisputeResolved":
+            remedy = f", remedy #{event.remedy}" if event.remedy else ""
+            words = f"Ruling: {event.ruling}{remedy} ({event.reason})"
+            return _moves_nothing(words, Duty.DISPUTE, ROUTINE)
+
+        # The house
+        case "LedgerOpened":
+            starts = f"gaming days start at {event.day_starts:%H:%M} {event.timezone}"
+            return _moves_nothing(f"Ledger opened in {event.currency}; {starts}", None, ROUTINE)
+        case "FormatRaised":
+            return _moves_nothing(f"Ledger raised to format {event.format}", None, ROUTINE)
+        case "ThresholdsChanged":
+            each = (f"{name.replace('_', ' ')} {money(at)}" for name, at in event.thresholds)
+            words = f"House thresholds: {', '.join(each)}"
+            return _moves_nothing(words, Duty.MANAGE, "thresholds changed")
+        case "ControlsTurnedOn":
+            return _moves_nothing("Staff controls turned on", Duty.MANAGE, ROUTINE)
+        case "SigningKeyReplaced":
+            words = f"Signing key replaced ({event.reason})"
+            return _moves_nothing(words, Duty.MANAGE, "signing key replaced")
+        case "FindingAccepted":
+            where = f"#{event.position}" + (" on a restore" if event.on_restore else "")
+            words = f"Accepted {where} ({event.reason}): {' '.join(event.findings.values())}"
+            who = None if event.on_restore else Duty.ACCEPT_FINDING
+            return _moves_nothing(words.rstrip("."), who, "finding accepted")
+        case "DayClosed":
+            left = f" with {len(event.outstanding)} outstanding ({event.reason})"
+            words = f"Day {event.day} closed{left if event.outstanding else ''}"
+            return _moves_nothing(words, Duty.CLOSE_DAY, ROUTINE)
+        case "Irregularity":
+            return _moves_nothing(event.detail, Duty.IMPORT, event.kind)
+        case "SheetImported":
+            words = f"Sheet of {event.kind} imported: {event.added} new, {event.skipped} known"
+            return _moves_nothing(words, Duty.IMPORT, "sheet imported")
+    assert_never(event)
+
+
+def _moves_nothing(sentence: str, duty: Duty | None, exception: str | None) -> Meaning:
+    return Meaning(lambda: sentence, NO_MONEY, duty, exception)
+
+
+def _ante(player: str, amount: int, replaces: int) -> str:
+    if not amount:
+        return f"{player} takes back the ante of {money(replaces)}"
+    instead = f" in place of {money(replaces)}" if replaces else ""
+    return f"{player} antes {money(amount)}{instead}"
+
+
+def _tray(tray: Count | None) -> str:
+    return f"tray {money(tray.amount)}" if tray else "tray not counted"

@@ -1,0 +1,191 @@
+"""Reading a command before anything is locked: its spelling, its duty, and its ref's terms."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, assert_never
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.game.cards import parse_card
+from reddog_ledger.money import checked_amount
+from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
+from reddog_ledger.rules.duties import Duty
+from reddog_ledger.rules.house import thresholds_in
+from reddog_ledger.rules.table import check_seats
+from reddog_ledger.text import free_text, id_key, one_of, parse_id, reason_text
+from reddog_schemas.base import Role, Ruling, Tender
+from reddog_schemas.commands import Command
+from reddog_schemas.commands.hand import TruePlay
+from reddog_schemas.commands.table import RuleChanges
+
+
+class Request(NamedTuple):
+    command: Command
+    """With its cards, choices and new ids spelled as the log spells them."""
+    duty: Duty | None
+    """None asks for no PIN."""
+    terms: tuple[object, ...]
+    """What a ref stands for, with no name or PIN. Their digest is stored, so they never change."""
+
+
+def read(command: Command, by: str) -> Request:
+    """Refuses what cannot be understood, whatever the state of the ledger."""
+
+    def request(duty: Duty | None, *terms: object, **respelled: object) -> Request:
+        return Request(command.model_copy(update=respelled) if respelled else command, duty, terms)
+
+    match command.type:
+        case "ante" | "raise":
+            bets = bets_by_key(command.bets, zero=command.type == "ante", required=True)
+            return request(Duty.DEAL, command.type, bets, id_key(command.table))
+        case "deal":
+            cards, cut = tuple(map(parse_card, command.cards)), free_text(command.cut, "cut")
+            return request(Duty.DEAL, "deal", cards, cut, id_key(command.table), cards=cards)
+        case "draw":
+            card = None if command.card is None else parse_card(command.card)
+            typed = [card] if card else []
+            return request(Duty.DEAL, "draw", typed, id_key(command.table), card=card)
+        case "void":
+            reason = reason_text(command.reason)
+            return request(Duty.CORRECT_HAND, "void", id_key(command.hand), reason)
+        case "correct":
+            true, said = read_correction(command.correction)
+            hand, reason = id_key(command.hand), reason_text(command.reason)
+            return request(Duty.CORRECT_HAND, "correct", hand, said, reason, correction=true)
+
+        case "buy-in":
+            amount, tender = checked_amount(command.amount), _tender(command.tender)
+            duty = Duty.CAGE if command.table is None else Duty.TABLE_BUY_IN
+            player, at = id_key(command.player), command.table and id_key(command.table)
+            return request(duty, "buy-in", player, amount, tender, at, tender=tender)
+        case "cash-out":
+            asked = None if command.amount is None else checked_amount(command.amount)
+            player, tender = id_key(command.player), _tender(command.tender)
+            return request(Duty.CAGE, "cash-out", player, asked, tender, tender=tender)
+        case "tip":
+            amount = checked_amount(command.amount)
+            return request(Duty.DEAL, "tip", id_key(command.table), id_key(command.player), amount)
+        case "adjust":
+            signed = checked_amount(command.amount) * (-1 if command.charge else 1)
+            reason = reason_text(command.reason)
+            return request(Duty.ADJUST, "adjust", id_key(command.player), signed, reason)
+        case "reverse":
+            reason = reason_text(command.reason)
+            return request(Duty.CORRECT_ENTRY, "reverse", command.position, reason)
+
+        case "table open":
+            id = parse_id(command.table, "table")
+            settings = command.tray, command.day, _given(command.rules)
+            return request(Duty.RUN_TABLE, "table open", id_key(id), *settings, table=id)
+        case "table rules":
+            rules = _given(command.rules)
+            return request(Duty.CHANGE_RULES, "table rules", id_key(command.table), rules)
+        case "table close":
+            return request(Duty.RUN_TABLE, "table close", id_key(command.table), command.tray)
+        case "seats":
+            check_seats(command.seats)
+            seats = [seated and id_key(seated) for seated in command.seats]
+            return request(Duty.DEAL, "seats", id_key(command.table), seats)
+        case "table count":
+            table = id_key(command.table)
+            return request(Duty.RUN_TABLE, "table count", table, command.tray, command.day)
+        case "table recount":
+            recount = command.tray, command.replaces, reason_text(command.reason)
+            return request(Duty.CORRECT_ENTRY, "table recount", id_key(command.table), *recount)
+        case "table slip":
+            duty = Duty.COUNT_DROP if command.kind == "drop" else Duty.MOVE_CHIPS
+            slip = id_key(command.table), command.count, command.day, command.period
+            return request(duty, f"table {command.kind}", *slip)
+
+        case "player add":
+            id, name = parse_id(command.player, "player"), _name(command.name)
+            return request(Duty.ADD_PLAYER, "player add", id_key(id), player=id, name=name)
+        case "player exclude":
+            player, reason = id_key(command.player), reason_text(command.reason)
+            return request(Duty.EXCLUDE, "player exclude", player, reason, command.until)
+        case "player reinstate":
+            player, reason = id_key(command.player), reason_text(command.reason)
+            return request(Duty.MANAGE, "player reinstate", player, reason)
+        case "player forget":
+            return request(Duty.MANAGE, "player forget", id_key(command.player))
+
+        case "staff add":
+            id, role = parse_id(command.staff, "staff"), one_of(command.role, Role, "role")
+            respelled = {"staff": id, "role": role, "name": _name(command.name)}
+            return request(Duty.MANAGE, "staff add", id_key(id), role, **respelled)
+        case "staff change":
+            role = None if command.role is None else one_of(command.role, Role, "role")
+            staff = id_key(command.staff)
+            return request(Duty.MANAGE, "staff change", staff, role, command.active, role=role)
+        case "staff pin":
+            staff = id_key(command.staff)
+            return request(Duty.OWN_PIN if staff == id_key(by) else Duty.MANAGE, "staff pin", staff)
+        case "staff recover":
+            return request(None, "staff recover", id_key(command.staff))
+
+        case "dispute open":
+            amount = checked_amount(command.amount, zero=True)
+            claim = free_text(command.claim, "claim", required=True)
+            about = id_key(command.hand), id_key(command.player)
+            return request(Duty.DISPUTE, "dispute open", *about, amount, claim)
+        case "dispute note":
+            id = parse_dispute_id(command.dispute)
+            note = free_text(command.note, "note", required=True)
+            return request(Duty.DISPUTE, "dispute note", id, note)
+        case "dispute notice":
+            id = parse_dispute_id(command.dispute)
+            return request(Duty.DISPUTE, "dispute notice", id, command.at)
+        case "dispute resolve":
+            id, ruling = parse_dispute_id(command.dispute), one_of(command.ruling, Ruling, "ruling")
+            reason = reason_text(command.reason)
+            paid = None if command.pay is None else checked_amount(command.pay)
+            mend, asks = read_correction(command.correction) if command.correction else (None, None)
+            made = bool(paid) + bool(mend) + bool(command.void)
+            check_remedies(ruling, made + (command.link is not None))
+            terms = "dispute resolve", id, ruling, reason, (paid, asks, command.void, command.link)
+            duty = Duty.REMEDY if made else Duty.DISPUTE
+            return request(duty, *terms, ruling=ruling, correction=mend)
+
+        case "house set":
+            return request(Duty.MANAGE, "house set", thresholds_in(command))
+        case "key replace":
+            return request(Duty.MANAGE, "key replace", reason_text(command.reason))
+        case "finding accept":
+            reason = reason_text(command.reason)
+            return request(Duty.ACCEPT_FINDING, "finding accept", command.position, reason)
+        case "day close":
+            why = None if command.reason is None else reason_text(command.reason)
+            full = ["full"] if command.full else []
+            return request(Duty.CLOSE_DAY, "day close", command.day, why, *full)
+    assert_never(command)
+
+
+def read_correction(true: TruePlay) -> tuple[TruePlay, tuple[object, ...]]:
+    """The correction with its cards spelled as in the log, and its terms."""
+    cards = tuple(map(parse_card, true.cards))
+    bets = [bets_by_key(each or {}, zero=True) for each in (true.antes, true.raises)]
+    return true.model_copy(update={"cards": cards}), (cards, *bets)
+
+
+def bets_by_key(
+    bets: Mapping[str, int | None], *, zero: bool, required: bool = False
+) -> dict[str, int | None]:
+    """With `zero`, each bet must be an amount, and may be 0."""
+    keyed = {
+        id_key(player): None if amount is None and not zero else checked_amount(amount, zero=zero)
+        for player, amount in bets.items()
+    }
+    if len(keyed) < len(bets) or (required and not bets):
+        raise BadInput("bad_bets", "Each player must be named once.", "Check the list.")
+    return keyed
+
+
+def _tender(typed: str) -> Tender:
+    tender: Tender = one_of(typed, Tender, "tender")
+    return tender
+
+
+def _name(typed: str) -> str:
+    return free_text(typed, "name").strip()
+
+
+def _given(changes: RuleChanges) -> dict[str, object]:
+    return {name: value for name, value in changes.items() if value is not None}

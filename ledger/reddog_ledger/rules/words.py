@@ -1,0 +1,32 @@
+"""Phrases that receipts, stories, statements and evidence share."""
+
+from collections.abc import Iterable
+
+from reddog_ledger.game.rules import net_per_unit
+from reddog_ledger.money import format_money as money
+from reddog_schemas.base import Card
+from reddog_schemas.events.hand import Payout
+from reddog_schemas.settings import Rules
+
+
+def nets_in_words(seats: Iterable[Payout]) -> str:
+    return ", ".join(f"{seat.player} {money(seat.net, signed=True)}" for seat in seats)
+
+
+def rules_in_words(rules: Rules) -> str:
+    """A table's rules in one line."""
+    return (
+        f"{rules.cards} cards, {rules.decks} deck{'s' * (rules.decks > 1)}, "
+        f"ante {money(rules.min_ante)} to {money(rules.max_ante)}, "
+        f"raise {'equal to' if rules.raises == 'equal' else 'up to'} the ante, "
+        f"spreads pay {'-'.join(map(str, rules.pays))}, three of a kind {rules.trips_pay}"
+        f"{', no cuts' * (rules.cards == 'seeded' and not rules.cuts)}"
+    )
+
+
+def arithmetic(rules: Rules, cards: tuple[Card, ...], seat: Payout) -> str:
+    """How a seat's result follows from its bets."""
+    stake = f"({money(seat.ante)} + {money(seat.raised)})" if seat.raised else money(seat.ante)
+    odds = net_per_unit(rules, cards)
+    fate = f"× {odds}" if odds > 0 else "lost" if odds else "pushed"
+    return f"{stake} {fate} = {money((seat.ante + seat.raised) * odds, signed=True)}"

@@ -1,0 +1,94 @@
+"""The one write path:
+
+sign in → lock → look up the ref → decide → check → append → project → commit → answer
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from reddog_ledger.answering import answer_to
+from reddog_ledger.books.appending import append
+from reddog_ledger.books.books import Books
+from reddog_ledger.context import AuditNeeded, Audits, Surroundings
+from reddog_ledger.pins import hash_pin
+from reddog_ledger.progress import Progress
+from reddog_ledger.rules import book, refs, requests
+from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.rules.duties import Duty
+from reddog_ledger.sign_in import Approver, Session
+from reddog_ledger.store import side_tables
+from reddog_schemas.base import Shape
+from reddog_schemas.commands import Command
+from reddog_schemas.record import Record, Ref
+
+T = TypeVar("T")
+
+
+def execute(
+    session: Session, given: Command, approver: Approver | None, ref: str | None, progress: Progress
+) -> Shape:
+    command, duty, terms = requests.read(given, session.by)
+    # Hashing is slow on purpose, so it is done before the lock is taken.
+    pin_hash = hash_pin(pin) if (pin := getattr(command, "pin", None)) is not None else None
+    stamp, audits, written = refs.stamp_of(ref, terms), Audits(), 0
+
+    def decide(books: Books) -> Iterator[Draft]:
+        context = Surroundings(books, session.by, audits)
+        yield from book.decide(books, command, context)
+        context.keep_new_key()
+        _keep_private(books, command, pin_hash)
+
+    def answer(books: Books, last: Record) -> Shape:
+        nonlocal written
+        written = last.position
+        return answer_to(command, books, last)
+
+    try:
+        answered = write(session, duty, decide, answer, stamp, approver)
+    except AuditNeeded as needed:
+        # An audit is slow, so it runs outside the lock, and the command is then decided again.
+        audits.run(session.books.db, needed, progress)
+        answered = write(session, duty, decide, answer, stamp, approver)
+    if command.type == "player forget":
+        session.books.db.scrub()
+    elif command.type == "staff pin" and duty is Duty.OWN_PIN:
+        session.renew(written)
+    return answered
+
+
+def write(
+    session: Session,
+    duty: Duty | None,
+    decide: Callable[[Books], Iterable[Draft]],
+    answer: Callable[[Books, Record], T],
+    ref: Ref | None,
+    approver: Approver | None = None,
+) -> T:
+    """`answer` is given the last record, also when the ref was used before.
+
+    That is how a repeat gets the first answer without its being stored.
+    """
+    approval = session.check_pins(approver) if duty else None
+    with session.books.writing() as books:
+        signature, sign_ins = session.authorise(duty, approver, approval)
+        if ref and (used := refs.first_use(books, ref)):
+            return answer(books, used)
+        if sign_ins:
+            append(books, sign_ins, signature)
+        return answer(books, append(books, decide(books), signature, ref))
+
+
+def _keep_private(books: Books, command: Command, pin_hash: str | None) -> None:
+    """Names and PINs are kept beside the log, in the transaction that appends to it."""
+    db = books.db
+    match command.type:
+        case "player add" if command.name:
+            side_tables.keep_name(db, "player", command.player, command.name)
+        case "player forget":
+            side_tables.erase_name(db, "player", books.player(command.player).id)
+        case "staff add" if pin_hash:
+            side_tables.keep_pin_hash(db, command.staff, pin_hash)
+            if command.name:
+                side_tables.keep_name(db, "staff", command.staff, command.name)
+        case "staff pin" | "staff recover" if pin_hash:
+            side_tables.keep_pin_hash(db, books.staff(command.staff).id, pin_hash)

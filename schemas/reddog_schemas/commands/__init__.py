@@ -1,0 +1,25 @@
+"""Every command that writes, as data. `Ledger.execute` runs one.
+
+The `type` of each is how it is named in JSON: it may be added to, never renamed. The class
+attribute `answer` is the shape that it is answered with. Ids and cards may be spelled as people
+type them.
+"""
+
+from reddog_schemas.commands.cage import CageCommand
+from reddog_schemas.commands.dispute import DisputeCommand
+from reddog_schemas.commands.hand import HandCommand
+from reddog_schemas.commands.house import CloseDay, HouseCommand
+from reddog_schemas.commands.people import PlayerCommand, StaffCommand
+from reddog_schemas.commands.table import TableCommand, TrayCommand
+
+Command = (
+    HandCommand
+    | CageCommand
+    | TableCommand
+    | TrayCommand
+    | PlayerCommand
+    | StaffCommand
+    | DisputeCommand
+    | HouseCommand
+    | CloseDay
+)

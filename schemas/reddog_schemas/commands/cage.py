@@ -1,0 +1,48 @@
+"""Moving money outside a hand."""
+
+from typing import ClassVar, Literal
+
+from reddog_schemas.answers.receipts import PlayerReceipt, Receipt
+from reddog_schemas.base import Amount, Id, Number, Shape, Tender, Text
+
+
+class _OfABankroll(Shape):
+    answer: ClassVar[type[PlayerReceipt]] = PlayerReceipt
+    player: Id
+
+
+class BuyIn(_OfABankroll):
+    type: Literal["buy-in"] = "buy-in"
+    amount: Amount
+    tender: Tender = "cash"
+    table: Id | None = None
+
+
+class CashOut(_OfABankroll):
+    type: Literal["cash-out"] = "cash-out"
+    amount: Amount | None
+    """None redeems all the chips that are not in play."""
+    tender: Tender = "cash"
+
+
+class Tip(_OfABankroll):
+    type: Literal["tip"] = "tip"
+    table: Id
+    amount: Amount
+
+
+class Adjust(_OfABankroll):
+    type: Literal["adjust"] = "adjust"
+    amount: Amount
+    charge: bool = False
+    reason: Text
+
+
+class Reverse(Shape):
+    answer: ClassVar[type[Receipt]] = Receipt
+    type: Literal["reverse"] = "reverse"
+    position: Number
+    reason: Text
+
+
+CageCommand = BuyIn | CashOut | Tip | Adjust | Reverse

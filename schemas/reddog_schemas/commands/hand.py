@@ -1,0 +1,61 @@
+"""Playing a hand, and voiding or correcting it."""
+
+from typing import ClassVar, Literal
+
+from reddog_schemas.answers.hands import HandView
+from reddog_schemas.base import Amount, Id, Shape, Text
+
+
+class _OfAHand(Shape):
+    answer: ClassVar[type[HandView]] = HandView
+
+
+class PlaceAntes(_OfAHand):
+    type: Literal["ante"] = "ante"
+    table: Id
+    bets: dict[Id, Amount]
+    """A second ante replaces the first, and 0 takes it back."""
+
+
+class Deal(_OfAHand):
+    type: Literal["deal"] = "deal"
+    table: Id
+    cards: tuple[Text, ...] = ()
+    cut: Text = ""
+
+
+class RaiseBets(_OfAHand):
+    type: Literal["raise"] = "raise"
+    table: Id
+    bets: dict[Id, Amount | None]
+    """None raises by the ante."""
+
+
+class Draw(_OfAHand):
+    type: Literal["draw"] = "draw"
+    table: Id
+    card: Text | None = None
+
+
+class VoidHand(_OfAHand):
+    type: Literal["void"] = "void"
+    hand: Text
+    reason: Text
+
+
+class TruePlay(Shape):
+    """The cards and bets that should have been entered. Whatever is left out stands."""
+
+    cards: tuple[Text, ...] = ()
+    antes: dict[Id, Amount] | None = None
+    raises: dict[Id, Amount] | None = None
+
+
+class CorrectHand(_OfAHand):
+    type: Literal["correct"] = "correct"
+    hand: Text
+    correction: TruePlay
+    reason: Text
+
+
+HandCommand = PlaceAntes | Deal | RaiseBets | Draw | VoidHand | CorrectHand

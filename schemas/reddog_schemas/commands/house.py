@@ -1,0 +1,43 @@
+"""What concerns the whole house: its settings, its key, its findings and its days."""
+
+from typing import ClassVar, Literal
+
+from reddog_schemas.answers.receipts import DayReceipt, Receipt
+from reddog_schemas.base import Amount, Day, Number, Shape, Text
+
+
+class _OfTheHouse(Shape):
+    answer: ClassVar[type[Receipt]] = Receipt
+
+
+class ChangeSettings(_OfTheHouse):
+    """A setting that is left out stays as it was."""
+
+    type: Literal["house set"] = "house set"
+    dispute_notice: Amount | None = None
+    variance: Amount | None = None
+    cash_listed: Amount | None = None
+    cash_reportable: Amount | None = None
+
+
+class ReplaceSigningKey(_OfTheHouse):
+    type: Literal["key replace"] = "key replace"
+    reason: Text
+
+
+class AcceptFinding(_OfTheHouse):
+    type: Literal["finding accept"] = "finding accept"
+    position: Number
+    reason: Text
+
+
+class CloseDay(Shape):
+    answer: ClassVar[type[DayReceipt]] = DayReceipt
+    type: Literal["day close"] = "day close"
+    day: Day | None = None
+    reason: Text | None = None
+    full: bool = False
+    """Audit the whole log, and not only what followed the last close."""
+
+
+HouseCommand = ChangeSettings | ReplaceSigningKey | AcceptFinding

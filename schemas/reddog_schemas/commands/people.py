@@ -1,0 +1,67 @@
+"""The register of players, and the staff. Names and PINs never reach the log or a ref's digest."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from reddog_schemas.answers.receipts import PlayerReceipt, Receipt
+from reddog_schemas.base import Day, Id, Role, Shape, Text
+
+Pin = Annotated[str, Field(repr=False)]
+
+
+class _OfAPlayer(Shape):
+    answer: ClassVar[type[PlayerReceipt]] = PlayerReceipt
+    player: Id
+
+
+class AddPlayer(_OfAPlayer):
+    type: Literal["player add"] = "player add"
+    name: Text = ""
+
+
+class ExcludePlayer(_OfAPlayer):
+    type: Literal["player exclude"] = "player exclude"
+    reason: Text
+    until: Day | None = None
+
+
+class ReinstatePlayer(_OfAPlayer):
+    type: Literal["player reinstate"] = "player reinstate"
+    reason: Text
+
+
+class ForgetPlayer(_OfAPlayer):
+    type: Literal["player forget"] = "player forget"
+
+
+class _OfStaff(Shape):
+    answer: ClassVar[type[Receipt]] = Receipt
+    staff: Id
+
+
+class AddStaff(_OfStaff):
+    type: Literal["staff add"] = "staff add"
+    role: Role
+    pin: Pin
+    name: Text = ""
+
+
+class ChangeStaff(_OfStaff):
+    type: Literal["staff change"] = "staff change"
+    role: Role | None = None
+    active: bool | None = None
+
+
+class SetPin(_OfStaff):
+    type: Literal["staff pin"] = "staff pin"
+    pin: Pin
+
+
+class RecoverPin(_OfStaff):
+    type: Literal["staff recover"] = "staff recover"
+    pin: Pin
+
+
+PlayerCommand = AddPlayer | ExcludePlayer | ReinstatePlayer | ForgetPlayer
+StaffCommand = AddStaff | ChangeStaff | SetPin | RecoverPin
