@@ -18,9 +18,9 @@ from reddog_ledger.sign_in import acting
 from reddog_ledger.store import keys
 from reddog_ledger.store.engines import Location, create_database, open_database
 from reddog_ledger.text import quoted
-from reddog_schemas.events.house import FORMAT, LedgerOpened
+from reddog_schemas.events.house import FORMAT, ControlsChanged, LedgerOpened
 from reddog_schemas.record import Ref
-from reddog_schemas.settings import Thresholds
+from reddog_schemas.settings import Controls, Thresholds
 
 
 def found(
@@ -31,13 +31,15 @@ def found(
     by: str | None,
     *,
     demo: bool,
+    strict: bool,
     ref: str | None,
 ) -> None:
     zone, starts = parse_zone(timezone or local_zone()).key, day_starts.replace(tzinfo=None)
     if not re.fullmatch("[A-Z]{3}", code := currency.strip().upper()):
         cause = f"{quoted(currency)} is not a currency."
         raise BadInput("bad_currency", cause, "Write it like USD.")
-    stamp, signature = stamp_of(ref, ("init", zone, starts, code)), Signature(acting(by))
+    terms = "init", zone, starts, code, *(["strict"] if strict else [])
+    stamp, signature = stamp_of(ref, terms), Signature(acting(by))
     try:
         with create_database(location) as db:
             engine.reset(db)
@@ -53,7 +55,11 @@ def found(
                 thresholds=Thresholds(),
                 demo=demo,
             )
-            append(Books(db).refresh(), [Draft(streams.HOUSE, opened)], signature, stamp)
+            books = Books(db).refresh()
+            append(books, [Draft(streams.HOUSE, opened)], signature, stamp)
+            if strict:
+                on = ControlsChanged(controls=Controls(strict=True))
+                append(books, [Draft(streams.HOUSE, on)], signature)
     except Refused:
         if not (stamp and _began_with(location, stamp)):
             raise

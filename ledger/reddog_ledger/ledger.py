@@ -150,12 +150,13 @@ class Ledger:
         currency: str = "USD",
         by: str | None = None,
         demo: bool = False,
+        strict: bool = False,
         ref: str | None = None,
     ) -> Self:
         """Start a ledger and its two key files. The time zone is this machine's unless given."""
         from reddog_ledger.founding import found
 
-        found(location, timezone, day_starts, currency, by, demo=demo, ref=ref)
+        found(location, timezone, day_starts, currency, by, demo=demo, strict=strict, ref=ref)
         return cls.open(location, by=by)
 
     def close(self) -> None:
@@ -802,6 +803,12 @@ class Ledger:
             cash_listed=cash_listed,
             cash_reportable=cash_reportable,
         )
+
+    def change_controls(
+        self, *, strict: bool | None = None, large: int | None = None, ref: str | None = None
+    ) -> Receipt:
+        """Turn the strict controls on or off, or change the amount above which one is large."""
+        return self._run(ChangeSettings, ref, strict=strict, large=large)
 
     def checkpoint(self) -> Signed:
         """Sign the log as it stands. Keep the note outside the house."""

@@ -41,3 +41,11 @@ class Thresholds(Shape):
     variance: Amount = 100_00
     cash_listed: Amount = 3_000_00
     cash_reportable: Amount = 10_000_00
+
+
+class Controls(Shape):
+    """Controls that would refuse what was once allowed, and so are the house's choice."""
+
+    strict: bool = False
+    large: Amount = 25_000_00
+    """An amount above this is warned of or, under strict controls, needs more."""

@@ -149,6 +149,8 @@ class Moves:
     def office(self):
         if self.chance(0.05 if self.house.has_signing_key else 0.5):
             return "replace_signing_key", {"reason": "lost"}
+        if self.chance(0.05):
+            return "change_controls", {"large": self.pick([25_000_00, 30_000_00])}
         if self.chance(0.1):
             threshold = self.pick(list(self.house.thresholds))
             return "change_thresholds", {threshold: self.pick([100_00, 3_000_00, 10_000_00])}

@@ -18,6 +18,7 @@ from reddog_schemas.answers.hands import Odds
 from reddog_schemas.answers.receipts import HouseInfo, Receipt
 from reddog_schemas.answers.reports import DailyReport
 from reddog_schemas.base import Shape
+from reddog_schemas.commands.house import ChangeSettings
 
 app = typer.Typer()
 house = group(app, "house", "Show or change the house's settings.")
@@ -71,13 +72,20 @@ def init(
     timezone: Annotated[str | None, option("--timezone", "ZONE", "Or else this machine's.")] = None,
     starts: Annotated[str, option("--day-starts", "TIME", "When a gaming day starts.")] = "06:00",
     currency: Annotated[str, option("--currency", "CODE", "Kept to two decimals.")] = "USD",
+    strict: Annotated[bool, typer.Option("--strict", help="Turn the strict controls on.")] = False,
     db: Db = DEFAULT_DB,
     by: By = None,
     ref: str | None = None,
 ) -> HouseInfo:
     """Start a ledger. Its time zone, day and currency are fixed for good."""
     with Ledger.create(
-        db, timezone=timezone, day_starts=parse_time(starts), currency=currency, by=by, ref=ref
+        db,
+        timezone=timezone,
+        day_starts=parse_time(starts),
+        currency=currency,
+        strict=strict,
+        by=by,
+        ref=ref,
     ) as ledger:
         return ledger.info()
 
@@ -100,7 +108,7 @@ def show_house(ledger: Ledger) -> HouseInfo:
 
 
 @command(house, "set", receipts.receipt, "house set --variance 50")
-def set_thresholds(
+def change_settings(
     ledger: Ledger,
     ref: str | None,
     notice: Annotated[
@@ -115,15 +123,23 @@ def set_thresholds(
     reportable: Annotated[
         str | None, option("--cash-reportable", "AMOUNT", "It is reportable above this.")
     ] = None,
+    large: Annotated[
+        str | None, option("--large", "AMOUNT", "An amount above this is large.")
+    ] = None,
+    strict: Annotated[
+        bool | None, typer.Option("--strict/--no-strict", help="The strict controls.")
+    ] = None,
 ) -> Receipt:
-    """Change the amounts at which the house wants to be told."""
-    return ledger.change_thresholds(
+    """Change the amounts at which the house wants to be told, or its strict controls."""
+    change = ChangeSettings(
         dispute_notice=amount_of(ledger, notice),
         variance=amount_of(ledger, variance),
         cash_listed=amount_of(ledger, listed),
         cash_reportable=amount_of(ledger, reportable),
-        ref=ref,
+        large=amount_of(ledger, large),
+        strict=strict,
     )
+    return ledger.execute(change, ref=ref)
 
 
 @command(key, "replace", receipts.receipt, "key replace --reason 'Disk failed'")

@@ -133,13 +133,20 @@ def house(info: HouseInfo) -> Iterator[str]:
         "Closed through": str(info.closed_through or "no day yet"),
         "Records": f"{info.records:,}",
         "Staff controls": "on" if info.controls else "off: who acts is unverified",
-        "Thresholds": ", ".join(limits),
+        "Strict controls": _strictness(info),
+        "Thresholds": ", ".join([*limits, f"large {money(info.large)}"]),
     }
     yield from pairs(facts.items())
     yield "Keep these key files safe, and apart from backups:"
     yield from (f"  {path}" for path in info.key_files)
     for note in info.access:
         yield from paragraph(note)
+
+
+def _strictness(info: HouseInfo) -> str:
+    if info.strict and not info.controls:
+        return "on, but approvers are asked for only once there is staff"
+    return "on" if info.strict else "off"
 
 
 def new_house(info: HouseInfo) -> Iterator[str]:

@@ -16,7 +16,7 @@ from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import scratch_database
-from reddog_ledger.workers import WorkerPool, wanted_for
+from reddog_ledger.workers import WorkerPool
 from reddog_schemas.answers.checks import Audit, Finding
 from reddog_schemas.events.house import DayClosed
 from reddog_schemas.record import NO_HASH, Record
@@ -78,10 +78,10 @@ class _Walk:
     def to_the_end(self, view: _View, *, in_workers: bool = False) -> None:
         with view():
             size = log.head(self._db).position
-        handle = self._db.handle() if in_workers and wanted_for(size - self._position) else None
+        handle = self._db.handle() if in_workers else None
         with WorkerPool(size - self._position if handle else 0) as pool:
             pages = self._pages(view, size)
-            if handle:
+            if handle and pool.size:
                 results = pool.map(check_page_at, ((handle, *page) for page in pages))
             else:
                 results = (self._check_here(view, *page) for page in pages)

@@ -41,6 +41,8 @@ def house_info(books: Books) -> HouseInfo:
         retired_keys=house.public_keys[:-1],
         key_files=keys.key_files(books.db),
         access=access_notes(books.db),
+        strict=house.strict,
+        large=house.large,
     )
 
 

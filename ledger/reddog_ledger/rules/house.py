@@ -11,9 +11,15 @@ from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.text import revised
 from reddog_schemas.commands.house import ChangeSettings, HouseCommand
-from reddog_schemas.events.house import FORMAT, LedgerOpened, SigningKeyReplaced, ThresholdsChanged
+from reddog_schemas.events.house import (
+    FORMAT,
+    ControlsChanged,
+    LedgerOpened,
+    SigningKeyReplaced,
+    ThresholdsChanged,
+)
 from reddog_schemas.record import Record
-from reddog_schemas.settings import Thresholds
+from reddog_schemas.settings import Controls, Thresholds
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
@@ -30,6 +36,8 @@ class House(NamedTuple):
     public_keys: tuple[str, ...]
     """Every verifier key that the ledger has had, the current one last."""
     controls_since: date | None = None
+    strict: bool = False
+    large: int = Controls.model_fields["large"].default
 
     @property
     def controls(self) -> bool:
@@ -72,6 +80,8 @@ def evolve(house: House | None, record: Record) -> House | None:
         case "ThresholdsChanged":
             changed = record.position, event.thresholds
             return house._replace(all_thresholds=(*house.all_thresholds, changed))
+        case "ControlsChanged":
+            return house._replace(strict=event.controls.strict, large=event.controls.large)
         case "ControlsTurnedOn":
             return house._replace(controls_since=house.controls_since or record.day)
         case "SigningKeyReplaced":
@@ -82,8 +92,7 @@ def evolve(house: House | None, record: Record) -> House | None:
 def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[Draft]:
     match command.type:
         case "house set":
-            changed = revised(state.house.thresholds, **thresholds_in(command))
-            yield Draft(streams.HOUSE, ThresholdsChanged(thresholds=changed))
+            yield from _changed_settings(state.house, command)
         case "key replace":
             key = context.new_signing_key()
             yield Draft(streams.HOUSE, SigningKeyReplaced(public_key=key, reason=command.reason))
@@ -91,6 +100,26 @@ def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[
             yield Draft(streams.FINDINGS, context.acceptance(command.position, command.reason))
         case _:
             assert_never(command)
+
+
+def _changed_settings(house: House, command: ChangeSettings) -> Iterator[Draft]:
+    thresholds = revised(house.thresholds, **thresholds_in(command))
+    controls = revised(_controls_of(house), **controls_in(command))
+    if controls != _controls_of(house):
+        yield Draft(streams.HOUSE, ControlsChanged(controls=controls))
+        if thresholds == house.thresholds:
+            return
+    yield Draft(streams.HOUSE, ThresholdsChanged(thresholds=thresholds))
+
+
+def _controls_of(house: House) -> Controls:
+    return Controls(strict=house.strict, large=house.large)
+
+
+def controls_in(command: ChangeSettings) -> dict[str, object]:
+    """Only those that were given, so that a ref of the first release keeps its digest."""
+    named = {name: getattr(command, name) for name in Controls.model_fields}
+    return {name: value for name, value in named.items() if value is not None}
 
 
 def thresholds_in(command: ChangeSettings) -> dict[str, int | None]:
@@ -106,6 +135,8 @@ def check(state: "State", record: Record) -> None:
             raise Refused("no_change", f"The ledger is in format {house.format} already.")
         case "ThresholdsChanged" if event.thresholds == house.thresholds:
             raise Refused("no_change", "The house has those settings.", "Give one that differs.")
+        case "ControlsChanged" if event.controls == _controls_of(house):
+            raise Refused("no_change", "The house has those controls.", "Give one that differs.")
         case "ControlsTurnedOn" if house.controls or not state.last_is("StaffAdded"):
             raise Refused("out_of_turn", "Controls come on once, with the first manager.")
         case "SigningKeyReplaced" if event.public_key in house.public_keys:

@@ -227,6 +227,10 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             each = (f"{name.replace('_', ' ')} {money(at)}" for name, at in event.thresholds)
             words = f"House thresholds: {', '.join(each)}"
             return _moves_nothing(words, Duty.MANAGE, "thresholds changed")
+        case "ControlsChanged":
+            strict, large = "on" if event.controls.strict else "off", money(event.controls.large)
+            words = f"Strict controls {strict}; an amount above {large} is large"
+            return _moves_nothing(words, Duty.MANAGE, "controls changed")
         case "ControlsTurnedOn":
             return _moves_nothing("Staff controls turned on", Duty.MANAGE, ROUTINE)
         case "SigningKeyReplaced":

@@ -8,7 +8,7 @@ from reddog_ledger.game.cards import parse_card
 from reddog_ledger.money import checked_amount
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
-from reddog_ledger.rules.house import thresholds_in
+from reddog_ledger.rules.house import controls_in, thresholds_in
 from reddog_ledger.rules.table import check_seats
 from reddog_ledger.text import free_text, id_key, one_of, parse_id, reason_text
 from reddog_schemas.base import Role, Ruling, Tender
@@ -145,7 +145,7 @@ def read(command: Command, by: str) -> Request:
             return request(duty, *terms, ruling=ruling, correction=mend)
 
         case "house set":
-            return request(Duty.MANAGE, "house set", thresholds_in(command))
+            return request(Duty.MANAGE, "house set", thresholds_in(command) | controls_in(command))
         case "key replace":
             return request(Duty.MANAGE, "key replace", reason_text(command.reason))
         case "finding accept":

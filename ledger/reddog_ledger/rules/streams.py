@@ -97,7 +97,7 @@ def belongs(event: Event, stream: str) -> bool:
             return stream.startswith(DISPUTES)
         case "LedgerOpened" | "FormatRaised" | "ControlsTurnedOn":
             return stream == HOUSE
-        case "ThresholdsChanged" | "SigningKeyReplaced":
+        case "ThresholdsChanged" | "ControlsChanged" | "SigningKeyReplaced":
             return stream == HOUSE
         case "FindingAccepted":
             return stream == FINDINGS

@@ -3,7 +3,7 @@
 from datetime import time
 
 from reddog_schemas.base import Day, Instant, Money, Role, Shape
-from reddog_schemas.settings import Rules, Thresholds
+from reddog_schemas.settings import Controls, Rules, Thresholds
 
 
 class Entry(Shape):
@@ -120,6 +120,8 @@ class HouseInfo(Shape):
     key_files: tuple[str, ...]
     access: tuple[str, ...]
     """On a server: its roles, or how to prepare them."""
+    strict: bool = False
+    large: Money = Controls.model_fields["large"].default
 
 
 class Signed(Shape):

@@ -18,6 +18,8 @@ class ChangeSettings(_OfTheHouse):
     variance: Amount | None = None
     cash_listed: Amount | None = None
     cash_reportable: Amount | None = None
+    strict: bool | None = None
+    large: Amount | None = None
 
 
 class ReplaceSigningKey(_OfTheHouse):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.base import Day, Hex32, Id, Net, Number, Shape, Text
-from reddog_schemas.settings import Thresholds
+from reddog_schemas.settings import Controls, Thresholds
 
 FORMAT = 2
 
@@ -34,6 +34,11 @@ class FormatRaised(Shape):
 class ThresholdsChanged(Shape):
     type: Literal["ThresholdsChanged"] = "ThresholdsChanged"
     thresholds: Thresholds
+
+
+class ControlsChanged(Shape):
+    type: Literal["ControlsChanged"] = "ControlsChanged"
+    controls: Controls
 
 
 class ControlsTurnedOn(Shape):
@@ -106,6 +111,7 @@ HouseEvent = (
     LedgerOpened
     | FormatRaised
     | ThresholdsChanged
+    | ControlsChanged
     | ControlsTurnedOn
     | SigningKeyReplaced
     | FindingAccepted

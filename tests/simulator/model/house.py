@@ -137,6 +137,7 @@ class House:
             "cash_listed": 3_000_00,
             "cash_reportable": 10_000_00,
         }
+        self.controls = {"strict": False, "large": 25_000_00}
         self.dealing_key, self.has_signing_key = 0, True
         self.terminal = None  # the one at which the present command is typed
         self.tick = 0

@@ -7,7 +7,7 @@ from tests.simulator.model.house import DAY, refuse_if
 
 COMMANDS = (
     *("open_dispute", "note_dispute", "record_notice", "resolve_dispute"),
-    *("close_day", "change_thresholds", "replace_signing_key"),
+    *("close_day", "change_thresholds", "change_controls", "replace_signing_key"),
 )
 
 
@@ -102,6 +102,13 @@ def change_thresholds(house, **changes):
     refuse_if(house.thresholds | changes == house.thresholds, "no_change")
     yield
     house.thresholds |= changes
+    return {}
+
+
+def change_controls(house, **changes):
+    refuse_if(house.controls | changes == house.controls, "no_change")
+    yield
+    house.controls |= changes
     return {}
 
 
