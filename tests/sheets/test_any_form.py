@@ -69,9 +69,10 @@ class Typist:
             cells = dict(zip(names, entry, strict=True), notes=pick(["", "a, b; c", "two\nlines"]))
             rows += [[self.cell(c, cells[c]) for c in columns], *maybe([""] * len(columns))]
         if "id" not in names:
-            rows += maybe(
-                ["Total", *(self.amount(99.0) if c in MONEY else "" for c in columns[1:])]
-            )
+            sums = {c: sum(entry[names.index(c)] for entry in entries) for c in MONEY if c in names}
+            total = [self.amount(sums[c] / 100) if c in sums else "" for c in columns]
+            total[total.index("")] = "Total"
+            rows += maybe(total)
         return workbook(*rows) if self.native else self.text(rows)
 
     def heading(self, name):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.sheets.saving import CAGE, faults, places, records, saved
+from tests.sheets.saving import CAGE, faults, places, records, saved, workbook
 
 SLIP = "1,2026-02-14 21:30,ann,buy-in,500"
 NEXT = "2,2026-02-14 21:35,bo,buy-in,20"
@@ -32,7 +32,7 @@ def test_titles_totals_notes_and_other_columns_change_nothing(ledger, lines):
 
 
 def test_what_was_not_read_is_said(clock, ledger):
-    done = ledger.import_cage(saved(f"{SHORT},Tendr", f"{SLIP},card", "", "Signed by the pit"))
+    done = ledger.import_cage(saved(f"{SHORT},Tendr", f"{SLIP},cash", "", "Signed by the pit"))
     assert done.unread_columns == ("Tendr",)
     assert done.warnings == ("Row 4, 'Signed by the pit', was taken for a footer and not read.",)
 
@@ -136,3 +136,16 @@ def test_a_file_past_the_limit_or_not_there_is_refused(ledger):
     assert "100 MB" in faults(ledger, "cage", "huge.csv", "file_too_large")[0]
     faults(ledger, "cage", "missing.csv", "cannot_read")
     faults(ledger, "cage", ".", "cannot_read")
+
+
+def test_a_sheet_of_too_many_rows_is_refused_before_a_row_is_read(ledger, monkeypatch):
+    monkeypatch.delattr("reddog_ledger.imports.sheets.read.entries")
+    sheet = saved(SHORT, *["1,2,3"] * 200_001)
+    assert "200,000 rows" in faults(ledger, "cage", sheet, "file_too_large")[0]
+
+
+def test_blank_rows_do_not_count_towards_the_limit(ledger, monkeypatch):
+    monkeypatch.setattr("reddog_ledger.imports.sheets.read.MOST_ROWS", 2)
+    for save in (saved, workbook):
+        assert ledger.import_cage(save(SHORT, SLIP, *[",,,,"] * 5, NEXT), dry_run=True).added == 2
+        faults(ledger, "cage", save(SHORT, SLIP, NEXT, NEXT), "file_too_large")

@@ -8,8 +8,18 @@ from typing import BinaryIO
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.files.output import File
+from reddog_ledger.text import quoted
 
 MB = 1_000_000
+WESTERN = "cp1252"
+"""Windows-1252, in which a spreadsheet saves text in Western Europe and the Americas."""
+
+_MARKS = (
+    *((mark, "utf-32") for mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)),
+    *((mark, "utf-16") for mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_ENCODINGS = "Give one like cp1250, cp1251, cp1252, cp850, mac_roman, shift_jis or gbk."
 
 
 @contextmanager
@@ -33,26 +43,55 @@ def read_bytes(file: File, what: str, megabytes: int) -> bytes:
 
 
 def decode_text(raw: bytes) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
+    """What cannot be decoded becomes U+FFFD, for the caller to refuse where it matters."""
+    return raw.decode(encoding_of(raw), errors="replace").removeprefix("\ufeff")
 
-    What cannot be decoded becomes U+FFFD, for the caller to refuse where it matters.
-    """
-    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return raw.decode("utf-32", errors="replace")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
+
+def encoding_of(raw: bytes, given: str | None = None) -> str:
+    """What a byte-order mark says, or else the user. Failing both: UTF-16, UTF-8 or `WESTERN`."""
+    named = None if given is None else _text_encoding(given)
+    for mark, encoding in _MARKS:
+        if raw.startswith(mark):
+            return encoding
+    if named:
+        if not named.startswith("utf") and not raw.isascii() and _utf_8_counts(raw)[1] == 0:
+            cause = f"The file is UTF-8, and reading it as {named} would garble it."
+            raise BadInput("bad_choice", cause, "Leave out --encoding.")
+        return named
     even, odd = raw[0:400:2].count(0), raw[1:400:2].count(0)
     if max(even, odd) > len(raw[:400]) // 8:
-        return raw.decode("utf-16-be" if even > odd else "utf-16-le", errors="replace")
+        return "utf-16-be" if even > odd else "utf-16-le"
+    # One bad byte in a UTF-8 file must not turn all its other accents into nonsense.
+    sound, bad = _utf_8_counts(raw)
+    return "utf-8" if sound >= bad else WESTERN
+
+
+def decoded_pieces(raw: bytes, encoding: str) -> Iterator[str]:
+    """The text a megabyte at a time, as a string can take four times the memory of its bytes."""
+    pieces = (raw[start : start + MB] for start in range(0, len(raw), MB))
     try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # One bad byte in a UTF-8 file must not turn all its other accents into nonsense.
-        text = raw.decode("utf-8", errors="replace")
-        beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
-        if raw.startswith(codecs.BOM_UTF8) or beyond_ascii >= 2 * text.count("\ufffd"):
-            return text.removeprefix("\ufeff")
-        return raw.decode("cp1252", errors="replace")
+        yield from codecs.iterdecode(pieces, encoding, errors="replace")
+    except UnicodeError:
+        raise BadInput("bad_choice", f"The file is not {encoding}.", _ENCODINGS) from None
+
+
+def _utf_8_counts(raw: bytes) -> tuple[int, int]:
+    """How many characters beyond ASCII are sound as UTF-8, and how many are not."""
+    beyond_ascii, bad = 0, -raw.count("\ufffd".encode())
+    for text in decoded_pieces(raw, "utf-8"):
+        beyond_ascii += len(text) - len(text.encode("ascii", errors="ignore"))
+        bad += text.count("\ufffd")
+    return beyond_ascii - bad, bad
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        # Python also has codecs that are not character sets, such as hex and unicode_escape.
+        if "a".encode(name) and "escape" not in name.lower():
+            return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        pass
+    raise BadInput("bad_choice", f"{quoted(name)} is not an encoding.", _ENCODINGS)
 
 
 def read_checkpoint(file: File) -> str:

@@ -11,9 +11,9 @@ from reddog_ledger.imports.hands import enter_hands
 from reddog_ledger.imports.intake import Entries, Intake
 from reddog_ledger.imports.players import enter_players
 from reddog_ledger.imports.sheets import cage, hands, players
-from reddog_ledger.imports.sheets.cells import Reading
-from reddog_ledger.imports.sheets.header import Layout
-from reddog_ledger.imports.sheets.sheet import Sheet, read_sheet
+from reddog_ledger.imports.sheets.header import LAYOUTS
+from reddog_ledger.imports.sheets.read import read_sheet
+from reddog_ledger.imports.sheets.sheet import Reading, Sheet
 from reddog_ledger.imports.summary import Summary
 from reddog_ledger.progress import Progress
 from reddog_ledger.rules import streams
@@ -25,15 +25,14 @@ from reddog_schemas.record import Record
 
 
 class _Kind(NamedTuple):
-    layout: Layout
     read: Callable[[Sheet, Reading], Sequence[Any]]
     enter: Callable[[Intake, Iterable[Any]], Entries]
 
 
 _KINDS = {
-    "players": _Kind(players.LAYOUT, players.read_players, enter_players),
-    "cage": _Kind(cage.LAYOUT, cage.read_slips, enter_slips),
-    "hands": _Kind(hands.LAYOUT, hands.read_hands, enter_hands),
+    "players": _Kind(players.read_players, enter_players),
+    "cage": _Kind(cage.read_slips, enter_slips),
+    "hands": _Kind(hands.read_hands, enter_hands),
 }
 # The part of the progress bar, in thousandths, that each stage fills.
 _READING, _CHECKING, _WRITING = range(200), range(200, 400), range(400, 1_000)
@@ -46,8 +45,8 @@ class NothingNew(Exception):
 class Run:
     def __init__(self, kind: SheetKind, file: File, reading: Reading, progress: Progress) -> None:
         self._kind, self._progress = kind, progress
-        layout, read, self._enter = _KINDS[kind]
-        self._sheet = read_sheet(file, layout, reading.house.currency, self._stage(_READING))
+        read, self._enter = _KINDS[kind]
+        self._sheet = read_sheet(file, LAYOUTS[kind], reading, self._stage(_READING))
         self._entries = read(self._sheet, reading)
         self._sheet.rows.clear()
         self._wrote = False

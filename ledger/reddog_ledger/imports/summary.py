@@ -63,6 +63,7 @@ class Summary:
             irregularities=done.irregularities,
             warnings=(
                 *sheet.warnings,
+                *(d.sentence for d in sheet.doubts.about(range(2**32))),
                 *notes,
                 *self._long_ago(),
                 *irregular,

@@ -1,11 +1,11 @@
 """A sheet of buy-ins and cash-outs."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from reddog_ledger.imports.sheets.cells import (
     Cells,
-    Reading,
     SlipType,
     filled,
     number_key,
@@ -14,12 +14,16 @@ from reddog_ledger.imports.sheets.cells import (
     tender,
     to_the_minute,
 )
-from reddog_ledger.imports.sheets.header import Layout
-from reddog_ledger.imports.sheets.sheet import Sheet
+from reddog_ledger.imports.sheets.sequence import (
+    Timed,
+    check_midnights,
+    check_numbering,
+    check_order,
+)
+from reddog_ledger.imports.sheets.sheet import Reading, Sheet
+from reddog_ledger.imports.sheets.totals import Addend, about, check_totals, counted
 from reddog_ledger.text import id_key
 from reddog_schemas.base import Tender
-
-LAYOUT = Layout(("slip", "time", "player", "type", "amount"), ("tender", "table", "date"))
 
 
 class PaperSlip(NamedTuple):
@@ -46,7 +50,7 @@ def read_slips(sheet: Sheet, reading: Reading) -> list[PaperSlip]:
     for row in sheet.rows:
         faults = len(sheet.faults)
         number = sheet.read(row, "slip", paper_number)
-        at = sheet.read(row, "time", cells.time)
+        at = cells.time(row)
         player = sheet.read(row, "player", cells.player)
         type = sheet.read(row, "type", slip_type)
         amount = sheet.read(row, "amount", cells.amount)
@@ -55,4 +59,18 @@ def read_slips(sheet: Sheet, reading: Reading) -> list[PaperSlip]:
         table = sheet.read(row, "table", cells.table) if at_table else None
         if number and at and player and type and amount and paid_by and len(sheet.faults) == faults:
             slips.append(PaperSlip(row.number, number, at, player, type, amount, paid_by, table))
+    timed, calendar = [Timed(s.row, s.number, s.at) for s in slips], reading.house.calendar
+    check_order(timed, calendar, sheet.doubts)
+    check_numbering(timed, calendar, sheet.doubts)
+    check_midnights(timed, cells.midnights, calendar, sheet.doubts)
+    check_totals(sheet, _addends(slips), cells.amounts)
     return sorted(slips, key=lambda slip: (slip.at, slip.type, len(slip.number), slip.number))
+
+
+def _addends(slips: Iterable[PaperSlip]) -> Iterator[Addend]:
+    for row, _, _, player, type, amount, paid_by, table in slips:
+        yield counted(row)
+        for group in ("", type, paid_by, f"{type} {paid_by}", *about(player, table or "cage")):
+            yield Addend(row, "amount", amount, group)
+        for group in ("net", f"net {paid_by}"):
+            yield Addend(row, "amount", amount if type == "buy-in" else -amount, group)

@@ -3,17 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, time
 from functools import lru_cache, partial
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.cards import parse_card
-from reddog_ledger.imports.sheets.amounts import Amounts, DecimalMark
+from reddog_ledger.imports.sheets.amounts import Amounts
+from reddog_ledger.imports.sheets.grid import bad_sheet
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS
-from reddog_ledger.imports.sheets.sheet import Row, Sheet
-from reddog_ledger.imports.sheets.times import DateOrder, Times, joined
-from reddog_ledger.rules.house import House
+from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
+from reddog_ledger.imports.sheets.shown import TimeOnly
+from reddog_ledger.imports.sheets.times import Times, joined, written_clock
+from reddog_ledger.imports.sheets.words import TENDERS, folded
 from reddog_ledger.text import free_text, id_key, one_of, parse_id, quoted
 from reddog_schemas.base import MAX_ID, Tender
 
@@ -22,21 +24,11 @@ T = TypeVar("T")
 SlipType = Literal["buy-in", "cash-out"]
 
 _SLIP_TYPES: dict[str, SlipType] = {"buyin": "buy-in", "cashout": "cash-out"}
-_TENDERS = {"cheque": "check", "credit card": "card", "debit card": "card", "wire transfer": "wire"}
 _NOTHING = ("", "-", "–", "—", "n/a")
 _YES, _NO = ("yes", "y", "true", "x", "✓", "✔"), ("no", "n", "false", "none")
 _WHOLE_NUMBER = re.compile(r"#? ?([0-9]+|[0-9]{1,3}(?:[,. '][0-9]{3})+)(?:[.,]00?)?")
 _SHORTENED = re.compile(r"[0-9]([.,][0-9]+)?e\+[0-9]+", re.IGNORECASE)
 _NO_NUMBER = re.compile(r"[\W_]*|#.*[!?]|#?n/a|nan|inf(inity)?", re.IGNORECASE)
-
-
-class Reading(NamedTuple):
-    """What a reader needs to know beside the file."""
-
-    house: House
-    now: datetime
-    dates: DateOrder | None = None
-    decimal: DecimalMark | None = None
 
 
 class Cells:
@@ -45,11 +37,17 @@ class Cells:
     def __init__(self, sheet: Sheet, reading: Reading) -> None:
         for _, cells in sheet.rows:
             if "date" in cells and "time" in cells:
-                cells["time"] = joined(cells["date"], cells["time"])
+                both = joined(cells["date"], cells["time"])
+                if both != cells["time"]:
+                    cells["time"] = both
+                    del cells["date"]
         house, figures = reading.house, sheet.column(*AMOUNT_COLUMNS)
-        times = Times(sheet.column("time"), house.calendar, reading.now, reading.dates)
-        amounts = Amounts(figures, house.currency, reading.decimal, sheet.separator)
-        self.time = _remembered(times.instant)
+        self._sheet, self._calendar = sheet, house.calendar
+        times = Times(sheet.column("time", "date"), house.calendar, reading.now, reading.dates)
+        self._instant, self._day = _remembered(times.instant), _remembered(times.day)
+        self.midnights: set[int] = set()
+        """The rows whose time is written as 00:00."""
+        self.amounts = amounts = Amounts(figures, house.currency, reading.decimal, sheet.separator)
         self.amount = _remembered(amounts.positive)
         self.net = _remembered(amounts.signed)
         self.player = _remembered(partial(parse_id, what="player"))
@@ -57,6 +55,31 @@ class Cells:
         self.card = _remembered(parse_card)
         self._unsigned = _remembered(amounts.unsigned)
         self._ones_and_zeros = sheet.column("raise") <= {"0", "1"}
+
+    def time(self, row: Row) -> datetime | None:
+        if at := self._sheet.read(row, "time", self._instant):
+            written = row.cells["time"]
+            if at.minute % 15 == 0 and written_clock(written) == time():
+                self.midnights.add(row.number)
+            if "date" in row.cells or isinstance(written, TimeOnly):
+                self._check_date(row, at)
+        return at
+
+    def _check_date(self, row: Row, at: datetime) -> None:
+        """A time that holds its own date must agree with the date that a person sees."""
+        seen, own = self._day(row.cells.get("date", "")), self._calendar.local(at).date()
+        if seen and seen in (own, self._calendar.day_of(at), self._day(row.cells["time"])):
+            return
+        if not isinstance(row.cells["time"], TimeOnly):
+            if seen:
+                words = f"The date is {seen}, and the time was read with its own date, {own}."
+                self._sheet.doubts.add("remark", row.number, words)
+        elif seen:
+            cause = f"The date is {seen}, and the time's format hides another, {own}."
+            self._sheet.faults.add(row.number, "time", bad_sheet(cause, "Type the time again."))
+        else:
+            words = f"The time's date is hidden by its format, and was read as {own}."
+            self._sheet.doubts.add("hidden", row.number, words)
 
     def raised(self, text: str, ante: int) -> int:
         if text.lower() in (*_YES, *_NO):
@@ -99,8 +122,10 @@ def slip_type(text: str) -> SlipType:
     raise BadInput("bad_choice", f"{quoted(text)} is not a type.", "Write buy-in or cash-out.")
 
 
+@lru_cache(maxsize=256)
 def tender(text: str) -> Tender:
-    chosen: Tender = one_of(_TENDERS.get(text.lower(), text), Tender, "tender")
+    named = (tender for tender, words in TENDERS.items() if words.fullmatch(folded(text)))
+    chosen: Tender = one_of(next(named, text), Tender, "tender")
     return chosen
 
 

@@ -1,38 +1,57 @@
 """CSV and TSV."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from reddog_ledger.errors import BadInput
-from reddog_ledger.files.reading import decode_text
-from reddog_ledger.imports.sheets.grid import Grid, Line, bad_sheet
+from reddog_ledger.files.reading import WESTERN, decoded_pieces, encoding_of
+from reddog_ledger.imports.sheets.grid import MOST_ROWS, Grid, Line, Mark, bad_sheet
+from reddog_ledger.imports.sheets.western import reads_as_western
 
 _SEPARATORS = ",;\t|"
-_DECLARED = re.compile(r'"?sep=([^\w"\r\n])', re.IGNORECASE)
+_DECLARED = re.compile(rb'(?:\xef\xbb\xbf)?"?sep=([^\w"\r\n\x80-\xff])', re.IGNORECASE)
 # Two carriage returns are what Windows makes of a line end that was translated twice.
-_LINE = re.compile(r"(?=[\s\S])([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|\Z)")
+_LINE = re.compile(rb"(?=[\s\S])([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|\Z)")
+_FILLED_LINE = re.compile(rb'[^\s,;|"][^\r\n]*')
+_ACCENTED = re.compile(rb"(?<![^\r\n,;|\t])[^\r\n,;|\t\x80-\xff]*+[\x80-\xff][^\r\n,;|\t]{0,999}")
+_CLOCK = re.compile("[0-9]:[0-9]{2}")
 
 
-def text_grids(raw: bytes) -> list[Grid]:
+def text_grids(raw: bytes, given: str | None) -> list[Grid]:
     """One for each separator that it might have. The right one is that which finds the header."""
-    text = decode_text(raw).rstrip("\0\x1a\r\n")
-    declared, length = _DECLARED.match(text), max(text.count("\n"), text.count("\r"))
+    encoding = encoding_of(raw, given)
+    # The text is kept as UTF-8, as a string could take four times the memory.
+    if encoding != "utf-8":
+        pieces = decoded_pieces(raw, encoding)
+        raw = b"".join(piece.encode(errors="replace") for piece in pieces)
+    guessed = encoding == WESTERN and not given
+    garbled = guessed and not all(map(_is_western, _ACCENTED.finditer(raw)))
+    length = sum(1 for _ in islice(_FILLED_LINE.finditer(raw), 2 * MOST_ROWS))
+    declared = _DECLARED.match(raw)
     return [
-        Grid(partial(_lines, text, separator), length, separator=separator)
-        for separator in (declared[1] if declared else _SEPARATORS)
+        Grid(partial(_lines, raw, separator, garbled), length, separator=separator)
+        for separator in (declared[1].decode() if declared else _SEPARATORS)
     ]
 
 
-def _lines(text: str, separator: str) -> Iterator[Line]:
-    last = ""
+def _is_western(cell: re.Match[bytes]) -> bool:
+    return reads_as_western(cell[0][-2_000:].decode(errors="ignore"))
+
+
+def _lines(raw: bytes, separator: str, garbled: bool) -> Iterator[Line]:
+    last, too_long = "", False
 
     def lines() -> Iterator[str]:
-        nonlocal last
-        for match in _LINE.finditer(text):
-            if len(last := match[1]) > csv.field_size_limit():
+        nonlocal last, too_long
+        for match in _LINE.finditer(raw):
+            if too_long := match.end() - match.start() > csv.field_size_limit():
                 raise csv.Error
+            # Files that were joined end to end each bring their byte-order mark.
+            last = match[1].removeprefix(codecs.BOM_UTF8).decode(errors="replace").rstrip("\0\x1a")
             yield last + "\n"
 
     # Strict, or a quotation mark left open would swallow the rows below it.
@@ -42,24 +61,34 @@ def _lines(text: str, separator: str) -> Iterator[Line]:
         try:
             cells = next(reader, None)
         except csv.Error:
-            if reader.line_num > number or len(last) > csv.field_size_limit():
+            if reader.line_num > number or too_long:
                 raise _left_open(number) from None
             # Within one line, as in `"Doc" Smith`, it can do no harm.
             cells = next(csv.reader([last], delimiter=separator, skipinitialspace=True))
         if cells is None:
             return
-        if reader.line_num > number and _swallows_rows(cells, separator):
+        if reader.line_num > number and any(_holds_rows(c, len(cells), separator) for c in cells):
             raise _left_open(number)
-        yield number, cells
+        unsure = [at for at, cell in enumerate(cells) if not cell.isascii()] if garbled else ()
+        yield Line(number, cells, marks=[(at, Mark.GARBLED) for at in unsure])
 
 
-def _swallows_rows(cells: list[str], separator: str) -> bool:
+def _holds_rows(cell: str, width: int, separator: str) -> bool:
     """Two stray marks, such as dittos, make one cell of whole rows, and no error."""
-    return any(0 < cell.count(separator) == cell.count("\n") * (len(cells) - 1) for cell in cells)
+    first, *below = cell.split("\n")
+    if not any(separator in line for line in below):
+        return bool(below) and first.lstrip(" ").startswith(separator)
+    return (
+        first.lstrip(" ")[:1] in ("", separator)
+        or below[-1].rstrip(" ").endswith(separator)
+        or cell.count(separator) == len(below) * (width - 1)
+        or any(line.count(separator) >= 4 and _CLOCK.search(line) for line in below)
+    )
 
 
 def _left_open(row: int) -> BadInput:
     return bad_sheet(
         f"Row {row} has a quotation mark left open, or is far too long.",
-        'Put quotes round the whole cell, and double any inside it: "a ""b"" c".',
+        "Write out what a ditto mark stands for. Otherwise put quotes round the whole cell,"
+        ' and double any inside it: "a ""b"" c".',
     )

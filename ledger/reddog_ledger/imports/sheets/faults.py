@@ -8,23 +8,31 @@ from reddog_ledger.errors import BadInput, LedgerError, Refused
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_MOST_LISTED = 50_000
+"""The words for every cell of a large sheet would take more memory than the sheet."""
+
 
 class _Fault(NamedTuple):
     row: int
     column: str
     words: str
-    understood: bool
 
 
 class Faults:
     def __init__(self) -> None:
         self._found: list[_Fault] = []
+        self._rows: set[int] = set()
+        self._count, self._understood = 0, True
 
     def __len__(self) -> int:
-        return len(self._found)
+        return self._count
 
     def add(self, row: int, column: str, error: LedgerError) -> None:
-        self._found.append(_Fault(row, column, str(error), isinstance(error, Refused)))
+        self._count += 1
+        self._rows.add(row)
+        self._understood &= isinstance(error, Refused)
+        if len(self._found) < _MOST_LISTED:
+            self._found.append(_Fault(row, column, str(error)))
 
     def attempt(
         self, row: int, column: str, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
@@ -40,10 +48,12 @@ class Faults:
         if not self._found:
             return
         found = sorted(dict.fromkeys(self._found), key=lambda fault: fault.row)
-        rows = len({fault.row for fault in found})
+        rows = len(self._rows)
         cause = f"{rows:,} {'row has a fault' if rows == 1 else 'rows have faults'}."
+        if self._count > _MOST_LISTED:
+            cause += f" The first {_MOST_LISTED:,} faults are listed."
         advice = "Nothing was imported. Put the sheet right, and import it again."
-        details = [f"Row {row}, column {column}: {words}" for row, column, words, _ in found]
-        if all(fault.understood for fault in found):
+        details = [f"Row {row}, column {column}: {words}" for row, column, words in found]
+        if self._understood:
             raise Refused("rows_refused", cause, advice, details)
         raise BadInput("bad_rows", cause, advice, details)

@@ -1,25 +1,59 @@
 """What a text file and a workbook have in common: numbered rows of text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from types import MappingProxyType
 from typing import NamedTuple
 
 from reddog_ledger.errors import BadInput
 
 MEGABYTES = 100
 """The most that a sheet may be, packed or unpacked."""
+MOST_ROWS = 200_000
+"""The entries are held in memory, and this many stay within 500 MB."""
 MOST_COLUMNS = 256
 """Those further to the right are not read."""
 
-Line = tuple[int, list[str]]
-"""A row's number as its author sees it, and its cells."""
+
+class Mark(Enum):
+    """Why a cell may not be what a person sees."""
+
+    STRUCK = auto()
+    HIDDEN = auto()
+    CONDITIONAL = auto()
+    """A rule of conditional formatting may strike or hide it."""
+    GARBLED = auto()
+    """It was decoded as Windows-1252, and the file does not look like that."""
+
+
+class Merge(NamedTuple):
+    """The merged range that covers a cell."""
+
+    top: int
+    text: str | None
+    """What the range shows, or None if it begins in another column."""
+
+
+class Line(NamedTuple):
+    number: int
+    """As the sheet's author sees it."""
+    cells: list[str]
+    hidden: bool = False
+    marks: Sequence[tuple[int, Mark]] = ()
+    merges: Mapping[int, Merge] = MappingProxyType({})
+    comments: Sequence[str] = ()
 
 
 class Figure(str):
     """A workbook's own number, whose decimal mark is a point whatever its author saw."""
 
+    __slots__ = ()
+
 
 class Uncalculated(str):
     """A formula that was saved without its result."""
+
+    __slots__ = ()
 
 
 class Grid(NamedTuple):
@@ -27,10 +61,17 @@ class Grid(NamedTuple):
 
     lines: Callable[[], Iterator[Line]]
     length: int
-    """Roughly, for showing progress."""
+    """How many rows hold anything. The count may stop once it is well past the limit."""
     tab: str = ""
     separator: str = ""
+    values_only: bool = False
+    """Whether the file has formatting that its reader cannot see."""
 
 
 def bad_sheet(cause: str, advice: str = "Save it again as CSV or XLSX.") -> BadInput:
     return BadInput("bad_sheet", cause, advice)
+
+
+def too_many_rows() -> BadInput:
+    cause = f"The sheet has more than {MOST_ROWS:,} rows, the limit for one import."
+    return BadInput("file_too_large", cause, "Split it, and import the parts in turn.")

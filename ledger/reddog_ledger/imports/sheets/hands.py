@@ -1,29 +1,29 @@
 """A sheet of hands, with one row for each seat."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.imports.sheets.cells import (
     Cells,
-    Reading,
     filled,
     number_key,
     paper_number,
     to_the_minute,
 )
 from reddog_ledger.imports.sheets.grid import bad_sheet
-from reddog_ledger.imports.sheets.header import Layout
-from reddog_ledger.imports.sheets.sheet import Row, Sheet
-from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.imports.sheets.sequence import Timed, check_midnights, check_order
+from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
+from reddog_ledger.imports.sheets.totals import COUNT, Addend, about, check_totals, counted
+from reddog_ledger.rules.calendar import ONE_DAY, Calendar
 from reddog_ledger.text import id_key
 from reddog_schemas.base import Card
 
 CARDS = ("card1", "card2", "card3")
-LAYOUT = Layout(("table", "hand", "time", "player", "ante", "raise", *CARDS), ("paid", "date"))
 
 _LONGEST_HAND = timedelta(minutes=10)
 
@@ -65,8 +65,9 @@ class PaperHand:
 def read_hands(sheet: Sheet, reading: Reading) -> list[PaperHand]:
     """In the order that they were played."""
     _carry_down(sheet.rows)
+    cells, calendar = Cells(sheet, reading), reading.house.calendar
     hands: dict[Key, PaperHand] = {}
-    for part in sorted(_one_for_each_row(sheet, reading), key=lambda part: part.at):
+    for part in sorted(_one_for_each_row(sheet, cells, calendar), key=lambda part: part.at):
         table, day, number = key = part.key
         # A hand's rows may be timed either side of the start of a gaming day.
         begun = hands.get((table, day - ONE_DAY, number))
@@ -74,6 +75,8 @@ def read_hands(sheet: Sheet, reading: Reading) -> list[PaperHand]:
             key = begun.key
         if (hand := hands.setdefault(key, part)) is not part:
             _join(sheet, hand, part)
+    _check_times(sheet, hands.values(), cells, calendar)
+    check_totals(sheet, _addends(sheet, hands.values()), cells.amounts)
     return sorted(hands.values(), key=lambda h: (h.at, id_key(h.table), len(h.number), h.number))
 
 
@@ -88,12 +91,46 @@ def _carry_down(rows: list[Row]) -> None:
         above = cells
 
 
-def _one_for_each_row(sheet: Sheet, reading: Reading) -> Iterator[PaperHand]:
-    cells, calendar = Cells(sheet, reading), reading.house.calendar
+def _check_times(
+    sheet: Sheet, hands: Iterable[PaperHand], cells: Cells, calendar: Calendar
+) -> None:
+    """Each table has its own run of times, though the tables may be typed one after another."""
+    in_rows = sorted(hands, key=lambda hand: hand.row)
+    check_midnights(list(map(_timed, in_rows)), cells.midnights, calendar, sheet.doubts)
+    for _, at_table in groupby(sorted(in_rows, key=_table), _table):
+        check_order(list(map(_timed, at_table)), calendar, sheet.doubts)
+
+
+def _table(hand: PaperHand) -> str:
+    return hand.key[0]
+
+
+def _timed(hand: PaperHand) -> Timed:
+    return Timed(hand.row, hand.number, hand.at)
+
+
+def _addends(sheet: Sheet, hands: Iterable[PaperHand]) -> Iterator[Addend]:
+    seats = {seat.row: (seat, hand) for hand in hands for seat in hand.seats}
+    for row, cells in sheet.rows:
+        seat, hand = seats[row]
+        paid = seat.paid or 0
+        yield counted(row)
+        yield Addend(row, COUNT, 1_00 * (row == hand.row), "hands")
+        for group in ("", *about(seat.player, hand.table)):
+            yield Addend(row, "ante", seat.ante, group)
+            yield Addend(row, "raise", seat.raised, group)
+            yield Addend(row, "paid", paid, group)
+        yield Addend(row, "paid", paid, "won" if paid > 0 else "lost")
+        # A spreadsheet's own sum leaves out the raises that are written as a word.
+        in_figures = any(map(str.isdigit, cells.get("raise", "")))
+        yield Addend(row, "raise", seat.raised * in_figures, "net")
+
+
+def _one_for_each_row(sheet: Sheet, cells: Cells, calendar: Calendar) -> Iterator[PaperHand]:
     for row in sheet.rows:
         table = sheet.read(row, "table", cells.table)
         number = sheet.read(row, "hand", paper_number)
-        at = sheet.read(row, "time", cells.time)
+        at = cells.time(row)
         seat = _seat(sheet, cells, row)
         dealt = CARDS if filled(row, "card3") else CARDS[:2]
         cards = tuple(filter(None, [sheet.read(row, column, cells.card) for column in dealt]))

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from reddog_ledger.errors import BadInput
-from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, Grid, bad_sheet
+from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, Grid, Line, bad_sheet
 from reddog_ledger.money import currency_marks
-from reddog_ledger.text import quoted
+from reddog_ledger.text import printable, quoted
 
 AMOUNT_COLUMNS = ("amount", "ante", "raise", "paid")
 
@@ -27,7 +28,8 @@ _HEADINGS = {
     "player": "playerid playerno playernumber player",
     "type": "type transactiontype transaction",
     "amount": "amount amt",
-    "tender": "tender tendertype",
+    "tender": "tender tendertype paymentmethod paymenttype paymentmode paymethod methodofpayment"
+    " formofpayment modeofpayment paidwith zahlungsart modedepaiement formadepago metododepago",
     "table": "table tableid tableno tablenumber",
     "hand": "hand handno handnumber handnr handid",
     "ante": "ante anteamount",
@@ -46,8 +48,19 @@ class Layout(NamedTuple):
     optional: tuple[str, ...] = ()
 
 
+LAYOUTS = {
+    "players": Layout(("id", "name")),
+    "cage": Layout(("slip", "time", "player", "type", "amount"), ("tender", "table", "date")),
+    "hands": Layout(
+        ("table", "hand", "time", "player", "ante", "raise", "card1", "card2", "card3"),
+        ("paid", "date"),
+    ),
+}
+
+
 class Header(NamedTuple):
     grid: Grid
+    layout: Layout
     row: int
     headings: list[str]
     columns: dict[str, int]
@@ -57,10 +70,31 @@ class Header(NamedTuple):
         read = self.columns.values()
         return [text for at, text in enumerate(self.headings) if text.strip() and at not in read]
 
+    def title(self, at: int) -> str:
+        """What to call a column that is not read: its heading, or else its number."""
+        heading = " ".join(self.headings[at][:40].split()) if at < len(self.headings) else ""
+        return printable(heading) or str(at + 1)
+
+    def is_repeated_in(self, line: Line, currency: str) -> bool:
+        """Whether a row is this header again, as at the top of each page. Another is refused."""
+        if not any(
+            _is_heading(cell, currency)
+            for cell in line.cells[: len(self.headings)]
+            if cell[:1].isalpha()
+        ):
+            return False
+        again = _header_at(self.grid, line, self.layout, currency)
+        if _missing(again):
+            return False
+        if again.columns != self.columns:
+            cause = f"Row {line.number} is a header with other columns than row {self.row}."
+            raise bad_sheet(cause, "Save each part as its own file.")
+        return True
+
 
 def find_header(grids: Sequence[Grid], layout: Layout, currency: str) -> Header:
     nearest = [_nearest(grid, layout, currency) for grid in grids]
-    whole = [header for header in nearest if not _missing(header, layout)]
+    whole = [header for header in nearest if not _missing(header)]
     if len(whole) > 1 and whole[0].grid.tab:
         tabs = ", ".join(quoted(header.grid.tab) for header in whole)
         raise bad_sheet(f"Several tabs have these columns: {tabs}.", "Save each as its own file.")
@@ -70,24 +104,40 @@ def find_header(grids: Sequence[Grid], layout: Layout, currency: str) -> Header:
     needs = f"The header needs the columns {', '.join(layout.required)}."
     best = max(nearest, key=lambda header: len(header.columns), default=None)
     if not (best and best.columns):
-        raise bad_sheet("The file has no header, or is not CSV, TSV or XLSX.", needs)
-    missing = ", ".join(_missing(best, layout))
+        raise bad_sheet("The file has no header, or is not CSV, TSV, XLSX, ODS or XLS.", needs)
+    missing = ", ".join(_missing(best))
     raise bad_sheet(f"The header in row {best.row} has no column for {missing}.", needs)
+
+
+def is_another_sheet(grid: Grid, header: Header, currency: str) -> bool:
+    """Whether a tab has the header of another kind of sheet, which is for another import."""
+    others = (layout for layout in LAYOUTS.values() if layout != header.layout)
+    return any(not _missing(_nearest(grid, layout, currency)) for layout in others)
 
 
 def _nearest(grid: Grid, layout: Layout, currency: str) -> Header:
     """The first row that has every column needed, or else the one that has most."""
-    best = Header(grid, 0, [], {})
+    best = Header(grid, layout, 0, [], {})
     # Cut at the wrong separator, a sound file can seem to have its quotes out of place.
     with suppress(*[BadInput] if grid.separator else []):
-        for number, cells in islice(grid.lines(), _SEARCHED):
-            keys = [_key(cell, currency) for cell in cells[:MOST_COLUMNS]]
-            header = Header(grid, number, cells, _match(keys, layout))
-            if not _missing(header, layout):
+        for line in islice(grid.lines(), _SEARCHED):
+            header = _header_at(grid, line, layout, currency)
+            if not _missing(header):
                 return header
             if len(header.columns) > len(best.columns):
                 best = header
     return best
+
+
+def _header_at(grid: Grid, line: Line, layout: Layout, currency: str) -> Header:
+    keys = [_key(cell, currency) for cell in line.cells[:MOST_COLUMNS]]
+    return Header(grid, layout, line.number, line.cells, _match(keys, layout))
+
+
+@lru_cache(maxsize=4_096)
+def _is_heading(cell: str, currency: str) -> bool:
+    """Every header names the player, so a row without such a cell is quickly passed."""
+    return _key(cell, currency) in _HEADINGS["id"].split()
 
 
 def _match(keys: list[str], layout: Layout) -> dict[str, int]:
@@ -109,8 +159,8 @@ def _key(heading: str, currency: str) -> str:
     return key
 
 
-def _missing(header: Header, layout: Layout) -> list[str]:
-    return [column for column in layout.required if column not in header.columns]
+def _missing(header: Header) -> list[str]:
+    return [column for column in header.layout.required if column not in header.columns]
 
 
 def _check_no_twins(header: Header, currency: str) -> None:

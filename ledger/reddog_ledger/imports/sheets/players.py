@@ -4,12 +4,10 @@ import unicodedata
 from functools import partial
 from typing import NamedTuple
 
-from reddog_ledger.imports.sheets.cells import Reading
-from reddog_ledger.imports.sheets.header import Layout
-from reddog_ledger.imports.sheets.sheet import Sheet
+from reddog_ledger.imports.sheets.amounts import Amounts
+from reddog_ledger.imports.sheets.sheet import Reading, Sheet
+from reddog_ledger.imports.sheets.totals import check_totals, counted
 from reddog_ledger.text import free_text, id_key, parse_id
-
-LAYOUT = Layout(("id", "name"))
 
 
 class PaperPlayer(NamedTuple):
@@ -30,6 +28,8 @@ def read_players(sheet: Sheet, reading: Reading) -> list[PaperPlayer]:
         name = sheet.read(row, "name", _name) if "name" in row.cells else ""
         if id and name is not None:
             players.append(PaperPlayer(row.number, id, name))
+    counts = Amounts((), reading.house.currency, reading.decimal, sheet.separator)
+    check_totals(sheet, (counted(player.row) for player in players), counts)
     return players
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 
@@ -36,12 +37,22 @@ _CLOCK = re.compile(
 )
 _SERIAL = re.compile(r"[0-9]{5}([.,][0-9]+)?")
 _TIME_ALONE = re.compile(r"[0-9]{1,2}([:.h][0-9]{2}){0,2}(\.[0-9]+)? ?([ap]\.? ?m?\.?)?", re.I)
-_MIDNIGHT = re.compile(r"[ T]00:00(:00)?$")
+_MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)?\sAM)$", re.IGNORECASE)
 
 
 def joined(day: str, clock: str) -> str:
     """For a sheet that has the date in a column of its own."""
     return f"{_MIDNIGHT.sub('', day)} {clock}" if _TIME_ALONE.fullmatch(clock) else clock
+
+
+def written_clock(text: str) -> time | None:
+    """The time of day in a cell, in whatever zone it is written, if it has one."""
+    plain = _plain(text)
+    written = _date_in(plain)
+    if clock := _CLOCK.fullmatch(plain[written.end() :] if written else f" {plain}"):
+        with suppress(BadInput):
+            return _time_of(clock)
+    return None
 
 
 class Times:
@@ -62,6 +73,13 @@ class Times:
             raise _bad(text, "is in the future", "Check the date.")
         return instant
 
+    def day(self, text: str) -> date | None:
+        """The date in a cell, if it has one that can be read."""
+        if written := _date_in(_plain(text)):
+            with suppress(BadInput):
+                return self._day(text, written)
+        return None
+
     def _wall(self, text: str) -> datetime:
         plain = _plain(text)
         if serial := _SERIAL.fullmatch(plain):
@@ -75,8 +93,7 @@ class Times:
         if not (clock := _CLOCK.fullmatch(rest)):
             raise _bad(text, "is not a time" if rest else "has no time of day")
         try:
-            half = (clock["half"] or "")[:1]
-            wall = datetime.combine(day, parse_time(re.sub("[.h]", ":", clock["clock"]) + half))
+            wall = datetime.combine(day, _time_of(clock))
             wall += timedelta(seconds=round(float((clock["fraction"] or "0").replace(",", "."))))
             return wall.replace(tzinfo=self._zone(wall, clock["zone"], clock["offset"]))
         except (BadInput, ValueError, OverflowError):
@@ -128,6 +145,10 @@ class Times:
             if not offset and name.upper() == local.tzname():
                 return timezone(local.utcoffset() or timedelta())
         raise ValueError(name)
+
+
+def _time_of(clock: re.Match[str]) -> time:
+    return parse_time(re.sub("[.h]", ":", clock["clock"]) + (clock["half"] or "")[:1])
 
 
 def _plain(text: str) -> str:

@@ -1,136 +1,171 @@
 """XLSX.
 
-It is read here and not by openpyxl, which takes twice as long over a large tab and cannot
-tell a formula with no saved result from an empty cell.
+It is read here because no library shows hidden rows, merged ranges, struck text and formulas
+with no saved result all in one streaming pass.
 """
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
-from functools import lru_cache, partial
+from datetime import date
+from functools import partial
 from typing import NamedTuple
 
-from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, Figure, Grid, Line, Uncalculated
-from reddog_ledger.imports.sheets.package import Package, unless_damaged
+from reddog_ledger.imports.sheets.formats import Formatted, formatted, text_section
+from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, Grid, Line, Mark, Uncalculated
+from reddog_ledger.imports.sheets.merges import with_merges
+from reddog_ledger.imports.sheets.outline import Outline, column_of, is_hidden, read_outline
+from reddog_ledger.imports.sheets.package import Package, is_on, unless_damaged
+from reddog_ledger.imports.sheets.styles import Style, read_styles
 from reddog_ledger.imports.sheets.times import SERIAL_ZERO
-from reddog_schemas.base import MAX_ID
 
 _MAC_ZERO = date(1904, 1, 1)
-_BYTES_IN_A_ROW = 350
-_NOISE = 1e-9
-# The formats that a workbook names by number alone, as far as it matters here.
-_BUILT_IN = dict.fromkeys((14, 15, 16, 17), "d") | dict.fromkeys((18, 19, 20, 21, 22, 45, 46), "h")
-_LITERALS = re.compile(r'"[^"]*"|\[(?!h+\])[^\]]*\]|[\\_*].')
 _ESCAPE = re.compile("_x(00[0-9A-Fa-f]{2})_")
+
+
+class _Struck(str):
+    """Text of which some part is struck through."""
+
+    __slots__ = ()
 
 
 class _Book(NamedTuple):
     package: Package
     strings: list[str]
-    formats: list[str]
-    """Of each cell style, in lower case and without literal text."""
+    styles: list[Style]
     zero: date
+    calculation: dict[str, str]
+    """The workbook's settings for working out formulas."""
+
+    def is_result(self, value: str) -> bool:
+        """A program that cannot calculate saves 0, and asks the spreadsheet to do it on opening."""
+        settings = self.calculation
+        stale = settings.get("calcMode") == "manual" and not is_on(settings.get("calcOnSave", "1"))
+        if stale or not is_on(settings.get("calcCompleted", "1")):
+            return False
+        return not (is_on(settings.get("fullCalcOnLoad")) and value in ("", "0", "0.0"))
 
 
-def workbook_grids(raw: bytes) -> list[Grid]:
+def workbook_grids(package: Package) -> list[Grid]:
     """One for each tab that is not hidden."""
     with unless_damaged():
-        package = Package(raw)
         main = dict(package.links("").values())["officeDocument"]
-        links, tabs, zero = package.links(main), dict[str, str](), SERIAL_ZERO
+        links, tabs, zero, calculation = package.links(main), dict[str, str](), SERIAL_ZERO, {}
         for tag, attributes, _, _ in package.elements(main):
-            if tag == "workbookPr" and attributes.get("date1904") in ("1", "true"):
+            if tag == "workbookPr" and is_on(attributes.get("date1904")):
                 zero = _MAC_ZERO
+            elif tag == "calcPr":
+                calculation = attributes
             elif tag == "sheet" and attributes.get("state", "visible") == "visible":
                 [link] = (value for name, value in attributes.items() if name.endswith(":id"))
                 tabs[links[link][1]] = attributes["name"] or "?"
         parts = dict(links.values())
+        styles = read_styles(package.elements(parts["styles"]) if "styles" in parts else ())
+        outlines = {part: read_outline(package, part, styles.conditional) for part in tabs}
         strings = _strings(package, parts["sharedStrings"]) if "sharedStrings" in parts else ()
-        formats = _formats(package, parts["styles"]) if "styles" in parts else ()
-        book = _Book(package, list(strings), list(formats) or [""], zero)
+        book = _Book(package, list(strings), styles.cells, zero, calculation)
         return [
-            Grid(partial(_lines, book, part), package.size(part) // _BYTES_IN_A_ROW, tab=name)
-            for part, name in tabs.items()
+            Grid(partial(_merged_lines, book, part, outline), outline.length, tab=tabs[part])
+            for part, outline in outlines.items()
         ]
 
 
+class _Runs:
+    """Gathers a text from its runs, each of which may have a font of its own."""
+
+    TAGS = ("t", "strike")
+
+    def __init__(self) -> None:
+        self._texts: list[str] = []
+        self._striking = self._struck = False
+
+    def add(self, tag: str, attributes: dict[str, str], text: str, parent: str) -> None:
+        if tag == "strike":
+            self._striking = is_on(attributes.get("val", "1"))
+        elif parent != "rPh":
+            self._texts.append(text)
+            self._struck |= self._striking and bool(text.strip())
+            self._striking = False
+
+    def take(self) -> str:
+        text, struck = _unescaped("".join(self._texts)), self._struck
+        self._texts, self._struck = [], False
+        return _Struck(text) if struck else text
+
+
 def _strings(package: Package, part: str) -> Iterator[str]:
-    runs = []
-    for tag, _, text, parent in package.elements(part):
-        if tag == "t" and parent != "rPh":
-            runs.append(text)
-        elif tag == "si":
-            yield _unescaped("".join(runs))
-            runs.clear()
+    runs = _Runs()
+    for element in package.elements(part):
+        if element[0] in runs.TAGS:
+            runs.add(*element)
+        elif element[0] == "si":
+            yield runs.take()
 
 
-def _formats(package: Package, part: str) -> Iterator[str]:
-    codes = dict(_BUILT_IN)
-    for tag, attributes, _, parent in package.elements(part):
-        if (parent, tag) == ("numFmts", "numFmt"):
-            code = _LITERALS.sub("", attributes["formatCode"][:255]).lower()
-            codes[int(attributes["numFmtId"])] = code
-        elif (parent, tag) == ("cellXfs", "xf"):
-            yield codes.get(int(attributes.get("numFmtId", 0)), "")
+def _merged_lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
+    lines = _lines(book, part, outline)
+    return with_merges(lines, outline.merged) if outline.merged else lines
 
 
-def _lines(book: _Book, part: str) -> Iterator[Line]:
-    number, column, cells, value, formula = 0, -1, list[str](), "", False
+def _lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
+    number, column, cells, marks = 0, -1, list[str](), list[tuple[int, Mark]]()
+    value, inline, formula, runs = "", "", False, _Runs()
     with unless_damaged():
         for tag, attributes, text, parent in book.package.elements(part):
-            if tag == "v" or (tag == "t" and parent != "rPh"):
-                value += text
+            if tag == "v":
+                value = text
             elif tag == "c":
                 name = attributes.get("r")
-                column = _column(name.rstrip("0123456789")) if name else column + 1
-                if (value or formula) and column < MOST_COLUMNS:
+                column = column_of(name.rstrip("0123456789")) if name else column + 1
+                if (value or inline or formula) and column < MOST_COLUMNS:
+                    style = book.styles[int(attributes.get("s", 0))]
+                    stored = inline or _stored(
+                        book, attributes.get("t", "n"), value, formula, style
+                    )
+                    shown, mark = _shown(stored, style, column in outline.hidden_columns)
                     cells += [""] * (column + 1 - len(cells))
-                    cells[column] = _text(book, attributes, value)
-                value, formula = "", False
+                    cells[column] = shown
+                    if mark and shown:
+                        marks.append((column, mark))
+                value, inline, formula = "", "", False
+            elif tag in runs.TAGS:
+                runs.add(tag, attributes, text, parent)
+            elif tag == "is":
+                inline = runs.take()
             elif tag == "f":
                 formula = True
             elif tag == "row":
                 number = int(attributes.get("r", number + 1))
-                yield number, cells
-                column, cells = -1, []
+                for area in outline.conditional:
+                    if area.top <= number <= area.bottom:
+                        marks += ((at, Mark.CONDITIONAL) for at in area.columns[: len(cells)])
+                hidden, comments = is_hidden(attributes, "ht"), outline.comments.get(number, ())
+                yield Line(number, cells, hidden, marks, comments=comments)
+                column, cells, marks = -1, [], []
 
 
-@lru_cache(maxsize=MOST_COLUMNS)
-def _column(letters: str) -> int:
-    if not re.fullmatch("[A-Z]{1,3}", letters):
-        raise ValueError(letters)
-    return sum(26**place * (ord(letter) - 64) for place, letter in enumerate(letters[::-1])) - 1
-
-
-def _text(book: _Book, cell: dict[str, str], value: str) -> str:
-    type = cell.get("t", "n")
-    if not value:
-        return "" if type == "str" else Uncalculated("=")
+def _stored(book: _Book, type: str, value: str, formula: bool, style: Style) -> str:
+    if formula and not ((value or type == "str") and book.is_result(value)):
+        return Uncalculated("=")
+    if type == "n":
+        return formatted(value, style.format, book.zero)
     if type == "s":
         return book.strings[int(value)]
     if type == "b":
         return "FALSE" if value in ("0", "false") else "TRUE"
-    if type == "n":
-        return _number(value, book.formats[int(cell.get("s", 0))], book.zero)
     return _unescaped(value)
 
 
-@lru_cache(maxsize=4_096)
-def _number(value: str, format: str, zero: date) -> str:
-    try:
-        number = float(value)
-        if re.search("[dyh]", format):
-            moment = datetime.combine(zero, time()) + timedelta(seconds=round(number * 86_400))
-            if 0 <= number < 1:
-                return str(moment.time())
-            return str(moment if "h" in format or number % 1 else moment.date())
-    except (ValueError, OverflowError):
-        return value
-    # Fifteen digits are what a spreadsheet shows. The rest is the noise of binary fractions.
-    figure = "0" if abs(number) < _NOISE else f"{number:.15g}"
-    # The format 000 is how a spreadsheet keeps the zeros of 007.
-    padded = figure.isdigit() and not format.strip("0") and len(format) <= MAX_ID
-    return Figure(figure.zfill(len(format)) if padded else figure)
+def _shown(stored: str, style: Style, hidden: bool) -> tuple[str, Mark | None]:
+    struck = style.struck or isinstance(stored, _Struck)
+    if isinstance(stored, Formatted):
+        hidden |= stored.section.is_blank and stored != "0"
+    elif not isinstance(stored, Uncalculated):
+        section, stored = text_section(style.format), str(stored)
+        if section and section.is_blank:
+            hidden = True
+        elif section and stored:
+            stored = section.around(stored)
+    return stored, Mark.STRUCK if struck else Mark.HIDDEN if hidden or style.invisible else None
 
 
 def _unescaped(text: str) -> str:

@@ -1,0 +1,165 @@
+"""A workbook's number formats, as far as they change what a cell says."""
+
+import operator
+import re
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from reddog_ledger.imports.sheets.grid import Figure
+
+# The formats that a workbook names by number alone. Those from 27 up are East Asian and Thai.
+BUILT_IN = {
+    **dict.fromkeys((1, 3, 5, 6, 37, 38, 41, 42), "#,##0"),
+    **dict.fromkeys((2, 4, 7, 8, 39, 40, 43, 44), "#,##0.00"),
+    **dict.fromkeys((9, 10), "0%"),
+    **dict.fromkeys((*range(14, 18), *range(27, 37), *range(50, 59), *range(71, 75), 81), "d"),
+    **dict.fromkeys((*range(18, 22), 32, 33, 45, 46, 47, 75, 76, 78, 79, 80), "h"),
+    **dict.fromkeys((22, 77), "d h"),
+}
+
+_NOISE = 1e-9
+_TOKEN = re.compile(
+    r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<sign>[^\]-]*)[^\]]*\]'
+    r"|\[(?P<test>[<>=]{1,2})(?P<bound>-?[0-9]+(?:\.[0-9]+)?)\]"
+    r"|(?P<code>general|am/pm|a/p|e[-+]|\[h+\]|[0#?.,%@;dyhms])|\[[^\]]*\]|[_*].|(?P<bare>.)",
+    re.IGNORECASE,
+)
+_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TESTS |= {"=": operator.eq, "<>": operator.ne}
+_DIGITS = ("0", "#", "?")
+
+
+class Section(NamedTuple):
+    """The part of a format that is for one range of numbers, or for text."""
+
+    tokens: tuple[tuple[bool, str], ...]
+    """Whether each is literal text, and the text or the code."""
+    code: str
+    """In lower case, and without the literal text."""
+    literal: str
+    condition: tuple[str, float] | None
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.code or self.literal)
+
+    @property
+    def is_moment(self) -> bool:
+        return bool(re.search("[dyh]|mm|ss", self.code))
+
+    @property
+    def hides_date(self) -> bool:
+        return self.is_moment and not re.search("d|y|mmm", self.code)
+
+    @property
+    def has_digits(self) -> bool:
+        return bool(re.search("[0#?@]|general", self.code))
+
+    @property
+    def is_scaled(self) -> bool:
+        """A comma after the last digit divides by a thousand."""
+        return "%" in self.code or bool(re.search("[0#?],+(?![0#?,])", self.code))
+
+    @property
+    def decimals(self) -> int | None:
+        """How many are shown, or None if all are."""
+        fixed = re.fullmatch(r"[0#?,]+(?:\.([0#?]*))?", self.code)
+        return len(fixed[1] or "") if fixed else None
+
+    def around(self, text: str) -> str:
+        """The text with this section's literal text. Digits fill their places from the right."""
+        places = sum(not literal and token in _DIGITS for literal, token in self.tokens)
+        by_digit, shown = text.isdigit() and places and "." not in self.code, []
+        for literal, token in reversed(self.tokens):
+            if literal or token in "ms":
+                shown.append(token if literal else token.upper())
+            elif not by_digit:
+                shown.append(text)
+                text = ""
+            elif token in _DIGITS:
+                places -= 1
+                cut = -1 if places else 0
+                shown.append(text[cut:] or "0" * (token == "0"))
+                text = text[:cut]
+        return "".join(reversed(shown)).strip()
+
+
+class Formatted(Figure):
+    """A number or a moment as it is stored, with the format that it is shown in."""
+
+    __slots__ = ("section", "zero")
+    section: Section
+    zero: date
+    """The day from which its workbook counts."""
+
+
+@lru_cache(maxsize=4_096)
+def formatted(stored: str, format: str, zero: date) -> str:
+    try:
+        number = float(stored)
+        section = _section_for(number, format)
+        if section.is_moment:
+            cell = Formatted(moment(number, zero, with_time="h" in section.code))
+        else:
+            cell = Formatted(figure(number))
+    except (ValueError, OverflowError):
+        return stored
+    cell.section, cell.zero = section, zero
+    return cell
+
+
+def figure(number: float) -> str:
+    """Fifteen digits are what a spreadsheet shows. The rest is the noise of binary fractions."""
+    return "0" if abs(number) < _NOISE else f"{number:.15g}"
+
+
+def moment(days: float, zero: date, *, with_time: bool = False) -> str:
+    at = datetime.combine(zero, time()) + timedelta(seconds=round(days * 86_400))
+    if 0 <= days < 1:
+        return str(at.time())
+    return str(at if with_time or days % 1 else at.date())
+
+
+@lru_cache(maxsize=256)
+def text_section(format: str) -> Section | None:
+    """The section for text, if the format has one that hides the text or adds to it."""
+    sections = _sections(format)
+    last = sections[-1]
+    applies = len(sections) == 4 or "@" in last.code
+    return last if applies and (last.is_blank or last.literal) else None
+
+
+def _section_for(number: float, format: str) -> Section:
+    sections = _sections(format)[:3]
+    if sections[0].condition:
+        fitting = (s for s in sections if not s.condition or _holds(number, *s.condition))
+        return next(fitting, sections[-1])
+    wanted = 0 if number > 0 else 1 if number < 0 else 2
+    return sections[wanted if wanted < len(sections) else 0]
+
+
+def _holds(number: float, test: str, bound: float) -> bool:
+    return bool(_TESTS.get(test, operator.eq)(number, bound))
+
+
+@lru_cache(maxsize=256)
+def _sections(format: str) -> list[Section]:
+    sections, tokens, condition = [], list[tuple[bool, str]](), None
+    for token in _TOKEN.finditer(format[:255] or "General"):
+        if token["code"] == ";":
+            sections.append(_section(tokens, condition))
+            tokens, condition = [], None
+        elif token["code"]:
+            tokens.append((False, token["code"].lower()))
+        elif token["test"]:
+            condition = token["test"], float(token["bound"])
+        elif text := token["quoted"] or token["escaped"] or token["sign"] or token["bare"]:
+            tokens.append((True, text))
+    return [*sections, _section(tokens, condition)]
+
+
+def _section(tokens: list[tuple[bool, str]], condition: tuple[str, float] | None) -> Section:
+    code = "".join(token for literal, token in tokens if not literal)
+    words = "".join(token for literal, token in tokens if literal)
+    return Section(tuple(tokens), code, words.strip(), condition)

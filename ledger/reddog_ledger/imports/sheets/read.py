@@ -1,0 +1,70 @@
+"""From a file to a sheet: its entries as they are shown, with all faults and doubts noted."""
+
+from reddog_ledger.files.output import File
+from reddog_ledger.files.reading import read_bytes
+from reddog_ledger.imports.sheets.body import entries
+from reddog_ledger.imports.sheets.delimited import text_grids
+from reddog_ledger.imports.sheets.grid import (
+    MEGABYTES,
+    MOST_ROWS,
+    Grid,
+    Line,
+    too_many_rows,
+)
+from reddog_ledger.imports.sheets.header import Layout, find_header
+from reddog_ledger.imports.sheets.leftovers import Leftovers
+from reddog_ledger.imports.sheets.ods_xls import ods_xls_grids
+from reddog_ledger.imports.sheets.package import Package, unless_damaged
+from reddog_ledger.imports.sheets.remarks import Remarks
+from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
+from reddog_ledger.imports.sheets.shown import Shown
+from reddog_ledger.imports.sheets.spills import Spills
+from reddog_ledger.imports.sheets.workbook import workbook_grids
+from reddog_ledger.progress import Progress
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNSEEN = (
+    "Hidden or struck rows cannot be seen in an ODS or XLS file, nor errors and number formats in"
+    " XLS. Save it as XLSX to have them checked."
+)
+
+
+def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress) -> Sheet:
+    grids, currency = _grids(file, reading.encoding), reading.house.currency
+    header = find_header(grids, layout, currency)
+    if header.grid.length > header.row + MOST_ROWS:
+        raise too_many_rows()
+    sheet = Sheet(list(header.columns), header.unread, header.grid.separator)
+    shown = Shown(header, currency, sheet.faults, sheet.doubts)
+    remarks = Remarks(header, reading.house, sheet.faults, sheet.doubts)
+    spills, notes, last = Spills(header), list[Line](), header.row
+    for line, cells in entries(header, currency, sheet, notes, progress):
+        last = line.number
+        if line.hidden:
+            sheet.hidden_rows.add(last)
+        if fault := spills.in_row(last, line.cells):
+            sheet.faults.add(last, *fault)
+        elif entry := shown.entry(line, cells):
+            remarks.check(line, entry)
+            sheet.rows.append(Row(last, entry))
+    remarks.finish()
+    for number, column, error in spills.at_end():
+        sheet.faults.add(number, column, error)
+    leftovers = Leftovers(header, currency, sheet.column("id"), sheet.doubts)
+    for line in notes:
+        leftovers.check_row(line)
+    leftovers.check_tabs(grids)
+    if header.grid.values_only:
+        first = header.row + 1
+        rows = f"Rows {first} to {last}" if last > first else f"Row {first}"
+        sheet.doubts.add_for_all("unseen", first, f"{rows}: {_UNSEEN}")
+    return sheet
+
+
+def _grids(file: File, encoding: str | None) -> list[Grid]:
+    raw = read_bytes(file, "a sheet", MEGABYTES)
+    if raw.startswith(_ZIP):
+        with unless_damaged():
+            package = Package(raw)
+        return ods_xls_grids(raw, package) if "content.xml" in package else workbook_grids(package)
+    return ods_xls_grids(raw) if raw.startswith(_OLD_OFFICE) else text_grids(raw, encoding)

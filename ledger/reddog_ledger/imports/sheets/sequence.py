@@ -1,0 +1,66 @@
+"""Times that are each well formed, and together can hardly be right."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, time, timedelta
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from reddog_ledger.imports.sheets.doubts import Doubts
+from reddog_ledger.rules.calendar import ONE_DAY, Calendar
+
+_MERELY_UNSORTED = timedelta(hours=4)
+"""A shorter step back is not what a forgotten PM or date leaves."""
+_MIDNIGHTS_IN_A_ROW = 3
+
+
+class Timed(NamedTuple):
+    row: int
+    number: str
+    at: datetime
+
+
+def check_order(entries: Sequence[Timed], calendar: Calendar, doubts: Doubts) -> None:
+    """For entries in the order of their rows, which may be newest first."""
+    steps = [_value(b) - _value(a) for a, b in pairwise(entries)]
+    newest_first = sum(step < 0 for step in steps) > len(steps) / 2
+    _check_steps(pairwise(entries[::-1] if newest_first else entries), calendar, doubts)
+
+
+def check_numbering(entries: Iterable[Timed], calendar: Calendar, doubts: Doubts) -> None:
+    """Sorting a sheet by its times hides a step back, and slips that follow on still show it."""
+    pairs = pairwise(sorted(entries, key=_value))
+    _check_steps(((a, b) for a, b in pairs if _value(b) == _value(a) + 1), calendar, doubts)
+
+
+def check_midnights(
+    entries: Sequence[Timed], written: set[int], calendar: Calendar, doubts: Doubts
+) -> None:
+    """`written` are the rows that say 00:00, in whatever zone."""
+
+    def is_midnight(entry: Timed) -> bool:
+        return entry.row in written or calendar.local(entry.at).time() == time()
+
+    for midnight, together in groupby(entries, is_midnight):
+        run = list(together)
+        if midnight and (len(run) >= _MIDNIGHTS_IN_A_ROW or len(run) == len(entries) > 1):
+            for entry in run:
+                words = "Each time is midnight, as if it were a date with no time of day."
+                doubts.add("midnight", entry.row, f"{words} The gaming day may be wrong.")
+
+
+def _check_steps(pairs: Iterable[tuple[Timed, Timed]], calendar: Calendar, doubts: Doubts) -> None:
+    for before, entry in pairs:
+        back = before.at - entry.at
+        if _MERELY_UNSORTED <= back < ONE_DAY and (at := calendar.local(entry.at)).hour <= 12:
+            step = (
+                f"{at:%H:%M} is earlier than {calendar.local(before.at):%H:%M} in row {before.row}"
+            )
+            guess = "Is it past midnight, and so the next day?"
+            if back <= ONE_DAY / 2:
+                guess = "Is it from a 12-hour clock, with AM or PM missing or wrong?"
+            doubts.add("order", entry.row, f"{step}. {guess} It was read as {at:%Y-%m-%d %H:%M}.")
+
+
+def _value(entry: Timed) -> int:
+    """The digits of its number on paper."""
+    return int("".join(filter(str.isdecimal, entry.number)) or 0)

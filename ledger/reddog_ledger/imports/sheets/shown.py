@@ -1,0 +1,172 @@
+"""An entry's cells as a person sees them, where that differs from what is stored."""
+
+import re
+
+from reddog_ledger.errors import BadInput
+from reddog_ledger.imports.sheets.doubts import Doubts
+from reddog_ledger.imports.sheets.faults import Faults
+from reddog_ledger.imports.sheets.formats import Formatted, moment
+from reddog_ledger.imports.sheets.grid import Figure, Line, Mark, Uncalculated, bad_sheet
+from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
+from reddog_ledger.imports.sheets.western import was_misread
+from reddog_ledger.imports.sheets.words import is_own_currency
+from reddog_ledger.text import quoted
+
+ONE_ROW_ONLY = (*AMOUNT_COLUMNS, "slip", "id", "name")
+"""Merged down several rows, one of these could belong to each of the rows or to them all."""
+
+# In every language a spreadsheet's error is # and capitals: #N/A, #WERT!, #¡DIV/0!, #ЗНАЧ!.
+_ERROR = re.compile(r"#[¡¿]?[^\W\d_](?:[^\W\d]|[/. ])+(?:0!|[!?])?|#{3,}|[^\W\d]+: ?5[0-9]{2}")
+_DITTO = re.compile(r"""-? ?(["“”„″〃»]+|'{2}|,{1,2}|ditt?o|idem|(same )?as above) ?-?""", re.I)
+_LOST = re.compile(r"\ufffd|\?\?|\w\?\w|(?<!\S)\?\w")
+_STRIKES = re.compile("[\u0335-\u0338]")
+_SERIAL_DAYS = range(10_000, 100_000)
+_SAVE_AS_UTF_8 = "Save the sheet as CSV UTF-8, or name its encoding, like --encoding cp1251."
+_CLEAR_THE_FORMAT = "Clear the cell's format, and type what is meant."
+
+
+class TimeOnly(str):
+    """A moment whose format shows its time and hides its date."""
+
+    __slots__ = ()
+
+
+class Shown:
+    def __init__(self, header: Header, currency: str, faults: Faults, doubts: Doubts) -> None:
+        self._header, self._currency, self._faults, self._doubts = header, currency, faults, doubts
+        self._columns = {at: column for column, at in header.columns.items()}
+
+    def entry(self, line: Line, stored: dict[str, str]) -> dict[str, str] | None:
+        """The cells to read, or None if a fault was noted that leaves the row in question."""
+        faults = len(self._faults)
+        if line.hidden:
+            self._doubts.add("hidden", line.number, "It is hidden, and was read like the others.")
+        self._check_marks(line, stored)
+        for at, merge in line.merges.items():
+            column = self._columns.get(at)
+            if (
+                column
+                and merge.top > self._header.row
+                and (merge.text is None or column in ONE_ROW_ONLY)
+            ):
+                cause = "The cell is merged with another, so it has nothing of its own."
+                self._faults.add(
+                    line.number, column, bad_sheet(cause, "Unmerge it, and fill it in.")
+                )
+        cells = {}
+        for column, cell in stored.items():
+            try:
+                cells[column] = self._cell(line.number, column, cell)
+            except BadInput as fault:
+                self._faults.add(line.number, column, fault)
+        return cells if len(self._faults) == faults else None
+
+    def _check_marks(self, line: Line, stored: dict[str, str]) -> None:
+        struck = [
+            self._columns[at]
+            for at, mark in line.marks
+            if mark is Mark.STRUCK and at in self._columns
+        ]
+        if struck:
+            cause = "The cell is struck through, in whole or in part."
+            advice = "Delete the row or the text that is cancelled, or else take the line off."
+            self._faults.add(line.number, struck[0], bad_sheet(cause, advice))
+        for at, mark in line.marks:
+            column = self._columns.get(at)
+            if mark is Mark.GARBLED and column in stored and not stored[column].isascii():
+                cause = f"{quoted(stored[column])} may be garbled: the encoding is not UTF-8."
+                self._faults.add(line.number, column, bad_sheet(cause, _SAVE_AS_UTF_8))
+            elif mark is Mark.GARBLED and not column:
+                words = f"Column {at + 1} is in an encoding that is not known. {_SAVE_AS_UTF_8}"
+                self._doubts.add("unread", line.number, words)
+            elif mark is Mark.HIDDEN and column:
+                self._doubts.add("hidden", line.number, f"The {column} is hidden, and was read.")
+            elif mark is Mark.CONDITIONAL and column:
+                words = "A conditional format may show it struck through or hidden. It was read."
+                self._doubts.add("unseen", line.number, words)
+
+    def _cell(self, row: int, column: str, cell: str) -> str:
+        if not isinstance(cell, Formatted):
+            return _checked_text(column, cell)
+        if cell.section.is_moment:
+            hides_date = cell.section.hides_date and " " in cell and column == "time"
+            return TimeOnly(cell) if hides_date else str(cell)
+        if cell.section.literal and not cell.section.has_digits:
+            return cell.section.literal
+        if column in AMOUNT_COLUMNS:
+            return self._amount(row, column, cell)
+        if column in ("time", "date"):
+            return _time(cell, knows_epoch=not self._header.grid.values_only)
+        return _label(column, cell)
+
+    def _amount(self, row: int, column: str, cell: Formatted) -> Figure:
+        section = cell.section
+        if section.is_scaled:
+            cause = f"The cell holds {cell}, and its format shows another figure."
+            raise bad_sheet(cause, _CLEAR_THE_FORMAT)
+        if section.literal and not is_own_currency(section.literal, self._currency):
+            shown = quoted(section.around(cell))
+            cause = f"Its format shows {shown}, and this ledger's currency is {self._currency}."
+            raise bad_sheet(cause, f"Write the amount in {self._currency}, and format it so.")
+        if section.decimals is not None and section.decimals < len(cell.partition(".")[2]) <= 2:
+            words = f"The {column} is shown rounded, and was read with its hidden cents."
+            self._doubts.add("hidden", row, words)
+        return Figure(cell)
+
+
+def is_error(text: str) -> bool:
+    return bool(_ERROR.fullmatch(text)) and (text[0] != "#" or text == text.upper())
+
+
+def _checked_text(column: str, text: str) -> str:
+    if isinstance(text, Uncalculated):
+        cause = "The formula was saved without its result."
+        raise bad_sheet(cause, "Open the workbook in a spreadsheet, recalculate it, and save it.")
+    if text.isalnum() and text.isascii() and len(text) < 4:
+        return text
+    if is_error(text):
+        cause = f"{quoted(text)} is a spreadsheet's error."
+        raise bad_sheet(cause, "Put the formula right, or type what is meant.")
+    if _DITTO.fullmatch(text):
+        raise bad_sheet(f"{quoted(text)} is a ditto mark.", "Write out what it stands for.")
+    if "\ufffd" in text or (column == "name" and _LOST.search(text)):
+        cause = f"{quoted(text)} has a character that was lost to the file's encoding."
+        raise bad_sheet(cause, f"Type it again. {_SAVE_AS_UTF_8}")
+    if not text.isascii() and was_misread(text):
+        cause = f"{quoted(text)} is UTF-8 that was once opened in another encoding."
+        raise bad_sheet(cause, "Type it again.")
+    if not text.isascii() and _STRIKES.search(text):
+        raise bad_sheet("The cell is struck through.", "Delete the row, or type the cell again.")
+    return text
+
+
+def _time(cell: Formatted, *, knows_epoch: bool) -> str:
+    """A bare number in a column of times: a count of days, or a time typed as 20.30."""
+    number, section = float(cell), cell.section
+    if section.literal:
+        return section.around(cell)
+    if not 0 <= number < _SERIAL_DAYS.stop:
+        return str(cell)
+    if number >= _SERIAL_DAYS.start and not knows_epoch:
+        cause = f"{cell} could count its days from 1900 or from 1904."
+        raise bad_sheet(cause, "Format the column as dates.")
+    if number >= _SERIAL_DAYS.start or (number < 1 and len(cell) > len("0.00")):
+        return moment(number, cell.zero)
+    if number < 1 and section.decimals != 2:
+        cause = f"{cell} could be a fraction of a day, or minutes past midnight."
+        raise bad_sheet(cause, "Format the column as times, and write it like 00:30.")
+    is_dotted = section.decimals == 2 or 0 < len(cell.partition(".")[2]) <= 2
+    return f"{number:.2f}" if is_dotted and round(number, 2) == number else str(cell)
+
+
+def _label(column: str, cell: Formatted) -> str:
+    """An id or a number on paper, with the zeros and letters that its format gives it."""
+    section = cell.section
+    if not cell.isdigit() or section.is_blank or not (section.literal or section.code.isdigit()):
+        return str(cell)
+    shown = section.around(cell)
+    # A slip is known by its number, so a format must never make a known slip into a new one.
+    if column in ("slip", "hand") and not shown.lstrip("# ").isdigit():
+        cause = f"The cell holds {cell}, and its format shows {quoted(shown)}."
+        raise bad_sheet(cause, _CLEAR_THE_FORMAT)
+    return shown
