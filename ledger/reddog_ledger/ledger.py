@@ -691,13 +691,16 @@ class Ledger:
         file: File,
         *,
         dry_run: bool = False,
+        encoding: str | None = None,
+        accept: Iterable[str] = (),
         ref: str | None = None,
         progress: Progress = unwatched,
     ) -> Imported:
         """Register players from the columns id and name. An import adds all, or nothing."""
-        from reddog_ledger.imports.importing import import_sheet
+        from reddog_ledger.imports.importing import Options, import_sheet
 
-        return import_sheet(self._session, "players", file, dry_run, None, None, ref, progress)
+        options = Options(dry_run, encoding, accept)
+        return import_sheet(self._session, "players", file, options, ref, progress)
 
     def import_cage(
         self,
@@ -706,6 +709,8 @@ class Ledger:
         dry_run: bool = False,
         dates: str | None = None,
         decimal: str | None = None,
+        encoding: str | None = None,
+        accept: Iterable[str] = (),
         ref: str | None = None,
         progress: Progress = unwatched,
     ) -> Imported:
@@ -713,9 +718,10 @@ class Ledger:
 
         `dates` ("dmy" or "mdy") and `decimal` ("point" or "comma") settle what the file does not.
         """
-        from reddog_ledger.imports.importing import import_sheet
+        from reddog_ledger.imports.importing import Options, import_sheet
 
-        return import_sheet(self._session, "cage", file, dry_run, dates, decimal, ref, progress)
+        options = Options(dry_run, encoding, accept, dates, decimal)
+        return import_sheet(self._session, "cage", file, options, ref, progress)
 
     def import_hands(
         self,
@@ -724,13 +730,16 @@ class Ledger:
         dry_run: bool = False,
         dates: str | None = None,
         decimal: str | None = None,
+        encoding: str | None = None,
+        accept: Iterable[str] = (),
         ref: str | None = None,
         progress: Progress = unwatched,
     ) -> Imported:
         """Enter hands from table, hand, time, player, ante, raise, card1 to card3 and [paid]."""
-        from reddog_ledger.imports.importing import import_sheet
+        from reddog_ledger.imports.importing import Options, import_sheet
 
-        return import_sheet(self._session, "hands", file, dry_run, dates, decimal, ref, progress)
+        options = Options(dry_run, encoding, accept, dates, decimal)
+        return import_sheet(self._session, "hands", file, options, ref, progress)
 
     # Exports and backups
 

@@ -42,3 +42,28 @@ def test_the_flags_that_a_refusal_names_settle_the_sheet(ledger, reddog):
     assert reddog.refusal("import cage sheet.csv --dates ymd") == (2, "bad_choice")
     done = reddog.json("import cage sheet.csv --dates dmy --decimal comma")
     assert (done["first_day"], done["buy_ins"]) == ("2026-02-03", 1_000_00)
+
+
+def test_a_dry_run_shows_the_first_rows_and_the_totals_of_the_whole_sheet(clock, ledger, reddog):
+    slips = [f"{n},3/3/2026 9:{n:02} PM,ann,Buy In,{n},cheque" for n in range(1, 12)]
+    ledger.import_cage(saved(CAGE, slips[0]))
+    sheet = saved(CAGE, *slips, "12,3/4/2026 7:00 AM,bo,buy-in,100")
+    shown = [
+        " ".join(line.split())
+        for line in reddog(f"import cage {sheet} --dates mdy --dry-run").splitlines()
+    ]
+    assert shown[2] == "2 1 2026-03-03 21:01 ann buy-in 1.00 check"
+    assert shown[12] == "... and 2 more rows."
+    assert shown[16:21] == [
+        "2026-03-03 buy-in check 11 66.00",
+        "2026-03-04 buy-in cash 1 100.00",
+        "all buy-in cash 1 100.00",
+        "all buy-in check 11 66.00",
+        "all buy-in all 12 166.00",
+    ]
+
+
+def test_the_encoding_of_a_file_can_be_named(empty, reddog):
+    sheet = saved("id,name", "p3,Анна", encoding="cp1251")
+    assert reddog.refusal(f"import players {sheet}") == (2, "bad_rows")
+    assert "Анна" in reddog(f"import players {sheet} --encoding cp1251 --dry-run")

@@ -73,7 +73,8 @@ def expect(house, sheet, content, *, refused=None, doubted=None, options=None, *
         assert house.info().head == head
         return None
     done = run(written(content), **options or {})
-    doubts = [warning for warning in done.warnings if re.match("Rows? [0-9]+(?!.*footer)", warning)]
+    doubts = [doubt.detail for doubt in done.doubts]
+    assert set(doubts) <= set(done.warnings)
     assert re.search(doubted, " ".join(doubts)) if doubted else not doubts, doubts
     assert done.added
     assert {name: _FOUND[name](house) for name in right} == right

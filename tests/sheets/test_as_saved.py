@@ -427,7 +427,7 @@ CASES = [
 def test_a_sheet_is_read_as_its_maker_sees_it_or_says_why_not(
     house, at_time, story, sheet, content, live, outcome
 ):
-    print(story)
+    """The story of each case is there for whoever reads a failure."""
     if live:
         with at_time(live[0]):
             house.buy_in(*live[1:])

@@ -110,20 +110,20 @@ def test_so_is_a_title_or_a_footer_that_may(house, rows, doubted):
 
 
 def test_ordinary_remarks_change_nothing(house):
-    rows = TWO
+    rows = changed(TWO, 2, time=at(9))
     for column in [
         *(("Status", "OK", "Paid"), ("Void", "no", "0"), ("Notes", "not void", "avoid table 3")),
         *(("Clerk", "Ron", "Sterling"), ("Currency", "US$", "usd"), ("Card no", "4471", "12")),
-        *(("Memo", "ID check done", "lost card"), ("Shift", "PM", "PM"), ("Zone", "A", "B")),
+        *(("Memo", "ID check done", "lost card"), ("Shift", "AM", "PM"), ("Zone", "A", "B")),
         *(("Time zone", "CDT", "America/Chicago"), ("Entered", "09:15", "09:16")),
         *(
             ("Comment", "try the bar", "new player card"),
             ("Check", "x", "x"),
-            ("Initials", "AM", "CAD"),
+            ("Initials", "PM", "CAD"),
         ),
     ]:
         rows = beside(rows, *column)
-    expect(house, "cage", as_csv(rows), cash=BOTH)
+    expect(house, "cage", as_csv([["Euro Casino"], *rows]), cash=BOTH)
 
 
 def test_a_players_standing_and_surname_cancel_nothing(house):

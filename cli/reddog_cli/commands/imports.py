@@ -14,10 +14,20 @@ from reddog_schemas.answers.imports import Imported
 app = typer.Typer()
 sheets = group(app, "import", "Enter players, cage slips or hands from a spreadsheet.")
 
-File = Annotated[str, argument("FILE", "A CSV, TSV or XLSX file.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen; write nothing.")]
+File = Annotated[str, argument("FILE", "A CSV, TSV, XLSX, ODS or XLS file.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show how it is read; write nothing.")]
 Dates = Annotated[str | None, option("--dates", "dmy|mdy", "How to read 03/04/2026.")]
 Decimal = Annotated[str | None, option("--decimal", "point|comma", "How to read 1.000.")]
+Encoding = Annotated[str | None, option("--encoding", "NAME", "If not UTF-8, like cp1251.")]
+Accept = Annotated[
+    list[str] | None,
+    option(
+        "--accept",
+        "KIND",
+        "Let a kind of doubt through strict controls: hidden, unseen, remark, unread, order,"
+        " midnight, large or live. Repeat it for each.",
+    ),
+]
 
 
 @command(sheets, "players", imported, "import players players.csv")
@@ -26,13 +36,22 @@ def players(
     ref: str | None,
     file: File,
     dry_run: DryRun = False,
+    encoding: Encoding = None,
+    accept: Accept = None,
     # Of no use here, but a script may give the same flags for all three sheets.
     dates: Annotated[str | None, typer.Option("--dates", hidden=True)] = None,
     decimal: Annotated[str | None, typer.Option("--decimal", hidden=True)] = None,
 ) -> Imported:
     """Register the players who are new. Columns: id, name."""
     with terminal.progress("Importing") as progress:
-        return ledger.import_players(file, dry_run=dry_run, ref=ref, progress=progress)
+        return ledger.import_players(
+            file,
+            dry_run=dry_run,
+            encoding=encoding,
+            accept=accept or (),
+            ref=ref,
+            progress=progress,
+        )
 
 
 @command(sheets, "cage", imported, "import cage cage.csv --dry-run")
@@ -41,6 +60,8 @@ def cage(
     ref: str | None,
     file: File,
     dry_run: DryRun = False,
+    encoding: Encoding = None,
+    accept: Accept = None,
     dates: Dates = None,
     decimal: Decimal = None,
 ) -> Imported:
@@ -50,7 +71,14 @@ def cage(
     """
     with terminal.progress("Importing") as progress:
         return ledger.import_cage(
-            file, dry_run=dry_run, dates=dates, decimal=decimal, ref=ref, progress=progress
+            file,
+            dry_run=dry_run,
+            encoding=encoding,
+            accept=accept or (),
+            dates=dates,
+            decimal=decimal,
+            ref=ref,
+            progress=progress,
         )
 
 
@@ -60,6 +88,8 @@ def hands(
     ref: str | None,
     file: File,
     dry_run: DryRun = False,
+    encoding: Encoding = None,
+    accept: Accept = None,
     dates: Dates = None,
     decimal: Decimal = None,
 ) -> Imported:
@@ -70,5 +100,12 @@ def hands(
     """
     with terminal.progress("Importing") as progress:
         return ledger.import_hands(
-            file, dry_run=dry_run, dates=dates, decimal=decimal, ref=ref, progress=progress
+            file,
+            dry_run=dry_run,
+            encoding=encoding,
+            accept=accept or (),
+            dates=dates,
+            decimal=decimal,
+            ref=ref,
+            progress=progress,
         )

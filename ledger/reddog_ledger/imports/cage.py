@@ -24,7 +24,10 @@ def enter_slips(intake: Intake, slips: Iterable[PaperSlip]) -> Entries:
         table = _table(intake, slip)
         if _is_new(intake, slip, ref, seen.setdefault(ref.key, slip)) and player:
             intake.added += 1
-            yield _enter(intake, overdrafts, slip._replace(player=player, table=table), ref)
+            intake.new_rows[slip.row] = slip
+            registered = slip._replace(player=player, table=table)
+            _note_doubts(intake, registered)
+            yield _enter(intake, overdrafts, registered, ref)
     yield overdrafts.left_owing()
 
 
@@ -56,6 +59,15 @@ def _is_new(intake: Intake, slip: PaperSlip, ref: Ref, first: PaperSlip) -> bool
         advice = "Give each slip its own number."
         intake.faults.add(slip.row, "slip", Refused("ref_reused", cause, advice))
     return False
+
+
+def _note_doubts(intake: Intake, slip: PaperSlip) -> None:
+    intake.note_if_large(slip.row, slip.type, slip.amount)
+    if twin := intake.live.slip(slip):
+        when = f"{intake.calendar.local(twin.at):%Y-%m-%d %H:%M}"
+        entry = f"#{twin.position} ({describe(twin.event)}, {when})"
+        words = f"Slip {slip.number} may count twice, as it matches {entry}, entered live."
+        intake.doubts.add("live", slip.row, words)
 
 
 def _enter(intake: Intake, overdrafts: Overdrafts, slip: PaperSlip, ref: Ref) -> Iterator[Draft]:

@@ -40,6 +40,8 @@ def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Entries:
             dealer = _Dealer(intake, hand)
             if dealer.play_out(paper, seats) and whole:
                 intake.added += 1
+                intake.new_rows |= dict.fromkeys((seat.row for seat in seats), paper)
+                _note_doubts(intake, paper)
                 yield _enter(intake, overdrafts, paper, dealer)
     yield overdrafts.left_owing()
 
@@ -135,6 +137,15 @@ def _compare(intake: Intake, paper: PaperHand, earlier: Record) -> None:
     cause = f"Hand {paper.number} of {paper.day} was imported as {id}, with other content."
     see = [step("hand show", id, purpose="See")]
     intake.faults.add(paper.row, "hand", Refused("ref_reused", cause, steps=see))
+
+
+def _note_doubts(intake: Intake, paper: PaperHand) -> None:
+    for seat in paper.seats:
+        intake.note_if_large(seat.row, "ante", seat.ante)
+        intake.note_if_large(seat.row, "raise", seat.raised)
+    if twin := intake.live.hand(paper):
+        words = f"Hand {paper.number} may count twice, as it matches {twin}, entered live."
+        intake.doubts.add("live", paper.row, words)
 
 
 def _opened(intake: Intake, paper: PaperHand, table: str, number: int) -> Hand | None:

@@ -1,9 +1,13 @@
 """Paper sheets, typed up later: read and checked without the lock, then written under it."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from reddog_ledger.files.output import File
 from reddog_ledger.imports.run import NothingNew, Run
 from reddog_ledger.imports.sheets.amounts import DecimalMark
-from reddog_ledger.imports.sheets.cells import Reading
+from reddog_ledger.imports.sheets.doubts import DoubtKind
+from reddog_ledger.imports.sheets.sheet import Reading
 from reddog_ledger.imports.sheets.times import DateOrder
 from reddog_ledger.progress import Progress
 from reddog_ledger.rules.duties import Duty
@@ -15,23 +19,34 @@ from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events.house import SheetKind
 
 
+class Options(NamedTuple):
+    """As the user gave them."""
+
+    dry_run: bool
+    encoding: str | None
+    accept: Iterable[str]
+    dates: str | None = None
+    decimal: str | None = None
+
+
 def import_sheet(
     session: Session,
     kind: SheetKind,
     file: File,
-    dry_run: bool,
-    dates: str | None,
-    decimal: str | None,
+    options: Options,
     ref: str | None,
     progress: Progress,
 ) -> Imported:
+    dry_run, encoding, accept, dates, decimal = options
     order = None if dates is None else one_of(dates, DateOrder, "date order")
     mark = None if decimal is None else one_of(decimal, DecimalMark, "decimal mark")
+    typed = [accept] if isinstance(accept, str) else accept
+    accepted = {one_of(each, DoubtKind, "kind of doubt") for each in typed}
     if not dry_run:
         session.require_sign_in()
     with session.books.reading() as books:
-        reading = Reading(books.house, books.now, order, mark)
-    run = Run(kind, file, reading, progress)
+        reading = Reading(books.house, books.now, order, mark, encoding)
+    run = Run(kind, file, reading, accepted, progress)
     with books.reading():
         if dry_run:
             return run.rehearse(books)

@@ -7,9 +7,15 @@ from typing import Literal, NamedTuple
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import NextStep, Refused, step
+from reddog_ledger.imports.live import LiveEntries
+from reddog_ledger.imports.sheets.cage import PaperSlip
+from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
+from reddog_ledger.imports.sheets.hands import PaperHand
+from reddog_ledger.money import format_money
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.rules.imports import is_large
 from reddog_ledger.rules.player import evolve
 from reddog_ledger.text import id_key, near_match
 from reddog_schemas.events import Event
@@ -47,6 +53,9 @@ class Intake:
         self.books, self.faults, self.calendar = books, faults, books.house.calendar
         self.added = self.skipped = 0
         self.warnings: list[str] = []
+        self.live, self.doubts = LiveEntries(books), Doubts()
+        self.new_rows: dict[int, PaperSlip | PaperHand | None] = {}
+        """Each row that adds anything, with its slip or hand."""
         self.names: dict[str, str] = {}
         """To be kept outside the log, by player."""
         # The books forget as the import grows, and these do not change while it runs.
@@ -74,6 +83,11 @@ class Intake:
         """The record that carries this ref, from an earlier import."""
         position = self.books.log.first_use(key)
         return self.books.record(position) if position else None
+
+    def note_if_large(self, row: int, what: str, amount: int) -> None:
+        if is_large(house := self.books.house, amount):
+            line = f"{format_money(house.large)}, the house's line for a large amount"
+            self.doubts.add("large", row, f"The {what} of {format_money(amount)} is above {line}.")
 
     def exclusion(self, source: Source, player: str) -> Iterator[Draft]:
         """One entered later counts too, as it may have waited for the terminal like the sheet."""

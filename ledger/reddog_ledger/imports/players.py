@@ -21,9 +21,12 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
             _compare(intake, player, first.name, f"in row {first.row}")
         elif intake.books.last(streams.player(player.id)):
             intake.skipped += 1
-            supplied += _meet_again(intake, player)
+            if _meet_again(intake, player):
+                supplied += 1
+                intake.new_rows[player.row] = None
         else:
             intake.added += 1
+            intake.new_rows[player.row] = None
             if player.name:
                 intake.names[player.id] = player.name
             yield [Draft(streams.player(player.id), PlayerAdded(player=player.id))]

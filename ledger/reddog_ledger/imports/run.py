@@ -1,6 +1,6 @@
 """One import from end to end: the sheet read, checked against the books, and written."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from reddog_ledger.imports.cage import enter_slips
 from reddog_ledger.imports.hands import enter_hands
 from reddog_ledger.imports.intake import Entries, Intake
 from reddog_ledger.imports.players import enter_players
+from reddog_ledger.imports.preview import preview_hands, preview_players, preview_slips
 from reddog_ledger.imports.sheets import cage, hands, players
 from reddog_ledger.imports.sheets.header import LAYOUTS
 from reddog_ledger.imports.sheets.read import read_sheet
@@ -17,22 +18,25 @@ from reddog_ledger.imports.sheets.sheet import Reading, Sheet
 from reddog_ledger.imports.summary import Summary
 from reddog_ledger.progress import Progress
 from reddog_ledger.rules import streams
+from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.rules.imports import check_accepted
 from reddog_ledger.store import side_tables
-from reddog_schemas.answers.imports import Imported
-from reddog_schemas.events.house import SheetImported, SheetKind
-from reddog_schemas.record import Record
+from reddog_schemas.answers.imports import Imported, Preview
+from reddog_schemas.events.house import SheetDoubted, SheetImported, SheetKind
+from reddog_schemas.record import Paper, Record
 
 
 class _Kind(NamedTuple):
     read: Callable[[Sheet, Reading], Sequence[Any]]
     enter: Callable[[Intake, Iterable[Any]], Entries]
+    preview: Callable[[Sequence[Any], Calendar], Preview]
 
 
 _KINDS = {
-    "players": _Kind(players.read_players, enter_players),
-    "cage": _Kind(cage.read_slips, enter_slips),
-    "hands": _Kind(hands.read_hands, enter_hands),
+    "players": _Kind(players.read_players, enter_players, preview_players),
+    "cage": _Kind(cage.read_slips, enter_slips, preview_slips),
+    "hands": _Kind(hands.read_hands, enter_hands, preview_hands),
 }
 # The part of the progress bar, in thousandths, that each stage fills.
 _READING, _CHECKING, _WRITING = range(200), range(200, 400), range(400, 1_000)
@@ -43,12 +47,20 @@ class NothingNew(Exception):
 
 
 class Run:
-    def __init__(self, kind: SheetKind, file: File, reading: Reading, progress: Progress) -> None:
-        self._kind, self._progress = kind, progress
-        read, self._enter = _KINDS[kind]
+    def __init__(
+        self,
+        kind: SheetKind,
+        file: File,
+        reading: Reading,
+        accepted: Container[str],
+        progress: Progress,
+    ) -> None:
+        self._kind, self._accepted, self._progress = kind, accepted, progress
+        read, self._enter, preview = _KINDS[kind]
         self._sheet = read_sheet(file, LAYOUTS[kind], reading, self._stage(_READING))
         self._entries = read(self._sheet, reading)
         self._sheet.rows.clear()
+        self._preview = preview(self._entries, reading.house.calendar)
         self._wrote = False
 
     def request(self) -> tuple[object, ...]:
@@ -80,17 +92,40 @@ class Run:
             done, summary = self._done(), self._summary
         else:
             done, summary = last.event, Summary.ending_at(books, last)
-        return summary.answer(done, last.position, False, self._sheet, *self._intake.warnings)
+        return self._answer(summary, done, last.position, dry_run=False)
 
     def unwritten(self, *, dry_run: bool) -> Imported:
-        notes = self._intake.warnings
-        return self._summary.answer(self._done(), None, dry_run, self._sheet, *notes)
+        return self._answer(self._summary, self._done(), None, dry_run=dry_run)
+
+    def _answer(
+        self, summary: Summary, done: SheetImported, position: int | None, *, dry_run: bool
+    ) -> Imported:
+        # A ref must give its first answer again, and names are no part of what a ref stands for.
+        preview = self._preview if dry_run or self._kind != "players" else None
+        return summary.answer(done, position, dry_run, self._sheet, preview, self._intake.warnings)
 
     def _pass(self, books: Books, stage: range) -> Entries:
         self._intake = Intake(books, self._sheet.faults)
         self._summary = Summary(books, books.head.position, books.today)
         yield from self._enter(self._intake, self._watched(self._stage(stage)))
         self._sheet.faults.refuse_if_any()
+        if self._intake.new_rows:
+            yield self._doubts(books)
+
+    def _doubts(self, books: Books) -> list[Draft]:
+        """Each is dated like the entry that it doubts, so that it is listed on that gaming day."""
+        new_rows, drafts = self._intake.new_rows, []
+        found = chain(self._sheet.doubts.about(new_rows), self._intake.doubts.about(new_rows))
+        events = [
+            SheetDoubted(kind=kind, row=row, detail=sentence, accepted=kind in self._accepted)
+            for kind, row, sentence in sorted(found, key=lambda doubt: doubt.row)
+        ]
+        check_accepted(books.house, events)
+        for event in events:
+            entry = new_rows.get(event.row) or next(iter(new_rows.values()))
+            paper = Paper(at=entry.at, number=entry.number) if entry else None
+            drafts.append(Draft(streams.IMPORTS, event, paper))
+        return drafts
 
     def _drafts(self, books: Books, stage: range) -> Iterator[Draft]:
         closed_through = books.closed_through

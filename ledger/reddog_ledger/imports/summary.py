@@ -11,9 +11,9 @@ from reddog_ledger.projections import cash
 from reddog_ledger.reports.cash import crossing
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.drafts import Draft
-from reddog_schemas.answers.imports import Imported
+from reddog_schemas.answers.imports import Imported, Preview
 from reddog_schemas.events import Event
-from reddog_schemas.events.house import SheetImported
+from reddog_schemas.events.house import SheetDoubted, SheetImported
 from reddog_schemas.record import Record
 
 _LONG_AGO = timedelta(days=90)
@@ -27,25 +27,37 @@ class Summary:
         self._sums = Counter[str]()
         self._cash = Counter[tuple[date, str, str]]()
         self.irregularities: list[str] = []
+        self._doubts: list[SheetDoubted] = []
 
     @classmethod
     def ending_at(cls, books: Books, last: Record) -> "Summary":
         """Of an import that is in the log."""
         start = last.position - 1
-        while books.record(start).paper:
+        while (record := books.record(start)).paper or record.event.type == "SheetDoubted":
             start -= 1
         summary = cls(books, start, last.day)
         for record in map(books.record, range(start + 1, last.position)):
-            summary._add(record.event, record.prior_day or record.day, bool(record.prior_day))
+            if record.event.type == "SheetDoubted":
+                summary._doubts.append(record.event)
+            else:
+                summary._add(record.event, record.prior_day or record.day, bool(record.prior_day))
         return summary
 
     def add(self, draft: Draft, closed_through: date) -> None:
-        if draft.paper:
+        if draft.event.type == "SheetDoubted":
+            self._doubts.append(draft.event)
+        elif draft.paper:
             day = self._books.house.calendar.day_of(draft.paper.at)
             self._add(draft.event, day, day <= closed_through)
 
     def answer(
-        self, done: SheetImported, position: int | None, dry_run: bool, sheet: Sheet, *notes: str
+        self,
+        done: SheetImported,
+        position: int | None,
+        dry_run: bool,
+        sheet: Sheet,
+        preview: Preview | None,
+        notes: list[str],
     ) -> Imported:
         irregular = (f"{detail}." for detail in self.irregularities)
         return Imported(
@@ -60,16 +72,18 @@ class Summary:
             buy_ins=self._sums["BoughtIn"],
             cash_outs=self._sums["CashedOut"],
             win=self._sums["win"],
-            irregularities=done.irregularities,
+            irregularities=done.irregularities + len(self._doubts),
             warnings=(
                 *sheet.warnings,
-                *(d.sentence for d in sheet.doubts.about(range(2**32))),
                 *notes,
                 *self._long_ago(),
+                *(doubt.detail for doubt in self._doubts),
                 *irregular,
                 *self._reportable(),
             ),
             unread_columns=tuple(sheet.unread_columns),
+            doubts=tuple(self._doubts),
+            preview=preview,
         )
 
     def _add(self, event: Event, day: date, late: bool) -> None:

@@ -135,6 +135,15 @@ def changes_after(db: Database, player: str, instant: datetime) -> list[Row]:
     return db.rows(sql, (player, to_micros(instant)))
 
 
+def unstaked_since(db: Database, player: str, instant: datetime) -> list[Row]:
+    """(position, amount) of what moved a bankroll outside a bet, in the order that it happened."""
+    return db.rows(
+        "SELECT position, amount FROM movements WHERE player = ? AND at >= ? AND staked = 0"
+        " ORDER BY at",
+        (player, to_micros(instant)),
+    )
+
+
 def movements(db: Database, player: str, first: date, last: date) -> list[Row]:
     """(position, amount), day by day and in the order of the log within a day."""
     return db.rows(

@@ -186,6 +186,11 @@ def of_days(db: Database, first: date, last: date) -> Iterator[HandRow]:
     return _where(db, "day BETWEEN ? AND ? ORDER BY day", str(first), str(last))
 
 
+def dealt_live(db: Database, day: date) -> Iterator[HandRow]:
+    """A day's hands that did not come from paper, and were not voided."""
+    return _where(db, "day = ? AND on_paper = 0 AND result != 'void'", str(day))
+
+
 def search(
     db: Database,
     *,

@@ -2,15 +2,20 @@
 them; in return they must come in an import, which lists what was irregular."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Refused
+from reddog_ledger.money import format_money
+from reddog_ledger.rules.house import House
 from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.refs import PAPER_REFS
-from reddog_schemas.events.house import SheetImported
+from reddog_schemas.events.cage import BoughtIn, CashedOut
+from reddog_schemas.events.hand import AntePlaced, Raised
+from reddog_schemas.events.house import SheetDoubted, SheetImported
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
@@ -18,7 +23,7 @@ if TYPE_CHECKING:
 
 _KIND_OF_ENTRY = {"BoughtIn": "cage", "CashedOut": "cage", "Settled": "hands"}
 _PLAY = ("HandOpened", "AntePlaced", "CardsDealt", "Raised", "ThirdCardDrawn", "Settled")
-_MAY_BE_PAPER = (*_KIND_OF_ENTRY, *_PLAY, "Irregularity")
+_MAY_BE_PAPER = (*_KIND_OF_ENTRY, *_PLAY, "Irregularity", "SheetDoubted")
 _CLOCK_MAY_STEP_BACK = timedelta(hours=1)
 """A sheet's times are held to the clock as it is read, which is a while before it is written."""
 
@@ -31,6 +36,8 @@ class PaperRun:
     moved: Counter[str] = field(default_factory=Counter)
     played: set[str] = field(default_factory=set)
     irregularities: Counter[tuple[str, str]] = field(default_factory=Counter)
+    doubts: set[str] = field(default_factory=set)
+    largest: int = 0
 
 
 def evolve(run: PaperRun | None, record: Record) -> PaperRun:
@@ -39,6 +46,10 @@ def evolve(run: PaperRun | None, record: Record) -> PaperRun:
         run.played.add(event.player)
     elif event.type == "Irregularity":
         run.irregularities[event.kind, event.player] += 1
+    elif event.type == "SheetDoubted":
+        run.doubts.add(event.kind)
+    if isinstance(event, BoughtIn | CashedOut | AntePlaced | Raised):
+        run.largest = max(run.largest, event.amount)
     if event.type in _KIND_OF_ENTRY:
         run.entries[_KIND_OF_ENTRY[event.type]] += 1
         for (book, player), gain in gains(postings(record)).items():
@@ -62,15 +73,36 @@ def check_mark(state: "State", record: Record) -> None:
 
 
 def check(state: "State", record: Record) -> None:
-    if (done := record.event).type == "SheetImported":
+    if record.event.type == "SheetDoubted":
+        check_accepted(state.house, [record.event])
+    elif (done := record.event).type == "SheetImported":
         run = state.paper_run or PaperRun()
         _check_totals(run, done)
+        if state.house.strict and is_large(state.house, run.largest) and "large" not in run.doubts:
+            cause = f"The import lists nothing as large for {format_money(run.largest)}."
+            raise Refused("unlisted_irregularity", cause)
         owing = (id for id, moved in run.moved.items() if moved < 0 and state.balance(id) < 0)
         barred = (id for id in run.played if state.player(id).excluded_on(record.day))
         for kind, players in ("overdraft", owing), ("excluded", barred):
             if unlisted := sorted(id for id in players if not run.irregularities[kind, id]):
                 cause = f"The import lists nothing as {kind} for {', '.join(unlisted[:10])}."
                 raise Refused("unlisted_irregularity", cause)
+
+
+def is_large(house: House, amount: int) -> bool:
+    return amount > house.large
+
+
+def check_accepted(house: House, doubts: Sequence[SheetDoubted]) -> None:
+    """Under strict controls, a sheet is posted only with each kind of doubt accepted."""
+    if house.strict and (waiting := [doubt for doubt in doubts if not doubt.accepted]):
+        flags = " ".join(f"--accept {kind}" for kind in sorted({doubt.kind for doubt in waiting}))
+        raise Refused(
+            "doubt_not_accepted",
+            "The sheet raises doubts, and the controls are strict.",
+            f"Put the sheet right or, if it is right as it stands, import it with {flags}.",
+            [doubt.detail for doubt in waiting],
+        )
 
 
 def _check_totals(run: PaperRun, done: SheetImported) -> None:

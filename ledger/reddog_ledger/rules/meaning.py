@@ -247,6 +247,9 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             return _moves_nothing(words, Duty.CLOSE_DAY, ROUTINE)
         case "Irregularity":
             return _moves_nothing(event.detail, Duty.IMPORT, event.kind)
+        case "SheetDoubted":
+            words = f"{event.detail}{f' Accepted as {event.kind}.' if event.accepted else ''}"
+            return _moves_nothing(words, Duty.IMPORT, "sheet doubt")
         case "SheetImported":
             words = f"Sheet of {event.kind} imported: {event.added} new, {event.skipped} known"
             return _moves_nothing(words, Duty.IMPORT, "sheet imported")

@@ -103,6 +103,6 @@ def belongs(event: Event, stream: str) -> bool:
             return stream == FINDINGS
         case "DayClosed":
             return stream == DAYS
-        case "Irregularity" | "SheetImported":
+        case "Irregularity" | "SheetDoubted" | "SheetImported":
             return stream == IMPORTS
     assert_never(event)

@@ -1,7 +1,28 @@
 """The answer to an import."""
 
-from reddog_schemas.base import Day, Money, Shape
-from reddog_schemas.events.house import SheetKind
+from reddog_schemas.base import Day, Money, Shape, Tender
+from reddog_schemas.events.house import SheetDoubted, SheetKind
+
+
+class SheetTotal(Shape):
+    day: Day
+    """The gaming day."""
+    type: str
+    """`buy-in` or `cash-out` for slips. `ante`, `raise` or `paid` for hands."""
+    tender: Tender | None
+    rows: int
+    amount: Money
+
+
+class Preview(Shape):
+    """The whole sheet as it was understood, with the entries that the ledger has already."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    """The first ten, as text."""
+    length: int
+    """How many rows are entries."""
+    totals: tuple[SheetTotal, ...]
 
 
 class Imported(Shape):
@@ -26,3 +47,7 @@ class Imported(Shape):
     """How many of the warnings are also listed among the exceptions."""
     warnings: tuple[str, ...]
     unread_columns: tuple[str, ...]
+    doubts: tuple[SheetDoubted, ...] = ()
+    """Each is also among the warnings and the irregularities."""
+    preview: Preview | None = None
+    """A sheet of players has one only in a dry run."""

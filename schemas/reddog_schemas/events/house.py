@@ -96,6 +96,19 @@ class Irregularity(Shape):
     hand: Text | None = None
 
 
+class SheetDoubted(Shape):
+    """Something on a sheet that may be wrong, and was posted as it stood."""
+
+    type: Literal["SheetDoubted"] = "SheetDoubted"
+    kind: Id
+    """As `--accept` names it. It is free text, so that a later kind needs no new format."""
+    row: Number
+    """The first row that it concerns."""
+    detail: Text
+    accepted: bool
+    """Whether the import was told to accept this kind, as strict controls demand."""
+
+
 SheetKind = Literal["players", "cage", "hands"]
 
 
@@ -117,5 +130,6 @@ HouseEvent = (
     | FindingAccepted
     | DayClosed
     | Irregularity
+    | SheetDoubted
     | SheetImported
 )

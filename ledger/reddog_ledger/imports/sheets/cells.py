@@ -52,7 +52,7 @@ class Cells:
         self.net = _remembered(amounts.signed)
         self.player = _remembered(partial(parse_id, what="player"))
         self.table = _remembered(partial(parse_id, what="table"))
-        self.card = _remembered(parse_card)
+        self.card = _remembered(lambda text: parse_card(unicodedata.normalize("NFKC", text)))
         self._unsigned = _remembered(amounts.unsigned)
         self._ones_and_zeros = sheet.column("raise") <= {"0", "1"}
 

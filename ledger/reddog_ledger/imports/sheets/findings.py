@@ -11,7 +11,7 @@ from reddog_ledger.text import printable, quoted
 
 NOTHING = ("", "-", "–", "—", "n/a", "none")
 _NEGATED = re.compile(r"\b(not|no|non|never|nicht|pas|не)[ -]$")
-_OF_A_PERSON = re.compile(r"name|\b(clerk|cashier|dealer|player|by|initials|staff|id|document)\b")
+OF_A_PERSON = re.compile(r"name|\b(clerk|cashier|dealer|player|by|initials|staff|id|document)\b")
 _DELETE = "Delete the row if it does not stand, or else clear that cell."
 _NAME_THE_TENDER = "Give the tender in a column headed tender: cash, check, card or wire."
 
@@ -55,7 +55,7 @@ def about_status(heading: str, text: str, of_money: bool) -> Finding | None:
         of_money and words.VALID_HEADING.fullmatch(heading.strip("?")) and words.NO.fullmatch(said)
     ):
         return Finding(f"{quoted(text)} marks the row as not valid.", _DELETE)
-    elif (word := cancelling_word(text)) and (said == word[0] or not _OF_A_PERSON.search(heading)):
+    elif (word := cancelling_word(text)) and (said == word[0] or not OF_A_PERSON.search(heading)):
         if is_status or _opens_with(word):
             return Finding(f"{quoted(text)} cancels the row.", _DELETE)
         return Finding(f"says '{word[0]}', and the row was read as if it stands.")
@@ -75,13 +75,15 @@ def _stands(said: str) -> bool:
 def about_currency(heading: str, text: str, currency: str) -> Finding | None:
     other = words.other_currency(text, currency)
     if words.CURRENCY_HEADING.fullmatch(heading.removesuffix(" code").strip(".")):
-        sure = not words.is_own_currency(text, currency)
+        # At a cage, Currency can also ask whether a slip was paid in notes.
+        is_answer = words.YES.fullmatch(folded(text)) or words.NO.fullmatch(folded(text))
+        sure = not (is_answer or words.is_own_currency(text, currency))
     else:
-        sure = bool(other and folded(other) == folded(text) and not _OF_A_PERSON.search(heading))
+        sure = bool(other and folded(other) == folded(text) and not OF_A_PERSON.search(heading))
     if sure:
         cause = f"The currency is {quoted(text)}, and this ledger is kept in {currency}."
         return Finding(cause, f"Write what the chips were worth in {currency}, and clear it.")
-    if other and not _OF_A_PERSON.search(heading):
+    if other and not OF_A_PERSON.search(heading):
         return Finding(f"says '{printable(other)}', and the amounts were read as {currency}.")
     return None
 
@@ -99,7 +101,7 @@ def about_tender(heading: str, text: str, stated: str) -> Finding | None:
                 return Finding("The row would count as cash.", _NAME_THE_TENDER)
             return Finding("is filled in, and the row was read as cash.")
         if (word := pattern.search(said)) and (
-            heading == "paid by" or not _OF_A_PERSON.search(heading)
+            heading == "paid by" or not OF_A_PERSON.search(heading)
         ):
             if unstated and word[0] == said:
                 return Finding(f"{quoted(text)} would count as cash.", _NAME_THE_TENDER)

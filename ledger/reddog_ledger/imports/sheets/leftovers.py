@@ -8,7 +8,7 @@ from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.findings import cancelling_word
 from reddog_ledger.imports.sheets.grid import Grid, Line, bad_sheet
 from reddog_ledger.imports.sheets.header import Header, is_another_sheet
-from reddog_ledger.imports.sheets.words import other_currency
+from reddog_ledger.imports.sheets.words import folded, other_currency
 from reddog_ledger.text import quoted
 
 _ROWS_OF_A_TAB = 1_000
@@ -61,16 +61,18 @@ class Leftovers:
         is_below = of_this_tab and line.number > self._header.row
         if (word := cancelling_word(note)) and (is_below or re.search("[0-9]", note)):
             words = f"says '{word[0]}', and every entry was read as if it stands"
-        elif (
-            of_this_tab
-            and not self._is_of_players
-            and (other := other_currency(note, self._currency))
-        ):
+        elif of_this_tab and (other := self._currency_in(note)):
             words = f"says '{other}', and the amounts were read as {self._currency}"
         else:
             return False
         self._doubts.add_for_all("remark", line.number, f"{where} {words}.")
         return True
+
+    def _currency_in(self, note: str) -> str | None:
+        """Another currency's code or sign, or its name as in `in euros` and not `Euro Casino`."""
+        other = None if self._is_of_players else other_currency(note, self._currency)
+        is_name = other and other.isalpha() and other.islower()
+        return None if is_name and not re.search(rf"(\bin |\(){other}", folded(note)) else other
 
     @property
     def _is_of_players(self) -> bool:

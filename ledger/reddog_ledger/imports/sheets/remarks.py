@@ -11,6 +11,7 @@ from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
 from reddog_ledger.imports.sheets.findings import (
     NOTHING,
+    OF_A_PERSON,
     Finding,
     about_currency,
     about_status,
@@ -25,6 +26,7 @@ from reddog_ledger.rules.house import House
 from reddog_ledger.text import quoted
 
 _HALF_DAY = re.compile(r"([ap])\.? ?m\.?")
+_HALF_DAY_HEADING = re.compile(r"[0-9]+|a\.?m\W*(or )?p\.?m\.?")
 _UTC = re.compile(r"(utc|gmt)(\+00?(:?00)?)?")
 _OWN_OFFSET = re.compile(r":[0-9]{2}.*([-+][0-9]{2}|[A-Z]{3}|Z)")
 _AMERICAN_ZONES = {"EST": "Eastern", "CST": "Central", "MST": "Mountain", "PST": "Pacific"}
@@ -88,11 +90,13 @@ class Remarks:
             or (re.match(r"[0-9]{1,2}([:h]| ?[ap]m)", said) and written_clock(text))
         ):
             self._clock_elsewhere = row, title
-        if _contradicts(said, written) and "shift" in heading:
-            yield Finding(f"says {said.upper()}, and the time was read without that.")
-        elif _contradicts(said, written):
-            cause = f"{quoted(text)} is not read with the time {quoted(written)}."
-            yield Finding(cause, "Write them in one cell, like 9:30 PM.")
+        if _contradicts(said, written) and not OF_A_PERSON.search(heading):
+            # Under any other heading, PM could be the name of a shift.
+            if _HALF_DAY_HEADING.fullmatch(heading):
+                cause = f"{quoted(text)} is not read with the time {quoted(written)}."
+                yield Finding(cause, "Write them in one cell, like 9:30 PM.")
+            else:
+                yield Finding(f"says {said.upper()}, and the time was read without that.")
         is_zone = words.ZONE_HEADING.search(heading) or _UTC.fullmatch(said)
         if is_zone and not (self._is_own_zone(said) or _OWN_OFFSET.search(written)):
             cause = f"The time would be read as {self._house.calendar.zone.key}'s."

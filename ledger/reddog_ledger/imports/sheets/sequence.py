@@ -58,7 +58,8 @@ def _check_steps(pairs: Iterable[tuple[Timed, Timed]], calendar: Calendar, doubt
             guess = "Is it past midnight, and so the next day?"
             if back <= ONE_DAY / 2:
                 guess = "Is it from a 12-hour clock, with AM or PM missing or wrong?"
-            doubts.add("order", entry.row, f"{step}. {guess} It was read as {at:%Y-%m-%d %H:%M}.")
+            read = f"It was read as {at:%Y-%m-%d %H:%M}; check the rows after it too."
+            doubts.add("order", entry.row, f"{step}. {guess} {read}")
 
 
 def _value(entry: Timed) -> int:

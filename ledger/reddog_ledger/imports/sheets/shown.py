@@ -40,7 +40,7 @@ class Shown:
         """The cells to read, or None if a fault was noted that leaves the row in question."""
         faults = len(self._faults)
         if line.hidden:
-            self._doubts.add("hidden", line.number, "It is hidden, and was read like the others.")
+            self._doubts.add("hidden", line.number, "Read like the other rows, though hidden.")
         self._check_marks(line, stored)
         for at, merge in line.merges.items():
             column = self._columns.get(at)

@@ -63,7 +63,7 @@ CURRENCY_HEADING = _any_of(
     "币种 幣種 货币 貨幣 通貨 통화",
 )
 HOUR_HEADING = _any_of("hours? hr clock time_of_day uhrzeit zeit heure hora ora tijd godzina время")
-ZONE_HEADING = _any_of("time_zone tz zeitzone fuseau~ (utc_)?offset")
+ZONE_HEADING = _any_of("time_zone tz zeitzone fuseau~ utc_offset")
 
 TENDERS: dict[Tender, re.Pattern[str]] = {
     "cash": _any_of(
