@@ -91,7 +91,7 @@ def check_page(
     records = [record for _, record in read_chain(page, head, checked.findings.append)]
     if not checked.findings:
         checked.blocks = tree.blocks_in(start, [line[-1] for line in page])
-    audited.first_uses = log.first_uses(db, {record.ref.key for record in records if record.ref})
+    audited.first_uses = _first_uses(db, records, checked.findings)
     state.move_to(start)
     opened: set[str] = set()
     for record in records:
@@ -112,6 +112,18 @@ def check_page(
 
 def check_end(db: Database, size: int) -> Iterator[Finding]:
     return _broken_rules(state_at(db, size), None)
+
+
+def _first_uses(db: Database, records: list[Record], findings: list[Finding]) -> dict[str, int]:
+    """JSON can spell a ref so that the log's index misses it, and it could then be used again."""
+    carried = [(record.ref.key, record) for record in records if record.ref]
+    uses = set(db.ref_uses({key for key, _ in carried}) if carried else ())
+    for key, record in carried:
+        if (key, record.position) not in uses:
+            message = f"Record {record.position} spells its ref so that the log's index misses it."
+            findings.append(finding("index_mismatch", message, record.position, record.stream))
+            uses.add((key, record.position))
+    return dict(sorted(uses, reverse=True))
 
 
 def _broken_rules(state: State, record: Record | None) -> Iterator[Finding]:

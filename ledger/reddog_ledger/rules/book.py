@@ -25,7 +25,7 @@ from reddog_ledger.rules import (
 )
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.state import State
-from reddog_ledger.text import reason_text
+from reddog_ledger.text import free_text
 from reddog_schemas.commands import Command
 from reddog_schemas.commands.cage import CageCommand
 from reddog_schemas.commands.dispute import DisputeCommand
@@ -37,6 +37,7 @@ from reddog_schemas.record import Record
 
 Rule = Callable[[State, Record], None]
 
+_FREE_TEXT = frozenset({"reason", "note", "claim", "cut"})
 _RULE_OF_STREAM: dict[str, Rule] = {
     "hand": hand.check,
     "bankroll": cage.check,
@@ -97,8 +98,9 @@ def check_finished(state: State, following: Record | None) -> Iterator[tuple[int
 
 def _check_subject(state: State, record: Record) -> None:
     order.check_stream(state, record)
-    if (reason := getattr(record.event, "reason", None)) is not None:
-        reason_text(reason)
+    for field in _FREE_TEXT.intersection(vars(record.event)):
+        if (text := getattr(record.event, field)) is not None:
+            free_text(text, field, required=field != "cut")
     _RULE_OF_STREAM[streams.kind(record.stream)](state, record)
 
 

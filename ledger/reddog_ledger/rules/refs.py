@@ -35,6 +35,8 @@ def first_use(state: "State", ref: Ref) -> Record | None:
 
 
 def check_unused(state: "State", record: Record) -> None:
+    if record.ref and not record.ref.key.startswith(PAPER_REFS):
+        free_text(record.ref.key, "ref", limit=MAX_REF, required=True)
     if record.ref and (first := _first_with(state, record.ref.key)):
         raise _reused(record.ref, first)
 

@@ -1,0 +1,367 @@
+"""One forged log for each rule.
+
+To add one, name it, and give the finding's code and the records: `forged(CODE, RECORD, ...)`.
+`forging.py` describes the sound ledger that they are appended to.
+"""
+
+from typing import NamedTuple
+
+from reddog_ledger.game.shuffle import commitment_to
+from reddog_schemas.events import cage, dispute, hand, house, people, table
+from reddog_schemas.events.table import Count
+from reddog_schemas.settings import Controls, Rules, Thresholds
+from tests.rules.forging import (
+    BETTING,
+    BUY_IN,
+    CLOSED,
+    DAY,
+    NOW,
+    SEEDED,
+    T1,
+    TIP,
+    TODAY,
+    rec,
+)
+
+
+class Forgery(NamedTuple):
+    code: str
+    records: tuple
+    before_last: int
+    staffed: bool
+
+
+def forged(code, *records, before_last=0, staffed=False):
+    """The finding is at the last record, or this many before it. An event is a usual record."""
+    whole = tuple(each if isinstance(each, dict) else rec(each) for each in records)
+    return Forgery(code, whole, before_last, staffed)
+
+
+def unauthorised(event, stream=None, **envelope):
+    return forged("not_authorised", rec(event, stream, **envelope), staffed=True)
+
+
+HASH, SEED, PHYSICAL, TRAY = "0" * 64, bytes(32), Rules(cards="physical"), Count(amount=100_00)
+PAPER = {"paper": {"at": NOW, "number": "7"}}
+SLIP = PAPER | {"ref": {"key": "paper:slip/7", "digest": HASH}}
+USED_REF = {"key": "slip 1", "digest": HASH}
+
+
+def buys(player="ann", amount=5_00, **at):
+    return cage.BoughtIn(player=player, amount=amount, tender="cash", **at)
+
+
+def cashes(player="ann", amount=5_00):
+    return cage.CashedOut(player=player, amount=amount, tender="cash")
+
+
+def pays(amount=5_00, reason="goodwill"):
+    return cage.Adjusted(player="ann", amount=amount, reason=reason)
+
+
+def reverses(position, original):
+    return cage.Reversed(position=position, original=original, reason="wrong")
+
+
+def opens(id, rules=T1, period=T1, commitment=None, **envelope):
+    opened = hand.HandOpened(rules=rules, period=period, commitment=commitment)
+    return rec(opened, f"hand/{id}", **envelope)
+
+
+def antes(id, player="ann", amount=5_00, **envelope):
+    return rec(hand.AntePlaced(player=player, amount=amount), f"hand/{id}", **envelope)
+
+
+def deals(id, cards, cut=None, **envelope):
+    return rec(hand.CardsDealt(cards=tuple(cards.split()), cut=cut), f"hand/{id}", **envelope)
+
+
+def raises(id, player, amount):
+    return rec(hand.Raised(player=player, amount=amount), f"hand/{id}")
+
+
+def seat(player="ann", net=0):
+    return hand.Payout(player=player, ante=5_00, raised=0, net=net)
+
+
+def voids_seeded(seed):
+    voided = hand.HandVoided(was_settled=False, before=(seat(),), reason="x", seed=seed.hex())
+    return rec(voided, "hand/T2-1")
+
+
+def opens_table(id="T9", rules=PHYSICAL, day=TODAY, tray=None):
+    return table.TableOpened(table=id, rules=rules, day=day, tray=tray)
+
+
+def counts(id="T1", period=T1, day=TODAY):
+    return table.TrayCounted(table=id, period=period, day=day, tray=TRAY)
+
+
+def fills(slip=1, period=T1, count=TRAY):
+    return table.SlipEntered(kind="fill", slip=slip, table="T1", period=period, count=count)
+
+
+def claims(id="D3", **changes):
+    usual = {"hand": "T1-1", "player": "ann", "amount": 5_00, "claim": "x", "needs_notice": False}
+    opened = dispute.DisputeOpened(replay_ok=True, verdict="x", **usual | changes)
+    return rec(opened, f"dispute/{id}")
+
+
+def rules_on(id, ruling, remedy=None):
+    return rec(dispute.DisputeResolved(ruling=ruling, reason="x", remedy=remedy), f"dispute/{id}")
+
+
+def closes(day, reason="x", at=NOW + 2 * DAY):
+    return rec(house.DayClosed(day=day, totals={}, reason=reason), at=at, day=day)
+
+
+def imported(kind="cage", added=1):
+    return house.SheetImported(kind=kind, added=added, skipped=0, irregularities=0)
+
+
+def accepts(position):
+    return house.FindingAccepted(position=position, digest=HASH, findings={"x": "x"}, reason="x")
+
+
+def changes(staff, role, active=True):
+    return people.StaffChanged(staff=staff, role=role, active=active)
+
+
+SEEDED_HAND = opens("T2-1", SEEDED, SEEDED, commitment_to(SEED)), antes("T2-1")
+THIRD_CARD = rec(hand.ThirdCardDrawn(card="Kd"), "hand/T5-1")
+OVERPAID = hand.Settled(
+    cards=("5h", "9c", "Kd"), outcome="loss", seats=(seat(net=10_00), seat("bo", -5_00))
+)
+NOBODY_CORRECTED_IN = hand.HandCorrected(
+    cards=("5h", "9c", "Kd"),
+    outcome="loss",
+    seats=(seat(net=-5_00), seat("zed", -5_00)),
+    before=(seat(net=-5_00),),
+    reason="x",
+)
+OPENING = house.LedgerOpened(
+    format=1,
+    origin="x",
+    timezone="UTC",
+    day_starts=NOW.time(),
+    currency="USD",
+    public_key="x",
+    thresholds=Thresholds(),
+)
+STRICT = house.ControlsChanged(controls=Controls(strict=True))
+NEW_KEY = house.SigningKeyReplaced(public_key="x", reason="lost")
+
+FUNDS = {
+    "cashing out 8,900 that was never there": forged(
+        "insufficient_bankroll", cashes(amount=9_000_00)
+    ),
+    "an excluded player buys in": forged("player_excluded", buys("xi")),
+    "an unknown player buys in": forged("unknown_player", buys("zed")),
+    "an unknown player is paid": forged("unknown_player", cashes("zed")),
+    "a second spelling of a player": forged("bad_id", buys("ANN")),
+    "a buy-in of nothing": forged("bad_amount", buys(amount=0)),
+    "an adjustment of nothing": forged("bad_amount", pays(0)),
+    "a buy-in at a closed table": forged("table_closed", buys(table="T3", period=CLOSED)),
+    "a buy-in put to another period": forged("wrong_period", buys(table="T1", period=SEEDED)),
+    "a tip beyond the bankroll": forged(
+        "insufficient_bankroll", cage.Tipped(player="bo", amount=1_00, table="T1")
+    ),
+    "a debtor bets": forged("player_owes", pays(-200_00), opens("T1-2"), antes("T1-2")),
+    "a second reversal": forged(
+        "already_reversed", reverses(TIP, cage.Tipped(player="ann", amount=1_00, table="T1"))
+    ),
+    "a reversal of another amount": forged("wrong_reversal", reverses(BUY_IN, buys())),
+}
+HANDS = {
+    "an excluded player antes": forged("player_excluded", antes("T4-1", "xi")),
+    "an ante beyond the bankroll": forged("insufficient_bankroll", antes("T4-1", "bo")),
+    "a raise beyond the bankroll": forged("insufficient_bankroll", raises("T5-1", "bo", 5_00)),
+    "an ante below the minimum": forged("hand_differs", opens("T1-2"), antes("T1-2", amount=1_00)),
+    "an ante in no chips": forged("hand_differs", opens("T1-2"), antes("T1-2", amount=5_01)),
+    "an ante after the deal": forged("hand_differs", antes("T5-1")),
+    "a raise above the ante": forged("hand_differs", raises("T5-1", "ann", 10_00)),
+    "one card twice from one deck": forged("hand_differs", deals("T4-1", "5h 5h")),
+    "a losing hand is paid": forged("hand_differs", THIRD_CARD, rec(OVERPAID, "hand/T5-1")),
+    "a third card and no settlement": forged("hand_differs", THIRD_CARD),
+    "a correction seats a stranger": forged(
+        "unknown_player", rec(NOBODY_CORRECTED_IN, "hand/T1-1")
+    ),
+    "a hand skips a number": forged("stream_gap", opens("T1-3"), antes("T1-3"), before_last=1),
+    "a hand names other rules": forged(
+        "wrong_rules", opens("T1-2", rules=BETTING), antes("T1-2"), before_last=1
+    ),
+    "two hands open at one table": forged(
+        "live_stake", opens("T4-2", BETTING, BETTING), antes("T4-2"), before_last=1
+    ),
+    "a seeded hand commits to nothing": forged(
+        "bad_commitment", opens("T2-1", SEEDED, SEEDED), antes("T2-1"), before_last=1
+    ),
+    "another seed is revealed": forged("bad_commitment", *SEEDED_HAND, voids_seeded(b"x" * 32)),
+    "a hand is voided twice": forged(
+        "hand_differs", *SEEDED_HAND, voids_seeded(SEED), voids_seeded(SEED)
+    ),
+    "cards that the seed does not give": forged(
+        "hand_differs", *SEEDED_HAND, deals("T2-1", "2c 9d", ""), voids_seeded(SEED)
+    ),
+    "a cut with a control character": forged(
+        "control_character", *SEEDED_HAND, deals("T2-1", "2c 9d", "\x1b[2J")
+    ),
+}
+TABLES = {
+    "an open table is opened": forged("table_open", opens_table("T1")),
+    "a minimum above the maximum": forged("bad_setting", opens_table(rules=Rules(max_ante=1_00))),
+    "a minimum in no chips": forged("bad_setting", opens_table(rules=Rules(min_ante=5_01))),
+    "stacks that do not add up": forged(
+        "bad_count", opens_table(tray=Count(amount=1, stacks=((5_00, 1),)))
+    ),
+    "a chip that the table lacks": forged(
+        "bad_count", fills(count=Count(amount=3_00, stacks=((3_00, 1),)))
+    ),
+    "rules changed to the same": forged(
+        "no_change", table.RulesChanged(table="T1", rules=PHYSICAL)
+    ),
+    "rules changed under a stake": forged(
+        "live_stake", table.RulesChanged(table="T4", rules=Rules())
+    ),
+    "rules changed by a close": forged(
+        "wrong_rules", table.TableClosed(table="T1", rules=Rules(), period=T1)
+    ),
+    "one player in two seats": forged(
+        "bad_seats", table.SeatsChanged(table="T1", seats=("ann", "ann"))
+    ),
+    "a count under a stake": forged("live_stake", counts("T4", BETTING)),
+    "a period on a closed day": forged("day_closed", counts(day=TODAY - DAY)),
+    "a period next week": forged("wrong_day", counts(day=TODAY + 7 * DAY)),
+    "a recount of what is no count": forged(
+        "not_a_count", table.TrayRecounted(table="T1", position=BUY_IN, tray=TRAY, reason="x")
+    ),
+    "a fill in another table's period": forged("not_a_count", fills(period=SEEDED)),
+    "a slip out of its series": forged("stream_gap", fills(slip=2)),
+}
+PEOPLE = {
+    "a player is added twice": forged("already_exists", people.PlayerAdded(player="Ann")),
+    "an exclusion is cut short": forged(
+        "exclusion_too_short", people.PlayerExcluded(player="xi", reason="x", until=TODAY)
+    ),
+    "reinstating one who may play": forged(
+        "no_change", people.PlayerReinstated(player="ann", reason="x")
+    ),
+    "a dealer promotes themself": unauthorised(changes("dee", "manager"), by="dee"),
+    "a cashier deals": forged("not_authorised", deals("T4-1", "5h 9c", by="cal"), staffed=True),
+    "nobody signed in": unauthorised(buys(), by="cal", verified=None),
+    "a stranger signs": unauthorised(buys(), by="zed", verified=True),
+    "disabled staff sign": unauthorised(buys(), by="old"),
+    "nobody approved": unauthorised(pays(), by="cal"),
+    "a dealer approves": unauthorised(pays(), by="cal", approver="dee"),
+    "a supervisor approves themself": unauthorised(pays(), by="sue", approver="sue"),
+    "an auditor pays with no dispute": unauthorised(pays(), by="aud", approver="sue"),
+    "a PIN is changed by another": unauthorised(
+        people.PinSet(staff="mia", how="changed"), by="dee"
+    ),
+    "a lock-out is ended by another": unauthorised(people.SignedIn(staff="mia"), by="dee"),
+    "a PIN before there were any": forged("not_authorised", rec(buys(), verified=True)),
+    "a dealer's PIN is recovered": forged(
+        "not_permitted", people.PinSet(staff="dee", how="recovered"), staffed=True
+    ),
+    "the first manager leaves controls off": forged(
+        "not_authorised", people.StaffAdded(staff="mia", role="manager")
+    ),
+    "the first of the staff is a dealer": forged(
+        "last_manager", people.StaffAdded(staff="dee", role="dealer")
+    ),
+    "staff are added twice": forged(
+        "already_exists",
+        rec(people.StaffAdded(staff="dee", role="manager"), by="mia"),
+        staffed=True,
+    ),
+    "staff are changed to the same": forged(
+        "no_change", rec(changes("dee", "dealer"), by="mia"), staffed=True
+    ),
+    "the last manager steps down": forged(
+        "last_manager", rec(changes("mia", "dealer"), by="mia"), staffed=True
+    ),
+}
+DISPUTES = {
+    "a dispute skips a number": forged("stream_gap", claims("D9")),
+    "a dispute over no hand": forged("unknown_hand", claims(hand="T1-9")),
+    "an empty claim": forged("empty_text", claims(claim=" ")),
+    "a large claim needs no notice": forged("wrong_notice", claims(amount=900_00)),
+    "an empty note": forged("empty_text", rec(dispute.DisputeNoted(note=""), "dispute/D2")),
+    "a notice from the future": forged(
+        "in_the_future", rec(dispute.RegulatorNotified(at=NOW + DAY), "dispute/D2")
+    ),
+    "a notice from before the hand": forged(
+        "wrong_day", rec(dispute.RegulatorNotified(at=NOW - DAY), "dispute/D2")
+    ),
+    "a second ruling": forged("already_resolved", rules_on("D1", "denied")),
+    "upheld with no remedy": forged("wrong_remedy", rules_on("D2", "upheld")),
+    "a buy-in as the remedy": forged("wrong_remedy", rules_on("D2", "upheld", BUY_IN)),
+}
+HOUSE = {
+    "a second opening": forged("already_exists", OPENING),
+    "the format is lowered": forged("no_change", house.FormatRaised(format=1)),
+    "the same thresholds": forged("no_change", house.ThresholdsChanged(thresholds=Thresholds())),
+    "the same controls": forged("no_change", house.ControlsChanged(controls=Controls())),
+    "controls with no manager": forged("out_of_turn", house.ControlsTurnedOn()),
+    "a signing key comes back": forged("key_in_place", NEW_KEY, NEW_KEY),
+    "a finding is accepted in advance": forged("unknown_record", accepts(999)),
+    "a manager accepts a finding alone": unauthorised(accepts(1), by="mia"),
+    "a record on a closed day": forged("closed_day_changed", rec(buys(), day=TODAY - DAY)),
+    "a record on another day": forged("wrong_day", rec(buys(), day=TODAY + DAY)),
+    "a day is closed twice": forged("day_closed", closes(TODAY - DAY)),
+    "tomorrow is closed": forged("in_the_future", closes(TODAY + DAY, at=NOW)),
+    "a day is closed out of order": forged("wrong_day", closes(TODAY + DAY)),
+    "today is closed under open tables": forged("day_not_over", closes(TODAY, at=NOW)),
+    "open hands go unexplained": forged("items_outstanding", closes(TODAY, reason=None)),
+}
+RECORDS = {
+    "a ref is used twice": forged("ref_reused", rec(buys(), ref=USED_REF)),
+    "a ref is used twice, in JSON's escapes": forged(
+        "ref_reused", rec(buys(), ref=USED_REF, respell=lambda s: s.replace("slip", r"\u0073lip"))
+    ),
+    "a ref hides from the index by an escape": forged(
+        "index_mismatch",
+        rec(buys(), ref=USED_REF | {"key": "b"}, respell=lambda s: s.replace("ref", r"r\u0065f")),
+    ),
+    "a ref hides from the index behind another": forged(
+        "index_mismatch",
+        rec(buys(), ref=USED_REF | {"key": "b"}, respell=lambda s: '{"ref":null,' + s[1:]),
+    ),
+    "an empty ref": forged("empty_text", rec(buys(), ref=USED_REF | {"key": " "})),
+    "an empty reason": forged("empty_text", pays(reason=" ")),
+    "a buy-in in another's stream": forged("wrong_stream", rec(buys(), "bankroll/bo")),
+    "a stream skips a version": forged("stream_gap", rec(buys(), version=9)),
+}
+IMPORTS = {
+    "an overdraft under the key `paper`": forged("not_imported", rec(cashes("bo"), **PAPER)),
+    "a whole slip outside any import": forged("not_imported", rec(cashes("bo"), **SLIP)),
+    "a sheet's ref on a live entry": forged("not_imported", rec(buys(), ref=SLIP["ref"])),
+    "an adjustment on paper": forged(
+        "not_imported", rec(pays(), **PAPER), imported(added=0), before_last=1
+    ),
+    "a slip from tomorrow": forged(
+        "in_the_future",
+        rec(buys(), **SLIP | {"paper": {"at": NOW + DAY, "number": "7"}}),
+        imported(),
+        before_last=1,
+    ),
+    "an import miscounts its slips": forged("not_imported", rec(buys(), **SLIP), imported(added=2)),
+    "an import hides an overdraft": forged(
+        "unlisted_irregularity", rec(cashes("bo"), **SLIP), imported()
+    ),
+    "an import hides an excluded player": forged(
+        "unlisted_irregularity", rec(buys("xi"), **SLIP), imported()
+    ),
+    "a strict import hides a large amount": forged(
+        "unlisted_irregularity", STRICT, rec(buys(amount=30_000_00), **SLIP), imported()
+    ),
+    "a strict import passes over a doubt": forged(
+        "doubt_not_accepted",
+        STRICT,
+        rec(house.SheetDoubted(kind="large", row=2, detail="x", accepted=False), **PAPER),
+    ),
+    "a paper hand at a seeded table": forged(
+        "wrong_cards", opens("T2-1", SEEDED, SEEDED, HASH, **PAPER)
+    ),
+}
+FORGERIES = FUNDS | HANDS | TABLES | PEOPLE | DISPUTES | HOUSE | RECORDS | IMPORTS
