@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reddog_schemas.events.house import FORMAT
 
-UPGRADE = "Upgrade reddog-ledger."
+UPGRADE = "Upgrade reddog, from the source that you installed it from."
 
 
 class NextStep(NamedTuple):

@@ -99,5 +99,5 @@ def test_without_the_extra_the_message_says_how_to_install_it(location, monkeypa
     for name in [name for name in sys.modules if name.startswith("reddog_ledger.store.postgres")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with refused("missing_extra", r"pip install 'reddog-ledger\[postgres\]'"):
+    with refused("missing_extra", r"pip install '\.\[postgres\]'"):
         Ledger.open(location)

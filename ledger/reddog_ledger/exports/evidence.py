@@ -7,7 +7,7 @@ import re
 from pydantic import ValidationError
 
 from reddog_ledger.audit.exhibits import repeated_key
-from reddog_ledger.errors import BadInput
+from reddog_ledger.errors import UPGRADE, BadInput
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import decode_text, read_bytes
 from reddog_ledger.proof.checkpoint import parse_checkpoint
@@ -37,7 +37,7 @@ def read_evidence(file: File) -> tuple[Evidence, bool]:
     except ValidationError as error:
         if newer := re.search(r'"format": ?"(reddog-evidence/(?!1")[0-9]{1,9})"', text):
             cause = f"{file} is in the format {newer[1]}, which this version does not read."
-            raise BadInput("newer_format", cause, "Upgrade reddog-ledger.") from None
+            raise BadInput("newer_format", cause, UPGRADE) from None
         raise _malformed(file, first_fault(error)) from None
     if key := repeated_key(text):
         raise _malformed(file, f"it has the key {quoted(key)} twice")

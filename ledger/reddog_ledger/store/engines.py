@@ -84,7 +84,7 @@ def _server(location: Location) -> "Server | None":
             raise Unusable(
                 "missing_extra",
                 "PostgreSQL needs psycopg, which is not installed or cannot be loaded.",
-                "Install it: pip install 'reddog-ledger[postgres]'",
+                "In a clone of reddog's source, run: pip install '.[postgres]'",
             ) from None
         return Server(text)
     if _MEANT_FOR_A_SERVER.search(text):
