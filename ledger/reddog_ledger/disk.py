@@ -1,7 +1,9 @@
 """Files that appear whole or not at all."""
 
 import errno
+import fcntl
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,13 +16,15 @@ _ABANDONED_AFTER = 24 * 60 * 60
 def partial_file(target: Path, mode: int = 0o666) -> Iterator[Path]:
     """An empty file beside the target. It is removed at the end, unless it was moved."""
     partial = target.parent / f".{target.name[:50]}.reddog-{os.urandom(4).hex()}.partial"
+    process = os.getpid()
     try:
         partial.touch(mode, exist_ok=False)
         _clear_abandoned(partial)
         yield partial
     finally:
         with suppress(OSError):  # it must not hide why the work failed
-            partial.unlink()
+            if os.getpid() == process:  # a forked child that exits must leave its parent's file
+                partial.unlink()
 
 
 def _clear_abandoned(fresh: Path) -> None:
@@ -50,9 +54,35 @@ def place_over(partial: Path, target: Path) -> None:
     _sync(target.parent)
 
 
+def share_like(model: Path, file: Path) -> None:
+    """Give a file of ours the model's permissions, group and owner, as far as this account may."""
+    with suppress(OSError):
+        wanted, found = model.stat(), file.lstat()
+        if found.st_uid == os.geteuid() and stat.S_ISREG(found.st_mode) and found.st_nlink == 1:
+            if (found.st_mode ^ wanted.st_mode) & 0o666:
+                file.chmod(wanted.st_mode & 0o666)
+            if (found.st_uid, found.st_gid) != (wanted.st_uid, wanted.st_gid):
+                owner = wanted.st_uid if os.geteuid() == 0 else -1
+                os.chown(file, owner, wanted.st_gid, follow_symlinks=False)
+
+
 def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        if not _sync_fully(descriptor):
+            os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _sync_fully(descriptor: int) -> bool:
+    """On macOS, `fsync` stops at the drive's cache. False where there is nothing stronger."""
+    if (full_sync := getattr(fcntl, "F_FULLFSYNC", None)) is None:
+        return False
+    try:
+        fcntl.fcntl(descriptor, full_sync)
+    except OSError as error:
+        if error.errno not in (errno.ENOTSUP, errno.EINVAL, errno.ENOTTY):
+            raise
+        return False
+    return True

@@ -12,6 +12,7 @@ from reddog_ledger import write
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput
 from reddog_ledger.files.output import File
+from reddog_ledger.guard import Guard, guarded
 from reddog_ledger.money import parse_amount
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections.opening import open_current
@@ -107,8 +108,9 @@ class Correction:
         self.cards = list(self._play.cards)
 
 
+@guarded
 class Ledger:
-    """One open ledger, for one thread. Amounts are integers of cents.
+    """One open ledger. Threads that share it take turns. Amounts are integers of cents.
 
     A method that writes does all of its work or none. Given the same `ref` and arguments again, it
     writes nothing and gives its first answer. Every refusal is a `LedgerError`.
@@ -118,6 +120,7 @@ class Ledger:
 
     def __init__(self, db: Database, by: str | None = None, pin: str | None = None) -> None:
         self._db, self._books = db, Books(db)
+        self._guard = Guard(db)
         self._session, self._reading = Session(self._books, by, pin), self._books.reading
 
     @classmethod
@@ -161,7 +164,7 @@ class Ledger:
 
     def close(self) -> None:
         """Let go of the database. A `with` block does this by itself."""
-        self._db.close()
+        self._guard.close()
 
     def __enter__(self) -> Self:
         return self

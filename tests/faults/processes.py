@@ -1,7 +1,4 @@
-"""Children that are forked, and so start with everything imported.
-
-Fork only while this process has no ledger open: a child would believe that it held its locks.
-"""
+"""Children that are forked, and so start with everything imported."""
 
 import ctypes
 import multiprocessing
@@ -41,6 +38,18 @@ def in_a_child(function):
         result, failure = pipe.recv()
     assert not failure, failure
     return result
+
+
+def as_account(user, function, groups=()):
+    """What the function gives under these ids, which need no account. Only root can do this."""
+
+    def work():
+        os.setgroups(groups)
+        os.setgid(user)
+        os.setuid(user)
+        return function()
+
+    return in_a_child(work)
 
 
 def obey_permissions():

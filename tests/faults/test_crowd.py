@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger import Ledger, Refused
+from reddog_ledger import Ledger, Refused, forks
 from reddog_ledger.store import lock
 from reddog_ledger.store.engines import open_database
 from tests.faults.crowd import crowd
@@ -73,14 +73,14 @@ def test_writers_are_served_in_the_order_in_which_they_came(tmp_path):
     def write(name):
         held = lock.acquire(file)
         served.append(name)
-        os.close(held)
+        forks.close(held)
 
     held = lock.acquire(file)
     waiters = [threading.Thread(target=write, args=(name,)) for name in range(4)]
     for queued, waiter in enumerate(waiters, 1):
         waiter.start()
         wait_for_waiters(file, queued)
-    os.close(held)
+    forks.close(held)
     write("again")
     for waiter in waiters:
         waiter.join()
@@ -99,12 +99,12 @@ def test_a_writer_that_is_stopped_in_the_queue_is_passed_over(tmp_path, monkeypa
         wait_for_waiters(tmp_path / "lock", 1)
         os.kill(waiter.pid, signal.SIGSTOP)
         os.waitpid(waiter.pid, os.WUNTRACED)
-        os.close(held)
+        forks.close(held)
         monkeypatch.setattr(lock, "PATIENCE", 0.2)
         held = lock.acquire(tmp_path / "lock")
         with refused("ledger_busy"):
             lock.acquire(tmp_path / "lock")
-        os.close(held)
+        forks.close(held)
 
 
 def test_a_lock_file_of_another_account_still_keeps_writers_apart(tmp_path):

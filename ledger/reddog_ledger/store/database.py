@@ -159,6 +159,11 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
+def called_back() -> Unusable:
+    cause = "The ledger was called from inside one of its own transactions."
+    return Unusable("ledger_busy", cause, "In a progress callback, use another Ledger.")
+
+
 def owner_must_rebuild(db: Database) -> Unusable:
     return Unusable(
         "rebuild_needed",

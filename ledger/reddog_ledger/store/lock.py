@@ -10,23 +10,36 @@ and waits for the last one locked before that. Locks end with their process, and
 
 import fcntl
 import os
-import struct
-import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from reddog_ledger import forks
+from reddog_ledger.disk import share_like
 from reddog_ledger.errors import Unusable
+from reddog_ledger.store import byte_locks
 
 PATIENCE = 8.0
 """Seconds that a writer waits its turn."""
 
-_STRUCT_FLOCK = struct.Struct("hhqqi0q")
+
+@contextmanager
+def held(path: Path, ledger: Path) -> Iterator[None]:
+    """Hold the lock. A new lock file is opened to whoever may use the ledger."""
+    is_new = not path.exists()
+    descriptor = acquire(path)
+    try:
+        if is_new:
+            share_like(ledger, path)
+        yield
+    finally:
+        forks.close(descriptor)
 
 
 def acquire(path: Path) -> int:
-    """A descriptor that holds the lock until it is closed, or its process dies."""
+    """A descriptor that holds the lock until `forks.close`, or its process dies."""
     descriptor = _open(path)
     try:
         ahead = _join_queue(descriptor)
@@ -36,7 +49,7 @@ def acquire(path: Path) -> int:
             if not _try_lock(descriptor):
                 raise busy()
     except BaseException:
-        os.close(descriptor)
+        forks.close(descriptor)
         raise
     return descriptor
 
@@ -51,12 +64,12 @@ def busy() -> Unusable:
 
 def _open(path: Path) -> int:
     try:
-        return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        return forks.open_private(path, os.O_RDWR | os.O_CREAT, 0o666)
     except PermissionError:
         if not path.exists():
             raise
         # Another account made it. That keeps us out of the queue, but not from the lock.
-        return os.open(path, os.O_RDONLY)
+        return forks.open_private(path, os.O_RDONLY)
 
 
 def _try_lock(descriptor: int) -> bool:
@@ -70,38 +83,31 @@ def _try_lock(descriptor: int) -> bool:
 def _join_queue(descriptor: int) -> int | None:
     """Take a place, and give that of the writer just ahead, if there is one."""
     ahead = None
-    # Only Linux has byte locks that belong to a descriptor. Elsewhere there is `flock` alone.
-    if sys.platform == "linux":
-        arrival = time.clock_gettime_ns(time.CLOCK_MONOTONIC)
-        # Whoever came before this and is still here is stuck, and not worth queueing behind.
-        start = max(0, arrival - int(PATIENCE * 1e9))
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, _span(arrival, 1))
-            while start < arrival:
-                found = fcntl.fcntl(descriptor, fcntl.F_OFD_GETLK, _span(start, arrival - start))
-                kind, _, offset, length, _ = _STRUCT_FLOCK.unpack(found)
-                if kind == fcntl.F_UNLCK:
-                    break
-                ahead, start = offset, offset + (length or arrival)
+    arrival = time.clock_gettime_ns(time.CLOCK_MONOTONIC)
+    # Whoever came before this and is still here is stuck, and not worth queueing behind.
+    start = max(0, arrival - int(PATIENCE * 1e9))
+    with suppress(OSError):  # without byte locks there is no queue, and `flock` alone decides
+        byte_locks.take(descriptor, arrival)
+        while start < arrival:
+            if not (found := byte_locks.held_by_another(descriptor, start, arrival - start)):
+                break
+            ahead, length = found
+            start = ahead + (length or arrival)
     return ahead
 
 
 def _wait(descriptor: int, ahead: int | None) -> None:
     # A blocking lock cannot time out, so a thread waits on a duplicate. If we give up, the
     # duplicate is the last one open, and closing it passes the turn straight on.
-    duplicate, done = os.dup(descriptor), threading.Event()
+    duplicate, done = forks.duplicate(descriptor), threading.Event()
 
     def wait() -> None:
         with suppress(OSError):  # the caller meets it again, where it can be reported
-            if ahead is not None and sys.platform == "linux":
-                fcntl.fcntl(duplicate, fcntl.F_OFD_SETLKW, _span(ahead, 1))
+            if ahead is not None:
+                byte_locks.take(duplicate, ahead, wait=True)
             fcntl.flock(duplicate, fcntl.LOCK_EX)
-        os.close(duplicate)
+        forks.close(duplicate)
         done.set()
 
     threading.Thread(target=wait, daemon=True).start()
     done.wait(PATIENCE)
-
-
-def _span(start: int, length: int) -> bytes:
-    return _STRUCT_FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, start, length, 0)

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
+from reddog_ledger.store.sqlite_connection import FileLink, Link, connect
 from reddog_ledger.store.sqlite_faults import explained
 from reddog_ledger.store.sqlite_spares import SQLiteSpares
 
@@ -40,29 +41,19 @@ _REF_USES = (
     f"SELECT {_REF}, position FROM events"
     f" WHERE {_REF} IS NOT NULL AND {_REF} IN (SELECT +value FROM json_each(?))"
 )
-_SETTINGS = (
-    "synchronous = FULL",  # in WAL mode, nothing less survives a power cut
-    "fullfsync = ON",  # nor, on macOS, does a plain fsync
-    "wal_autocheckpoint = 3000",  # play dirties the same pages again, so it pays to wait
-    f"journal_size_limit = {16 << 20}",
-    "secure_delete = ON",  # an erased name must leave no trace in a free page
-)
 _AT_ONCE = 25
 _LINES = "SELECT position, stream, version, CAST(body AS BLOB), hash FROM events WHERE "
 
 
 class SQLite:
-    def __init__(self, path: Path, connection: sqlite3.Connection, *, shared: bool = False) -> None:
-        """`shared` says that other processes can open the file at `path`."""
+    def __init__(self, path: Path, link: Link) -> None:
         self.name = str(path)
         self.key_stem = path.resolve()
-        self.connection = connection
-        self._shared = shared
-        self._lock_file = Path(f"{self.key_stem}.lock") if shared else None
+        self._link = link
 
-    def forbid_writes(self) -> None:
-        self.connection.execute("PRAGMA query_only = ON")
-        self._lock_file = None
+    @property
+    def connection(self) -> sqlite3.Connection:
+        return self._link.connection
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         return self.connection.execute(sql, values).fetchall()
@@ -82,24 +73,20 @@ class SQLite:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        try:
+        with self._in_use():
             self.connection.execute("BEGIN")
-            try:
-                yield
-            finally:
-                self.connection.rollback()
-        except sqlite3.Error as error:
-            raise explained(self.name, error) from None
+            yield
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with self._locked():
+        with self._in_use(), self._locked():
             self.connection.execute("BEGIN IMMEDIATE")
             try:
                 yield
                 self.connection.commit()
             finally:
-                self.connection.rollback()
+                self._link.roll_back()
+            self._link.confirm_commit()
 
     def recreate(self, table: Table) -> None:
         utils = self._utils()
@@ -143,14 +130,16 @@ class SQLite:
         return SQLiteSpares(self, tables)
 
     def handle(self) -> Handle | None:
-        return Handle(_open_to_read, str(self.key_stem)) if self._shared else None
+        is_shared = isinstance(self._link, FileLink)
+        return Handle(_open_to_read, str(self.key_stem)) if is_shared else None
 
     def private_copy(self, change: Callable[[Database], object]) -> "SQLite":
-        copy = SQLite(Path(self.name), sqlite3.connect("", isolation_level=None))
+        copy = SQLite(Path(self.name), Link(connect(None)))
         try:
-            self.connection.backup(copy.connection)
+            with self._link.use():
+                self.connection.backup(copy.connection)
             change(copy)
-            copy.forbid_writes()
+            copy.connection.execute("PRAGMA query_only = ON")
         except BaseException as error:
             copy.close()
             if isinstance(error, sqlite3.Error):
@@ -159,7 +148,7 @@ class SQLite:
         return copy
 
     def scrub(self) -> None:
-        with self._locked():
+        with self._in_use(), self._locked():
             [(blocked, _, _)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
             raise Unusable(
@@ -169,7 +158,7 @@ class SQLite:
             )
 
     def close(self) -> None:
-        self.connection.close()
+        self._link.close()
 
     def _utils(self) -> "sqlite_utils.Database":
         # Imported late: a dealer's action needs none of it, and would wait 50 ms for it.
@@ -178,51 +167,43 @@ class SQLite:
         return sqlite_utils.Database(self.connection, execute_plugins=False)
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _in_use(self) -> Iterator[None]:
         try:
-            held = lock.acquire(self._lock_file) if self._lock_file else None
-        except OSError as error:
-            raise explained(self.name, error) from None
-        try:
-            yield
+            with ExitStack() as stack:
+                with self._explaining_the_os():
+                    stack.enter_context(self._link.use())
+                yield
         except sqlite3.Error as error:
             raise explained(self.name, error) from None
-        finally:
-            if held is not None:
-                os.close(held)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._link.lock_file:
+                with self._explaining_the_os():
+                    stack.enter_context(lock.held(self._link.lock_file, self.key_stem))
+            yield
+
+    @contextmanager
+    def _explaining_the_os(self) -> Iterator[None]:
+        """Only around the store's own calls: an OSError in a transaction concerns another file."""
+        try:
+            yield
+        except OSError as error:
+            raise explained(self.name, error) from None
 
 
-def connect(path: Path) -> sqlite3.Connection:
-    """Never creates the file, so that a mistyped path is an error and not an empty ledger."""
-    real = path.resolve()
-    # Read-only media have no room for SQLite's shared-memory file, and no writer to need it.
-    frozen = not os.access(real.parent, os.W_OK) and not Path(f"{real}-wal").exists()
-    connection = sqlite3.connect(
-        f"{real.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}",
-        uri=True,
-        isolation_level=None,
-        timeout=lock.PATIENCE,
-    )
-    try:
-        for setting in _SETTINGS:
-            connection.execute(f"PRAGMA {setting}")
-    except sqlite3.Error:
-        connection.close()
-        raise
-    return connection
+def shared(path: Path, *, read_only: bool = False) -> SQLite:
+    """A file that other processes may have open."""
+    return SQLite(path, FileLink(str(path), path.resolve(), read_only=read_only))
 
 
 def scratch() -> SQLite:
     """A private database that spills to a temporary file, and is gone when closed."""
-    connection = sqlite3.connect("", isolation_level=None)
+    connection = connect(None)
     connection.execute("PRAGMA journal_mode = OFF")
-    return SQLite(Path("the temporary folder"), connection)
+    return SQLite(Path("the temporary folder"), Link(connection))
 
 
 def _open_to_read(location: str) -> SQLite:
-    try:
-        db = SQLite(Path(location), connect(Path(location)), shared=True)
-        db.forbid_writes()
-    except (sqlite3.Error, OSError) as error:
-        raise explained(location, error) from None
-    return db
+    return shared(Path(location), read_only=True)

@@ -9,7 +9,8 @@ from pathlib import Path
 from reddog_ledger.disk import partial_file, place_new
 from reddog_ledger.errors import Refused, Unusable
 from reddog_ledger.store import log, side_tables
-from reddog_ledger.store.sqlite import SQLite, connect
+from reddog_ledger.store.sqlite import SQLite, shared
+from reddog_ledger.store.sqlite_connection import Link, connect
 from reddog_ledger.store.sqlite_faults import explained, not_a_ledger
 
 COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
@@ -26,15 +27,16 @@ def open_file(path: Path) -> SQLite:
             )
         if not path.is_file():
             raise not_a_ledger(str(path))
-        db = SQLite(path, connect(path), shared=True)
-        if not os.access(path, os.W_OK, effective_ids=True):
-            db.forbid_writes()  # or an attempt would leave a lock file beside it
-        columns = {name for _, name, *_ in db.rows("PRAGMA table_info(events)")}
-    except (sqlite3.Error, OSError) as error:
+        db = shared(path)
+    except OSError as error:
         raise explained(str(path), error) from None
-    if not columns >= set(log.EVENTS.columns):
+    try:
+        with db.reading():
+            if not db.has(log.EVENTS):
+                raise not_a_ledger(str(path))
+    except BaseException:
         db.close()
-        raise not_a_ledger(str(path))
+        raise
     return db
 
 
@@ -63,7 +65,7 @@ def lay_out(path: Path, partial: Path) -> Iterator[SQLite]:
     It is not in WAL mode, so it needs no other file and opens on read-only media.
     """
     try:
-        with closing(SQLite(path, connect(partial))) as db:
+        with closing(SQLite(path, Link(connect(partial)))) as db:
             # A file that is thrown away on any failure needs no journal beside it.
             db.rows("PRAGMA journal_mode = MEMORY")
             with db.writing():

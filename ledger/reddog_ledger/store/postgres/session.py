@@ -1,5 +1,6 @@
 """A conversation with the server that outlives its connections: statements and transactions."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,8 +9,9 @@ import psycopg
 from psycopg.adapt import Transformer
 from psycopg.pq import TransactionStatus
 
+from reddog_ledger import forks
 from reddog_ledger.store import lock
-from reddog_ledger.store.database import Row
+from reddog_ledger.store.database import Row, called_back
 from reddog_ledger.store.postgres import faults
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.connection import connect
@@ -30,6 +32,7 @@ class Session:
 
     def __init__(self, address: Address) -> None:
         self.messages = 0
+        self._process = os.getpid()
         self._address = address
         self._queued: list[str] = []
         self._connect(was_connected=False)
@@ -41,6 +44,8 @@ class Session:
 
     def send(self, *statements: str) -> list[Row]:
         """Whatever is queued and then these. Gives the rows of the last."""
+        if self._process != os.getpid():
+            raise forks.inherited()
         message, self._queued = "; ".join([*self._queued, *statements]), []
         self.messages += 1
         cursor = self._cursor.execute(message)
@@ -66,6 +71,8 @@ class Session:
     @contextmanager
     def transaction(self, begin: str) -> Iterator[None]:
         """Rolled back at the end, unless the block has committed."""
+        if self.connection.pgconn.transaction_status == TransactionStatus.INTRANS:
+            raise called_back()
         try:
             self._begin(begin)
             yield
@@ -92,7 +99,8 @@ class Session:
 
     def _roll_back(self) -> None:
         self._queued = []
-        if self.connection.pgconn.transaction_status != TransactionStatus.IDLE:
+        ours = self._process == os.getpid()
+        if ours and self.connection.pgconn.transaction_status != TransactionStatus.IDLE:
             # If the connection is lost, the server rolls back by itself.
             with suppress(psycopg.Error):
                 self.send("ROLLBACK")

@@ -1,0 +1,114 @@
+"""A ledger's file is moved, replaced or linked while a console has it open."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from reddog_ledger import Ledger
+from reddog_ledger.store import lock
+from tests.faults.processes import child
+from tests.support import balances, in_a_process, refused
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's byte locks")
+
+
+@pytest.fixture(autouse=True)
+def _impatient(monkeypatch):
+    monkeypatch.setattr(lock, "PATIENCE", 0.5)
+
+
+def ann_in(path):
+    with Ledger.open(path) as ledger:
+        assert ledger.audit().ok
+        return balances(ledger)["ann"]
+
+
+@pytest.mark.parametrize("acts_again", [True, False])
+def test_a_moved_ledger_takes_no_write_and_keeps_those_it_answered(ledger, path, acts_again):
+    moved = path.rename("moved.db")
+    with refused("ledger_moved", "another name"):
+        Ledger.open(moved)
+    if acts_again:
+        with refused("ledger_moved", "Nothing was written"):
+            ledger.buy_in("ann", 1_00)
+    ledger.close()
+    assert ann_in(moved) == 1_000
+
+
+def test_a_ledger_whose_folder_is_moved_keeps_its_writes(house, tmp_path):
+    with Ledger.open(house, by="mia", pin="1111") as ledger:
+        balance = ledger.buy_in("ann", 1_00).balance
+        folder = house.parent.rename(tmp_path / "elsewhere")
+        with refused("ledger_moved"):
+            ledger.buy_in("ann", 1_00)
+    assert ann_in(folder / house.name) == balance / 100
+
+
+def test_a_replaced_ledger_is_not_mixed_with_the_one_that_is_open(ledger, path):
+    ledger.backup("copy")
+    Ledger.restore("copy", "restored.db")
+    ledger.buy_in("ann", 1_00)
+    Path("restored.db").replace(path)
+    with refused("ledger_moved", "still open"):
+        Ledger.open(path)
+    with refused("ledger_moved"):
+        ledger.buy_in("ann", 1_00)
+    with refused("ledger_moved"):
+        ledger.bankrolls()
+    ledger.close()
+    assert ann_in(path) == 1_000
+
+
+def test_a_backup_copied_over_an_open_ledger_is_noticed(ledger, path):
+    ledger.backup("copy")
+    shutil.copyfile("copy", path)
+    with refused("ledger_moved", "overwritten"):
+        ledger.buy_in("ann", 1_00)
+
+
+def test_a_move_during_a_write_is_not_answered_as_a_success(ledger, path):
+    with refused("ledger_moved", "unknown"), ledger._db.writing():
+        path.rename("moved.db")
+
+
+@pytest.mark.parametrize("endings", [["-wal"], ["-wal", "-shm"]])
+def test_deleted_side_files_lose_no_answered_write(ledger, path, endings):
+    for ending in endings:
+        Path(f"{path}{ending}").unlink()
+    with refused("ledger_moved"):
+        Ledger.open(path)
+    with refused("ledger_moved"):
+        ledger.buy_in("ann", 1_00)
+    ledger.close()
+    assert ann_in(path) == 1_000
+
+
+def test_a_second_hard_link_is_refused_while_the_first_name_is_open(ledger, path):
+    Path("link.db").hardlink_to(path)
+    ran = in_a_process("buy-in ann 5 --db link.db")
+    assert (ran.status, "another name" in ran.err) == (4, True)
+    ledger.buy_in("ann", 1_00)
+    ledger.close()
+    assert ann_in("link.db") == 1_001
+
+
+def test_after_a_kill_a_second_hard_link_has_every_answered_write(ledger, path):
+    def write(pipe):
+        own = Ledger.open(path)
+        pipe.send(own.buy_in("ann", 1_00).position)
+        pipe.recv()
+
+    ledger.close()
+    Path("link.db").hardlink_to(path)
+    with child(write) as (_, pipe):
+        pipe.recv()
+    assert ann_in("link.db") == 1_001
+
+
+def test_a_symbolic_link_is_the_same_ledger(ledger, path):
+    Path("link.db").symlink_to(path)
+    with Ledger.open("link.db") as linked:
+        linked.buy_in("ann", 1_00)
+    assert balances(ledger)["ann"] == 1_001
