@@ -6,6 +6,7 @@ from freezegun import freeze_time
 from hypothesis import HealthCheck, settings
 
 from reddog_ledger import Approver, Ledger
+from reddog_ledger.books.books import Books
 from tests.postgres.server import programs, running_server
 from tests.support import ROOT, Shell, dollars, require
 
@@ -34,6 +35,7 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN"):
         monkeypatch.delenv(f"REDDOG_{name}", raising=False)
+    monkeypatch.setattr("reddog_ledger.pins._COST", 2)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("LANG", "C.UTF-8")
     for name in ("LC_ALL", "LC_CTYPE"):
@@ -42,8 +44,10 @@ def _own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def clock():
+def clock(monkeypatch):
     """Frozen at 15:00 on Wednesday 4 March 2026 in Chicago. Ask for it before the ledger."""
+    # A server's clock cannot be frozen, so it is not asked.
+    monkeypatch.setattr(Books, "server_time", None)
     with freeze_time(datetime(2026, 3, 4, 21, tzinfo=UTC)) as frozen:
         yield frozen
 

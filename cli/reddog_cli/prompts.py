@@ -38,13 +38,13 @@ def asking_for_pins(ledger: Ledger, function: Callable[..., T], options: dict[st
                     raise
 
 
-def new_pin(staff: str) -> str:
+def new_pin() -> str:
     if pin := os.environ.get("REDDOG_NEW_PIN"):
         return pin
     if not _at_a_terminal():
         advice = "Run it at a terminal to be asked, or set REDDOG_NEW_PIN."
         raise BadInput("bad_pin", "This needs a new PIN.", advice)
-    if (pin := _secret(f"New PIN of {staff}")) != _secret("The same again"):
+    if (pin := _secret("The new PIN")) != _secret("The same again"):
         raise BadInput("bad_pin", "The two PINs differ.", "Try again.")
     return pin
 

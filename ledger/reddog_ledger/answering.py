@@ -7,6 +7,7 @@ from reddog_ledger.reports.hands import hand_view
 from reddog_ledger.reports.receipts import entry_fields, receipt, table_receipt
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.dispute import as_it_stood
+from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandView
@@ -32,7 +33,7 @@ def answer_to(command: Command, books: Books, last: Record) -> Shape:
         return DayReceipt(
             **entry_fields(books, last),
             totals=closed.totals,
-            outstanding=closed.outstanding,
+            outstanding=outstanding_in_words(closed),
             checkpoint=checkpoint,
             audited_since=closed.audit.since if closed.audit else 0,
             warnings=warnings,

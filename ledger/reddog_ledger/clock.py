@@ -12,6 +12,10 @@ def now() -> datetime:
     return _pretended.get() or datetime.now(UTC)
 
 
+def is_pretended() -> bool:
+    return _pretended.get() is not None
+
+
 @contextmanager
 def pretend(instant: datetime) -> Iterator[None]:
     """For the demo, which plays its days in seconds."""

@@ -14,7 +14,7 @@ from reddog_ledger.errors import CheckFailed, Unusable, step
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.progress import Progress
-from reddog_ledger.projections import periods
+from reddog_ledger.projections import accounts, periods
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Entry, Period
 from reddog_ledger.store import keys, side_tables
@@ -55,6 +55,7 @@ class Surroundings:
 
     def __init__(self, books: Books, by: str, audits: Audits) -> None:
         self.now, self.today, self.by = books.now, books.today, by
+        self.server_time = books.server_time
         self._books, self._db, self._audits = books, books.db, audits
         self._new_key: bytes | None = None
 
@@ -110,10 +111,20 @@ class Surroundings:
     def entries(self, period: Period) -> list[Entry]:
         return days.counted(self._db, [period])[0].entries
 
-    def oldest_open_day(self) -> date:
-        """From before the ledger began, only days that a sheet reached need closing."""
-        following = self._books.closed_through + ONE_DAY
-        return max(following, days.first_day(self._db, self._books.record(1).day, following))
+    def oldest_open_day(self, asked: date | None) -> date:
+        """From before the ledger began, only days that a sheet reached need closing.
+
+        A day that only a wrong clock reached is passed over, unless it is asked for or the clock
+        still says that the ledger has not begun.
+        """
+        books, db = self._books, self._db
+        opened, following = books.record(1).day, books.closed_through + ONE_DAY
+        while (day := max(following, days.first_day(db, opened, following))) < opened - ONE_DAY:
+            entered = map(books.record, accounts.positions_of_day(db, day))
+            if day == asked or self.today < opened or any(record.paper for record in entered):
+                break
+            following = day + ONE_DAY
+        return day
 
     def uncounted(self, day: date) -> list[str]:
         # A table that played on without a count has no period of its own that day.

@@ -31,6 +31,7 @@ from reddog_schemas.answers.imports import Imported
 from reddog_schemas.answers.receipts import (
     Bankroll,
     Bankrolls,
+    ClockInfo,
     DayReceipt,
     HouseInfo,
     PlayerReceipt,
@@ -54,7 +55,13 @@ from reddog_schemas.commands.hand import (
     TruePlay,
     VoidHand,
 )
-from reddog_schemas.commands.house import AcceptFinding, ChangeSettings, CloseDay, ReplaceSigningKey
+from reddog_schemas.commands.house import (
+    AcceptFinding,
+    ChangeSettings,
+    CloseDay,
+    ConfirmClock,
+    ReplaceSigningKey,
+)
 from reddog_schemas.commands.people import (
     AddPlayer,
     AddStaff,
@@ -319,11 +326,12 @@ class Ledger:
         *,
         tray: int | Count | None = None,
         day: date | None = None,
+        approver: Approver | None = None,
         ref: str | None = None,
         **rules: Unpack[RuleChanges],
     ) -> TableReceipt:
         """Open a table with its opener. It keeps any earlier rules, unless they are changed."""
-        return self._run(OpenTable, ref, table=table, tray=tray, day=day, rules=rules)
+        return self._run(OpenTable, ref, approver, table=table, tray=tray, day=day, rules=rules)
 
     def change_rules(
         self, table: str, *, ref: str | None = None, **rules: Unpack[RuleChanges]
@@ -332,10 +340,15 @@ class Ledger:
         return self._run(ChangeRules, ref, table=table, rules=rules)
 
     def close_table(
-        self, table: str, *, tray: int | Count | None = None, ref: str | None = None
+        self,
+        table: str,
+        *,
+        tray: int | Count | None = None,
+        approver: Approver | None = None,
+        ref: str | None = None,
     ) -> TableReceipt:
         """Close a table with its closer, and sign a checkpoint."""
-        return self._run(CloseTable, ref, table=table, tray=tray)
+        return self._run(CloseTable, ref, approver, table=table, tray=tray)
 
     def table(self, table: str) -> TableRow:
         """One table: its rules, its seats and its last hand."""
@@ -348,10 +361,16 @@ class Ledger:
             return lists.tables(books)
 
     def count_tray(
-        self, table: str, tray: int | Count, *, day: date | None = None, ref: str | None = None
+        self,
+        table: str,
+        tray: int | Count,
+        *,
+        day: date | None = None,
+        approver: Approver | None = None,
+        ref: str | None = None,
     ) -> TableReceipt:
         """End the running period and start one for `day`, or give a closed table its closer."""
-        return self._run(CountTray, ref, table=table, tray=tray, day=day)
+        return self._run(CountTray, ref, approver, table=table, tray=tray, day=day)
 
     def fill(
         self,
@@ -388,11 +407,12 @@ class Ledger:
         *,
         day: date | None = None,
         period: int | None = None,
+        approver: Approver | None = None,
         ref: str | None = None,
     ) -> TableReceipt:
         """A box's count: for `period`, or an ended one that still lacks it, or the latest."""
         slip = {"table": table, "count": counted, "day": day, "period": period}
-        return self._run(EnterSlip, ref, None, kind="drop", **slip)
+        return self._run(EnterSlip, ref, approver, kind="drop", **slip)
 
     # Putting a mistake right
 
@@ -821,6 +841,15 @@ class Ledger:
     ) -> Receipt:
         """Turn the strict controls on or off, or change the amount above which one is large."""
         return self._run(ChangeSettings, ref, strict=strict, large=large)
+
+    def clock(self) -> ClockInfo:
+        """What the clock reads beside the log and the server, and whether it is in doubt."""
+        with self._reading() as books:
+            return lists.clock_info(books)
+
+    def confirm_clock(self, *, ref: str | None = None) -> Receipt:
+        """Say that a clock in doubt is right, as after the house was shut for some days."""
+        return self._run(ConfirmClock, ref)
 
     def checkpoint(self) -> Signed:
         """Sign the log as it stands. Keep the note outside the house."""

@@ -1,4 +1,4 @@
-"""PINs, kept only as salted scrypt hashes."""
+"""PINs, kept only as salted scrypt hashes: `scrypt$N$r$p$salt$hash`."""
 
 import hashlib
 import hmac
@@ -8,7 +8,9 @@ import unicodedata
 from reddog_ledger.errors import BadInput
 
 SHORTEST, LONGEST = 4, 128
-_COST = 2**14
+_COST, _BLOCK_SIZE, _LANES = 2**14, 8, 5
+"""OWASP's floor, in the form that takes 16 MB and not 128, as a server hashes several at once."""
+_MOST_MEMORY = 256 << 20
 
 
 def hash_pin(pin: str) -> str:
@@ -18,18 +20,34 @@ def hash_pin(pin: str) -> str:
             "That cannot be a PIN.",
             f"Use {SHORTEST} to {LONGEST} digits, letters or signs.",
         )
-    salt = os.urandom(16)
-    return f"scrypt${_COST}${salt.hex()}${_scrypt(pin, salt, _COST).hex()}"
+    salt, effort = os.urandom(16), (_COST, _BLOCK_SIZE, _LANES)
+    return "$".join(["scrypt", *map(str, effort), salt.hex(), _scrypt(pin, salt, *effort).hex()])
 
 
 def pin_matches(pin: str, hashed: str) -> bool:
     try:
-        _, cost, salt, digest = hashed.split("$")
-        return hmac.compare_digest(_scrypt(pin, bytes.fromhex(salt), int(cost)).hex(), digest)
-    except ValueError:
+        *_, salt, digest = hashed.split("$")
+        tried = _scrypt(pin, bytes.fromhex(salt), *_effort(hashed))
+        return hmac.compare_digest(tried, bytes.fromhex(digest))
+    except (ValueError, TypeError, OverflowError):
         return False
 
 
-def _scrypt(pin: str, salt: bytes, cost: int) -> bytes:
+def is_weak(hashed: str) -> bool:
+    """Whether a hash that has just matched took less work than a new one would."""
+    cost, block_size, lanes = _effort(hashed)
+    return cost * block_size * lanes < _COST * _BLOCK_SIZE * _LANES
+
+
+def _effort(hashed: str) -> tuple[int, int, int]:
+    """The first release stored the cost alone."""
+    given = [int(number) for number in hashed.split("$")[1:-2]]
+    cost, block_size, lanes = [*given, 8, 1] if len(given) == 1 else given
+    return cost, block_size, lanes
+
+
+def _scrypt(pin: str, salt: bytes, cost: int, block_size: int, lanes: int) -> bytes:
     typed = unicodedata.normalize("NFC", pin).encode()
-    return hashlib.scrypt(typed, salt=salt, n=cost, r=8, p=1, dklen=32)
+    return hashlib.scrypt(
+        typed, salt=salt, n=cost, r=block_size, p=lanes, maxmem=_MOST_MEMORY, dklen=32
+    )

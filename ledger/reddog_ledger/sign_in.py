@@ -1,21 +1,26 @@
 """Who is acting: signing in, and the PINs that every write must show."""
 
 import getpass
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reddog_ledger.books.appending import Signature, append
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import Refused, step
-from reddog_ledger.pins import pin_matches
+from reddog_ledger.errors import BadInput, Refused, passing_over, step
+from reddog_ledger.pins import hash_pin, is_weak, pin_matches
 from reddog_ledger.rules import authority, streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
+from reddog_ledger.rules.refs import digest_of
 from reddog_ledger.rules.staff import WRONG_PINS, Staff
-from reddog_ledger.store import side_tables
+from reddog_ledger.store import side_tables, wrong_pins
+from reddog_ledger.store.wrong_pins import WrongPin
 from reddog_ledger.text import parse_id, printable
 from reddog_schemas.base import MAX_ID
+from reddog_schemas.events.house import FORMAT
 from reddog_schemas.events.people import SignedIn, SignInFailed
+from reddog_schemas.record import Ref
 
 
 @dataclass(frozen=True)
@@ -36,11 +41,19 @@ class PinProof(NamedTuple):
 class Session:
     def __init__(self, books: Books, by: str | None = None, pin: str | None = None) -> None:
         self.books, self.by = books, acting(by)
-        self._named, self._untried_pin = bool(by), pin
+        self._named, self._untried_pin, self._format = bool(by), pin, FORMAT
         self._proof: PinProof | None = None
+        self._stronger: dict[str, tuple[str, str]] = {}
 
     def sign_in(self, staff: str, pin: str | None) -> None:
-        staff = parse_id(staff, "staff")
+        self._sign_in(staff, pin)
+        # The first release cannot read a new hash, so an old ledger keeps its own until a write.
+        if self._stronger and self._format == FORMAT:
+            with passing_over("ledger_busy", "no_access"), self.books.writing():
+                self.strengthen_pins()
+
+    def _sign_in(self, staff: str, pin: str | None) -> None:
+        staff = _staff_id(staff)
         proof = self._check_pin(staff, pin, staff, "pin_required")
         self.by, self._named = proof.staff if proof else staff, True
         self._proof, self._untried_pin = proof, None
@@ -60,12 +73,12 @@ class Session:
         """Check any PIN that is still untried, and give the approver's proof. It takes no lock."""
         if self._untried_pin is not None and self._named:
             pin, self._untried_pin = self._untried_pin, None
-            self.sign_in(self.by, pin)
+            self._sign_in(self.by, pin)
             # With controls off, the PIN is kept for the write that follows their turning on.
             self._untried_pin = None if self._proof else pin
         if approver is None:
             return None
-        authority.check_second_person(self.by, parse_id(approver.id, "staff"))
+        authority.check_second_person(self.by, _staff_id(approver.id))
         if self._proof is None:
             return None
         return self._check_pin(approver.id, approver.pin, self.by, "approver_pin_required")
@@ -75,9 +88,11 @@ class Session:
     ) -> tuple[Signature, list[Draft]]:
         """Under the lock, give the signature, and the records that end any run of wrong PINs."""
         if duty is None:
-            return Signature(self.by), []
+            # An id that nobody on the staff has may be a PIN, typed in the wrong place.
+            is_stranger = self.books.house.controls and not self.books.last(streams.staff(self.by))
+            return Signature(acting(None) if is_stranger else self.by), []
         if not self.books.house.controls:
-            return Signature(self.by, parse_id(approver.id, "staff") if approver else None), []
+            return Signature(self.by, _staff_id(approver.id) if approver else None), []
         proofs = [self._own_proof(), *filter(None, [approval])]
         actor, *second = people = [self._holder(proof) for proof in proofs]
         authority.check_authorised(actor, second[0] if second else None, duty)
@@ -88,12 +103,36 @@ class Session:
         ]
         return Signature(actor.id, approval and approval.staff, verified=True), sign_ins
 
+    def log_wrong_pins(self, *also: WrongPin) -> None:
+        """Log any that are waiting, in a transaction of their own."""
+        db = self.books.db
+        if not (waiting := list(dict.fromkeys([*wrong_pins.waiting(db), *also]))):
+            return
+        with self.books.writing() as books:
+            for each in filter(self._is_unlogged, waiting):
+                failed = Draft(streams.staff(each.staff), SignInFailed(staff=each.staff))
+                append(books, [failed], Signature(each.by), _ref_of(each))
+        wrong_pins.forget(db, waiting)
+
+    def strengthen_pins(self) -> None:
+        """Under the lock, replace each weak hash that has been used, unless its PIN has changed."""
+        for staff, (weak, strong) in self._stronger.items():
+            if side_tables.pin_hash(self.books.db, staff) == weak:
+                side_tables.keep_pin_hash(self.books.db, staff, strong)
+        self._stronger = {}
+
+    def _is_unlogged(self, wrong: WrongPin) -> bool:
+        """A file that names nobody on this staff was left by an earlier ledger of the same name."""
+        known = all(self.books.last(streams.staff(id)) for id in (wrong.staff, wrong.by))
+        return known and not self.books.log.first_use(_ref_of(wrong).key)
+
     def _check_pin(self, id: str, pin: str | None, asking: str, if_missing: str) -> PinProof | None:
         """It gives None while controls are off, when there is no PIN to check."""
         with self.books.reading() as books:
             if not books.house.controls:
                 return None
             staff, position = self._may_sign_in(id), books.position
+            self._format = books.house.format
             hashed = side_tables.pin_hash(books.db, staff.id)
         if hashed is None:
             raise Refused(
@@ -106,20 +145,25 @@ class Session:
             raise _pin_required(if_missing, staff.id)
         right = pin_matches(pin, hashed)
         # The lock-out is checked again, or many guesses at once would all be tried before the
-        # first was logged.
-        with (books.reading if right else books.writing)():
+        # first was counted.
+        with books.reading():
             self._may_sign_in(id)
-            if right:
-                return PinProof(staff.id, position)
-            failed = Draft(streams.staff(id), SignInFailed(staff=staff.id))
-            append(books, [failed], Signature(staff.id if asking == id else asking))
+        if right:
+            if is_weak(hashed):
+                self._stronger[staff.id] = hashed, hash_pin(pin)
+            return PinProof(staff.id, position)
+        wrong = wrong_pins.keep(books.db, staff.id, staff.id if asking == id else asking)
+        is_kept = wrong in wrong_pins.waiting(books.db)
+        with passing_over("ledger_busy") if is_kept else nullcontext():
+            self.log_wrong_pins(wrong)
         hint = f"{WRONG_PINS} wrong PINs in a row lock the id."
         raise Refused("wrong_pin", f"That is not the PIN of {staff.id}.", hint)
 
     def _may_sign_in(self, id: str) -> Staff:
         staff = self.books.staff(id)
         authority.check_active(staff)
-        authority.check_not_locked(staff, self.books.now)
+        waiting = (each for each in wrong_pins.waiting(self.books.db) if each.staff == staff.id)
+        authority.check_not_locked(staff, self.books.now, sum(map(self._is_unlogged, waiting)))
         return staff
 
     def _own_proof(self) -> PinProof:
@@ -140,11 +184,23 @@ class Session:
 def acting(by: str | None) -> str:
     """Whom a record will name: the id given, or else the OS user."""
     if by:
-        return parse_id(by, "staff")
+        return _staff_id(by)
     try:
         return printable(getpass.getuser())[:MAX_ID] or "unknown"
     except (KeyError, OSError):
         return "unknown"
+
+
+def _staff_id(typed: str) -> str:
+    try:
+        return parse_id(typed, "staff")
+    except BadInput as error:
+        # The parser's own words would repeat what was typed, which may be a PIN.
+        raise BadInput(error.code, "That is not a staff id.", error.hint) from None
+
+
+def _ref_of(wrong: WrongPin) -> Ref:
+    return Ref(key=f"sign-in:{wrong.id}", digest=digest_of(wrong.staff))
 
 
 def _pin_required(code: str, staff: str) -> Refused:

@@ -6,22 +6,23 @@ sign in → lock → look up the ref → decide → check → append → project
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from reddog_ledger import private
 from reddog_ledger.answering import answer_to
 from reddog_ledger.books.appending import append
 from reddog_ledger.books.books import Books
 from reddog_ledger.context import AuditNeeded, Audits, Surroundings
 from reddog_ledger.pins import hash_pin
 from reddog_ledger.progress import Progress
+from reddog_ledger.reports import doubts
 from reddog_ledger.rules import book, refs, requests
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.sign_in import Approver, Session
-from reddog_ledger.store import side_tables
 from reddog_schemas.base import Shape
 from reddog_schemas.commands import Command
 from reddog_schemas.record import Record, Ref
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Shape)
 
 
 def execute(
@@ -36,7 +37,7 @@ def execute(
         context = Surroundings(books, session.by, audits)
         yield from book.decide(books, command, context)
         context.keep_new_key()
-        _keep_private(books, command, pin_hash)
+        private.keep(books, command, pin_hash)
 
     def answer(books: Books, last: Record) -> Shape:
         nonlocal written
@@ -69,26 +70,17 @@ def write(
     That is how a repeat gets the first answer without its being stored.
     """
     approval = session.check_pins(approver) if duty else None
+    session.log_wrong_pins()
     with session.books.writing() as books:
         signature, sign_ins = session.authorise(duty, approver, approval)
-        if ref and (used := refs.first_use(books, ref)):
-            return answer(books, used)
-        if sign_ins:
-            append(books, sign_ins, signature)
-        return answer(books, append(books, decide(books), signature, ref))
-
-
-def _keep_private(books: Books, command: Command, pin_hash: str | None) -> None:
-    """Names and PINs are kept beside the log, in the transaction that appends to it."""
-    db = books.db
-    match command.type:
-        case "player add" if command.name:
-            side_tables.keep_name(db, "player", command.player, command.name)
-        case "player forget":
-            side_tables.erase_name(db, "player", books.player(command.player).id)
-        case "staff add" if pin_hash:
-            side_tables.keep_pin_hash(db, command.staff, pin_hash)
-            if command.name:
-                side_tables.keep_name(db, "staff", command.staff, command.name)
-        case "staff pin" | "staff recover" if pin_hash:
-            side_tables.keep_pin_hash(db, books.staff(command.staff).id, pin_hash)
+        last = refs.first_use(books, ref) if ref else None
+        if last is None:
+            if sign_ins:
+                append(books, sign_ins, signature)
+            last = append(books, decide(books), signature, ref)
+            session.strengthen_pins()
+        answered = answer(books, last)
+        if of_the_clock := doubts.warnings_for(books, last):
+            warnings = (*of_the_clock, *getattr(answered, "warnings", ()))
+            return answered.model_copy(update={"warnings": warnings})
+        return answered

@@ -45,6 +45,7 @@ def set_the_scene(folder):
         _first_day(ledger)
         with clock.pretend(OPENING + timedelta(days=1)):
             _second_day(ledger, folder)
+            _wrong_clock(ledger)
     _write_sheets(folder, 2)
     return path
 
@@ -97,6 +98,14 @@ def _second_day(ledger, folder):
     _write_sheets(folder, 1)
     ledger.import_cage(folder / "slips.csv")
     ledger.import_hands(folder / "hands.csv")
+
+
+def _wrong_clock(ledger):
+    with clock.pretend(clock.now() - timedelta(minutes=10)):
+        ledger.tip("T1", "ann", 1_00)
+    ledger.tip("T1", "ann", 1_00)
+    with clock.pretend(clock.now() - timedelta(minutes=10)):
+        ledger.confirm_clock()
 
 
 def _write_sheets(folder, number):

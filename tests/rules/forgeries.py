@@ -7,7 +7,7 @@ To add one, name it, and give the finding's code and the records: `forged(CODE, 
 from typing import NamedTuple
 
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_schemas.events import cage, dispute, hand, house, people, table
+from reddog_schemas.events import cage, clock, dispute, hand, house, people, table
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import Controls, Rules, Thresholds
 from tests.rules.forging import (
@@ -364,4 +364,25 @@ IMPORTS = {
         "wrong_cards", opens("T2-1", SEEDED, SEEDED, HASH, **PAPER)
     ),
 }
-FORGERIES = FUNDS | HANDS | TABLES | PEOPLE | DISPUTES | HOUSE | RECORDS | IMPORTS
+EARLIER = {"at": NOW - DAY / 24}
+DOUBT = rec(clock.ClockDoubted(cause="behind", trusted=NOW, trusted_day=TODAY), "clock", **EARLIER)
+STRICT_BY_MIA = rec(STRICT, by="mia")
+VOID_OF_T4 = hand.HandVoided(was_settled=False, before=(seat(),), reason="x")
+CONTROLS = {
+    "the clock goes back in silence": forged("wrong_doubt", rec(buys(), **EARLIER)),
+    "a doubt where there is none": forged("wrong_doubt", DOUBT | {"at": NOW}),
+    "a clock that is not in doubt is confirmed": forged("no_change", clock.ClockConfirmed()),
+    "a strict house writes on under a doubt": forged(
+        "clock_in_doubt", STRICT, DOUBT, rec(buys(), **EARLIER)
+    ),
+    "a strict house counts with no approver": forged(
+        "approval_required", STRICT_BY_MIA, rec(counts(), by="dee"), staffed=True
+    ),
+    "a strict house takes a bet at a second table": forged(
+        "stake_elsewhere", STRICT, opens("T1-2"), antes("T1-2")
+    ),
+    "the dealer of a hand approves its void": forged(
+        "approver_dealt", STRICT, rec(VOID_OF_T4, "hand/T4-1", by="sue", approver="pit")
+    ),
+}
+FORGERIES = CONTROLS | FUNDS | HANDS | TABLES | PEOPLE | DISPUTES | HOUSE | RECORDS | IMPORTS

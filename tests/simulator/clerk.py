@@ -57,7 +57,12 @@ class Clerk:
         except Refusal as refusal:
             return holds(code, refusal.args[0], "refusal")
         holds(code, None, "refusal")
-        door.forgive(proved)
+        if answer.get("position", True):
+            door.forgive(proved)
+            self.house.write()
+            if name not in ("close_day", "confirm_clock"):
+                warned = any("clock is in doubt" in each for each in answer["warnings"])
+                holds(warned, self.house.doubted, "the warning of the clock")
         try:
             change.send(answer)
         except StopIteration as done:
@@ -159,10 +164,14 @@ class Clerk:
             answer = getattr(self.ledger, name)(**arguments)
         except LedgerError as error:
             self.run.tally[name, error.code] += 1
-            holds(self._head(), before + (error.code == "wrong_pin"), f"head after {error.code}")
+            holds(self._head(), before + self._logged_by(error), f"head after {error.code}")
             return None, error.code
         self.run.tally[name, "done"] += 1
         return answer and answer.model_dump(), None
+
+    def _logged_by(self, error):
+        """A wrong PIN is logged, after the record that begins or ends a doubt of the clock."""
+        return (error.code == "wrong_pin") * (1 + (self.house.doubted != self.house.clock_in_doubt))
 
     def _spelled(self, arguments):
         """As a person might give them: a known id in another case, a tray stack by stack."""

@@ -149,6 +149,8 @@ class Moves:
     def office(self):
         if self.chance(0.05 if self.house.has_signing_key else 0.5):
             return "replace_signing_key", {"reason": "lost"}
+        if self.chance(0.3 if self.house.clock_in_doubt else 0.03):
+            return "confirm_clock", {}
         if self.chance(0.05):
             return "change_controls", {"large": self.pick([25_000_00, 30_000_00])}
         if self.chance(0.1):

@@ -119,7 +119,7 @@ class Simulation:
         self.clerks[self.clerks.index(clerk)] = Clerk(self)
 
     def jump_the_clock(self, _):
-        hours = self.random.choice([-30, -7, -1, -0.01, 0.3, 5, 11, 26])
+        hours = self.random.choice([-30, -7, -1, -0.01, 0.3, 5, 11, 26, 26, 80])
         self.house.now += timedelta(hours=hours)
 
     def rebuild(self, clerk):

@@ -15,7 +15,7 @@ from reddog_ledger import Ledger, RuleChanges, Rules, odds, play_demo
 from reddog_ledger.parsing import parse_number, parse_time
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import Odds
-from reddog_schemas.answers.receipts import HouseInfo, Receipt
+from reddog_schemas.answers.receipts import ClockInfo, HouseInfo, Receipt
 from reddog_schemas.answers.reports import DailyReport
 from reddog_schemas.base import Shape
 from reddog_schemas.commands.house import ChangeSettings
@@ -140,6 +140,18 @@ def change_settings(
         strict=strict,
     )
     return ledger.execute(change, ref=ref)
+
+
+@command(house, "clock", receipts.clock, "house clock")
+def check_clock(
+    ledger: Ledger,
+    ref: str | None,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="As a manager, say that it is right.")
+    ] = False,
+) -> ClockInfo | Receipt:
+    """Hold the clock against the log and the server, or confirm one that is in doubt."""
+    return ledger.confirm_clock(ref=ref) if confirm else ledger.clock()
 
 
 @command(key, "replace", receipts.receipt, "key replace --reason 'Disk failed'")

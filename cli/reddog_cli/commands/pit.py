@@ -28,6 +28,7 @@ Period = Annotated[str | None, option("--period", "POSITION", "The period's #, a
 def open_table(
     ledger: Ledger,
     ref: str | None,
+    approver: Approver | None,
     rules: RuleChanges,
     table: Table,
     tray: Tray = None,
@@ -35,7 +36,9 @@ def open_table(
 ) -> Receipt:
     """Open a table. One that was open before keeps its rules, unless they are given."""
     opener = None if tray is None else count_from(ledger, tray)
-    return ledger.open_table(table, tray=opener, day=day_of(day), ref=ref, **rules)
+    return ledger.open_table(
+        table, tray=opener, day=day_of(day), approver=approver, ref=ref, **rules
+    )
 
 
 @command(tables, "rules", show.receipt, "table rules T1 --min 10 --max 200")
@@ -46,10 +49,12 @@ def change_rules(ledger: Ledger, ref: str | None, rules: RuleChanges, table: Tab
 
 
 @command(tables, "close", show.receipt, "table close T1 --tray 5,535")
-def close_table(ledger: Ledger, ref: str | None, table: Table, tray: Tray = None) -> Receipt:
+def close_table(
+    ledger: Ledger, ref: str | None, approver: Approver | None, table: Table, tray: Tray = None
+) -> Receipt:
     """Close a table, and sign a checkpoint."""
     closer = None if tray is None else count_from(ledger, tray)
-    return ledger.close_table(table, tray=closer, ref=ref)
+    return ledger.close_table(table, tray=closer, approver=approver, ref=ref)
 
 
 @command(tables, "list", show.tables, "table list")
@@ -74,7 +79,7 @@ def count(
     """Count the tray of a table that stays open, or replace a wrong count."""
     tray = count_from(ledger, amount)
     if replaces is None and reason is None:
-        return ledger.count_tray(table, tray, day=day_of(day), ref=ref)
+        return ledger.count_tray(table, tray, day=day_of(day), approver=approver, ref=ref)
     if replaces is None or reason is None or day:
         cause = "A count is replaced with --replaces and --reason, and keeps its day."
         raise BadInput("bad_usage", cause, steps=[NextStep("table count", ("--help",), "See")])
@@ -122,6 +127,7 @@ def credit(
 def drop(
     ledger: Ledger,
     ref: str | None,
+    approver: Approver | None,
     table: Table,
     amount: Counted,
     day: Concerns = None,
@@ -129,5 +135,10 @@ def drop(
 ) -> Receipt:
     """Enter a drop box's count: for an ended period that lacks it, or else the latest."""
     return ledger.drop(
-        table, count_from(ledger, amount), day=day_of(day), period=position_of(period), ref=ref
+        table,
+        count_from(ledger, amount),
+        day=day_of(day),
+        period=position_of(period),
+        approver=approver,
+        ref=ref,
     )

@@ -22,7 +22,7 @@ Role = Annotated[str, option("--role", "ROLE", "dealer, cashier, supervisor, aud
 def add(ledger: Ledger, ref: str | None, id: Id, role: Role, name: Name = "") -> Receipt:
     """Add a member of staff. The first, a manager, turns staff controls on for good."""
     ledger.require_sign_in()
-    return ledger.add_staff(id, role=role, pin=new_pin(id), name=name, ref=ref)
+    return ledger.add_staff(id, role=role, pin=new_pin(), name=name, ref=ref)
 
 
 @command(staff, "list", show.staff, "staff list")
@@ -42,9 +42,9 @@ def pin(
 ) -> Receipt:
     """Change your own PIN or, as a manager, reset and unlock another's."""
     if recover:
-        return ledger.recover_pin(id, new_pin(id), ref=ref)
+        return ledger.recover_pin(id, new_pin(), ref=ref)
     ledger.require_sign_in()
-    return ledger.set_pin(id, new_pin(id), ref=ref)
+    return ledger.set_pin(id, new_pin(), ref=ref)
 
 
 @command(staff, "role", show.receipt, "staff role d1 --role supervisor")

@@ -23,6 +23,7 @@ _CALL_AND_REPEAT = "Call a supervisor, then send the same line again: it will no
 _ADVICE_BY_CODE = {
     "approval_required": _CALL,
     "bad_key_file": _CALL,
+    "clock_in_doubt": "Call a manager, who can have it set right or confirm it.",
     "connection_lost": "Send the same line again now: it will not count twice.",
     "dealing_key_lost": "Call a supervisor, who can void the hand.",
     "disk_fault": _CALL_AND_REPEAT,

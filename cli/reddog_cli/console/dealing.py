@@ -61,7 +61,7 @@ class Dealing:
         hand = self._write(self._ledger.raise_bets, self._table, bets)
         raised = {bet.player: bet.raised for bet in hand.seats if bet.player in bets}
         self._offer_seats([bet.player for bet in hand.seats])
-        return Reply(f"Raise: {bets_in_words(raised)}.")
+        return Reply(" ".join([f"Raise: {bets_in_words(raised)}.", *hand.warnings]))
 
     def draw(self, order: orders.Draw) -> Reply:
         return self._played(self._write(self._ledger.draw, self._table, order.card), "")
@@ -135,7 +135,7 @@ class Dealing:
             net = sum(bet.net or 0 for bet in hand.seats)
             total = f"{'pay' if net > 0 else 'take'} {amount(abs(net))} in all"
             text = f"{hand.hand} settled: {total if net else 'the stakes go back'}."
-        return Reply(text, hand)
+        return Reply(" ".join(filter(None, [text, *hand.warnings])), hand)
 
     def _check_room(self, players: list[str]) -> None:
         standing = [player for player in players if not self._view.seat_of(player)]

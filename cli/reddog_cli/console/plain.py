@@ -50,6 +50,7 @@ def run(shift: Shift) -> int:
 
 def _look(shift: Shift) -> None:
     terminal.say(words.table_in_words(shift.view, shift.ledger.by))
+    terminal.say(filter(None, [shift.view.house.clock_doubt]))
     terminal.say([f"{words.next_keys(shift.view)}. Type ? for help."])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import pairs, paragraph, table
+from reddog_cli.show.receipts import warnings
 from reddog_ledger import format_money as money
 from reddog_ledger.display import format_cards, next_commands, rules_in_words, spread_in_words
 from reddog_schemas.answers.hands import HandList, HandStory, HandView, Odds, Seat
@@ -36,6 +37,7 @@ def hand_view(hand: HandView) -> Iterator[str]:
     yield from paragraph(headline(hand))
     yield from _seats(hand)
     yield from _secret(hand)
+    yield from warnings(hand.warnings)
     for seat in hand.seats:
         if seat.balance < 0:
             yield f"{seat.player} owes {money(-seat.balance)}, and cannot ante until it is covered."

@@ -7,6 +7,7 @@ from reddog_ledger import format_money as money
 from reddog_ledger.display import next_commands, rules_in_words
 from reddog_schemas.answers.receipts import (
     Bankrolls,
+    ClockInfo,
     DayReceipt,
     HouseInfo,
     PlayerReceipt,
@@ -137,10 +138,22 @@ def house(info: HouseInfo) -> Iterator[str]:
         "Thresholds": ", ".join([*limits, f"large {money(info.large)}"]),
     }
     yield from pairs(facts.items())
+    yield from warnings((info.clock_doubt,) if info.clock_doubt else ())
     yield "Keep these key files safe, and apart from backups:"
     yield from (f"  {path}" for path in info.key_files)
     for note in info.access:
         yield from paragraph(note)
+
+
+def clock(answer: ClockInfo | Receipt) -> Iterator[str]:
+    if isinstance(answer, Receipt):
+        yield from receipt(answer)
+        return
+    times = {"Clock": answer.now, "Last record": answer.last_record, "Server": answer.server}
+    yield from pairs((name, f"{at:%Y-%m-%d %H:%M:%S %Z}") for name, at in times.items() if at)
+    yield from paragraph(answer.doubt or "The clock is not in doubt.")
+    if answer.doubt:
+        yield "Set it right or, if it is right, have a manager run: reddog house clock --confirm"
 
 
 def _strictness(info: HouseInfo) -> str:

@@ -7,7 +7,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.errors import Unusable, step
 from reddog_ledger.projections import engine, tree
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.rules import book, day, streams
+from reddog_ledger.rules import book, clock, day, streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store import log
 from reddog_schemas.events.house import FORMAT, FormatRaised
@@ -27,17 +27,23 @@ def append(
 
     It needs the write lock. If it raises, the caller must roll back.
     """
-    if books.position and books.house.format < FORMAT:
-        _raise_format(books, signature)
+    if not books.position:
+        return _append(books, drafts, signature, ref)
+    is_old = books.house.format < FORMAT
+    if is_old:
+        _check_current(books)
+    if doubt := clock.decide(books, books.now, books.server_time):
+        _append(books, doubt, signature, None)
+    if is_old:
+        # An older program stops at this record, and so never misreads the ones after it.
+        _append(books, [Draft(streams.HOUSE, FormatRaised(format=FORMAT))], signature, None)
     return _append(books, drafts, signature, ref)
 
 
-def _raise_format(books: Books, signature: Signature) -> None:
-    """An older program stops at this record, and so never misreads the ones after it."""
+def _check_current(books: Books) -> None:
     if not engine.is_current(books.db):
         cause = "An older version of reddog has written to the ledger since this one opened it."
         raise Unusable("rebuild_needed", cause, "Nothing was written.", steps=[step("rebuild")])
-    _append(books, [Draft(streams.HOUSE, FormatRaised(format=FORMAT))], signature, None)
 
 
 def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Ref | None) -> Record:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from typing import Self
 
 from reddog_ledger import clock
 from reddog_ledger.books.stored_log import StoredLog
+from reddog_ledger.rules.clock import doubt
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
+from reddog_schemas.events.clock import ClockDoubted
 
 
 class Books(State):
@@ -39,6 +41,14 @@ class Books(State):
         self.head, changed = since or (log.head(self.db), None)
         self.move_to(self.head.position, changed)
         return self
+
+    @property
+    def server_time(self) -> datetime | None:
+        return None if clock.is_pretended() else self.db.server_time()
+
+    def clock_doubt(self) -> ClockDoubted | None:
+        """The doubt that a record would be written under now."""
+        return doubt(self, self.now, self.server_time)
 
     @property
     def today(self) -> date:

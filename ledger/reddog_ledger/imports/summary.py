@@ -7,9 +7,7 @@ from functools import cache
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.imports.sheets.sheet import Sheet
-from reddog_ledger.projections import cash
-from reddog_ledger.reports.cash import crossing
-from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.reports.cash import cash_of_days, crossing
 from reddog_ledger.rules.drafts import Draft
 from reddog_schemas.answers.imports import Imported, Preview
 from reddog_schemas.events import Event
@@ -114,8 +112,8 @@ class Summary:
             yield from crossing(limits, player, way, day, before, before + amount)
 
     def _cash_before(self, day: date) -> Counter[tuple[str, str]]:
-        start_of, sums = self._books.house.calendar.start_of, Counter[tuple[str, str]]()
-        for row in cash.between(self._books.db, start_of(day), start_of(day + ONE_DAY)):
+        sums = Counter[tuple[str, str]]()
+        for _, row in cash_of_days(self._books, day, day):
             if row.position <= self._start:
                 sums[row.player, "in"] += row.cash_in
                 sums[row.player, "out"] += row.cash_out

@@ -153,6 +153,13 @@ def movements(db: Database, player: str, first: date, last: date) -> list[Row]:
     )
 
 
+def positions_of_day(db: Database, day: date) -> list[int]:
+    """It reads the whole table, so it is only for the days before the ledger began."""
+    return [
+        found for (found,) in db.rows("SELECT position FROM movements WHERE day = ?", (str(day),))
+    ]
+
+
 def prior_day_positions(db: Database, first: date, last: date) -> list[int]:
     """The records of these days that moved money for a day already closed."""
     sql = "SELECT position FROM prior_day_items WHERE day BETWEEN ? AND ? ORDER BY position"

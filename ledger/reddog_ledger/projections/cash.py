@@ -1,7 +1,6 @@
 """Currency in and out, under the time of the transaction itself, whenever it was entered."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection
@@ -13,8 +12,8 @@ from reddog_schemas.record import Record
 CASH = Table(
     "cash",
     {"position": int},
-    {"player": str, "at": int, "cash_in": int, "cash_out": int},
-    indexes=(("at",),),
+    {"player": str, "at": int, "cash_in": int, "cash_out": int, "dated": str},
+    indexes=(("dated",),),
 )
 
 
@@ -24,10 +23,12 @@ class Cash(NamedTuple):
     at: int
     cash_in: int
     cash_out: int
+    dated: str
+    """The gaming day that its record names, so that no reader's time zone data can move it."""
 
 
 class CashBook(Projection):
-    version = 1
+    version = 2
     tables = (CASH,)
     reads = "BoughtIn", "CashedOut", "Reversed"
 
@@ -41,33 +42,30 @@ class CashBook(Projection):
             self._reversals.append((record.position, event.position))
         elif (event.type == "BoughtIn" or event.type == "CashedOut") and event.tender == "cash":
             amounts = (event.amount, 0) if event.type == "BoughtIn" else (0, event.amount)
-            at = to_micros(record.happened)
-            self._rows.append(Cash(record.position, event.player, at, *amounts))
+            at, dated = to_micros(record.happened), str(record.prior_day or record.day)
+            self._rows.append(Cash(record.position, event.player, at, *amounts, dated))
 
     def keep(self, db: Database, into: Into) -> None:
         cash = into(CASH)
         db.run(cash.insert(), self._rows)
         db.run(
             f"INSERT INTO {cash.name} ({', '.join(CASH.columns)})"
-            f" SELECT ?, player, at, -cash_in, -cash_out FROM {cash.name} WHERE position = ?",
+            f" SELECT ?, player, at, -cash_in, -cash_out, dated FROM {cash.name}"
+            " WHERE position = ?",
             self._reversals,
         )
 
 
-def between(db: Database, start: datetime, end: datetime, player: str | None = None) -> list[Cash]:
+def dated(db: Database, first: date, last: date, player: str | None = None) -> list[Cash]:
     """In the order entered. A reversal is the negative of its original, at the original's time."""
     found = db.rows(
-        f"{CASH.select()} WHERE at >= ? AND at < ?{' AND player = ?' * bool(player)}",
-        (to_micros(start), to_micros(end), *filter(None, [player])),
+        f"{CASH.select()} WHERE dated BETWEEN ? AND ?{' AND player = ?' * bool(player)}",
+        (str(first), str(last), *filter(None, [player])),
     )
     return sorted(Cash(*row) for row in found)
 
 
-def times_of(db: Database, positions: Sequence[int]) -> list[int]:
-    """Of those among these records, given in order, that moved cash."""
-    if not positions:
-        return []
-    sql, wanted = "SELECT position, at FROM cash WHERE position BETWEEN ? AND ?", set(positions)
-    return [
-        at for position, at in db.rows(sql, (positions[0], positions[-1])) if position in wanted
-    ]
+def entered(db: Database, first: int, last: int) -> list[Cash]:
+    """Of the records between these two positions."""
+    sql = f"{CASH.select()} WHERE position BETWEEN ? AND ? ORDER BY position"
+    return [Cash(*row) for row in db.rows(sql, (first, last))]

@@ -6,9 +6,10 @@ from typing import Literal
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import hands, notable, periods
-from reddog_ledger.reports import daily_money, daily_tables
+from reddog_ledger.reports import daily_money, daily_tables, doubts
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.counts import hold, total
+from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.reports import DailyReport
 
@@ -28,7 +29,11 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
     if close and (closed := books.record(close).event).type == "DayClosed":
         audit = "since the last close" if closed.audit and closed.audit.since else "whole log"
         if closed.outstanding:
-            notes += [f"Closed with items outstanding ({closed.reason}):", *closed.outstanding]
+            notes += [
+                f"Closed with items outstanding ({closed.reason}):",
+                *outstanding_in_words(closed),
+            ]
+    notes += doubts.notes_for(books, first, last, close)
     return DailyReport(
         **heading(books, "Daily report", first, last, *notes),
         hands=sum(table.hands for table in tables),
@@ -40,6 +45,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         hold=hold(counted_win, drop),
         checkpoint=side_tables.checkpoint_at(db, close) if close else None,
         audit=audit,
+        strict_controls=books.house.controls_at(close).strict,
         tables=tables,
         periods=daily_tables.period_lines(counted),
         slips=daily_tables.slips(books, first, last),

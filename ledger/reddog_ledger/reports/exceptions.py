@@ -8,6 +8,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import notable, periods
 from reddog_ledger.reports.heading import heading
+from reddog_ledger.reports.openings import oddity
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Figures, Period
 from reddog_ledger.rules.meaning import meaning
@@ -24,11 +25,30 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
     positions = notable.positions(books.db, notable.EXCEPTIONS, first, last)
     lines = [_event_line(books, books.record(position)) for position in positions]
     lines += (_event_line(books, record) for record in _back_dated(books, first, last))
+    lines = [*_each_doubt_once(books, lines), *_openings(books, first, last)]
     lines += _variances(books, first, last)
     return ExceptionsReport(
         **heading(books, "Exceptions", first, last, *["No exceptions."] * (not lines)),
         exceptions=tuple(sorted(lines, key=lambda line: (line.day, line.position))),
     )
+
+
+def _each_doubt_once(books: Books, lines: list[ExceptionLine]) -> Iterator[ExceptionLine]:
+    """One wrong terminal among sound ones begins its doubt again at every turn that it takes."""
+    seen = set()
+    for line in lines:
+        if (event := books.record(line.position).event).type == "ClockDoubted":
+            if (doubt := (line.day, event.cause, line.by)) in seen:
+                continue
+            seen.add(doubt)
+        yield line
+
+
+def _openings(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
+    for period in periods.of_days(books.db, first - ONE_DAY, last + ONE_DAY):
+        record = books.record(period.id)
+        if first <= record.day <= last and (summary := oddity(books, record)):
+            yield _line(books, record, record.day, "unusual rules", summary, None, None)
 
 
 def _back_dated(books: Books, first: date, last: date) -> Iterator[Record]:

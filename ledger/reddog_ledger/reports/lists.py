@@ -5,14 +5,15 @@ from datetime import date, datetime
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import accounts
-from reddog_ledger.rules import streams
+from reddog_ledger.rules import clock, streams
 from reddog_ledger.rules.table import Table
-from reddog_ledger.store import keys, side_tables
+from reddog_ledger.store import keys, side_tables, wrong_pins
 from reddog_ledger.store.engines import access_notes
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.receipts import (
     Bankroll,
     Bankrolls,
+    ClockInfo,
     HouseInfo,
     StaffList,
     StaffRow,
@@ -43,7 +44,24 @@ def house_info(books: Books) -> HouseInfo:
         access=access_notes(books.db),
         strict=house.strict,
         large=house.large,
+        clock_doubt=_doubt_in_words(books),
     )
+
+
+def clock_info(books: Books) -> ClockInfo:
+    local, server, doubt = books.house.calendar.local, books.server_time, _doubt_in_words(books)
+    return ClockInfo(
+        now=local(books.now),
+        last_record=local(books.record(books.position).at),
+        server=server and local(server),
+        in_doubt=bool(doubt),
+        doubt=doubt,
+    )
+
+
+def _doubt_in_words(books: Books) -> str | None:
+    doubt = books.clock_doubt()
+    return clock.in_words(books, doubt) if doubt else None
 
 
 def bankrolls(books: Books, players: Sequence[str], as_of: datetime | None) -> Bankrolls:
@@ -68,9 +86,9 @@ def bankrolls(books: Books, players: Sequence[str], as_of: datetime | None) -> B
 
 
 def staff_list(books: Books) -> StaffList:
-    rows = []
+    rows, unlogged = [], wrong_pins.waiting(books.db)
     for staff in books.all_staff():
-        until = staff.locked_until(books.now)
+        until = staff.locked_until(books.now, sum(each.staff == staff.id for each in unlogged))
         rows.append(
             StaffRow(
                 staff=staff.id,

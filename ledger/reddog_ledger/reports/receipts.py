@@ -7,6 +7,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, periods
 from reddog_ledger.reports.cash import crossing_warnings
+from reddog_ledger.reports.openings import oddity
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import from_micros
 from reddog_ledger.rules.entries import in_words
@@ -61,6 +62,7 @@ def table_receipt(
     if event.type == "TableOpened" and (off := days.opener_variance(db, counts, after)):
         difference = format_money(off, signed=True)
         warnings += (f"The opener differs from the last closer by {difference}.",)
+    warnings += tuple(f"{words}." for words in [oddity(books, record)] if words)
     figures, ended = counts.before(after), period.ended is not None and period.ended < after
     state = books.log.last(streams.table(table), record.position) or record
     return TableReceipt(

@@ -71,8 +71,12 @@ def check_authorised(actor: Staff, approver: Staff | None, duty: Duty) -> None:
             cause = f"{approver.id} ({approver.role}) may not approve."
             raise Refused("not_permitted", cause, "Call a supervisor or manager.")
     elif duty.needs_approval:
-        cause = "This needs a second person: a supervisor or a manager."
-        raise Refused("approval_required", cause, "Name them with --approver ID.")
+        raise approval_required("This")
+
+
+def approval_required(what: str) -> Refused:
+    cause = f"{what} needs a second person: a supervisor or a manager."
+    return Refused("approval_required", cause, "Name them with --approver ID.")
 
 
 def check_active(staff: Staff) -> None:
@@ -80,9 +84,9 @@ def check_active(staff: Staff) -> None:
         raise Refused("staff_disabled", f"{staff.id} is disabled.", "Ask a manager.")
 
 
-def check_not_locked(staff: Staff, now: datetime) -> None:
+def check_not_locked(staff: Staff, now: datetime, unlogged: int) -> None:
     """A lock-out stops a sign-in. Whoever was signed in before it works on."""
-    if until := staff.locked_until(now):
+    if until := staff.locked_until(now, unlogged):
         minutes = -((now - until) // timedelta(minutes=1))
         raise Refused(
             "staff_locked",
@@ -95,6 +99,6 @@ def check_second_person(asking: str, approver: str) -> None:
     if id_key(asking) == id_key(approver):
         raise Refused(
             "self_approval",
-            f"{asking} cannot approve their own request.",
+            "Nobody can approve their own request.",
             "Call another supervisor or manager.",
         )

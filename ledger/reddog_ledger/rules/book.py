@@ -10,6 +10,7 @@ from reddog_ledger.errors import BadInput, LedgerError, Refused
 from reddog_ledger.rules import (
     authority,
     cage,
+    clock,
     day,
     dispute,
     hand,
@@ -20,6 +21,7 @@ from reddog_ledger.rules import (
     refs,
     staff,
     streams,
+    strict,
     table,
     tray,
 )
@@ -51,6 +53,7 @@ _RULE_OF_STREAM: dict[str, Rule] = {
     "dispute": dispute.check,
     streams.HOUSE: house.check,
     streams.FINDINGS: house.check,
+    streams.CLOCK: clock.check,
     streams.DAYS: day.check,
     streams.IMPORTS: imports.check,
 }
@@ -106,9 +109,11 @@ def _check_subject(state: State, record: Record) -> None:
 
 _RULES: tuple[Rule, ...] = (
     authority.check,
+    clock.check_trusted,
     _check_subject,
     order.check_version,
     day.check_stamp,
     imports.check_mark,
     refs.check_unused,
+    strict.check,
 )

@@ -16,6 +16,8 @@ from reddog_schemas.record import Paper, Record
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
+MOST_LISTED = 100
+"""The most outstanding items that a close names, so that its record stays a short line."""
 _ZONE_DATA_MAY_DIFFER_BY = timedelta(0), timedelta(hours=-1), timedelta(hours=1)
 """The machine that wrote a record may have had other dates for summer time than this one has."""
 
@@ -50,6 +52,8 @@ def _concerns(
             return tray.day_of_count(state, event.table, event.position)
         case "DayClosed":
             return event.day
+        case "ClockDoubted":
+            return event.trusted_day
     return None
 
 
@@ -67,7 +71,7 @@ def check_stamp(state: "State", record: Record) -> None:
 
 
 def decide(state: "State", command: CloseDay, context: Context) -> Iterator[Draft]:
-    oldest = context.oldest_open_day()
+    oldest = context.oldest_open_day(command.day)
     day = command.day or oldest
     left = (*context.uncounted(day), *unfinished(state, day))
     # The audit is slow, so it runs only once nothing else would refuse.
@@ -75,7 +79,16 @@ def decide(state: "State", command: CloseDay, context: Context) -> Iterator[Draf
     _check_explained(day, left, command.reason)
     audit = context.audit_for_close(day, full=command.full)
     totals = context.day_totals(day)
-    closed = DayClosed(day=day, totals=totals, outstanding=left, reason=command.reason, audit=audit)
+    ends = state.house.calendar.start_of(day + ONE_DAY)
+    closed = DayClosed(
+        day=day,
+        totals=totals,
+        outstanding=left[:MOST_LISTED],
+        more_outstanding=len(left[MOST_LISTED:]) or None,
+        reason=command.reason,
+        audit=audit,
+        ends=ends if context.now < ends else None,
+    )
     yield Draft(streams.DAYS, closed)
 
 
@@ -119,8 +132,9 @@ def _check_may_close(state: "State", day: date, oldest: date, now: datetime) -> 
 
 def _check_explained(day: date, outstanding: Sequence[str], reason: str | None) -> None:
     if outstanding and not reason:
+        more = f"; and {len(outstanding) - MOST_LISTED:,} more" if outstanding[MOST_LISTED:] else ""
         raise Refused(
             "items_outstanding",
-            f"{day} has items outstanding: {'; '.join(outstanding)}.",
+            f"{day} has items outstanding: {'; '.join(outstanding[:MOST_LISTED])}{more}.",
             "Settle them, or close with --reason TEXT.",
         )

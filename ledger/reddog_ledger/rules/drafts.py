@@ -29,6 +29,7 @@ class Context(Protocol):
     """All that a decision can need and the log does not hold. No `check` is given it."""
 
     now: datetime
+    server_time: datetime | None
     today: date
     by: str
 
@@ -49,7 +50,7 @@ class Context(Protocol):
 
     def entries(self, period: Period) -> list[Entry]: ...
 
-    def oldest_open_day(self) -> date: ...
+    def oldest_open_day(self, asked: date | None) -> date: ...
 
     def uncounted(self, day: date) -> list[str]:
         """A sentence for each period of the day that lacks a count."""

@@ -28,6 +28,7 @@ class Duty(Enum):
     CLOSE_DAY = "close a day", "auditor"
     OWN_PIN = "change their own PIN", "dealer cashier supervisor auditor"
     MANAGE = "manage staff, settings and keys, or reinstate or forget a player", ""
+    CONFIRM_CLOCK = "confirm a clock that is in doubt", ""
     ACCEPT_FINDING = "accept a finding of the audit", "", True
 
     def __init__(self, words: str, roles: str, needs_approval: bool = False) -> None:

@@ -1,16 +1,17 @@
 """The house: its calendar, its currency, its settings and its signing keys."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 from zoneinfo import ZoneInfo
 
 from reddog_ledger.errors import Refused, newer_format, step
-from reddog_ledger.rules import streams
+from reddog_ledger.rules import clock, streams
 from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.text import revised
 from reddog_schemas.commands.house import ChangeSettings, HouseCommand
+from reddog_schemas.events.clock import ClockConfirmed
 from reddog_schemas.events.house import (
     FORMAT,
     ControlsChanged,
@@ -36,8 +37,23 @@ class House(NamedTuple):
     public_keys: tuple[str, ...]
     """Every verifier key that the ledger has had, the current one last."""
     controls_since: date | None = None
-    strict: bool = False
-    large: int = Controls.model_fields["large"].default
+    all_controls: tuple[tuple[int, Controls], ...] = ()
+    clock_confirmed: int = 0
+    """The position at which a manager last confirmed the clock."""
+    server_lead: timedelta = timedelta(0)
+    """How far ahead the database server's clock then was."""
+
+    @property
+    def strict(self) -> bool:
+        return bool(self.all_controls) and self.all_controls[-1][1].strict
+
+    @property
+    def large(self) -> int:
+        return self.controls_at(None).large
+
+    def controls_at(self, position: int | None) -> Controls:
+        then = [each for since, each in self.all_controls if not position or since <= position]
+        return then[-1] if then else Controls()
 
     @property
     def controls(self) -> bool:
@@ -81,7 +97,11 @@ def evolve(house: House | None, record: Record) -> House | None:
             changed = record.position, event.thresholds
             return house._replace(all_thresholds=(*house.all_thresholds, changed))
         case "ControlsChanged":
-            return house._replace(strict=event.controls.strict, large=event.controls.large)
+            chosen = record.position, event.controls
+            return house._replace(all_controls=(*house.all_controls, chosen))
+        case "ClockConfirmed":
+            lead = timedelta(seconds=event.server_lead)
+            return house._replace(clock_confirmed=record.position, server_lead=lead)
         case "ControlsTurnedOn":
             return house._replace(controls_since=house.controls_since or record.day)
         case "SigningKeyReplaced":
@@ -93,6 +113,9 @@ def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[
     match command.type:
         case "house set":
             yield from _changed_settings(state.house, command)
+        case "house clock":
+            lead = (context.server_time or context.now) - context.now
+            yield Draft(streams.HOUSE, ClockConfirmed(server_lead=round(lead.total_seconds())))
         case "key replace":
             key = context.new_signing_key()
             yield Draft(streams.HOUSE, SigningKeyReplaced(public_key=key, reason=command.reason))
@@ -104,16 +127,12 @@ def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[
 
 def _changed_settings(house: House, command: ChangeSettings) -> Iterator[Draft]:
     thresholds = revised(house.thresholds, **thresholds_in(command))
-    controls = revised(_controls_of(house), **controls_in(command))
-    if controls != _controls_of(house):
+    controls = revised(house.controls_at(None), **controls_in(command))
+    if controls != house.controls_at(None):
         yield Draft(streams.HOUSE, ControlsChanged(controls=controls))
         if thresholds == house.thresholds:
             return
     yield Draft(streams.HOUSE, ThresholdsChanged(thresholds=thresholds))
-
-
-def _controls_of(house: House) -> Controls:
-    return Controls(strict=house.strict, large=house.large)
 
 
 def controls_in(command: ChangeSettings) -> dict[str, object]:
@@ -135,7 +154,7 @@ def check(state: "State", record: Record) -> None:
             raise Refused("no_change", f"The ledger is in format {house.format} already.")
         case "ThresholdsChanged" if event.thresholds == house.thresholds:
             raise Refused("no_change", "The house has those settings.", "Give one that differs.")
-        case "ControlsChanged" if event.controls == _controls_of(house):
+        case "ControlsChanged" if event.controls == house.controls_at(None):
             raise Refused("no_change", "The house has those controls.", "Give one that differs.")
         case "ControlsTurnedOn" if house.controls or not state.last_is("StaffAdded"):
             raise Refused("out_of_turn", "Controls come on once, with the first manager.")
@@ -145,5 +164,7 @@ def check(state: "State", record: Record) -> None:
             raise Refused(
                 "key_in_place", cause, hint, steps=[step("house show", purpose="To find it")]
             )
+        case "ClockConfirmed" if not clock.running(state):
+            raise Refused("no_change", "The clock is not in doubt.", "There is nothing to confirm.")
         case "FindingAccepted" if event.position >= record.position:
             raise Refused("unknown_record", f"There is no record {event.position} to accept yet.")

@@ -5,6 +5,7 @@ event that lacks any of them.
 """
 
 from collections.abc import Callable, Sequence
+from datetime import UTC
 from typing import NamedTuple, assert_never
 
 from reddog_ledger.game.cards import format_cards
@@ -242,7 +243,8 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             who = None if event.on_restore else Duty.ACCEPT_FINDING
             return _moves_nothing(words.rstrip("."), who, "finding accepted")
         case "DayClosed":
-            left = f" with {len(event.outstanding)} outstanding ({event.reason})"
+            items = len(event.outstanding) + (event.more_outstanding or 0)
+            left = f" with {items} outstanding ({event.reason})"
             words = f"Day {event.day} closed{left if event.outstanding else ''}"
             return _moves_nothing(words, Duty.CLOSE_DAY, ROUTINE)
         case "Irregularity":
@@ -253,6 +255,18 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "SheetImported":
             words = f"Sheet of {event.kind} imported: {event.added} new, {event.skipped} known"
             return _moves_nothing(words, Duty.IMPORT, "sheet imported")
+
+        # The clock
+        case "ClockDoubted":
+            against = "the database server's" if event.server else "the last trusted record"
+            then = (event.server or event.trusted).astimezone(UTC)
+            how = "at odds with" if event.server else event.cause + " of" * (event.cause == "ahead")
+            words = f"The clock is in doubt, {how} {against} ({then:%Y-%m-%d %H:%M} UTC)"
+            return _moves_nothing(words, None, "clock")
+        case "ClockAgreed":
+            return _moves_nothing("The clock agrees with the log again", None, ROUTINE)
+        case "ClockConfirmed":
+            return _moves_nothing("The time is confirmed", Duty.CONFIRM_CLOCK, "time confirmed")
     assert_never(event)
 
 

@@ -146,6 +146,8 @@ def read(command: Command, by: str) -> Request:
 
         case "house set":
             return request(Duty.MANAGE, "house set", thresholds_in(command) | controls_in(command))
+        case "house clock":
+            return request(Duty.CONFIRM_CLOCK, "house clock")
         case "key replace":
             return request(Duty.MANAGE, "key replace", reason_text(command.reason))
         case "finding accept":

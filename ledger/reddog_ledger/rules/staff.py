@@ -37,7 +37,10 @@ class Staff(NamedTuple):
     def manages(self) -> bool:
         return self.active and self.role == "manager"
 
-    def locked_until(self, now: datetime) -> datetime | None:
+    def locked_until(self, now: datetime, unlogged: int = 0) -> datetime | None:
+        """`unlogged` wrong PINs are still waiting for the write lock."""
+        if len(self.failures) % WRONG_PINS + unlogged >= WRONG_PINS:
+            return now + LOCKOUT
         if not self.failures or len(self.failures) % WRONG_PINS:
             return None
         until = self.failures[-1].at + LOCKOUT

@@ -200,9 +200,11 @@ class State:
 
     def staff(self, id: str) -> Staff:
         found: Staff | None = self._fold(streams.staff(id))
-        return found or self._unknown(
-            "staff", streams.STAFF, id, "staff add", "A manager can add them"
-        )
+        if found is None:
+            # What was typed is never repeated, as it may be a PIN typed in the wrong place.
+            see = step("staff list", purpose="See")
+            raise Refused("unknown_staff", "Nobody on the staff has that id.", steps=[see])
+        return found
 
     def all_staff(self) -> list[Staff]:
         return self._all(streams.STAFF)

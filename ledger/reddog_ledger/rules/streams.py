@@ -10,6 +10,7 @@ HOUSE = "house"
 DAYS = "days"
 IMPORTS = "imports"
 FINDINGS = "findings"
+CLOCK = "clock"
 
 HANDS = "hand/"
 PLAYERS = "player/"
@@ -97,10 +98,12 @@ def belongs(event: Event, stream: str) -> bool:
             return stream.startswith(DISPUTES)
         case "LedgerOpened" | "FormatRaised" | "ControlsTurnedOn":
             return stream == HOUSE
-        case "ThresholdsChanged" | "ControlsChanged" | "SigningKeyReplaced":
+        case "ThresholdsChanged" | "ControlsChanged" | "ClockConfirmed" | "SigningKeyReplaced":
             return stream == HOUSE
         case "FindingAccepted":
             return stream == FINDINGS
+        case "ClockDoubted" | "ClockAgreed":
+            return stream == CLOCK
         case "DayClosed":
             return stream == DAYS
         case "Irregularity" | "SheetDoubted" | "SheetImported":

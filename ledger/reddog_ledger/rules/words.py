@@ -6,6 +6,7 @@ from reddog_ledger.game.rules import net_per_unit
 from reddog_ledger.money import format_money as money
 from reddog_schemas.base import Card
 from reddog_schemas.events.hand import Payout
+from reddog_schemas.events.house import DayClosed
 from reddog_schemas.settings import Rules
 
 
@@ -30,3 +31,8 @@ def arithmetic(rules: Rules, cards: tuple[Card, ...], seat: Payout) -> str:
     odds = net_per_unit(rules, cards)
     fate = f"× {odds}" if odds > 0 else "lost" if odds else "pushed"
     return f"{stake} {fate} = {money((seat.ante + seat.raised) * odds, signed=True)}"
+
+
+def outstanding_in_words(closed: DayClosed) -> tuple[str, ...]:
+    more = [f"and {closed.more_outstanding:,} more"] if closed.more_outstanding else []
+    return (*closed.outstanding, *more)

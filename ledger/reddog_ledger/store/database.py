@@ -7,6 +7,7 @@ A statement that takes values has no other question mark, not even in quotes.
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -152,6 +153,9 @@ class Database(Protocol):
 
     def private_copy(self, change: Callable[["Database"], object]) -> "Database | None":
         """A temporary copy that is given to `change` and then only read. A server has none."""
+
+    def server_time(self) -> datetime | None:
+        """What the server's own clock reads. A file has no server."""
 
     def scrub(self) -> None:
         """Clear what was deleted out of the engine's files. Called outside a transaction."""

@@ -147,6 +147,9 @@ class SQLite:
             raise
         return copy
 
+    def server_time(self) -> None:
+        return None
+
     def scrub(self) -> None:
         with self._in_use(), self._locked():
             [(blocked, _, _)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")

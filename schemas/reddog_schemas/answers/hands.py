@@ -36,6 +36,7 @@ class HandView(Shape):
     """The actions that are legal now."""
     mend_pays: dict[str, Money] | None = None
     """After a void or correction: what it gives each player or, below zero, takes back."""
+    warnings: tuple[str, ...] = ()
 
 
 class SeatStory(Shape):

@@ -122,6 +122,17 @@ class HouseInfo(Shape):
     """On a server: its roles, or how to prepare them."""
     strict: bool = False
     large: Money = Controls.model_fields["large"].default
+    clock_doubt: str | None = None
+    """Why the clock is in doubt now, if it is."""
+
+
+class ClockInfo(Shape):
+    now: Instant
+    last_record: Instant
+    server: Instant | None
+    """What the database server's clock reads. A file has no server."""
+    in_doubt: bool
+    doubt: str | None
 
 
 class Signed(Shape):

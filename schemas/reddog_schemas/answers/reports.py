@@ -163,6 +163,8 @@ class DailyReport(Report):
     checkpoint: str | None
     audit: Literal["whole log", "since the last close"] | None = None
     """Which audit the day's close ran."""
+    strict_controls: bool | None = None
+    """Whether they were on at the close or, for a day that is open, are on now."""
     tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
     periods: tuple[PeriodLine, ...]
     slips: tuple[SlipLine, ...]
@@ -227,7 +229,18 @@ class CashLine(Shape):
     """The parts of each total that were entered after the day closed."""
 
 
+class MisdatedCash(Shape):
+    """An entry that may belong to these days, and was stamped by a clock in doubt."""
+
+    position: int
+    player: str
+    dated: Day
+    cash_in: Money
+    cash_out: Money
+
+
 class CashReport(Report):
     listed_from: Money
     reportable_above: Money
     players: tuple[CashLine, ...]
+    misdated: tuple[MisdatedCash, ...] = ()

@@ -22,6 +22,10 @@ class ChangeSettings(_OfTheHouse):
     large: Amount | None = None
 
 
+class ConfirmClock(_OfTheHouse):
+    type: Literal["house clock"] = "house clock"
+
+
 class ReplaceSigningKey(_OfTheHouse):
     type: Literal["key replace"] = "key replace"
     reason: Text
@@ -42,4 +46,4 @@ class CloseDay(Shape):
     """Audit the whole log, and not only what followed the last close."""
 
 
-HouseCommand = ChangeSettings | ReplaceSigningKey | AcceptFinding
+HouseCommand = ChangeSettings | ConfirmClock | ReplaceSigningKey | AcceptFinding

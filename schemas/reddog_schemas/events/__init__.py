@@ -1,10 +1,20 @@
 """Every event. The `type` of each is stored data: it may be added to, never renamed."""
 
 from reddog_schemas.events.cage import CageEvent
+from reddog_schemas.events.clock import ClockEvent
 from reddog_schemas.events.dispute import DisputeEvent
 from reddog_schemas.events.hand import HandEvent
 from reddog_schemas.events.house import HouseEvent
 from reddog_schemas.events.people import PlayerEvent, StaffEvent
 from reddog_schemas.events.table import TableEvent
 
-Event = HandEvent | CageEvent | TableEvent | PlayerEvent | StaffEvent | DisputeEvent | HouseEvent
+Event = (
+    HandEvent
+    | CageEvent
+    | TableEvent
+    | PlayerEvent
+    | StaffEvent
+    | DisputeEvent
+    | HouseEvent
+    | ClockEvent
+)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reddog_schemas.base import Day, Hex32, Id, Net, Number, Shape, Text
+from reddog_schemas.base import Day, Hex32, Id, Instant, Net, Number, Shape, Text
 from reddog_schemas.settings import Controls, Thresholds
 
 FORMAT = 2
@@ -84,6 +84,10 @@ class DayClosed(Shape):
     outstanding: tuple[Text, ...] = ()
     reason: Text | None = None
     audit: AuditAtClose | None = None
+    more_outstanding: Number | None = None
+    """How many items there are beyond those listed."""
+    ends: Instant | None = None
+    """When the day would have ended, if it was closed early."""
 
 
 class Irregularity(Shape):

@@ -70,7 +70,7 @@ def tip(house, table, player, amount):
 
 def enter(house, player, kind, amount, tender=None, period=None, on_paper=None):
     """Book an entry, and give the way to undo it."""
-    cash_day = house.day_of(on_paper or house.now)
+    cash_day = house.day_of(on_paper) if on_paper else house.cash_day
     day = cash_day if on_paper else house.today
 
     def book(sign, dated):

@@ -129,6 +129,7 @@ def recover_pin(house, id, pin):
         return "unknown_staff"
     if id not in managers(house) or any(house.staff[each].pin for each in managers(house)):
         return "not_permitted"
+    house.write()
     house.staff[id] = Staff("manager", pin, house.tick)
     return None
 
@@ -145,5 +146,6 @@ def _check_pin(house, id, pin, if_missing):
     refuse_if(staff.pin is None, "no_pin")
     refuse_if(not pin, if_missing)
     if pin != staff.pin:
+        house.write()
         staff.wrong_pins.append((house.tick, house.now))
         raise Refusal("wrong_pin")

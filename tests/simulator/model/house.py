@@ -131,6 +131,7 @@ class House:
         self.closed = {}  # the figures of each day, as they stood at its close
         self.unrevealed = []
         self.paper = {}  # each imported row, by its number
+        self.paper_days = set()
         self.thresholds = {
             "dispute_notice": 500_00,
             "variance": 100_00,
@@ -138,6 +139,7 @@ class House:
             "cash_reportable": 10_000_00,
         }
         self.controls = {"strict": False, "large": 25_000_00}
+        self.trusted, self.doubted, self.closed_early = now, False, False
         self.dealing_key, self.has_signing_key = 0, True
         self.terminal = None  # the one at which the present command is typed
         self.tick = 0
@@ -150,7 +152,26 @@ class House:
     def today(self):
         return max(self.day_of(self.now), self.closed_through + DAY)
 
+    @property
+    def clock_in_doubt(self):
+        return not -timedelta(minutes=5) <= self.now - self.trusted <= 3 * DAY
+
+    def write(self):
+        """Every write holds the clock against the last one that was trusted."""
+        self.doubted = self.clock_in_doubt
+        self.trusted = self.trusted if self.doubted else self.now
+
+    def trust_the_clock(self):
+        self.trusted, self.doubted = self.now, False
+
+    @property
+    def cash_day(self):
+        """After an early close, cash still counts on the day that the clock is in."""
+        is_rest_of_day = self.closed_early and self.day_of(self.now) == self.closed_through
+        return self.closed_through if is_rest_of_day else self.today
+
     def dated(self, concerns=None, at=None):
+        self.paper_days |= {concerns} if at else set()
         late = concerns is not None and concerns <= self.closed_through
         return Dated(self.today if late else concerns or self.today, late, at or self.now)
 

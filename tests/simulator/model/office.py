@@ -7,7 +7,7 @@ from tests.simulator.model.house import DAY, refuse_if
 
 COMMANDS = (
     *("open_dispute", "note_dispute", "record_notice", "resolve_dispute"),
-    *("close_day", "change_thresholds", "change_controls", "replace_signing_key"),
+    *("close_day", "change_thresholds", "change_controls", "confirm_clock", "replace_signing_key"),
 )
 
 
@@ -66,16 +66,19 @@ def _case(house, id):
     return house.disputes[id][1]
 
 
-def oldest_open_day(house):
+def oldest_open_day(house, asked=None):
     if house.closed_through >= house.opened_on:
         return house.closed_through + DAY
     periods = (period.day for table in house.tables.values() for period in table.periods)
     used = [house.opened_on, *periods, *(dated.day for dated, *_ in house.movements)]
-    return min(day for day in used if day > house.closed_through)
+    on_paper = house.paper_days
+    has_begun = house.today >= house.opened_on
+    misdated = {day for day in used if day < house.opened_on - DAY and has_begun} - on_paper
+    return min(day for day in used if day > house.closed_through and day not in misdated - {asked})
 
 
 def close_day(house, day, reason):
-    oldest, by_the_clock = oldest_open_day(house), house.day_of(house.now)
+    oldest, by_the_clock = oldest_open_day(house, day), house.day_of(house.now)
     day, tables = day or oldest, house.tables.values()
     refuse_if(day <= house.closed_through, "day_closed")
     refuse_if(day > by_the_clock, "in_the_future")
@@ -92,6 +95,8 @@ def close_day(house, day, reason):
     receipt = yield
     assert len(receipt["outstanding"]) == len(outstanding)
     report = figures.daily(house, day)
+    house.closed_early = day == by_the_clock
+    house.trust_the_clock()
     house.closed[day], house.closed_through = (report, dict(house.thresholds)), day
     totals = {name: report[name] for name in ("hands", "win", "drop", "counted_win", "over_short")}
     totals["bankrolls"] = sum(row["closing"] for row in report["players"].values())
@@ -112,8 +117,15 @@ def change_controls(house, **changes):
     return {}
 
 
+def confirm_clock(house):
+    refuse_if(not house.clock_in_doubt, "no_change")
+    yield
+    house.trust_the_clock()
+    return {}
+
+
 def replace_signing_key(house, reason):
     refuse_if(house.has_signing_key, "key_in_place")
     yield
     house.has_signing_key = True
-    return {"warnings": ()}
+    return {} if house.doubted else {"warnings": ()}

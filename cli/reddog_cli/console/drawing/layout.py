@@ -44,8 +44,9 @@ def _banner(shift: Shift, width: int) -> Text:
     view = shift.view
     name = styles.shortened(view.hand.hand if view.hand else view.table.table, 18)
     dealer = "" if shift.locked else f"  Dealer {styles.shortened(shift.ledger.by, 14)}"
+    title = "CLOCK IN DOUBT" if view.house.clock_doubt else "RED DOG"
     return styles.spread_out(
-        Text(f"RED DOG  {name}  {limits(view.table.rules)}"), Text(dealer), width
+        Text(f"{title}  {name}  {limits(view.table.rules)}"), Text(dealer), width
     )
 
 

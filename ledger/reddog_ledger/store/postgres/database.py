@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ from reddog_ledger.store import log
 from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
 from reddog_ledger.store.postgres import faults, lock, refs, roles, schema
 from reddog_ledger.store.postgres.address import Address
+from reddog_ledger.store.postgres.server_clock import ServerClock
 from reddog_ledger.store.postgres.session import BATCH, Session, tries
 from reddog_ledger.store.postgres.spares import PostgresSpares
 
@@ -33,7 +35,7 @@ _OLDER_TRANSACTIONS = (
 class Postgres:
     def __init__(self, address: Address) -> None:
         self.name, self._session = address.name, Session(address)
-        self._url = address.url
+        self._url, self._clock = address.url, ServerClock()
         with self._session.transaction(lock.READ):
             [(database, in_schema)] = self.rows("SELECT current_database(), current_schema()")
             self.is_ledger = self.has(log.EVENTS)
@@ -110,6 +112,9 @@ class Postgres:
 
     def private_copy(self, change: Callable[[Database], object]) -> None:
         return None
+
+    def server_time(self) -> datetime:
+        return self._clock.read(self)
 
     def scrub(self) -> None:
         with self.reading():

@@ -1,0 +1,21 @@
+"""What a command keeps beside the log, so that it can be erased: names, documents and PINs."""
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.store import side_tables
+from reddog_schemas.commands import Command
+
+
+def keep(books: Books, command: Command, pin_hash: str | None) -> None:
+    """Call it in the transaction that appends the command's records."""
+    db = books.db
+    match command.type:
+        case "player add" if command.name:
+            side_tables.keep_name(db, "player", command.player, command.name)
+        case "player forget":
+            side_tables.erase_name(db, "player", books.player(command.player).id)
+        case "staff add" if pin_hash:
+            side_tables.keep_pin_hash(db, command.staff, pin_hash)
+            if command.name:
+                side_tables.keep_name(db, "staff", command.staff, command.name)
+        case "staff pin" | "staff recover" if pin_hash:
+            side_tables.keep_pin_hash(db, books.staff(command.staff).id, pin_hash)
