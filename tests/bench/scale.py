@@ -1,4 +1,4 @@
-"""What ten times the hands cost: `python -m tests.bench.scale`."""
+"""What ten times the hands cost: `python -m tests.bench.scale [--close]`."""
 
 import multiprocessing
 import os
@@ -10,28 +10,57 @@ from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
 
-from reddog_ledger import Ledger, workers
+from reddog_ledger import Ledger, clock, workers
 from tests.bench import measure
 from tests.bench.measure import in_turns, seconds, shell, verdict
-from tests.bench.stock import PLAYERS, TABLES, copy_of, stock
+from tests.bench.stock import PLAYERS, TABLES, copy_of, deal_a_day, stock
 
 TIMES = 10
+DAYS = 10
+"""In the smaller of the two ledgers that a close is timed on. The larger has days as long."""
 REDDOG = sys.executable, "-m", "reddog_cli"
 
 
 def main():
-    given = measure.parser(__doc__).parse_args()
+    options = measure.parser(__doc__)
+    options.add_argument("--close", action="store_true", help="time only the close of a day")
+    given = options.parse_args()
     sizes = given.hands, TIMES * given.hands
+    columns = "Hands stored", *map("{:,}".format, sizes), "Figure", "Target", ""
     with measure.folders(given.stock) as (stocks, scratch):
+        if given.close:
+            return measure.print_table(columns, [_close(stocks, scratch, sizes)])
         paths = [copy_of(stock(stocks, hands), scratch / str(hands)) for hands in sizes]
         os.sync()  # or the copies would be written out while the clock runs
         commands = list(_commands(paths[1], sizes[1], scratch))
         rows = [*_long_work("audit", paths), *_long_work("rebuild", paths)]
         rows = [*_short_work(paths, sizes), *rows]
-    measure.print_table(["Hands stored", *map("{:,}".format, sizes), "Figure", "Target", ""], rows)
+    measure.print_table(columns, rows)
     print()
     heads = f"With {sizes[1]:,} hands, ms", "Start-up", "Command", "Figure", "Target", ""
     measure.print_table(heads, commands)
+
+
+def _close(stocks, scratch, sizes):
+    """Each round deals one more day, as long as the stored ones, and times its close."""
+    a_day = sizes[0] // DAYS
+    with ExitStack() as stack:
+        closes = []
+        for hands in sizes:
+            path = copy_of(stock(stocks, hands, hands // a_day), scratch / str(hands))
+            closes.append(partial(_deal_and_close, stack.enter_context(Ledger.open(path)), a_day))
+        os.sync()
+        few, many = in_turns(3, *closes)
+    against = verdict(many / few, "{:.2f}×", most=1.5)
+    return f"Closing a day of {a_day:,} hands, s", f"{few:.2f}", f"{many:.2f}", *against
+
+
+def _deal_and_close(ledger, hands):
+    day, end = deal_a_day(ledger, hands)
+    with clock.pretend(end):
+        taken = seconds(ledger.close_day, day)
+    assert ledger.daily_report(day).audit == "since the last close"
+    return taken
 
 
 def _short_work(paths, sizes):

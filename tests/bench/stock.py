@@ -53,6 +53,20 @@ def copy_of(path, folder):
     return Path(shutil.copytree(path.parent, folder, dirs_exist_ok=True)) / path.name
 
 
+def deal_a_day(ledger, hands):
+    """Deal and count the oldest open day of a stock. Gives that day, and when it ends."""
+    with ledger._reading() as books:
+        day, calendar = books.closed_through + ONE_DAY, books.house.calendar
+        dealt = sum(books.hand_numbers(table).last for table in TABLES)
+    floor, end = _Floor(ledger), calendar.start_of(day + ONE_DAY)
+    floor.bankrolls.update({row.player: row.balance for row in ledger.bankrolls().bankrolls})
+    floor.chance.seed(dealt)
+    floor.play(calendar.start_of(day), range(dealt, dealt + hands))
+    with clock.pretend(end):
+        floor.count()
+    return day, end
+
+
 def _build(path, hands, days):
     days = days or max(1, min(MOST_DAYS, hands // BATCH))
     with clock.pretend(clock.now() - days * ONE_DAY):
@@ -62,12 +76,14 @@ def _build(path, hands, days):
     with ledger:
         with clock.pretend(calendar.start_of(first)):
             floor = _Floor(ledger)
+            floor.open()
         for index in range(days):
             day = first + index * ONE_DAY
             numbers = range(hands * index // days, hands * (index + 1) // days)
             floor.play(calendar.start_of(day), numbers)
             with clock.pretend(calendar.start_of(day + ONE_DAY)):
-                floor.close(day)
+                floor.count()
+                ledger.close_day(day)
 
 
 class _Floor:
@@ -76,10 +92,12 @@ class _Floor:
         self.secret = keys.read_key(keys.key_path(ledger._db, "dealing"))
         self.bankrolls, self.drops = Counter(), Counter()
         self.trays = dict.fromkeys(TABLES, TRAY)
+
+    def open(self):
         for player in PLAYERS:
-            ledger.add_player(player)
+            self.ledger.add_player(player)
         for table in TABLES:
-            ledger.open_table(table, tray=TRAY)
+            self.ledger.open_table(table, tray=TRAY)
 
     def play(self, start, numbers):
         with self.ledger._books.writing() as books:
@@ -94,11 +112,10 @@ class _Floor:
                     batch += self._hand(*tables[seat], at_table + 1)
                 append(books, batch, Signature(DEALER))
 
-    def close(self, day):
+    def count(self):
         for table in TABLES:
             self.ledger.count_tray(table, self.trays[table])
             self.ledger.drop(table, self.drops.pop(table, 0))
-        self.ledger.close_day(day)
 
     def _hand(self, table, period, number):
         player, ante = self.chance.choice(PLAYERS), self.chance.randrange(5, 51) * 100
