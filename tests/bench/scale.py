@@ -29,7 +29,8 @@ def main():
     columns = "Hands stored", *map("{:,}".format, sizes), "Figure", "Target", ""
     with measure.folders(given.stock) as (stocks, scratch):
         if given.close:
-            return measure.print_table(columns, [_close(stocks, scratch, sizes)])
+            measure.print_table(columns, [_close(stocks, scratch, sizes)])
+            return
         paths = [copy_of(stock(stocks, hands), scratch / str(hands)) for hands in sizes]
         os.sync()  # or the copies would be written out while the clock runs
         commands = list(_commands(paths[1], sizes[1], scratch))

@@ -66,7 +66,7 @@ def set_apart(
                 accepted_at=record.position,
                 by=record.by,
                 approver=record.approver,
-                verified=bool(record.verified),
+                verified=bool(record.verified) and not event.on_restore,
                 reason=event.reason,
             )
             for code, message in event.findings.items()

@@ -1,15 +1,16 @@
 """What the ledger keeps beside the log, against what the log alone gives."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import islice, starmap, zip_longest
 from operator import ne
 
 from reddog_ledger.audit.chain import finding
-from reddog_ledger.books.days import day_totals
+from reddog_ledger.books.days import counted, day_totals
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.money import format_money
-from reddog_ledger.projections import accounts, engine, tree
+from reddog_ledger.projections import accounts, engine, periods, tree
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.store.database import REF_INDEX, Database, Row, Table
 from reddog_schemas.answers.checks import Finding
@@ -82,6 +83,9 @@ def check_closes(
 ) -> Iterator[Finding]:
     held = accounts.held_at_close(rebuilt, [closed.day for _, closed in closes])
     for record, closed in closes:
+        if not closed.reason and _lacks_a_count(rebuilt, closed.day):
+            message = f"Day {closed.day} was closed with a count missing, and no reason."
+            yield finding("items_outstanding", message, record.position, record.stream)
         true = day_totals(rebuilt, closed.day, held[closed.day])
         for name, recorded in closed.totals.items():
             if recorded != true.get(name):
@@ -90,6 +94,11 @@ def check_closes(
                     f"and its records give {true.get(name)}."
                 )
                 yield finding("closed_day_changed", message, record.position, record.stream)
+
+
+def _lacks_a_count(rebuilt: Database, day: date) -> bool:
+    of_the_day = counted(rebuilt, periods.of_days(rebuilt, day, day), counts_only=True)
+    return any(each.figures.missing() for each in of_the_day)
 
 
 def check_stored_checkpoints(

@@ -14,7 +14,7 @@ from hashlib import sha256
 from reddog_ledger.audit.page import state_at
 from reddog_ledger.books import checkpoints
 from reddog_ledger.errors import LedgerError
-from reddog_ledger.projections import accounts, engine, notable, tree
+from reddog_ledger.projections import accounts, engine, hands, notable, periods, tree
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
@@ -71,15 +71,26 @@ class Close:
     def _same_rows(self, db: Database, rebuilt: Database, table: Table) -> bool:
         if table is tree.SUBTREES:
             return tree.are_among(rebuilt, db)
-        if table in (accounts.BALANCES, accounts.MOVEMENTS):
-            return (
-                True  # these run on from earlier days, so the digest and the bankrolls cover them
-            )
-        column, bound = (
-            ("day", str(self.day)) if "day" in table.columns else ("position", self.resume)
-        )
-        sql = f"{table.select()} WHERE {column} > ?"
-        return set(db.scan(sql, (bound,))) == set(rebuilt.scan(sql, (bound,)))
+        if table is accounts.BALANCES:
+            return True  # The digest and the later days' totals cover it.
+        if table is accounts.MOVEMENTS:
+            # Their running sums begin before the close, so the bankrolls cover those.
+            sql = "SELECT position, day, at, amount, staked FROM movements"
+            sql += " WHERE player = ? AND position > ?"
+            players = rebuilt.rows("SELECT DISTINCT player FROM movements")
+            return all(_same(db, rebuilt, sql, player, self.resume) for (player,) in players)
+        if "day" not in table.columns:
+            return _same(db, rebuilt, f"{table.select()} WHERE position > ?", self.resume)
+        tests = ["day > ?"]
+        if table in (periods.ENTRIES, hands.PLAY):
+            # The period of an open day can begin, and see play, on the day before.
+            tests.append("period IN (SELECT period FROM periods WHERE day > ?)")
+        queries = (f"{table.select()} WHERE {test}" for test in tests)
+        return all(_same(db, rebuilt, sql, str(self.day)) for sql in queries)
+
+
+def _same(db: Database, rebuilt: Database, sql: str, *values: object) -> bool:
+    return set(db.scan(sql, values)) == set(rebuilt.scan(sql, values))
 
 
 def last_close(db: Database) -> Close | None:

@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.projections import accounts, hands, notable, periods
+from reddog_ledger.projections.projection import stored_day
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Entry, Figures, Period, difference, figures_of, total
 from reddog_ledger.store.database import Database
@@ -64,7 +65,7 @@ def opener_variance(db: Database, counts: Counted, position: int | None = None) 
 
 def amendments(db: Database, first: date, last: date) -> Iterator[Amendment]:
     for counts in counted(db, periods.touched_later(db, first, last)):
-        for day in sorted({date.fromisoformat(entry.day) for entry in counts.late}):
+        for day in sorted({stored_day(entry.day) for entry in counts.late}):
             before, after = counts.through(day - ONE_DAY), counts.through(day)
             if first <= day <= last and after != before:
                 yield Amendment(day, counts.period, before, after)

@@ -5,7 +5,7 @@ The new database is inside one transaction throughout, so nothing appears until 
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple, Protocol
 
 from reddog_ledger.audit import accepting
@@ -25,6 +25,7 @@ from reddog_schemas.answers.checks import Audit, Finding
 from reddog_schemas.record import NO_HASH, Record
 
 _MOST_DETAILS = 10
+_MOST_FLAWS = 1_000
 _BATCH = 400
 """A batch needs two SQL variables for each record, and old builds of SQLite allow only 999."""
 
@@ -49,6 +50,10 @@ class Flawed(Exception):
     def __init__(self, fault: str, details: Sequence[str] = ()) -> None:
         super().__init__(fault + (":" if details else "."))
         self.details, self.can_be_accepted = details, False
+
+
+class Unreadable(Flawed):
+    """A body that is not a record. It can be copied as it is, for the audit to judge."""
 
 
 class Stored:
@@ -77,12 +82,13 @@ class Stored:
 
     def _filed(self, line: log.Line) -> log.Line:
         position, stream, version, body, _ = line
-        if leaf_hash(body or b"") == line[4] or position == 1:
-            record = decoded(self, position, body or b"")
+        if leaf_hash(body or b"") != line[4] and position > 1:
+            fault = f"record {position} does not match its hash: it was changed"
+            self.flaws[position] = Flawed(fault)
+        elif record := _readable(self, position, body or b""):
             return position, record.stream, record.version, body, log.head_at(line).hash
-        self.flaws[position] = Flawed(f"record {position} does not match its hash: it was changed")
         is_filed = isinstance(stream, str) and isinstance(version, int)
-        place = (stream, version) if is_filed else (f"unreadable/{position}", 1)
+        place = (stream, version) if is_filed else _nowhere(position)
         return position, *place, body, log.head_at(line).hash
 
 
@@ -150,25 +156,46 @@ def _accept_all(db: Database, audited: Audit, acceptor: Acceptor) -> Audit:
 def chained(source: Source, bodies: Iterator[bytes]) -> Iterator[log.Line]:
     """Lines for bodies that come without hashes. Each takes the hash that the next one names."""
     held, link = None, NO_HASH
-    for position, body in enumerate(bodies, 1):
+    for position, (body, after) in enumerate(pairwise(chain(bodies, [b""])), 1):
         try:
-            record = decoded(source, position, body)
+            record = _readable(source, position, body)
         except LedgerError:
             # A line that seems to be from a newer version was edited if the next one disowns it.
-            if (after := next(bodies, None)) and leaf_hash(body).hex().encode() not in after:
-                raise _broken_link(source, position + 1) from None
-            raise
-        if record.prev != link.hex():
+            if not after or leaf_hash(body).hex().encode() in after:
+                raise
+            record = _pass_over(source, position, _broken_link(source, position + 1))
+        if record and record.prev != link.hex():
             if not (held and re.fullmatch("[0-9a-f]{64}", record.prev)):
                 raise _broken_link(source, position)
             held = *held[:4], bytes.fromhex(record.prev)
-            source.flaws[position - 1] = _broken_link(source, position)
+            source.flaws.setdefault(position - 1, _broken_link(source, position))
         if held:
             yield held
         link = leaf_hash(body)
-        held = position, record.stream, record.version, body, link
+        place = (record.stream, record.version) if record else _nowhere(position)
+        held = position, *place, body, link
     if held:
         yield held
+
+
+def _readable(source: Source, position: int, body: bytes) -> Record | None:
+    try:
+        return decoded(source, position, body)
+    except Unreadable as flaw:
+        return _pass_over(source, position, flaw)
+
+
+def _pass_over(source: Source, position: int, flaw: Flawed) -> Record | None:
+    """Note a line that gives no record. The house may have accepted it, unless it is the first."""
+    if position == 1 or len(source.flaws) >= _MOST_FLAWS:
+        raise flaw
+    source.flaws[position] = flaw
+    return None
+
+
+def _nowhere(position: int) -> tuple[str, int]:
+    """The stream and version of a line that names neither."""
+    return f"unreadable/{position}", 1
 
 
 def _broken_link(source: Source, position: int) -> Flawed:
@@ -188,7 +215,7 @@ def decoded(source: Source, position: int, body: bytes) -> Record:
         if error.code == "newer_format":
             cause = f"{fault[0].upper()}{fault[1:]}: it is from a newer one, or was changed."
             raise Unusable("newer_format", cause, error.hint, steps=error.steps) from None
-        raise Flawed(fault) from None
+        raise Unreadable(fault) from None
     if record.position != position:
         raise Flawed(
             f"{source.place(position)} holds record {record.position} where {position} "

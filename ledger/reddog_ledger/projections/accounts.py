@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from reddog_ledger.errors import Unusable, step
-from reddog_ledger.projections.projection import Into, Projection
+from reddog_ledger.projections.projection import Into, Projection, stored_day
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.rules.postings import Account
@@ -208,4 +208,4 @@ def held_at_close(db: Database, days: Iterable[date]) -> dict[date, Counter[str]
 
 def first_day(db: Database, since: date = date.min) -> date | None:
     [(day,)] = db.rows("SELECT min(day) FROM totals WHERE day >= ?", (str(since),))
-    return date.fromisoformat(day) if day else None
+    return stored_day(day) if day else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import get_args
 
-from reddog_ledger.projections.projection import Into, Projection, in_use
+from reddog_ledger.projections.projection import Into, Projection, in_use, stored_day
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events import Event
@@ -45,7 +45,7 @@ def positions(db: Database, types: Sequence[str], first: date, last: date) -> li
 def closes(db: Database) -> dict[date, int]:
     """The position at which each closed day was closed."""
     found = db.rows("SELECT day, position FROM notable WHERE type = 'DayClosed' ORDER BY day")
-    return {date.fromisoformat(day): position for day, position in found}
+    return {stored_day(day): position for day, position in found}
 
 
 def last_close_before(db: Database, position: int, into: Into = in_use) -> int:

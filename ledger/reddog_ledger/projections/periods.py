@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
 
-from reddog_ledger.errors import Unusable, step
-from reddog_ledger.projections.projection import Into, Projection, in_use
+from reddog_ledger.projections.projection import Into, Projection, in_use, needs_rebuild, stored_day
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.counts import Entry, EntryKind, Period
 from reddog_ledger.rules.meaning import Meaning
@@ -80,7 +79,7 @@ def _entries(position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]
 
 
 def by_id(db: Database, period: int) -> Period:
-    return _one(_where(db, "period = ?", period))
+    return first_of(_where(db, "period = ?", period))
 
 
 def latest(db: Database, table: str, limit: int = 1, before: int = 2**62) -> list[Period]:
@@ -145,15 +144,15 @@ def entries(db: Database, first: int, last: int, *, counts_only: bool) -> dict[i
 
 def first_day(db: Database, since: date = date.min) -> date | None:
     [(day,)] = db.rows("SELECT min(day) FROM periods WHERE day >= ?", (str(since),))
-    return date.fromisoformat(day) if day else None
+    return stored_day(day) if day else None
 
 
-def _one(found: list[Period]) -> Period:
+def first_of(found: list[Period]) -> Period:
     if not found:
-        raise Unusable("ledger_damaged", "A table's period is missing.", steps=[step("rebuild")])
+        raise needs_rebuild("A table's period is missing.")
     return found[0]
 
 
 def _where(db: Database, clause: str, *values: object, into: Into = in_use) -> list[Period]:
     found = db.rows(f"{into(PERIODS).select()} WHERE {clause}", values)
-    return [Period(id, table, date.fromisoformat(day), *rest) for id, table, day, *rest in found]
+    return [Period(id, table, stored_day(day), *rest) for id, table, day, *rest in found]

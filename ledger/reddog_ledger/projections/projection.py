@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import ClassVar
 
+from reddog_ledger.errors import Unusable, step
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
@@ -18,6 +20,17 @@ def in_use(table: Table) -> Table:
 
 def spare(table: Table) -> Table:
     return table.spare
+
+
+def needs_rebuild(cause: str) -> Unusable:
+    return Unusable("ledger_damaged", cause, steps=[step("rebuild")])
+
+
+def stored_day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except (TypeError, ValueError):
+        raise needs_rebuild("A day in the stored figures is damaged.") from None
 
 
 class Projection(ABC):

@@ -55,9 +55,9 @@ def table_receipt(
     if period_id := _field(record, "period"):
         period = periods.by_id(db, period_id)
     elif event.type == "TrayRecounted":
-        period = periods.bounded_by(db, table, event.position)[0]
+        period = periods.first_of(periods.bounded_by(db, table, event.position))
     else:
-        [period] = periods.latest(db, table, before=after)
+        period = periods.first_of(periods.latest(db, table, before=after))
     [counts] = days.counted(db, [period])
     if event.type == "TableOpened" and (off := days.opener_variance(db, counts, after)):
         difference = format_money(off, signed=True)
