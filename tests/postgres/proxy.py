@@ -16,6 +16,8 @@ class Proxy:
         self.down = False
         """While it is, every new connection is dropped at once."""
         self.cuts = 0
+        self.sent = []
+        """What the terminals have sent: one message for each round trip."""
         self._plan = None
 
     def cut_at_commit(self, *, delivered, then=lambda: None):
@@ -48,6 +50,8 @@ class Proxy:
                 [source, *_], _, _ = select.select([client, far], [], [])
                 if not (data := source.recv(1 << 16)):
                     return
+                if source is client:
+                    self.sent.append(data)
                 if source is client and self._plan and data.endswith(COMMIT):
                     self._cut(far, data)
                     return

@@ -36,19 +36,29 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def account_in(folder):
+    """How to start a server in this folder. None will run as root."""
+    if os.geteuid() != 0:
+        return {"cwd": folder}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return {"cwd": folder, "user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
 class Server:
-    def __init__(self, folder, *, durable):
+    def __init__(self, folder, *, durable=False, standby_of=None):
         self.data, self.log = folder / "data", folder / "log"
         self.port, self.process = free_port(), None
         self._settings = [
             *("listen_addresses=127.0.0.1", "unix_socket_directories=", "lc_messages=C"),
             *(() if durable else ("fsync=off", "full_page_writes=off", "shared_buffers=32MB")),
         ]
-        self._account = {"cwd": folder}
-        if os.geteuid() == 0:  # which PostgreSQL refuses to run as
-            nobody = pwd.getpwnam("nobody")
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            self._account |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        self._account = account_in(folder)
+        if standby_of:
+            options = "--write-recovery-conf --checkpoint fast --no-sync --no-manifest"
+            copy = [programs() / "pg_basebackup", "-d", standby_of.url(), "-D", self.data]
+            subprocess.run([*copy, *options.split()], check=True, **self._account)
+            return
         (folder / "password").write_text(PASSWORD)
         (folder / "password").chmod(0o644)
         options = f"--username {ADMIN} --pwfile password --auth scram-sha-256 -E UTF8 --locale C"
@@ -108,6 +118,26 @@ def running_server(*, durable=False):
             yield server
         finally:
             server.stop()
+
+
+@contextmanager
+def running_standby(primary):
+    with tempfile.TemporaryDirectory(prefix="reddog-standby-") as folder:
+        standby = Server(Path(folder), standby_of=primary)
+        try:
+            standby.start()
+            yield standby
+        finally:
+            standby.stop()
+
+
+def wait_for(url, query):
+    """The query's rows, as soon as it has any."""
+    for _ in range(600):
+        if found := sql(url, query):
+            return found
+        time.sleep(0.02)
+    raise TimeoutError(query)
 
 
 def sql(url, *statements):

@@ -24,18 +24,19 @@ _UNLESS_GIVEN = {
     "keepalives_count": "3",
     "tcp_user_timeout": "15000",
 }
-_SESSION = (
+_SETTINGS = {
     # Every query is written for an index, and a plan made while a table was small must not
     # outlive that: an import can grow it a thousandfold inside one transaction.
-    "SET enable_seqscan = off",
-    "SET enable_bitmapscan = off",
-    "SET jit = off",
-    "SET standard_conforming_strings = on",
-    "SET plan_cache_mode = force_generic_plan",
-    # An answer must mean that the commit is on disk. A stricter setting is left as it is.
-    "SELECT set_config('synchronous_commit', 'on', false)"
-    " WHERE current_setting('synchronous_commit') = 'off'",
-)
+    "enable_seqscan": "off",
+    "enable_bitmapscan": "off",
+    "jit": "off",
+    "standard_conforming_strings": "on",
+    "plan_cache_mode": "force_generic_plan",
+    # A policy that would hide rows raises an error instead, or the log would seem to have holes.
+    "row_security": "off",
+    # A warning is the only sign that a commit stopped waiting for the standby.
+    "client_min_messages": "warning",
+}
 
 
 class _WholeNumber(Loader):
@@ -45,7 +46,8 @@ class _WholeNumber(Loader):
         return int(bytes(data))
 
 
-def connect(address: Address) -> Connection:
+def connect(address: Address) -> tuple[Connection, list[str]]:
+    """With the settings that each transaction must repeat. Only behind a pooler are there any."""
     patience = {} if "PGCONNECT_TIMEOUT" in os.environ else {"connect_timeout": "5"}
     connection = psycopg.connect(
         psycopg.conninfo.make_conninfo("", **_UNLESS_GIVEN | patience | address.settings),
@@ -56,11 +58,31 @@ def connect(address: Address) -> Connection:
     try:
         _check_suitable(connection, address.name)
         connection.adapters.register_loader("numeric", _WholeNumber)
-        connection.execute("; ".join([*_SESSION, f"SET lock_timeout = '{lock.PATIENCE}s'"]))
+        settings = _settings(connection)
+        if is_pooled(connection):
+            return connection, [f"SET LOCAL {each}" for each in settings]
+        connection.execute("; ".join(f"SET {each}" for each in settings))
     except BaseException:
         connection.close()
         raise
-    return connection
+    return connection, []
+
+
+def _settings(connection: Connection) -> list[str]:
+    """What must be in force in every transaction, each as it follows `SET`."""
+    # An answer must mean that the commit is on disk, also on a synchronous standby's.
+    stricter = connection.execute("SHOW synchronous_commit").fetchall() == [("remote_apply",)]
+    chosen = _SETTINGS | {
+        "synchronous_commit": "remote_apply" if stricter else "on",
+        "lock_timeout": f"{lock.PATIENCE}s",
+    }
+    return [f"{name} = '{value}'" for name, value in chosen.items()]
+
+
+def is_pooled(connection: Connection) -> bool:
+    """A pooler greets each client with a process id that it has made up."""
+    greeted_with = connection.info.backend_pid
+    return connection.execute("SELECT pg_backend_pid()").fetchall() != [(greeted_with,)]
 
 
 def _check_suitable(connection: Connection, name: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import psycopg
@@ -12,20 +13,14 @@ import psycopg
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import log
 from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
-from reddog_ledger.store.postgres import faults, lock, refs, roles, schema
+from reddog_ledger.store.postgres import commits, lock, refs, roles, schema
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.server_clock import ServerClock
 from reddog_ledger.store.postgres.session import BATCH, Session, tries
 from reddog_ledger.store.postgres.spares import PostgresSpares
 
 _LINES = "SELECT position, stream, version, convert_to(body, 'UTF8'), hash FROM events WHERE "
-_WITNESS = "SELECT pg_current_xact_id(), position, hash FROM events ORDER BY position DESC LIMIT 1"
-# The number alone will not do: after a crash or a failover, it can be given out again.
-_LANDED = (
-    "SELECT CASE WHEN id < pg_snapshot_xmax(pg_current_snapshot())"
-    " THEN pg_xact_status(id) = 'committed' END"
-    " FROM events, CAST(? AS xid8) AS id WHERE position = ? AND hash = ?"
-)
+_SERVER_FAULTS = ("connection_lost", "unsuitable_server", "server_fault")
 _OLDER_TRANSACTIONS = (
     "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND usesysid IS NOT NULL"
     " AND age(backend_xmin) > age(CAST(? AS xid))"
@@ -36,12 +31,15 @@ class Postgres:
     def __init__(self, address: Address) -> None:
         self.name, self._session = address.name, Session(address)
         self._url, self._clock = address.url, ServerClock()
+        self._appended: Sequence[Any] | None = None
+        """The last row that this transaction has added to the log."""
         with self._session.transaction(lock.READ):
             [(database, in_schema)] = self.rows("SELECT current_database(), current_schema()")
             self.is_ledger = self.has(log.EVENTS)
             """Whether the schema held a ledger when this connection was made."""
-            lockable = self.has(lock.WRITE_LOCK)
-        self._begin_reading = lock.READ_BETWEEN_SWAPS if lockable else lock.READ
+            if not self.is_ledger:
+                self._session.check_schema_is_open()
+        self._begin_reading = lock.READ_BETWEEN_SWAPS if self.is_ledger else lock.READ
         self._key_name = quote(roles.ledger_name(database, in_schema), safe="")
 
     @property
@@ -67,10 +65,12 @@ class Postgres:
         yield from found
 
     def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
-        sql = sql if isinstance(sql, str) else sql.sql()
+        text, row = sql if isinstance(sql, str) else sql.sql(), None
         for row in each:
             # What takes no values may be DDL, which cannot be planned.
-            self._session.queue(self._session.planned(sql, row) if row else sql)
+            self._session.queue(self._session.planned(text, row) if row else text)
+        if row and sql == log.INSERT:
+            self._appended = row
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -78,12 +78,19 @@ class Postgres:
             yield
 
     @contextmanager
-    def writing(self, begin: str | None = None) -> Iterator[None]:
+    def writing(self, begin: Sequence[str] | None = None) -> Iterator[None]:
         """`begin` stands in for the write lock, where there is no ledger yet."""
-        session = self._session
-        with lock.heartbeat(session), session.transaction(begin or lock.begin()):
-            yield
-            self._commit()
+        session, self._appended = self._session, None
+        try:
+            with lock.heartbeat(session), session.transaction(begin or lock.begin()) as begun:
+                yield
+                commits.commit(session, self._trace(*begun[0]))
+        except Exception as error:
+            # A refusal can rest on a record that the standby lacks, as "already imported" does.
+            # And a lock that stays busy can be held by a commit that waits for the standby.
+            if not (isinstance(error, Unusable) and error.code in _SERVER_FAULTS):
+                commits.await_standby(session)
+            raise
 
     def recreate(self, table: Table) -> None:
         schema.execute(self, *schema.made_anew(table))
@@ -99,7 +106,8 @@ class Postgres:
 
     def index_refs(self) -> None:
         if not refs.is_indexed(self):
-            schema.execute(self, f"DROP INDEX IF EXISTS {REF_INDEX}", refs.CREATE_INDEX)
+            anew = f"DROP INDEX IF EXISTS {REF_INDEX}", refs.CREATE_INDEX
+            schema.execute(self, f"SET LOCAL {lock.BRIEFLY}", *anew)
 
     def missing_guards(self) -> list[str]:
         return schema.missing_guards(self) + ([] if refs.is_indexed(self) else [REF_INDEX])
@@ -120,11 +128,12 @@ class Postgres:
         with self.reading():
             [(erased,)] = self.rows("SELECT pg_snapshot_xmax(pg_current_snapshot())::xid")
         for _ in tries():
-            with self._session.transaction("BEGIN"):
+            with self._session.transaction(["BEGIN", f"SET LOCAL {lock.BRIEFLY}"]):
                 # A rewrite keeps every row that an older transaction can still see.
                 if not self.rows(_OLDER_TRANSACTIONS, (erased,)):
                     with suppress(psycopg.errors.LockNotAvailable):
-                        self._session.send("SELECT reddog_scrub(); COMMIT")
+                        self._session.send("LOCK TABLE names", "SELECT reddog_scrub()")
+                        commits.commit(self._session)
                         return
         raise Unusable(
             "ledger_busy",
@@ -135,31 +144,17 @@ class Postgres:
     def drop(self) -> None:
         with self._session.transaction(lock.begin()):
             schema.remove(self)
-            self._session.send("COMMIT")
+            self._session.send()
+            commits.commit(self._session)
 
     def close(self) -> None:
         self._session.connection.close()
 
-    def _commit(self) -> None:
-        witness = self.rows(_WITNESS)
-        try:
-            self._session.send("COMMIT")
-        except psycopg.Error:
-            if not self._session.connection.broken:
-                raise
-            if not (witness and self._landed(*witness[0])):
-                raise faults.lost(self.name) from None
-
-    def _landed(self, transaction: str, position: int, hashed: bytes) -> bool:
-        """Whether a commit whose answer was lost was made. The lock waits for it to end."""
-        for _ in tries():
-            try:
-                with self._session.transaction(lock.begin()):
-                    return self.rows(_LANDED, (transaction, position, hashed)) == [(True,)]
-            except Unusable as error:
-                if error.code != "connection_lost":
-                    break
-        raise faults.outcome_unknown(self.name) from None
+    def _trace(self, transaction: str) -> commits.Trace:
+        if self._appended:
+            position, *_, hashed = self._appended
+            return commits.Trace(transaction, position, hashed)
+        return commits.Trace(transaction, *log.head(self))
 
 
 def _open(url: str) -> Postgres:

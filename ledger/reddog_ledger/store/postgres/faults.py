@@ -8,12 +8,20 @@ from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 
 _REPEAT = "When the server answers, repeat the command with the same --ref."
+_WHO_MAY = (
+    "Writing takes the terminal role; starting a ledger or mending its index, the owner. "
+    "A rebuild by the owner gives the two roles back any privileges that they have lost."
+)
+# PgBouncer's own errors all have the first code. The second is for a plan that has vanished.
+_FROM_A_POOLER = ("08P01", "26000")
+# These classes of error come of what the tables hold, or of a table that is gone or altered.
+_DAMAGE = ("0A", "21", "22", "23", "42", "P0", "XX")
 
 
 def not_connected(name: str, error: psycopg.Error, *, was_connected: bool) -> Unusable:
     """libpq gives no code for a failure to connect, so its words are all there is to go by."""
     said = _first_line(error).rpartition("failed: ")[2].removeprefix("FATAL: ")
-    if re.search("database .* does not exist", said):
+    if re.search("database .* does not exist|no such database", said):
         advice = "Check --db or REDDOG_DB, or make it with createdb and then run: reddog init"
         return Unusable("no_ledger", f"There is no database at {name}.", advice)
     if re.search("password|authentication|pg_hba|permission denied|role .* (not|denied)", said):
@@ -38,24 +46,43 @@ def outcome_unknown(name: str) -> Unusable:
     )
 
 
-def explained(name: str, error: psycopg.Error) -> Unusable:
+def unconfirmed(name: str) -> Unusable:
+    return Unusable(
+        "connection_lost",
+        f"{name} has not confirmed its last commit, so the outcome is unknown. "
+        "Its synchronous standby may be away.",
+        "When the standby is back or has taken over, repeat the command with the same --ref. "
+        "If it had none, look before you repeat it.",
+    )
+
+
+def closed_schema(name: str, schema: str) -> Unusable:
+    cause = f"The role that {name} connects as may not use the ledger's schema, {schema}."
+    return Unusable("no_access", cause, _WHO_MAY)
+
+
+def explained(name: str, error: psycopg.Error, *, is_lost: bool) -> Unusable:
     state, said = error.sqlstate or "", _first_line(error)
+    if state in _FROM_A_POOLER:
+        return Unusable(
+            "unsuitable_server",
+            f"A pooler in front of {name} seems to be in the way ({said}).",
+            "Connect directly, or through PgBouncer in session or transaction mode.",
+        )
+    if is_lost:
+        return lost(name)
     if isinstance(error, psycopg.errors.LockNotAvailable | psycopg.errors.DeadlockDetected):
         return lock.busy()
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
-        return Unusable(
-            "no_access",
-            f"The role that {name} connects as may not do this ({said}).",
-            "Writing takes the terminal role; starting a ledger or mending its index, the owner.",
-        )
+        cause = f"The role that {name} connects as may not do this ({said})."
+        return Unusable("no_access", cause, _WHO_MAY)
     if isinstance(error, psycopg.errors.DependentObjectsStillExist):
         cause = f"A view or key in {name} depends on a table that must be replaced ({said})."
         return Unusable("no_access", cause, "Drop it, run the command again, and make it anew.")
     if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
         cause = f"{name} is read-only, as a standby is."
         return Unusable("no_access", cause, "Name the primary server with --db or REDDOG_DB.")
-    # Out of disk or memory, cancelled by an administrator or a standby, or failing to read.
-    if state.startswith(("40", "53", "57", "58")):
+    if state and not state.startswith(_DAMAGE):
         return Unusable(
             "server_fault",
             f"The server of {name} gave up ({said}). Nothing was written.",

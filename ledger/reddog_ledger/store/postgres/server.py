@@ -4,14 +4,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from reddog_ledger.errors import Refused, Unusable
-from reddog_ledger.store.postgres import schema
+from reddog_ledger.store.postgres import lock, schema
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.database import Postgres
-
-# There is no table to lock yet, and two at once must not both find the schema empty.
-_ONE_FOUNDER = (
-    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('reddog init'))"
-)
 
 
 class Server:
@@ -27,7 +22,7 @@ class Server:
 
     @contextmanager
     def create(self) -> Iterator[Postgres]:
-        with closing(Postgres(self._address)) as db, db.writing(_ONE_FOUNDER):
+        with closing(Postgres(self._address)) as db, db.writing(lock.BEGIN_FOUNDING):
             _check_free(db)
             schema.lay_out(db)
             yield db

@@ -10,6 +10,7 @@ from psycopg.adapt import Transformer
 from psycopg.pq import TransactionStatus
 
 from reddog_ledger import forks
+from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import Row, called_back
 from reddog_ledger.store.postgres import faults
@@ -20,6 +21,11 @@ BATCH = 2_000
 """The most rows in one message, either way."""
 _PAUSE = 0.2
 _TYPES = {int: "bigint", str: "text", bytes: "bytea", list: "text[]"}
+_CLOSED_SCHEMA = (
+    "SELECT nspname FROM pg_namespace n JOIN pg_class ON relnamespace = n.oid"
+    " WHERE relname = 'events' AND NOT has_schema_privilege(n.oid, 'USAGE')"
+    " AND quote_ident(nspname) = ANY(regexp_split_to_array(current_setting('search_path'), ', *'))"
+)
 
 
 class Session:
@@ -28,10 +34,13 @@ class Session:
 
     They go as one simple query. A pipeline would be as quick, but the server never counts a client
     that hangs inside one as idle, and would leave it holding the lock.
+
+    A pooler may give each transaction another of the server's sessions. Behind one, no plan is kept
+    and each transaction brings its own settings.
     """
 
     def __init__(self, address: Address) -> None:
-        self.messages = 0
+        self.name, self.messages = address.name, 0
         self._process = os.getpid()
         self._address = address
         self._queued: list[str] = []
@@ -49,6 +58,8 @@ class Session:
         message, self._queued = "; ".join([*self._queued, *statements]), []
         self.messages += 1
         cursor = self._cursor.execute(message)
+        self._plans |= self._new_plans
+        self._new_plans.clear()
         while cursor.nextset():
             pass
         return [] if cursor.rownumber is None else cursor.fetchall()
@@ -59,46 +70,69 @@ class Session:
 
     def planned(self, sql: str, values: Sequence[object]) -> str:
         """Like `bound`, but as a call of a plan that the server keeps."""
+        if self._local_settings:
+            return self.bound(sql, values)
         key = sql, *map(type, values)
-        if key not in self._plans:
-            name = f"plan_{self.messages}"
+        if not (name := self._plans.get(key) or self._new_plans.get(key)):
+            # Should a pooler go unnoticed, a random name cannot call another terminal's plan.
+            name = self._new_plans[key] = f"plan_{os.urandom(6).hex()}"
             types = _bracketed(_TYPES.get(type(value), "unknown") for value in values)
             numbered = [f"${number}" for number in range(1, len(values) + 1)]
-            self.send(f"PREPARE {name}{types} AS {_filled(sql, numbered)}")
-            self._plans[key] = name
-        return f"EXECUTE {self._plans[key]}{_bracketed(self._literals(values))}"
+            self.queue(f"PREPARE {name}{types} AS {_filled(sql, numbered)}")
+        return f"EXECUTE {name}{_bracketed(self._literals(values))}"
 
     @contextmanager
-    def transaction(self, begin: str) -> Iterator[None]:
-        """Rolled back at the end, unless the block has committed."""
+    def transaction(self, begin: Sequence[str]) -> Iterator[list[Row]]:
+        """Rolled back at the end, unless the block has committed.
+
+        `begin` is BEGIN and the statements that go with it. The block gets the rows of the last.
+        """
         if self.connection.pgconn.transaction_status == TransactionStatus.INTRANS:
             raise called_back()
         try:
-            self._begin(begin)
-            yield
+            yield self._begin(begin)
         except psycopg.Error as error:
-            if self.connection.broken:
-                raise faults.lost(self._address.name) from None
-            raise faults.explained(self._address.name, error) from None
+            raise self._explained(error) from None
         finally:
             self._roll_back()
+
+    def check_schema_is_open(self) -> None:
+        """To a role that may not use their schema, the server says that tables do not exist."""
+        if closed := self.send(_CLOSED_SCHEMA):
+            raise faults.closed_schema(self.name, closed[0][0])
+
+    def _explained(self, error: psycopg.Error) -> Unusable:
+        if isinstance(error, psycopg.errors.UndefinedTable | psycopg.errors.UndefinedFunction):
+            self._roll_back()
+            with suppress(psycopg.Error):
+                self.check_schema_is_open()
+        return faults.explained(self.name, error, is_lost=self.connection.broken)
 
     def _literals(self, values: Sequence[object]) -> Iterator[str]:
         literal = self._transformer.as_literal
         return ("NULL" if value is None else literal(value).decode() for value in values)
 
-    def _begin(self, begin: str) -> None:
+    def _begin(self, begin: Sequence[str]) -> list[Row]:
         try:
-            self.send(begin)
+            return self._start(*begin)
         except psycopg.Error:
             if not self.connection.broken:
                 raise
-            # It was lost since the last call, and nothing was under way.
-            self._connect(was_connected=True)
-            self.send(begin)
+        # It was lost since the last call, and nothing was under way.
+        self._connect(was_connected=True)
+        return self._start(*begin)
+
+    def _start(self, begin: str, *statements: str) -> list[Row]:
+        try:
+            return self.send(begin, *self._local_settings, *statements)
+        except psycopg.errors.QueryCanceled:
+            # These statements can only be slow by waiting for a lock.
+            raise lock.busy() from None
 
     def _roll_back(self) -> None:
         self._queued = []
+        # They may not have reached the server, and are made again under new names.
+        self._new_plans.clear()
         ours = self._process == os.getpid()
         if ours and self.connection.pgconn.transaction_status != TransactionStatus.IDLE:
             # If the connection is lost, the server rolls back by itself.
@@ -107,14 +141,14 @@ class Session:
 
     def _connect(self, *, was_connected: bool) -> None:
         try:
-            self.connection = connect(self._address)
+            self.connection, self._local_settings = connect(self._address)
         except psycopg.Error as error:
-            name = self._address.name
-            fault = faults.not_connected(name, error, was_connected=was_connected)
+            fault = faults.not_connected(self.name, error, was_connected=was_connected)
         else:
             self._cursor = self.connection.cursor()
             self._transformer = Transformer(self.connection)
             self._plans: dict[tuple[object, ...], str] = {}
+            self._new_plans: dict[tuple[object, ...], str] = {}
             return
         # Raised out here, as psycopg's error holds the connection and so its password.
         raise fault

@@ -10,8 +10,7 @@ from reddog_ledger.store.database import Database, Table, owner_must_rebuild
 from reddog_ledger.store.postgres import lock, roles, schema
 
 _MAKE, _SWAP = "reddog_make_spares", "reddog_swap_spares"
-# Writers wait for as long as these functions wait for a reader, so they soon give up.
-_AS_THE_OWNER = "SECURITY DEFINER SET lock_timeout = '200ms'"
+_AS_THE_OWNER = f"SECURITY DEFINER SET {lock.BRIEFLY}"
 _SOURCE = "SELECT prosrc FROM pg_proc WHERE oid = to_regproc(?)"
 
 
