@@ -9,6 +9,7 @@ from reddog_ledger.projections import engine
 from reddog_ledger.reports import lists
 from tests.faults.scene import OPENING
 from tests.faults.test_damage import fill_with
+from tests.support import refused, sql
 
 DAY = date(2026, 3, 4)
 CALLS = (
@@ -50,6 +51,12 @@ def test_garbage_gives_a_ledger_error_that_advises_a_rebuild(house, ledger, garb
     assert [str(each) for each in refusals if "reddog rebuild" not in each.advice] == []
     ledger.rebuild()
     assert ledger.audit().ok
+
+
+def test_a_stored_hand_that_is_not_in_the_log_advises_a_rebuild(house, ledger):
+    sql(house, "UPDATE OR IGNORE hands SET table_id = 'junk'")
+    with refused("ledger_damaged", "reddog rebuild"):
+        ledger.fairness_report()
 
 
 def test_the_callers_own_mistakes_are_not_called_damage(house, ledger):

@@ -107,6 +107,16 @@ def test_after_a_kill_a_second_hard_link_has_every_answered_write(ledger, path):
     assert ann_in("link.db") == 1_001
 
 
+def test_a_long_read_holds_up_no_write_to_a_ledger_with_a_second_hard_link(ledger, path):
+    Path("link.db").hardlink_to(path)
+    statements = []
+    ledger._db.connection.set_trace_callback(statements.append)
+    with Ledger.open(path) as reader, reader._reading():
+        assert ledger.buy_in("ann", 1_00).balance == 1_001_00
+    checkpoint = statements.index("PRAGMA wal_checkpoint(TRUNCATE)")
+    assert statements[checkpoint - 1] == "PRAGMA busy_timeout = 0"
+
+
 def test_a_symbolic_link_is_the_same_ledger(ledger, path):
     Path("link.db").symlink_to(path)
     with Ledger.open("link.db") as linked:

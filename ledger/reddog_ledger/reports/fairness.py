@@ -5,7 +5,7 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import damaged
+from reddog_ledger.errors import Unusable, step
 from reddog_ledger.fairness import verdicts
 from reddog_ledger.fairness.tallies import Tallies
 from reddog_ledger.game.cards import format_cards
@@ -81,7 +81,8 @@ def _hands(
 def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
     records = list(books.stream(streams.hand(id)))
     if not records:
-        raise damaged(f"The first record of {id} is missing.")
+        cause = f"The stored figures list a hand, {id}, that is not in the log."
+        raise Unusable("ledger_damaged", cause, steps=[step("rebuild")])
     while records[1:] and records[-1].day > last:
         records.pop()
     return books.fold_hand(records), records

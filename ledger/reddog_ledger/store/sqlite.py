@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
-from reddog_ledger.store.sqlite_connection import FileLink, Link, connect
+from reddog_ledger.store.sqlite_connection import Link, connect
 from reddog_ledger.store.sqlite_faults import explained
+from reddog_ledger.store.sqlite_shared import FileLink
 from reddog_ledger.store.sqlite_spares import SQLiteSpares
 
 if TYPE_CHECKING:
