@@ -260,3 +260,8 @@ def test_a_result_that_the_workbook_calls_stale_is_not_trusted(house):
     saved, manual = (SAVED_AS_0[0], "</f><v>25</v>"), 'calcMode="manual" calcOnSave="0"'
     expect(house, "cage", repacked(sheet, saved, ('fullCalcOnLoad="1"', manual)), refused="formula")
     expect(house, "cage", repacked(sheet, saved), balances=BOTH)
+
+
+def test_a_formula_in_a_text_file_is_never_taken_for_its_result(house):
+    expect(house, "cage", as_csv(changed(TWO, 3, slip="=A2+1")), refused="Row 3.*formula")
+    expect(house, "players", as_csv(changed(PLAYERS, 3, name="=C3&D3")), doubted="Row 3.*formula")

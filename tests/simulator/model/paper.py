@@ -1,5 +1,7 @@
 """Sheets: what happened on paper is booked on its own day, and no limit turns it away."""
 
+from datetime import timedelta
+
 from tests.simulator.model import cage, play
 from tests.simulator.model import cards as deck
 from tests.simulator.model.house import Hand, Player, refuse_if
@@ -16,7 +18,8 @@ def import_players(house, rows):
 
 def import_cage(house, rows):
     new = _new(house, "slip", rows)
-    yield
+    answer = yield
+    _check_order_doubts(house, answer, rows, new, lambda row: "one series")
     for row in new:
         house.paper[row["slip"]], at = row, row["time"]
         amount = row["amount"] if row["type"] == "buy-in" else -row["amount"]
@@ -32,7 +35,8 @@ def import_hands(house, rows):
         refuse_if(rules["cards"] == "seeded" or deck.too_many_of_one(rules, cards), "rows_refused")
         refuse_if(deck.is_consecutive(cards) != (len(cards) == 2), "rows_refused")
         refuse_if(row["raise"] and not deck.between(cards), "rows_refused")
-    yield
+    answer = yield
+    _check_order_doubts(house, answer, rows, new, lambda row: row["table"])
     win = -sum(_enter_hand(house, row) for row in new)
     return {"added": len(new), "skipped": len(rows) - len(new), "win": win}
 
@@ -45,6 +49,18 @@ def _new(house, number, rows):
         refuse_if(house.paper.get(row[number], row) != row, "rows_refused")
     new = (row for row in rows if row[number] not in house.paper)
     return sorted(new, key=lambda row: row["time"])
+
+
+def _check_order_doubts(house, answer, rows, new, series):
+    """On a sheet that is all new, a long step back to a time before 13:00 is doubted."""
+    before, doubted = {}, []
+    for number, row in enumerate(rows, 2):
+        back = before.get(series(row), row["time"]) - row["time"]
+        before[series(row)] = row["time"]
+        if 4 <= back / timedelta(hours=1) < 24 and row["time"].astimezone(house.zone).hour <= 12:
+            doubted.append(number)
+    if len(new) == len(rows):
+        assert [doubt["row"] for doubt in answer["doubts"] if doubt["kind"] == "order"] == doubted
 
 
 def _enter_hand(house, row):

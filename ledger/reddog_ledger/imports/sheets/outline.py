@@ -82,14 +82,17 @@ def _area(reference: str) -> Area:
 
 
 def _comments(package: Package, part: str) -> dict[int, list[str]]:
-    by_row, runs = defaultdict[int, list[str]](list), list[str]()
+    by_row, runs, authors = defaultdict[int, list[str]](list), list[str](), set[str]()
     if comments := dict(package.links(part).values()).get("comments"):
         for tag, attributes, text, _ in package.elements(comments):
             if tag == "t":
                 runs.append(text)
+            elif tag == "author":
+                authors.add(text)
             elif tag == "comment":
-                # A spreadsheet begins a comment with its author's name, on a line of its own.
-                text = re.sub(r"\A[^\n]{,60}:\s*\n", "", "".join(runs)[:1_000])
+                # A spreadsheet begins a comment with its author's name.
+                author, _, rest = (whole := "".join(runs)[:1_000]).partition(":")
+                text = rest if author in authors else whole
                 by_row[_area(attributes["ref"]).top].append(text)
                 runs.clear()
     return by_row

@@ -19,6 +19,7 @@ ONE_ROW_ONLY = (*AMOUNT_COLUMNS, "slip", "id", "name")
 _ERROR = re.compile(r"#[¡¿]?[^\W\d_](?:[^\W\d]|[/. ])+(?:0!|[!?])?|#{3,}|[^\W\d]+: ?5[0-9]{2}")
 _DITTO = re.compile(r"""-? ?(["“”„″〃»]+|'{2}|,{1,2}|ditt?o|idem|(same )?as above) ?-?""", re.I)
 _LOST = re.compile(r"\ufffd|\?\?|\w\?\w|(?<!\S)\?\w")
+_FORMULA = re.compile(r"=\$?[A-Z]", re.IGNORECASE)
 _STRIKES = re.compile("[\u0335-\u0338]")
 _SERIAL_DAYS = range(10_000, 100_000)
 _SAVE_AS_UTF_8 = "Save the sheet as CSV UTF-8, or name its encoding, like --encoding cp1251."
@@ -87,6 +88,10 @@ class Shown:
 
     def _cell(self, row: int, column: str, cell: str) -> str:
         if not isinstance(cell, Formatted):
+            if column == "name" and _FORMULA.match(cell):
+                self._doubts.add(
+                    "unread", row, "The name looks like a formula, and was read as text."
+                )
             return _checked_text(column, cell)
         if cell.section.is_moment:
             hides_date = cell.section.hides_date and " " in cell and column == "time"
@@ -119,7 +124,8 @@ def is_error(text: str) -> bool:
 
 
 def _checked_text(column: str, text: str) -> str:
-    if isinstance(text, Uncalculated):
+    # A text file holds a formula as it was typed. A name may be any text, so it is only doubted.
+    if isinstance(text, Uncalculated) or (text[0] == "=" and column != "name"):
         cause = "The formula was saved without its result."
         raise bad_sheet(cause, "Open the workbook in a spreadsheet, recalculate it, and save it.")
     if text.isalnum() and text.isascii() and len(text) < 4:
