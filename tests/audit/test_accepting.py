@@ -196,3 +196,14 @@ def test_a_restore_accepts_findings_alone_and_unverified(played, staffed, locati
     accepted = reddog.json("audit --db new.db")["accepted"]
     assert (code, "pat", False) in [(it["code"], it["by"], it["verified"]) for it in accepted]
     reddog("backup new.backup --db new.db")
+
+
+def test_a_hand_whose_settlement_is_garbled_is_voided_and_its_table_plays_on(played, location):
+    edit(location, SETTLED, '"event"', "%%%")
+    with Ledger.open(location) as ledger:
+        accept_all(ledger)
+        ledger.void("T1-1", reason="Its settlement is lost")
+        play(ledger, "Qs Kd", {"ann": 5})
+        accept_all(ledger)
+        assert (standing(ledger), ledger.bankroll("ann").balance) == ([], dollars(1_000))
+        assert ledger.checkpoint().size == ledger.backup("a.backup").records
