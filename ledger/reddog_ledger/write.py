@@ -4,6 +4,7 @@ sign in → lock → look up the ref → decide → check → append → project
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from typing import TypeVar
 
 from reddog_ledger import private
@@ -44,12 +45,14 @@ def execute(
         written = last.position
         return answer_to(command, books, last)
 
-    try:
-        answered = write(session, duty, decide, answer, stamp, approver)
-    except AuditNeeded as needed:
-        # An audit is slow, so it runs outside the lock, and the command is then decided again.
-        audits.run(session.books.db, needed, progress)
-        answered = write(session, duty, decide, answer, stamp, approver)
+    is_accepting = command.type == "finding accept"
+    with session.books.past_unreadable_records() if is_accepting else nullcontext():
+        try:
+            answered = write(session, duty, decide, answer, stamp, approver)
+        except AuditNeeded as needed:
+            # An audit is slow, so it runs outside the lock, and the command is then decided again.
+            audits.run(session.books.db, needed, progress)
+            answered = write(session, duty, decide, answer, stamp, approver)
     if command.type == "player forget":
         session.books.db.scrub()
     elif command.type == "staff pin" and duty is Duty.OWN_PIN:

@@ -60,6 +60,7 @@ DAMAGE = {
     "an edit": (lambda at: edit(at, ANTE, ":2500,", ":5000,"), "hash_mismatch"),
     "a garbled record": (lambda at: edit(at, ANTE, '"event"', "%%%"), "unreadable_record"),
     "a garbled player": (lambda at: edit(at, 4, '"event"', "%%%"), "unreadable_record"),
+    "a garbled buy-in": (lambda at: edit(at, 3, '"event"', "%%%"), "unreadable_record"),
     "a garbled type": (lambda at: edit(at, ANTE, "AntePlaced", "AntePlazed"), "unreadable_record"),
     "a rewritten chain": (
         lambda at: rewrite(at, lambda records: records[ANTE - 1].update(by="pat")),
@@ -204,6 +205,5 @@ def test_a_hand_whose_settlement_is_garbled_is_voided_and_its_table_plays_on(pla
         accept_all(ledger)
         ledger.void("T1-1", reason="Its settlement is lost")
         play(ledger, "Qs Kd", {"ann": 5})
-        accept_all(ledger)
         assert (standing(ledger), ledger.bankroll("ann").balance) == ([], dollars(1_000))
         assert ledger.checkpoint().size == ledger.backup("a.backup").records

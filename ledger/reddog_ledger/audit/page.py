@@ -45,6 +45,7 @@ class AuditedLog(StoredLog):
 
     def __init__(self, db: Database, bankrolls: Mapping[str, int] | None = None) -> None:
         super().__init__(db)
+        self.lenient = True
         self.assumed: dict[str, int] = {}
         self.first_uses: dict[str, int] = {}
         self._bankrolls = bankrolls
@@ -63,9 +64,6 @@ class AuditedLog(StoredLog):
 
     def _likely_number(self, table: str, at_most: int, *, live: bool) -> int:
         return super()._likely_number(table, at_most, live=live) if self._has_hands else 0
-
-    def _may_pass_over(self, position: int) -> bool:
-        return True
 
 
 def state_at(db: Database, position: int) -> State:
@@ -89,6 +87,10 @@ def check_page(
     before = [log.head_at(line) for line in log.lines(db, start - 1, start) if start]
     head = before[0] if before else log.Head(start, NO_HASH)
     records = [record for _, record in read_chain(page, head, checked.findings.append)]
+    unreadable = {found.position for found in checked.findings if found.code == "unreadable_record"}
+    for line in page:
+        if line[0] in unreadable:
+            audited.note_unreadable(line)
     if not checked.findings:
         checked.blocks = tree.blocks_in(start, [line[-1] for line in page])
     audited.first_uses = _first_uses(db, records, checked.findings)

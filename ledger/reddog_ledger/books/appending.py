@@ -67,12 +67,11 @@ def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Re
 
 
 def _stamped(books: Books, draft: Draft, signature: Signature) -> Record:
-    before = books.last(draft.stream)
     on, prior_day = day.stamp(books, draft, books.now)
     return Record(
         position=books.position + 1,
         stream=draft.stream,
-        version=before.version + 1 if before else 1,
+        version=books.next_version(draft.stream, books.position + 1),
         prev=books.head.hash.hex(),
         at=books.now,
         day=on,

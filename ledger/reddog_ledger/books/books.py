@@ -18,7 +18,8 @@ class Books(State):
     """What it has folded is kept from one transaction to the next, until others append to it."""
 
     def __init__(self, db: Database) -> None:
-        super().__init__(StoredLog(db))
+        self._log = StoredLog(db)
+        super().__init__(self._log)
         self.db = db
         self.head = log.Head(0, b"")
         self.now = clock.now()
@@ -32,6 +33,16 @@ class Books(State):
     def writing(self) -> Iterator[Self]:
         with self.db.writing():
             yield self.refresh()
+
+    @contextmanager
+    def past_unreadable_records(self) -> Iterator[None]:
+        """For accepting a finding, which the damaged record itself must not prevent."""
+        self._log.lenient = True
+        try:
+            yield
+        finally:
+            self._log.lenient = False
+            self.forget()
 
     def refresh(self) -> Self:
         """Call this at the start of each transaction."""

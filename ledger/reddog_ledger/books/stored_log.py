@@ -28,6 +28,19 @@ _BEGUN += " AND position + 0 <= ? ORDER BY"
 class StoredLog:
     def __init__(self, db: Database) -> None:
         self.db = db
+        self.lenient = False
+        """Whether to pass over every record that cannot be read, and not just accepted ones."""
+        self._unreadable: dict[str, dict[int, int]] = {}
+
+    def note_unreadable(self, line: log.Line) -> None:
+        position, stream, version, _, _ = line
+        if isinstance(version, int):
+            self._unreadable.setdefault(stream, {})[position] = version
+
+    def unreadable_version(self, stream: str, until: int) -> int:
+        if not (lost := self._unreadable.get(stream)):
+            return 0
+        return max((version for at, version in lost.items() if at <= until), default=0)
 
     def record(self, position: int) -> Record | None:
         return next(self._decoded(log.lines(self.db, position - 1, position)), None)
@@ -92,13 +105,15 @@ class StoredLog:
             before, most = lines[-1][2], log.PAGE
 
     def _decoded(self, lines: list[log.Line]) -> Iterator[Record]:
-        for position, _, _, body, _ in lines:
+        for line in lines:
+            position, _, _, body, _ = line
             try:
                 yield log.decode(position, body)
             except Unusable:
                 if not self._may_pass_over(position):
                     raise
+                self.note_unreadable(line)
 
     def _may_pass_over(self, position: int) -> bool:
         """Whether to carry on without a record that cannot be read."""
-        return position in accepted.positions(self.db, "unreadable_record")
+        return self.lenient or position in accepted.positions(self.db, "unreadable_record")

@@ -172,7 +172,7 @@ def chained(source: Source, bodies: Iterator[bytes]) -> Iterator[log.Line]:
         if held:
             yield held
         link = leaf_hash(body)
-        place = (record.stream, record.version) if record else _nowhere(position)
+        place = (record.stream, record.version) if record else _likely_place(position, body)
         held = position, *place, body, link
     if held:
         yield held
@@ -191,6 +191,12 @@ def _pass_over(source: Source, position: int, flaw: Flawed) -> Record | None:
         raise flaw
     source.flaws[position] = flaw
     return None
+
+
+def _likely_place(position: int, body: bytes) -> tuple[str, int]:
+    """The stream and version of a garbled line, if that much of it is left."""
+    named = re.search(r'"stream":"([^"\\]+)","version":([0-9]{1,9}),', log.as_text(body))
+    return (named[1], int(named[2])) if named else _nowhere(position)
 
 
 def _nowhere(position: int) -> tuple[str, int]:

@@ -17,8 +17,7 @@ def check_stream(state: "State", record: Record) -> None:
 
 
 def check_version(state: "State", record: Record) -> None:
-    last = state.last(record.stream)
-    if record.version != (last.version if last else 0) + 1:
+    if record.version != state.next_version(record.stream, record.position):
         raise Refused("stream_gap", "The record does not follow on in its stream.")
 
 

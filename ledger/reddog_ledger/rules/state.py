@@ -51,6 +51,9 @@ class Log(Protocol):
     def streams(self, prefix: str, until: int, near: str | None = None) -> list[str]:
         """All of them in the order in which they began, or just some that sort near a name."""
 
+    def unreadable_version(self, stream: str, until: int) -> int:
+        """The highest that it has passed over in this stream, or 0."""
+
     def first_use(self, ref: str) -> int | None: ...
 
     def balance(self, player: str, until: int) -> int: ...
@@ -125,6 +128,12 @@ class State:
         if stream not in self._last:
             self._last[stream] = self.log.last(stream, self._stored)
         return self._last[stream]
+
+    def next_version(self, stream: str, position: int) -> int:
+        """For a record at this position. One that cannot be read still takes up its version."""
+        last = self.last(stream)
+        lost = self.log.unreadable_version(stream, position - 1)
+        return max(last.version if last else 0, lost) + 1
 
     def stream(self, name: str) -> list[Record]:
         records = [*self.log.latest_first(name, self._stored)][::-1]

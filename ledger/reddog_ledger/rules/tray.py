@@ -107,8 +107,8 @@ def decide(state: "State", command: TrayCommand, context: Context) -> Iterator[D
             yield Draft(streams.tray(at.id), recount)
         case "table slip":
             stream, counts = streams.slips(command.kind), counted(command.count)
-            last, period = state.last(stream), _period_of_slip(state, at.id, command, context)
-            number = last.version + 1 if last else 1
+            period = _period_of_slip(state, at.id, command, context)
+            number = state.next_version(stream, state.position + 1)
             slip = SlipEntered(
                 kind=command.kind, slip=number, table=at.id, period=period, count=counts
             )
