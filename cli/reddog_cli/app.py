@@ -19,8 +19,10 @@ from reddog_ledger.display import quoted
 MODULES = {
     "house": ("demo", "init", "odds", "house", "key"),
     "console": ("console",),
-    "dealer": ("ante", "deal", "raise", "draw", "tip"),
-    "cage": ("buy-in", "cash-out", "bankroll", "player"),
+    "dealer": ("ante", "deal", "raise", "retype", "draw", "tip"),
+    "cage": ("buy-in", "cash-out", "receipt", "guest", "transfer", "chips", "bankroll"),
+    "players": ("player",),
+    "drawers": ("drawer",),
     "pit": ("table",),
     "corrections": ("void", "correct", "reverse", "adjust"),
     "staff": ("staff",),

@@ -30,6 +30,10 @@ Antes = Annotated[list[str] | None, option("--ante", "PLAYER=AMOUNT", "The true 
 Raises = Annotated[
     list[str] | None, option("--raise", "PLAYER=AMOUNT", "The true raise; 0 for none.")
 ]
+Drawer = Annotated[
+    str | None,
+    typer.Option("--drawer", envvar="REDDOG_DRAWER", metavar="ID", help="The cashier's drawer."),
+]
 Output = Annotated[
     str | None, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")
 ]

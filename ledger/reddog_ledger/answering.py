@@ -3,12 +3,14 @@
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import CheckFailed, Unusable
 from reddog_ledger.reports.disputes import dispute_view
+from reddog_ledger.reports.drawers import drawer_receipt
 from reddog_ledger.reports.hands import hand_view
 from reddog_ledger.reports.receipts import entry_fields, receipt, table_receipt
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.dispute import as_it_stood
 from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
+from reddog_schemas.answers.cage import DrawerReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import DayReceipt, Receipt, TableReceipt
@@ -24,6 +26,8 @@ def answer_to(command: Command, books: Books, last: Record) -> Shape:
     if command.answer is HandView:
         return hand_view(books, last)
     checkpoint, warnings = _try_checkpoint(books, last) if command.type in _SIGNED else (None, ())
+    if command.answer is DrawerReceipt:
+        return drawer_receipt(books, last)
     if command.answer is TableReceipt:
         return table_receipt(books, last, checkpoint, warnings)
     if command.answer is DisputeView:

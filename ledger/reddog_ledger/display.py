@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reddog_ledger.errors import BadInput, in_a_shell
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import RANK, RANKS, format_cards, parse_card
+from reddog_ledger.game.hand import bet_in_words, bet_key
 from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import in_chips, spread_in_words
 from reddog_ledger.rules.words import rules_in_words
@@ -22,6 +23,8 @@ __all__ = [
     "CardsMeaning",
     "ReportText",
     "TableText",
+    "bet_in_words",
+    "bet_key",
     "format_cards",
     "in_chips",
     "meaning_of_cards",

@@ -12,18 +12,33 @@ from reddog_ledger import write
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput
 from reddog_ledger.files.output import File
+from reddog_ledger.game.hand import bet_key
 from reddog_ledger.guard import Guard, guarded
 from reddog_ledger.money import parse_amount
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections.opening import open_current
-from reddog_ledger.reports import hand_search, lists, spans
+from reddog_ledger.reports import hand_search, lists, register, spans
 from reddog_ledger.reports.disputes import dispute_view
+from reddog_ledger.reports.drawers import drawer_list
 from reddog_ledger.reports.hands import latest_view, story
+from reddog_ledger.reports.receipts import printed_receipt
+from reddog_ledger.rules.authority import check_authorised
+from reddog_ledger.rules.duties import WORK_OF
 from reddog_ledger.rules.requests import read_correction
 from reddog_ledger.sign_in import Approver, Session
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import Location
+from reddog_ledger.text import one_of
 from reddog_schemas.answers.archives import BackedUp, Exported, Restored
+from reddog_schemas.answers.cage import (
+    DrawerReceipt,
+    Drawers,
+    Entries,
+    PlayerDetails,
+    Players,
+    PrintedReceipt,
+    Rehearsal,
+)
 from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Replay
 from reddog_schemas.answers.evidence import Evidence, EvidenceWritten
 from reddog_schemas.answers.hands import HandList, HandStory, HandView
@@ -43,15 +58,28 @@ from reddog_schemas.answers.receipts import (
     TableRow,
     Tables,
 )
+from reddog_schemas.base import Role
 from reddog_schemas.commands import Command
-from reddog_schemas.commands.cage import Adjust, BuyIn, CashOut, Reverse, Tip
+from reddog_schemas.commands.cage import (
+    AbandonEntry,
+    Adjust,
+    AdmitGuest,
+    BuyIn,
+    CashOut,
+    MoveChips,
+    Reverse,
+    Tip,
+    Transfer,
+)
 from reddog_schemas.commands.dispute import NoteDispute, OpenDispute, RecordNotice, ResolveDispute
+from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer, RecountDrawer
 from reddog_schemas.commands.hand import (
     CorrectHand,
     Deal,
     Draw,
     PlaceAntes,
     RaiseBets,
+    RetypeCards,
     TruePlay,
     VoidHand,
 )
@@ -68,8 +96,11 @@ from reddog_schemas.commands.people import (
     ChangeStaff,
     ExcludePlayer,
     ForgetPlayer,
+    IdentifyPlayer,
+    MergePlayers,
     RecoverPin,
     ReinstatePlayer,
+    RenamePlayer,
     SetPin,
 )
 from reddog_schemas.commands.table import (
@@ -184,13 +215,34 @@ class Ledger:
         """Whom the next write will name."""
         return self._session.by
 
-    def sign_in(self, staff: str, pin: str | None = None) -> None:
-        """Act as this person from now on. If it is refused, whoever was signed in still is."""
+    def sign_in(self, staff: str, pin: str | None = None, *, role: str | None = None) -> None:
+        """Act as this person from now on. If it is refused, whoever was signed in still is.
+
+        With `role`, it is refused unless they may do that role's work.
+        """
+        if role:
+            self._check_role(staff, role)
         self._session.sign_in(staff, pin)
 
     def require_sign_in(self) -> None:
         """Refuse now, as the next write would, if staff controls are on and nobody is signed in."""
         self._session.require_sign_in()
+
+    def require_role(self, role: str) -> None:
+        """Refuse now unless whoever is signed in may do this role's work."""
+        self.require_sign_in()
+        self._check_role(self.by, role)
+
+    def _check_role(self, staff: str, role: str) -> None:
+        with self._reading() as books:
+            if books.house.controls:
+                check_authorised(books.staff(staff), None, WORK_OF[one_of(role, Role, "role")])
+
+    def rehearse(self, command: Command) -> Rehearsal:
+        """What a command would do, or its refusal. It needs no approver, and writes nothing."""
+        from reddog_ledger.rehearsal import rehearse
+
+        return rehearse(self._session, command)
 
     def execute(
         self,
@@ -229,12 +281,20 @@ class Ledger:
 
     # Dealing
 
-    def ante(self, table: str, player: str, amount: int, *, ref: str | None = None) -> HandView:
+    def ante(
+        self,
+        table: str,
+        player: str,
+        amount: int,
+        *,
+        spot: str | None = None,
+        ref: str | None = None,
+    ) -> HandView:
         """Place an ante, opening a hand if need be. A second replaces it, and 0 takes it back."""
-        return self.antes(table, {player: amount}, ref=ref)
+        return self.antes(table, {bet_key(player, spot): amount}, ref=ref)
 
     def antes(self, table: str, bets: Mapping[str, int], *, ref: str | None = None) -> HandView:
-        """Place several antes: all of them, or none."""
+        """Place several antes, all or none. A further spot is named `ID/2` or `ID/dealer`."""
         return self._run(PlaceAntes, ref, table=table, bets=bets)
 
     def deal(
@@ -244,16 +304,28 @@ class Ledger:
         return self._run(Deal, ref, table=table, cards=cards, cut=cut)
 
     def raise_bet(
-        self, table: str, player: str, amount: int | None = None, *, ref: str | None = None
+        self,
+        table: str,
+        player: str,
+        amount: int | None = None,
+        *,
+        spot: str | None = None,
+        ref: str | None = None,
     ) -> HandView:
-        """Raise by the ante, or by less where the table allows it."""
-        return self.raise_bets(table, {player: amount}, ref=ref)
+        """Raise by the ante, or by less where the table allows it. 0 takes a raise back."""
+        return self.raise_bets(table, {bet_key(player, spot): amount}, ref=ref)
 
     def raise_bets(
         self, table: str, bets: Mapping[str, int | None], *, ref: str | None = None
     ) -> HandView:
         """Raise for several players: all of them, or none. None raises by the ante."""
         return self._run(RaiseBets, ref, table=table, bets=bets)
+
+    def retype(
+        self, table: str, cards: Sequence[str], *, reason: str, ref: str | None = None
+    ) -> HandView:
+        """Type the two physical cards again, before the third. Raises that they forbid go back."""
+        return self._run(RetypeCards, ref, table=table, cards=cards, reason=reason)
 
     def draw(self, table: str, card: str | None = None, *, ref: str | None = None) -> HandView:
         """Draw the third card and settle every seat."""
@@ -269,6 +341,43 @@ class Ledger:
         """Move chips from a player to the table's tip box."""
         return self._run(Tip, ref, table=table, player=player, amount=amount)
 
+    def guest(
+        self,
+        table: str,
+        amount: int,
+        *,
+        tender: str = "cash",
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> PlayerReceipt:
+        """Register someone who gives no name, and sell them chips at a table."""
+        return self._run(AdmitGuest, ref, approver, table=table, amount=amount, tender=tender)
+
+    def transfer(
+        self, player: str, to: str, amount: int, *, ref: str | None = None
+    ) -> PlayerReceipt:
+        """Enter chips that one player handed to another."""
+        return self._run(Transfer, ref, player=player, to=to, amount=amount)
+
+    def chips_in(self, player: str, amount: int, *, ref: str | None = None) -> PlayerReceipt:
+        """Enter chips that a player brought from the house's other games."""
+        return self._run(MoveChips, ref, player=player, way="in", amount=amount)
+
+    def chips_out(self, player: str, amount: int, *, ref: str | None = None) -> PlayerReceipt:
+        """Enter chips that a player carried off to the house's other games."""
+        return self._run(MoveChips, ref, player=player, way="out", amount=amount)
+
+    def abandon_entry(
+        self, table: str, amount: int, player: str | None = None, *, ref: str | None = None
+    ) -> Receipt:
+        """Log that cash was offered, and withdrawn when a supervisor was needed."""
+        return self._run(AbandonEntry, ref, table=table, amount=amount, player=player)
+
+    def recent_entries(self, table: str, *, limit: int = 5) -> Entries:
+        """A table's last buy-ins, tips, slips, counts and loose chips, in order."""
+        with self._reading() as books:
+            return lists.recent_entries(books, table, limit)
+
     # The cage and its players
 
     def buy_in(
@@ -278,21 +387,82 @@ class Ledger:
         *,
         table: str | None = None,
         tender: str = "cash",
+        drawer: str | None = None,
+        approver: Approver | None = None,
         ref: str | None = None,
     ) -> PlayerReceipt:
         """Sell chips at the cage or, into its drop, at a table."""
-        return self._run(BuyIn, ref, player=player, amount=amount, table=table, tender=tender)
+        sale = {"player": player, "amount": amount, "table": table, "tender": tender}
+        return self._run(BuyIn, ref, approver, drawer=drawer, **sale)
 
     def cash_out(
-        self, player: str, amount: int | None, *, tender: str = "cash", ref: str | None = None
+        self,
+        player: str,
+        amount: int | None,
+        *,
+        tender: str = "cash",
+        drawer: str | None = None,
+        approver: Approver | None = None,
+        ref: str | None = None,
     ) -> PlayerReceipt:
         """Redeem chips. An amount of None redeems all that are not in play."""
-        return self._run(CashOut, ref, player=player, amount=amount, tender=tender)
+        return self._run(
+            CashOut, ref, approver, player=player, amount=amount, tender=tender, drawer=drawer
+        )
+
+    def receipt(self, position: int) -> PrintedReceipt:
+        """A buy-in or a cash-out, as it is printed for the player."""
+        with self._reading() as books:
+            return printed_receipt(books, position)
+
+    def open_drawer(
+        self,
+        drawer: str,
+        *,
+        cash: int,
+        chips: int,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> DrawerReceipt:
+        """Open a cashier's drawer on a count of its cash and its chips."""
+        return self._run(OpenDrawer, ref, approver, drawer=drawer, cash=cash, chips=chips)
+
+    def close_drawer(
+        self,
+        drawer: str,
+        *,
+        cash: int,
+        chips: int,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> DrawerReceipt:
+        """Close a drawer on a count, which gives its over/short."""
+        return self._run(CloseDrawer, ref, approver, drawer=drawer, cash=cash, chips=chips)
+
+    def recount_drawer(
+        self,
+        drawer: str,
+        *,
+        cash: int,
+        chips: int,
+        replaces: int,
+        reason: str,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> DrawerReceipt:
+        """Replace the opening or closing count that was entered at the position `replaces`."""
+        count = {"drawer": drawer, "cash": cash, "chips": chips}
+        return self._run(RecountDrawer, ref, approver, replaces=replaces, reason=reason, **count)
+
+    def drawers(self) -> Drawers:
+        """Every drawer, with what it should hold or how it closed."""
+        with self._reading() as books:
+            return drawer_list(books)
 
     def bankrolls(self, *players: str, as_of: datetime | None = None) -> Bankrolls:
         """Of these players, or of all. A time with no zone is the house's local time."""
         with self._reading() as books:
-            return lists.bankrolls(books, players, as_of)
+            return register.bankrolls(books, players, as_of)
 
     def bankroll(self, player: str, *, as_of: datetime | None = None) -> Bankroll:
         """What one player holds, and has in play."""
@@ -301,6 +471,38 @@ class Ledger:
     def add_player(self, player: str, *, name: str = "", ref: str | None = None) -> PlayerReceipt:
         """Register a player. The id is in the log for ever; the name stays outside it."""
         return self._run(AddPlayer, ref, player=player, name=name)
+
+    def players(self, *, find: str | None = None) -> Players:
+        """Everyone, or those with this text in their name or id, whatever its case or accents."""
+        with self._reading() as books:
+            return register.find_players(books, find)
+
+    def player(self, player: str) -> PlayerDetails:
+        """All that the register holds of one player."""
+        with self._reading() as books:
+            return register.details(books, player)
+
+    def rename_player(self, player: str, *, name: str, ref: str | None = None) -> PlayerReceipt:
+        """Change the name that is kept outside the log."""
+        return self._run(RenamePlayer, ref, player=player, name=name)
+
+    def identify_player(
+        self, player: str, *, document: str, born: date | None = None, ref: str | None = None
+    ) -> PlayerReceipt:
+        """Log who saw a player's document, and when. Its details stay outside the log."""
+        return self._run(IdentifyPlayer, ref, player=player, document=document, born=born)
+
+    def merge_players(
+        self,
+        player: str,
+        into: str,
+        *,
+        reason: str,
+        approver: Approver | None = None,
+        ref: str | None = None,
+    ) -> PlayerReceipt:
+        """Join two ids of one person, so that the first leads to `into`. `reverse` undoes it."""
+        return self._run(MergePlayers, ref, approver, player=player, into=into, reason=reason)
 
     def exclude_player(
         self, player: str, *, reason: str, until: date | None = None, ref: str | None = None
@@ -315,7 +517,7 @@ class Ledger:
         return self._run(ReinstatePlayer, ref, player=player, reason=reason)
 
     def forget_player(self, player: str, *, ref: str | None = None) -> PlayerReceipt:
-        """Erase the name from the ledger's files. The id, the totals and the chain stay."""
+        """Erase the name and document from the files. The id, the totals and the chain stay."""
         return self._run(ForgetPlayer, ref, player=player)
 
     # Tables and their counts
@@ -336,7 +538,7 @@ class Ledger:
     def change_rules(
         self, table: str, *, ref: str | None = None, **rules: Unpack[RuleChanges]
     ) -> TableReceipt:
-        """Change the limits, or any other rule, between hands."""
+        """Change the limits, which apply from the next hand, or any other rule between hands."""
         return self._run(ChangeRules, ref, table=table, rules=rules)
 
     def close_table(
@@ -379,11 +581,12 @@ class Ledger:
         *,
         day: date | None = None,
         period: int | None = None,
+        drawer: str | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
     ) -> TableReceipt:
         """Chips from the cage to the tray: in `period`, or the latest one (of `day`)."""
-        slip = {"table": table, "count": chips, "day": day, "period": period}
+        slip = {"table": table, "count": chips, "day": day, "period": period, "drawer": drawer}
         return self._run(EnterSlip, ref, approver, kind="fill", **slip)
 
     def credit(
@@ -393,11 +596,12 @@ class Ledger:
         *,
         day: date | None = None,
         period: int | None = None,
+        drawer: str | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
     ) -> TableReceipt:
         """Chips from the tray back to the cage: in `period`, or the latest one (of `day`)."""
-        slip = {"table": table, "count": chips, "day": day, "period": period}
+        slip = {"table": table, "count": chips, "day": day, "period": period, "drawer": drawer}
         return self._run(EnterSlip, ref, approver, kind="credit", **slip)
 
     def drop(
@@ -445,7 +649,7 @@ class Ledger:
         approver: Approver | None = None,
         ref: str | None = None,
     ) -> Receipt:
-        """Undo a buy-in, cash-out, tip, fill, credit or drop, once."""
+        """Undo a buy-in, cash-out, tip, slip, movement of loose chips or merge, once."""
         return self._run(Reverse, ref, approver, position=position, reason=reason)
 
     def adjust(

@@ -9,7 +9,7 @@ from reddog_ledger.files.reading import decode_text, read_bytes, read_checkpoint
 from reddog_ledger.game.cards import parse_card
 from reddog_ledger.game.hand import parse_hand_id
 from reddog_ledger.money import parse_amount
-from reddog_ledger.rules.calendar import parse_day, parse_time
+from reddog_ledger.rules.calendar import parse_birthday, parse_day, parse_time
 from reddog_ledger.rules.counts import parse_count
 from reddog_ledger.text import free_text, id_key, one_of, parse_id, parse_number, quoted
 from reddog_schemas.base import Dealing
@@ -18,6 +18,7 @@ __all__ = [
     "free_text",
     "id_key",
     "parse_amount",
+    "parse_birthday",
     "parse_card",
     "parse_count",
     "parse_day",

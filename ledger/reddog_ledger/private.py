@@ -12,7 +12,14 @@ def keep(books: Books, command: Command, pin_hash: str | None) -> None:
         case "player add" if command.name:
             side_tables.keep_name(db, "player", command.player, command.name)
         case "player forget":
-            side_tables.erase_name(db, "player", books.player(command.player).id)
+            side_tables.erase_players(db, books.ids_of(books.player(command.player).id))
+        case "player rename":
+            side_tables.keep_name(db, "player", books.player(command.player).id, command.name)
+        case "player identify":
+            id = books.player(command.player).id
+            side_tables.keep_name(db, "document", id, command.document)
+            if command.born:
+                side_tables.keep_name(db, "born", id, str(command.born))
         case "staff add" if pin_hash:
             side_tables.keep_pin_hash(db, command.staff, pin_hash)
             if command.name:

@@ -14,6 +14,8 @@ S = TypeVar("S", bound=Shape)
 
 # Embeddings, overrides and isolates can make a line read in another order than it is stored.
 _BIDI_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+# Unicode takes these for letters of their own, and not for letters with an accent.
+_UNSTRUCK = str.maketrans("øłđħ\u0131", "oldhi")
 _SEPARATORS = "\u2028\u2029"
 
 
@@ -70,6 +72,12 @@ def parse_id(text: str, what: str) -> str:
 def id_key(text: str) -> str:
     """What two spellings of one id have in common. It is safe to look up, whatever was typed."""
     return printable(unicodedata.normalize("NFC", text.strip().casefold()))
+
+
+def name_key(name: str) -> str:
+    """What two spellings of a name have in common, whatever their case, accents and spacing."""
+    letters = unicodedata.normalize("NFKD", name.casefold()).casefold().translate(_UNSTRUCK)
+    return "".join(c for c in letters if not (c.isspace() or unicodedata.combining(c)))
 
 
 def natural_order(id: str) -> str:

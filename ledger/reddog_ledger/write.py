@@ -3,7 +3,7 @@
 sign in → lock → look up the ref → decide → check → append → project → commit → answer
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from reddog_ledger.context import AuditNeeded, Audits, Surroundings
 from reddog_ledger.pins import hash_pin
 from reddog_ledger.progress import Progress
 from reddog_ledger.reports import doubts
+from reddog_ledger.reports.register import namesakes
 from reddog_ledger.rules import book, refs, requests
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
@@ -53,7 +54,11 @@ def execute(
             # An audit is slow, so it runs outside the lock, and the command is then decided again.
             audits.run(session.books.db, needed, progress)
             answered = write(session, duty, decide, answer, stamp, approver)
-    if command.type == "player forget":
+    if (command.type == "player add" or command.type == "player rename") and command.name:
+        # Every name is read for this, so it waits until the lock is free.
+        with session.books.reading() as books:
+            answered = _warned(answered, [*namesakes(books, command.player, command.name)])
+    elif command.type == "player forget":
         session.books.db.scrub()
     elif command.type == "staff pin" and duty is Duty.OWN_PIN:
         session.renew(written)
@@ -82,8 +87,10 @@ def write(
                 append(books, sign_ins, signature)
             last = append(books, decide(books), signature, ref)
             session.strengthen_pins()
-        answered = answer(books, last)
-        if of_the_clock := doubts.warnings_for(books, last):
-            warnings = (*of_the_clock, *getattr(answered, "warnings", ()))
-            return answered.model_copy(update={"warnings": warnings})
-        return answered
+        return _warned(answer(books, last), doubts.warnings_for(books, last))
+
+
+def _warned(answer: T, warnings: Sequence[str]) -> T:
+    if not warnings:
+        return answer
+    return answer.model_copy(update={"warnings": (*warnings, *getattr(answer, "warnings", ()))})

@@ -63,6 +63,8 @@ Dealing = Literal["seeded", "physical"]
 Outcome = Literal["win", "loss", "push", "trips"]
 Status = Literal["betting", "dealt", "settled", "void"]
 Result = Literal[Outcome, "void", "open"]
+Spot = Literal["2", "dealer"]
+"""A player's further bet in one hand: at a second seat, or for the dealer."""
 Tender = Literal["cash", "check", "card", "wire"]
 Role = Literal["dealer", "cashier", "supervisor", "auditor", "manager"]
 Ruling = Literal["upheld", "denied", "goodwill"]

@@ -5,41 +5,111 @@ from typing import Annotated
 import typer
 
 from reddog_cli.command import command, group
-from reddog_cli.options import Amount, Name, Player, Reason, argument, day_of, option
+from reddog_cli.options import Amount, Drawer, Player, Table, argument, option
 from reddog_cli.show import receipts as show
-from reddog_ledger import Ledger
+from reddog_cli.show.cage import entered
+from reddog_ledger import Approver, Ledger
+from reddog_ledger.parsing import parse_number
 from reddog_schemas.answers.receipts import Bankrolls, Receipt
 
 app = typer.Typer()
-players = group(app, "player", "Add, exclude, reinstate or forget a player.")
+chips = group(app, "chips", "Enter chips from, or for, the house's other games.")
 
 Tender = Annotated[str, option("--tender", "cash|check|card|wire", "How it is paid.")]
+Printed = Annotated[bool, typer.Option("--receipt", help="Print a receipt for the player.")]
 
 
-@command(app, "buy-in", show.receipt, "buy-in ann 500")
+@command(app, "buy-in", entered, "buy-in ann 500")
 def buy_in(
     ledger: Ledger,
     ref: str | None,
+    approver: Approver | None,
     player: Player,
     amount: Amount,
     table: Annotated[str | None, option("--table", "TABLE", "Not at the cage.")] = None,
     tender: Tender = "cash",
+    drawer: Drawer = None,
+    printed: Printed = False,
 ) -> Receipt:
     """Sell chips to a player, at the cage or at a table."""
-    return ledger.buy_in(player, ledger.parse_amount(amount), table=table, tender=tender, ref=ref)
+    done = ledger.buy_in(
+        player,
+        ledger.parse_amount(amount),
+        table=table,
+        tender=tender,
+        # REDDOG_DRAWER may be set for a whole shift, and a table has no drawer.
+        drawer=drawer if table is None else None,
+        approver=approver,
+        ref=ref,
+    )
+    return _printed(ledger, done) if printed else done
 
 
-@command(app, "cash-out", show.receipt, "cash-out ann all")
+@command(app, "cash-out", entered, "cash-out ann all")
 def cash_out(
     ledger: Ledger,
     ref: str | None,
+    approver: Approver | None,
     player: Player,
     amount: Annotated[str, argument("AMOUNT|all", "'all' is all that is not in play.")],
     tender: Tender = "cash",
+    drawer: Drawer = None,
+    printed: Printed = False,
 ) -> Receipt:
     """Redeem a player's chips at the cage."""
     cents = None if amount.strip().lower() == "all" else ledger.parse_amount(amount)
-    return ledger.cash_out(player, cents, tender=tender, ref=ref)
+    done = ledger.cash_out(player, cents, tender=tender, drawer=drawer, approver=approver, ref=ref)
+    return _printed(ledger, done) if printed else done
+
+
+def _printed(ledger: Ledger, done: Receipt) -> Receipt:
+    return ledger.receipt(done.position).model_copy(update={"warnings": done.warnings})
+
+
+@command(app, "receipt", entered, "receipt 14")
+def print_receipt(
+    ledger: Ledger, position: Annotated[str, argument("POSITION", "The # of the entry.")]
+) -> Receipt:
+    """Print the receipt for a buy-in or a cash-out."""
+    return ledger.receipt(parse_number(position, "position"))
+
+
+@command(app, "guest", show.receipt, "guest T1 100")
+def guest(
+    ledger: Ledger,
+    ref: str | None,
+    approver: Approver | None,
+    table: Table,
+    amount: Amount,
+    tender: Tender = "cash",
+) -> Receipt:
+    """Sell chips at a table to someone who gives no name. They get an id like guest-212."""
+    cents = ledger.parse_amount(amount)
+    return ledger.guest(table, cents, tender=tender, approver=approver, ref=ref)
+
+
+@command(app, "transfer", show.receipt, "transfer ann bo 25")
+def transfer(
+    ledger: Ledger,
+    ref: str | None,
+    player: Annotated[str, argument("FROM", "The player who gives them.")],
+    to: Annotated[str, argument("TO", "The player who takes them.")],
+    amount: Amount,
+) -> Receipt:
+    """Enter chips that one player handed to another."""
+    return ledger.transfer(player, to, ledger.parse_amount(amount), ref=ref)
+
+
+@command(chips, "in", show.receipt, "chips in ann 200")
+def chips_in(ledger: Ledger, ref: str | None, player: Player, amount: Amount) -> Receipt:
+    """Enter chips that a player brought from another game."""
+    return ledger.chips_in(player, ledger.parse_amount(amount), ref=ref)
+
+
+@command(chips, "out", show.receipt, "chips out ann 200")
+def chips_out(ledger: Ledger, ref: str | None, player: Player, amount: Amount) -> Receipt:
+    """Enter chips that a player carried off to another game."""
+    return ledger.chips_out(player, ledger.parse_amount(amount), ref=ref)
 
 
 @command(app, "bankroll", show.bankrolls, "bankroll ann --as-of 21:30")
@@ -53,33 +123,3 @@ def bankroll(
     """Show what players hold, now or at an earlier time."""
     instant = None if as_of is None else ledger.parse_time(as_of)
     return ledger.bankrolls(*[] if player is None else [player], as_of=instant)
-
-
-@command(players, "add", show.receipt, "player add p1042 --name 'A. Patron'")
-def add(ledger: Ledger, ref: str | None, player: Player, name: Name = "") -> Receipt:
-    """Register a player. The id is in the log for ever, so choose one that is not a name."""
-    return ledger.add_player(player, name=name, ref=ref)
-
-
-@command(players, "exclude", show.receipt, "player exclude bo --reason 'Asked to be excluded'")
-def exclude(
-    ledger: Ledger,
-    ref: str | None,
-    player: Player,
-    reason: Reason,
-    until: Annotated[str | None, option("--until", "DAY", "The last day that it lasts.")] = None,
-) -> Receipt:
-    """Bar a player from buy-ins and antes. An open hand finishes, and they can cash out."""
-    return ledger.exclude_player(player, reason=reason, until=day_of(until), ref=ref)
-
-
-@command(players, "reinstate", show.receipt, "player reinstate bo --reason 'Entered in error'")
-def reinstate(ledger: Ledger, ref: str | None, player: Player, reason: Reason) -> Receipt:
-    """End an exclusion."""
-    return ledger.reinstate_player(player, reason=reason, ref=ref)
-
-
-@command(players, "forget", show.receipt, "player forget ann")
-def forget(ledger: Ledger, ref: str | None, player: Player) -> Receipt:
-    """Erase a player's name. Their id and figures stay, and earlier backups keep the name."""
-    return ledger.forget_player(player, ref=ref)

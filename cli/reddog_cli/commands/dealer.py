@@ -5,20 +5,27 @@ from typing import Annotated
 import typer
 
 from reddog_cli.command import command
-from reddog_cli.options import Amount, Player, Table, argument, bets_of, option
+from reddog_cli.options import Amount, Player, Reason, Table, argument, bets_of, option
 from reddog_cli.show.hands import hand_view
 from reddog_cli.show.receipts import receipt
 from reddog_ledger import Ledger
+from reddog_ledger.display import bet_key
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import Receipt
 
 app = typer.Typer()
 
+Spot = Annotated[
+    str | None, option("--spot", "2|dealer", "The player's second seat, or a bet for the dealer.")
+]
+
 
 @command(app, "ante", hand_view, "ante T1 ann 25")
-def ante(ledger: Ledger, ref: str | None, table: Table, player: Player, amount: Amount) -> HandView:
+def ante(
+    ledger: Ledger, ref: str | None, table: Table, player: Player, amount: Amount, spot: Spot = None
+) -> HandView:
     """Place an ante. A second one replaces the first, and 0 takes it back."""
-    return ledger.ante(table, player, ledger.parse_amount(amount), ref=ref)
+    return ledger.ante(table, player, ledger.parse_amount(amount), spot=spot, ref=ref)
 
 
 @command(app, "deal", hand_view, "deal T1")
@@ -39,9 +46,23 @@ def raise_bets(
     ref: str | None,
     table: Table,
     players: Annotated[list[str], argument("PLAYER[=AMOUNT]...", "By their ante, unless given.")],
+    spot: Spot = None,
 ) -> HandView:
-    """Raise for one player or several."""
-    return ledger.raise_bets(table, bets_of(ledger, players), ref=ref)
+    """Raise for one player or several. PLAYER=0 takes a raise back."""
+    bets = {bet_key(player, spot): amount for player, amount in bets_of(ledger, players).items()}
+    return ledger.raise_bets(table, bets, ref=ref)
+
+
+@command(app, "retype", hand_view, "retype T3 5h 9c --reason 'Miskeyed'")
+def retype(
+    ledger: Ledger,
+    ref: str | None,
+    table: Table,
+    cards: Annotated[list[str], argument("CARD CARD", "The two that are on the table.")],
+    reason: Reason,
+) -> HandView:
+    """Type the two physical cards again, before the third is drawn."""
+    return ledger.retype(table, " ".join(cards).split(), reason=reason, ref=ref)
 
 
 @command(app, "draw", hand_view, "draw T1")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from reddog_cli.command import command, group
-from reddog_cli.options import Table, argument, count_from, day_of, option, position_of
+from reddog_cli.options import Drawer, Table, argument, count_from, day_of, option, position_of
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import receipts as show
 from reddog_ledger import Approver, BadInput, Ledger, NextStep, RuleChanges
@@ -44,7 +44,7 @@ def open_table(
 @command(tables, "rules", show.receipt, "table rules T1 --min 10 --max 200")
 @with_rule_flags
 def change_rules(ledger: Ledger, ref: str | None, rules: RuleChanges, table: Table) -> Receipt:
-    """Change the limits, or another rule, between hands."""
+    """Change the limits, from the next hand, or another rule between hands."""
     return ledger.change_rules(table, ref=ref, **rules)
 
 
@@ -98,11 +98,18 @@ def fill(
     amount: Counted,
     day: Concerns = None,
     period: Period = None,
+    drawer: Drawer = None,
 ) -> Receipt:
     """Enter chips brought from the cage to the tray."""
     chips = count_from(ledger, amount)
     return ledger.fill(
-        table, chips, day=day_of(day), period=position_of(period), approver=approver, ref=ref
+        table,
+        chips,
+        day=day_of(day),
+        period=position_of(period),
+        drawer=drawer,
+        approver=approver,
+        ref=ref,
     )
 
 
@@ -115,11 +122,18 @@ def credit(
     amount: Counted,
     day: Concerns = None,
     period: Period = None,
+    drawer: Drawer = None,
 ) -> Receipt:
     """Enter chips sent from the tray back to the cage."""
     chips = count_from(ledger, amount)
     return ledger.credit(
-        table, chips, day=day_of(day), period=position_of(period), approver=approver, ref=ref
+        table,
+        chips,
+        day=day_of(day),
+        period=position_of(period),
+        drawer=drawer,
+        approver=approver,
+        ref=ref,
     )
 
 

@@ -5,8 +5,15 @@ from collections.abc import Iterable, Iterator
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import format_money as money
-from reddog_ledger.display import format_cards, next_commands, rules_in_words, spread_in_words
-from reddog_schemas.answers.hands import HandList, HandStory, HandView, Odds, Seat
+from reddog_ledger.display import (
+    bet_in_words,
+    bet_key,
+    format_cards,
+    next_commands,
+    rules_in_words,
+    spread_in_words,
+)
+from reddog_schemas.answers.hands import HandList, HandStory, HandView, Odds, Seat, SeatStory
 from reddog_schemas.answers.receipts import Entry
 
 _OUTCOMES = {"win": "wins", "loss": "loses", "push": "push", "trips": "three of a kind"}
@@ -26,6 +33,8 @@ def headline(hand: HandView) -> str:
 def result(hand: HandView, seat: Seat) -> str:
     if seat.net is None:
         return ""
+    if seat.spot == "dealer" and seat.net > 0:
+        return f"to tips {money(seat.ante + seat.raised + seat.net)}"
     if hand.mended and seat.net:
         return money(seat.net, signed=True)
     if not seat.net:
@@ -38,7 +47,7 @@ def hand_view(hand: HandView) -> Iterator[str]:
     yield from _seats(hand)
     yield from _secret(hand)
     yield from warnings(hand.warnings)
-    for seat in hand.seats:
+    for seat in {seat.player: seat for seat in hand.seats}.values():
         if seat.balance < 0:
             yield f"{seat.player} owes {money(-seat.balance)}, and cannot ante until it is covered."
     if hand.mended:
@@ -51,10 +60,14 @@ def hand_view(hand: HandView) -> Iterator[str]:
         yield from paragraph(next_commands(hand.table, hand.rules, hand.next))
 
 
+def _bettor(seat: Seat | SeatStory) -> str:
+    return bet_in_words(bet_key(seat.player, seat.spot))
+
+
 def _seats(hand: HandView) -> Iterable[str]:
     rows = [
         (
-            s.player,
+            _bettor(s),
             money(s.ante),
             money(s.raised) * bool(s.raised),
             result(hand, s),
@@ -93,7 +106,8 @@ def story(hand: HandStory) -> Iterator[str]:
     if hand.bankrolls:
         yield ""
         rows = [
-            (s.player, money(s.before), money(s.after), s.arithmetic or "") for s in hand.bankrolls
+            (_bettor(s), money(s.before), money(s.after), s.arithmetic or "")
+            for s in hand.bankrolls
         ]
         payout = "Payout, as mended" if hand.mended else "Payout"
         yield from table(("Player", "Before", "After", payout), rows)

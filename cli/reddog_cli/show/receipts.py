@@ -1,11 +1,12 @@
 """Receipts, and the lists of people and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_ledger import format_money as money
 from reddog_ledger.display import next_commands, rules_in_words
 from reddog_schemas.answers.receipts import (
+    Bankroll,
     Bankrolls,
     ClockInfo,
     DayReceipt,
@@ -91,8 +92,12 @@ def bankrolls(answer: Bankrolls) -> Iterator[str]:
     if not answer.bankrolls:
         yield "There are no players yet. Next: reddog player add ID"
         return
+    yield from bankroll_table(answer.bankrolls)
+
+
+def bankroll_table(held: Iterable[Bankroll]) -> Iterator[str]:
     rows = []
-    for row in answer.bankrolls:
+    for row in held:
         remarks = filter(None, [row.name, "owes" * (row.balance < 0), "excluded" * row.excluded])
         rows.append((row.player, money(row.balance), money(row.in_play), "; ".join(remarks)))
     yield from table(("Player", "Balance", "In play", "Remarks"), rows, prose=3)

@@ -25,6 +25,7 @@ from reddog_schemas.events.house import AuditAtClose
 _STANDING = (
     *(streams.HOUSE, streams.DAYS, streams.FINDINGS),
     *(streams.PLAYERS, streams.STAFF, streams.TABLES, streams.TRAYS, streams.DISPUTES),
+    streams.DRAWERS,
 )
 
 

@@ -52,7 +52,7 @@ def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Re
     for draft in drafts:
         if record:
             page.add(record)
-        record = _stamped(books, draft, signature)
+        record = stamped(books, draft, signature)
         for position, refusal in book.check(books, record):
             # A fault in an earlier command's last record is the audit's to report.
             if position > page.began_after:
@@ -66,7 +66,7 @@ def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Re
     return record
 
 
-def _stamped(books: Books, draft: Draft, signature: Signature) -> Record:
+def stamped(books: Books, draft: Draft, signature: Signature) -> Record:
     on, prior_day = day.stamp(books, draft, books.now)
     return Record(
         position=books.position + 1,

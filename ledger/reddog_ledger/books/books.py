@@ -9,7 +9,7 @@ from reddog_ledger import clock
 from reddog_ledger.books.stored_log import StoredLog
 from reddog_ledger.rules.clock import doubt
 from reddog_ledger.rules.state import State
-from reddog_ledger.store import log
+from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_schemas.events.clock import ClockDoubted
 
@@ -56,6 +56,11 @@ class Books(State):
     @property
     def server_time(self) -> datetime | None:
         return None if clock.is_pretended() else self.db.server_time()
+
+    def name_of(self, player: str) -> str | None:
+        """Their own or, failing that, the one kept under an id that was merged into theirs."""
+        names = (side_tables.name_of(self.db, "player", id) for id in self.ids_of(player))
+        return next(filter(None, names), None)
 
     def clock_doubt(self) -> ClockDoubted | None:
         """The doubt that a record would be written under now."""

@@ -13,7 +13,7 @@ from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.rules import dispute, streams
 from reddog_ledger.rules.dispute import Dispute
 from reddog_ledger.rules.meaning import describe
-from reddog_ledger.rules.words import arithmetic, rules_in_words
+from reddog_ledger.rules.words import arithmetic, rules_in_words, who
 from reddog_ledger.store import log
 from reddog_schemas.answers.evidence import Evidence, Verification
 
@@ -36,7 +36,8 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         # A hand that differs from its replay may hold anything, and is shown without comment.
         verdict=_verdict_in_plain_words(hand) or checked.verdict,
         result=_result_in_words(hand) if checked.ok else None,
-        sums={s.player: arithmetic(hand.rules, hand.cards, s) for s in hand.payouts if checked.ok},
+        who=who,
+        sums={who(s): arithmetic(hand.rules, hand.cards, s) for s in hand.payouts if checked.ok},
         seats=hand.payouts or payouts(hand.antes, hand.raises, 0),
         records=exhibits.hand,
         day=end.prior_day or end.day,

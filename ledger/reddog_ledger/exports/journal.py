@@ -25,6 +25,8 @@ _HEADINGS = {
     "result": "Results of hands",
     "tip": "Tips",
     "adjustment": "Adjustments",
+    "transfer": "Chips passed between players",
+    "chips": "Chips from and to other games",
     "cash-out": "Cash-outs",
     accounts.PRIOR_DAY: "Prior-day items",
 }

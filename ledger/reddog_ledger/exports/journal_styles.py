@@ -20,6 +20,7 @@ _PARENTS: dict[Book, str] = {
     "bankroll": "Liabilities:Bankrolls",
     "stakes": "Liabilities:Stakes",
     "tips": "Liabilities:Tips",
+    "other games": "Assets:OtherGames",
     "win": "Income:Win",
     "adjustments": "Expenses:Adjustments",
 }

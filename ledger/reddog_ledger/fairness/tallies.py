@@ -67,7 +67,7 @@ class Tallies:
         self._plot(at, -stake, net, odds.net[spread])
         if spread > 0:
             self.good_spreads[table].add(odds.good_spread, spread in odds.good)
-        for seat in seats:
+        for seat in _one_for_each_player(seats):
             if seat.raised and spread > 0:
                 # A raise is weighted by its size, so that token raises cannot hide the real ones.
                 share = round(seat.raised / seat.ante, 1)
@@ -116,6 +116,17 @@ class Tallies:
             self._points.append(self._latest)
         if len(self._points) == _MOST_POINTS:
             self._points, self._stride = self._points[1::2], 2 * self._stride
+
+
+def _one_for_each_player(seats: Sequence[Payout]) -> Iterable[Payout]:
+    """A player's spots win or lose together, so counting each would overstate the evidence."""
+    joined: dict[str, Payout] = {}
+    for seat in seats:
+        if other := joined.get(seat.player):
+            bets = {"ante": seat.ante + other.ante, "raised": seat.raised + other.raised}
+            seat = seat.model_copy(update=bets)
+        joined[seat.player] = seat
+    return joined.values()
 
 
 class _Odds(NamedTuple):

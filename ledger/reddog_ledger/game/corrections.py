@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.hand import Hand
+from reddog_ledger.game.hand import Hand, seats_taken, split_bet
 from reddog_ledger.game.play import payouts
 from reddog_ledger.game.rules import CONSECUTIVE, spread_in_words, spread_of
 from reddog_schemas.base import Card
@@ -40,7 +40,8 @@ def correct(
         raise Refused(
             "not_settled",
             f"{hand.id} is still open, and only a settled hand is corrected.",
-            "Finish it and then correct it, or void it.",
+            "Before the third card, a raise can be taken back and typed cards retyped. "
+            "Or finish it, and then correct it.",
         )
     true_cards = _true_cards(hand, tuple(cards))
     true_antes = _true_antes(hand, antes)
@@ -85,19 +86,24 @@ def _true_cards(hand: Hand, cards: tuple[Card, ...]) -> tuple[Card, ...]:
             "Correct the bets alone, or void the hand.",
         )
     if spread_of(cards) != CONSECUTIVE and len(cards) < 3:
-        raise _must_void(hand, f"{format_cards(cards)} needs a third card, and the hand has none.")
+        raise Refused(
+            "must_void",
+            f"{format_cards(cards)} needs a third card, and the hand has none.",
+            "Give all three cards. Void the hand only if no third card can be drawn.",
+            steps=[step("correct", hand.id, *cards, "CARD", "--reason", "TEXT")],
+        )
     rulebook.check_shoe(hand.rules, cards)
     return cards
 
 
 def _true_antes(hand: Hand, changes: Mapping[str, int]) -> dict[str, int]:
-    for amount in changes.values():
+    for bet, amount in changes.items():
         if amount and not hand.on_paper:
-            rulebook.check_ante(hand.rules, amount)
+            rulebook.check_ante(hand.rules, amount, split_bet(bet)[1])
     antes = {player: ante for player, ante in {**hand.antes, **changes}.items() if ante}
     if not antes:
         raise _must_void(hand, f"That would leave no ante in {hand.id}.")
-    if len(antes) > SEATS:
+    if seats_taken(antes) > SEATS:
         raise Refused("table_full", f"A hand has at most {SEATS} seats.", "Check the antes.")
     return antes
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from reddog_ledger.errors import BadInput
-from reddog_ledger.text import quoted
-from reddog_schemas.base import Card, Outcome, Status
+from reddog_ledger.text import one_of, quoted
+from reddog_schemas.base import Card, Outcome, Spot, Status
 from reddog_schemas.events import Event
 from reddog_schemas.events.hand import HandOpened, Payout
 from reddog_schemas.settings import Rules
@@ -19,6 +19,7 @@ class Hand(NamedTuple):
     on_paper: bool
     """It has already happened, so no bet on it can be turned away."""
     antes: Mapping[str, int]
+    """By bet: a player's id, or `ID/SPOT`. No id holds a slash."""
     raises: Mapping[str, int]
     status: Status = "betting"
     cards: tuple[Card, ...] = ()
@@ -35,6 +36,44 @@ class Hand(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.status in ("betting", "dealt")
+
+
+class OnASpot(Protocol):
+    @property
+    def player(self) -> str: ...
+
+    @property
+    def spot(self) -> Spot | None: ...
+
+
+def bet_key(player: str, spot: str | None) -> str:
+    """What a bet is known by: its player's id, with any spot after a slash."""
+    return f"{player}/{spot}" if spot else player
+
+
+def bet_of(placed: OnASpot) -> str:
+    return bet_key(placed.player, placed.spot)
+
+
+def split_bet(bet: str) -> tuple[str, Spot | None]:
+    """The player and the spot of `ann`, `ann/2` or `ann/dealer`."""
+    player, slash, spot = bet.partition("/")
+    return player, one_of(spot, Spot, "spot") if slash else None
+
+
+def bet_in_words(bet: str) -> str:
+    """A bet's key as people say it, like `ann (spot 2)`."""
+    player, spot = split_bet(bet)
+    return player + {None: "", "2": " (spot 2)", "dealer": " (for the dealer)"}[spot]
+
+
+def players_in(hand: Hand) -> list[str]:
+    return list(dict.fromkeys(split_bet(bet)[0] for bet in hand.antes))
+
+
+def seats_taken(bets: Iterable[str]) -> int:
+    """A bet for the dealer lies beside its player's own, and takes no seat."""
+    return sum(not bet.endswith("/dealer") for bet in bets)
 
 
 def hand_id(table: str, number: int) -> str:
@@ -61,15 +100,20 @@ def begin(id: str, rules: Rules, opened: HandOpened, *, on_paper: bool = False) 
 
 def evolve(hand: Hand, event: Event) -> Hand:
     match event.type:
-        case "AntePlaced":
-            antes = {**hand.antes, event.player: event.amount}
+        case "AntePlaced" | "SpotAntePlaced":
+            antes = {**hand.antes, bet_of(event): event.amount}
             if not event.amount:
-                del antes[event.player]
+                del antes[bet_of(event)]
             return hand._replace(antes=antes)
         case "CardsDealt":
             return hand._replace(status="dealt", cards=event.cards, cut=event.cut)
         case "Raised":
-            return hand._replace(raises={**hand.raises, event.player: event.amount})
+            return hand._replace(raises={**hand.raises, bet_of(event): event.amount})
+        case "RaiseWithdrawn":
+            left = {bet: amount for bet, amount in hand.raises.items() if bet != bet_of(event)}
+            return hand._replace(raises=left)
+        case "CardsRetyped":
+            return hand._replace(cards=event.cards)
         case "ThirdCardDrawn":
             return hand._replace(cards=(*hand.cards, event.card))
         case "Settled":
@@ -81,8 +125,8 @@ def evolve(hand: Hand, event: Event) -> Hand:
                 cards=event.cards,
                 outcome=event.outcome,
                 payouts=event.seats,
-                antes={seat.player: seat.ante for seat in event.seats},
-                raises={seat.player: seat.raised for seat in event.seats if seat.raised},
+                antes={bet_of(seat): seat.ante for seat in event.seats},
+                raises={bet_of(seat): seat.raised for seat in event.seats if seat.raised},
                 mended=True,
             )
         case "HandVoided":

@@ -5,17 +5,20 @@ from collections.abc import Mapping, Sequence
 from reddog_ledger.errors import NextStep, Refused, step
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.hand import Hand, evolve
+from reddog_ledger.game.hand import Hand, bet_in_words, evolve, fold, seats_taken, split_bet
 from reddog_ledger.game.rules import CONSECUTIVE, PAIR, spread_in_words, spread_of
 from reddog_ledger.game.shuffle import top_cards
 from reddog_schemas.base import Card
 from reddog_schemas.events.hand import (
     AntePlaced,
     CardsDealt,
+    CardsRetyped,
     HandEvent,
     Payout,
     Raised,
+    RaiseWithdrawn,
     Settled,
+    SpotAntePlaced,
     ThirdCardDrawn,
 )
 from reddog_schemas.settings import SEATS, Rules
@@ -38,16 +41,18 @@ def _refusal(hand: Hand, code: str, cause: str) -> Refused:
     return Refused(code, cause, steps=next_steps(hand.table, hand.rules, legal_actions(hand)))
 
 
-def ante(hand: Hand, player: str, amount: int) -> list[HandEvent]:
+def ante(hand: Hand, bet: str, amount: int) -> list[HandEvent]:
     if hand.status != "betting":
         raise _refusal(hand, "out_of_turn", f"Betting is over: {hand.id} has been dealt.")
-    standing = hand.antes.get(player, 0)
+    (player, spot), standing = split_bet(bet), hand.antes.get(bet, 0)
     if not (amount or standing):
-        raise _refusal(hand, "not_in_hand", f"{player} has no ante to take back.")
-    if not standing and len(hand.antes) == SEATS:
+        raise _refusal(hand, "not_in_hand", f"{bet_in_words(bet)} has no ante to take back.")
+    if not standing and seats_taken([*hand.antes, bet]) > SEATS:
         raise _refusal(hand, "table_full", f"All {SEATS} seats at {hand.table} have an ante.")
     if amount and not hand.on_paper:
-        rulebook.check_ante(hand.rules, amount)
+        rulebook.check_ante(hand.rules, amount, spot)
+    if spot:
+        return [SpotAntePlaced(player=player, spot=spot, amount=amount, replaces=standing)]
     return [AntePlaced(player=player, amount=amount, replaces=standing)]
 
 
@@ -88,20 +93,55 @@ def dealt(hand: Hand, cards: Sequence[Card], cut: str | None, seed: bytes | None
     return CardsDealt(cards=(first, second), cut=cut)
 
 
-def raise_bet(hand: Hand, player: str, amount: int | None = None) -> list[HandEvent]:
+def retype(hand: Hand, cards: Sequence[Card], reason: str) -> list[HandEvent]:
+    """If the true cards allow no raise, those that were made go back first."""
+    _check_retyping(hand, cards)
+    unraised = [] if spread_of(cards) > 0 else list(hand.raises)
+    events = [event for bet in unraised for event in raise_bet(hand, bet, 0)]
+    events.append(retyped(fold(hand, events), cards, reason))
+    return [*events, settled(after, None)] if is_decided(after := fold(hand, events)) else events
+
+
+def retyped(hand: Hand, cards: Sequence[Card], reason: str) -> CardsRetyped:
+    _check_retyping(hand, cards)
+    if hand.raises and spread_of(cards) < 1:
+        raise _refusal(hand, "no_raise_allowed", "Raises cannot stand on those cards.")
+    (first, second), (one, other) = cards, hand.cards
+    return CardsRetyped(cards=(first, second), before=(one, other), reason=reason)
+
+
+def _check_retyping(hand: Hand, cards: Sequence[Card]) -> None:
+    if hand.rules.cards == "seeded":
+        cause = f"The cards at {hand.table} come from a seed, and are never typed."
+        raise _refusal(hand, "seeded_cards", cause)
+    if hand.status != "dealt" or is_decided(hand):
+        fix = step("correct", "HAND", "CARD...", "--reason", "TEXT", purpose="For a settled hand")
+        raise Refused("out_of_turn", f"No cards are showing on {hand.table}.", steps=[fix])
+    if tuple(cards) == hand.cards:
+        raise _refusal(hand, "no_change", f"{hand.id} already reads that way.")
+    rulebook.check_shoe(hand.rules, cards)
+
+
+def raise_bet(hand: Hand, bet: str, amount: int | None = None) -> list[HandEvent]:
+    """An amount of 0 takes the raise back."""
+    (player, spot), who = split_bet(bet), bet_in_words(bet)
     if hand.status != "dealt" or len(hand.cards) > 2:
-        raise _refusal(hand, "out_of_turn", f"{player} cannot raise: no cards are showing.")
+        raise _refusal(hand, "out_of_turn", f"{who} cannot raise: no cards are showing.")
+    if amount == 0:
+        if bet not in hand.raises:
+            raise _refusal(hand, "not_raised", f"{who} has no raise to take back.")
+        return [RaiseWithdrawn(player=player, amount=hand.raises[bet], spot=spot)]
     if spread_of(hand.cards) < 1:
         showing = f"{format_cards(hand.cards)} is {spread_in_words(hand.cards)}"
-        raise _refusal(hand, "no_raise_allowed", f"{player} cannot raise: {showing}.")
-    if player not in hand.antes:
-        raise _refusal(hand, "not_in_hand", f"{player} has no ante in {hand.id}.")
-    if player in hand.raises:
-        raise _refusal(hand, "already_raised", f"{player} has raised already.")
-    amount = hand.antes[player] if amount is None else amount
+        raise _refusal(hand, "no_raise_allowed", f"{who} cannot raise: {showing}.")
+    if bet not in hand.antes:
+        raise _refusal(hand, "not_in_hand", f"{who} has no ante in {hand.id}.")
+    if bet in hand.raises:
+        raise _refusal(hand, "already_raised", f"{who} has raised already.")
+    amount = hand.antes[bet] if amount is None else amount
     if not hand.on_paper:
-        rulebook.check_raise(hand.rules, hand.antes[player], amount)
-    return [Raised(player=player, amount=amount)]
+        rulebook.check_raise(hand.rules, hand.antes[bet], amount)
+    return [Raised(player=player, amount=amount, spot=spot)]
 
 
 def draw(hand: Hand, card: Card | None = None, *, seed: bytes | None = None) -> list[HandEvent]:
@@ -135,10 +175,12 @@ def payouts(
     antes: Mapping[str, int], raises: Mapping[str, int], per_unit: int
 ) -> tuple[Payout, ...]:
     seats = []
-    for player, ante in antes.items():
-        raised = raises.get(player, 0)
+    for bet, ante in antes.items():
+        (player, spot), raised = split_bet(bet), raises.get(bet, 0)
         seats.append(
-            Payout(player=player, ante=ante, raised=raised, net=(ante + raised) * per_unit)
+            Payout(
+                player=player, ante=ante, raised=raised, net=(ante + raised) * per_unit, spot=spot
+            )
         )
     return tuple(seats)
 

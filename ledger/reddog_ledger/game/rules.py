@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reddog_ledger.errors import BadInput, Refused
 from reddog_ledger.game.cards import RANK, format_cards
 from reddog_ledger.money import format_money
-from reddog_schemas.base import Card, Outcome
+from reddog_schemas.base import Card, Outcome, Spot
 from reddog_schemas.settings import Rules
 
 CONSECUTIVE = 0
@@ -76,12 +76,14 @@ def check_rules(rules: Rules) -> None:
             )
 
 
-def check_ante(rules: Rules, amount: int) -> None:
-    if not rules.min_ante <= amount <= rules.max_ante:
+def check_ante(rules: Rules, amount: int, spot: Spot | None = None) -> None:
+    """A bet for the dealer may be as small as one chip."""
+    least = min(rules.chips) if spot == "dealer" else rules.min_ante
+    if not least <= amount <= rules.max_ante:
         raise Refused(
             "outside_limits",
             f"An ante of {format_money(amount)} is outside the table's limits.",
-            f"Bet {format_money(rules.min_ante)} to {format_money(rules.max_ante)}.",
+            f"Bet {format_money(least)} to {format_money(rules.max_ante)}.",
         )
     _check_chips(rules, amount)
 

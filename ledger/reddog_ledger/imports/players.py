@@ -36,7 +36,7 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
 
 def _meet_again(intake: Intake, player: PaperPlayer) -> bool:
     """Whether a name is supplied: one that is missing, as after a restore, and not forgotten."""
-    id, _, forgotten = intake.books.player(player.id)
+    id, _, forgotten, *_ = intake.books.player_as_registered(player.id)
     if name := side_tables.name_of(intake.books.db, "player", id):
         _compare(intake, player, name, "in the ledger")
     elif player.name and forgotten:

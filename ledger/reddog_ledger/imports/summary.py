@@ -115,6 +115,6 @@ class Summary:
         sums = Counter[tuple[str, str]]()
         for _, row in cash_of_days(self._books, day, day):
             if row.position <= self._start:
-                sums[row.player, "in"] += row.cash_in
-                sums[row.player, "out"] += row.cash_out
+                sums[self._books.player(row.player).id, "in"] += row.cash_in
+                sums[self._books.player(row.player).id, "out"] += row.cash_out
         return sums

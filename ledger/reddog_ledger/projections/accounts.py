@@ -145,10 +145,9 @@ def unstaked_since(db: Database, player: str, instant: datetime) -> list[Row]:
 
 
 def movements(db: Database, player: str, first: date, last: date) -> list[Row]:
-    """(position, amount), day by day and in the order of the log within a day."""
+    """The day, position and amount of each."""
     return db.rows(
-        "SELECT position, amount FROM movements WHERE player = ? AND day BETWEEN ? AND ?"
-        " ORDER BY day, position",
+        "SELECT day, position, amount FROM movements WHERE player = ? AND day BETWEEN ? AND ?",
         (player, str(first), str(last)),
     )
 

@@ -2,14 +2,30 @@
 
 from collections.abc import Iterable
 
-from reddog_ledger.projections import accounts, cash, hands, notable, periods, tree, versions
+from reddog_ledger.projections import (
+    accounts,
+    cash,
+    entries,
+    hands,
+    notable,
+    periods,
+    tree,
+    versions,
+)
 from reddog_ledger.projections.projection import Into, Projection, in_use
 from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.store.database import Database, Spares
 from reddog_schemas.record import Record
 
 # `hands` asks `notable` about earlier runs only, so the order here is free.
-_BY_TYPE = accounts.Accounts, hands.Hands, periods.Periods, cash.CashBook, notable.Notable
+_BY_TYPE = (
+    accounts.Accounts,
+    hands.Hands,
+    periods.Periods,
+    cash.CashBook,
+    notable.Notable,
+    entries.Entries,
+)
 _READERS = {
     type: [reader for reader in _BY_TYPE if type in reader.reads]
     for projection in _BY_TYPE

@@ -157,7 +157,7 @@ def _finish(row: HandRow, record: Record) -> list[tuple[int, Sequence[Payout]]]:
 
 
 def _players(seats: Iterable[Payout]) -> str:
-    return f" {' '.join([seat.player for seat in seats])} "
+    return f" {' '.join(dict.fromkeys(seat.player for seat in seats))} "
 
 
 def _count(sums: list[int], sign: int, seats: Iterable[Payout]) -> None:
@@ -195,7 +195,7 @@ def search(
     db: Database,
     *,
     table: str | None,
-    player: str | None,
+    players: Sequence[str],
     dealer: str | None,
     day: date | None,
     between: tuple[datetime, datetime] | None,
@@ -203,13 +203,11 @@ def search(
     mended: bool,
     limit: int,
 ) -> list[HandRow]:
-    """The latest first. Open hands pass `player`, as a row gets its seats at the end."""
-    pattern = player and f"% {player.replace('_', '!_')} %"
+    """The latest first. Open hands pass `players`, as a row gets its seats at the end."""
     earliest, latest = map(to_micros, between) if between else (None, None)
     tests = {
         # Written so that it cannot use the key, which would sort all of a table's hands.
         "table_id || '' = ?": table,
-        "(players LIKE ? ESCAPE '!' OR result = 'open')": pattern,
         # Both engines lower only the ASCII letters of a column, as `bytes.lower` does.
         "lower(dealer) = ?": dealer and dealer.encode().lower().decode(),
         "day = ?": day and str(day),
@@ -220,8 +218,11 @@ def search(
     }
     given = {test: value for test, value in tests.items() if value is not None}
     where = " AND ".join(given) or "1 = 1"
+    patterns = [f"% {player.replace('_', '!_')} %" for player in players]
+    if patterns:
+        where += " AND (" + "players LIKE ? ESCAPE '!' OR " * len(patterns) + "result = 'open')"
     order = "at DESC, table_id DESC, number DESC"
-    return list(_where(db, f"{where} ORDER BY {order} LIMIT ?", *given.values(), limit))
+    return list(_where(db, f"{where} ORDER BY {order} LIMIT ?", *given.values(), *patterns, limit))
 
 
 def play(db: Database, first: date, last: date) -> list[Play]:

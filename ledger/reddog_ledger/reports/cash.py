@@ -11,7 +11,6 @@ from reddog_ledger.projections import accounts, cash, notable
 from reddog_ledger.reports import doubts
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.calendar import ONE_DAY, to_micros
-from reddog_ledger.store import side_tables
 from reddog_schemas.answers.reports import CashLine, CashReport, MisdatedCash
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Thresholds
@@ -20,7 +19,7 @@ from reddog_schemas.settings import Thresholds
 def cash_report(books: Books, first: date, last: date) -> CashReport:
     closes, grouped = notable.closes(books.db), defaultdict(list)
     for day, row in cash_of_days(books, first, last):
-        grouped[day, row.player].append(row)
+        grouped[day, books.player(row.player).id].append(row)
     lines = []
     for (day, player), rows in sorted(grouped.items()):
         # An empty day from before the ledger began is closed along with the next.
@@ -34,7 +33,7 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
             lines.append(
                 CashLine(
                     player=player,
-                    name=side_tables.name_of(books.db, "player", player),
+                    name=books.name_of(player),
                     day=day,
                     cash_in=cash_in,
                     cash_out=cash_out,
@@ -74,7 +73,8 @@ def cash_of_days(
 ) -> Iterator[tuple[date, cash.Cash]]:
     """Each entry of these days in the order entered, with the day on which its cash counts."""
     day_of = _cash_days(books)
-    for row in cash.dated(books.db, first, last + ONE_DAY, player):
+    ids = [None] if player is None else books.ids_of(player)
+    for row in sorted(row for id in ids for row in cash.dated(books.db, first, last + ONE_DAY, id)):
         if first <= (day := day_of(row)) <= last:
             yield day, row
 
@@ -144,7 +144,12 @@ def crossing_warnings(books: Books, record: Record) -> list[str]:
     )
     cash_in, cash_out = _sums([row for on, row in so_far if on == day])
     way, total = ("in", cash_in) if event.type == "BoughtIn" else ("out", cash_out)
-    return crossing(limits, event.player, way, day, total - event.amount, total)
+    warnings = crossing(limits, event.player, way, day, total - event.amount, total)
+    seen = (books.player_as_registered(id).identified for id in books.ids_of(event.player))
+    if warnings and not any(position and position < record.position for position in seen):
+        identify = f"reddog player identify {event.player} --document TEXT"
+        return [f"{warnings[0]} Nobody has seen their document: {identify}"]
+    return warnings
 
 
 def crossing(

@@ -6,7 +6,7 @@ from typing import Literal
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import hands, notable, periods
-from reddog_ledger.reports import daily_money, daily_tables, doubts
+from reddog_ledger.reports import daily_money, daily_tables, doubts, drawers
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.counts import hold, total
 from reddog_ledger.rules.words import outstanding_in_words
@@ -53,6 +53,8 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         days=daily_tables.by_day(books, play) if first != last else (),
         to_date=daily_tables.to_date(books, last),
         cage=money.cage(),
+        drawers=drawers.of_days(books, first, last),
+        loose_chips=daily_money.loose_chips(books, first, last),
         tips=money.tips(),
         players=money.players(),
         prior_day_items=daily_money.prior_day_items(books, first, last),

@@ -1,6 +1,6 @@
 """The daily report's figures for the money: the cage, the tips, the players and the accounts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date
 from typing import NamedTuple, get_args
 
@@ -8,14 +8,21 @@ from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.money import format_money
-from reddog_ledger.projections import accounts
+from reddog_ledger.projections import accounts, entries
 from reddog_ledger.projections.accounts import PRIOR_DAY
 from reddog_ledger.rules.counts import difference
 from reddog_ledger.rules.meaning import describe, postings
 from reddog_ledger.rules.postings import Account, Book, gain
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.text import natural_order
-from reddog_schemas.answers.reports import AccountDay, CageDay, PlayerDay, PriorDayItem, TipsDay
+from reddog_schemas.answers.reports import (
+    AccountDay,
+    CageDay,
+    LooseChips,
+    PlayerDay,
+    PriorDayItem,
+    TipsDay,
+)
 
 
 class Money(NamedTuple):
@@ -65,6 +72,8 @@ class Money(NamedTuple):
             result=self.moved[bankroll, "result"],
             tips=-self.moved[bankroll, "tip"],
             adjustments=self.moved[bankroll, "adjustment"],
+            transfers=self.moved[bankroll, "transfer"],
+            other_games=self.moved[bankroll, "chips"],
             prior_day=self.moved[bankroll, PRIOR_DAY] + self.moved[stakes, PRIOR_DAY],
             opening_in_play=self.closing[stakes] - self.change[stakes],
             in_play=self.closing[stakes],
@@ -89,11 +98,30 @@ class Money(NamedTuple):
         return sorted(own, key=lambda account: natural_order(account[1]))
 
 
+def loose_chips(books: Books, first: date, last: date) -> tuple[LooseChips, ...]:
+    """A reversal is taken off the total of whoever made the entry."""
+    sums = defaultdict[str, Counter[str]](Counter)
+    for row in entries.of_days(books.db, first, last, entries.LOOSE_CHIPS):
+        event = books.record(row.position).event
+        staff = books.record(event.position).by if event.type == "Reversed" else row.staff
+        sums[staff].update({row.kind: row.amount, "entries": 1})
+    return tuple(
+        LooseChips(
+            staff=staff,
+            entries=of["entries"],
+            transfers=of["transfer"],
+            chips_in=of["chips in"],
+            chips_out=of["chips out"],
+        )
+        for staff, of in sorted(sums.items())
+    )
+
+
 def prior_day_items(books: Books, first: date, last: date) -> tuple[PriorDayItem, ...]:
     """List each record that moved a closed day's money, then the changes to that day's counts."""
     items = []
     for record in map(books.record, accounts.prior_day_positions(books.db, first, last)):
-        if record.prior_day and record.event.type not in ("AntePlaced", "Raised"):
+        if record.prior_day and record.event.type not in ("AntePlaced", "SpotAntePlaced", "Raised"):
             hand = hand_in(record.stream)
             items.append(
                 PriorDayItem(

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.game.hand import players_in
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules.dispute import Dispute
 from reddog_schemas.answers.checks import DisputeView
@@ -12,7 +13,8 @@ def dispute_view(
     books: Books, case: Dispute, checkpoint: str | None = None, warnings: tuple[str, ...] = ()
 ) -> DisputeView:
     local, claim, opened = books.house.calendar.local, case.claim, case.records[0].at
-    if claim.player not in books.hand(claim.hand, until=case.records[-1].position).antes:
+    seated = players_in(books.hand(claim.hand, until=case.records[-1].position))
+    if not set(seated) & set(books.ids_of(claim.player)):
         warnings += (f"The log shows no ante of {claim.player}'s in {claim.hand}.",)
     if claim.needs_notice and not case.notified:
         warnings += (f"{case.id} needs notice to the regulator: reddog dispute notice {case.id}",)

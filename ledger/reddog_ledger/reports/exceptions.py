@@ -6,17 +6,20 @@ from datetime import date
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money
-from reddog_ledger.projections import notable, periods
+from reddog_ledger.projections import entries, notable, periods
+from reddog_ledger.reports import drawers
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.reports.openings import oddity
+from reddog_ledger.rules import cash
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Figures, Period
-from reddog_ledger.rules.meaning import meaning
+from reddog_ledger.rules.meaning import describe, meaning, postings
 from reddog_ledger.rules.postings import gain
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.reports import ExceptionLine, ExceptionsReport
 from reddog_schemas.record import Record
+from reddog_schemas.settings import Controls
 
 _OPENER = "opener against the last closer"
 
@@ -27,6 +30,8 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
     lines += (_event_line(books, record) for record in _back_dated(books, first, last))
     lines = [*_each_doubt_once(books, lines), *_openings(books, first, last)]
     lines += _variances(books, first, last)
+    lines += _drawer_variances(books, first, last)
+    lines += _large_amounts(books, first, last)
     return ExceptionsReport(
         **heading(books, "Exceptions", first, last, *["No exceptions."] * (not lines)),
         exceptions=tuple(sorted(lines, key=lambda line: (line.day, line.position))),
@@ -49,6 +54,29 @@ def _openings(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
         record = books.record(period.id)
         if first <= record.day <= last and (summary := oddity(books, record)):
             yield _line(books, record, record.day, "unusual rules", summary, None, None)
+
+
+def _large_amounts(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
+    house = books.house
+    least = min(each.large for each in (Controls(), *(each for _, each in house.all_controls)))
+    for row in entries.above(books.db, first, last, least):
+        if cash.is_large(house, record := books.record(row.position)):
+            summary, amount = f"Large: {describe(record.event)}", gain(postings(record), "bankroll")
+            yield _line(books, record, record.day, "large amount", summary, amount, None)
+
+
+def _drawer_variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
+    most = books.house.thresholds_at(notable.closes(books.db).get(last)).variance
+    for line in drawers.of_days(books, first, last):
+        day, late = max(line.day, first), line.day if line.day < first else None
+        for what, amount in ("cash", line.cash_over_short), ("chips", line.chips_over_short):
+            if line.closed and amount and abs(amount) > most:
+                summary = (
+                    f"Drawer {line.drawer} {what} over/short: {format_money(amount, signed=True)}"
+                )
+                yield _line(
+                    books, books.record(line.closed), day, "variance", summary, amount, late
+                )
 
 
 def _back_dated(books: Books, first: date, last: date) -> Iterator[Record]:

@@ -4,6 +4,7 @@ from datetime import date, datetime, timedelta
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput
+from reddog_ledger.game.hand import players_in
 from reddog_ledger.projections import hands
 from reddog_ledger.reports.hands import hand_line
 from reddog_ledger.rules.calendar import to_micros
@@ -29,7 +30,7 @@ def find_hands(
     if not 1 <= limit <= MOST_HANDS:
         raise BadInput("bad_number", f"The limit must be 1 to {MOST_HANDS:,}.", "Change it.")
     table = None if table is None else books.table(table).id
-    player = None if player is None else books.player(player).id
+    ids = [] if player is None else books.ids_of(books.player(player).id)
     moment = around and books.house.calendar.instant(around)
     if table and not (player or dealer or day or moment or outcome or mended):
         rows = hands.latest_at(books.db, table, limit + 1)
@@ -37,7 +38,7 @@ def find_hands(
         rows = hands.search(
             books.db,
             table=table,
-            player=player,
+            players=ids,
             dealer=dealer and parse_id(dealer, "staff"),
             day=day,
             between=(moment - AROUND, moment + AROUND) if moment else None,
@@ -47,7 +48,7 @@ def find_hands(
             limit=MOST_HANDS if moment else limit + 1 + bool(player) * len(books.tables()),
         )
     if player:
-        rows = [r for r in rows if r.result != "open" or player in books.hand(r.id).antes]
+        rows = [r for r in rows if r.result != "open" or {*ids} & {*players_in(books.hand(r.id))}]
     nearest = sorted(rows, key=lambda r: abs(r.at - to_micros(moment)) if moment else 0)
     kept = {row.id for row in nearest[:limit]}
     return HandList(

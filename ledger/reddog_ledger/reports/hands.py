@@ -4,12 +4,11 @@ from datetime import date
 from typing import Any, cast
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id
+from reddog_ledger.game.hand import Hand, bet_of, hand_id, parse_hand_id, players_in, split_bet
 from reddog_ledger.game.play import legal_actions
 from reddog_ledger.game.rules import odds_for, spread_of
-from reddog_ledger.projections import accounts
 from reddog_ledger.projections.hands import HandRow
-from reddog_ledger.reports.receipts import entry
+from reddog_ledger.reports.receipts import entry, funds_of
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import from_micros
 from reddog_ledger.rules.meaning import postings
@@ -38,18 +37,27 @@ def _paid_by(record: Record) -> dict[str, int]:
     return {name: gain for (book, name), gain in moved if book == "bankroll" and gain}
 
 
+def _balance(books: Books, player: str, position: int) -> int:
+    """A hand that is corrected after a merge shows the bankroll that its old id leads to."""
+    then = books.player_as_registered(player)
+    is_merged = then.merged_at is not None and then.merged_at <= position
+    return funds_of(books, books.player(player).id if is_merged else player, position).balance
+
+
 def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:
-    nets = {seat.player: seat.net for seat in hand.payouts}
+    nets = {bet_of(seat): seat.net for seat in hand.payouts}
     spread = spread_of(hand.cards) if hand.cards else 0
     seats = [
         Seat(
             player=player,
             ante=ante,
-            raised=hand.raises.get(player, 0),
-            net=None if hand.is_open else nets.get(player, 0),
-            balance=accounts.funds(books.db, player, position).balance,
+            raised=hand.raises.get(bet, 0),
+            net=None if hand.is_open else nets.get(bet, 0),
+            balance=_balance(books, player, position),
+            spot=spot,
         )
-        for player, ante in hand.antes.items()
+        for bet, ante in hand.antes.items()
+        for player, spot in [split_bet(bet)]
     ]
     return {
         "hand": hand.id,
@@ -73,17 +81,18 @@ def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:
 def story(books: Books, id: str) -> HandStory:
     hand, records = books.hand(id), books.hand_records(id)
     end = next((r for r in records if r.event.type in ("Settled", "HandVoided")), records[-1])
-    payouts = {seat.player: seat for seat in hand.payouts}
+    payouts = {bet_of(seat): seat for seat in hand.payouts}
     bankrolls = []
-    for player in dict.fromkeys([*books.hand(id, until=end.position).antes, *hand.antes]):
-        bets = (r for r in records if r.event.type == "AntePlaced" and r.event.player == player)
-        seat = payouts.get(player)
+    for bet in dict.fromkeys([*books.hand(id, until=end.position).antes, *hand.antes]):
+        (player, spot), seat = split_bet(bet), payouts.get(bet)
+        bets = (r for r in records if getattr(r.event, "player", None) == player)
         bankrolls.append(
             SeatStory(
                 player=player,
-                before=accounts.funds(books.db, player, next(bets, end).position - 1).balance,
-                after=accounts.funds(books.db, player, end.position).balance,
+                before=_balance(books, player, next(bets, end).position - 1),
+                after=_balance(books, player, end.position),
                 arithmetic=arithmetic(hand.rules, hand.cards, seat) if seat else None,
+                spot=spot,
             )
         )
     table, number = parse_hand_id(hand.id)
@@ -110,7 +119,7 @@ def hand_line(books: Books, row: HandRow) -> HandLine:
         status=unsettled.status if unsettled else "settled",
         cards=unsettled.cards if unsettled else tuple(row.cards.split()),
         outcome=None if unsettled else cast(Outcome, row.result),
-        players=tuple(unsettled.antes if unsettled else row.players.split()),
+        players=tuple(players_in(unsettled) if unsettled else row.players.split()),
         win=row.win,
         mended=bool(row.mended),
     )

@@ -1,18 +1,19 @@
 """Plain questions about the house, its people and its tables."""
 
-from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date
+from itertools import islice
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.projections import accounts
+from reddog_ledger.errors import BadInput
+from reddog_ledger.projections import entries
+from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import clock, streams
 from reddog_ledger.rules.table import Table
 from reddog_ledger.store import keys, side_tables, wrong_pins
 from reddog_ledger.store.engines import access_notes
 from reddog_ledger.text import natural_order
+from reddog_schemas.answers.cage import Entries
 from reddog_schemas.answers.receipts import (
-    Bankroll,
-    Bankrolls,
     ClockInfo,
     HouseInfo,
     StaffList,
@@ -21,6 +22,8 @@ from reddog_schemas.answers.receipts import (
     Tables,
 )
 from reddog_schemas.settings import SEATS
+
+_MOST_ENTRIES = 200
 
 
 def house_info(books: Books) -> HouseInfo:
@@ -64,27 +67,6 @@ def _doubt_in_words(books: Books) -> str | None:
     return clock.in_words(books, doubt) if doubt else None
 
 
-def bankrolls(books: Books, players: Sequence[str], as_of: datetime | None) -> Bankrolls:
-    db, calendar = books.db, books.house.calendar
-    instant = calendar.instant(as_of) if as_of else None
-    day = calendar.day_of(instant) if instant else books.today
-    everyone = () if players else sorted(books.players(), key=lambda p: natural_order(p.id))
-    rows = []
-    for player in everyone or map(books.player, players):
-        id = player.id
-        funds = accounts.funds_as_of(db, id, instant) if instant else accounts.funds(db, id)
-        rows.append(
-            Bankroll(
-                player=id,
-                name=side_tables.name_of(db, "player", id),
-                balance=funds.balance,
-                in_play=funds.in_play,
-                excluded=player.excluded_on(day),
-            )
-        )
-    return Bankrolls(as_of=instant and calendar.local(instant), bankrolls=tuple(rows))
-
-
 def staff_list(books: Books) -> StaffList:
     rows, unlogged = [], wrong_pins.waiting(books.db)
     for staff in books.all_staff():
@@ -106,12 +88,30 @@ def tables(books: Books) -> Tables:
     return Tables(tables=tuple(table_row(books, table) for table in in_order))
 
 
+def recent_entries(books: Books, typed: str, limit: int) -> Entries:
+    """Loose chips belong to no table, so those of the players who sit at this one are given."""
+    if not 1 <= limit <= _MOST_ENTRIES:
+        raise BadInput("bad_number", f"The limit must be 1 to {_MOST_ENTRIES}.", "Change it.")
+    table = books.table(typed)
+    seated = set(table_row(books, table).seats)
+    elsewhere = entries.latest(books.db, "", _MOST_ENTRIES)
+    loose = [row for row in elsewhere if row.kind in entries.LOOSE_CHIPS and row.player in seated]
+    records = [books.record(row.position) for row in entries.latest(books.db, table.id, limit)]
+    records += (books.record(row.position) for row in loose[:limit] if row.position > table.opened)
+    for stream in streams.table(table.id), streams.tray(table.id):
+        records += islice(books.latest_first(stream), limit)
+    records.sort(key=lambda record: record.position)
+    return Entries(entries=tuple(entry(books, record) for record in records[-limit:]))
+
+
 def table_row(books: Books, table: Table) -> TableRow:
     hand, seated = books.latest_hand(table.id), books.last(streams.seats(table.id))
     seats: tuple[str | None, ...] = (None,) * SEATS
     since_opening = seated and table.is_open and seated.position > table.opened
     if seated and since_opening and seated.event.type == "SeatsChanged":
-        seats = seated.event.seats
+        # Two ids that have since been merged leave one seat.
+        ids = [id and books.player(id).id for id in seated.event.seats]
+        seats = tuple(None if id in ids[:index] else id for index, id in enumerate(ids))
     return TableRow(
         table=table.id,
         open=table.is_open,

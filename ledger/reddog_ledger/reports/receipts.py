@@ -1,16 +1,21 @@
 """The answer to a command, made from its last record alone, so that a repeat gets the same one."""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
+from reddog_ledger.errors import Refused, step
 from reddog_ledger.money import format_money
-from reddog_ledger.projections import accounts, periods
+from reddog_ledger.projections import accounts, entries, periods
 from reddog_ledger.reports.cash import crossing_warnings
 from reddog_ledger.reports.openings import oddity
-from reddog_ledger.rules import streams
+from reddog_ledger.rules import cash, drawer, streams
 from reddog_ledger.rules.calendar import from_micros
+from reddog_ledger.rules.counts import Period
 from reddog_ledger.rules.entries import in_words
+from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.receipts import Entry, PlayerReceipt, Receipt, TableReceipt
 from reddog_schemas.record import Record
 
@@ -28,16 +33,16 @@ def receipt(books: Books, record: Record) -> Receipt:
     event = record.event.original if record.event.type == "Reversed" else record.event
     if event.type == "SlipEntered":
         return table_receipt(books, record)
-    if hasattr(event, "player"):
+    if getattr(event, "player", None):
         return player_receipt(books, record)
     return Receipt(**entry_fields(books, record))
 
 
 def player_receipt(books: Books, record: Record) -> PlayerReceipt:
-    player: str = _field(record, "player")
-    balance, in_play = accounts.funds(books.db, player, record.position)
+    player: str = _field(record, "into" if record.event.type == "PlayerMerged" else "player")
+    balance, in_play = funds_of(books, player, record.position)
     owes = [f"{player} owes {format_money(-balance)}, and cannot ante until it is covered."]
-    warnings = (*crossing_warnings(books, record), *owes * (balance < 0))
+    warnings = (*crossing_warnings(books, record), *owes * (balance < 0), *_cautions(books, record))
     return PlayerReceipt(
         **entry_fields(books, record),
         warnings=warnings,
@@ -45,6 +50,58 @@ def player_receipt(books: Books, record: Record) -> PlayerReceipt:
         balance=balance,
         in_play=in_play,
     )
+
+
+def printed_receipt(books: Books, position: int) -> PrintedReceipt:
+    """It has no warnings, since it goes to the player."""
+    record = books.record(position)
+    if (event := record.event).type != "BoughtIn" and event.type != "CashedOut":
+        raise Refused(
+            "no_receipt",
+            f"Record {position} is neither a buy-in nor a cash-out.",
+            steps=[step("report statement", "PLAYER", purpose="Their numbers are in")],
+        )
+    return PrintedReceipt(
+        **dict(player_receipt(books, record).model_copy(update={"warnings": ()})),
+        amount=event.amount,
+        currency=books.house.currency,
+        tender=event.tender,
+        table=_field(record, "table"),
+        drawer=event.drawer.id if event.drawer else None,
+        reversed=books.last(streams.reversal(position)) is not None,
+    )
+
+
+def funds_of(books: Books, player: str, position: int) -> accounts.Funds:
+    """What a player held once this record was written, under all the ids that were then theirs."""
+    merged = (books.player_as_registered(id) for id in books.ids_of(player)[1:])
+    ids = [player, *(each.id for each in merged if (each.merged_at or 0) <= position)]
+    held = [accounts.funds(books.db, id, position) for id in ids]
+    return accounts.Funds(*map(sum, zip(*held, strict=True))) if ids[1:] else held[0]
+
+
+def _cautions(books: Books, record: Record) -> Iterator[str]:
+    if cash.is_large(books.house, record):
+        line = format_money(books.house.controls_at(record.position).large)
+        yield f"That is a large amount, above {line}, and is listed among the exceptions."
+    if drawer.is_missing_from(record.event):
+        before = (books.log.last(streams.drawer(d.id), record.position) for d in books.drawers())
+        if any(each and each.event.type == "DrawerOpened" for each in before):
+            yield "It went through no drawer, so the drawer that handled it will be over or short."
+
+
+def _missing_from_the_box(
+    books: Books, record: Record, period: Period, short: int
+) -> Iterator[str]:
+    """A count of the notes alone leaves out the slips for checks, cards and wires."""
+    taken = Counter[str]()
+    for row in entries.buy_ins_of(books.db, period.table, period.id, record.position):
+        taken[row.tender] += row.amount if row.tender != "cash" else 0
+    if slips := [f"{format_money(amount)} by {tender}" for tender, amount in (+taken).items()]:
+        yield (
+            f"The drop is {format_money(short)} below the buy-ins, which include "
+            f"{' and '.join(slips)}. If only the cash was counted, enter those as a further drop."
+        )
 
 
 def table_receipt(
@@ -64,6 +121,9 @@ def table_receipt(
         warnings += (f"The opener differs from the last closer by {difference}.",)
     warnings += tuple(f"{words}." for words in [oddity(books, record)] if words)
     figures, ended = counts.before(after), period.ended is not None and period.ended < after
+    if event.type == "SlipEntered" and event.kind == "drop" and (figures.drop_variance or 0) < 0:
+        warnings += (*_missing_from_the_box(books, record, period, -(figures.drop_variance or 0)),)
+    warnings += (*_cautions(books, record),)
     state = books.log.last(streams.table(table), record.position) or record
     return TableReceipt(
         **entry_fields(books, record),

@@ -1,5 +1,6 @@
 """Every movement of one bankroll, with a running balance."""
 
+from collections import Counter
 from datetime import date
 
 from reddog_ledger.books.books import Books
@@ -9,17 +10,21 @@ from reddog_ledger.projections import accounts
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.meaning import describe
+from reddog_ledger.rules.postings import Book, tip_from
 from reddog_ledger.rules.streams import hand_in
-from reddog_ledger.store import side_tables
 from reddog_schemas.answers.reports import Movement, Statement
 from reddog_schemas.events import Event
 
 
 def statement(books: Books, player: str, first: date, last: date) -> Statement:
     db, local = books.db, books.house.calendar.local
-    opening = balance = accounts.closing_balances(db, first - ONE_DAY).get(("bankroll", player), 0)
-    movements = []
-    for position, amount in accounts.movements(db, player, first, last):
+    ids = books.ids_of(player)
+    opening = balance = _held(books, "bankroll", ids, first - ONE_DAY)
+    moved, movements = Counter[tuple[str, int]](), []
+    for id in ids:
+        for day, position, amount in accounts.movements(db, id, first, last):
+            moved[day, position] += amount
+    for (_, position), amount in sorted(moved.items()):
         record, balance = books.record(position), balance + amount
         late = f", for {record.prior_day}" if record.prior_day else ""
         movements.append(
@@ -28,7 +33,7 @@ def statement(books: Books, player: str, first: date, last: date) -> Statement:
                 day=record.day,
                 at=local(record.happened),
                 hand=hand_in(record.stream),
-                summary=_own_part(record.event, player) + late,
+                summary=_own_part(record.event, ids) + late,
                 amount=amount,
                 balance=balance,
             )
@@ -36,22 +41,31 @@ def statement(books: Books, player: str, first: date, last: date) -> Statement:
     return Statement(
         **heading(books, "Statement", first, last, *["No movements."] * (not movements)),
         player=player,
-        name=side_tables.name_of(db, "player", player),
+        name=books.name_of(player),
         opening=opening,
         closing=balance,
-        in_play=accounts.closing_balances(db, last).get(("stakes", player), 0),
+        in_play=_held(books, "stakes", ids, last),
         movements=tuple(movements),
     )
 
 
-def _own_part(event: Event, player: str) -> str:
+def _held(books: Books, book: Book, ids: list[str], day: date) -> int:
+    closing = accounts.closing_balances(books.db, day)
+    return sum(closing.get((book, id), 0) for id in ids)
+
+
+def _own_part(event: Event, ids: list[str]) -> str:
     """Describe only this player's part in an event, as a statement must not show other seats."""
     match event.type:
         case "Settled" | "HandCorrected":
-            net = sum(seat.net for seat in event.seats if seat.player == player)
+            own = [seat for seat in event.seats if seat.player in ids]
+            net, tip = sum(seat.net for seat in own), sum(map(tip_from, own))
             verb = "Settled" if event.type == "Settled" else "Corrected to"
             result = f"{event.outcome} {format_money(net, signed=True)}"
-            return f"{verb} {format_cards(event.cards)}: {result}"
+            tipped = f", and {format_money(tip)} to the dealer" if tip else ""
+            return f"{verb} {format_cards(event.cards)}: {result}{tipped}"
+        case "PlayerMerged":
+            return f"{event.player} merged into {event.into}"
         case "HandVoided":
             return "Voided"
     return describe(event)

@@ -13,6 +13,7 @@ from reddog_ledger.rules import (
     clock,
     day,
     dispute,
+    drawer,
     hand,
     house,
     imports,
@@ -31,6 +32,7 @@ from reddog_ledger.text import free_text
 from reddog_schemas.commands import Command
 from reddog_schemas.commands.cage import CageCommand
 from reddog_schemas.commands.dispute import DisputeCommand
+from reddog_schemas.commands.drawer import DrawerCommand
 from reddog_schemas.commands.hand import HandCommand
 from reddog_schemas.commands.house import HouseCommand
 from reddog_schemas.commands.people import PlayerCommand, StaffCommand
@@ -48,6 +50,8 @@ _RULE_OF_STREAM: dict[str, Rule] = {
     "seats": table.check,
     "tray": tray.check,
     "slips": tray.check,
+    "drawer": drawer.check,
+    streams.ABANDONED: cage.check,
     "player": player.check,
     "staff": staff.check,
     "dispute": dispute.check,
@@ -68,6 +72,8 @@ def decide(state: State, command: Command, context: Context) -> Iterator[Draft]:
         return table.decide(state, command, context)
     if isinstance(command, TrayCommand):
         return tray.decide(state, command, context)
+    if isinstance(command, DrawerCommand):
+        return drawer.decide(state, command, context)
     if isinstance(command, PlayerCommand):
         return player.decide(state, command, context)
     if isinstance(command, StaffCommand):

@@ -1,23 +1,36 @@
-"""Chips bought, cashed, tipped and adjusted, and entries reversed."""
+"""Chips bought, cashed, tipped, passed on and adjusted, and entries reversed."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import TYPE_CHECKING, assert_never
 
 from reddog_ledger.errors import Refused, step
 from reddog_ledger.money import checked_amount, format_money
-from reddog_ledger.rules import player, streams, table, tray
+from reddog_ledger.rules import drawer, merging, player, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.meaning import describe
-from reddog_schemas.commands.cage import CageCommand
+from reddog_schemas.commands.cage import (
+    Adjust,
+    AdmitGuest,
+    BuyIn,
+    CageCommand,
+    CashOut,
+    MoveChips,
+    Tip,
+    Transfer,
+)
 from reddog_schemas.events.cage import (
     Adjusted,
     BoughtIn,
-    CageEvent,
     CashedOut,
+    CashEntryAbandoned,
+    ChipsMoved,
+    ChipsTransferred,
     Reversed,
     Reversible,
     Tipped,
 )
+from reddog_schemas.events.people import PlayerAdded
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
@@ -25,33 +38,75 @@ if TYPE_CHECKING:
 
 
 def decide(state: "State", command: CageCommand, context: Context) -> Iterator[Draft]:
-    if command.type == "reverse":
-        original = _reversible(state.record(command.position))
-        undone = Reversed(position=command.position, original=original, reason=command.reason)
-        yield Draft(streams.reversal(command.position), undone)
-        return
+    match command.type:
+        case "reverse":
+            yield from _reversing(state, command.position, command.reason)
+        case "guest":
+            at, guest = table.check_open(state.table(command.table)).id, _new_guest(state)
+            yield Draft(streams.player(guest), PlayerAdded(player=guest))
+            yield Draft(streams.bankroll(guest), _sale(state, guest, command, at, None))
+        case "abandon":
+            at = state.table(command.table).id
+            who = None if command.player is None else state.player(command.player).id
+            abandoned = CashEntryAbandoned(table=at, amount=command.amount, player=who)
+            yield Draft(streams.ABANDONED, abandoned)
+        case _:
+            yield Draft(streams.bankroll((event := _entry(state, command)).player), event)
+
+
+def _entry(
+    state: "State", command: BuyIn | CashOut | Tip | Adjust | Transfer | MoveChips
+) -> BoughtIn | CashedOut | Tipped | Adjusted | ChipsTransferred | ChipsMoved:
     if command.type == "tip":
-        at_table = table.check_open(state.table(command.table))
+        at = table.check_open(state.table(command.table)).id
+        return Tipped(player=state.player(command.player).id, amount=command.amount, table=at)
     id = state.player(command.player).id
-    event: CageEvent
     match command.type:
         case "buy-in":
-            at = None if command.table is None else state.table(command.table).id
-            period = tray.running_period(state, at) if at else None
-            event = BoughtIn(
-                player=id, amount=command.amount, tender=command.tender, table=at, period=period
-            )
+            where = None if command.table is None else state.table(command.table).id
+            return _sale(state, id, command, where, command.drawer)
         case "cash-out":
             amount = command.amount or checked_amount(max(state.balance(id), 0), zero=True)
-            event = CashedOut(player=id, amount=amount, tender=command.tender)
-        case "tip":
-            event = Tipped(player=id, amount=command.amount, table=at_table.id)
+            through = drawer.through(state, command.drawer)
+            return CashedOut(player=id, amount=amount, tender=command.tender, drawer=through)
         case "adjust":
             amount = -command.amount if command.charge else command.amount
-            event = Adjusted(player=id, amount=amount, reason=command.reason)
-        case _:
-            assert_never(command)
-    yield Draft(streams.bankroll(id), event)
+            return Adjusted(player=id, amount=amount, reason=command.reason)
+        case "transfer":
+            return ChipsTransferred(
+                player=id, to=state.player(command.to).id, amount=command.amount
+            )
+        case "chips":
+            return ChipsMoved(player=id, way=command.way, amount=command.amount)
+    assert_never(command)
+
+
+def _sale(
+    state: "State", player: str, sale: BuyIn | AdmitGuest, at: str | None, through: str | None
+) -> BoughtIn:
+    return BoughtIn(
+        player=player,
+        amount=sale.amount,
+        tender=sale.tender,
+        table=at,
+        period=tray.running_period(state, at) if at else None,
+        drawer=drawer.through(state, through),
+    )
+
+
+def _new_guest(state: "State") -> str:
+    """A guest is named after the position of their first record, which needs no counter."""
+    ids = (f"guest-{number}" for number in count(state.position + 1))
+    return next(id for id in ids if not state.last(streams.player(id)))
+
+
+def _reversing(state: "State", position: int, reason: str) -> Iterator[Draft]:
+    record = state.record(position)
+    if record.event.type == "PlayerMerged":
+        yield from merging.undoing(position, record.event, reason)
+    else:
+        undone = Reversed(position=position, original=_reversible(record), reason=reason)
+        yield Draft(streams.reversal(position), undone)
 
 
 def check(state: "State", record: Record) -> None:
@@ -64,6 +119,7 @@ def check(state: "State", record: Record) -> None:
             if not record.paper:
                 _check_held(event.player, state.balance(event.player), event.amount)
             checked_amount(event.amount)
+            drawer.check_through(state, event.drawer, may=not record.paper)
         case "Tipped":
             table.check_open(table.registered(state, event.table))
             player.registered(state, event.player)
@@ -71,6 +127,21 @@ def check(state: "State", record: Record) -> None:
         case "Adjusted":
             player.registered(state, event.player)
             checked_amount(abs(event.amount))
+        case "ChipsTransferred":
+            if player.registered(state, event.player).id == event.to:
+                raise Refused("no_change", "Those are one player.", "Name two who differ.")
+            player.check_not_excluded(player.registered(state, event.to), record.day)
+            check_covered(state, event.player, checked_amount(event.amount))
+        case "ChipsMoved":
+            holder, amount = player.registered(state, event.player), checked_amount(event.amount)
+            if event.way == "in":
+                player.check_not_excluded(holder, record.day)
+            else:
+                check_covered(state, holder.id, amount)
+        case "CashEntryAbandoned":
+            table.registered(state, event.table)
+            if event.player:
+                player.registered(state, event.player)
         case "Reversed":
             _check_reversal(state, event)
 
@@ -95,6 +166,7 @@ def _check_buy_in(state: "State", record: Record, event: BoughtIn) -> None:
     if not record.paper:
         player.check_not_excluded(buyer, record.day)
     tray.check_placed(state, event.table, event.period, on_paper=bool(record.paper))
+    drawer.check_through(state, event.drawer, may=not (event.table or record.paper))
 
 
 def _check_held(player: str, balance: int, amount: int) -> None:

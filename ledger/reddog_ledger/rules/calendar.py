@@ -124,3 +124,11 @@ def parse_time(text: str) -> time:
         f"{quoted(text)} is not a time.",
         "Write it like 21:30 or 9:30pm.",
     )
+
+
+def parse_birthday(text: str) -> date:
+    """A date of birth from `1950-03-04`. An error does not repeat it."""
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise BadInput("bad_day", "That is not a date.", "Write it like 1980-03-04.") from None

@@ -50,6 +50,8 @@ def _concerns(
             return tray.day_of_period(state, event.table, event.period)
         case "TrayRecounted":
             return tray.day_of_count(state, event.table, event.position)
+        case "DrawerClosed" | "DrawerRecounted":
+            return state.record(event.opened).day
         case "DayClosed":
             return event.day
         case "ClockDoubted":
@@ -93,11 +95,14 @@ def decide(state: "State", command: CloseDay, context: Context) -> Iterator[Draf
 
 
 def unfinished(state: "State", day: date) -> Iterator[str]:
-    """The hands and disputes of this day, or of an earlier one, that are still open."""
+    """The hands, drawers and disputes of this day, or of an earlier one, that are still open."""
     for table in state.tables():
         playing = state.open_hand(table.id)
         if playing and playing.antes and state.hand_records(playing.id)[0].day <= day:
             yield f"{playing.id} is still open"
+    for drawer in state.drawers():
+        if drawer.is_open and drawer.day <= day:
+            yield f"drawer {drawer.id} is not counted"
     for case in state.disputes():
         if not case.resolution and case.records[0].day <= day:
             yield f"dispute {case.id} is open"

@@ -105,8 +105,8 @@ def _remedy(
 ) -> list[Draft]:
     claim, reason = case.claim, f"{case.id}: {command.reason}"[:MAX_TEXT]
     if command.pay:
-        paid = Adjusted(player=claim.player, amount=command.pay, reason=reason)
-        return [Draft(streams.bankroll(claim.player), paid)]
+        paid = Adjusted(player=state.player(claim.player).id, amount=command.pay, reason=reason)
+        return [Draft(streams.bankroll(paid.player), paid)]
     if command.correction:
         return hand.correcting(state, claim.hand, command.correction, reason)
     return hand.voiding(state.hand(claim.hand), reason, context) if command.void else []
@@ -125,7 +125,7 @@ def check(state: "State", record: Record) -> None:
         _check_unresolved(case)
         check_remedies(event.ruling, bool(event.remedy))
         if event.remedy:
-            _check_remedy(case, state.record(event.remedy))
+            _check_remedy(state, case, state.record(event.remedy))
 
 
 def check_remedies(ruling: Ruling, remedies: int) -> None:
@@ -164,10 +164,12 @@ def _check_unresolved(case: Dispute) -> None:
         )
 
 
-def _check_remedy(case: Dispute, record: Record) -> None:
+def _check_remedy(state: "State", case: Dispute, record: Record) -> None:
     event, claim = record.event, case.claim
     corrects = event.type in ("HandCorrected", "HandVoided")
-    pays_player = event.type == "Adjusted" and event.player == claim.player
+    pays_player = event.type == "Adjusted" and state.player(event.player) == state.player(
+        claim.player
+    )
     if not (pays_player or (corrects and record.stream == streams.hand(claim.hand))):
         raise Refused(
             "wrong_remedy",

@@ -17,6 +17,10 @@ class Duty(Enum):
     TABLE_BUY_IN = "take a buy-in at a table", "dealer cashier supervisor"
     CAGE = "buy in or cash out at the cage", "cashier supervisor"
     MOVE_CHIPS = "enter a fill or a credit", "dealer cashier supervisor", True
+    LOOSE_CHIPS = "enter chips that pass between players or games", "dealer cashier supervisor"
+    RUN_DRAWER = "open or close a drawer", "cashier supervisor"
+    REGISTER = "rename or identify a player", "cashier supervisor"
+    MERGE = "merge two ids of one player", "dealer cashier supervisor", True
     COUNT_DROP = "count a drop", "cashier supervisor"
     CORRECT_HAND = "void or correct a hand", "dealer supervisor", True
     CORRECT_ENTRY = "reverse an entry or replace a count", "dealer cashier supervisor", True
@@ -35,3 +39,13 @@ class Duty(Enum):
         self.words = words
         self.roles = (*roles.split(), "manager")
         self.needs_approval = needs_approval
+
+
+WORK_OF: dict[Role, Duty] = {
+    "dealer": Duty.DEAL,
+    "cashier": Duty.CAGE,
+    "supervisor": Duty.CHANGE_RULES,
+    "auditor": Duty.DISPUTE,
+    "manager": Duty.MANAGE,
+}
+"""What someone must be allowed to do to work in each role."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, assert_never
 from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import corrections, play
 from reddog_ledger.game import hand as game
-from reddog_ledger.game.hand import Hand, begin, fold, hand_id, parse_hand_id
+from reddog_ledger.game.hand import Hand, begin, bet_key, fold, hand_id, parse_hand_id, split_bet
 from reddog_ledger.rules import cage, player, recompute, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft, drafts
 from reddog_schemas.base import Card
@@ -55,6 +55,8 @@ def decide(state: "State", command: HandCommand, context: Context) -> Iterator[D
         case "deal":
             seed = _seed_to(hand, "deal", command.cards, context)
             yield from drafts(stream, play.deal(hand, command.cards, cut=command.cut, seed=seed))
+        case "retype":
+            yield from drafts(stream, play.retype(hand, command.cards, command.reason))
         case "draw":
             seed = _seed_to(hand, "draw", [command.card] if command.card else [], context)
             yield from drafts(stream, play.draw(hand, command.card, seed=seed))
@@ -69,7 +71,7 @@ def voiding(hand: Hand, reason: str, context: Context) -> list[Draft]:
 def correcting(state: "State", id: str, true: TruePlay, reason: str) -> list[Draft]:
     hand = state.hand(id)
     antes, raises = (
-        {state.player(typed).id: amount for typed, amount in (bets or {}).items()}
+        {_bet_in(state, hand, typed): amount for typed, amount in (bets or {}).items()}
         for bets in (true.antes, true.raises)
     )
     events = corrections.correct(hand, reason, true.cards, antes, raises)
@@ -100,9 +102,17 @@ def _bets(
     place: Callable[..., list[HandEvent]],
 ) -> Iterator[Draft]:
     for typed, amount in bets.items():
-        events = place(hand, state.player(typed).id, amount)
+        events = place(hand, _bet_in(state, hand, typed), amount)
         yield from drafts(streams.hand(hand.id), events)
         hand = fold(hand, events)
+
+
+def _bet_in(state: "State", hand: Hand, typed: str) -> str:
+    """A hand that was played before a merge holds the bet under the player's old id."""
+    id, spot = split_bet(typed)
+    ids = [state.player_as_registered(id).id, *state.ids_of(now := state.player(id).id)]
+    held = (bet for each in ids if (bet := bet_key(each, spot)) in hand.antes)
+    return next(held, bet_key(now, spot))
 
 
 def _seed_to(hand: Hand, action: str, typed: Sequence[Card], context: Context) -> bytes | None:
@@ -134,8 +144,8 @@ def check(state: "State", record: Record) -> None:
     recompute.check_follows(hand, event)
     if event.type == "HandCorrected":
         for seat in event.seats:
-            player.registered(state, seat.player)
-    elif event.type == "AntePlaced":
+            player.ever_registered(state, seat.player)
+    elif event.type == "AntePlaced" or event.type == "SpotAntePlaced":
         bettor = player.registered(state, event.player)
         if event.amount and not hand.on_paper:
             player.check_not_excluded(bettor, record.day)

@@ -14,7 +14,7 @@ from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.refs import PAPER_REFS
 from reddog_schemas.events.cage import BoughtIn, CashedOut
-from reddog_schemas.events.hand import AntePlaced, Raised
+from reddog_schemas.events.hand import AntePlaced, Raised, SpotAntePlaced
 from reddog_schemas.events.house import SheetDoubted, SheetImported
 from reddog_schemas.record import Record
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
 _KIND_OF_ENTRY = {"BoughtIn": "cage", "CashedOut": "cage", "Settled": "hands"}
-_PLAY = ("HandOpened", "AntePlaced", "CardsDealt", "Raised", "ThirdCardDrawn", "Settled")
+_PLAY = ("HandOpened", "AntePlaced", "SpotAntePlaced", "CardsDealt", "Raised", "ThirdCardDrawn")
 _MAY_BE_PAPER = (*_KIND_OF_ENTRY, *_PLAY, "Irregularity", "SheetDoubted")
 _CLOCK_MAY_STEP_BACK = timedelta(hours=1)
 """A sheet's times are held to the clock as it is read, which is a while before it is written."""
@@ -42,13 +42,13 @@ class PaperRun:
 
 def evolve(run: PaperRun | None, record: Record) -> PaperRun:
     run, event = run or PaperRun(), record.event
-    if event.type == "BoughtIn" or event.type == "AntePlaced":
+    if isinstance(event, BoughtIn | AntePlaced | SpotAntePlaced):
         run.played.add(event.player)
     elif event.type == "Irregularity":
         run.irregularities[event.kind, event.player] += 1
     elif event.type == "SheetDoubted":
         run.doubts.add(event.kind)
-    if isinstance(event, BoughtIn | CashedOut | AntePlaced | Raised):
+    if isinstance(event, BoughtIn | CashedOut | AntePlaced | SpotAntePlaced | Raised):
         run.largest = max(run.largest, event.amount)
     if event.type in _KIND_OF_ENTRY:
         run.entries[_KIND_OF_ENTRY[event.type]] += 1

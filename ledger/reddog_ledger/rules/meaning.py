@@ -12,7 +12,7 @@ from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.rules import spread_in_words
 from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.duties import Duty
-from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back
+from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back, transfer
 from reddog_ledger.rules.words import nets_in_words, rules_in_words
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count
@@ -47,9 +47,9 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "HandOpened":
             cards = "seed committed" if event.commitment else "physical cards"
             return Meaning(lambda: f"Hand opened, {cards}", NO_MONEY, Duty.DEAL, ROUTINE)
-        case "AntePlaced":
+        case "AntePlaced" | "SpotAntePlaced":
             return Meaning(
-                lambda: _ante(event.player, event.amount, event.replaces),
+                lambda: _ante(who(event), event.amount, event.replaces),
                 [stake(event.player, event.amount - event.replaces)],
                 Duty.DEAL,
                 ROUTINE,
@@ -64,11 +64,22 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             )
         case "Raised":
             return Meaning(
-                lambda: f"{event.player} raises {money(event.amount)}",
+                lambda: f"{who(event)} raises {money(event.amount)}",
                 [stake(event.player, event.amount)],
                 Duty.DEAL,
                 ROUTINE,
             )
+        case "RaiseWithdrawn":
+            return Meaning(
+                lambda: f"{who(event)} takes back the raise of {money(event.amount)}",
+                [stake(event.player, -event.amount)],
+                Duty.DEAL,
+                "raise withdrawn",
+            )
+        case "CardsRetyped":
+            true = f"{format_cards(event.cards)}, {spread_in_words(event.cards)}"
+            words = f"Retyped as {true}; was {format_cards(event.before)} ({event.reason})"
+            return _moves_nothing(words, Duty.DEAL, "cards retyped")
         case "ThirdCardDrawn":
             return Meaning(
                 lambda: f"Third card {format_cards([event.card])}", NO_MONEY, Duty.DEAL, ROUTINE
@@ -129,6 +140,42 @@ def meaning(event: Event, stream: str = "") -> Meaning:
                 Duty.DEAL,
                 ROUTINE,
             )
+        case "ChipsTransferred":
+            return Meaning(
+                lambda: f"{event.player} passes {money(event.amount)} in chips to {event.to}",
+                [transfer(event.player, event.to, event.amount)],
+                Duty.LOOSE_CHIPS,
+                ROUTINE,
+            )
+        case "ChipsMoved":
+            chips, brought = f"{money(event.amount)} in chips", event.way == "in"
+            way = f"brings {chips} from" if brought else f"carries {chips} off to"
+            games: Account = "other games", "house"
+            return Meaning(
+                lambda: f"{event.player} {way} other games",
+                [
+                    (
+                        "chips",
+                        games,
+                        ("bankroll", event.player),
+                        event.amount * (1 if brought else -1),
+                    )
+                ],
+                Duty.LOOSE_CHIPS,
+                ROUTINE,
+            )
+        case "CashEntryAbandoned":
+            offer = f"{event.player or 'A guest'} offered {money(event.amount)} at {event.table}"
+            words = f"{offer}, and the entry was abandoned when a supervisor was needed"
+            return _moves_nothing(words, Duty.TABLE_BUY_IN, "entry abandoned")
+        case "DrawerOpened" | "DrawerClosed":
+            does = "opens" if event.type == "DrawerOpened" else "closes"
+            words = f"Drawer {event.drawer} {does} with {_held(event.cash, event.chips)}"
+            return _moves_nothing(words, Duty.RUN_DRAWER, ROUTINE)
+        case "DrawerRecounted":
+            count = f"Count #{event.position} of drawer {event.drawer}"
+            words = f"{count} now reads {_held(event.cash, event.chips)} ({event.reason})"
+            return _moves_nothing(words, Duty.CORRECT_ENTRY, "recount")
         case "Adjusted":
             verb, house = "paid" if event.amount > 0 else "charged", "house"
             return Meaning(
@@ -190,6 +237,22 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "PlayerForgotten":
             words = f"The name of {event.player} erased"
             return _moves_nothing(words, Duty.MANAGE, "player forgotten")
+        case "PlayerRenamed":
+            words = f"The name of {event.player} changed"
+            return _moves_nothing(words, Duty.REGISTER, "player renamed")
+        case "PlayerIdentified":
+            return _moves_nothing(f"A document of {event.player} seen", Duty.REGISTER, ROUTINE)
+        case "PlayerLinked":
+            now = "now leads" if event.linked else "no longer leads"
+            return _moves_nothing(f"{event.other} {now} to {event.player}", Duty.MERGE, ROUTINE)
+        case "PlayerMerged":
+            merged = f"{event.player} merged into {event.into}, with {money(event.amount)}"
+            moved = [transfer(event.player, event.into, event.amount)]
+            return Meaning(lambda: f"{merged} ({event.reason})", moved, Duty.MERGE, "merge")
+        case "MergeUndone":
+            merged = f"Reversed #{event.position}: {event.player} is apart from {event.into} again"
+            moved = [transfer(event.into, event.player, event.amount)]
+            return Meaning(lambda: f"{merged} ({event.reason})", moved, Duty.MERGE, "reversal")
         case "StaffAdded":
             words = f"{event.staff} added as {event.role}"
             return _moves_nothing(words, Duty.MANAGE, "staff added")
@@ -240,8 +303,8 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "FindingAccepted":
             where = f"#{event.position}" + (" on a restore" if event.on_restore else "")
             words = f"Accepted {where} ({event.reason}): {' '.join(event.findings.values())}"
-            who = None if event.on_restore else Duty.ACCEPT_FINDING
-            return _moves_nothing(words.rstrip("."), who, "finding accepted")
+            duty = None if event.on_restore else Duty.ACCEPT_FINDING
+            return _moves_nothing(words.rstrip("."), duty, "finding accepted")
         case "DayClosed":
             items = len(event.outstanding) + (event.more_outstanding or 0)
             left = f" with {items} outstanding ({event.reason})"
@@ -279,6 +342,10 @@ def _ante(player: str, amount: int, replaces: int) -> str:
         return f"{player} takes back the ante of {money(replaces)}"
     instead = f" in place of {money(replaces)}" if replaces else ""
     return f"{player} antes {money(amount)}{instead}"
+
+
+def _held(cash: int, chips: int) -> str:
+    return f"{money(cash)} in cash and {money(chips)} in chips"
 
 
 def _tray(tray: Count | None) -> str:

@@ -10,6 +10,8 @@ from reddog_schemas.record import Record
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
+_ANTES = "AntePlaced", "SpotAntePlaced"
+
 
 def check_stream(state: "State", record: Record) -> None:
     if not streams.belongs(record.event, record.stream):
@@ -40,6 +42,9 @@ def check_finished(state: "State", following: Record | None) -> None:
         if not (following and same_hand and next_type in due and following.paper == last.paper):
             cause = f"{streams.hand_in(last.stream)} stops short of {' or '.join(due)}."
             raise Refused("hand_differs", cause)
+    elif last.event.type == "PlayerLinked":
+        if next_type not in ("PlayerMerged", "MergeUndone"):
+            raise Refused("wrong_merge", "The record links two ids, and no merge follows it.")
     elif last.event.type == "StaffAdded":
         if not state.house.controls and next_type != "ControlsTurnedOn":
             raise Refused("not_authorised", "The first manager did not turn the controls on.")
@@ -57,11 +62,11 @@ def _due_in_hand(state: "State", last: Record) -> tuple[str, ...]:
     """The events of which one must come next, or none if the hand may rest here."""
     type = last.event.type
     if type == "HandOpened":
-        return ("AntePlaced",)
+        return _ANTES
     if type == "ThirdCardDrawn":
         return ("Settled",)
-    if type == "CardsDealt" and (due := play.due_after_deal(state.hand_of(last))):
+    if type in ("CardsDealt", "CardsRetyped") and (due := play.due_after_deal(state.hand_of(last))):
         return (due,)
-    if last.paper and type in ("AntePlaced", "CardsDealt", "Raised"):
-        return "AntePlaced", "CardsDealt", "Raised", "ThirdCardDrawn"
+    if last.paper and type in (*_ANTES, "CardsDealt", "Raised"):
+        return *_ANTES, "CardsDealt", "Raised", "ThirdCardDrawn"
     return ()

@@ -5,7 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.errors import Refused
-from reddog_ledger.rules import streams
+from reddog_ledger.rules import merging, streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_schemas.commands.people import PlayerCommand
@@ -14,7 +14,10 @@ from reddog_schemas.events.people import (
     PlayerEvent,
     PlayerExcluded,
     PlayerForgotten,
+    PlayerIdentified,
+    PlayerLinked,
     PlayerReinstated,
+    PlayerRenamed,
 )
 from reddog_schemas.record import Record
 
@@ -22,10 +25,23 @@ if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
 
+class Link(NamedTuple):
+    """An id that was merged into a player's, and what that did to their exclusion."""
+
+    other: str
+    inherited: PlayerExcluded | None
+    replaced: PlayerExcluded | None
+
+
 class Player(NamedTuple):
     id: str
     exclusion: PlayerExcluded | None = None
     forgotten: bool = False
+    identified: int | None = None
+    """The position at which someone last saw their document."""
+    merged_into: str | None = None
+    merged_at: int | None = None
+    links: tuple[Link, ...] = ()
 
     def excluded_on(self, day: date) -> bool:
         return self.exclusion is not None and day <= (self.exclusion.until or date.max)
@@ -41,11 +57,35 @@ def evolve(player: Player | None, record: Record) -> Player | None:
         case "PlayerReinstated":
             return player._replace(exclusion=None)
         case "PlayerForgotten":
-            return player._replace(forgotten=True)
+            return player._replace(forgotten=True, identified=None)
+        case "PlayerIdentified":
+            return player._replace(identified=record.position)
+        case "PlayerMerged":
+            return player._replace(merged_into=event.into, merged_at=record.position)
+        case "MergeUndone":
+            return player._replace(merged_into=None, merged_at=None)
+        case "PlayerLinked":
+            return _linked(player, event)
     return player
 
 
+def _linked(player: Player, event: PlayerLinked) -> Player:
+    if event.linked:
+        link = Link(event.other, event.exclusion, player.exclusion)
+        exclusion = event.exclusion or player.exclusion
+        return player._replace(links=(*player.links, link), exclusion=exclusion)
+    exclusion = player.exclusion
+    for link in player.links:
+        if link.other == event.other and link.inherited and link.inherited == exclusion:
+            exclusion = link.replaced
+    links = tuple(link for link in player.links if link.other != event.other)
+    return player._replace(links=links, exclusion=exclusion)
+
+
 def decide(state: "State", command: PlayerCommand, context: Context) -> Iterator[Draft]:
+    if command.type == "player merge":
+        yield from merging.merging(state, command)
+        return
     id = command.player if command.type == "player add" else state.player(command.player).id
     event: PlayerEvent
     match command.type:
@@ -56,7 +96,13 @@ def decide(state: "State", command: PlayerCommand, context: Context) -> Iterator
         case "player reinstate":
             event = PlayerReinstated(player=id, reason=command.reason)
         case "player forget":
+            for other in state.ids_of(id)[1:]:
+                yield Draft(streams.player(other), PlayerForgotten(player=other))
             event = PlayerForgotten(player=id)
+        case "player rename":
+            event = PlayerRenamed(player=id)
+        case "player identify":
+            event = PlayerIdentified(player=id)
         case _:
             assert_never(command)
     yield Draft(streams.player(id), event)
@@ -68,21 +114,32 @@ def check(state: "State", record: Record) -> None:
         case "PlayerAdded":
             check_new_id(event.player, "player")
             if state.last(streams.player(event.player)):
-                cause = f"{state.player(event.player).id} is a player already."
+                cause = f"{state.player_as_registered(event.player).id} is a player already."
                 raise Refused("already_exists", cause, "Choose another id.")
         case "PlayerExcluded":
             _check_long_enough(registered(state, event.player), event.until, record.day)
         case "PlayerReinstated" if not registered(state, event.player).excluded_on(record.day):
             raise Refused("no_change", f"{event.player} is not excluded.", "They may play now.")
         case "PlayerForgotten":
+            ever_registered(state, event.player)
+        case "PlayerRenamed" | "PlayerIdentified":
             registered(state, event.player)
+        case "PlayerLinked":
+            merging.check_link(state, event)
+        case "PlayerMerged" | "MergeUndone":
+            merging.check_merge(state, event)
 
 
 def registered(state: "State", id: str) -> Player:
-    """The player that a record names."""
+    """The player that a record names, under the id that they now have."""
     player = state.player(id)
     check_spelling(id, player.id, "player")
     return player
+
+
+def ever_registered(state: "State", id: str) -> None:
+    """What concerns the past may name an id that has since been merged."""
+    check_spelling(id, state.player_as_registered(id).id, "player")
 
 
 def check_not_excluded(player: Player, day: date) -> None:

@@ -12,11 +12,11 @@ from reddog_ledger.game.hand import table_of
 from reddog_ledger.rules.streams import hand_in
 from reddog_schemas.events.hand import Payout
 
-Book = Literal["cage", "drop", "bankroll", "stakes", "win", "tips", "adjustments"]
+Book = Literal["cage", "drop", "bankroll", "stakes", "win", "tips", "adjustments", "other games"]
 Account = tuple[Book, str]
 """A book, and the tender, table or player that has a page in it."""
 
-Kind = Literal["buy-in", "cash-out", "stake", "result", "tip", "adjustment"]
+Kind = Literal["buy-in", "cash-out", "stake", "result", "tip", "adjustment", "transfer", "chips"]
 Posting = tuple[Kind, Account, Account, int]
 """What for, from, to, how much. A bare tuple, as a rebuild makes millions."""
 
@@ -44,5 +44,18 @@ def stakes_back(seats: Iterable[Payout]) -> list[Posting]:
 
 
 def results(stream: str, seats: Iterable[Payout], sign: int) -> list[Posting]:
-    win: Account = ("win", table_of(hand_in(stream) or ""))
-    return [("result", win, ("bankroll", seat.player), sign * seat.net) for seat in seats]
+    table, moved = table_of(hand_in(stream) or ""), list[Posting]()
+    for seat in seats:
+        moved.append(("result", ("win", table), ("bankroll", seat.player), sign * seat.net))
+        if tip := tip_from(seat):
+            moved.append(("tip", ("bankroll", seat.player), ("tips", table), sign * tip))
+    return moved
+
+
+def tip_from(seat: Payout) -> int:
+    """A bet for the dealer that wins goes to the table's tips, stake and all."""
+    return seat.ante + seat.raised + seat.net if seat.spot == "dealer" and seat.net > 0 else 0
+
+
+def transfer(source: str, destination: str, amount: int) -> Posting:
+    return "transfer", ("bankroll", source), ("bankroll", destination), amount

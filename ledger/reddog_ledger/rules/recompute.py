@@ -5,7 +5,7 @@ from typing import Any
 from reddog_ledger.errors import Refused
 from reddog_ledger.game import corrections, play
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.hand import Hand
+from reddog_ledger.game.hand import Hand, bet_of
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.money import format_money
 from reddog_ledger.rules.meaning import describe
@@ -73,12 +73,16 @@ def difference(id: str, event: Event | None, expected: Event | str) -> str:
 
 def _decided(hand: Hand, event: Event, seed: bytes | None) -> Event:
     match event.type:
-        case "AntePlaced":
-            return play.ante(hand, event.player, event.amount)[0]
+        case "AntePlaced" | "SpotAntePlaced":
+            return play.ante(hand, bet_of(event), event.amount)[0]
         case "CardsDealt":
             return play.dealt(hand, event.cards, event.cut, seed)
         case "Raised":
-            return play.raise_bet(hand, event.player, event.amount)[0]
+            return play.raise_bet(hand, bet_of(event), event.amount)[0]
+        case "RaiseWithdrawn":
+            return play.raise_bet(hand, bet_of(event), 0)[0]
+        case "CardsRetyped":
+            return play.retyped(hand, event.cards, event.reason)
         case "ThirdCardDrawn":
             return play.drawn(hand, event.card, seed)
         case "Settled" if play.is_decided(hand):
@@ -86,8 +90,8 @@ def _decided(hand: Hand, event: Event, seed: bytes | None) -> Event:
         case "HandVoided":
             return corrections.void(hand, event.reason, seed)[0]
         case "HandCorrected":
-            antes = dict.fromkeys(hand.antes, 0) | {seat.player: seat.ante for seat in event.seats}
-            raises = {seat.player: seat.raised for seat in event.seats}
+            antes = dict.fromkeys(hand.antes, 0) | {bet_of(seat): seat.ante for seat in event.seats}
+            raises = {bet_of(seat): seat.raised for seat in event.seats}
             return corrections.correct(hand, event.reason, event.cards, antes, raises)[0]
     raise Refused("out_of_turn", f"Nothing before it calls for {event.type}.")
 
@@ -95,7 +99,7 @@ def _decided(hand: Hand, event: Event, seed: bytes | None) -> Event:
 def _field_in_words(name: str, value: Any) -> str:
     if name in ("seats", "before"):
         seats = (
-            f"{seat.player}: ante {format_money(seat.ante)}, raise {format_money(seat.raised)}, "
+            f"{bet_of(seat)}: ante {format_money(seat.ante)}, raise {format_money(seat.raised)}, "
             f"net {format_money(seat.net)}"
             for seat in value
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple, assert_never
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.cards import parse_card
+from reddog_ledger.game.hand import bet_key, split_bet
 from reddog_ledger.money import checked_amount
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
@@ -34,11 +35,18 @@ def read(command: Command, by: str) -> Request:
 
     match command.type:
         case "ante" | "raise":
-            bets = bets_by_key(command.bets, zero=command.type == "ante", required=True)
+            bets = bets_by_key(command.bets, amounts=command.type == "ante", required=True)
             return request(Duty.DEAL, command.type, bets, id_key(command.table))
         case "deal":
             cards, cut = tuple(map(parse_card, command.cards)), free_text(command.cut, "cut")
             return request(Duty.DEAL, "deal", cards, cut, id_key(command.table), cards=cards)
+        case "retype":
+            if len(cards := tuple(map(parse_card, command.cards))) != 2:
+                raise BadInput(
+                    "wrong_cards", "The first two cards are retyped together.", "Give both."
+                )
+            reason = reason_text(command.reason)
+            return request(Duty.DEAL, "retype", cards, reason, id_key(command.table), cards=cards)
         case "draw":
             card = None if command.card is None else parse_card(command.card)
             typed = [card] if card else []
@@ -55,11 +63,41 @@ def read(command: Command, by: str) -> Request:
             amount, tender = checked_amount(command.amount), _tender(command.tender)
             duty = Duty.CAGE if command.table is None else Duty.TABLE_BUY_IN
             player, at = id_key(command.player), command.table and id_key(command.table)
-            return request(duty, "buy-in", player, amount, tender, at, tender=tender)
+            return request(
+                duty, "buy-in", player, amount, tender, at, *_drawer(command.drawer), tender=tender
+            )
         case "cash-out":
             asked = None if command.amount is None else checked_amount(command.amount)
             player, tender = id_key(command.player), _tender(command.tender)
-            return request(Duty.CAGE, "cash-out", player, asked, tender, tender=tender)
+            return request(
+                Duty.CAGE,
+                "cash-out",
+                player,
+                asked,
+                tender,
+                *_drawer(command.drawer),
+                tender=tender,
+            )
+        case "guest":
+            amount, tender = checked_amount(command.amount), _tender(command.tender)
+            at = id_key(command.table)
+            return request(Duty.TABLE_BUY_IN, "guest", at, amount, tender, tender=tender)
+        case "transfer":
+            between = id_key(command.player), id_key(command.to)
+            return request(Duty.LOOSE_CHIPS, "transfer", *between, checked_amount(command.amount))
+        case "chips":
+            player, amount = id_key(command.player), checked_amount(command.amount)
+            return request(Duty.LOOSE_CHIPS, f"chips {command.way}", player, amount)
+        case "abandon":
+            at, who = id_key(command.table), command.player and id_key(command.player)
+            return request(Duty.TABLE_BUY_IN, "abandon", at, checked_amount(command.amount), who)
+        case "drawer open" | "drawer close" | "drawer recount":
+            id = parse_id(command.drawer, "drawer")
+            held = [checked_amount(each, zero=True) for each in (command.cash, command.chips)]
+            if command.type != "drawer recount":
+                return request(Duty.RUN_DRAWER, command.type, id_key(id), held, drawer=id)
+            again = command.replaces, reason_text(command.reason)
+            return request(Duty.CORRECT_ENTRY, command.type, id_key(id), held, *again)
         case "tip":
             amount = checked_amount(command.amount)
             return request(Duty.DEAL, "tip", id_key(command.table), id_key(command.player), amount)
@@ -93,7 +131,7 @@ def read(command: Command, by: str) -> Request:
         case "table slip":
             duty = Duty.COUNT_DROP if command.kind == "drop" else Duty.MOVE_CHIPS
             slip = id_key(command.table), command.count, command.day, command.period
-            return request(duty, f"table {command.kind}", *slip)
+            return request(duty, f"table {command.kind}", *slip, *_drawer(command.drawer))
 
         case "player add":
             id, name = parse_id(command.player, "player"), _name(command.name)
@@ -104,6 +142,15 @@ def read(command: Command, by: str) -> Request:
         case "player reinstate":
             player, reason = id_key(command.player), reason_text(command.reason)
             return request(Duty.MANAGE, "player reinstate", player, reason)
+        case "player rename":
+            name = free_text(command.name, "name", required=True).strip()
+            return request(Duty.REGISTER, "player rename", id_key(command.player), name=name)
+        case "player identify":
+            seen = free_text(command.document, "document", required=True).strip()
+            return request(Duty.REGISTER, "player identify", id_key(command.player), document=seen)
+        case "player merge":
+            both = id_key(command.player), id_key(command.into)
+            return request(Duty.MERGE, "player merge", *both, reason_text(command.reason))
         case "player forget":
             return request(Duty.MANAGE, "player forget", id_key(command.player))
 
@@ -163,21 +210,33 @@ def read(command: Command, by: str) -> Request:
 def read_correction(true: TruePlay) -> tuple[TruePlay, tuple[object, ...]]:
     """The correction with its cards spelled as in the log, and its terms."""
     cards = tuple(map(parse_card, true.cards))
-    bets = [bets_by_key(each or {}, zero=True) for each in (true.antes, true.raises)]
+    bets = [bets_by_key(each or {}, amounts=True) for each in (true.antes, true.raises)]
     return true.model_copy(update={"cards": cards}), (cards, *bets)
 
 
 def bets_by_key(
-    bets: Mapping[str, int | None], *, zero: bool, required: bool = False
+    bets: Mapping[str, int | None], *, amounts: bool, required: bool = False
 ) -> dict[str, int | None]:
-    """With `zero`, each bet must be an amount, and may be 0."""
+    """A bet may be 0. Unless `amounts` are needed, it may also be None."""
     keyed = {
-        id_key(player): None if amount is None and not zero else checked_amount(amount, zero=zero)
+        _bet_key(player): None
+        if amount is None and not amounts
+        else checked_amount(amount, zero=True)
         for player, amount in bets.items()
     }
     if len(keyed) < len(bets) or (required and not bets):
         raise BadInput("bad_bets", "Each player must be named once.", "Check the list.")
     return keyed
+
+
+def _bet_key(typed: str) -> str:
+    player, spot = split_bet(typed)
+    return bet_key(id_key(player), spot)
+
+
+def _drawer(typed: str | None) -> list[str]:
+    """A term only if it is given, so that a ref of the first release keeps its digest."""
+    return [] if typed is None else [id_key(typed)]
 
 
 def _tender(typed: str) -> Tender:

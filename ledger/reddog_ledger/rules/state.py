@@ -11,9 +11,21 @@ from typing import Any, Protocol
 
 from reddog_ledger.errors import Refused, damaged, step
 from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id, table_of
-from reddog_ledger.rules import dispute, hand, house, imports, player, staff, streams, table, tray
+from reddog_ledger.rules import (
+    dispute,
+    drawer,
+    hand,
+    house,
+    imports,
+    player,
+    staff,
+    streams,
+    table,
+    tray,
+)
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.dispute import Dispute
+from reddog_ledger.rules.drawer import Drawer
 from reddog_ledger.rules.hand import Numbers
 from reddog_ledger.rules.house import House
 from reddog_ledger.rules.meaning import postings
@@ -32,9 +44,10 @@ _EVOLVE: dict[str, Any] = {
     "staff": staff.evolve,
     "table": table.evolve,
     "tray": tray.evolve,
+    "drawer": drawer.evolve,
     "dispute": dispute.evolve,
 }
-_FRESH_STARTS = ("TableOpened", "TrayCounted")
+_FRESH_STARTS = ("TableOpened", "TrayCounted", "DrawerOpened")
 """Nothing before one of these matters to its stream's state, so a fold can begin there."""
 _MOST_REMEMBERED = 5_000
 
@@ -122,6 +135,11 @@ class State:
         self._trim()
         return moved
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether `log` holds every record so far."""
+        return self._stored == self.position
+
     # Records
 
     def last(self, stream: str) -> Record | None:
@@ -136,9 +154,12 @@ class State:
         return max(last.version if last else 0, lost) + 1
 
     def stream(self, name: str) -> list[Record]:
-        records = [*self.log.latest_first(name, self._stored)][::-1]
-        unstored = map(self._records.get, range(self._stored + 1, self.position + 1))
-        return records + [record for record in unstored if record and record.stream == name]
+        return [*self.latest_first(name)][::-1]
+
+    def latest_first(self, stream: str) -> Iterator[Record]:
+        unstored = map(self._records.get, range(self.position, self._stored, -1))
+        yield from (record for record in unstored if record and record.stream == stream)
+        yield from self.log.latest_first(stream, self._stored)
 
     def find(self, position: int) -> Record | None:
         if position not in self._records and 0 < position <= self._stored:
@@ -196,13 +217,34 @@ class State:
     # People
 
     def player(self, id: str) -> Player:
+        """The player that this id stands for, which after a merge is another."""
+        found, passed = self.player_as_registered(id), set()
+        while found.merged_into and found.id not in passed:
+            passed.add(found.id)
+            found = self.player_as_registered(found.merged_into)
+        return found
+
+    def ids_of(self, player: str) -> list[str]:
+        """This id first, and then every one that was merged into it."""
+        ids = [player]
+        for id in ids:
+            ids += (
+                each.other for each in self.player_as_registered(id).links if each.other not in ids
+            )
+        return ids
+
+    def player_as_registered(self, id: str) -> Player:
         found: Player | None = self._fold(streams.player(id))
         return found or self._unknown("player", streams.PLAYERS, id, "player add", "To add them")
 
     def players(self) -> list[Player]:
-        return self._all(streams.PLAYERS)
+        return [each for each in self._all(streams.PLAYERS) if not each.merged_into]
 
     def balance(self, player: str) -> int:
+        """A late correction can still pay an id that was merged, so all of a player's count."""
+        return sum(map(self._balance, self.ids_of(player)))
+
+    def _balance(self, player: str) -> int:
         if player not in self._balances:
             self._balances[player] = self.log.balance(player, self._stored)
         return self._balances[player] + self._moved[player]
@@ -276,6 +318,15 @@ class State:
     def open_hand(self, table: str) -> Hand | None:
         latest = self.latest_hand(table)
         return latest if latest and latest.is_open else None
+
+    # Drawers
+
+    def drawer(self, id: str) -> Drawer:
+        found: Drawer | None = self._fold(streams.drawer(id))
+        return found or self._unknown("drawer", streams.DRAWERS, id, "drawer open", "To open it")
+
+    def drawers(self) -> list[Drawer]:
+        return self._all(streams.DRAWERS)
 
     # Disputes
 
@@ -359,5 +410,5 @@ class State:
     def _trim(self) -> None:
         """What is not stored yet is known only here, so nothing is dropped while there is any."""
         remembered = len(self._last) + len(self._records)
-        if remembered > _MOST_REMEMBERED and self._stored == self.position:
+        if remembered > _MOST_REMEMBERED and self.is_stored:
             self._folded, self._last, self._records = {}, {}, {}

@@ -11,11 +11,13 @@ DAYS = "days"
 IMPORTS = "imports"
 FINDINGS = "findings"
 CLOCK = "clock"
+ABANDONED = "abandoned"
 
 HANDS = "hand/"
 PLAYERS = "player/"
 TABLES = "table/"
 TRAYS = "tray/"
+DRAWERS = "drawer/"
 STAFF = "staff/"
 DISPUTES = "dispute/"
 
@@ -43,6 +45,10 @@ def table(table_id: str) -> str:
 
 def tray(table_id: str) -> str:
     return TRAYS + id_key(table_id)
+
+
+def drawer(drawer_id: str) -> str:
+    return DRAWERS + id_key(drawer_id)
 
 
 def seats(table_id: str) -> str:
@@ -76,10 +82,16 @@ def belongs(event: Event, stream: str) -> bool:
     match event.type:
         case "HandOpened" | "AntePlaced" | "CardsDealt" | "Raised" | "ThirdCardDrawn" | "Settled":
             return stream.startswith(HANDS)
-        case "HandCorrected" | "HandVoided":
+        case "SpotAntePlaced" | "RaiseWithdrawn" | "CardsRetyped" | "HandCorrected" | "HandVoided":
             return stream.startswith(HANDS)
-        case "BoughtIn" | "CashedOut" | "Tipped" | "Adjusted":
+        case "BoughtIn" | "CashedOut" | "Tipped" | "Adjusted" | "ChipsTransferred" | "ChipsMoved":
             return stream == bankroll(event.player)
+        case "CashEntryAbandoned":
+            return stream == ABANDONED
+        case "DrawerOpened" | "DrawerClosed" | "DrawerRecounted":
+            return stream == drawer(event.drawer)
+        case "PlayerRenamed" | "PlayerIdentified" | "PlayerLinked" | "PlayerMerged" | "MergeUndone":
+            return stream == player(event.player)
         case "Reversed":
             return stream == reversal(event.position)
         case "TableOpened" | "RulesChanged" | "TableClosed":

@@ -2,38 +2,66 @@
 
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused
-from reddog_ledger.rules import authority, streams
+from reddog_ledger.errors import Refused, step
+from reddog_ledger.game.hand import players_in
+from reddog_ledger.rules import authority, cash, drawer, streams
 from reddog_ledger.text import id_key
-from reddog_schemas.events.hand import AntePlaced
+from reddog_schemas.events.hand import AntePlaced, SpotAntePlaced
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
 _COUNTS = ("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted", "SlipEntered")
+_DRAWER_COUNTS = ("DrawerOpened", "DrawerClosed")
 _CORRECTIONS = ("HandCorrected", "HandVoided")
 
 
 def check(state: "State", record: Record) -> None:
+    """A missing approver is refused last, so that none is called to what cannot succeed."""
     if not state.house.strict or record.paper:
         return
     event = record.event
-    if event.type == "AntePlaced":
-        _check_one_table(state, record, event)
-    elif event.type == "HandCorrected" or event.type == "HandVoided":
-        if event.before and record.approver:
+    match event.type:
+        case "AntePlaced" | "SpotAntePlaced":
+            _check_one_table(state, record, event)
+        case "HandCorrected" | "HandVoided" if event.before and record.approver:
             _check_impartial(state, record.stream, record.approver)
-    elif event.type in _COUNTS and state.house.controls and not record.approver:
-        raise authority.approval_required("Under strict controls, a count")
+        case "BoughtIn" | "CashedOut" | "SlipEntered":
+            _check_cage_entry(state, record)
+    if state.house.controls and not record.approver:
+        if event.type in _COUNTS or event.type in _DRAWER_COUNTS:
+            raise authority.approval_required("Under strict controls, a count")
+        if event.type != "ChipsMoved" and cash.is_large(state.house, record):
+            raise authority.approval_required("Under strict controls, a large amount")
 
 
-def _check_one_table(state: "State", record: Record, ante: AntePlaced) -> None:
+def _check_cage_entry(state: "State", record: Record) -> None:
+    if drawer.is_missing_from(record.event):
+        raise Refused(
+            "drawer_required",
+            "Under strict controls, that goes through an open drawer.",
+            "Name it with --drawer or REDDOG_DRAWER.",
+            steps=[step("drawer list", purpose="See")],
+        )
+    if cash.needs_identity(state, record):
+        player = getattr(record.event, "player", "")
+        # A guest is added by the same command, and so would not be there to identify.
+        is_guest = state.record(state.position).event.type == "PlayerAdded" and not state.is_stored
+        raise Refused(
+            "identity_required",
+            "That cash would make the player reportable, and nobody has seen their document.",
+            "Add them as a player first." if is_guest else "",
+            steps=[step("player identify", "ID" if is_guest else player, "--document", "TEXT")],
+        )
+
+
+def _check_one_table(state: "State", record: Record, ante: AntePlaced | SpotAntePlaced) -> None:
     if not ante.amount:
         return
     for table in state.tables():
         other = state.open_hand(table.id) if table.is_open else None
-        if other and streams.hand(other.id) != record.stream and ante.player in other.antes:
+        if other and streams.hand(other.id) != record.stream and ante.player in players_in(other):
             raise Refused(
                 "stake_elsewhere",
                 f"{ante.player} has a stake in play at {table.id}.",

@@ -90,7 +90,10 @@ def check(state: "State", record: Record) -> None:
             if event.rules == table.rules:
                 cause = f"{table.id} has those rules already."
                 raise Refused("no_change", cause, "Give a setting that differs.")
-            hand.check_between_hands(state, table.id, "change its rules")
+            # A hand names the rules that it opened under, so new limits wait for the next.
+            limits = {"min_ante": table.rules.min_ante, "max_ante": table.rules.max_ante}
+            if revised(event.rules, **limits) != table.rules:
+                hand.check_between_hands(state, table.id, "change more than its limits")
         case "TableClosed":
             table = check_open(registered(state, event.table))
             tray.check_placed(state, table.id, event.period)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.errors import Refused, step
 from reddog_ledger.money import checked_amount
-from reddog_ledger.rules import hand, streams, table
+from reddog_ledger.rules import drawer, hand, streams, table
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Period, check_count, counted, figures_of
 from reddog_ledger.rules.drafts import Context, Draft
@@ -110,7 +110,12 @@ def decide(state: "State", command: TrayCommand, context: Context) -> Iterator[D
             period = _period_of_slip(state, at.id, command, context)
             number = state.next_version(stream, state.position + 1)
             slip = SlipEntered(
-                kind=command.kind, slip=number, table=at.id, period=period, count=counts
+                kind=command.kind,
+                slip=number,
+                table=at.id,
+                period=period,
+                count=counts,
+                drawer=drawer.through(state, command.drawer),
             )
             yield Draft(stream, slip)
         case _:
@@ -167,6 +172,7 @@ def check(state: "State", record: Record) -> None:
             chips = table.registered(state, event.table).rules.chips
             check_count(event.count, None if event.kind == "drop" else chips)
             checked_amount(event.count.amount, zero=event.kind == "drop")
+            drawer.check_through(state, event.drawer, may=event.kind != "drop")
             if event.slip != record.version:
                 raise Refused("stream_gap", f"Slip {event.slip} breaks the series of numbers.")
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable
 
+from reddog_ledger.game.hand import OnASpot, bet_in_words, bet_of
 from reddog_ledger.game.rules import net_per_unit
 from reddog_ledger.money import format_money as money
+from reddog_ledger.rules.postings import tip_from
 from reddog_schemas.base import Card
 from reddog_schemas.events.hand import Payout
 from reddog_schemas.events.house import DayClosed
 from reddog_schemas.settings import Rules
 
 
+def who(placed: OnASpot) -> str:
+    return bet_in_words(bet_of(placed))
+
+
 def nets_in_words(seats: Iterable[Payout]) -> str:
-    return ", ".join(f"{seat.player} {money(seat.net, signed=True)}" for seat in seats)
+    return ", ".join(f"{who(seat)} {money(seat.net, signed=True)}" for seat in seats)
 
 
 def rules_in_words(rules: Rules) -> str:
@@ -30,7 +36,8 @@ def arithmetic(rules: Rules, cards: tuple[Card, ...], seat: Payout) -> str:
     stake = f"({money(seat.ante)} + {money(seat.raised)})" if seat.raised else money(seat.ante)
     odds = net_per_unit(rules, cards)
     fate = f"× {odds}" if odds > 0 else "lost" if odds else "pushed"
-    return f"{stake} {fate} = {money((seat.ante + seat.raised) * odds, signed=True)}"
+    worked = f"{stake} {fate} = {money((seat.ante + seat.raised) * odds, signed=True)}"
+    return worked + (f"; {money(tip)} to the tips" if (tip := tip_from(seat)) else "")
 
 
 def outstanding_in_words(closed: DayClosed) -> tuple[str, ...]:

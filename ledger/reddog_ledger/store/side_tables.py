@@ -1,10 +1,12 @@
 """What cannot be rebuilt from the log: names, which must stay erasable, PINs and checkpoints."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from reddog_ledger.store.database import Database, Table
 
-Person = Literal["player", "staff"]
+Kind = Literal["player", "staff", "document", "born"]
+"""The name of a player or of a member of staff, or a detail of a player's document."""
 
 NAMES = Table("names", {"kind": str, "id": str}, {"name": str})
 PINS = Table("pins", {"staff": str}, {"pin_hash": str})
@@ -12,18 +14,23 @@ CHECKPOINTS = Table("checkpoints", {"size": int}, {"note": str})
 TABLES = (NAMES, PINS, CHECKPOINTS)
 
 
-def name_of(db: Database, kind: Person, id: str) -> str | None:
+def name_of(db: Database, kind: Kind, id: str) -> str | None:
     found = db.rows("SELECT name FROM names WHERE kind = ? AND id = ?", (kind, id))
     return found[0][0] if found else None
 
 
-def keep_name(db: Database, kind: Person, id: str, name: str) -> None:
+def names(db: Database, kind: Kind) -> list[tuple[str, str]]:
+    """Each id with its name."""
+    return db.rows("SELECT id, name FROM names WHERE kind = ?", (kind,))
+
+
+def keep_name(db: Database, kind: Kind, id: str, name: str) -> None:
     db.run(NAMES.put(), [(kind, id, name)])
 
 
-def erase_name(db: Database, kind: Person, id: str) -> None:
+def erase_players(db: Database, ids: Collection[str]) -> None:
     # The others are written afresh, since moving rows between pages can leave copies behind.
-    others = [row for row in db.rows(NAMES.select()) if row[:2] != (kind, id)]
+    others = [row for row in db.rows(NAMES.select()) if row[0] == "staff" or row[1] not in ids]
     db.run("DELETE FROM names", [()])
     db.run(NAMES.insert(), others)
 

@@ -1,7 +1,7 @@
 """A hand as the dealer sees it, as the auditor reads it, and as a line in a list."""
 
 from reddog_schemas.answers.receipts import Entry
-from reddog_schemas.base import Day, Instant, Money, Outcome, Percent, Shape, Status
+from reddog_schemas.base import Day, Instant, Money, Outcome, Percent, Shape, Spot, Status
 from reddog_schemas.settings import Rules
 
 
@@ -13,6 +13,8 @@ class Seat(Shape):
     """With corrections: null while the hand is open, 0 when it is void."""
     balance: Money
     """The bankroll just after the hand's latest record."""
+    spot: Spot | None = None
+    """Null for a player's first bet."""
 
 
 class HandView(Shape):
@@ -45,6 +47,7 @@ class SeatStory(Shape):
     after: Money
     """Once the hand first ended, so without later mends."""
     arithmetic: str | None
+    spot: Spot | None = None
 
 
 class HandStory(HandView):

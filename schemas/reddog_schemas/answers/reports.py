@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from reddog_schemas.answers.cage import DrawerLine
 from reddog_schemas.base import Counted, Day, Instant, Money, Percent, Shape
 from reddog_schemas.display import Chart
 
@@ -115,6 +116,16 @@ class TipsDay(Shape):
     prior_day: Money = 0
 
 
+class LooseChips(Shape):
+    """By whoever entered them, since chips that are said to be brought in could hide a theft."""
+
+    staff: str
+    entries: int
+    transfers: Money
+    chips_in: Money
+    chips_out: Money
+
+
 class PlayerDay(Shape):
     player: str
     opening: Money
@@ -123,6 +134,8 @@ class PlayerDay(Shape):
     result: Money
     tips: Money = 0
     adjustments: Money = 0
+    transfers: Money = 0
+    other_games: Money = 0
     prior_day: Money = 0
     opening_in_play: Money = 0
     in_play: Money
@@ -172,6 +185,8 @@ class DailyReport(Report):
     days: Annotated[tuple[DayLine, ...], SUMMED, _OVER_TIME]
     to_date: tuple[ToDate, ...]
     cage: Annotated[tuple[CageDay, ...], SUMMED]
+    drawers: tuple[DrawerLine, ...] = ()
+    loose_chips: Annotated[tuple[LooseChips, ...], SUMMED] = ()
     tips: Annotated[tuple[TipsDay, ...], SUMMED]
     players: Annotated[tuple[PlayerDay, ...], SUMMED]
     prior_day_items: tuple[PriorDayItem, ...]

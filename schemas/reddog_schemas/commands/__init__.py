@@ -7,6 +7,7 @@ type them.
 
 from reddog_schemas.commands.cage import CageCommand
 from reddog_schemas.commands.dispute import DisputeCommand
+from reddog_schemas.commands.drawer import DrawerCommand
 from reddog_schemas.commands.hand import HandCommand
 from reddog_schemas.commands.house import CloseDay, HouseCommand
 from reddog_schemas.commands.people import PlayerCommand, StaffCommand
@@ -17,6 +18,7 @@ Command = (
     | CageCommand
     | TableCommand
     | TrayCommand
+    | DrawerCommand
     | PlayerCommand
     | StaffCommand
     | DisputeCommand

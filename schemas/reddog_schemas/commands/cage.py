@@ -16,6 +16,7 @@ class BuyIn(_OfABankroll):
     amount: Amount
     tender: Tender = "cash"
     table: Id | None = None
+    drawer: Id | None = None
 
 
 class CashOut(_OfABankroll):
@@ -23,6 +24,35 @@ class CashOut(_OfABankroll):
     amount: Amount | None
     """None redeems all the chips that are not in play."""
     tender: Tender = "cash"
+    drawer: Id | None = None
+
+
+class AdmitGuest(Shape):
+    answer: ClassVar[type[PlayerReceipt]] = PlayerReceipt
+    type: Literal["guest"] = "guest"
+    table: Id
+    amount: Amount
+    tender: Tender = "cash"
+
+
+class Transfer(_OfABankroll):
+    type: Literal["transfer"] = "transfer"
+    to: Id
+    amount: Amount
+
+
+class MoveChips(_OfABankroll):
+    type: Literal["chips"] = "chips"
+    way: Literal["in", "out"]
+    amount: Amount
+
+
+class AbandonEntry(Shape):
+    answer: ClassVar[type[Receipt]] = Receipt
+    type: Literal["abandon"] = "abandon"
+    table: Id
+    amount: Amount
+    player: Id | None = None
 
 
 class Tip(_OfABankroll):
@@ -45,4 +75,6 @@ class Reverse(Shape):
     reason: Text
 
 
-CageCommand = BuyIn | CashOut | Tip | Adjust | Reverse
+CageCommand = (
+    BuyIn | CashOut | Tip | Adjust | Reverse | AdmitGuest | Transfer | MoveChips | AbandonEntry
+)

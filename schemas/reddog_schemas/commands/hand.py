@@ -5,6 +5,9 @@ from typing import ClassVar, Literal
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.base import Amount, Id, Shape, Text
 
+Bet = Text
+"""A player's id or, for a further spot of theirs, `ID/2` or `ID/dealer`."""
+
 
 class _OfAHand(Shape):
     answer: ClassVar[type[HandView]] = HandView
@@ -13,7 +16,7 @@ class _OfAHand(Shape):
 class PlaceAntes(_OfAHand):
     type: Literal["ante"] = "ante"
     table: Id
-    bets: dict[Id, Amount]
+    bets: dict[Bet, Amount]
     """A second ante replaces the first, and 0 takes it back."""
 
 
@@ -27,8 +30,15 @@ class Deal(_OfAHand):
 class RaiseBets(_OfAHand):
     type: Literal["raise"] = "raise"
     table: Id
-    bets: dict[Id, Amount | None]
-    """None raises by the ante."""
+    bets: dict[Bet, Amount | None]
+    """None raises by the ante, and 0 takes a raise back."""
+
+
+class RetypeCards(_OfAHand):
+    type: Literal["retype"] = "retype"
+    table: Id
+    cards: tuple[Text, ...]
+    reason: Text
 
 
 class Draw(_OfAHand):
@@ -47,8 +57,8 @@ class TruePlay(Shape):
     """The cards and bets that should have been entered. Whatever is left out stands."""
 
     cards: tuple[Text, ...] = ()
-    antes: dict[Id, Amount] | None = None
-    raises: dict[Id, Amount] | None = None
+    antes: dict[Bet, Amount] | None = None
+    raises: dict[Bet, Amount] | None = None
 
 
 class CorrectHand(_OfAHand):
@@ -58,4 +68,4 @@ class CorrectHand(_OfAHand):
     reason: Text
 
 
-HandCommand = PlaceAntes | Deal | RaiseBets | Draw | VoidHand | CorrectHand
+HandCommand = PlaceAntes | Deal | RaiseBets | RetypeCards | Draw | VoidHand | CorrectHand

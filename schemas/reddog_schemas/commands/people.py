@@ -1,4 +1,4 @@
-"""The register of players, and the staff. Names and PINs never reach the log or a ref's digest."""
+"""The register of players, and the staff. No name, document or PIN reaches the log or a ref."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -35,6 +35,23 @@ class ForgetPlayer(_OfAPlayer):
     type: Literal["player forget"] = "player forget"
 
 
+class RenamePlayer(_OfAPlayer):
+    type: Literal["player rename"] = "player rename"
+    name: Text
+
+
+class IdentifyPlayer(_OfAPlayer):
+    type: Literal["player identify"] = "player identify"
+    document: Annotated[Text, Field(repr=False)]
+    born: Annotated[Day | None, Field(repr=False)] = None
+
+
+class MergePlayers(_OfAPlayer):
+    type: Literal["player merge"] = "player merge"
+    into: Id
+    reason: Text
+
+
 class _OfStaff(Shape):
     answer: ClassVar[type[Receipt]] = Receipt
     staff: Id
@@ -63,5 +80,13 @@ class RecoverPin(_OfStaff):
     pin: Pin
 
 
-PlayerCommand = AddPlayer | ExcludePlayer | ReinstatePlayer | ForgetPlayer
+PlayerCommand = (
+    AddPlayer
+    | ExcludePlayer
+    | ReinstatePlayer
+    | ForgetPlayer
+    | RenamePlayer
+    | IdentifyPlayer
+    | MergePlayers
+)
 StaffCommand = AddStaff | ChangeStaff | SetPin | RecoverPin

@@ -72,6 +72,7 @@ class EnterSlip(_OfATable):
     count: Amount | Count
     day: Day | None = None
     period: Number | None = None
+    drawer: Id | None = None
 
 
 TableCommand = OpenTable | ChangeRules | CloseTable | SeatPlayers

@@ -3,6 +3,7 @@
 from reddog_schemas.events.cage import CageEvent
 from reddog_schemas.events.clock import ClockEvent
 from reddog_schemas.events.dispute import DisputeEvent
+from reddog_schemas.events.drawer import DrawerEvent
 from reddog_schemas.events.hand import HandEvent
 from reddog_schemas.events.house import HouseEvent
 from reddog_schemas.events.people import PlayerEvent, StaffEvent
@@ -17,4 +18,5 @@ Event = (
     | DisputeEvent
     | HouseEvent
     | ClockEvent
+    | DrawerEvent
 )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.base import Amount, Id, Net, Number, Shape, Tender, Text
-from reddog_schemas.events.table import SlipEntered
+from reddog_schemas.events.table import InDrawer, SlipEntered
 
 
 class BoughtIn(Shape):
@@ -15,6 +15,7 @@ class BoughtIn(Shape):
     tender: Tender
     table: Id | None = None
     period: Number | None = None
+    drawer: InDrawer | None = None
 
 
 class CashedOut(Shape):
@@ -22,6 +23,32 @@ class CashedOut(Shape):
     player: Id
     amount: Amount
     tender: Tender
+    drawer: InDrawer | None = None
+
+
+class ChipsTransferred(Shape):
+    type: Literal["ChipsTransferred"] = "ChipsTransferred"
+    player: Id
+    to: Id
+    amount: Amount
+
+
+class ChipsMoved(Shape):
+    """Chips brought in from the house's other games, or carried out to them."""
+
+    type: Literal["ChipsMoved"] = "ChipsMoved"
+    player: Id
+    way: Literal["in", "out"]
+    amount: Amount
+
+
+class CashEntryAbandoned(Shape):
+    """Someone offered cash, and withdrew it when the supervisor was called."""
+
+    type: Literal["CashEntryAbandoned"] = "CashEntryAbandoned"
+    table: Id
+    amount: Amount
+    player: Id | None = None
 
 
 class Tipped(Shape):
@@ -39,7 +66,7 @@ class Adjusted(Shape):
     reason: Text
 
 
-Reversible = BoughtIn | CashedOut | Tipped | SlipEntered
+Reversible = BoughtIn | CashedOut | Tipped | ChipsTransferred | ChipsMoved | SlipEntered
 
 
 class Reversed(Shape):
@@ -49,4 +76,13 @@ class Reversed(Shape):
     reason: Text
 
 
-CageEvent = BoughtIn | CashedOut | Tipped | Adjusted | Reversed
+CageEvent = (
+    BoughtIn
+    | CashedOut
+    | Tipped
+    | Adjusted
+    | Reversed
+    | ChipsTransferred
+    | ChipsMoved
+    | CashEntryAbandoned
+)

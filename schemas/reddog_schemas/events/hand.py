@@ -1,10 +1,10 @@
 """HandOpened AntePlaced+ CardsDealt Raised* ThirdCardDrawn? Settled, and the two mends."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from reddog_schemas.base import Amount, Card, Hex32, Id, Net, Number, Outcome, Shape, Text
+from reddog_schemas.base import Amount, Card, Hex32, Id, Net, Number, Outcome, Shape, Spot, Text
 
 Cards = Annotated[tuple[Card, ...], Field(min_length=2, max_length=3)]
 
@@ -16,6 +16,7 @@ class Payout(Shape):
     ante: Amount
     raised: Amount
     net: Net
+    spot: Spot | None = None
 
 
 class HandOpened(Shape):
@@ -33,6 +34,17 @@ class AntePlaced(Shape):
     player: Id
     amount: Amount
     replaces: Amount = 0
+    spot: ClassVar[None] = None
+
+
+class SpotAntePlaced(Shape):
+    """It has a type of its own so that the first release, which knows no spots, stops at it."""
+
+    type: Literal["SpotAntePlaced"] = "SpotAntePlaced"
+    player: Id
+    spot: Spot
+    amount: Amount
+    replaces: Amount = 0
 
 
 class CardsDealt(Shape):
@@ -45,6 +57,23 @@ class Raised(Shape):
     type: Literal["Raised"] = "Raised"
     player: Id
     amount: Amount
+    spot: Spot | None = None
+
+
+class RaiseWithdrawn(Shape):
+    type: Literal["RaiseWithdrawn"] = "RaiseWithdrawn"
+    player: Id
+    amount: Amount
+    spot: Spot | None = None
+
+
+class CardsRetyped(Shape):
+    """The two physical cards, typed again before the third is drawn."""
+
+    type: Literal["CardsRetyped"] = "CardsRetyped"
+    cards: tuple[Card, Card]
+    before: tuple[Card, Card]
+    reason: Text
 
 
 class ThirdCardDrawn(Shape):
@@ -83,7 +112,10 @@ HandEvent = (
     HandOpened
     | AntePlaced
     | CardsDealt
+    | SpotAntePlaced
+    | CardsRetyped
     | Raised
+    | RaiseWithdrawn
     | ThirdCardDrawn
     | Settled
     | HandCorrected

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reddog_schemas.base import Day, Id, Role, Shape, Text
+from reddog_schemas.base import Day, Id, Net, Number, Role, Shape, Text
 
 
 class PlayerAdded(Shape):
@@ -27,6 +27,47 @@ class PlayerReinstated(Shape):
 class PlayerForgotten(Shape):
     type: Literal["PlayerForgotten"] = "PlayerForgotten"
     player: Id
+
+
+class PlayerRenamed(Shape):
+    type: Literal["PlayerRenamed"] = "PlayerRenamed"
+    player: Id
+
+
+class PlayerIdentified(Shape):
+    """Whoever wrote this saw the player's document. Its details are kept outside the log."""
+
+    type: Literal["PlayerIdentified"] = "PlayerIdentified"
+    player: Id
+
+
+class PlayerLinked(Shape):
+    """In the stream of the id that is kept, just before a merge or its undoing."""
+
+    type: Literal["PlayerLinked"] = "PlayerLinked"
+    player: Id
+    other: Id
+    linked: bool
+    exclusion: PlayerExcluded | None = None
+    """That of the other id, if it lasts longer and so passes to this one."""
+
+
+class PlayerMerged(Shape):
+    type: Literal["PlayerMerged"] = "PlayerMerged"
+    player: Id
+    into: Id
+    amount: Net
+    """The bankroll, or the debt, that passes to the id that is kept."""
+    reason: Text
+
+
+class MergeUndone(Shape):
+    type: Literal["MergeUndone"] = "MergeUndone"
+    player: Id
+    into: Id
+    amount: Net
+    position: Number
+    reason: Text
 
 
 class StaffAdded(Shape):
@@ -60,5 +101,15 @@ class SignedIn(Shape):
     staff: Id
 
 
-PlayerEvent = PlayerAdded | PlayerExcluded | PlayerReinstated | PlayerForgotten
+PlayerEvent = (
+    PlayerAdded
+    | PlayerExcluded
+    | PlayerReinstated
+    | PlayerForgotten
+    | PlayerRenamed
+    | PlayerIdentified
+    | PlayerLinked
+    | PlayerMerged
+    | MergeUndone
+)
 StaffEvent = StaffAdded | StaffChanged | PinSet | SignInFailed | SignedIn

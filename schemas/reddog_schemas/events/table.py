@@ -13,6 +13,13 @@ class Count(Shape):
     stacks: tuple[tuple[Amount, Number], ...] = ()
 
 
+class InDrawer(Shape):
+    """The drawer that an entry went through, and the position at which that had been opened."""
+
+    id: Id
+    opened: Number
+
+
 class TableOpened(Shape):
     type: Literal["TableOpened"] = "TableOpened"
     table: Id
@@ -74,6 +81,7 @@ class SlipEntered(Shape):
     table: Id
     period: Number
     count: Count
+    drawer: InDrawer | None = None
 
 
 TableState = TableOpened | RulesChanged | TableClosed

@@ -1,0 +1,95 @@
+"""Drawers, printed receipts and the register of players."""
+
+from collections.abc import Iterator
+
+from reddog_cli import terminal
+from reddog_cli.show.hands import timeline
+from reddog_cli.show.layout import pairs, paragraph, table
+from reddog_cli.show.receipts import bankroll_table, receipt, warnings
+from reddog_ledger import format_money as money
+from reddog_schemas.answers.cage import (
+    DrawerReceipt,
+    Drawers,
+    PlayerDetails,
+    Players,
+    PrintedReceipt,
+)
+from reddog_schemas.answers.receipts import Receipt
+
+
+def drawer(done: DrawerReceipt) -> Iterator[str]:
+    yield from paragraph(f"#{done.position} {done.summary}.")
+    if done.cash_over_short is not None and done.chips_over_short is not None:
+        cash, chips = _result(done.cash_over_short), _result(done.chips_over_short)
+        yield f"Cash is {cash}. Chips are {chips}."
+    elif done.type == "DrawerOpened":
+        yield f"Next: export REDDOG_DRAWER={done.drawer}, or add --drawer {done.drawer} to an entry"
+    yield from warnings(done.warnings)
+
+
+def _result(over: int | None) -> str:
+    if not over:
+        return "" if over is None else "right"
+    return f"{money(abs(over))} {'over' if over > 0 else 'short'}"
+
+
+def drawers(answer: Drawers) -> Iterator[str]:
+    if not answer.drawers:
+        yield "There are no drawers yet. Next: reddog drawer open W1 --cash AMOUNT --chips AMOUNT"
+        return
+    rows = [
+        (
+            row.drawer,
+            f"open from #{row.opened}" if row.open else f"closed at #{row.closed}",
+            money(row.expected_cash),
+            _result(row.cash_over_short),
+            money(row.expected_chips),
+            _result(row.chips_over_short),
+        )
+        for row in answer.drawers
+    ]
+    yield from table(("Drawer", "State", "Cash due", "Counted", "Chips due", "Counted"), rows)
+
+
+def entered(done: Receipt) -> Iterator[str]:
+    """A printed receipt goes to the player, so the cashier's warnings go to stderr."""
+    if not isinstance(done, PrintedReceipt):
+        yield from receipt(done)
+        return
+    terminal.warn(warnings(done.warnings))
+    yield f"{'BUY-IN' if done.type == 'BoughtIn' else 'CASH-OUT'} RECEIPT No. {done.position}"
+    facts = {
+        "Date": f"{done.at:%Y-%m-%d %H:%M %Z}",
+        "Player": done.player,
+        "Amount": f"{money(done.amount)} {done.currency}",
+        "Tender": done.tender,
+        "Table": done.table,
+        "Drawer": done.drawer,
+        "By": done.by,
+        "Approved by": done.approver,
+    }
+    yield from pairs((name, text) for name, text in facts.items() if text)
+    if done.reversed:
+        yield "REVERSED: this entry no longer stands."
+
+
+def players(answer: Players) -> Iterator[str]:
+    yield from bankroll_table(answer.players) if answer.players else ["No players match."]
+
+
+def player(known: PlayerDetails) -> Iterator[str]:
+    until = f"through {known.excluded_through}" if known.excluded_through else "until reinstated"
+    seen = known.identified and f"{known.identified:%Y-%m-%d %H:%M} by {known.identified_by}"
+    facts = {
+        "Player": known.player,
+        "Name": known.name,
+        "Other ids": ", ".join(known.other_ids),
+        "Balance": money(known.balance),
+        "In play": money(known.in_play) if known.in_play else None,
+        "Excluded": until if known.excluded else None,
+        "Identified": seen or "no",
+        "Document": known.document,
+        "Born": known.born and str(known.born),
+    }
+    yield from pairs((name, text) for name, text in facts.items() if text)
+    yield from ("", *timeline(known.events))

@@ -1,0 +1,117 @@
+"""One row for each entry outside a hand, to find it by its day, its table or its drawer."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from reddog_ledger.projections.projection import Into, Projection
+from reddog_ledger.rules.meaning import Meaning
+from reddog_ledger.store.database import Database, Table
+from reddog_schemas.record import Record
+
+
+class EntryRow(NamedTuple):
+    """What an entry lacks is empty, or 0."""
+
+    position: int
+    day: str
+    kind: str
+    amount: int
+    """Below zero for a reversal."""
+    tender: str
+    player: str
+    staff: str
+    table_id: str
+    period: int
+    drawer: int
+    """The position at which its drawer was opened."""
+
+
+ENTRIES = Table(
+    "entries",
+    {"position": int},
+    dict(list(EntryRow.__annotations__.items())[1:]),
+    indexes=(("day",), ("table_id", "position"), ("drawer",)),
+)
+LOOSE_CHIPS = "transfer", "chips in", "chips out"
+_KINDS = {
+    "BoughtIn": "buy-in",
+    "CashedOut": "cash-out",
+    "Tipped": "tip",
+    "ChipsTransferred": "transfer",
+    "DrawerOpened": "drawer opened",
+    "DrawerClosed": "drawer closed",
+    "DrawerRecounted": "drawer recounted",
+}
+
+
+class Entries(Projection):
+    version = 1
+    tables = (ENTRIES,)
+    reads = *_KINDS, "ChipsMoved", "SlipEntered", "Reversed"
+
+    def __init__(self) -> None:
+        self._rows: list[EntryRow] = []
+
+    def take(self, record: Record, meant: Meaning) -> None:
+        event = record.event.original if record.event.type == "Reversed" else record.event
+        kind, amount, drawer = _KINDS.get(event.type, ""), getattr(event, "amount", 0), 0
+        match event.type:
+            case "SlipEntered":
+                kind, amount = event.kind, event.count.amount
+            case "ChipsMoved":
+                kind = f"chips {event.way}"
+            case "DrawerOpened":
+                drawer = record.position
+            case "DrawerClosed" | "DrawerRecounted":
+                drawer = event.opened
+        if event.type == "BoughtIn" or event.type == "CashedOut" or event.type == "SlipEntered":
+            drawer = event.drawer.opened if event.drawer else 0
+        self._rows.append(
+            EntryRow(
+                record.position,
+                str(record.day),
+                kind,
+                -amount if record.event.type == "Reversed" else amount,
+                getattr(event, "tender", ""),
+                getattr(event, "player", ""),
+                record.by,
+                getattr(event, "table", None) or "",
+                getattr(event, "period", None) or 0,
+                drawer,
+            )
+        )
+
+    def keep(self, db: Database, into: Into) -> None:
+        db.run(into(ENTRIES).insert(), self._rows)
+
+
+def of_days(db: Database, first: date, last: date, kinds: Sequence[str]) -> list[EntryRow]:
+    clause = f"day BETWEEN ? AND ? AND kind IN ({', '.join('?' * len(kinds))})"
+    return sorted(_where(db, clause, str(first), str(last), *kinds))
+
+
+def above(db: Database, first: date, last: date, amount: int) -> list[EntryRow]:
+    return sorted(_where(db, "day BETWEEN ? AND ? AND amount > ?", str(first), str(last), amount))
+
+
+def drawers_of_days(db: Database, first: date, last: date) -> list[int]:
+    sql = "SELECT DISTINCT drawer FROM entries WHERE day BETWEEN ? AND ? AND drawer + 0 > 0"
+    return sorted(opened for (opened,) in db.rows(sql, (str(first), str(last))))
+
+
+def of_drawer(db: Database, opened: int) -> list[EntryRow]:
+    return sorted(_where(db, "drawer = ?", opened))
+
+
+def buy_ins_of(db: Database, table: str, period: int, until: int) -> list[EntryRow]:
+    clause = "table_id = ? AND position BETWEEN ? AND ? AND period = ? AND kind = 'buy-in'"
+    return _where(db, clause, table, period, until, period)
+
+
+def latest(db: Database, table: str, limit: int) -> list[EntryRow]:
+    return _where(db, "table_id = ? ORDER BY position DESC LIMIT ?", table, limit)
+
+
+def _where(db: Database, clause: str, *values: object) -> list[EntryRow]:
+    return [EntryRow(*row) for row in db.rows(f"{ENTRIES.select()} WHERE {clause}", values)]

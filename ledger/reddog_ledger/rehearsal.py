@@ -1,0 +1,59 @@
+"""What a command would do, worked out by the same rules and never written."""
+
+from collections import Counter
+from itertools import chain
+
+from reddog_ledger.books.appending import Signature, stamped
+from reddog_ledger.context import Audits, Surroundings
+from reddog_ledger.errors import BadInput, LedgerError, Refused
+from reddog_ledger.rules import book, cash, clock, requests
+from reddog_ledger.rules.meaning import describe, postings
+from reddog_ledger.rules.postings import gains
+from reddog_ledger.sign_in import Session
+from reddog_schemas.answers.cage import Rehearsal
+from reddog_schemas.commands import Command
+from reddog_schemas.commands.hand import Deal, Draw
+from reddog_schemas.commands.house import CloseDay, HouseCommand
+
+
+def rehearse(session: Session, given: Command) -> Rehearsal:
+    # A deal or a draw would show cards that are still secret, and the others make keys or audit.
+    if isinstance(given, Deal | Draw | HouseCommand | CloseDay):
+        raise BadInput("unknown_command", f"'{given.type}' cannot be rehearsed.", "Run it.")
+    command, duty, _ = requests.read(given, session.by)
+    session.check_pins(None)
+    with session.books.reading() as books:
+        try:
+            signature, needs_approver = session.authorise(duty, None, None)[0], False
+        except Refused as refusal:
+            if not _only_lacks_an_approver(refusal):
+                raise
+            signature, needs_approver = Signature(session.by, verified=True), True
+        summary, moves, large, needs_identity = [], Counter[str](), False, False
+        doubt = clock.decide(books, books.now, books.server_time)
+        decided = book.decide(books, command, Surroundings(books, session.by, Audits()))
+        start = books.position
+        # The books are left ahead of the log's head, so their next use forgets all this.
+        for draft in chain(doubt, decided):
+            record = stamped(books, draft, signature)
+            for position, broken in book.check(books, record):
+                if position > start and not _only_lacks_an_approver(broken):
+                    raise broken
+                needs_approver |= position > start
+            large |= cash.is_large(books.house, record)
+            needs_identity |= cash.needs_identity(books, record)
+            books.evolve(record)
+            summary += [] if draft in doubt else [describe(record.event)]
+            moved = gains(postings(record)).items()
+            moves.update({player: gain for (of, player), gain in moved if of == "bankroll"})
+    return Rehearsal(
+        summary=tuple(summary),
+        moves={player: gain for player, gain in moves.items() if gain},
+        needs_approver=needs_approver,
+        large=large,
+        needs_identity=needs_identity,
+    )
+
+
+def _only_lacks_an_approver(refusal: LedgerError) -> bool:
+    return "approval_required" in (refusal.code, getattr(refusal.__cause__, "code", None))

@@ -1,0 +1,90 @@
+"""The register of players: what they hold, finding one, and all that is known of one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.projections import accounts
+from reddog_ledger.reports.receipts import entry, funds_of
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.player import Player
+from reddog_ledger.store import side_tables
+from reddog_ledger.text import free_text, name_key, natural_order
+from reddog_schemas.answers.cage import PlayerDetails, Players
+from reddog_schemas.answers.receipts import Bankroll, Bankrolls
+
+_MOST_NAMED = 5
+
+
+def bankrolls(books: Books, typed: Sequence[str], as_of: datetime | None) -> Bankrolls:
+    calendar = books.house.calendar
+    instant = calendar.instant(as_of) if as_of else None
+    players = list(map(books.player, typed)) if typed else _in_order(books.players())
+    rows = tuple(_bankroll(books, player, instant) for player in players)
+    return Bankrolls(as_of=instant and calendar.local(instant), bankrolls=rows)
+
+
+def find_players(books: Books, find: str | None) -> Players:
+    """Each word must be somewhere in the id or the name, under any of the player's ids."""
+    if find is None:
+        return Players(players=bankrolls(books, (), None).bankrolls)
+    words = [name_key(word) for word in free_text(find, "text to find").replace(",", " ").split()]
+    names = {streams.player(id): name for id, name in side_tables.names(books.db, "player")}
+    found = {}
+    for stream in books.log.streams(streams.PLAYERS, books.position):
+        key = stream.removeprefix(streams.PLAYERS)
+        known_as = f"{name_key(key)} {name_key(names.get(stream, ''))}"
+        if all(word in known_as for word in words):
+            player = books.player(key)
+            found[player.id] = player
+    return Players(players=tuple(_bankroll(books, each) for each in _in_order(found.values())))
+
+
+def details(books: Books, typed: str) -> PlayerDetails:
+    player, local = books.player(typed), books.house.calendar.local
+    ids = books.ids_of(player.id)
+    records = [record for id in ids for record in books.stream(streams.player(id))]
+    records.sort(key=lambda record: record.position)
+    seen = max((books.player_as_registered(id).identified or 0, id) for id in ids)
+    identified = books.record(seen[0]) if seen[0] else None
+    born = side_tables.name_of(books.db, "born", seen[1])
+    is_excluded = player.excluded_on(books.today)
+    return PlayerDetails(
+        **dict(_bankroll(books, player)),
+        other_ids=tuple(ids[1:]),
+        excluded_through=player.exclusion.until if player.exclusion and is_excluded else None,
+        identified=local(identified.at) if identified else None,
+        identified_by=identified.by if identified else None,
+        document=side_tables.name_of(books.db, "document", seen[1]),
+        born=date.fromisoformat(born) if born else None,
+        events=tuple(entry(books, each) for each in records if each.event.type != "PlayerLinked"),
+    )
+
+
+def namesakes(books: Books, player: str, name: str) -> Iterator[str]:
+    """A warning if someone else has this name, since a second id evades totals and exclusions."""
+    key, own = name_key(name), books.player(player).id
+    alike = (id for id, other in side_tables.names(books.db, "player") if name_key(other) == key)
+    if others := sorted({books.player(id).id for id in alike} - {own}, key=natural_order):
+        listed = ", ".join(others[:_MOST_NAMED]) + (" and others" if others[_MOST_NAMED:] else "")
+        merge = f"reddog player merge {own} {others[0]} --reason TEXT"
+        yield f"That is also the name of {listed}. If they are one person: {merge}"
+
+
+def _in_order(players: Iterable[Player]) -> list[Player]:
+    return sorted(players, key=lambda player: natural_order(player.id))
+
+
+def _bankroll(books: Books, player: Player, instant: datetime | None = None) -> Bankroll:
+    day = books.house.calendar.day_of(instant) if instant else books.today
+    funds = funds_of(books, player.id, books.position)
+    if instant:
+        then = [accounts.funds_as_of(books.db, id, instant) for id in books.ids_of(player.id)]
+        funds = accounts.Funds(*map(sum, zip(*then, strict=True)))
+    return Bankroll(
+        player=player.id,
+        name=books.name_of(player.id),
+        balance=funds.balance,
+        in_play=funds.in_play,
+        excluded=player.excluded_on(day),
+    )

@@ -1,0 +1,40 @@
+"""Large amounts, and cash that makes a player's day reportable."""
+
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.house import House
+from reddog_schemas.record import Record
+
+if TYPE_CHECKING:
+    from reddog_ledger.rules.state import State
+
+
+def is_large(house: House, record: Record) -> bool:
+    """A sheet's large amounts are among its doubts, and so are left out here."""
+    event = record.event
+    if record.paper or event.type not in ("BoughtIn", "CashedOut", "Adjusted", "ChipsMoved"):
+        return False
+    return abs(int(getattr(event, "amount", 0))) > house.controls_at(record.position).large
+
+
+def needs_identity(state: "State", record: Record) -> bool:
+    """Whether this record, coming next, would leave a player reportable and unidentified."""
+    event = record.event
+    if not (event.type == "BoughtIn" or event.type == "CashedOut") or event.tender != "cash":
+        return False
+    ids = state.ids_of(event.player)
+    if record.paper or any(state.player_as_registered(id).identified for id in ids):
+        return False
+    calendar, total = state.house.calendar, event.amount
+    day = calendar.day_of(record.at)
+    for id in ids:
+        latest = state.latest_first(streams.bankroll(id))
+        for each in takewhile(lambda each: each.at >= calendar.start_of(day), latest):
+            earlier = each.event
+            is_alike = earlier.type == event.type and getattr(earlier, "tender", None) == "cash"
+            stands = is_alike and not state.last(streams.reversal(each.position))
+            if stands and calendar.day_of(each.happened) == day:
+                total += getattr(earlier, "amount", 0)
+    return total > state.house.thresholds.cash_reportable

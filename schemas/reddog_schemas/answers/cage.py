@@ -1,0 +1,85 @@
+"""Drawers, printed receipts and the register of players, and what a command would do."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from reddog_schemas.answers.receipts import Bankroll, Entry, PlayerReceipt, Receipt
+from reddog_schemas.base import Counted, Day, Instant, Money, Shape, Tender
+
+
+class DrawerLine(Shape):
+    """One drawer, from an opening count to a closing one."""
+
+    drawer: str
+    day: Day
+    opened: Annotated[int, Field(title="From #")]
+    closed: Annotated[int | None, Field(title="To #")]
+    opening_cash: Money
+    expected_cash: Money
+    closing_cash: Counted
+    cash_over_short: Annotated[Counted, Field(title="Cash over/short")]
+    opening_chips: Money
+    expected_chips: Money
+    closing_chips: Counted
+    chips_over_short: Annotated[Counted, Field(title="Chips over/short")]
+    other_tender: Money = 0
+    """Taken less paid out by check, card and wire, which is not counted as cash."""
+
+
+class DrawerReceipt(Receipt):
+    drawer: str
+    open: bool
+    cash_over_short: Money | None
+    chips_over_short: Money | None
+
+
+class DrawerRow(DrawerLine):
+    open: bool
+
+
+class Drawers(Shape):
+    drawers: tuple[DrawerRow, ...]
+
+
+class PrintedReceipt(PlayerReceipt):
+    """A buy-in or a cash-out, as it is handed to the player. Its number is its `position`."""
+
+    amount: Money
+    currency: str
+    tender: Tender
+    table: str | None
+    drawer: str | None
+    reversed: bool
+
+
+class Players(Shape):
+    players: tuple[Bankroll, ...]
+
+
+class PlayerDetails(Bankroll):
+    other_ids: tuple[str, ...]
+    """Those that were merged into this one."""
+    excluded_through: Day | None
+    identified: Instant | None
+    identified_by: str | None
+    document: str | None
+    born: Day | None
+    events: tuple[Entry, ...]
+
+
+class Entries(Shape):
+    entries: tuple[Entry, ...]
+
+
+class Rehearsal(Shape):
+    """What a command would do now. Nothing was written."""
+
+    summary: tuple[str, ...]
+    """A sentence for each record."""
+    moves: dict[str, Money]
+    """What each bankroll would gain or, below zero, lose."""
+    needs_approver: bool
+    large: bool
+    needs_identity: bool
+    """Whether its cash would leave a player reportable whose document nobody has seen."""
