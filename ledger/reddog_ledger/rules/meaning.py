@@ -13,7 +13,7 @@ from reddog_ledger.game.rules import spread_in_words
 from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back, transfer
-from reddog_ledger.rules.words import nets_in_words, rules_in_words
+from reddog_ledger.rules.words import nets_in_words, rules_in_words, who
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count
 from reddog_schemas.record import Record
@@ -303,8 +303,8 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "FindingAccepted":
             where = f"#{event.position}" + (" on a restore" if event.on_restore else "")
             words = f"Accepted {where} ({event.reason}): {' '.join(event.findings.values())}"
-            duty = None if event.on_restore else Duty.ACCEPT_FINDING
-            return _moves_nothing(words.rstrip("."), duty, "finding accepted")
+            needs = None if event.on_restore else Duty.ACCEPT_FINDING
+            return _moves_nothing(words.rstrip("."), needs, "finding accepted")
         case "DayClosed":
             items = len(event.outstanding) + (event.more_outstanding or 0)
             left = f" with {items} outstanding ({event.reason})"
