@@ -99,16 +99,13 @@ def test_under_strict_controls_nothing_is_written_until_a_manager_confirms(clock
     staffed.sign_in("supervisor", "supervisor-pin")
     for attempt, code in (
         (staffed.confirm_clock, "not_permitted"),
-        (
-            lambda: staffed.buy_in("ann", 100),
-            "clock_in_doubt",
-        ),
+        (lambda: staffed.add_player("cy"), "clock_in_doubt"),
     ):
         with refused(code):
             attempt()
     staffed.sign_in("manager", "manager-pin")
     staffed.confirm_clock()
-    assert not staffed.buy_in("ann", 100).warnings
+    assert not staffed.add_player("cy").warnings
     assert staffed.audit().ok
 
 

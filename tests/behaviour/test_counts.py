@@ -133,7 +133,7 @@ def test_each_opener_is_held_against_the_closer_before_it(clock, ledger):
     "action",
     [
         lambda ledger: ledger.close_table("T1"),
-        lambda ledger: ledger.change_rules("T1", max_ante=50_00),
+        lambda ledger: ledger.change_rules("T1", decks=2),
         lambda ledger: ledger.count_tray("T1", 5_000_00),
     ],
 )

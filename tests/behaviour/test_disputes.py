@@ -71,7 +71,9 @@ def test_a_claim_of_500_needs_notice_and_its_time_is_kept(clock, ledger, case):
     assert [(each.dispute, each.age_hours) for each in still_open] == [("D1", 26), ("D3", 26)]
 
 
-def test_a_claim_without_a_seat_is_warned_of_and_a_notice_before_the_hand_refused(ledger, case):
+def test_a_claim_without_a_seat_is_warned_of_and_a_notice_before_the_hand_refused(
+    clock, ledger, case
+):
     assert "no ante of bo's" in ledger.open_dispute("T1-1", "bo", 0, claim="I was in").warnings[0]
     with refused("wrong_day"):
         ledger.record_notice("D1", at=datetime.fromisoformat("2020-01-01 10:00"))

@@ -71,9 +71,9 @@ def test_corrections_can_follow_each_other_and_end_in_a_void(ledger):
     assert balances(ledger) == {"ann": 1_000, "bo": 1_000}
 
 
-def test_if_a_needed_third_card_was_never_drawn_the_answer_is_a_void(ledger):
+def test_if_a_needed_third_card_was_never_drawn_the_correction_must_give_it(ledger):
     play(ledger, "8h 9c", {"ann": 25})
-    with refused("must_void", "reddog void T1-1"):
+    with refused("must_void", "reddog correct T1-1 5h 9c CARD"):
         ledger.correct("T1-1", ["5h", "9c"], reason="Miskeyed")
 
 

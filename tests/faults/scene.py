@@ -17,6 +17,7 @@ HANDS = (
 READS = (
     *("bankroll", "bankroll ann --as-of '2026-03-04 16:00'", "table list", "staff list"),
     *("hand show T1-1", "hand list", "hand list --player ann --around '2026-03-04 15:00'"),
+    *("player list --find bo", "player show bo", "drawer list"),
     *("replay T2-1", "dispute show D1", "dispute list", "public-key", "audit"),
     *("report daily 2026-03-04", "report daily 2026-03-05", "report cash 2026-03-04"),
     *("report exceptions 2026-03-05", "report statement ann", "report fairness 2026-03-04"),
@@ -45,6 +46,7 @@ def set_the_scene(folder):
         _first_day(ledger)
         with clock.pretend(OPENING + timedelta(days=1)):
             _second_day(ledger, folder)
+            _guest_and_drawer(ledger)
             _wrong_clock(ledger)
     _write_sheets(folder, 2)
     return path
@@ -98,6 +100,30 @@ def _second_day(ledger, folder):
     _write_sheets(folder, 1)
     ledger.import_cage(folder / "slips.csv")
     ledger.import_hands(folder / "hands.csv")
+
+
+def _guest_and_drawer(ledger):
+    sue = Approver("sue", "2222")
+    opened = ledger.open_drawer("W1", cash=900_00, chips=1_000_00)
+    ledger.recount_drawer(
+        "W1", cash=1_000_00, chips=1_000_00, replaces=opened.position, reason="x", approver=sue
+    )
+    ledger.buy_in("bo", 20_00, drawer="W1")
+    ledger.close_drawer("W1", cash=1_020_00, chips=980_00)
+    guest = ledger.guest("T1", 40_00).player
+    ledger.transfer(guest, "bo", 5_00)
+    ledger.chips_in("bo", 10_00)
+    ledger.abandon_entry("T1", 11_000_00)
+    ledger.antes("T1", {"bo": 5_00, "bo/dealer": 5_00})
+    ledger.deal("T1", ["5h", "9c"])
+    ledger.raise_bet("T1", "bo")
+    ledger.raise_bet("T1", "bo", 0)
+    ledger.retype("T1", ["5h", "Tc"], reason="misread")
+    ledger.draw("T1", "7d")
+    ledger.rename_player("bo", name="Bo")
+    ledger.identify_player("bo", document="passport 1")
+    merged = ledger.merge_players(guest, "bo", reason="one person", approver=sue)
+    ledger.reverse(merged.position, reason="two people", approver=sue)
 
 
 def _wrong_clock(ledger):

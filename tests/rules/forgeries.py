@@ -7,7 +7,7 @@ To add one, name it, and give the finding's code and the records: `forged(CODE, 
 from typing import NamedTuple
 
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_schemas.events import cage, clock, dispute, hand, house, people, table
+from reddog_schemas.events import cage, clock, dispute, drawer, hand, house, people, table
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import Controls, Rules, Thresholds
 from tests.rules.forging import (
@@ -15,6 +15,7 @@ from tests.rules.forging import (
     BUY_IN,
     CLOSED,
     DAY,
+    NEXT,
     NOW,
     SEEDED,
     T1,
@@ -385,4 +386,69 @@ CONTROLS = {
         "approver_dealt", STRICT, rec(VOID_OF_T4, "hand/T4-1", by="sue", approver="pit")
     ),
 }
-FORGERIES = CONTROLS | FUNDS | HANDS | TABLES | PEOPLE | DISPUTES | HOUSE | RECORDS | IMPORTS
+DRAWER = rec(drawer.DrawerOpened(drawer="W1", cash=0, chips=0), "drawer/w1")
+W1 = table.InDrawer(id="W1", opened=NEXT)
+LINK = people.PlayerLinked(player="ann", other="xi", linked=True)
+EXCLUSION = people.PlayerExcluded(player="xi", reason="asked to be")
+TRUE_LINK = LINK.model_copy(update={"exclusion": EXCLUSION})
+MERGE = people.PlayerMerged(player="xi", into="ann", amount=100_00, reason="x")
+
+
+def recounts(position, opened):
+    again = {"cash": 1, "chips": 1, "reason": "x"}
+    recounted = drawer.DrawerRecounted(drawer="W1", opened=opened, position=position, **again)
+    return rec(recounted, "drawer/w1")
+
+
+def links(player, other, linked=True):
+    return people.PlayerLinked(player=player, other=other, linked=linked)
+
+
+def retypes(id, cards):
+    retyped = hand.CardsRetyped(cards=tuple(cards.split()), before=("5h", "9c"), reason="x")
+    return rec(retyped, f"hand/{id}")
+
+
+FLOOR = {
+    "a drawer is opened twice": forged("drawer_open", DRAWER, DRAWER),
+    "a buy-in goes through an earlier opening": forged(
+        "drawer_closed", DRAWER, buys(drawer=W1.model_copy(update={"opened": 1}))
+    ),
+    "a table's buy-in goes through a drawer": forged(
+        "wrong_drawer", DRAWER, buys(table="T1", period=T1, drawer=W1)
+    ),
+    "a drawer's recount names no count": forged("not_a_count", DRAWER, recounts(BUY_IN, NEXT)),
+    "a drawer's recount names another opening": forged("wrong_period", DRAWER, recounts(NEXT, 1)),
+    "a strict cage uses no drawer": forged("drawer_required", STRICT, buys()),
+    "a strict house asks for no document": forged(
+        "identity_required", STRICT, buys(amount=11_000_00, table="T1", period=T1)
+    ),
+    "a strict house takes a large amount with no approver": forged(
+        "approval_required",
+        STRICT_BY_MIA,
+        rec(people.PlayerIdentified(player="ann"), by="cal"),
+        rec(buys(amount=30_000_00, table="T1", period=T1), by="dee"),
+        staffed=True,
+    ),
+    "chips are handed to their owner": forged(
+        "no_change", cage.ChipsTransferred(player="ann", to="ann", amount=1)
+    ),
+    "chips are handed over that were never there": forged(
+        "insufficient_bankroll", cage.ChipsTransferred(player="bo", to="ann", amount=1)
+    ),
+    "a link with no merge": forged("wrong_merge", TRUE_LINK),
+    "a merge drops an exclusion": forged("wrong_merge", LINK, MERGE, before_last=1),
+    "a merge makes chips": forged(
+        "wrong_merge", TRUE_LINK, MERGE.model_copy(update={"amount": 200_00})
+    ),
+    "an id is merged twice": forged("already_merged", TRUE_LINK, MERGE, links("bo", "xi")),
+    "an id is merged into itself": forged("no_change", links("xi", "xi")),
+    "an id is merged in the middle of its hand": forged("live_stake", links("xi", "ann")),
+    "a merge that never was is undone": forged("already_reversed", links("ann", "xi", False)),
+    "seeded cards are retyped": forged("hand_differs", *SEEDED_HAND, retypes("T2-1", "5h Tc")),
+    "cards are retyped before the deal": forged("hand_differs", retypes("T4-1", "5h Tc")),
+    "cards are retyped as they were": forged("hand_differs", retypes("T5-1", "5h 9c")),
+}
+FORGERIES = (
+    FLOOR | CONTROLS | FUNDS | HANDS | TABLES | PEOPLE | DISPUTES | HOUSE | RECORDS | IMPORTS
+)

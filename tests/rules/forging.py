@@ -17,6 +17,8 @@ from tests.support import play, sql
 NOW, TODAY, DAY = datetime(2026, 3, 4, 21, tzinfo=UTC), date(2026, 3, 4), timedelta(days=1)
 BUY_IN, T1, SEEDED, CLOSED, BETTING, DEALT, TIP = 6, 9, 10, 11, 13, 14, 15
 """Positions in the sound ledger. Each of the middle five is that of a table's opening."""
+NEXT = 32
+"""The position of the first record that is forged, where there is no staff."""
 STAFF = {"mia": "manager", "sue": "supervisor", "dee": "dealer", "cal": "cashier"}
 STAFF |= {"aud": "auditor", "old": "supervisor"}
 
