@@ -114,6 +114,7 @@ from reddog_schemas.commands.table import (
     SeatPlayers,
 )
 from reddog_schemas.events.table import Count
+from reddog_schemas.settings import Shift
 
 if TYPE_CHECKING:
     from reddog_schemas.answers.fairness import FairnessReport
@@ -1045,6 +1046,18 @@ class Ledger:
     ) -> Receipt:
         """Turn the strict controls on or off, or change the amount above which one is large."""
         return self._run(ChangeSettings, ref, strict=strict, large=large)
+
+    def change_profile(
+        self,
+        *,
+        name: str | None = None,
+        licence: str | None = None,
+        shifts: Sequence[Shift] | None = None,
+        ref: str | None = None,
+    ) -> Receipt:
+        """Set the name and licence that reports carry, or the shifts. An empty one is removed."""
+        named = None if shifts is None else tuple(shifts)
+        return self._run(ChangeSettings, ref, name=name, licence=licence, shifts=named)
 
     def clock(self) -> ClockInfo:
         """What the clock reads beside the log and the server, and whether it is in doubt."""

@@ -11,6 +11,7 @@ from reddog_ledger.game.hand import parse_hand_id
 from reddog_ledger.money import parse_amount
 from reddog_ledger.rules.calendar import parse_birthday, parse_day, parse_time
 from reddog_ledger.rules.counts import parse_count
+from reddog_ledger.rules.shifts import parse_shifts
 from reddog_ledger.text import free_text, id_key, one_of, parse_id, parse_number, quoted
 from reddog_schemas.base import Dealing
 
@@ -26,6 +27,7 @@ __all__ = [
     "parse_id",
     "parse_number",
     "parse_rule",
+    "parse_shifts",
     "parse_time",
     "read_checkpoint",
     "read_public_key",

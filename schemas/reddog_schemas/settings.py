@@ -1,5 +1,6 @@
 """What a table and the house can choose."""
 
+from datetime import time
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,6 +9,9 @@ from reddog_schemas.base import MAX_AMOUNT, Amount, Dealing, Shape, Unit
 
 WIDEST_SPREAD = 11
 SEATS = 7
+MOST_SHIFTS = 12
+MAX_SHIFT_NAME = 32
+MAX_HEADING = 120
 
 Odds = Annotated[int, Field(ge=1, le=1_000)]
 Stake = Annotated[int, Field(ge=1, le=MAX_AMOUNT), Unit.MONEY]
@@ -49,3 +53,17 @@ class Controls(Shape):
     strict: bool = False
     large: Amount = 25_000_00
     """An amount above this is warned of or, under strict controls, needs more."""
+
+
+class Shift(Shape):
+    name: Annotated[str, Field(min_length=1, max_length=MAX_SHIFT_NAME)]
+    starts: time
+    """Local time. It lasts until the next shift starts."""
+
+
+class Profile(Shape):
+    """How the house's reports name it, and divide its day."""
+
+    name: Annotated[str, Field(max_length=MAX_HEADING)] = ""
+    licence: Annotated[str, Field(max_length=MAX_HEADING)] = ""
+    shifts: Annotated[tuple[Shift, ...], Field(max_length=MOST_SHIFTS)] = ()

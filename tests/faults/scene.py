@@ -95,6 +95,7 @@ def _second_day(ledger, folder):
     ledger.forget_player("ann")
     ledger.change_thresholds(variance=1_00)
     ledger.change_controls(large=30_000_00)
+    ledger.change_profile(name="The Kennel")
     Path(ledger.info().key_files[1]).unlink()
     ledger.replace_signing_key(reason="lost")
     _write_sheets(folder, 1)

@@ -12,7 +12,7 @@ from reddog_cli.options import Reason, amount_of, option
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import checks, hands, receipts, reports
 from reddog_ledger import Ledger, RuleChanges, Rules, odds, play_demo
-from reddog_ledger.parsing import parse_number, parse_time
+from reddog_ledger.parsing import free_text, parse_number, parse_shifts, parse_time
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import Odds
 from reddog_schemas.answers.receipts import ClockInfo, HouseInfo, Receipt
@@ -129,8 +129,11 @@ def change_settings(
     strict: Annotated[
         bool | None, typer.Option("--strict/--no-strict", help="The strict controls.")
     ] = None,
+    name: Annotated[str | None, option("--name", "TEXT", "The house's name, for reports.")] = None,
+    licence: Annotated[str | None, option("--licence", "TEXT", "Its licence, likewise.")] = None,
+    shifts: Annotated[str | None, option("--shifts", "LIST", "Like day=06:00,swing=14:00.")] = None,
 ) -> Receipt:
-    """Change the amounts at which the house wants to be told, or its strict controls."""
+    """Change the house's thresholds, its strict controls, its name or its shifts."""
     change = ChangeSettings(
         dispute_notice=amount_of(ledger, notice),
         variance=amount_of(ledger, variance),
@@ -138,6 +141,9 @@ def change_settings(
         cash_reportable=amount_of(ledger, reportable),
         large=amount_of(ledger, large),
         strict=strict,
+        name=name and free_text(name, "name").strip(),
+        licence=licence and free_text(licence, "licence").strip(),
+        shifts=None if shifts is None else parse_shifts(shifts),
     )
     return ledger.execute(change, ref=ref)
 

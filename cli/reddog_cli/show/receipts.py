@@ -133,16 +133,19 @@ def staff(answer: StaffList) -> Iterator[str]:
 def house(info: HouseInfo) -> Iterator[str]:
     limits = (f"{name.replace('_', ' ')} {money(amount)}" for name, amount in info.thresholds)
     facts = {
+        "House": info.name,
+        "Licence": info.licence,
         "Ledger": info.ledger + " (a demo)" * info.demo,
         "Currency": info.currency,
         "Gaming day": f"{info.today}; days start at {info.day_starts:%H:%M} {info.timezone}",
+        "Shifts": ", ".join(f"{shift.name} from {shift.starts:%H:%M}" for shift in info.shifts),
         "Closed through": str(info.closed_through or "no day yet"),
         "Records": f"{info.records:,}",
         "Staff controls": "on" if info.controls else "off: who acts is unverified",
         "Strict controls": _strictness(info),
         "Thresholds": ", ".join([*limits, f"large {money(info.large)}"]),
     }
-    yield from pairs(facts.items())
+    yield from pairs((label, fact) for label, fact in facts.items() if fact)
     yield from warnings((info.clock_doubt,) if info.clock_doubt else ())
     yield "Keep these key files safe, and apart from backups:"
     yield from (f"  {path}" for path in info.key_files)

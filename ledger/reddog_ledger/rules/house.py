@@ -9,18 +9,22 @@ from reddog_ledger.errors import Refused, newer_format, step
 from reddog_ledger.rules import clock, streams
 from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
-from reddog_ledger.text import revised
+from reddog_ledger.rules.shifts import check_shifts
+from reddog_ledger.text import free_text, revised
+from reddog_schemas.base import Shape
 from reddog_schemas.commands.house import ChangeSettings, HouseCommand
+from reddog_schemas.events import Event
 from reddog_schemas.events.clock import ClockConfirmed
 from reddog_schemas.events.house import (
     FORMAT,
     ControlsChanged,
     LedgerOpened,
+    ProfileChanged,
     SigningKeyReplaced,
     ThresholdsChanged,
 )
 from reddog_schemas.record import Record
-from reddog_schemas.settings import Controls, Thresholds
+from reddog_schemas.settings import Controls, Profile, Thresholds
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
@@ -42,6 +46,15 @@ class House(NamedTuple):
     """The position at which a manager last confirmed the clock."""
     server_lead: timedelta = timedelta(0)
     """How far ahead the database server's clock then was."""
+    all_profiles: tuple[tuple[int, Profile], ...] = ()
+
+    @property
+    def profile(self) -> Profile:
+        return self.profile_at(None)
+
+    def profile_at(self, position: int | None) -> Profile:
+        then = [each for since, each in self.all_profiles if not position or since <= position]
+        return then[-1] if then else Profile()
 
     @property
     def strict(self) -> bool:
@@ -99,6 +112,9 @@ def evolve(house: House | None, record: Record) -> House | None:
         case "ControlsChanged":
             chosen = record.position, event.controls
             return house._replace(all_controls=(*house.all_controls, chosen))
+        case "ProfileChanged":
+            named = record.position, event.profile
+            return house._replace(all_profiles=(*house.all_profiles, named))
         case "ClockConfirmed":
             lead = timedelta(seconds=event.server_lead)
             return house._replace(clock_confirmed=record.position, server_lead=lead)
@@ -128,16 +144,29 @@ def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[
 def _changed_settings(house: House, command: ChangeSettings) -> Iterator[Draft]:
     thresholds = revised(house.thresholds, **thresholds_in(command))
     controls = revised(house.controls_at(None), **controls_in(command))
+    profile = revised(house.profile, **profile_in(command))
+    changes: list[Event] = []
     if controls != house.controls_at(None):
-        yield Draft(streams.HOUSE, ControlsChanged(controls=controls))
-        if thresholds == house.thresholds:
-            return
-    yield Draft(streams.HOUSE, ThresholdsChanged(thresholds=thresholds))
+        changes.append(ControlsChanged(controls=controls))
+    if profile != house.profile:
+        changes.append(ProfileChanged(profile=profile))
+    # When nothing differs, `check` refuses this one.
+    if thresholds != house.thresholds or not changes:
+        changes.append(ThresholdsChanged(thresholds=thresholds))
+    return (Draft(streams.HOUSE, change) for change in changes)
 
 
 def controls_in(command: ChangeSettings) -> dict[str, object]:
+    return _given(command, Controls)
+
+
+def profile_in(command: ChangeSettings) -> dict[str, object]:
+    return _given(command, Profile)
+
+
+def _given(command: ChangeSettings, settings: type[Shape]) -> dict[str, object]:
     """Only those that were given, so that a ref of the first release keeps its digest."""
-    named = {name: getattr(command, name) for name in Controls.model_fields}
+    named = {name: getattr(command, name) for name in settings.model_fields}
     return {name: value for name, value in named.items() if value is not None}
 
 
@@ -156,6 +185,10 @@ def check(state: "State", record: Record) -> None:
             raise Refused("no_change", "The house has those settings.", "Give one that differs.")
         case "ControlsChanged" if event.controls == house.controls_at(None):
             raise Refused("no_change", "The house has those controls.", "Give one that differs.")
+        case "ProfileChanged":
+            free_text(event.profile.name, "name")
+            free_text(event.profile.licence, "licence")
+            check_shifts(event.profile.shifts)
         case "ControlsTurnedOn" if house.controls or not state.last_is("StaffAdded"):
             raise Refused("out_of_turn", "Controls come on once, with the first manager.")
         case "SigningKeyReplaced" if event.public_key in house.public_keys:

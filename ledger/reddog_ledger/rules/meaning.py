@@ -13,6 +13,7 @@ from reddog_ledger.game.rules import spread_in_words
 from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back, transfer
+from reddog_ledger.rules.shifts import shifts_in_words
 from reddog_ledger.rules.words import nets_in_words, rules_in_words, who
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count
@@ -295,6 +296,11 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             strict, large = "on" if event.controls.strict else "off", money(event.controls.large)
             words = f"Strict controls {strict}; an amount above {large} is large"
             return _moves_nothing(words, Duty.MANAGE, "controls changed")
+        case "ProfileChanged":
+            name, licence = event.profile.name or "not named", event.profile.licence or "not given"
+            shifts = shifts_in_words(event.profile.shifts) or "not named"
+            words = f"House {name}; licence {licence}; shifts {shifts}"
+            return _moves_nothing(words, Duty.MANAGE, "profile changed")
         case "ControlsTurnedOn":
             return _moves_nothing("Staff controls turned on", Duty.MANAGE, ROUTINE)
         case "SigningKeyReplaced":

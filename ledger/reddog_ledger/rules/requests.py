@@ -9,7 +9,7 @@ from reddog_ledger.game.hand import bet_key, split_bet
 from reddog_ledger.money import checked_amount
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
-from reddog_ledger.rules.house import controls_in, thresholds_in
+from reddog_ledger.rules.house import controls_in, profile_in, thresholds_in
 from reddog_ledger.rules.table import check_seats
 from reddog_ledger.text import free_text, id_key, one_of, parse_id, reason_text
 from reddog_schemas.base import Role, Ruling, Tender
@@ -192,7 +192,8 @@ def read(command: Command, by: str) -> Request:
             return request(duty, *terms, ruling=ruling, correction=mend)
 
         case "house set":
-            return request(Duty.MANAGE, "house set", thresholds_in(command) | controls_in(command))
+            changes = thresholds_in(command) | controls_in(command) | profile_in(command)
+            return request(Duty.MANAGE, "house set", changes)
         case "house clock":
             return request(Duty.CONFIRM_CLOCK, "house clock")
         case "key replace":

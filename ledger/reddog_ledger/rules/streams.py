@@ -108,7 +108,7 @@ def belongs(event: Event, stream: str) -> bool:
             return stream == staff(event.staff)
         case "DisputeOpened" | "DisputeNoted" | "RegulatorNotified" | "DisputeResolved":
             return stream.startswith(DISPUTES)
-        case "LedgerOpened" | "FormatRaised" | "ControlsTurnedOn":
+        case "LedgerOpened" | "FormatRaised" | "ControlsTurnedOn" | "ProfileChanged":
             return stream == HOUSE
         case "ThresholdsChanged" | "ControlsChanged" | "ClockConfirmed" | "SigningKeyReplaced":
             return stream == HOUSE

@@ -3,7 +3,7 @@
 from datetime import time
 
 from reddog_schemas.base import Day, Instant, Money, Role, Shape
-from reddog_schemas.settings import Controls, Rules, Thresholds
+from reddog_schemas.settings import Controls, Rules, Shift, Thresholds
 
 
 class Entry(Shape):
@@ -124,6 +124,9 @@ class HouseInfo(Shape):
     large: Money = Controls.model_fields["large"].default
     clock_doubt: str | None = None
     """Why the clock is in doubt now, if it is."""
+    name: str = ""
+    licence: str = ""
+    shifts: tuple[Shift, ...] = ()
 
 
 class ClockInfo(Shape):

@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 from reddog_schemas.answers.receipts import DayReceipt, Receipt
 from reddog_schemas.base import Amount, Day, Number, Shape, Text
+from reddog_schemas.settings import Shift
 
 
 class _OfTheHouse(Shape):
@@ -20,6 +21,9 @@ class ChangeSettings(_OfTheHouse):
     cash_reportable: Amount | None = None
     strict: bool | None = None
     large: Amount | None = None
+    name: Text | None = None
+    licence: Text | None = None
+    shifts: tuple[Shift, ...] | None = None
 
 
 class ConfirmClock(_OfTheHouse):

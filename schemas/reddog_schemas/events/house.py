@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.base import Day, Hex32, Id, Instant, Net, Number, Shape, Text
-from reddog_schemas.settings import Controls, Thresholds
+from reddog_schemas.settings import Controls, Profile, Thresholds
 
 FORMAT = 2
 
@@ -39,6 +39,11 @@ class ThresholdsChanged(Shape):
 class ControlsChanged(Shape):
     type: Literal["ControlsChanged"] = "ControlsChanged"
     controls: Controls
+
+
+class ProfileChanged(Shape):
+    type: Literal["ProfileChanged"] = "ProfileChanged"
+    profile: Profile
 
 
 class ControlsTurnedOn(Shape):
@@ -129,6 +134,7 @@ HouseEvent = (
     | FormatRaised
     | ThresholdsChanged
     | ControlsChanged
+    | ProfileChanged
     | ControlsTurnedOn
     | SigningKeyReplaced
     | FindingAccepted
