@@ -2,6 +2,7 @@ import ast
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -39,7 +40,10 @@ def test_a_pages_commands_work(shell, page):
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         if line and not line.startswith(("python3 ", "#")):
             assert line.startswith("reddog ")
-            shell(re.sub(r"\s+# .*", "", line.removeprefix("reddog ")))
+            command, _, file = re.sub(r"\s+# .*", "", line.removeprefix("reddog ")).partition(" > ")
+            said = shell(command)
+            if file:
+                Path(file).write_text(said, encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)

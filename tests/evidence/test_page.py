@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Correction, verify
-from tests.evidence.files import raised_hand, story
 from tests.support import dollars, events_of, play, rewrite
 
 
@@ -42,7 +41,7 @@ def test_the_page_tells_the_hand_its_payout_and_its_dispute_in_local_time(clock,
         "2026-03-05 15:00 pit Corrected",
         "Dispute D1: upheld",
         "I raised",
-        "reddog verify e.html --public-key KEY",
+        "reddog verify e.html --strict --public-key KEY",
     ):
         assert expected in page.text
     assert page.tags.count("svg") == 3
@@ -116,13 +115,3 @@ def test_the_page_fetches_nothing_and_holds_no_name_or_balance(ledger):
     assert not {"src", "href"} & {name for name, _ in page.attributes}
     for absent in ("url(", "@import", "Cyrus", "777,777", "77777700"):
         assert absent not in page.source
-
-
-def test_verify_checks_the_records_in_a_page_and_says_that_it_did_not_read_the_rest(ledger):
-    source, file = Page(ledger, raised_hand(ledger).hand).source, Path("e.html")
-    file.write_text(source.replace("ann raises", "bo raises"), encoding="utf-8")
-    verification = verify(file)
-    assert "only the records embedded" in verification.not_established[0]
-    assert "ann raises 10.00" in story(verification)
-    file.write_text(source.replace("lucky 7", "lucky 8"), encoding="utf-8")
-    assert verify(file).findings[0].code == "not_in_log"

@@ -25,7 +25,7 @@ def _written(done: EvidenceWritten) -> Iterator[str]:
     yield from paragraph(f"{done.hand} {'agrees' if done.ok else 'DIFFERS'}. {done.verdict}")
     yield from findings(done.findings[1:])
     yield from warnings(done.warnings)
-    yield f"Anyone can check it: reddog verify {quote(done.file)} --public-key KEY"
+    yield f"Anyone can check it: reddog verify {quote(done.file)} --strict --public-key KEY"
 
 
 @command(app, "evidence", _written, "evidence T1-1 -o T1-1.html")
@@ -44,11 +44,13 @@ def evidence(
 
 
 def _verified(checked: Verification) -> Iterator[str]:
+    yield f"Trust: {checked.trust}. {checked.trust_reason}"
     if not checked.ok:
         yield from findings(checked.findings)
         yield from paragraph(f"FAILED. Do not rely on this file's account of {checked.hand}.")
         return
-    yield from paragraph(f"{checked.hand} verified. {checked.verdict}")
+    outcome = "agrees with itself" if checked.trust == "none" else "verified"
+    yield from paragraph(f"{checked.hand} {outcome}. {checked.verdict}")
     facts = {
         "Rules": checked.rules and rules_in_words(checked.rules),
         "Commitment": checked.commitment,
@@ -67,7 +69,7 @@ def _verified(checked: Verification) -> Iterator[str]:
     yield from ("", "Signed by:", f"  {checked.public_key}")
 
 
-@command(app, "verify", _verified, "verify T1-1.html --public-key house.key")
+@command(app, "verify", _verified, "verify T1-1.html --strict --public-key house.key")
 def verify_file(
     file: Annotated[str, argument("FILE", "Evidence, as .json or .html.")],
     public_key: Annotated[
@@ -79,6 +81,9 @@ def verify_file(
     commitment: Annotated[
         str | None, option("--commitment", "HEX", "The one that was shown at the table.")
     ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail a file whose level of trust is none.")
+    ] = False,
     db: UnusedDb = None,
     by: UnusedBy = None,
 ) -> Verification:
@@ -88,6 +93,7 @@ def verify_file(
         public_key=public_key and read_public_key(public_key),
         checkpoint=_checkpoint_in(checkpoint),
         commitment=commitment,
+        strict=strict,
     )
 
 

@@ -10,6 +10,7 @@ from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.contents import contents_text, positions_listed
 from reddog_ledger.proof.note import VerifierKey, from_base64, parse_key, parse_note
+from reddog_ledger.proof.seal import Page
 from reddog_ledger.rules.calendar import YEARS
 from reddog_ledger.store import log
 from reddog_ledger.text import quoted
@@ -97,6 +98,25 @@ def check_contents(
         message = f"Records that the house listed are missing here: {', '.join(missing[:20])}."
     code = "missing_record" if missing else "foreign_record"
     yield Finding(code=code, message=message, hand=evidence.hand)
+
+
+def check_page(
+    page: Page, evidence: Evidence, key: VerifierKey | None, exhibits: Exhibits
+) -> Iterator[Finding]:
+    """A house that could sign the list of contents could sign the page too."""
+    if page.sealed is None:
+        # Only the first release wrote pages with no seal, and it opens only ledgers of format 1.
+        is_intact = exhibits.opened is None or exhibits.opened.format == 1
+    elif key and (page.signature or evidence.contents):
+        is_intact = page.sealed == page.digest and page.is_signed_by(key)
+    else:
+        is_intact = page.sealed == page.digest
+    if not is_intact:
+        message = (
+            "The page is not as the house wrote it: it was edited, or saved again by a browser or"
+            " a word processor. Use the file just as it was sent."
+        )
+        yield Finding(code="page_changed", message=message, hand=evidence.hand)
 
 
 def check_growth(

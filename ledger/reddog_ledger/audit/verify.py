@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from reddog_ledger.audit import signatures
+from reddog_ledger.audit import signatures, trust
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, sort_exhibits
 from reddog_ledger.audit.replay import replay, rerun
+from reddog_ledger.audit.trust import Given
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import Hand
-from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
-from reddog_ledger.proof.note import VerifierKey
+from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.proof.seal import Page
 from reddog_ledger.rules.entries import in_words
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.text import quoted
@@ -20,26 +21,26 @@ from reddog_schemas.answers.receipts import Entry
 MOST_FINDINGS = 100
 
 
-def verify(
-    evidence: Evidence,
-    given_key: VerifierKey | None = None,
-    held: Checkpoint | None = None,
-    commitment: str | None = None,
-) -> Verification:
+def verify(evidence: Evidence, given: Given, page: Page | None = None) -> Verification:
     signed = parse_checkpoint(evidence.checkpoint)
     records, findings = signatures.read_lines(evidence, signed)
     exhibits = sort_exhibits(evidence.hand, records)
     key = signatures.signer(signed, exhibits)
     findings += check_exhibits(exhibits)
-    findings += signatures.check_signer(key, given_key, exhibits)
+    findings += signatures.check_signer(key, given.key, exhibits)
     findings += signatures.check_contents(evidence, signed, key, records)
-    findings += signatures.check_growth(signed, evidence.since, held, exhibits)
+    findings += signatures.check_growth(signed, evidence.since, given.checkpoint, exhibits)
     hand = None
     if exhibits.rules:
         hand, _, differences = rerun(exhibits.id, exhibits.rules, exhibits.hand)
         findings += differences
     if hand:
-        findings += _check_hand(evidence, hand, commitment)
+        findings += _check_hand(evidence, hand, given.commitment)
+    if page:
+        findings += signatures.check_page(page, evidence, key, exhibits)
+    doubts = list(trust.doubts_of_evidence(evidence, page, given))
+    if given.strict:
+        findings += doubts
     if findings or not (hand and key):
         return Verification(
             ok=False,
@@ -48,7 +49,9 @@ def verify(
             findings=tuple(findings[:MOST_FINDINGS]),
             size=signed.size,
             public_key=str(key) if key else None,
+            trust_reason=trust.FAILED if findings != doubts else trust.level(doubts)[1],
         )
+    level, reason = trust.level(doubts)
     return Verification(
         ok=True,
         hand=hand.id,
@@ -56,9 +59,11 @@ def verify(
         findings=(),
         size=signed.size,
         public_key=str(key),
-        established=tuple(_established(evidence, exhibits, given_key, held, commitment)),
-        not_established=tuple(_left_open(evidence, exhibits, hand, given_key, held, commitment)),
-        in_earlier_checkpoint=exhibits.ended_by(held.size) if held else None,
+        trust=level,
+        trust_reason=reason,
+        established=tuple(_established(evidence, exhibits, page, given)),
+        not_established=tuple(_left_open(evidence, exhibits, hand, page, given)),
+        in_earlier_checkpoint=given.checkpoint and exhibits.ended_by(given.checkpoint.size),
         status=hand.status,
         cards=hand.cards,
         seats=hand.payouts,
@@ -96,18 +101,17 @@ def _check_hand(evidence: Evidence, hand: Hand, commitment: str | None) -> Itera
 
 
 def _established(
-    evidence: Evidence,
-    exhibits: Exhibits,
-    given_key: VerifierKey | None,
-    held: Checkpoint | None,
-    commitment: str | None,
+    evidence: Evidence, exhibits: Exhibits, page: Page | None, given: Given
 ) -> Iterator[str]:
-    by = "the key given" if given_key else "the key that the file names"
+    held, commitment = given.checkpoint, given.commitment
+    by = "the key given" if given.key else "the key that the file names"
     yield f"All {len(evidence.records)} records are in a log that was signed by {by}."
     up_to = "its end" if exhibits.end else "the last one here"
     yield f"No record of {exhibits.id} is missing up to {up_to}."
     if evidence.contents:
         yield "The file holds just the records that the signer listed."
+    if page and page.signature:
+        yield "The page's words and pictures are those that the signer wrote."
     if commitment:
         yield "The commitment given is the one that the hand opened with."
     if held:
@@ -118,17 +122,18 @@ def _established(
 
 
 def _left_open(
-    evidence: Evidence,
-    exhibits: Exhibits,
-    hand: Hand,
-    given_key: VerifierKey | None,
-    held: Checkpoint | None,
-    commitment: str | None,
+    evidence: Evidence, exhibits: Exhibits, hand: Hand, page: Page | None, given: Given
 ) -> Iterator[str]:
+    held, commitment = given.checkpoint, given.commitment
+    if page and not page.signature:
+        yield (
+            "That the page's words and pictures are true: only the records embedded in it were"
+            " checked."
+        )
     for record in exhibits.cases:
         if record.event.type == "FindingAccepted":
             yield f"That the house's own audit finds these records sound. {describe(record.event)}."
-    if not given_key:
+    if not given.key:
         yield "Who signed it: anyone can make a key. Give the house's own with --public-key."
     if hand.is_open:
         yield "How the hand ended: it was still in play."

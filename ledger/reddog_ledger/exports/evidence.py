@@ -11,6 +11,7 @@ from reddog_ledger.errors import UPGRADE, BadInput
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import decode_text, read_bytes
 from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.proof.seal import Page, read_seal
 from reddog_ledger.text import first_fault, quoted
 from reddog_schemas.answers.evidence import Evidence
 
@@ -25,10 +26,11 @@ def as_json(evidence: Evidence) -> str:
     return json.dumps(evidence.model_dump(), indent=1) + "\n"
 
 
-def read_evidence(file: File) -> tuple[Evidence, bool]:
-    """The evidence, and whether it came out of a page."""
+def read_evidence(file: File) -> tuple[Evidence, Page | None]:
+    """The evidence, and the page that it came out of, if any."""
     text = decode_text(read_bytes(file, "evidence", MEGABYTES)).strip()
-    if is_page := text.startswith("<"):
+    page = read_seal(text) if text.startswith("<") else None
+    if page:
         text = _out_of_page(file, text)
     if sum(map(text.count, ",[{")) > _MOST_VALUES:
         raise _malformed(file, "it holds too many values")
@@ -47,7 +49,7 @@ def read_evidence(file: File) -> tuple[Evidence, bool]:
             parse_checkpoint(evidence.since.checkpoint)
     except BadInput:
         raise _malformed(file, "a checkpoint in it is damaged") from None
-    return evidence, is_page
+    return evidence, page
 
 
 def _out_of_page(file: File, page: str) -> str:

@@ -13,15 +13,11 @@ _UNLISTED = (
     "Nothing could be signed here, so the file rests on the last checkpoint and has no signed list"
     " of its contents."
 )
-_ONLY_THE_RECORDS = (
-    "That the page's words and pictures are true: only the records embedded in it were checked."
-)
 
 
 def write_evidence(books: Books, hand: str, file: File, since: str | None) -> EvidenceWritten:
-
+    from reddog_ledger.books.checkpoints import signing_secret
     from reddog_ledger.exports.evidence import MEGABYTES, as_json
-    from reddog_ledger.exports.evidence_page import evidence_page
     from reddog_ledger.reports.evidence import gather, too_large
 
     kind = Path(file).suffix.lower()
@@ -34,8 +30,14 @@ def write_evidence(books: Books, hand: str, file: File, since: str | None) -> Ev
         text = as_json(evidence)
     else:
         from reddog_ledger.exports.evidence_page import evidence_page
+        from reddog_ledger.proof.seal import seal
 
-        text = evidence_page(evidence, checked, quote(Path(file).name))
+        with books.reading():
+            origin, secret = (
+                books.house.origin,
+                signing_secret(books) if evidence.contents else None,
+            )
+        text = seal(evidence_page(evidence, checked, quote(Path(file).name)), origin, secret)
     if len(text.encode()) > MEGABYTES * MB:
         raise too_large(evidence.hand)
     write_text(file, text)
@@ -57,14 +59,16 @@ def verify(
     public_key: str | None = None,
     checkpoint: str | None = None,
     commitment: str | None = None,
+    strict: bool = False,
 ) -> Verification:
     """Check evidence, or a file of it. It needs no ledger and no secret.
 
     Each option is something that the reader got for themselves: the house's verifier key, the text
-    of an earlier checkpoint, the commitment that was shown at the table.
+    of an earlier checkpoint, the commitment that was shown at the table. With `strict`, a file
+    whose `trust` is `none` fails.
     """
-
     from reddog_ledger.audit import verify as checks
+    from reddog_ledger.audit.trust import Given
     from reddog_ledger.exports.evidence import read_evidence
     from reddog_ledger.proof.checkpoint import parse_checkpoint
     from reddog_ledger.proof.note import parse_key
@@ -72,11 +76,5 @@ def verify(
     key = None if public_key is None else parse_key(public_key)
     held = None if checkpoint is None else parse_checkpoint(checkpoint)
     seen = None if commitment is None else checks.parse_commitment(commitment)
-    found, is_page = (
-        (evidence, False) if isinstance(evidence, Evidence) else read_evidence(evidence)
-    )
-    checked = checks.verify(found, key, held, seen)
-    if is_page and checked.ok:
-        caveats = (_ONLY_THE_RECORDS, *checked.not_established)
-        return checked.model_copy(update={"not_established": caveats})
-    return checked
+    found, page = (evidence, None) if isinstance(evidence, Evidence) else read_evidence(evidence)
+    return checks.verify(found, Given(key, held, seen, strict), page)

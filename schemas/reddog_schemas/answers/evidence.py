@@ -19,6 +19,8 @@ Proof = Annotated[
 
 SignedNote = Annotated[str, Field(max_length=200_000)]
 
+Trust = Literal["none", "key", "witnessed"]
+
 
 class ProvedLine(Shape):
     line: str
@@ -52,6 +54,9 @@ class Verification(Shape):
     """The number of records that the checkpoint covers."""
     public_key: str | None
     """The key that signed the checkpoint. Unless it was given, it is the file's own word."""
+    trust: Trust = "none"
+    """`key` if all of the file is signed by the key given, and `witnessed` if by a witness too."""
+    trust_reason: str = ""
     established: tuple[str, ...] = ()
     not_established: tuple[str, ...] = ()
     in_earlier_checkpoint: bool | None = None
