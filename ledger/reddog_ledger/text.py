@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
@@ -69,6 +70,7 @@ def parse_id(text: str, what: str) -> str:
     return typed
 
 
+@lru_cache(maxsize=4_096)
 def id_key(text: str) -> str:
     """What two spellings of one id have in common. It is safe to look up, whatever was typed."""
     return printable(unicodedata.normalize("NFC", text.strip().casefold()))

@@ -39,6 +39,8 @@ def _paid_by(record: Record) -> dict[str, int]:
 
 def _balance(books: Books, player: str, position: int) -> int:
     """A hand that is corrected after a merge shows the bankroll that its old id leads to."""
+    if position == books.position and books.remembers_balance(now := books.player(player).id):
+        return books.balance(now)
     then = books.player_as_registered(player)
     is_merged = then.merged_at is not None and then.merged_at <= position
     return funds_of(books, books.player(player).id if is_merged else player, position).balance

@@ -25,11 +25,7 @@ class Calendar(NamedTuple):
         return _start_of(self, day)
 
     def day_of(self, instant: datetime) -> date:
-        # Compared as instants, since wall times repeat when the clocks go back.
-        day = instant.astimezone(self.zone).date()
-        while instant < self.start_of(day):
-            day -= ONE_DAY
-        return day + ONE_DAY if instant >= self.start_of(day + ONE_DAY) else day
+        return _day_of(self, instant.astimezone(UTC))
 
     def local(self, instant: datetime) -> datetime:
         return instant.astimezone(self.zone)
@@ -132,3 +128,12 @@ def parse_birthday(text: str) -> date:
         return date.fromisoformat(text.strip())
     except ValueError:
         raise BadInput("bad_day", "That is not a date.", "Write it like 1980-03-04.") from None
+
+
+@lru_cache(maxsize=16)
+def _day_of(calendar: Calendar, instant: datetime) -> date:
+    # Instants are compared, since wall times repeat when the clocks go back.
+    day = calendar.local(instant).date()
+    while instant < calendar.start_of(day):
+        day -= ONE_DAY
+    return day + ONE_DAY if instant >= calendar.start_of(day + ONE_DAY) else day

@@ -244,6 +244,9 @@ class State:
         """A late correction can still pay an id that was merged, so all of a player's count."""
         return sum(map(self._balance, self.ids_of(player)))
 
+    def remembers_balance(self, player: str) -> bool:
+        return player in self._balances
+
     def _balance(self, player: str) -> int:
         if player not in self._balances:
             self._balances[player] = self.log.balance(player, self._stored)

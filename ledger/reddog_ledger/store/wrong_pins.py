@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from reddog_ledger.store.database import Database
 
+_SUFFIX = ".wrong-pins"
+
 
 class WrongPin(NamedTuple):
     id: str
@@ -28,7 +30,10 @@ def keep(db: Database, staff: str, by: str) -> WrongPin:
 
 
 def waiting(db: Database) -> list[WrongPin]:
-    found = []
+    found: list[WrongPin] = []
+    # Every write asks this, and there is hardly ever a folder.
+    if not os.access(f"{db.key_stem}{_SUFFIX}", os.F_OK):
+        return found
     with suppress(OSError):
         for entry in os.scandir(_folder(db)):
             with suppress(OSError, ValueError):
@@ -47,4 +52,4 @@ def forget(db: Database, logged: list[WrongPin]) -> None:
 
 
 def _folder(db: Database) -> Path:
-    return Path(f"{db.key_stem}.wrong-pins")
+    return Path(f"{db.key_stem}{_SUFFIX}")
