@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -20,6 +21,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ON_BOTH_ENGINES = ("behaviour", "reports", "simulator", "store")
+NOT_SERVED = {"imports", "test_clock.py", "test_costs.py"}
+"""The other behaviour tests also run through `reddog serve`. These reach into the process."""
 
 
 def pytest_generate_tests(metafunc):
@@ -27,13 +30,15 @@ def pytest_generate_tests(metafunc):
     folder = metafunc.definition.path.relative_to(ROOT / "tests").parts[0]
     uses = metafunc.fixturenames
     if folder in ON_BOTH_ENGINES and "location" in uses and "path" not in uses:
-        metafunc.parametrize("engine", ["sqlite", "postgres"], indirect=True)
+        is_served = folder == "behaviour" and not NOT_SERVED & {*metafunc.definition.path.parts}
+        engines = ["sqlite", "postgres", *["served"] * is_served]
+        metafunc.parametrize("engine", engines, indirect=True)
 
 
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN"):
+    for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN", "TOKEN"):
         monkeypatch.delenv(f"REDDOG_{name}", raising=False)
     monkeypatch.setattr("reddog_ledger.pins._COST", 2)
     monkeypatch.setenv("COLUMNS", "80")
@@ -79,7 +84,26 @@ def location(engine, tmp_path, request):
     """Where the ledger is, for tests that hold on any engine."""
     if engine == "postgres":
         return request.getfixturevalue("server").empty_database()
+    if engine == "served":
+        request.getfixturevalue("_served")
     return str(tmp_path / "reddog.db")
+
+
+@pytest.fixture(scope="session")
+def listener():
+    """A reddog server in this process."""
+    from tests.server.running import InAThread
+
+    with closing(InAThread()) as running:
+        yield running
+
+
+@pytest.fixture
+def _served(listener, tmp_path, monkeypatch):
+    from tests.server.engine import through_the_server
+
+    with through_the_server(listener, str(tmp_path / "reddog.db"), monkeypatch):
+        yield
 
 
 @pytest.fixture

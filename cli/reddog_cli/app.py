@@ -26,6 +26,8 @@ MODULES = {
     "pit": ("table",),
     "corrections": ("void", "correct", "reverse", "adjust"),
     "staff": ("staff",),
+    "approvals": ("approval",),
+    "serve": ("serve", "terminal"),
     "auditor": ("hand", "replay", "audit", "finding", "rebuild", "checkpoint", "public-key"),
     "evidence": ("evidence", "verify"),
     "disputes": ("dispute",),

@@ -115,6 +115,9 @@ _REPLACED = ("ledger", "ref", "approver")
 
 
 def open_ledger(db: str, by: str | None) -> Ledger:
+    if db.lower().startswith(("http://", "https://")):
+        # A server asks who is reading too, and a command that only reads has no --by of its own.
+        by = by or os.environ.get("REDDOG_STAFF")
     with terminal.progress("Bringing the stored figures up to date") as progress:
         return Ledger.open(db, by=by, pin=os.environ.get("REDDOG_PIN"), progress=progress)
 

@@ -2,18 +2,22 @@
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import CheckFailed, Unusable
+from reddog_ledger.reports.approvals import approval_view
 from reddog_ledger.reports.disputes import dispute_view
 from reddog_ledger.reports.drawers import drawer_receipt
 from reddog_ledger.reports.hands import hand_view
 from reddog_ledger.reports.receipts import entry_fields, receipt, table_receipt
+from reddog_ledger.reports.terminals import terminal_receipt
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.dispute import as_it_stood
 from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
+from reddog_schemas.answers.approvals import Approval
 from reddog_schemas.answers.cage import DrawerReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import DayReceipt, Receipt, TableReceipt
+from reddog_schemas.answers.terminals import TerminalReceipt
 from reddog_schemas.base import Shape
 from reddog_schemas.commands import Command
 from reddog_schemas.record import Record
@@ -25,6 +29,10 @@ _SIGNED = ("table close", "dispute open", "dispute resolve", "key replace", "day
 def answer_to(command: Command, books: Books, last: Record) -> Shape:
     if command.answer is HandView:
         return hand_view(books, last)
+    if command.answer is TerminalReceipt:
+        return terminal_receipt(books, last)
+    if command.answer is Approval:
+        return _approval(books, last)
     checkpoint, warnings = _try_checkpoint(books, last) if command.type in _SIGNED else (None, ())
     if command.answer is DrawerReceipt:
         return drawer_receipt(books, last)
@@ -45,6 +53,13 @@ def answer_to(command: Command, books: Books, last: Record) -> Shape:
     if warnings:
         return Receipt(**entry_fields(books, last), warnings=warnings)
     return receipt(books, last)
+
+
+def _approval(books: Books, last: Record) -> Approval:
+    view = approval_view(books, getattr(last.event, "approval", last.position))
+    if last.event.type == "ApprovalGranted" and view.command in _SIGNED:
+        return view.model_copy(update={"warnings": _try_checkpoint(books, last)[1]})
+    return view
 
 
 def _try_checkpoint(books: Books, last: Record) -> tuple[str | None, tuple[str, ...]]:

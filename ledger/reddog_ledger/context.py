@@ -8,7 +8,9 @@ import os
 from datetime import date
 from typing import TYPE_CHECKING
 
+from reddog_ledger import approving
 from reddog_ledger.books import days
+from reddog_ledger.books.appending import Signature
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import CheckFailed, Unusable, step
 from reddog_ledger.game.hand import Hand
@@ -20,7 +22,10 @@ from reddog_ledger.rules.counts import Entry, Period
 from reddog_ledger.store import keys, side_tables
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.checks import Replay
+from reddog_schemas.commands import Command
+from reddog_schemas.events.approval import Effect
 from reddog_schemas.events.house import AuditAtClose, FindingAccepted
+from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.audit.audit import Outcome
@@ -53,10 +58,11 @@ class Audits:
 class Surroundings:
     """The `Context` of one command, inside its transaction."""
 
-    def __init__(self, books: Books, by: str, audits: Audits) -> None:
+    def __init__(self, books: Books, by: str, audits: Audits, terminal: str | None = None) -> None:
         self.now, self.today, self.by = books.now, books.today, by
         self.server_time = books.server_time
         self._books, self._db, self._audits = books, books.db, audits
+        self._terminal = terminal
         self._new_key: bytes | None = None
 
     def new_seed(self) -> tuple[str, str]:
@@ -97,6 +103,14 @@ class Surroundings:
 
     def has_pin(self, staff: str) -> bool:
         return bool(side_tables.pin_hash(self._db, staff))
+
+    def effect_of(self, command: Command) -> Effect:
+        return approving.effect_of(self._books, command, self, self._terminal)
+
+    def carry_out(self, command: Command, asking: Record) -> None:
+        theirs = Surroundings(self._books, asking.by, self._audits)
+        signature = Signature(asking.by, self.by, True, asking.terminal)
+        approving.carry_out(self._books, command, theirs, signature)
 
     def replay(self, hand: str) -> Replay:
         from reddog_ledger.audit.stored_hand import replay_stored

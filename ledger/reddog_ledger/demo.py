@@ -7,14 +7,14 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reddog_ledger import clock
-from reddog_ledger.errors import BadInput, Refused, Unusable
+from reddog_ledger.errors import BadInput, Refused, Unusable, server_only
 from reddog_ledger.founding import local_zone
 from reddog_ledger.game.cards import DECK
 from reddog_ledger.ledger import DAY_STARTS, Ledger
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
 from reddog_ledger.sign_in import Approver
-from reddog_ledger.store.engines import Location, remove_database
+from reddog_ledger.store.engines import Location, is_served, remove_database
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.base import Dealing
 
@@ -146,6 +146,8 @@ class _Floor:
 
 
 def _remove_earlier_demo(location: Location) -> None:
+    if is_served(location):
+        raise server_only()
     try:
         with Ledger.open(location) as earlier:
             house = earlier.info()

@@ -101,3 +101,8 @@ def damaged(cause: str) -> Unusable:
 def newer_format(found: int) -> Unusable:
     cause = f"This ledger is in format {found}, and this version reads up to {FORMAT}."
     return Unusable("newer_format", cause, UPGRADE)
+
+
+def server_only() -> Refused:
+    cause = "That handles the ledger's own files or keys, so it runs on the server's machine."
+    return Refused("server_only", cause, "Run it there, with the server's own --db.")

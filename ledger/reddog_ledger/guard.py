@@ -23,7 +23,8 @@ _FROM_A_BAD_VALUE = (ArithmeticError, AttributeError, LookupError, TypeError, Va
 
 
 class Guard:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database | None) -> None:
+        """With no database, there is none to close or to check for damage."""
         self._db, self._process = db, os.getpid()
         self._turn = threading.RLock()
         self._closed = self._in_a_call = False
@@ -42,7 +43,7 @@ class Guard:
             except _FROM_A_BAD_VALUE as error:
                 if nested or _is_the_callers(error, method, arguments, options):
                     raise
-                if not _projections_differ(self._db):
+                if not (self._db and _projections_differ(self._db)):
                     raise
                 cause = f"The stored figures of {self._db.name} are damaged."
                 hint = "Nothing was written."
@@ -55,7 +56,8 @@ class Guard:
         if os.getpid() == self._process:
             with self._turn:
                 self._closed = True
-                self._db.close()
+                if self._db:
+                    self._db.close()
 
 
 def guarded(ledger: C) -> C:

@@ -6,29 +6,30 @@ short. The commands are built unchecked, since `execute` refuses bad input in it
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, Unpack, cast
 
 from reddog_ledger import write
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput
-from reddog_ledger.files.output import File
+from reddog_ledger.files.output import File, write_text
 from reddog_ledger.game.hand import bet_key
 from reddog_ledger.guard import Guard, guarded
 from reddog_ledger.money import parse_amount
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections.opening import open_current
-from reddog_ledger.reports import hand_search, lists, register, spans
+from reddog_ledger.reports import approvals, hand_search, lists, register, spans, terminals
 from reddog_ledger.reports.disputes import dispute_view
 from reddog_ledger.reports.drawers import drawer_list
 from reddog_ledger.reports.hands import latest_view, story
 from reddog_ledger.reports.receipts import printed_receipt
 from reddog_ledger.rules.authority import check_authorised
 from reddog_ledger.rules.duties import WORK_OF
-from reddog_ledger.rules.requests import read_correction
+from reddog_ledger.rules.requests import as_command, read_correction
 from reddog_ledger.sign_in import Approver, Session
 from reddog_ledger.store.database import Database
-from reddog_ledger.store.engines import Location
+from reddog_ledger.store.engines import Location, is_served
 from reddog_ledger.text import one_of
+from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.archives import BackedUp, Exported, Restored
 from reddog_schemas.answers.cage import (
     DrawerReceipt,
@@ -40,7 +41,7 @@ from reddog_schemas.answers.cage import (
     Rehearsal,
 )
 from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Replay
-from reddog_schemas.answers.evidence import Evidence, EvidenceWritten
+from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten
 from reddog_schemas.answers.hands import HandList, HandStory, HandView
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.answers.receipts import (
@@ -58,8 +59,10 @@ from reddog_schemas.answers.receipts import (
     TableRow,
     Tables,
 )
+from reddog_schemas.answers.terminals import TerminalReceipt, Terminals
 from reddog_schemas.base import Role
 from reddog_schemas.commands import Command
+from reddog_schemas.commands.approval import AskApproval, DeclineApproval, GrantApproval
 from reddog_schemas.commands.cage import (
     AbandonEntry,
     Adjust,
@@ -113,6 +116,7 @@ from reddog_schemas.commands.table import (
     RuleChanges,
     SeatPlayers,
 )
+from reddog_schemas.commands.terminal import AddTerminal, RevokeTerminal
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import Shift
 
@@ -169,12 +173,18 @@ class Ledger:
         *,
         by: str | None = None,
         pin: str | None = None,
+        token: str | None = None,
         progress: Progress = unwatched,
     ) -> Self:
         """Open an existing ledger, acting as `by` or else as the OS user.
 
         Stored figures that are missing or out of date are rebuilt first, which `progress` follows.
+        A server's URL needs the terminal's `token`, which is otherwise taken from REDDOG_TOKEN.
         """
+        if is_served(location):
+            from reddog_ledger.remote.client import RemoteLedger
+
+            return cast(Self, RemoteLedger(str(location), token, by, pin))
         db = open_current(location, progress)
         try:
             return cls(db, by, pin)
@@ -254,10 +264,7 @@ class Ledger:
         progress: Progress = unwatched,
     ) -> A:
         """Run one of `reddog_schemas.commands`. Every method that writes is short for this."""
-        if not isinstance(command, Command):
-            hint = "Give one of the shapes in reddog_schemas.commands."
-            raise BadInput("unknown_command", "That is not a command.", hint)
-        return cast(A, write.execute(self._session, command, approver, ref, progress))
+        return cast(A, write.execute(self._session, as_command(command), approver, ref, progress))
 
     def _run(
         self,
@@ -715,6 +722,48 @@ class Ledger:
         with self._reading() as books:
             return lists.staff_list(books)
 
+    # Terminals, and approval from another screen
+
+    def add_terminal(
+        self, name: str, *, table: str | None = None, display: bool = False, ref: str | None = None
+    ) -> TerminalReceipt:
+        """Let a terminal use the server. Its token is in this answer, and is kept nowhere."""
+        token, hashed = terminals.new_token()
+        tie = {"table": table, "display": display}
+        added = self._run(AddTerminal, ref, terminal=name, token_hash=hashed, **tie)
+        return terminals.with_token(added, token)
+
+    def revoke_terminal(self, name: str, *, ref: str | None = None) -> TerminalReceipt:
+        """Stop a terminal at once, with whoever is signed in at it."""
+        return self._run(RevokeTerminal, ref, terminal=name)
+
+    def terminals(self) -> Terminals:
+        """Every terminal and display, past and present."""
+        with self._reading() as books:
+            return terminals.terminals(books)
+
+    def ask_approval(self, command: Answered[Any], *, ref: str | None = None) -> Approval:
+        """Log a command with what it would move, for a supervisor to approve within 15 minutes."""
+        return self._run(AskApproval, ref, command=dict(as_command(command)))
+
+    def grant_approval(self, approval: int, *, ref: str | None = None) -> Approval:
+        """Run a request's command in the asker's name, if it still does what it showed."""
+        return self._run(GrantApproval, ref, approval=approval)
+
+    def decline_approval(self, approval: int, *, ref: str | None = None) -> Approval:
+        """Turn a request down, or take back your own."""
+        return self._run(DeclineApproval, ref, approval=approval)
+
+    def approval(self, approval: int) -> Approval:
+        """One request, and what became of it."""
+        with self._reading() as books:
+            return approvals.approval_view(books, approval)
+
+    def approvals(self) -> Approvals:
+        """The requests that are waiting, oldest first."""
+        with self._reading() as books:
+            return approvals.waiting_approvals(books)
+
     # Finding, replaying and auditing
 
     def hand(self, hand: str) -> HandStory:
@@ -848,9 +897,15 @@ class Ledger:
 
     def write_evidence(self, hand: str, file: File, *, since: str | None = None) -> EvidenceWritten:
         """Write it as `.json`, or as a printable `.html` page that carries the same JSON."""
-        from reddog_ledger.exports.evidence_files import write_evidence
+        made = self.evidence_file(hand, Path(file).name, since=since)
+        write_text(file, made.text)
+        return made.written.model_copy(update={"file": str(file)})
 
-        return write_evidence(self._books, hand, file, since)
+    def evidence_file(self, hand: str, name: str, *, since: str | None = None) -> EvidenceFile:
+        """The text that `write_evidence` would write to a file of this name."""
+        from reddog_ledger.exports.evidence_files import evidence_file
+
+        return evidence_file(self._books, hand, name, since)
 
     # The day and its reports
 

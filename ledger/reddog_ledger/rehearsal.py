@@ -12,13 +12,14 @@ from reddog_ledger.rules.postings import gains
 from reddog_ledger.sign_in import Session
 from reddog_schemas.answers.cage import Rehearsal
 from reddog_schemas.commands import Command
+from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.commands.hand import Deal, Draw
 from reddog_schemas.commands.house import CloseDay, HouseCommand
 
 
 def rehearse(session: Session, given: Command) -> Rehearsal:
-    # A deal or a draw would show cards that are still secret, and the others make keys or audit.
-    if isinstance(given, Deal | Draw | HouseCommand | CloseDay):
+    # A deal or a draw would show cards that are still secret, and the others write or audit.
+    if isinstance(given, Deal | Draw | HouseCommand | CloseDay | ApprovalCommand):
         raise BadInput("unknown_command", f"'{given.type}' cannot be rehearsed.", "Run it.")
     command, duty, _ = requests.read(given, session.by)
     session.check_pins(None)
@@ -28,7 +29,7 @@ def rehearse(session: Session, given: Command) -> Rehearsal:
         except Refused as refusal:
             if not _only_lacks_an_approver(refusal):
                 raise
-            signature, needs_approver = Signature(session.by, verified=True), True
+            signature, needs_approver = Signature(session.by, None, True, session.terminal), True
         summary, moves, large, needs_identity = [], Counter[str](), False, False
         doubt = clock.decide(books, books.now, books.server_time)
         decided = book.decide(books, command, Surroundings(books, session.by, Audits()))

@@ -1,9 +1,10 @@
 """Who is acting: signing in, and the PINs that every write must show."""
 
 import getpass
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from reddog_ledger.books.appending import Signature, append
 from reddog_ledger.books.books import Books
@@ -21,6 +22,8 @@ from reddog_schemas.base import MAX_ID
 from reddog_schemas.events.house import FORMAT
 from reddog_schemas.events.people import SignedIn, SignInFailed
 from reddog_schemas.record import Ref
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,14 @@ class Session:
     def __init__(self, books: Books, by: str | None = None, pin: str | None = None) -> None:
         self.books, self.by = books, acting(by)
         self._named, self._untried_pin, self._format = bool(by), pin, FORMAT
-        self._proof: PinProof | None = None
+        self.proof: PinProof | None = None
+        self.terminal: str | None = None
         self._stronger: dict[str, tuple[str, str]] = {}
+
+    def transact(self, work: Callable[[Books], T]) -> T:
+        """Run the work under the write lock, and commit it. A server does this in batches."""
+        with self.books.writing() as books:
+            return work(books)
 
     def sign_in(self, staff: str, pin: str | None) -> None:
         self._sign_in(staff, pin)
@@ -56,18 +65,22 @@ class Session:
         staff = _staff_id(staff)
         proof = self._check_pin(staff, pin, staff, "pin_required")
         self.by, self._named = proof.staff if proof else staff, True
-        self._proof, self._untried_pin = proof, None
+        self.proof, self._untried_pin = proof, None
 
     def require_sign_in(self) -> None:
         self.check_pins(None)
         with self.books.reading() as books:
             if books.house.controls:
-                self._holder(self._own_proof())
+                self.signed_in()
+
+    def signed_in(self) -> Staff:
+        """Call it in a transaction, with controls on."""
+        return self._holder(self._own_proof())
 
     def renew(self, position: int) -> None:
         """Whoever has just changed their own PIN stays signed in."""
-        if self._proof:
-            self._proof = PinProof(self._proof.staff, max(self._proof.position, position))
+        if self.proof:
+            self.proof = PinProof(self.proof.staff, max(self.proof.position, position))
 
     def check_pins(self, approver: Approver | None) -> PinProof | None:
         """Check any PIN that is still untried, and give the approver's proof. It takes no lock."""
@@ -75,11 +88,11 @@ class Session:
             pin, self._untried_pin = self._untried_pin, None
             self._sign_in(self.by, pin)
             # With controls off, the PIN is kept for the write that follows their turning on.
-            self._untried_pin = None if self._proof else pin
+            self._untried_pin = None if self.proof else pin
         if approver is None:
             return None
         authority.check_second_person(self.by, _staff_id(approver.id))
-        if self._proof is None:
+        if self.proof is None:
             return None
         return self._check_pin(approver.id, approver.pin, self.by, "approver_pin_required")
 
@@ -92,7 +105,8 @@ class Session:
             is_stranger = self.books.house.controls and not self.books.last(streams.staff(self.by))
             return Signature(acting(None) if is_stranger else self.by), []
         if not self.books.house.controls:
-            return Signature(self.by, _staff_id(approver.id) if approver else None), []
+            named = _staff_id(approver.id) if approver else None
+            return Signature(self.by, named, False, self.terminal), []
         proofs = [self._own_proof(), *filter(None, [approval])]
         actor, *second = people = [self._holder(proof) for proof in proofs]
         authority.check_authorised(actor, second[0] if second else None, duty)
@@ -101,7 +115,7 @@ class Session:
             for staff, proof in zip(people, proofs, strict=True)
             if staff.failures and staff.failures[-1].position <= proof.position
         ]
-        return Signature(actor.id, approval and approval.staff, verified=True), sign_ins
+        return Signature(actor.id, approval and approval.staff, True, self.terminal), sign_ins
 
     def log_wrong_pins(self, *also: WrongPin) -> None:
         """Log any that are waiting, in a transaction of their own."""
@@ -111,7 +125,12 @@ class Session:
         with self.books.writing() as books:
             for each in filter(self._is_unlogged, waiting):
                 failed = Draft(streams.staff(each.staff), SignInFailed(staff=each.staff))
-                append(books, [failed], Signature(each.by), _ref_of(each))
+                append(
+                    books,
+                    [failed],
+                    Signature(each.by, terminal=self.terminal if each in also else None),
+                    _ref_of(each),
+                )
         wrong_pins.forget(db, waiting)
 
     def strengthen_pins(self) -> None:
@@ -167,8 +186,8 @@ class Session:
         return staff
 
     def _own_proof(self) -> PinProof:
-        if self._proof:
-            return self._proof
+        if self.proof:
+            return self.proof
         if self._named:
             raise _pin_required("pin_required", self.books.staff(self.by).id)
         hint = "Say who you are with --by ID or REDDOG_STAFF."

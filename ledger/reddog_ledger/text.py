@@ -1,8 +1,10 @@
 """Ids and free text: what is let in, and how it is safely shown."""
 
+import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, time
 from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
@@ -135,3 +137,18 @@ def revised(settings: S, **changes: object) -> S:
         )
         cause = printable(f"The setting '{name}' {rule if 'should' in rule else 'is unknown'}.")
         raise BadInput("bad_setting", cause, "See --help.") from None
+
+
+def to_json(value: object) -> str:
+    """It takes an unchecked shape as it is, so that whoever reads it can say what is wrong."""
+    return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Shape | Mapping):
+        return dict(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Iterable):
+        return list(value)
+    raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")

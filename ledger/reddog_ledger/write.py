@@ -36,7 +36,7 @@ def execute(
     stamp, audits, written = refs.stamp_of(ref, terms), Audits(), 0
 
     def decide(books: Books) -> Iterator[Draft]:
-        context = Surroundings(books, session.by, audits)
+        context = Surroundings(books, session.by, audits, session.terminal)
         yield from book.decide(books, command, context)
         context.keep_new_key()
         private.keep(books, command, pin_hash)
@@ -79,7 +79,8 @@ def write(
     """
     approval = session.check_pins(approver) if duty else None
     session.log_wrong_pins()
-    with session.books.writing() as books:
+
+    def work(books: Books) -> T:
         signature, sign_ins = session.authorise(duty, approver, approval)
         last = refs.first_use(books, ref) if ref else None
         if last is None:
@@ -88,6 +89,8 @@ def write(
             last = append(books, decide(books), signature, ref)
             session.strengthen_pins()
         return _warned(answer(books, last), doubts.warnings_for(books, last))
+
+    return session.transact(work)
 
 
 def _warned(answer: T, warnings: Sequence[str]) -> T:

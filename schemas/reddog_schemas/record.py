@@ -41,6 +41,8 @@ class Record(Shape):
     """The gaming day that this concerns, if that day had closed."""
     ref: Ref | None = None
     paper: Paper | None = None
+    terminal: Id | None = None
+    """The terminal that sent it to a server."""
 
     @property
     def happened(self) -> datetime:

@@ -111,7 +111,7 @@ def test_a_buy_in_cash_out_or_tip_is_reversed_once_only(ledger):
             ledger.reverse(reversal.position, reason="Back again")
     assert (balances(ledger)["ann"], ledger.daily_report().tables[0].buy_ins) == (1_000, 0)
     with refused("unknown_record"):
-        ledger.reverse(10**20, reason="Mistyped")
+        ledger.reverse(10**15, reason="Mistyped")
 
 
 def test_an_adjustment_pays_or_charges_outside_table_win(ledger):

@@ -93,7 +93,7 @@ def _api_page():
 def _module_section(module):
     yield f"\n## {module.__name__}\n\n{module.__doc__}\n"
     for name in module.__all__:
-        if inspect.isfunction(each := getattr(module, name)):
+        if not inspect.isclass(each := getattr(module, name)):
             yield _signature(name, each)
         else:
             yield f"- `{name}({', '.join(each._fields)})`  \n  {each.__doc__}"

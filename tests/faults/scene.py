@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from reddog_ledger import Approver, Ledger, Refused, clock, count_of
+from reddog_schemas.commands.cage import Adjust
 from tests.support import deal_a_spread, play
 
 OPENING = datetime(2026, 3, 4, 21, tzinfo=UTC)
@@ -93,6 +94,9 @@ def _second_day(ledger, folder):
     ledger.exclude_player("bo", reason="asked to be")
     ledger.reinstate_player("bo", reason="asked to be")
     ledger.forget_player("ann")
+    ledger.add_terminal("pit-1", table="T1")
+    ledger.revoke_terminal("pit-1")
+    _approvals(ledger)
     ledger.change_thresholds(variance=1_00)
     ledger.change_controls(large=30_000_00)
     ledger.change_profile(name="The Kennel")
@@ -125,6 +129,15 @@ def _guest_and_drawer(ledger):
     ledger.identify_player("bo", document="passport 1")
     merged = ledger.merge_players(guest, "bo", reason="one person", approver=sue)
     ledger.reverse(merged.position, reason="two people", approver=sue)
+
+
+def _approvals(ledger):
+    goodwill = Adjust(player="bo", amount=1_00, reason="a long wait")
+    asked = [ledger.ask_approval(goodwill).approval for _ in range(2)]
+    ledger.sign_in("sue", "2222")
+    ledger.grant_approval(asked[0])
+    ledger.decline_approval(asked[1])
+    ledger.sign_in("mia", "1111")
 
 
 def _wrong_clock(ledger):

@@ -7,7 +7,18 @@ To add one, name it, and give the finding's code and the records: `forged(CODE, 
 from typing import NamedTuple
 
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_schemas.events import cage, clock, dispute, drawer, hand, house, people, table
+from reddog_schemas.events import (
+    approval,
+    cage,
+    clock,
+    dispute,
+    drawer,
+    hand,
+    house,
+    people,
+    table,
+    terminal,
+)
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import Controls, Rules, Thresholds
 from tests.rules.forging import (
@@ -18,6 +29,7 @@ from tests.rules.forging import (
     NEXT,
     NOW,
     SEEDED,
+    STAFF,
     T1,
     TIP,
     TODAY,
@@ -449,6 +461,72 @@ FLOOR = {
     "cards are retyped before the deal": forged("hand_differs", retypes("T4-1", "5h Tc")),
     "cards are retyped as they were": forged("hand_differs", retypes("T5-1", "5h 9c")),
 }
+TERMINAL = terminal.TerminalAdded(terminal="pit-1", token_hash=HASH, table="T1")
+ADDED, REVOKED = (
+    rec(TERMINAL, "terminal/pit-1"),
+    rec(terminal.TerminalRevoked(terminal="pit-1"), "terminal/pit-1"),
+)
+ASKED_AT = NEXT + len(STAFF) + 2
+"""The staffed ledger also turns the controls on, and disables one member."""
+ASKED = rec(
+    approval.ApprovalAsked(
+        command='{"type":"adjust","player":"ann","amount":500,"reason":"goodwill"}',
+        effect=approval.Effect(summaries=(), gains=(), digest=HASH),
+    ),
+    "approvals",
+    by="cal",
+)
+
+
+def answers(event, by="sue", **envelope):
+    return rec(event, f"approval/{ASKED_AT}", by=by, **envelope)
+
+
+def adds_terminal(**changes):
+    added = TERMINAL.model_copy(update=changes)
+    return rec(added, f"terminal/{added.terminal}")
+
+
+GRANTED = approval.ApprovalGranted(approval=ASKED_AT, first=ASKED_AT + 1)
+DECLINED = approval.ApprovalDeclined(approval=ASKED_AT)
+SERVER = {
+    "a terminal is added twice": forged(
+        "already_exists", ADDED, adds_terminal(token_hash="1" * 64)
+    ),
+    "two terminals share a token": forged("already_exists", ADDED, adds_terminal(terminal="pit-2")),
+    "a display of no table": forged("bad_usage", adds_terminal(table=None, display=True)),
+    "a terminal is revoked twice": forged("no_change", ADDED, REVOKED, REVOKED),
+    "a revoked terminal writes": forged("bad_token", ADDED, REVOKED, rec(buys(), terminal="pit-1")),
+    "a terminal writes for another table": forged(
+        "wrong_terminal", ADDED, rec(buys(table="T4"), terminal="pit-1")
+    ),
+    "a request is approved for another amount": forged(
+        "approval_stale",
+        ASKED,
+        rec(pays(9_00), by="cal", approver="sue"),
+        answers(GRANTED),
+        staffed=True,
+    ),
+    "a request is answered twice": forged(
+        "approval_ended", ASKED, answers(DECLINED), answers(GRANTED), staffed=True
+    ),
+    "a request is approved too late": forged(
+        "approval_ended", ASKED, answers(GRANTED, at=NOW + DAY / 24), staffed=True
+    ),
+    "a dealer declines another's request": forged(
+        "not_permitted", ASKED, answers(DECLINED, by="dee"), staffed=True
+    ),
+}
 FORGERIES = (
-    FLOOR | CONTROLS | FUNDS | HANDS | TABLES | PEOPLE | DISPUTES | HOUSE | RECORDS | IMPORTS
+    SERVER
+    | FLOOR
+    | CONTROLS
+    | FUNDS
+    | HANDS
+    | TABLES
+    | PEOPLE
+    | DISPUTES
+    | HOUSE
+    | RECORDS
+    | IMPORTS
 )

@@ -147,7 +147,8 @@ def house(info: HouseInfo) -> Iterator[str]:
     }
     yield from pairs((label, fact) for label, fact in facts.items() if fact)
     yield from warnings((info.clock_doubt,) if info.clock_doubt else ())
-    yield "Keep these key files safe, and apart from backups:"
+    if info.key_files:
+        yield "Keep these key files safe, and apart from backups:"
     yield from (f"  {path}" for path in info.key_files)
     for note in info.access:
         yield from paragraph(note)

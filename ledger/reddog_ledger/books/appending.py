@@ -18,6 +18,7 @@ class Signature(NamedTuple):
     by: str
     approver: str | None = None
     verified: bool = False
+    terminal: str | None = None
 
 
 def append(
@@ -82,6 +83,7 @@ def stamped(books: Books, draft: Draft, signature: Signature) -> Record:
         prior_day=prior_day,
         ref=draft.ref,
         paper=draft.paper,
+        terminal=signature.terminal,
     )
 
 

@@ -5,9 +5,9 @@ from shlex import quote
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput
-from reddog_ledger.files.output import File, write_text
+from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB
-from reddog_schemas.answers.evidence import Evidence, EvidenceWritten, Verification
+from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten, Verification
 
 _UNLISTED = (
     "Nothing could be signed here, so the file rests on the last checkpoint and has no signed list"
@@ -15,7 +15,8 @@ _UNLISTED = (
 )
 
 
-def write_evidence(books: Books, hand: str, file: File, since: str | None) -> EvidenceWritten:
+def evidence_file(books: Books, hand: str, file: str, since: str | None) -> EvidenceFile:
+    """No file is touched: only the name's ending and last part are used."""
     from reddog_ledger.books.checkpoints import signing_secret
     from reddog_ledger.exports.evidence import MEGABYTES, as_json
     from reddog_ledger.reports.evidence import gather, too_large
@@ -40,8 +41,7 @@ def write_evidence(books: Books, hand: str, file: File, since: str | None) -> Ev
         text = seal(evidence_page(evidence, checked, quote(Path(file).name)), origin, secret)
     if len(text.encode()) > MEGABYTES * MB:
         raise too_large(evidence.hand)
-    write_text(file, text)
-    return EvidenceWritten(
+    written = EvidenceWritten(
         ok=checked.ok,
         hand=evidence.hand,
         file=str(file),
@@ -51,6 +51,7 @@ def write_evidence(books: Books, hand: str, file: File, since: str | None) -> Ev
         findings=checked.findings,
         warnings=() if evidence.contents else (_UNLISTED,),
     )
+    return EvidenceFile(text=text, written=written)
 
 
 def verify(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from reddog_ledger.errors import BadInput, LedgerError, Refused
 from reddog_ledger.rules import (
+    approval,
     authority,
     cage,
     clock,
@@ -24,12 +25,14 @@ from reddog_ledger.rules import (
     streams,
     strict,
     table,
+    terminal,
     tray,
 )
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.state import State
 from reddog_ledger.text import free_text
 from reddog_schemas.commands import Command
+from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.commands.cage import CageCommand
 from reddog_schemas.commands.dispute import DisputeCommand
 from reddog_schemas.commands.drawer import DrawerCommand
@@ -37,6 +40,7 @@ from reddog_schemas.commands.hand import HandCommand
 from reddog_schemas.commands.house import HouseCommand
 from reddog_schemas.commands.people import PlayerCommand, StaffCommand
 from reddog_schemas.commands.table import TableCommand, TrayCommand
+from reddog_schemas.commands.terminal import TerminalCommand
 from reddog_schemas.record import Record
 
 Rule = Callable[[State, Record], None]
@@ -54,6 +58,9 @@ _RULE_OF_STREAM: dict[str, Rule] = {
     streams.ABANDONED: cage.check,
     "player": player.check,
     "staff": staff.check,
+    "terminal": terminal.check,
+    "approval": approval.check,
+    streams.APPROVALS: approval.check,
     "dispute": dispute.check,
     streams.HOUSE: house.check,
     streams.FINDINGS: house.check,
@@ -78,6 +85,10 @@ def decide(state: State, command: Command, context: Context) -> Iterator[Draft]:
         return player.decide(state, command, context)
     if isinstance(command, StaffCommand):
         return staff.decide(state, command, context)
+    if isinstance(command, TerminalCommand):
+        return terminal.decide(state, command)
+    if isinstance(command, ApprovalCommand):
+        return approval.decide(state, command, context)
     if isinstance(command, DisputeCommand):
         return dispute.decide(state, command, context)
     if isinstance(command, HouseCommand):
@@ -115,6 +126,7 @@ def _check_subject(state: State, record: Record) -> None:
 
 _RULES: tuple[Rule, ...] = (
     authority.check,
+    terminal.check_origin,
     clock.check_trusted,
     _check_subject,
     order.check_version,

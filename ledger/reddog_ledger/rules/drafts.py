@@ -7,9 +7,11 @@ from typing import NamedTuple, Protocol
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.rules.counts import Entry, Period
 from reddog_schemas.answers.checks import Replay
+from reddog_schemas.commands import Command
 from reddog_schemas.events import Event
+from reddog_schemas.events.approval import Effect
 from reddog_schemas.events.house import AuditAtClose, FindingAccepted
-from reddog_schemas.record import Paper, Ref
+from reddog_schemas.record import Paper, Record, Ref
 
 
 class Draft(NamedTuple):
@@ -42,6 +44,12 @@ class Context(Protocol):
     def new_signing_key(self) -> str: ...
 
     def has_pin(self, staff: str) -> bool: ...
+
+    def effect_of(self, command: Command) -> Effect:
+        """What the command would write if it were approved now. Nothing is written."""
+
+    def carry_out(self, command: Command, asking: Record) -> None:
+        """Append its records in the name of whoever asked, with `by` as their approver."""
 
     def replay(self, hand: str) -> Replay: ...
 

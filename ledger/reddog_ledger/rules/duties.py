@@ -30,6 +30,9 @@ class Duty(Enum):
     REMEDY = "resolve a dispute with a payment, a correction or a void", "supervisor auditor", True
     IMPORT = "import a sheet", "supervisor"
     CLOSE_DAY = "close a day", "auditor"
+    ASK_APPROVAL = "ask for an approval", "dealer cashier supervisor auditor"
+    APPROVE = "approve a request", "supervisor"
+    REVOKE_TERMINAL = "revoke a terminal", "supervisor"
     OWN_PIN = "change their own PIN", "dealer cashier supervisor auditor"
     MANAGE = "manage staff, settings and keys, or reinstate or forget a player", ""
     CONFIRM_CLOCK = "confirm a clock that is in doubt", ""

@@ -268,6 +268,23 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "SignedIn":
             return _moves_nothing(f"{event.staff} signed in", Duty.OWN_PIN, ROUTINE)
 
+        # Terminals and approvals
+        case "TerminalAdded":
+            words = f"{'Display' if event.display else 'Terminal'} {event.terminal} added"
+            words += f" for {event.table}" if event.table else ""
+            return _moves_nothing(words, Duty.MANAGE, "terminal added")
+        case "TerminalRevoked":
+            words = f"Terminal {event.terminal} revoked"
+            return _moves_nothing(words, Duty.REVOKE_TERMINAL, "terminal revoked")
+        case "ApprovalAsked":
+            words = f"Approval asked for: {'; '.join(event.effect.summaries)}"
+            return _moves_nothing(words, Duty.ASK_APPROVAL, ROUTINE)
+        case "ApprovalGranted":
+            return _moves_nothing(f"Request #{event.approval} approved", Duty.APPROVE, ROUTINE)
+        case "ApprovalDeclined":
+            words = f"Request #{event.approval} declined or taken back"
+            return _moves_nothing(words, Duty.ASK_APPROVAL, "approval declined")
+
         # Disputes
         case "DisputeOpened":
             words = f"{event.player} claims {money(event.amount)} on {event.hand}: {event.claim}"

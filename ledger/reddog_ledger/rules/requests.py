@@ -7,6 +7,7 @@ from reddog_ledger.errors import BadInput
 from reddog_ledger.game.cards import parse_card
 from reddog_ledger.game.hand import bet_key, split_bet
 from reddog_ledger.money import checked_amount
+from reddog_ledger.rules.approval import command_in
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.house import controls_in, profile_in, thresholds_in
@@ -25,6 +26,13 @@ class Request(NamedTuple):
     """None asks for no PIN."""
     terms: tuple[object, ...]
     """What a ref stands for, with no name or PIN. Their digest is stored, so they never change."""
+
+
+def as_command(given: object) -> Command:
+    if not isinstance(given, Command):
+        hint = "Give one of the shapes in reddog_schemas.commands."
+        raise BadInput("unknown_command", "That is not a command.", hint)
+    return given
 
 
 def read(command: Command, by: str) -> Request:
@@ -167,6 +175,20 @@ def read(command: Command, by: str) -> Request:
             return request(Duty.OWN_PIN if staff == id_key(by) else Duty.MANAGE, "staff pin", staff)
         case "staff recover":
             return request(None, "staff recover", id_key(command.staff))
+
+        case "terminal add":
+            tied = command.table and id_key(command.table), command.display
+            return request(Duty.MANAGE, "terminal add", id_key(command.terminal), *tied)
+        case "terminal revoke":
+            return request(Duty.REVOKE_TERMINAL, "terminal revoke", id_key(command.terminal))
+        case "approval ask":
+            return request(
+                Duty.ASK_APPROVAL, "approval ask", read(command_in(command.command), by).terms
+            )
+        case "approval grant":
+            return request(Duty.APPROVE, "approval grant", command.approval)
+        case "approval decline":
+            return request(Duty.ASK_APPROVAL, "approval decline", command.approval)
 
         case "dispute open":
             amount = checked_amount(command.amount, zero=True)

@@ -21,6 +21,7 @@ from reddog_ledger.rules import (
     staff,
     streams,
     table,
+    terminal,
     tray,
 )
 from reddog_ledger.rules.calendar import ONE_DAY
@@ -32,6 +33,7 @@ from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.player import Player
 from reddog_ledger.rules.staff import Staff
 from reddog_ledger.rules.table import Table
+from reddog_ledger.rules.terminal import Terminal
 from reddog_ledger.rules.tray import Tray
 from reddog_ledger.text import id_key, near_match, parse_id
 from reddog_schemas.events.table import TableState
@@ -42,6 +44,7 @@ _EVOLVE: dict[str, Any] = {
     "house": house.evolve,
     "player": player.evolve,
     "staff": staff.evolve,
+    "terminal": terminal.evolve,
     "table": table.evolve,
     "tray": tray.evolve,
     "drawer": drawer.evolve,
@@ -262,6 +265,13 @@ class State:
 
     def all_staff(self) -> list[Staff]:
         return self._all(streams.STAFF)
+
+    def terminal(self, id: str) -> Terminal | None:
+        found: Terminal | None = self._fold(streams.terminal(id))
+        return found
+
+    def terminals(self) -> list[Terminal]:
+        return self._all(streams.TERMINALS)
 
     # Tables and hands
 

@@ -12,6 +12,7 @@ IMPORTS = "imports"
 FINDINGS = "findings"
 CLOCK = "clock"
 ABANDONED = "abandoned"
+APPROVALS = "approvals"
 
 HANDS = "hand/"
 PLAYERS = "player/"
@@ -19,6 +20,7 @@ TABLES = "table/"
 TRAYS = "tray/"
 DRAWERS = "drawer/"
 STAFF = "staff/"
+TERMINALS = "terminal/"
 DISPUTES = "dispute/"
 
 
@@ -69,6 +71,15 @@ def staff(staff_id: str) -> str:
     return STAFF + id_key(staff_id)
 
 
+def terminal(terminal_id: str) -> str:
+    return TERMINALS + id_key(terminal_id)
+
+
+def approval(position: int) -> str:
+    """It exists once the request at this position is answered, so none is answered twice."""
+    return f"approval/{position}"
+
+
 def dispute(dispute_id: str) -> str:
     return DISPUTES + dispute_id
 
@@ -106,6 +117,12 @@ def belongs(event: Event, stream: str) -> bool:
             return stream == player(event.player)
         case "StaffAdded" | "StaffChanged" | "PinSet" | "SignInFailed" | "SignedIn":
             return stream == staff(event.staff)
+        case "TerminalAdded" | "TerminalRevoked":
+            return stream == terminal(event.terminal)
+        case "ApprovalAsked":
+            return stream == APPROVALS
+        case "ApprovalGranted" | "ApprovalDeclined":
+            return stream == approval(event.approval)
         case "DisputeOpened" | "DisputeNoted" | "RegulatorNotified" | "DisputeResolved":
             return stream.startswith(DISPUTES)
         case "LedgerOpened" | "FormatRaised" | "ControlsTurnedOn" | "ProfileChanged":

@@ -6,7 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import BadInput, Unusable
+from reddog_ledger.errors import BadInput, Unusable, server_only
 from reddog_ledger.store import sqlite, sqlite_file
 from reddog_ledger.store.database import Database
 
@@ -23,6 +23,11 @@ COMPANIONS = sqlite_file.COMPANIONS
 _SCHEMES = ("postgresql://", "postgres://")
 # Taken for a file's name, any of these would be printed, and with it any password in it.
 _MEANT_FOR_A_SERVER = re.compile(r"(?i)://|postgres(ql)?:/|^[^./][^:]*:.*@|password\s*=")
+
+
+def is_served(location: Location) -> bool:
+    """Whether this is the address of `reddog serve`, which is no database."""
+    return isinstance(location, str) and location.lower().startswith(("http://", "https://"))
 
 
 def open_database(location: Location) -> Database:
@@ -77,6 +82,8 @@ def access_notes(db: Database) -> tuple[str, ...]:
 
 def _server(location: Location) -> "Server | None":
     text = fspath(location)
+    if is_served(text):
+        raise server_only()
     if text.startswith(_SCHEMES):
         try:
             from reddog_ledger.store.postgres.server import Server

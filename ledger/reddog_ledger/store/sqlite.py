@@ -4,14 +4,23 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
-from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
+from reddog_ledger.store.database import (
+    REF_INDEX,
+    Database,
+    Handle,
+    Insert,
+    Line,
+    Row,
+    Table,
+    savepoint_in,
+)
 from reddog_ledger.store.sqlite_connection import Link, connect
 from reddog_ledger.store.sqlite_faults import explained
 from reddog_ledger.store.sqlite_shared import FileLink
@@ -88,6 +97,9 @@ class SQLite:
             finally:
                 self._link.roll_back()
             self._link.confirm_commit()
+
+    def savepoint(self) -> AbstractContextManager[None]:
+        return savepoint_in(self.connection.execute)
 
     def recreate(self, table: Table) -> None:
         utils = self._utils()

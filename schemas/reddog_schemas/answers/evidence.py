@@ -81,3 +81,10 @@ class EvidenceWritten(Shape):
     verdict: str
     findings: tuple[Finding, ...]
     warnings: tuple[str, ...]
+
+
+class EvidenceFile(Shape):
+    """What an evidence file holds, for whoever writes it."""
+
+    text: str
+    written: EvidenceWritten

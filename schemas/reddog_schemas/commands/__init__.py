@@ -5,6 +5,7 @@ attribute `answer` is the shape that it is answered with. Ids and cards may be s
 type them.
 """
 
+from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.commands.cage import CageCommand
 from reddog_schemas.commands.dispute import DisputeCommand
 from reddog_schemas.commands.drawer import DrawerCommand
@@ -12,6 +13,7 @@ from reddog_schemas.commands.hand import HandCommand
 from reddog_schemas.commands.house import CloseDay, HouseCommand
 from reddog_schemas.commands.people import PlayerCommand, StaffCommand
 from reddog_schemas.commands.table import TableCommand, TrayCommand
+from reddog_schemas.commands.terminal import TerminalCommand
 
 Command = (
     HandCommand
@@ -21,6 +23,8 @@ Command = (
     | DrawerCommand
     | PlayerCommand
     | StaffCommand
+    | TerminalCommand
+    | ApprovalCommand
     | DisputeCommand
     | HouseCommand
     | CloseDay

@@ -12,7 +12,16 @@ import psycopg
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import log
-from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
+from reddog_ledger.store.database import (
+    REF_INDEX,
+    Database,
+    Handle,
+    Insert,
+    Line,
+    Row,
+    Table,
+    savepoint_in,
+)
 from reddog_ledger.store.postgres import commits, lock, refs, roles, schema
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.server_clock import ServerClock
@@ -90,6 +99,17 @@ class Postgres:
             # And a lock that stays busy can be held by a commit that waits for the standby.
             if not (isinstance(error, Unusable) and error.code in _SERVER_FAULTS):
                 commits.await_standby(session)
+            raise
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        appended = self._appended
+        try:
+            with savepoint_in(self._session.queue):
+                yield
+        except Exception:
+            # A commit whose answer is lost is looked for by the last record that it kept.
+            self._appended = appended
             raise
 
     def recreate(self, table: Table) -> None:

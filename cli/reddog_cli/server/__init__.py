@@ -1,0 +1,1 @@
+"""`reddog serve`: the API and the pages, over HTTP."""

@@ -1,0 +1,33 @@
+"""A refusal as an HTTP response."""
+
+from fastapi import Request, Response
+
+from reddog_ledger import BadInput, CheckFailed, LedgerError, Refused, Unusable
+from reddog_ledger.serving import report_of
+
+_OF_KIND = {BadInput: 400, Refused: 409, CheckFailed: 409, Unusable: 503}
+_OF_CODE = {
+    **dict.fromkeys(["bad_token", "staff_required", "pin_required"], 401),
+    **dict.fromkeys(["wrong_pin", "not_permitted", "wrong_terminal", "staff_disabled"], 403),
+    "request_too_large": 413,
+    "too_many_tries": 429,
+    "unexpected_fault": 500,
+}
+
+
+def status_of(error: LedgerError) -> int:
+    return _OF_CODE.get(error.code) or _OF_KIND[type(error)]
+
+
+def answer_with(error: LedgerError, status: int | None = None) -> Response:
+    status = status or status_of(error)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return Response(report_of(error).model_dump_json(), status, headers, "application/json")
+
+
+def no_such_route(_: Request, error: Exception) -> Response:
+    hint = "Check that both ends run the same version. /openapi.json lists the routes."
+    refusal = BadInput("bad_request", "The server has no such route.", hint)
+    response = answer_with(refusal, getattr(error, "status_code", 404))
+    response.headers.update(getattr(error, "headers", None) or {})
+    return response

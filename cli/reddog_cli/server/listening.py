@@ -1,0 +1,120 @@
+"""Where and how the server listens: its socket, its certificate, and its bound on connections."""
+
+import asyncio
+import socket
+import ssl
+from typing import Any, NamedTuple
+
+import uvicorn
+from anyio import to_thread
+from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from reddog_ledger import BadInput, Unusable
+from reddog_ledger.display import printable
+from reddog_ledger.serving import is_loopback
+
+MOST_CONNECTIONS = 800
+"""This leaves room for the ledger's own files under the usual limit of 1,024 descriptors."""
+IDLE_SECONDS = 30.0
+THREADS = 200
+"""A command holds a thread while it waits for its batch, so this is well above a floor's tables."""
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+    cert: str | None = None
+    key: str | None = None
+    behind_proxy: bool = False
+
+    @property
+    def loopback_only(self) -> bool:
+        return not (self.cert or self.behind_proxy)
+
+    def check(self) -> None:
+        if bool(self.cert) != bool(self.key):
+            raise BadInput("bad_usage", "--cert and --key go together.", "Give both.")
+        if self.loopback_only and not is_loopback(self.host):
+            raise BadInput(
+                "needs_certificate",
+                f"On {printable(self.host)}, plain HTTP would show tokens and PINs to the network.",
+                "Give --cert and --key or, if a proxy does the TLS, --behind-proxy.",
+            )
+        if self.cert:
+            try:
+                context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+                context.load_cert_chain(self.cert, self.key, password="")
+            except OSError as error:
+                why = "not a matching pair" if isinstance(error, ssl.SSLError) else error.strerror
+                cause = f"The certificate and its key cannot be used ({why})."
+                raise BadInput(
+                    "bad_certificate", cause, "Give two PEM files, with no password."
+                ) from None
+
+    def listen(self) -> socket.socket:
+        try:
+            family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+            return socket.create_server((self.host, self.port), family=family, backlog=1_024)
+        except (OSError, TypeError, UnicodeError) as error:
+            why = str(getattr(error, "strerror", None) or "no such host").partition(" (")[0]
+            cause = f"Nothing can listen on {printable(self.host)}, port {self.port} ({why})."
+            raise Unusable("cannot_listen", cause, "Choose another --host or --port.") from None
+
+    def url(self, listening: socket.socket) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{'https' if self.cert else 'http'}://{host}:{listening.getsockname()[1]}"
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI, address: Address) -> None:
+        config = uvicorn.Config(
+            app,
+            http=_Bounded,
+            loop="asyncio",
+            ws="none",
+            lifespan="off",
+            ssl_certfile=address.cert,
+            ssl_keyfile=address.key,
+            proxy_headers=address.behind_proxy,
+            timeout_keep_alive=int(IDLE_SECONDS),
+            timeout_graceful_shutdown=10,
+            server_header=False,
+            # A display's path is its token, so no request is logged.
+            access_log=False,
+            log_config=None,
+            log_level="error",
+        )
+        super().__init__(config)
+        self._app = app
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        to_thread.current_default_thread_limiter().total_tokens = THREADS
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # The pages that wait for the log would otherwise hold the server open.
+        await to_thread.run_sync(self._app.state.service.watch.close)
+        await super().shutdown(sockets)
+
+
+class _Bounded(H11Protocol):
+    """uvicorn alone keeps any number of connections, for as long as they dawdle over a header."""
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        # Without this, each answer's body waits 40 ms for its header to be acknowledged.
+        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._patience: asyncio.TimerHandle = self.loop.call_later(IDLE_SECONDS, self._look, None)
+        if len(self.connections) > MOST_CONNECTIONS:
+            transport.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._patience.cancel()
+        super().connection_lost(exc)
+
+    def _look(self, last_request: object) -> None:
+        if self.cycle is last_request and (self.cycle is None or self.cycle.response_complete):
+            self.transport.abort()
+        else:
+            self._patience = self.loop.call_later(IDLE_SECONDS, self._look, self.cycle)

@@ -1,0 +1,141 @@
+"""What `Ledger.open` gives for a server's URL."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from reddog_ledger.errors import LedgerError, Refused, Unusable
+from reddog_ledger.guard import guarded
+from reddog_ledger.remote import routes, wire
+from reddog_ledger.remote.connection import QUICK, SLOW, Away, Connection, Reply
+from reddog_ledger.remote.relay import Relay
+from reddog_ledger.rules import refs, requests
+from reddog_ledger.rules.terminal import unknown_token
+from reddog_ledger.sign_in import Approver, acting
+from reddog_ledger.text import free_text, to_json
+from reddog_schemas.answers.errors import ErrorAnswer
+from reddog_schemas.answers.terminals import StaffSession
+from reddog_schemas.base import Shape
+from reddog_schemas.commands import Command
+
+T = TypeVar("T")
+
+_OUTCOME_IN_DOUBT = ("server_away", "connection_lost", "unexpected_fault", "not_a_server")
+
+
+@guarded
+class RemoteLedger(Relay):
+    """It signs in at its first call, and keeps the session that it is given in place of the PIN."""
+
+    def __init__(self, url: str, token: str | None, by: str | None, pin: str | None) -> None:
+        super().__init__()
+        self._connection = Connection(url)
+        self._token = (token or os.environ.get("REDDOG_TOKEN", "")).strip()
+        self._by, self._named, self._untried_pin = acting(by), bool(by), pin
+        self._signed_in: str | None = None
+
+    @property
+    def by(self) -> str:
+        return self._by
+
+    def sign_in(self, staff: str, pin: str | None = None, *, role: str | None = None) -> None:
+        reply = self._post(routes.SIGN_IN, {"staff": staff, "pin": pin, "role": role}, QUICK)
+        signed_in = self._decoded(StaffSession.model_validate_json, reply)
+        self._by, self._named, self._signed_in = signed_in.staff, True, signed_in.session
+        self._untried_pin = None
+
+    def close(self) -> None:
+        super().close()
+        self._connection.close()
+
+    def _ask(self, read: str, arguments: dict[str, Any]) -> Any:
+        self._sign_in_as_opened()
+        wait = SLOW if routes.READS[read].slow else QUICK
+        reply = self._post(routes.read_path(read), arguments, wait)
+        answer = self._decoded(wire.answer_adapter(read).validate_json, reply)
+        return (
+            answer.model_copy(update={"ledger": self._connection.name})
+            if read == "info"
+            else answer
+        )
+
+    def _tell(self, given: Command, approver: Approver | None, ref: str) -> Shape:
+        # What cannot be understood is refused here, in the same words as with no server.
+        command, _, terms = requests.read(given, self._by)
+        refs.stamp_of(ref, terms)
+        self._sign_in_as_opened()
+        second = approver and {"id": approver.id, "pin": approver.pin}
+        body = {"command": command, "ref": ref, "approver": second}
+        wait = SLOW if command.type in routes.SLOW_COMMANDS else QUICK
+        reply = self._post(routes.command_path(command.type), body, wait, ref)
+        self._signed_in = reply.headers.get(routes.SESSION_HEADER, self._signed_in)
+        named = reply.headers.get(routes.SHAPE_HEADER)
+        shape = next((s for s in _kinds_of(command.answer) if s.__name__ == named), command.answer)
+        return self._decoded(shape.model_validate_json, reply)
+
+    def _sign_in_as_opened(self) -> None:
+        if self._named and self._signed_in is None:
+            try:
+                self.sign_in(self._by, self._untried_pin)
+            except Refused as refusal:
+                # A wrong PIN is tried once, so that it counts once.
+                if refusal.code == "wrong_pin":
+                    self._untried_pin = None
+                raise
+
+    def _post(self, path: str, body: object, wait: float, ref: str | None = None) -> Reply:
+        if not re.fullmatch("[!-~]{1,200}", self._token):
+            raise unknown_token()
+        headers = {"Authorization": f"Bearer {self._token}"}
+        headers |= {routes.SESSION_HEADER: self._signed_in} if self._signed_in else {}
+        try:
+            reply = self._connection.post(path, _encoded(body), headers, wait)
+        except Away as away:
+            raise self._away(away.why, ref if away.was_sent else None) from None
+        if reply.status != 200:
+            try:
+                error = wire.error_in(self._decoded(ErrorAnswer.model_validate_json, reply))
+            except Unusable as not_ours:
+                error = not_ours
+            raise _naming_the_ref(error, ref)
+        return reply
+
+    def _decoded(self, validate: Callable[..., T], reply: Reply) -> T:
+        try:
+            # A later version of the server may add fields.
+            return validate(reply.body, extra="ignore")
+        except ValidationError:
+            cause = f"{self._connection.name} did not answer as reddog does (HTTP {reply.status})."
+            hint = "Check the address, and that both ends run the same version."
+            raise Unusable("not_a_server", cause, hint) from None
+
+    def _away(self, why: str, ref: str | None) -> LedgerError:
+        cause = f"The server at {self._connection.name} does not answer ({why})."
+        if ref is None:
+            return Unusable("server_away", cause, "Nothing was written. Try again when it is back.")
+        return _naming_the_ref(Unusable("server_away", cause, "It may have been written."), ref)
+
+
+def _encoded(body: object) -> bytes:
+    try:
+        return to_json(body).encode()
+    except UnicodeEncodeError as error:
+        free_text(error.object[error.start], "text")
+        raise
+
+
+def _naming_the_ref(error: LedgerError, ref: str | None) -> LedgerError:
+    """The caller may not know the ref, and needs it when a command's outcome is in doubt."""
+    if ref is None or error.code not in _OUTCOME_IN_DOUBT:
+        return error
+    hint = f"{error.hint} Repeat it with --ref {ref}, and it posts once."
+    return Unusable(error.code, error.cause, hint, figures={"ref": ref})
+
+
+def _kinds_of(shape: type[Shape]) -> Iterator[type[Shape]]:
+    yield shape
+    for fuller in shape.__subclasses__():
+        yield from _kinds_of(fuller)

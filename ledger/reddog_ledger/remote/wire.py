@@ -1,0 +1,63 @@
+"""Arguments, answers and errors as JSON."""
+
+import inspect
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
+from reddog_ledger.ledger import Ledger
+from reddog_schemas import answers
+from reddog_schemas.answers.errors import ErrorAnswer, ErrorReport, Next
+
+_KINDS = {kind.exit_status: kind for kind in (CheckFailed, BadInput, Refused, Unusable)}
+
+
+@cache
+def signature_of(read: str) -> inspect.Signature:
+    """Without `self`."""
+    whole = inspect.signature(getattr(Ledger, read))
+    return whole.replace(parameters=list(whole.parameters.values())[1:])
+
+
+def answer_type(read: str) -> Any:
+    """`Ledger` names a report's shape in quotes, so as not to import it at start-up."""
+    named = signature_of(read).return_annotation
+    if not isinstance(named, str):
+        return named
+    modules = (
+        import_module(f"{answers.__name__}.{m.name}") for m in iter_modules(answers.__path__)
+    )
+    return next(getattr(module, named) for module in modules if hasattr(module, named))
+
+
+@cache
+def answer_adapter(read: str) -> TypeAdapter[Any]:
+    from reddog_schemas.commands.dispute import Moment
+
+    declared = answer_type(read)
+    return TypeAdapter(Moment if getattr(declared, "__name__", "") == "datetime" else declared)
+
+
+def report_of(error: LedgerError) -> ErrorAnswer:
+    report = ErrorReport(
+        code=error.code,
+        exit_status=error.exit_status,
+        message=str(error),
+        cause=error.cause,
+        hint=error.hint,
+        details=error.details,
+        next=tuple(Next(**step._asdict()) for step in error.steps),
+        figures=error.figures,
+    )
+    return ErrorAnswer(error=report)
+
+
+def error_in(answer: ErrorAnswer) -> LedgerError:
+    said = answer.error
+    steps = [NextStep(each.command, each.operands, each.purpose) for each in said.next]
+    kind = _KINDS.get(said.exit_status, Unusable)
+    return kind(said.code, said.cause, said.hint, said.details, steps=steps, figures=said.figures)

@@ -1,0 +1,84 @@
+"""One ledger, open for a server: its writer, its readers, and who may come in."""
+
+import os
+from contextlib import ExitStack
+from typing import Self
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.errors import Refused, step
+from reddog_ledger.projections.opening import open_current
+from reddog_ledger.rules.terminal import Terminal, hash_token, unknown_token
+from reddog_ledger.serving.readers import Readers, SlowQueue
+from reddog_ledger.serving.redaction import Redaction
+from reddog_ledger.serving.sessions import FailedSignIns, Sessions
+from reddog_ledger.serving.visit import Visit
+from reddog_ledger.serving.watch import LogWatch
+from reddog_ledger.serving.writer import Writer
+from reddog_ledger.store import keys
+from reddog_ledger.store.engines import Location
+
+
+class Service:
+    """Any thread may call it. Each way in gives a `Visit`, which is a `Ledger` for one request."""
+
+    def __init__(self, location: Location) -> None:
+        # A file is named in full, so that its name can be told from other words and left out.
+        location = os.path.realpath(location) if os.path.lexists(location) else location
+        with ExitStack() as undo:
+            books = Books(open_current(location))
+            undo.callback(books.db.close)
+            with books.reading():
+                self._check_controls(books)
+            self.sessions = Sessions(keys.ensure_key(keys.key_path(books.db, "dealing")))
+            self.redaction = Redaction(books.db)
+            self.watch = LogWatch(open_current(location))
+            undo.pop_all()
+        self.writer, self.readers = Writer(books, self.watch.nudge), Readers(location)
+        self.pin_checks = SlowQueue("PINs", at_once=2, waiting=62)
+        self.reports = SlowQueue("reports and audits", at_once=2, waiting=14)
+        self.failed_sign_ins = FailedSignIns()
+        self._names: dict[str, str] = {}
+
+    def at_terminal(self, token: str, session: str | None = None) -> Visit:
+        """For the API. With no session, all that the terminal can do is sign someone in."""
+        terminal = self._terminal(token, display=False)
+        return Visit(self, terminal, session, source=terminal.id)
+
+    def in_browser(self, address: str, session: str | None = None) -> Visit:
+        """For a staff page. Failed sign-ins are counted by `address`."""
+        return Visit(self, None, session, source=f"address {address}")
+
+    def at_display(self, token: str) -> Visit:
+        """For a display's page, which reads `visit.own_table` and must leave the players out."""
+        terminal = self._terminal(token, display=True)
+        return Visit(self, terminal, None, source=terminal.id)
+
+    def close(self) -> None:
+        self.writer.close()
+        self.watch.close()
+        self.readers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _check_controls(self, books: Books) -> None:
+        if not books.house.controls:
+            raise Refused(
+                "controls_off",
+                "This ledger has no staff, so any terminal could write as anyone.",
+                steps=[step("staff add", "ID", "--role", "manager", purpose="First")],
+            )
+
+    def _terminal(self, token: str, *, display: bool) -> Terminal:
+        hashed = hash_token(token)
+        with self.redaction.of_errors(), self.readers.borrowed() as it, it._reading() as books:
+            if (name := self._names.get(hashed)) is None:
+                self._names |= {each.token_hash: each.id for each in books.terminals()}
+                name = self._names.get(hashed)
+            found = books.terminal(name) if name else None
+        if not (found and found.active and (found.token_hash, found.display) == (hashed, display)):
+            raise unknown_token()
+        return found

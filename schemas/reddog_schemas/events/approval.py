@@ -1,0 +1,51 @@
+"""Asking a supervisor at another screen to approve one command, and their answer."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reddog_schemas.base import Hex32, Id, Net, Number, Shape
+
+MAX_COMMAND = 10_000
+
+
+class Gain(Shape):
+    """What one account gains or, below zero, loses."""
+
+    book: Id
+    holder: Id
+    amount: Net
+
+
+class Effect(Shape):
+    """What a command writes."""
+
+    summaries: tuple[str, ...]
+    gains: tuple[Gain, ...]
+    digest: Hex32
+
+
+class ApprovalAsked(Shape):
+    type: Literal["ApprovalAsked"] = "ApprovalAsked"
+    command: Annotated[str, Field(max_length=MAX_COMMAND)]
+    """As JSON."""
+    effect: Effect
+
+
+class ApprovalGranted(Shape):
+    """It follows the command's own records, which begin at the position `first`."""
+
+    type: Literal["ApprovalGranted"] = "ApprovalGranted"
+    approval: Number
+    """The position of the request."""
+    first: Number
+
+
+class ApprovalDeclined(Shape):
+    """By a supervisor or a manager, or else taken back by whoever asked."""
+
+    type: Literal["ApprovalDeclined"] = "ApprovalDeclined"
+    approval: Number
+
+
+ApprovalEvent = ApprovalAsked | ApprovalGranted | ApprovalDeclined

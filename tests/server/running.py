@@ -1,0 +1,70 @@
+"""A server on a free port of this machine, in a thread or in a process of its own."""
+
+import asyncio
+import json
+import os
+import subprocess
+import threading
+import time
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+from reddog_cli.server.app import create_app
+from reddog_cli.server.listening import Address, Server
+from tests.support import PROGRAM
+
+
+class _NeverFrozen(asyncio.SelectorEventLoop):
+    """freezegun stops the clock that a loop's timers usually go by."""
+
+    def time(self):
+        return time.clock_gettime(time.CLOCK_MONOTONIC)
+
+
+class InAThread:
+    """One listener for many tests, each of which gives it a `Service` of its own."""
+
+    def __init__(self, address=None):
+        address = address or Address("127.0.0.1", 0)
+        self.app = create_app(None, loopback_only=address.loopback_only)
+        self._server, listening = Server(self.app, address), address.listen()
+        self.url = address.url(listening)
+        self._thread = threading.Thread(target=self._run, args=(listening,), daemon=True)
+        self._thread.start()
+
+    def _run(self, listening):
+        with asyncio.Runner(loop_factory=_NeverFrozen) as runner:
+            runner.run(self._server.serve([listening]))
+
+    def serve(self, service):
+        self.app.state.service = service
+        return service
+
+    def close(self):
+        self._server.should_exit = True
+        self._thread.join(20)
+
+
+@contextmanager
+def in_a_process(*arguments, env=None):
+    """Gives the process, with the address that it printed as `url`."""
+    command = [*PROGRAM, "serve", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=os.environ | (env or {}), **pipes) as process:
+        try:
+            first = process.stdout.readline()
+            assert first.startswith("Serving at "), process.stderr.read()
+            process.url = first.split()[2].rstrip(".")
+            yield process
+        finally:
+            process.kill()
+
+
+def http(url, path, body=None, headers=None, method=None):
+    """The status, and the answer as JSON."""
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body)
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=20)) as connection:
+        connection.request(method or ("GET" if body is None else "POST"), path, data, headers or {})
+        response = connection.getresponse()
+        return response.status, json.loads(response.read())
