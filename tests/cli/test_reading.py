@@ -65,8 +65,9 @@ def test_a_mend_says_which_chips_to_move(ledger, reddog):
     assert "take from ann 200.00." in reddog("void T1-1 --reason Misdeal")
 
 
-def test_the_console_warns_when_a_buy_in_makes_a_day_reportable(ledger, reddog):
-    assert "Reportable: ann" in in_a_process("console T1", input="b ann 9001\n").out
+def test_the_shell_warns_of_a_reportable_buy_in_and_the_console_does_not(ledger, reddog):
+    assert "Reportable: bo" in reddog("buy-in bo 9001 --table T1")
+    assert in_a_process("console T1", input="b ann 9001\n").out.endswith("Bankroll 10,001.\n")
 
 
 def test_a_hand_from_paper_tells_its_own_number_and_when_it_was_typed_up(clock, ledger, reddog):

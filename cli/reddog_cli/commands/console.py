@@ -3,6 +3,9 @@
 import os
 import sys
 import traceback
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +13,9 @@ import typer
 
 from reddog_cli import terminal
 from reddog_cli.command import DEFAULT_DB, By, Db, open_ledger
-from reddog_cli.options import Table
+from reddog_cli.options import Table, option
 from reddog_ledger import LedgerError, Unusable
+from reddog_ledger.parsing import parse_number
 
 app = typer.Typer()
 
@@ -22,21 +26,34 @@ def console(
     plain: Annotated[
         bool, typer.Option("--plain", help="Plain lines, as from a pipe: for screen readers.")
     ] = False,
+    stop_on_refusal: Annotated[
+        bool, typer.Option("--stop-on-refusal", help="End a pipe at its first refusal.")
+    ] = False,
+    lock_after: Annotated[
+        str, option("--lock-after", "MINUTES", "Lock when idle for this long; 0 is never.")
+    ] = "5",
     db: Db = DEFAULT_DB,
     by: By = None,
 ) -> int:
     """Deal a whole shift from one screen, or from lines piped in. Type ? there for its commands."""
     from reddog_cli.console.shift import Shift
 
+    idle = 0 if lock_after.strip() == "0" else parse_number(lock_after, "number of minutes", 1_440)
+    run: Callable[[Shift], int]
     if plain or not _has_a_screen():
-        from reddog_cli.console.plain import run
+        from reddog_cli.console import plain as lines
+
+        run = partial(lines.run, stop_on_refusal=stop_on_refusal)
     else:
         _set_up_textual()
-        from reddog_cli.console.screen import run
+        from reddog_cli.console import screen
+
+        run = screen.run
 
     with open_ledger(db, by) as ledger:
         try:
-            return run(Shift(ledger, table))
+            with closing(Shift(ledger, table, idle_seconds=idle * 60)) as shift:
+                return run(shift)
         except LedgerError:
             raise
         except Exception as error:

@@ -1,112 +1,77 @@
-"""Voids, corrections and reversals: each asks for its reason and, if need be, a supervisor."""
-
-from collections.abc import Callable, Generator
-from textwrap import wrap
-from typing import Any, TypeVar
+"""Voids, corrections, retyped cards and reversals. Each has a reason."""
 
 from reddog_cli.console import orders
-from reddog_cli.console.refs import Refs
-from reddog_cli.console.replies import Dialogue, Question, Reply
-from reddog_cli.console.table_view import TableView
-from reddog_cli.console.words import bets_in_words
-from reddog_ledger import Approver, Ledger, Refused
+from reddog_cli.console.approval import justified
+from reddog_cli.console.context import Context
+from reddog_cli.console.lookups import find_hand
+from reddog_cli.console.replies import Dialogue, Reply, receipt
+from reddog_cli.console.table_view import key_of
+from reddog_cli.console.words import amount, bets_in_words, hand_state, tipped
+from reddog_ledger import Refused
 from reddog_ledger.display import format_cards
-from reddog_ledger.parsing import free_text, id_key
+from reddog_ledger.parsing import id_key
 from reddog_schemas.answers.hands import HandView
-
-T = TypeVar("T")
-
-_WIDTH = 76
+from reddog_schemas.commands.cage import Reverse
+from reddog_schemas.commands.hand import CorrectHand, RetypeCards, TruePlay, VoidHand
 
 
-def void(ledger: Ledger, refs: Refs, view: TableView, order: orders.Void) -> Dialogue:
-    hand = _find(ledger, view, order.hand, view.table.hand)
+def void(context: Context, order: orders.Void) -> Dialogue:
+    hand = find_hand(context, order.hand, context.view.table.hand)
     about = f"Void {hand.hand} ({format_cards(hand.cards) or 'not dealt'})"
-    voided = yield from _approved(about, order.justification, refs, ledger.void, hand.hand)
-    return _uncut_reply(f"{hand.hand} is void. {_chips_to_move(hand, voided)}", voided)
+    command = VoidHand.model_construct(hand=hand.hand)
+    voided = yield from justified(context, command, about, order.justification)
+    text = f"{hand.hand} is void. {_chips_to_move(hand, voided)}"
+    return Reply(text, voided, warnings=voided.warnings)
 
 
-def correct(ledger: Ledger, refs: Refs, view: TableView, order: orders.Correct) -> Dialogue:
+def correct(context: Context, order: orders.Correct) -> Dialogue:
+    view = context.view
     # The next antes are often down by the time that a mistake is seen.
     showing = view.table.hand
     if view.live and view.live.status == "betting" and view.last_hands:
         showing = view.last_hands[0].hand
-    hand = _find(ledger, view, order.hand, showing)
-    antes = view.by_player(order.antes)
-    true_antes = {id_key(bet.player): bet.ante for bet in hand.seats}
-    true_antes |= {id_key(player): ante for player, ante in antes.items()}
+    hand = find_hand(context, order.hand, showing)
+    antes = view.by_key(order.antes)
+    true_antes = {id_key(key_of(bet)): bet.ante for bet in hand.seats}
+    true_antes |= {id_key(key): ante for key, ante in antes.items()}
     raises = {}
-    for player, raised in view.by_player(order.raises).items():
-        if id_key(player) not in true_antes:
-            raise Refused("not_in_hand", f"{player} has no ante in {hand.hand}.", "Give that too.")
-        raises[player] = true_antes[id_key(player)] if raised is None else raised
+    for key, raised in view.by_key(order.raises).items():
+        if id_key(key) not in true_antes:
+            raise Refused("not_in_hand", f"{key} has no ante in {hand.hand}.", "Give that too.")
+        raises[key] = true_antes[id_key(key)] if raised is None else raised
     changes = [
         format_cards(order.cards),
         f"ante {bets_in_words(antes)}" * bool(antes),
         f"raise {bets_in_words(raises)}" * bool(raises),
     ]
     about = f"Correct {hand.hand} to {'; '.join(filter(None, changes))}"
-    corrected = yield from _approved(
-        about,
-        order.justification,
-        refs,
-        ledger.correct,
-        hand.hand,
-        order.cards,
-        antes=antes,
-        raises=raises,
-    )
-    return _uncut_reply(f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}", corrected)
+    true = TruePlay.model_construct(cards=order.cards, antes=antes, raises=raises)
+    command = CorrectHand.model_construct(hand=hand.hand, correction=true)
+    corrected = yield from justified(context, command, about, order.justification)
+    text = f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}"
+    return Reply(text, corrected, warnings=corrected.warnings)
 
 
-def reverse(ledger: Ledger, refs: Refs, order: orders.Reverse) -> Dialogue:
-    about = f"Reverse #{order.position}"
-    done = yield from _approved(about, order.justification, refs, ledger.reverse, order.position)
-    return Reply(f"{done.summary}.")
+def retype(context: Context, order: orders.Retype) -> Dialogue:
+    about = f"Retype the cards as {format_cards(order.cards)}"
+    command = RetypeCards.model_construct(table=context.table, cards=order.cards)
+    hand = yield from justified(context, command, about, order.justification)
+    standing = {key_of(bet): bet.raised for bet in hand.seats}
+    before = context.view.live.seats if context.view.live else ()
+    returned = {key_of(b): b.raised for b in before if b.raised and not standing.get(key_of(b))}
+    parts = [
+        f"The cards are now {format_cards(hand.cards)}.",
+        f"Give back the raises: {bets_in_words(returned)}." * bool(returned),
+        hand_state(hand),
+    ]
+    return Reply(" ".join(filter(None, parts)), hand, warnings=hand.warnings)
 
 
-def _approved(
-    about: str,
-    justification: orders.Justification,
-    refs: Refs,
-    method: Callable[..., T],
-    *args: Any,
-    **kwargs: Any,
-) -> Generator[Question, str, T]:
-    """Make a correction, asking for a reason and for any approval that the ledger demands."""
-    typed = justification.reason or (yield Question("Reason", about)).strip()
-    reason = free_text(typed, "reason", required=True)
-    about = f"{about}: {reason}"
-    approver = Approver(justification.approver) if justification.approver else None
-    while True:
-        try:
-            return refs.write(method, *args, **kwargs, reason=reason, approver=approver)
-        except Refused as refusal:
-            if refusal.code == "approval_required":
-                approver = Approver((yield Question("Supervisor's id", about)).strip())
-            elif refusal.code == "approver_pin_required" and approver:
-                asked = Question(f"PIN of {approver.id}", about, True, "REDDOG_APPROVER_PIN")
-                approver = Approver(approver.id, (yield asked))
-            elif refusal.code == "wrong_pin" and approver:
-                asked = Question(f"PIN of {approver.id}", about, True, after=refusal)
-                approver = Approver(approver.id, (yield asked))
-            else:
-                raise
-
-
-def _find(
-    ledger: Ledger, view: TableView, which: orders.WhichHand, showing: str | None
-) -> HandView:
-    id = f"{view.table.table}-{which}" if isinstance(which, int) else which or showing
-    if id is None:
-        raise Refused("unknown_hand", f"No hand has been dealt at {view.table.table}.")
-    return ledger.hand(id)
-
-
-def _uncut_reply(text: str, hand: HandView) -> Reply:
-    """Put a long reply on its own page, because a list of chips to move must never be cut short."""
-    lines = wrap(text, _WIDTH)
-    return Reply(text, hand) if len(lines) <= 2 else Reply(hand=hand, page=tuple(lines))
+def reverse(context: Context, order: orders.Reverse) -> Dialogue:
+    entry = next((each for each in context.view.entries if each.position == order.position), None)
+    about = f"Reverse #{order.position}" + (f" ({entry.summary})" if entry else "")
+    command = Reverse.model_construct(position=order.position)
+    return receipt((yield from justified(context, command, about, order.justification)))
 
 
 def _chips_to_move(before: HandView, after: HandView) -> str:
@@ -118,4 +83,7 @@ def _chips_to_move(before: HandView, after: HandView) -> str:
         "Take from": {player: -more for player, more in owed.items() if more < 0},
     }
     sentences = [f"{verb} {bets_in_words(bets)}." for verb, bets in moves.items() if bets]
+    if tips := sum(map(tipped, after.seats)) - sum(map(tipped, before.seats)):
+        way = "Put {} in" if tips > 0 else "Take {} out of"
+        sentences.append(f"{way.format(amount(abs(tips)))} the tip box.")
     return " ".join(sentences) or "No chips move."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from reddog_cli.console import orders
 from reddog_cli.console.orders import Order, Who
@@ -12,6 +13,7 @@ from reddog_ledger.parsing import (
     free_text,
     parse_amount,
     parse_card,
+    parse_count,
     parse_hand_id,
     parse_id,
     parse_number,
@@ -24,6 +26,7 @@ AGAIN = " "
 _FLAG = re.compile(r"(?:^|\s)--([a-z]+)(?:=|\s+|$)")
 _AFTER_A_SUIT = re.compile("(?<=[cdhs♣♦♥♠])(?=[0-9tjqka])", re.IGNORECASE)
 _BET_FLAGS = ("ante", "raise")
+_SPOTS = {"2": "2", "d": "dealer", "dealer": "dealer"}
 
 
 def parse(line: str, currency: str = "USD") -> Order | None:
@@ -38,7 +41,8 @@ def parse(line: str, currency: str = "USD") -> Order | None:
         raise BadInput("unknown_command", "That is not a command.", "Type ? for the list.")
     rest = line if line[0] in SEAT_KEYS else "".join(line.split(maxsplit=1)[1:])
     if verb.name == "cut" and rest:
-        return orders.Deal(cut=_unquoted(rest))
+        in_full = line.lower().startswith("cut")
+        return orders.Deal(cut=_unquoted(rest)) if in_full else orders.Cut(_unquoted(rest))
     operands, flags = _split_flags(verb, rest)
     return _order(verb, re.sub(r"\s*=\s*", "=", operands).split(), flags, currency)
 
@@ -49,7 +53,11 @@ def card_words(words: Sequence[str]) -> list[str]:
 
 
 def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -> Order:
-    justification = orders.Justification(flags.get("reason", ""), flags.get("approver", ""))
+    approver = flags.get("approver", "")
+    justification = orders.Justification(flags.get("reason", ""), approver)
+    cents = partial(parse_amount, currency=currency)
+    if "tender" in flags:
+        words = [*words, flags["tender"]]
     match verb.name, words:
         case "ante", [_, *_]:
             return orders.Antes(_antes(verb, words, currency))
@@ -70,19 +78,40 @@ def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -
         case "add", [player, *name]:
             named = flags.get("name", _unquoted(" ".join(name)))
             return orders.AddPlayer(parse_id(player, "player"), named)
-        case "buy-in", [who, amount, *tender] if len(tender) + len(flags) < 2:
-            return orders.BuyIn(_who(who), parse_amount(amount, currency), *tender, *flags.values())
+        case "buy-in", [who, amount, *tender] if len(tender) < 2:
+            return orders.BuyIn(_who(who), cents(amount), "".join(tender) or "cash", approver)
+        case "guest", [amount, *tender] if len(tender) < 2:
+            return orders.Guest(cents(amount), "".join(tender) or "cash", approver)
         case "tip", [who, amount]:
-            return orders.Tip(_who(who), parse_amount(amount, currency))
+            return orders.Tip(_who(who), cents(amount))
+        case "pass", [who, to, amount]:
+            return orders.Transfer(_who(who), _who(to), cents(amount))
+        case "out", [who, amount] if amount.lower() == "all":
+            return orders.Carry("out", _who(who), None)
+        case ("in" | "out") as way, [who, amount]:
+            return orders.Carry(way, _who(who), cents(amount))
+        case ("open" | "close") as action, []:
+            return orders.Tray(action, None, approver)
+        case ("open" | "close" | "count" | "fill" | "credit") as action, [_, *_]:
+            count = parse_count(" ".join(words), currency)
+            return orders.Tray(action, count, approver, flags.get("drawer", ""))
+        case "limits", [least, most]:
+            return orders.Limits(cents(least), cents(most))
+        case "hand", [] | [_]:
+            return orders.ShowHand(_hand(words[0]) if words else None)
+        case "find", [_, *_]:
+            return orders.FindPlayer(_unquoted(" ".join(words)))
         case "dealer", [] | [_]:
             return orders.ChangeDealer(*words)
         case "void", [] | [_]:
             return orders.Void(_hand(words[0]) if words else None, justification)
         case "correct", _:
             return _correction(verb, words, flags, justification, currency)
+        case "retype", _ if len(cards := _cards(words)) == 2:
+            return orders.Retype(cards, justification)
         case "reverse", [position]:
             return orders.Reverse(parse_number(position, "number of an entry"), justification)
-        case ("again" | "look" | "lock" | "help" | "quit") as word, []:
+        case ("again" | "entries" | "look" | "lock" | "help" | "quit") as word, []:
             return word
     raise _misused(verb)
 
@@ -120,14 +149,25 @@ def _antes(verb: Verb, words: list[str], currency: str) -> orders.Bets:
     if len(parts) % 2:
         raise _misused(verb)
     pairs = zip(parts[::2], parts[1::2], strict=True)
-    return tuple((_who(who), parse_amount(amount, currency)) for who, amount in pairs)
+    return tuple((_bettor(who), parse_amount(amount, currency)) for who, amount in pairs)
 
 
 def _raises(words: list[str], currency: str) -> orders.RaisedBets:
     return tuple(
-        (_who(who), parse_amount(amount, currency) if equals else None)
+        (_bettor(who), parse_amount(amount, currency) if equals else None)
         for who, equals, amount in (word.partition("=") for word in words)
     )
+
+
+def _bettor(word: str) -> Who | orders.Spot:
+    who, slash, spot = word.partition("/")
+    player = _who(who if who[:1].isalnum() or who[:1] == "@" else word)
+    if not slash:
+        return player
+    if spot.lower() not in _SPOTS:
+        hint = "Type 3/2 for seat 3's second bet, or 3/d for their bet for the dealer."
+        raise BadInput("bad_usage", f"{quoted(word)} is not a spot.", hint)
+    return orders.Spot(player, _SPOTS[spot.lower()])
 
 
 def _who(word: str) -> Who:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import select
 import sys
 from getpass import getpass
 
@@ -10,42 +11,85 @@ from reddog_cli.console import words
 from reddog_cli.console.grammar import LONGEST_LINE
 from reddog_cli.console.replies import Question, Reply
 from reddog_cli.console.shift import Shift
-from reddog_ledger import Unusable
+from reddog_ledger import BadInput, NextStep, Refused, Unusable
+
+_ACKNOWLEDGE = "Nothing deals or draws until you type ok."
 
 
-def run(shift: Shift) -> int:
-    """Play until the input ends. The status is 0 unless a piped line found the ledger unusable."""
+def run(shift: Shift, *, stop_on_refusal: bool = False) -> int:
+    """Play until the input ends, and give the exit status."""
     typing = bool(sys.stdin and sys.stdin.isatty())
     if typing:
-        shift.ask_for_sign_in()
+        shift.attend()
     else:
-        # A prompt would read the pipe's commands as PINs, and lock the dealer's id.
-        shift.ledger.require_sign_in()
+        _check_a_pipe_can_play(shift)
     if isinstance(sys.stdin, io.TextIOWrapper):
         encoding = sys.stdin.encoding if typing else "utf-8"
         sys.stdin.reconfigure(encoding=encoding, errors="surrogateescape", newline=None)
     if not shift.locked:
         _look(shift)
+    return _converse(shift) if typing else _obey_a_pipe(shift, stop_on_refusal)
+
+
+def _check_a_pipe_can_play(shift: Shift) -> None:
+    if not shift.view.table.open:
+        name = shift.view.table.table
+        raise Refused("table_closed", f"{name} is closed.", steps=[NextStep("table open", (name,))])
+    # A prompt would read the pipe's commands as PINs, and lock the dealer's id.
+    shift.ledger.require_sign_in()
+
+
+def _obey_a_pipe(shift: Shift, stop_on_refusal: bool) -> int:
     status = 0
-    while not shift.over and (line := _next_line(shift.question, typing)) is not None:
-        was_locked, was_live = shift.locked, shift.view.live
-        if shift.question and not line:
-            shift.cancel()
-            terminal.warn(["Cancelled."])
-            continue
-        reply = shift.handle_line(line)
-        _tell(shift, reply)
-        if was_locked and not shift.locked:
-            _look(shift)
-        elif reply.hand and reply.hand.status == "betting" and reply.hand.commitment:
-            is_new = not was_live or was_live.hand != reply.hand.hand
-            terminal.say([f"{reply.hand.hand} commitment {reply.hand.commitment}"] * is_new)
-        if reply.error and not typing:
+    while not shift.over and (line := _next_line(shift.question, typing=False)) is not None:
+        was_asked = shift.question is not None
+        error = _play(shift, line).error
+        if error:
             shift.cancel()  # A pipe gets no second try at a PIN: its next line is a command.
-            status = reply.error.exit_status if isinstance(reply.error, Unusable) else status
+            if stop_on_refusal:
+                return error.exit_status
+            status = error.exit_status if isinstance(error, Unusable) else status
+        elif stop_on_refusal and was_asked and not line:
+            return BadInput.exit_status
     if shift.question and not shift.locked:
         terminal.warn([f"Not done, for want of an answer. {shift.question.about}"])
+        return BadInput.exit_status if stop_on_refusal else status
     return status
+
+
+def _converse(shift: Shift) -> int:
+    typed_ahead = False
+    while not shift.over and (line := _next_line(shift.question, typing=True)) is not None:
+        if shift.lock_if_idle():
+            terminal.warn(["The console locked itself while idle. That line was not carried out."])
+        elif shift.question or line.strip().lower() != "ok":
+            _play(shift, line)
+        elif not typed_ahead:
+            shift.hold.release()
+            terminal.say([words.next_keys(shift.view)])
+        # An "ok" that is waiting before the request for it is printed has been typed ahead.
+        typed_ahead = bool(select.select([sys.stdin], [], [], 0)[0])
+        if shift.hold.refusal and not (shift.question or shift.over):
+            terminal.warn([_ACKNOWLEDGE])
+    if shift.question and not shift.locked:
+        terminal.warn([f"Not done, for want of an answer. {shift.question.about}"])
+    return 0
+
+
+def _play(shift: Shift, line: str) -> Reply:
+    was_locked, was_live = shift.locked, shift.view.live
+    if shift.question and not line:
+        reply = shift.cancel()
+        terminal.warn([reply.text])
+        return reply
+    reply = shift.handle_line(line)
+    _tell(shift, reply)
+    if was_locked and not shift.locked:
+        _look(shift)
+    elif reply.hand and reply.hand.status == "betting" and reply.hand.commitment:
+        is_new = not was_live or was_live.hand != reply.hand.hand
+        terminal.say([f"{reply.hand.hand} commitment {reply.hand.commitment}"] * is_new)
+    return reply
 
 
 def _look(shift: Shift) -> None:
@@ -57,7 +101,8 @@ def _look(shift: Shift) -> None:
 def _tell(shift: Shift, reply: Reply) -> None:
     if reply.hand:
         terminal.say(words.hand_in_words(shift.view, reply.hand))
-    (terminal.warn if reply.error else terminal.say)(filter(None, [reply.text, *reply.page]))
+    said = " ".join([reply.text, *reply.warnings]).strip()
+    (terminal.warn if reply.error else terminal.say)(filter(None, [said, *reply.page]))
 
 
 def _next_line(question: Question | None, typing: bool) -> str | None:
@@ -67,6 +112,7 @@ def _next_line(question: Question | None, typing: bool) -> str | None:
     if not typing and (answer := os.environ.get(question.variable)):
         return answer
     if typing and question.secret:
+        terminal.say([question.about] * (question.after is None))
         try:
             return getpass(f"{question.prompt}: ")
         except (EOFError, UnicodeError):

@@ -32,12 +32,14 @@ def wants_a_player(line: str) -> bool:
     if verb is None or len(words) < 2 or line.endswith(" ") or "WHO" not in verb.operands:
         return False
     if verb.name == "ante":
-        return len(words) % 2 == (words[0] in SEAT_KEYS)
+        return len(words) % 2 == (words[0][0] in SEAT_KEYS)
+    if verb.name == "pass":
+        return len(words) < 4
     return len(words) == 2 or verb.name in ("raise", "seat", "unseat")
 
 
 def known_players(view: TableView) -> set[str]:
-    return {*view.bankrolls, *(player for line in view.last_hands for player in line.players)}
+    return {*view.balances, *(player for line in view.last_hands for player in line.players)}
 
 
 def typed_cards(view: TableView, line: str) -> tuple[Card, ...]:
@@ -51,14 +53,16 @@ def typed_cards(view: TableView, line: str) -> tuple[Card, ...]:
     return tuple(cards)
 
 
-def named_players(view: TableView, line: str) -> set[str]:
-    """The players that the line names, so that the dealer can see a wrong seat before Enter."""
+def named_bets(view: TableView, line: str) -> set[str]:
+    """The players and spots that the line names, so that a wrong seat shows before Enter."""
     with suppress(LedgerError):
         match parse(line, view.house.currency):
             case orders.Antes(bets) | orders.Raises(bets):
-                return {view.player(who) for who, _ in bets}
-            case orders.BuyIn(who) | orders.Tip(who) | orders.Sit(who):
+                return {view.key(bettor) for bettor, _ in bets}
+            case orders.BuyIn(who) | orders.Tip(who) | orders.Sit(who) | orders.Carry(_, who):
                 return {view.player(who)}
+            case orders.Transfer(who, to):
+                return {view.player(who), view.player(to)}
             case orders.Leave(several):
                 return set(map(view.player, several))
     return set()

@@ -14,6 +14,14 @@ class Refs:
     def __init__(self) -> None:
         self._unconfirmed: tuple[object, str] | None = None
 
+    @property
+    def has_unconfirmed(self) -> bool:
+        return self._unconfirmed is not None
+
+    def is_unconfirmed(self, method: object, *args: object) -> bool:
+        """Whether this is the call whose outcome is unknown."""
+        return self._unconfirmed is not None and self._unconfirmed[0] == (method, args, {})
+
     def write(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a method of `Ledger` with a fresh ref, unless this repeats a call of unknown
         outcome.

@@ -3,9 +3,11 @@
 from collections.abc import Generator
 from typing import NamedTuple
 
-from reddog_cli.console.advice import advice_for
+from reddog_cli.console.advice import advice_for, cause_for
+from reddog_cli.console.words import amount
 from reddog_ledger import LedgerError
 from reddog_schemas.answers.hands import HandView
+from reddog_schemas.answers.receipts import HouseInfo, PlayerReceipt, Receipt
 
 
 class Reply(NamedTuple):
@@ -15,6 +17,7 @@ class Reply(NamedTuple):
     page: tuple[str, ...] = ()
     error: LedgerError | None = None
     """Why all or part of the order was not carried out. `text` says so."""
+    warnings: tuple[str, ...] = ()
 
 
 class Question(NamedTuple):
@@ -29,8 +32,21 @@ class Question(NamedTuple):
 
 
 Dialogue = Generator[Question, str, Reply]
-"""An order that needs answers before it is carried out."""
+"""An order that needs answers before it is carried out. Cancelling it closes the generator."""
+
+
+def staff_question(prompt: str, about: str, house: HouseInfo) -> Question:
+    """Where staff have PINs the id is hidden too, because people type the PIN first by mistake."""
+    return Question(prompt, about, secret=house.controls)
 
 
 def refusal(error: LedgerError, next_keys: str = "") -> Reply:
-    return Reply(f"{error.cause} {advice_for(error, next_keys)}".strip(), error=error)
+    return Reply(f"{cause_for(error)} {advice_for(error, next_keys)}".strip(), error=error)
+
+
+def receipt(done: Receipt) -> Reply:
+    text = f"#{done.position} {done.summary}."
+    if isinstance(done, PlayerReceipt):
+        whose = f" of {done.player}" * (done.type == "ChipsTransferred")
+        text += f" Bankroll{whose} {amount(done.balance)}."
+    return Reply(text, warnings=done.warnings)

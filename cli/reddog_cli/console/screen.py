@@ -15,18 +15,20 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from reddog_cli.console import preview
-from reddog_cli.console.drawing.layout import draw
+from reddog_cli.console.drawing.layout import draw, rest_of_page
 from reddog_cli.console.grammar import AGAIN
 from reddog_cli.console.line_editor import LineEditor
 from reddog_cli.console.replies import Reply, refusal
 from reddog_cli.console.shift import Shift
-from reddog_cli.console.verbs import verb_of
+from reddog_cli.console.verbs import verb_of, with_staff_ids_masked
 from reddog_ledger import LedgerError, Unusable
 
 POLL_SECONDS = 0.5
 """How often the ledger is checked for what other terminals have written."""
 RETRY_SECONDS = 5.0
 """How long to wait after the ledger could not be read, because each try may be slow."""
+READING_SECONDS = 0.1
+"""An Esc that comes sooner than this after a refusal was pressed before the refusal was seen."""
 
 
 class TableWidget(Widget, can_focus=True):
@@ -37,7 +39,7 @@ class TableWidget(Widget, can_focus=True):
         self._shift, self._editor, self._reply = shift, LineEditor(), Reply()
         self._lines: list[Text] = []
         self._unreadable: Reply | None = None
-        self._retry_at = 0.0
+        self._retry_at = self._refused_at = 0.0
 
     def on_mount(self) -> None:
         self.focus()
@@ -48,10 +50,13 @@ class TableWidget(Widget, can_focus=True):
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
-        if event.key.startswith("alt+"):
-            # A terminal sends Alt as Esc, so this is also how Esc and a quick next key arrive.
-            self._press("escape", None)
-        self._press(event.key, event.character if event.is_printable else None)
+        self._lock_if_idle()
+        self._shift.note_activity()
+        # A terminal sends Alt as Esc, so Alt is also how Esc and a quick next key arrive.
+        if event.key in ("escape", "ctrl+c") or event.key.startswith("alt+"):
+            self._escape(pressed_at=event.time)
+        if event.key not in ("escape", "ctrl+c"):
+            self._press(event.key, event.character if event.is_printable else None)
         self._redraw()
 
     def on_paste(self, event: events.Paste) -> None:
@@ -66,6 +71,7 @@ class TableWidget(Widget, can_focus=True):
         return Strip(line.render(console)).apply_style(console.get_style(line.style))
 
     def poll_ledger(self) -> None:
+        self._lock_if_idle()
         if time.monotonic() < self._retry_at:
             return
         before = self._shift.view, self._unreadable
@@ -78,18 +84,28 @@ class TableWidget(Widget, can_focus=True):
         if before != (self._shift.view, self._unreadable):
             self._redraw()
 
+    def _lock_if_idle(self) -> None:
+        if self._shift.lock_if_idle():
+            self._reply = Reply()
+            self._editor.set("")
+            self._redraw()
+
+    def _escape(self, pressed_at: float) -> None:
+        """Cancel the question, or else acknowledge the refusal, and clear the line."""
+        if not self._shift.question and pressed_at >= self._refused_at + READING_SECONDS:
+            self._shift.hold.release()
+        self._reply = self._shift.cancel()
+        self._editor.set("")
+
     def _press(self, key: str, character: str | None) -> None:
         editor, asked = self._editor, self._shift.question is not None
         if self._reply.page:
-            self._reply = Reply()
+            rest = rest_of_page(self._reply.page, *self.size)
+            self._reply = Reply(page=rest if character == AGAIN else ())
             if character == AGAIN:
-                return  # It was pressed to close the page, and not to bet.
+                return  # It was pressed to turn or close the page, and not to bet.
         if key in ("enter", "ctrl+j"):
             self._submit()
-        elif key in ("escape", "ctrl+c"):
-            self._shift.cancel()
-            self._reply = Reply("Cancelled." * asked)
-            editor.set("")
         elif character in (AGAIN, "?") and not (asked or editor.text):
             self._send(character)
         elif character:
@@ -107,8 +123,8 @@ class TableWidget(Widget, can_focus=True):
         self._editor.set("")
         if not line:
             return
-        # Answers are never remembered, nor is a line that may be a PIN typed too soon.
-        if is_command and verb_of(line):
+        # Answers are never remembered, nor is a line that may hold a PIN.
+        if is_command and verb_of(line) and with_staff_ids_masked(line) == line:
             self._editor.remember(line)
         self._send(line)
         if is_command and isinstance(self._reply.error, Unusable):
@@ -119,6 +135,7 @@ class TableWidget(Widget, can_focus=True):
         self._reply = self._shift.handle_line(line)
         self._unreadable, self._retry_at = None, 0.0
         if self._reply.error:
+            self._refused_at = time.monotonic()
             self.app.bell()
         if self._shift.over:
             self.app.exit()
@@ -127,10 +144,9 @@ class TableWidget(Widget, can_focus=True):
         line = self._editor.before
         ending = preview.completion(line, preview.known_players(self._shift.view))
         if not ending and preview.wants_a_player(line):
-            # The list of all players may be long, so it is read only when Tab needs it.
             try:
-                everyone = self._shift.ledger.bankrolls().bankrolls
-                ending = preview.completion(line, [each.player for each in everyone])
+                found = self._shift.ledger.players(find=line.split()[-1]).players
+                ending = preview.completion(line, [each.player for each in found])
             except LedgerError as error:
                 self._reply = refusal(error)
         self._editor.insert(ending)
@@ -188,7 +204,7 @@ class Console(App[None], inherit_bindings=False):
 
 
 def run(shift: Shift) -> int:
-    shift.ask_for_sign_in()
+    shift.attend()
     console = Console(shift)
     gc.freeze()  # A full collection would otherwise walk all of Textual during a keystroke.
     console.run(mouse=False)

@@ -1,36 +1,38 @@
 """A shift at one table: a line goes in, and a reply or a question comes out."""
 
+import time
+from collections.abc import Generator
 from contextlib import suppress
-from typing import assert_never
 
-from reddog_cli.console import corrections, orders, words
-from reddog_cli.console.dealing import Dealing
+from reddog_cli.console import dispatch, orders, pit, words
+from reddog_cli.console.advice import warnings_for
+from reddog_cli.console.context import Context
 from reddog_cli.console.grammar import parse
+from reddog_cli.console.hold import Hold
 from reddog_cli.console.refs import Refs
-from reddog_cli.console.replies import Dialogue, Question, Reply, refusal
+from reddog_cli.console.replies import Dialogue, Question, Reply, refusal, staff_question
 from reddog_cli.console.table_view import read_table
-from reddog_cli.console.verbs import help_page
-from reddog_ledger import Ledger, LedgerError, NextStep, Refused
+from reddog_ledger import Ledger, LedgerError, Refused
+from reddog_schemas.base import Role
 
 
 class Shift:
-    def __init__(self, ledger: Ledger, table: str) -> None:
+    def __init__(self, ledger: Ledger, table: str, idle_seconds: float = 0) -> None:
         self.ledger, self._refs = ledger, Refs()
         self.view = read_table(ledger, table)
         self.question: Question | None = None
         """While a question is open, the next line is its answer."""
-        self.locked = False
-        self.over = False
+        self.hold = Hold()
+        self.attended = self.locked = self.over = False
+        self._order: orders.Order | None = None
         self._dialogue: Dialogue | None = None
-        if not self.view.table.open:
-            name = self.view.table.table
-            reopen = NextStep("table open", (name,))
-            raise Refused("table_closed", f"{name} is closed.", steps=[reopen])
+        self._idle_seconds, self._last_active = idle_seconds, time.monotonic()
 
-    def ask_for_sign_in(self) -> None:
-        """Lock the console, if staff controls are on and nobody has given a PIN."""
+    def attend(self) -> None:
+        """Note that a person is typing, and lock the console until someone who may deal is in."""
+        self.attended = True
         try:
-            self.ledger.require_sign_in()
+            self.ledger.require_role("dealer")
         except Refused as refused:
             if refused.code not in ("staff_required", "pin_required"):
                 raise
@@ -39,93 +41,114 @@ class Shift:
     def refresh(self) -> None:
         self.view = read_table(self.ledger, self.view.table.table, self.view)
 
+    def note_activity(self) -> None:
+        self._last_active = time.monotonic()
+
+    def lock_if_idle(self) -> bool:
+        """Lock the console if it has been left. Without PINs, a lock would keep nobody out."""
+        is_idle = 0 < self._idle_seconds <= time.monotonic() - self._last_active
+        if self.locked or not (is_idle and self.attended and self.view.house.controls):
+            return False
+        self.cancel()
+        self._lock(self.ledger.by)
+        return True
+
     def handle_line(self, line: str) -> Reply:
         """Carry out a command, or take the answer to the question. A refusal is a reply too."""
+        was_locked = self.locked
         try:
             reply = self._answer(line) if self.question else self._command(line)
         except LedgerError as error:
             self.cancel()
             reply = refusal(error, words.next_keys(self.view))
+        if reply.error and self.attended and not (was_locked or self.question):
+            self.hold.begin(reply, self._order)
         # A failure to refresh must not hide the reply to an order that was already written.
         with suppress(LedgerError):
             self.refresh()
-        return reply
+        self.note_activity()
+        return reply._replace(warnings=warnings_for(reply.warnings))
 
-    def cancel(self) -> None:
+    def cancel(self) -> Reply:
         """Drop the open question and the order that asked it. A locked console stays locked."""
+        dialogue, reply = self._dialogue, Reply("Cancelled." * bool(self.question))
         self.question = self._dialogue = None
+        try:
+            if dialogue:
+                dialogue.close()
+        except LedgerError as error:
+            reply = refusal(error)
         if self.locked:
             self._lock()
+        return reply
+
+    def close(self) -> None:
+        """End the open question, so that an entry abandoned by leaving is logged like any other."""
+        if self._dialogue:
+            self._dialogue.close()
 
     def _command(self, line: str) -> Reply:
-        order = parse(line, self.view.house.currency)
+        self._order = None
+        self._order = order = parse(line, self.view.house.currency)
         if order is None:
             return Reply()
+        if not self.hold.admit(order):
+            raise Refused("refusal_unread", "That line was not carried out, after a refusal.")
         if order not in ("help", "quit", "lock"):
             self.refresh()
         outcome = self._carry_out(order)
         return outcome if isinstance(outcome, Reply) else self._begin(outcome)
 
     def _carry_out(self, order: orders.Order) -> Reply | Dialogue:
-        dealing = Dealing(self.ledger, self._refs, self.view)
+        context = Context(self.ledger, self._refs, self.view, self.attended)
         match order:
-            case orders.Antes():
-                return dealing.antes(order)
-            case "again":
-                return dealing.again()
-            case orders.Deal():
-                return dealing.deal(order)
-            case orders.Raises():
-                return dealing.raises(order)
-            case orders.Draw():
-                return dealing.draw(order)
-            case orders.Sit():
-                return dealing.sit(order)
-            case orders.Leave():
-                return dealing.leave(order)
-            case orders.AddPlayer():
-                return dealing.add_player(order)
-            case orders.BuyIn():
-                return dealing.buy_in(order)
-            case orders.Tip():
-                return dealing.tip(order)
-            case orders.Void():
-                return corrections.void(self.ledger, self._refs, self.view, order)
-            case orders.Correct():
-                return corrections.correct(self.ledger, self._refs, self.view, order)
-            case orders.Reverse():
-                return corrections.reverse(self.ledger, self._refs, order)
             case orders.ChangeDealer():
-                return self._sign_in(order.staff)
+                return self._take_over(order.staff)
+            case orders.Limits():
+                return self._change_limits(context, order)
             case "lock":
                 return self._lock()
-            case "look":
-                return Reply(page=tuple(words.table_in_words(self.view, self.ledger.by)))
-            case "help":
-                return Reply(page=tuple(help_page()))
             case "quit":
                 self.over = True
                 return Reply()
-        assert_never(order)
+        return dispatch.carry_out(context, order)
 
     def _lock(self, staff: str = "") -> Reply:
         self.locked = True
-        return self._begin(self._sign_in(staff))
+        return self._begin(self._take_over(staff))
 
-    def _sign_in(self, staff: str) -> Dialogue:
-        about, pin = "Sign in to deal.", None
-        staff = staff or (yield Question("Your staff id", about)).strip()
+    def _take_over(self, staff: str, about: str = "Sign in to deal.") -> Dialogue:
+        yield from self._sign_in(staff, "dealer", "Your staff id", about)
+        self.locked = False
+        return Reply(f"{self.ledger.by} is signed in.")
+
+    def _change_limits(self, context: Context, order: orders.Limits) -> Dialogue:
+        """Limits are a supervisor's own act, so one signs in for it, and the dealer after them."""
+        try:
+            return pit.change_limits(context, order)
+        except Refused as refused:
+            if refused.code != "not_permitted" or not self.attended:
+                raise
+        dealer, about = self.ledger.by, pit.proposed_limits(context, order)
+        yield from self._sign_in("", "supervisor", "Supervisor's id", about)
+        self.locked = True
+        done = pit.change_limits(context, order)
+        yield from self._take_over(dealer, f"{done.text} Sign in to deal on.")
+        return done
+
+    def _sign_in(
+        self, staff: str, role: Role, prompt: str, about: str
+    ) -> Generator[Question, str, None]:
+        staff = staff or (yield staff_question(prompt, about, self.view.house)).strip()
+        pin = None
         while True:
             try:
-                self.ledger.sign_in(staff, pin)
+                return self.ledger.sign_in(staff, pin, role=role)
             except Refused as refused:
                 if refused.code not in ("pin_required", "wrong_pin"):
                     raise
                 wrong = refused if pin else None
                 pin = yield Question(f"PIN of {staff}", about, secret=True, after=wrong)
-            else:
-                self.locked = False
-                return Reply(f"{self.ledger.by} is signed in.")
 
     def _begin(self, dialogue: Dialogue) -> Reply:
         self._dialogue = dialogue

@@ -3,16 +3,20 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from reddog_cli.console.orders import Who
+from reddog_cli.console.orders import Spot, Who
 from reddog_ledger import BadInput, Ledger, Refused
+from reddog_ledger.display import bet_key
 from reddog_ledger.parsing import id_key
 from reddog_schemas.answers.hands import HandLine, HandView, Seat
-from reddog_schemas.answers.receipts import Bankroll, HouseInfo, TableRow
+from reddog_schemas.answers.receipts import Entry, HouseInfo, TableRow
+from reddog_schemas.settings import Rules
 
 T = TypeVar("T")
 
 Seating = tuple[str | None, ...]
 LAST_HANDS = 5
+LAST_ENTRIES = 4
+FOR_THE_DEALER = "dealer"
 
 
 class TableView(NamedTuple):
@@ -22,9 +26,11 @@ class TableView(NamedTuple):
     """The hand in play, or else the last one."""
     seating: Seating
     """The recorded seats, plus a seat for anyone whose ante came from another terminal."""
-    bankrolls: dict[str, Bankroll]
+    balances: dict[str, int]
     last_hands: tuple[HandLine, ...]
     """The hands that have ended, the latest first."""
+    entries: tuple[Entry, ...]
+    """The last buy-ins, tips, slips and the like, the latest first."""
 
     @property
     def live(self) -> HandView | None:
@@ -36,12 +42,18 @@ class TableView(NamedTuple):
             return ()
         return self.hand.next if self.hand else ("ante",)
 
-    def bet_of(self, player: str) -> Seat | None:
-        bets = self.hand.seats if self.hand else ()
-        return next((bet for bet in bets if bet.player == player), None)
+    @property
+    def rules(self) -> Rules:
+        """The rules in force. New limits wait for the hand in play to end."""
+        return self.live.rules if self.live and self.live.seats else self.table.rules
+
+    def bets_of(self, player: str) -> list[Seat]:
+        """The first bet comes first, and a bet for the dealer last."""
+        bets = (bet for bet in self.hand.seats if bet.player == player) if self.hand else ()
+        return sorted(bets, key=lambda bet: bet.spot or "")
 
     def has_stake(self, player: str) -> bool:
-        return bool(self.live and self.bet_of(player))
+        return bool(self.live and self.bets_of(player))
 
     def seat_of(self, player: str) -> int | None:
         keys = [seated and id_key(seated) for seated in self.seating]
@@ -55,16 +67,32 @@ class TableView(NamedTuple):
         if player := self.seating[seat - 1]:
             return player
         if not self.table.open:
-            raise Refused("table_closed", f"{self.table.table} is closed.", "Ask the pit.")
+            raise Refused(
+                "table_closed", f"{self.table.table} is closed.", "To open it: open COUNT"
+            )
         raise Refused("empty_seat", f"Seat {seat} is empty.", f"To fill it: s PLAYER {seat}")
 
-    def by_player(self, bets: Iterable[tuple[Who, T]]) -> dict[str, T]:
+    def key(self, bettor: Who | Spot) -> str:
+        """A bet's key in the ledger: `ann`, `ann/2` or `ann/dealer`."""
+        if isinstance(bettor, Spot):
+            return bet_key(self.player(bettor.who), bettor.spot)
+        return self.player(bettor)
+
+    def by_key(self, bets: Iterable[tuple[Who | Spot, T]]) -> dict[str, T]:
         named: dict[str, T] = {}
-        for who, amount in bets:
-            if (player := self.player(who)) in named:
-                raise BadInput("bad_bets", f"{player} is named twice.", "Name each player once.")
-            named[player] = amount
+        for bettor, amount in bets:
+            if (key := self.key(bettor)) in named:
+                raise BadInput("bad_bets", f"{key} is named twice.", "Name each bet once.")
+            named[key] = amount
         return named
+
+
+def key_of(bet: Seat) -> str:
+    return bet_key(bet.player, bet.spot)
+
+
+def player_of(key: str) -> str:
+    return key.partition("/")[0]
 
 
 def read_table(ledger: Ledger, table: str, before: TableView | None = None) -> TableView:
@@ -78,10 +106,11 @@ def read_table(ledger: Ledger, table: str, before: TableView | None = None) -> T
     seating = with_seats_for(row.seats, [bet.player for bet in live.seats] if live else [])
     seated = list(filter(None, seating))
     bankrolls = ledger.bankrolls(*seated).bankrolls if seated else ()
+    balances = {player: each.balance for player, each in zip(seated, bankrolls, strict=True)}
     lines = ledger.hands(table=table, limit=LAST_HANDS + 1).hands
-    ended = [line for line in reversed(lines) if line.status in ("settled", "void")]
-    by_player = {bankroll.player: bankroll for bankroll in bankrolls}
-    return TableView(house, row, hand, seating, by_player, tuple(ended[:LAST_HANDS]))
+    ended = tuple(line for line in reversed(lines) if line.status in ("settled", "void"))
+    entries = ledger.recent_entries(table, limit=LAST_ENTRIES).entries[::-1]
+    return TableView(house, row, hand, seating, balances, ended[:LAST_HANDS], entries)
 
 
 def with_seats_for(seating: Seating, betting: list[str]) -> Seating:

@@ -9,8 +9,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from reddog_cli.console.screen import Console
+from reddog_cli.console.screen import READING_SECONDS, Console
 from reddog_cli.console.shift import Shift
+from reddog_cli.console.table_view import key_of
+from reddog_ledger import Unusable
 from tests.support import PROGRAM, dollars
 
 SEVEN = ("ann", "bo", "cy", "di", "ed", "flo", "gus")
@@ -32,8 +34,34 @@ def say(shift, *lines):
     return reply
 
 
+def attended(ledger, table="T1"):
+    shift = Shift(ledger, table)
+    shift.attend()
+    return shift
+
+
+def turned_down(shift, line):
+    """Insist that the line is refused, acknowledge that, and give the refusal's code."""
+    error = shift.handle_line(line).error
+    shift.hold.release()
+    assert error, line
+    return error.code
+
+
 def antes(ledger, table="T1"):
-    return {seat.player: seat.ante / 100 for seat in ledger.latest_hand(table).seats}
+    return {key_of(seat): seat.ante / 100 for seat in ledger.latest_hand(table).seats}
+
+
+def lose_an_answer(monkeypatch, ledger, name, *, written):
+    real, lost = getattr(ledger, name), []
+
+    def once(*args, **kwargs):
+        if lost:
+            return real(*args, **kwargs)
+        lost.append(written and real(*args, **kwargs))
+        raise Unusable("connection_lost", "The connection was lost.")
+
+    monkeypatch.setattr(ledger, name, once)
 
 
 class Dealer:
@@ -44,6 +72,10 @@ class Dealer:
         await self.pilot.press(*(_KEYS.get(key, key) for key in keys))
         return self.sees
 
+    async def acknowledges(self):
+        await asyncio.sleep(READING_SECONDS)
+        return await self.types("\x1b")
+
     @property
     def sees(self):
         return "\n".join(strip.text for strip in self.pilot.app.screen._compositor.render_strips())
@@ -52,12 +84,12 @@ class Dealer:
         return next(line for line in self.sees.splitlines() if f"  {player} " in line).split()
 
 
-def at_the_screen(ledger, table, scene, size=(80, 24)):
+def at_the_screen(ledger, table, scene, size=(80, 24), idle_seconds=0):
     """Run `scene`, a coroutine function that is given a `Dealer`."""
 
     async def run():
-        shift = Shift(ledger, table)
-        shift.ask_for_sign_in()
+        shift = Shift(ledger, table, idle_seconds)
+        shift.attend()
         async with Console(shift).run_test(size=size) as pilot:
             await pilot.pause()
             return await scene(Dealer(pilot))

@@ -1,8 +1,8 @@
 import pytest
 
 from reddog_cli.console.shift import Shift
-from tests.cli.console.support import say
-from tests.support import balances, nets, play
+from tests.cli.console.support import at_the_screen, lose_an_answer, say
+from tests.support import balances, nets, play, refused
 
 
 @pytest.fixture
@@ -17,6 +17,11 @@ def test_a_correction_says_which_chips_to_move(shift, ledger):
     assert shift.question.about == "Correct T1-1 to 5♥ 9♣ K♦"
     assert say(shift, "Misread").text == "T1-1 is corrected. Take from ann 150, bo 30."
     assert ledger.audit().ok
+
+
+def test_a_corrected_bet_for_the_dealer_comes_out_of_the_tip_box(shift):
+    say(shift, "1/d 5", "d 5h 9c", "t 7d")
+    assert say(shift, "correct 5h 9c Kd", "Misread").text.endswith("Take 15 out of the tip box.")
 
 
 def test_a_raise_that_nobody_keyed_follows_the_true_ante(shift):
@@ -67,11 +72,58 @@ def test_a_locked_console_obeys_nobody_until_someone_signs_in(shift, staffed):
     assert staffed.hand("T1-2").events[-1].by == "dealer"
 
 
-def test_a_long_list_of_chips_to_move_gets_a_page_of_its_own(shift, ledger):
+def test_a_long_list_of_chips_to_move_is_never_cut_short(shift, ledger):
     players = [f"601100099013942{seat}" for seat in range(7)]
     for player in players:
         ledger.add_player(player)
         ledger.buy_in(player, 100_00)
     play(ledger, "5h 9c 7d", dict.fromkeys(players, 100))
-    page = " ".join(say(shift, "correct 5h 9c Kd", "Misread").page)
-    assert all(f"{player} 300" in page for player in players)
+    seen = at_the_screen(ledger, "T1", lambda dealer: dealer.types("correct 5h 9c Kd\rMisread\r"))
+    assert all(f"{player} 300" in " ".join(seen.split()) for player in players)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["correct 5h 9c 7d", "correct --ante 1=500", "void 9", "reverse 1", "fill 7x3", "limits 50 10"],
+)
+def test_nobody_is_asked_anything_for_what_cannot_succeed(shift, staffed, line):
+    say(shift, "dealer dealer", "dealer-pin")
+    shift.attend()
+    assert shift.handle_line(line).error.code != "not_permitted"
+    assert shift.question is None
+
+
+def test_mistyped_cards_are_retyped_before_the_third(shift, ledger):
+    say(shift, " ", "d 5h 9c")
+    assert "retype" in shift.handle_line("correct 5h 9d 7c --reason Misread").text
+    say(shift, "retype 5h Qc", "Misread")
+    assert nets(say(shift, "t Jd").hand) == {"ann": 25, "bo": 10}
+
+
+def test_a_void_is_advised_only_where_no_correction_will_do(shift):
+    say(shift, " ", "d Qs Kd")
+    assert "void" in shift.handle_line("correct 2s Kd --reason Misread").text
+    say(shift, " ", "d 5h 9c")
+    for line in ("correct 5h 9d 7c --reason x", "close 5,000", "1 50", "d 5h 9d", "u 1"):
+        reply = shift.handle_line(line)
+        assert reply.error
+        assert "void" not in reply.text
+
+
+@pytest.mark.parametrize("written", [True, False])
+def test_a_void_whose_answer_was_lost_is_sent_again(shift, ledger, monkeypatch, written):
+    lose_an_answer(monkeypatch, ledger, "execute", written=written)
+    shift.attend()
+    say(shift, "void")
+    assert shift.handle_line("Wrong shoe").error.code == "connection_lost"
+    assert say(shift, "void", "Wrong shoe").hand.status == "void"
+
+
+def test_only_those_who_may_deal_take_the_table(shift, staffed):
+    say(shift, "dealer dealer", "dealer-pin")
+    reply = shift.handle_line("dealer cashier")
+    reply = reply if reply.error else shift.handle_line("cashier-pin")
+    assert (reply.error.code, staffed.by) == ("not_permitted", "dealer")
+    staffed.sign_in("auditor", "auditor-pin")
+    with refused("not_permitted"):
+        shift.attend()

@@ -1,9 +1,8 @@
 import pytest
 
 from reddog_cli.console.shift import Shift
-from reddog_ledger import Unusable
-from tests.cli.console.support import SEVEN, antes, fill_the_table, say
-from tests.support import balances, dollars, nets, refused
+from tests.cli.console.support import SEVEN, antes, fill_the_table, lose_an_answer, say
+from tests.support import balances, dollars, nets
 
 
 @pytest.fixture
@@ -101,28 +100,46 @@ def test_a_refusal_writes_nothing_and_advises_the_consoles_own_keys(shift, ledge
     assert ledger.info().records == records
 
 
-def test_a_closed_table_has_no_console(shift, ledger):
+def test_a_table_closed_from_elsewhere_is_opened_again_here(shift, ledger):
     ledger.close_table("T1")
     assert shift.handle_line("1 5").error.code == "table_closed"
-    with refused("table_closed"):
-        Shift(ledger, "T1")
+    say(Shift(ledger, "T1"), "open 5,000", "a ann 5")
+    assert antes(ledger) == {"ann": 5}
 
 
-def lose_an_answer(monkeypatch, ledger, name, *, written):
-    real, lost = getattr(ledger, name), []
+@pytest.mark.parametrize("line", ["c 3 all", "c ann ALL", "c 1 50", "c ann 1,000 check"])
+def test_a_cut_that_reads_as_a_cash_out_deals_nothing(ledger, line):
+    shift = Shift(ledger, "T2")
+    say(shift, "a ann 5")
+    assert "cash-out" in shift.handle_line(line).text
+    assert ledger.latest_hand("T2").cards == ()
 
-    def once(*args, **kwargs):
-        if lost:
-            return real(*args, **kwargs)
-        lost.append(written and real(*args, **kwargs))
-        raise Unusable("connection_lost", "The connection was lost.")
 
-    monkeypatch.setattr(ledger, name, once)
+@pytest.mark.parametrize("line", ["c lucky 7", "c 7", "c 3 wishes", "cut 3 all"])
+def test_any_other_cut_deals(ledger, line):
+    assert say(Shift(ledger, "T2"), "a ann 5", line).hand.cut == line.split(maxsplit=1)[1]
+
+
+def test_space_repeats_a_second_spot_but_not_a_bet_for_the_dealer(shift, ledger):
+    say(shift, "a ann 25 ann/2 10 ann/d 5", "d Qs Kd", " ")
+    assert antes(ledger) == {"ann": 25, "ann/2": 10}
+
+
+def test_a_winning_bet_for_the_dealer_goes_to_the_tip_box_with_its_stake(shift, ledger):
+    reply = say(shift, "a ann 25 ann/d 5", "d 5h 9c", "r 1/d", "t 7d")
+    assert reply.text == "T1-1 settled: pay 70 in all. 30 goes in the tip box."
+    assert balances(ledger)["ann"] == 1_040
+
+
+def test_a_raise_is_taken_back_before_the_third_card(shift):
+    reply = say(shift, "a ann 25 bo 10", "d 5h 9c", "r 1", "r 1=0 2")
+    assert reply.text == "Raise: bo 10. Raise taken back: ann."
+    assert nets(say(shift, "t 7d").hand) == {"ann": 50, "bo": 40}
 
 
 @pytest.mark.parametrize("written", [True, False])
 def test_a_buy_in_whose_answer_was_lost_is_entered_once(shift, ledger, monkeypatch, written):
-    lose_an_answer(monkeypatch, ledger, "buy_in", written=written)
+    lose_an_answer(monkeypatch, ledger, "execute", written=written)
     assert "Send the same line again" in shift.handle_line("b ann 100").text
     shift.handle_line("nonsense")
     say(shift, "buy-in ann 100")

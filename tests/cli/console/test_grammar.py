@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from reddog_cli.console import orders
 from reddog_cli.console.grammar import LONGEST_LINE, parse
-from reddog_cli.console.orders import Justification
+from reddog_cli.console.orders import Justification, Spot
 from reddog_cli.console.preview import completion
 from reddog_cli.console.verbs import VERBS
-from reddog_ledger import BadInput
+from reddog_ledger import BadInput, count_of
 from tests.support import refused
 
 MEANINGS = {
@@ -23,7 +23,20 @@ MEANINGS = {
     "d": orders.Deal(),
     "deal 10H q♠": orders.Deal(("Th", "Qs")),
     "d adtd": orders.Deal(("Ad", "Td")),
-    "c two  words --cut": orders.Deal(cut="two  words --cut"),
+    "c two  words --cut": orders.Cut("two  words --cut"),
+    "CUT 3 all": orders.Deal(cut="3 all"),
+    "3/2 25 ann/D=5": orders.Antes(((Spot(3, "2"), 25_00), (Spot("ann", "dealer"), 5_00))),
+    "r 3/dealer 3=0": orders.Raises(((Spot(3, "dealer"), None), (3, 0))),
+    "g 200 card --approver sue": orders.Guest(200_00, "card", "sue"),
+    "pass 1 bo 5": orders.Transfer(1, "bo", 5_00),
+    "in 1 50": orders.Carry("in", 1, 50_00),
+    "out 1 ALL": orders.Carry("out", 1, None),
+    "fill 100 x 2, 25x4": orders.Tray("fill", count_of([(100_00, 2), (25_00, 4)])),
+    "close": orders.Tray("close", None),
+    "limits 10 1,000": orders.Limits(10_00, 1_000_00),
+    "retype 5h9d": orders.Retype(("5h", "9d"), Justification()),
+    "h 41": orders.ShowHand(41),
+    "f zoë o": orders.FindPlayer("zoë o"),
     "deal --cut 'lucky 7'": orders.Deal(cut="lucky 7"),
     "r 2 5": orders.Raises(((2, None), (5, None))),
     "raise ann=10": orders.Raises((("ann", 10_00),)),
@@ -54,6 +67,12 @@ REFUSALS = {
     "a 1 2 25": "bad_usage",
     "3 1.000": "bad_amount",
     "3 -5": "bad_amount",
+    "3/3 25": "bad_usage",
+    "in 1 all": "bad_amount",
+    "b 1 5 card --tender cash": "bad_usage",
+    "fill": "bad_usage",
+    "fill 1 000 0": "bad_amount",
+    "retype 5h": "bad_usage",
     "d 5h": "bad_usage",
     "d 55h 9c": "bad_card",
     "r": "bad_usage",
@@ -81,7 +100,24 @@ def test_a_doubtful_line_is_refused_and_not_guessed_at(line):
 
 
 _WORDS = [word for verb in VERBS for word in (verb.name, *(f"--{flag}" for flag in verb.flags))]
-_WORDS += ["1", "7", "25", "1=5", "=", "@", "5h", "10♦", "T1-4", "ann", "'", "²", "9" * 30]
+_WORDS += [
+    "1",
+    "7",
+    "25",
+    "1=5",
+    "1/2",
+    "/",
+    "5x2",
+    "=",
+    "@",
+    "5h",
+    "10♦",
+    "T1-4",
+    "ann",
+    "'",
+    "²",
+    "9" * 30,
+]
 _OPERANDS = st.lists(st.sampled_from(_WORDS) | st.text(max_size=4), max_size=5).map(" ".join)
 _LINES = st.builds("{} {}".format, st.sampled_from([v.name for v in VERBS] + ["3"]), _OPERANDS)
 
@@ -98,7 +134,9 @@ def test_any_line_is_an_order_or_a_named_refusal(line):
         assert "\x1b" not in str(outcome)
         assert len(str(outcome)) < 600
     else:
-        assert outcome in (None, *get_args(orders.Word)) or type(outcome) in get_args(orders.Order)
+        assert outcome in (None, *(v.name for v in VERBS)) or type(outcome) in get_args(
+            orders.Order
+        )
 
 
 @pytest.mark.parametrize(

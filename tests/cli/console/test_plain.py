@@ -56,11 +56,43 @@ def test_each_bad_line_is_one_line_and_play_goes_on(piped, ledger):
     assert balances(ledger)["ann"] == 1_100
 
 
+def test_a_pipe_can_stop_at_its_first_refusal(piped, ledger):
+    ran = piped("a ann 5\nd 5h 9c\nr 1 2\nt 7d\n", "T1 --stop-on-refusal")
+    assert (ran.status, ledger.latest_hand("T1").status) == (3, "dealt")
+    for lines in ("oops\nt 7d\n", "void\n\nt 7d\n", "void\n"):
+        assert piped(lines, "T1 --stop-on-refusal").status == 2
+    assert piped("t 7d\n", "T1 --stop-on-refusal").status == 0
+
+
+def test_a_pipe_is_not_asked_about_a_large_amount_and_shows_no_cash_flag(piped, ledger):
+    ran = piped("b ann 30,000\ntip ann 5\n")
+    assert "large" in ran.out
+    assert "Reportable" not in ran.out + ran.err
+    assert balances(ledger)["ann"] == 30_995
+
+
+def test_the_reason_for_a_refused_correction_is_not_run_as_a_command(piped, ledger):
+    assert len(piped(HAND + "correct 5h 9c 7d\nagain\n").err.splitlines()) == 1
+    assert ledger.latest_hand("T1").hand == "T1-1"
+
+
+def test_a_pipe_is_refused_at_a_closed_table(piped, ledger):
+    ledger.close_table("T1")
+    assert piped(HAND).status == 3
+
+
+def test_further_bets_and_earlier_hands_are_told_in_sentences(piped):
+    out = piped("a ann 25 ann/2 10\nd 5h 9c\nr 1/2\nlook\nt 7d\n \nhand 1\n").out
+    assert "Seat 1, ann: bankroll 955, ante 25; second spot, ante 10, raise 10." in out
+    assert "Seat 1, ann: second spot, pay 40" in out
+    assert "ann: second spot, ante 10, raise 10, pay 40" in out
+
+
 def test_a_ledger_that_fails_a_piped_line_shows_in_the_status(piped, monkeypatch):
     def busy(*_, **__):
         raise Unusable("ledger_busy", "The ledger is busy.")
 
-    monkeypatch.setattr(Ledger, "tip", busy)
+    monkeypatch.setattr(Ledger, "execute", busy)
     assert piped("tip ann 5\na ann 5\n").status == 4
 
 

@@ -1,4 +1,7 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
+from freezegun import freeze_time
 from rich.cells import cell_len
 
 from reddog_cli.console.screen import TableWidget
@@ -18,6 +21,7 @@ def test_a_shift_on_a_physical_table(ledger):
         assert "PLAYERS WIN" in await dealer.types("\rt 7d\r")
         assert dealer.row("ann") == ["1", "ann", "1,100", "25", "25", "pay", "100", "1×100"]
         assert "✗ ann cannot raise: 8♣ 8♦ is a pair." in await dealer.types(" d 8c8d\rr 1\r")
+        await dealer.acknowledges()
         await dealer.types("t 8h\r")
         assert dealer.row("ann")[-4:] == ["pay", "275", "2×100", "3×25"]
         assert "2 8♣ 8♦ 8♥    trips" in dealer.sees
@@ -36,7 +40,9 @@ def test_a_shift_on_a_seeded_table_with_staff_controls(staffed, location):
         assert "Dealer dealer" in await dealer.types("\ra ann 25\r")
         commitment = staffed.latest_hand("T2").commitment
         assert f"Commitment {commitment}" in dealer.sees
-        await dealer.types("c 7\rt\r")
+        await dealer.types("c 7\r")
+        if staffed.latest_hand("T2").status == "dealt":
+            await dealer.types("t\r")
         hand = staffed.latest_hand("T2")
         assert (hand.status, hand.cut) == ("settled", "7")
         assert hand.seed in dealer.sees
@@ -80,6 +86,7 @@ def test_no_doubled_key_skips_the_raises(full_table):
             hand = full_table.latest_hand("T2")
             assert hand.status in ("betting", "dealt"), f"doubling {key!r} settled the hand"
             full_table.void(hand.hand, reason="Next case")
+            await dealer.acknowledges()
 
     at_the_screen(full_table, "T2", scene)
 
@@ -130,12 +137,13 @@ def test_the_screen_outlives_a_ledger_that_cannot_be_read(ledger, monkeypatch):
     assert antes(ledger) == {"ann": 5}
 
 
-def test_the_space_that_closes_help_places_no_bets(ledger):
+def test_the_space_that_turns_or_closes_help_places_no_bets(ledger):
     ledger.seat_players("T1", ["ann"])
     play(ledger, "Qs Kd", {"ann": 5})
 
     async def scene(dealer):
         assert "WHO is a seat's number" in await dealer.types("?")
+        assert "q quit   " in await dealer.types(" ")
         assert "Last hands" in await dealer.types(" ")
 
     at_the_screen(ledger, "T1", scene)
@@ -165,6 +173,39 @@ def test_long_ids_and_great_sums_fit_with_no_figure_cut_short(ledger):
         assert {cell_len(line) for line in dealer.sees.splitlines()} == {80}
         assert dealer.sees.count("499,999,999.99  499,999,999.99  pay 4,999,999,999.90") == 3
         assert all(ending in dealer.sees for ending in ("-001", "-002"))
+
+    at_the_screen(ledger, "T1", scene)
+
+
+def test_every_bet_of_a_crowded_hand_shows_with_the_cards(ledger):
+    fill_the_table(ledger, "T1")
+    ledger.antes("T1", dict.fromkeys([*SEVEN[:5], "ann/2", "bo/2", "bo/dealer"], dollars(10)))
+
+    async def scene(dealer):
+        await dealer.types("r 1/2")
+        assert "▶1/2 second spot" in dealer.sees
+        assert "2/d for the dealer" in dealer.sees
+        ledger.antes("T1", {f"{player}/dealer": dollars(5) for player in SEVEN[:5]})
+        seen = await dealer.types("\x1bd 5h 9c\rt 7d\r")
+        assert seen.count("pay 20") == 7
+        assert all(text in seen for text in ("5×d for the dealer", "tips 75", "SPREAD 3", "╭──"))
+
+    at_the_screen(ledger, "T1", scene)
+
+
+def test_the_last_entries_show_with_their_numbers(ledger):
+    sale, tip = ledger.buy_in("ann", 200_00, table="T1"), ledger.tip("T1", "bo", 5_00)
+    seen = at_the_screen(ledger, "T1", lambda dealer: dealer.types(""))
+    assert f"#{tip.position} bo tips 5  #{sale.position} ann buys in for 200" in seen
+
+
+def test_a_clock_in_doubt_stays_on_the_screen(ledger):
+    with freeze_time(datetime.now(UTC) + timedelta(days=1)):
+        ledger.tip("T1", "ann", dollars(5))
+
+    async def scene(dealer):
+        for keys in ("", "a ann 5\r", "d 5h 9c\r", "\x1b"):
+            assert (await dealer.types(keys)).count("The clock is in doubt") == 1
 
     at_the_screen(ledger, "T1", scene)
 

@@ -63,6 +63,39 @@ def test_plain_mode_at_a_terminal_asks_for_the_pin_and_does_not_echo_it(staffed,
     assert antes(staffed) == {"ann": 5}
 
 
+def test_an_escape_typed_ahead_acknowledges_nothing(ledger, location):
+    with on_a_pty("T1", "--db", location) as terminal:
+        terminal.wait_for("ANTES, PLEASE")
+        terminal.send("a ann 5\rd 5h 9c\rr 1 2\r\x1b\x03t 7d\r")
+        terminal.wait_for("not carried out")
+        assert ledger.latest_hand("T1").status == "dealt"
+        time.sleep(0.5)
+        terminal.send("\x1b")
+        terminal.wait_for("third card")
+        terminal.send("r 1\rt 7d\r")
+        terminal.wait_for("PLAYERS WIN")
+    assert balances(ledger)["ann"] == 1_020
+
+
+def test_in_plain_lines_an_ok_typed_ahead_acknowledges_nothing(ledger, location):
+    with on_a_pty("T1", "--plain", "--db", location) as terminal:
+        terminal.wait_for("Type ? for help")
+        terminal.send("a ann 5\nd 5h 9c\nr 1 2\nok\nt 7d\n")
+        terminal.wait_for("after a refusal.\r\nNothing deals or draws until you type ok.")
+        assert ledger.latest_hand("T1").status == "dealt"
+        terminal.send("ok\nr 1\nt 7d\n")
+        terminal.wait_for("settled")
+    assert balances(ledger)["ann"] == 1_020
+
+
+def test_in_plain_lines_a_pin_typed_for_a_staff_id_is_not_echoed(staffed, location):
+    with on_a_pty("T1", "--plain", "--db", location) as terminal:
+        terminal.wait_for("Your staff id: ")
+        terminal.send("dealer-pin\n")
+        terminal.wait_for("Nobody on the staff")
+    assert b"dealer-pin" not in terminal.received
+
+
 def test_it_plays_without_colour_and_leaves_when_its_terminal_is_gone(ledger, location):
     with on_a_pty("T1", "--db", location, NO_COLOR="1") as terminal:
         terminal.wait_for("ANTES, PLEASE")

@@ -14,7 +14,7 @@ from reddog_schemas.answers.hands import HandLine
 from reddog_schemas.base import Card
 from reddog_schemas.settings import Rules
 
-HEIGHT = 7
+HEIGHT = 6
 _CARDS_WIDTH = 27
 _LAST_HANDS_WIDTH = 25
 # The third card is laid between the other two, as it is on the table.
@@ -115,7 +115,7 @@ def _odds(meaning: CardsMeaning) -> list[Text]:
 
 
 def _pay_table(rules: Rules) -> list[Text]:
-    if len(rules.pays) > HEIGHT - 3:
+    if len(rules.pays) > HEIGHT - 2:
         rows = [("Spreads pay", ""), ("-".join(map(str, rules.pays)), "")]
     else:
         rows = [

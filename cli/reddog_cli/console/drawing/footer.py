@@ -1,6 +1,6 @@
 """The bottom of the screen: the last reply, the line being typed, and the keys."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -11,37 +11,60 @@ from reddog_cli.console.drawing import styles
 from reddog_cli.console.line_editor import LineEditor
 from reddog_cli.console.replies import Reply
 from reddog_cli.console.shift import Shift
-from reddog_cli.console.verbs import verb_of
-from reddog_cli.console.words import legal_keys
+from reddog_cli.console.verbs import verb_of, with_staff_ids_masked
+from reddog_cli.console.words import entry_in_brief, legal_keys
 from reddog_ledger.display import printable
 
-HEIGHT = 5
-_ALWAYS = "s seat  u unseat  b buy-in  tip  void  correct  dealer  ? help  q quit"
+_ALWAYS = "s seat  u unseat  b buy-in  g guest  tip  correct  h hand  ? help  q quit"
+_ACKNOWLEDGE = [("Esc", "when you have read it. Until then, nothing deals or draws.")]
 _MEASURING_CONSOLE = Console()
 
 
 def footer(shift: Shift, editor: LineEditor, reply: Reply, width: int) -> list[Text]:
-    """Draw the footer. Its first line is empty, unless a long reply needs it."""
-    return [*_message(shift, reply, width), _prompt(shift, editor, width), *_keys(shift, editor)]
+    """Draw the footer. A long reply is never cut: it takes the entries' line, and then grows."""
+    message = [part for line in _message(shift, reply) for part in wrapped(line, width)] or [Text()]
+    entries = [_entries(shift, width)] * (len(message) == 1)
+    return [*entries, *message, _prompt(shift, editor, width), *_keys(shift, editor)]
 
 
 def wrapped(text: Text, width: int) -> list[Text]:
     return list(text.wrap(_MEASURING_CONSOLE, width))
 
 
-def _message(shift: Shift, reply: Reply, width: int) -> list[Text]:
+def _message(shift: Shift, reply: Reply) -> Iterator[Text]:
+    unread = None if shift.locked else shift.hold.refusal
+    if unread and (unread.text, unread.error) != (reply.text, reply.error):
+        yield Text(f"✗ {printable(unread.text)}", styles.BAD)
     if reply.error:
-        text = Text(f"✗ {printable(reply.text)}", styles.BAD)
+        yield Text(f"✗ {printable(reply.text)}", styles.BAD)
     elif shift.question:
-        text = Text(printable(shift.question.about), styles.GOLD)
-    else:
-        text = Text(printable(reply.text))
-    first, *rest = wrapped(text, width)
-    return [first, Text(" ").join(rest)] if rest else [Text(), first]
+        yield Text(printable(shift.question.about), styles.GOLD)
+    elif reply.text:
+        yield Text(printable(reply.text))
+    # A doubt that still stands has its own place, at the top of the table.
+    doubt = shift.view.house.clock_doubt
+    for warning in reply.warnings:
+        if not (doubt and warning.startswith(doubt)):
+            yield Text(f"! {printable(warning)}", styles.GOLD)
+
+
+def _entries(shift: Shift, width: int) -> Text:
+    """The latest entries, as many as fit whole."""
+    line, view = Text(style=styles.QUIET), shift.view
+    for entry in () if shift.locked else view.entries:
+        brief = printable(entry_in_brief(entry, view.table.table))
+        item = Text.assemble((f"#{entry.position}", "bold"), f" {brief}")
+        if line and line.cell_len + item.cell_len > width:
+            break
+        line += item + "  "
+    line.rstrip()
+    return line
 
 
 def _prompt(shift: Shift, editor: LineEditor, width: int) -> Text:
-    question, before, after = shift.question, printable(editor.before), printable(editor.after)
+    question, cursor = shift.question, len(editor.before)
+    line = with_staff_ids_masked(editor.text) if shift.view.house.controls else editor.text
+    before, after = printable(line[:cursor]), printable(line[cursor:])
     label = f"{styles.shortened(question.prompt, width // 2)}: " if question else "> "
     if question and question.secret:
         before = after = ""
@@ -64,11 +87,12 @@ def _prompt(shift: Shift, editor: LineEditor, width: int) -> Text:
 def _keys(shift: Shift, editor: LineEditor) -> list[Text]:
     if shift.question:
         leave = ("Ctrl-Q", "quit") if shift.locked else ("Esc", "cancel")
-        note = "The PIN is not shown as you type." * shift.question.secret
+        note = "What you type is not shown." * shift.question.secret
         return [_keycaps([("Enter", "answer"), leave]), Text(note, styles.QUIET)]
     verb = verb_of(editor.text)
     hint = f"{verb.usage}   {verb.does}" if verb else _ALWAYS
-    return [_keycaps(legal_keys(shift.view)), Text(hint, styles.QUIET)]
+    keys = _ACKNOWLEDGE if shift.hold.refusal else legal_keys(shift.view)
+    return [_keycaps(keys), Text(hint, styles.QUIET)]
 
 
 def _keycaps(keys: Iterable[tuple[str, str]]) -> Text:
