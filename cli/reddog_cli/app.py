@@ -30,6 +30,7 @@ MODULES = {
     "serve": ("serve", "terminal"),
     "auditor": ("hand", "replay", "audit", "finding", "rebuild", "checkpoint", "public-key"),
     "evidence": ("evidence", "verify"),
+    "witnesses": ("witness",),
     "disputes": ("dispute",),
     "controller": ("day", "report"),
     "imports": ("import",),

@@ -60,6 +60,7 @@ from reddog_schemas.answers.receipts import (
     Tables,
 )
 from reddog_schemas.answers.terminals import TerminalReceipt, Terminals
+from reddog_schemas.answers.witnesses import CheckpointSent, Witnesses
 from reddog_schemas.base import Role
 from reddog_schemas.commands import Command
 from reddog_schemas.commands.approval import AskApproval, DeclineApproval, GrantApproval
@@ -88,9 +89,11 @@ from reddog_schemas.commands.hand import (
 )
 from reddog_schemas.commands.house import (
     AcceptFinding,
+    AddWitness,
     ChangeSettings,
     CloseDay,
     ConfirmClock,
+    RemoveWitness,
     ReplaceSigningKey,
 )
 from reddog_schemas.commands.people import (
@@ -1069,6 +1072,29 @@ class Ledger:
 
         acceptor = acceptor_of(accept_findings, reason, by)
         return restore(file, location, checkpoints, acceptor, progress)
+
+    # Witnesses
+
+    def add_witness(self, url: str, *, key: str, ref: str | None = None) -> Receipt:
+        """Send checkpoints to this address from now on, and keep the cosignatures by this key."""
+        return self._run(AddWitness, ref, url=url, key=key)
+
+    def remove_witness(self, url: str, *, ref: str | None = None) -> Receipt:
+        """Send a witness no more checkpoints. Its cosignatures are kept."""
+        return self._run(RemoveWitness, ref, url=url)
+
+    def witnesses(self) -> Witnesses:
+        """What each witness last cosigned, and whether it is away or refuses. It asks none."""
+        from reddog_ledger.reports.witnesses import witness_list
+
+        with self._reading() as books:
+            return witness_list(books)
+
+    def send_checkpoint(self) -> CheckpointSent:
+        """Sign a checkpoint, and ask each witness to cosign it. Other Ledgers write meanwhile."""
+        from reddog_ledger.witnessing.sending import send
+
+        return send(self._books)
 
     # The house
 

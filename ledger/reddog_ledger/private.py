@@ -1,7 +1,7 @@
 """What a command keeps beside the log, so that it can be erased: names, documents and PINs."""
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.store import side_tables
+from reddog_ledger.store import side_tables, witnessed
 from reddog_schemas.commands import Command
 
 
@@ -26,3 +26,5 @@ def keep(books: Books, command: Command, pin_hash: str | None) -> None:
                 side_tables.keep_name(db, "staff", command.staff, command.name)
         case "staff pin" | "staff recover" if pin_hash:
             side_tables.keep_pin_hash(db, books.staff(command.staff).id, pin_hash)
+        case "witness remove":
+            witnessed.end_outage(db, command.url, int(books.now.timestamp()))

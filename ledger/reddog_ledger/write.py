@@ -58,6 +58,10 @@ def execute(
         # Every name is read for this, so it waits until the lock is free.
         with session.books.reading() as books:
             answered = _warned(answered, [*namesakes(books, command.player, command.name)])
+    elif command.type == "day close":
+        from reddog_ledger.witnessing.sending import send_after_close
+
+        answered = _warned(answered, send_after_close(session.books))
     elif command.type == "player forget":
         session.books.db.scrub()
     elif command.type == "staff pin" and duty is Duty.OWN_PIN:

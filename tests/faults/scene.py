@@ -8,6 +8,7 @@ from unittest.mock import patch
 from reddog_ledger import Approver, Ledger, Refused, clock, count_of
 from reddog_schemas.commands.cage import Adjust
 from tests.support import deal_a_spread, play
+from tests.witnesses.witness import key_line
 
 OPENING = datetime(2026, 3, 4, 21, tzinfo=UTC)
 PINS = {"REDDOG_STAFF": "mia", "REDDOG_PIN": "1111", "REDDOG_APPROVER_PIN": "2222"}
@@ -102,6 +103,8 @@ def _second_day(ledger, folder):
     ledger.change_profile(name="The Kennel")
     Path(ledger.info().key_files[1]).unlink()
     ledger.replace_signing_key(reason="lost")
+    ledger.add_witness("http://127.0.0.1:1", key=key_line("w1"))
+    ledger.remove_witness("http://127.0.0.1:1")
     _write_sheets(folder, 1)
     ledger.import_cage(folder / "slips.csv")
     ledger.import_hands(folder / "hands.csv")

@@ -35,6 +35,7 @@ from tests.rules.forging import (
     TODAY,
     rec,
 )
+from tests.witnesses.witness import key_line
 
 
 class Forgery(NamedTuple):
@@ -310,6 +311,14 @@ DISPUTES = {
     "upheld with no remedy": forged("wrong_remedy", rules_on("D2", "upheld")),
     "a buy-in as the remedy": forged("wrong_remedy", rules_on("D2", "upheld", BUY_IN)),
 }
+
+
+def witness_added(number):
+    return rec(
+        house.WitnessAdded(url=f"http://127.0.0.1:1/{number}", key=key_line(f"w{number}")), "house"
+    )
+
+
 HOUSE = {
     "a second opening": forged("already_exists", OPENING),
     "the format is lowered": forged("no_change", house.FormatRaised(format=1)),
@@ -317,6 +326,11 @@ HOUSE = {
     "the same controls": forged("no_change", house.ControlsChanged(controls=Controls())),
     "controls with no manager": forged("out_of_turn", house.ControlsTurnedOn()),
     "a signing key comes back": forged("key_in_place", NEW_KEY, NEW_KEY),
+    "a witness is added twice": forged("already_exists", witness_added(1), witness_added(1)),
+    "a seventeenth witness": forged("too_many_witnesses", *map(witness_added, range(17))),
+    "a witness that never was is removed": forged(
+        "unknown_witness", rec(house.WitnessRemoved(url="http://127.0.0.1:1"), "house")
+    ),
     "a finding is accepted in advance": forged("unknown_record", accepts(999)),
     "a manager accepts a finding alone": unauthorised(accepts(1), by="mia"),
     "a record on a closed day": forged("closed_day_changed", rec(buys(), day=TODAY - DAY)),

@@ -35,7 +35,9 @@ def test_every_command_that_takes_a_ref_is_in_the_model():
         if name[0] != "_" and "ref" in getattr(getattr(Ledger, name), "__annotations__", ())
     }
     # The simulator's logs are sound, so they have no finding to accept.
-    assert writing == {*model.COMMANDS, "recover_pin", "create", "execute", "accept_finding"}
+    unmodelled = {"recover_pin", "create", "execute", "accept_finding"}
+    # A close would wait for a witness, and the simulator has no network.
+    assert writing == {*model.COMMANDS, *unmodelled, "add_witness", "remove_witness"}
 
 
 def test_the_model_imports_nothing_of_the_product():

@@ -64,7 +64,8 @@ class Stored:
         # The log only grows, so noting its head now fixes what every later read will find.
         with db.reading():
             self._size = log.head(db).position
-            self.side_rows = [(table, db.rows(table.select())) for table in side_tables.TABLES]
+            tables = [each for each in side_tables.TABLES if each not in side_tables.missing(db)]
+            self.side_rows = [(table, db.rows(table.select())) for table in tables]
 
     def place(self, position: int) -> str:
         return f"record {position}"

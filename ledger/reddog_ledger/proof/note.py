@@ -18,17 +18,19 @@ _SIGNATURE_LINE = re.compile(r"— ([^\s+]+) (\S+)")
 class VerifierKey(NamedTuple):
     name: str
     public: bytes
+    type: bytes = _ED25519
+    """0x01 signs a note as it is, and 0x04 cosigns it with a time."""
 
     @property
     def id(self) -> bytes:
-        return sha256(self.name.encode() + b"\n" + _ED25519 + self.public).digest()[:4]
+        return sha256(self.name.encode() + b"\n" + self.type + self.public).digest()[:4]
 
     @property
     def label(self) -> str:
         return f"{self.name}+{self.id.hex()}"
 
     def __str__(self) -> str:
-        return f"{self.label}+{to_base64(_ED25519 + self.public)}"
+        return f"{self.label}+{to_base64(self.type + self.public)}"
 
 
 class Note(NamedTuple):
@@ -57,13 +59,19 @@ def sign(text: str, name: str, secret: bytes) -> str:
     return f"{text}\n— {name} {to_base64(verifier_key(name, secret).id + signature)}\n"
 
 
-def parse_key(text: str) -> VerifierKey:
+def key_of_type(text: str, type: bytes) -> VerifierKey | None:
     if match := re.fullmatch(r"([^\s+]+)\+([0-9a-f]{8})\+(\S+)", text.strip()):
         raw = from_base64(match[3])
-        key = VerifierKey(match[1], raw[1:])
-        well_formed = len(raw) == 33 and raw[:1] == _ED25519 and key.name.isprintable()
+        key = VerifierKey(match[1], raw[1:], type)
+        well_formed = len(raw) == 33 and raw[:1] == type and key.name.isprintable()
         if well_formed and key.id.hex() == match[2]:
             return key
+    return None
+
+
+def parse_key(text: str) -> VerifierKey:
+    if key := key_of_type(text, _ED25519):
+        return key
     # The text is not echoed: it could be a secret key, given by mistake.
     raise BadInput(
         "bad_public_key",

@@ -6,7 +6,7 @@ from typing import Literal
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import hands, notable, periods
-from reddog_ledger.reports import daily_money, daily_tables, doubts, drawers
+from reddog_ledger.reports import daily_money, daily_tables, doubts, drawers, witnesses
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.counts import hold, total
 from reddog_ledger.rules.words import outstanding_in_words
@@ -34,6 +34,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
                 *outstanding_in_words(closed),
             ]
     notes += doubts.notes_for(books, first, last, close)
+    notes += witnesses.notes_for(books, first, last, close)
     return DailyReport(
         **heading(books, "Daily report", first, last, *notes),
         hands=sum(table.hands for table in tables),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, assert_never
 from zoneinfo import ZoneInfo
 
 from reddog_ledger.errors import Refused, newer_format, step
-from reddog_ledger.rules import clock, streams
+from reddog_ledger.rules import clock, streams, witness
 from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.shifts import check_shifts
@@ -22,6 +22,8 @@ from reddog_schemas.events.house import (
     ProfileChanged,
     SigningKeyReplaced,
     ThresholdsChanged,
+    WitnessAdded,
+    WitnessRemoved,
 )
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Controls, Profile, Thresholds
@@ -135,6 +137,10 @@ def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[
         case "key replace":
             key = context.new_signing_key()
             yield Draft(streams.HOUSE, SigningKeyReplaced(public_key=key, reason=command.reason))
+        case "witness add":
+            yield Draft(streams.HOUSE, WitnessAdded(url=command.url, key=command.key))
+        case "witness remove":
+            yield Draft(streams.HOUSE, WitnessRemoved(url=command.url))
         case "finding accept":
             yield Draft(streams.FINDINGS, context.acceptance(command.position, command.reason))
         case _:
@@ -197,6 +203,8 @@ def check(state: "State", record: Record) -> None:
             raise Refused(
                 "key_in_place", cause, hint, steps=[step("house show", purpose="To find it")]
             )
+        case "WitnessAdded" | "WitnessRemoved":
+            witness.check(state, event)
         case "ClockConfirmed" if not clock.running(state):
             raise Refused("no_change", "The clock is not in doubt.", "There is nothing to confirm.")
         case "FindingAccepted" if event.position >= record.position:

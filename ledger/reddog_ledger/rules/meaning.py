@@ -323,6 +323,11 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "SigningKeyReplaced":
             words = f"Signing key replaced ({event.reason})"
             return _moves_nothing(words, Duty.MANAGE, "signing key replaced")
+        case "WitnessAdded":
+            words = f"Witness {event.key.partition('+')[0]} added at {event.url}"
+            return _moves_nothing(words, Duty.MANAGE, "witness added")
+        case "WitnessRemoved":
+            return _moves_nothing(f"Witness at {event.url} removed", Duty.MANAGE, "witness removed")
         case "FindingAccepted":
             where = f"#{event.position}" + (" on a restore" if event.on_restore else "")
             words = f"Accepted {where} ({event.reason}): {' '.join(event.findings.values())}"

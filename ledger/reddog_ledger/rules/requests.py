@@ -7,6 +7,7 @@ from reddog_ledger.errors import BadInput
 from reddog_ledger.game.cards import parse_card
 from reddog_ledger.game.hand import bet_key, split_bet
 from reddog_ledger.money import checked_amount
+from reddog_ledger.rules import witness
 from reddog_ledger.rules.approval import command_in
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
@@ -220,6 +221,12 @@ def read(command: Command, by: str) -> Request:
             return request(Duty.CONFIRM_CLOCK, "house clock")
         case "key replace":
             return request(Duty.MANAGE, "key replace", reason_text(command.reason))
+        case "witness add":
+            url, key = witness.parse_url(command.url), witness.parse_key(command.key)
+            return request(Duty.MANAGE, "witness add", url, key, url=url, key=key)
+        case "witness remove":
+            url = witness.parse_url(command.url)
+            return request(Duty.MANAGE, "witness remove", url, url=url)
         case "finding accept":
             reason = reason_text(command.reason)
             return request(Duty.ACCEPT_FINDING, "finding accept", command.position, reason)

@@ -129,6 +129,8 @@ def belongs(event: Event, stream: str) -> bool:
             return stream == HOUSE
         case "ThresholdsChanged" | "ControlsChanged" | "ClockConfirmed" | "SigningKeyReplaced":
             return stream == HOUSE
+        case "WitnessAdded" | "WitnessRemoved":
+            return stream == HOUSE
         case "FindingAccepted":
             return stream == FINDINGS
         case "ClockDoubted" | "ClockAgreed":

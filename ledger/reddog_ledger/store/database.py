@@ -93,7 +93,10 @@ class Spares(Protocol):
     """The spare twins of some tables. Each method is called inside `writing`, and is quick."""
 
     def permit(self) -> None:
-        """Let every writer make and swap the spares, or refuse if that is still to be done."""
+        """Add any side table that is missing, and let every writer make and swap the spares.
+
+        It refuses if that is still to be done, and this role cannot do it.
+        """
 
     def make(self) -> None:
         """Make the spares anew and empty. Any that were there are discarded."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
+from reddog_ledger.store import witnessed
 from reddog_ledger.store.database import Database, Table
 
 Kind = Literal["player", "staff", "document", "born"]
@@ -11,7 +12,13 @@ Kind = Literal["player", "staff", "document", "born"]
 NAMES = Table("names", {"kind": str, "id": str}, {"name": str})
 PINS = Table("pins", {"staff": str}, {"pin_hash": str})
 CHECKPOINTS = Table("checkpoints", {"size": int}, {"note": str})
-TABLES = (NAMES, PINS, CHECKPOINTS)
+LATER = witnessed.TABLES
+"""The first release made none of these. A rebuild adds them, and its backups lack them."""
+TABLES = (NAMES, PINS, CHECKPOINTS, *LATER)
+
+
+def missing(db: Database) -> list[Table]:
+    return [table for table in LATER if not db.has(table)]
 
 
 def name_of(db: Database, kind: Kind, id: str) -> str | None:

@@ -7,6 +7,7 @@ discarded by renaming it, and is emptied a little at a time before it is dropped
 import os
 from collections.abc import Sequence
 
+from reddog_ledger.store import side_tables
 from reddog_ledger.store.database import Database, Table
 
 ROWS_AT_ONCE = 20_000
@@ -22,6 +23,8 @@ class SQLiteSpares:
 
     def permit(self) -> None:
         """Whoever may write to the file may do anything in it."""
+        for table in side_tables.missing(self._db):
+            self._db.recreate(table)
 
     def make(self) -> None:
         for table in self._tables:

@@ -35,6 +35,17 @@ class ReplaceSigningKey(_OfTheHouse):
     reason: Text
 
 
+class AddWitness(_OfTheHouse):
+    type: Literal["witness add"] = "witness add"
+    url: Text
+    key: Text
+
+
+class RemoveWitness(_OfTheHouse):
+    type: Literal["witness remove"] = "witness remove"
+    url: Text
+
+
 class AcceptFinding(_OfTheHouse):
     type: Literal["finding accept"] = "finding accept"
     position: Number
@@ -50,4 +61,6 @@ class CloseDay(Shape):
     """Audit the whole log, and not only what followed the last close."""
 
 
-HouseCommand = ChangeSettings | ConfirmClock | ReplaceSigningKey | AcceptFinding
+HouseCommand = (
+    ChangeSettings | ConfirmClock | ReplaceSigningKey | AddWitness | RemoveWitness | AcceptFinding
+)

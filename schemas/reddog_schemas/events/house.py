@@ -56,6 +56,17 @@ class SigningKeyReplaced(Shape):
     reason: Text
 
 
+class WitnessAdded(Shape):
+    type: Literal["WitnessAdded"] = "WitnessAdded"
+    url: Text
+    key: Text
+
+
+class WitnessRemoved(Shape):
+    type: Literal["WitnessRemoved"] = "WitnessRemoved"
+    url: Text
+
+
 class FindingAccepted(Shape):
     """The house has seen what the audit found in one record, and carries on with it on record."""
 
@@ -137,6 +148,8 @@ HouseEvent = (
     | ProfileChanged
     | ControlsTurnedOn
     | SigningKeyReplaced
+    | WitnessAdded
+    | WitnessRemoved
     | FindingAccepted
     | DayClosed
     | Irregularity

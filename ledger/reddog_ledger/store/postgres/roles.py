@@ -8,6 +8,8 @@ from reddog_ledger.store.postgres.schema import LASTING, execute, own_tables, qu
 _TERMINAL_MAY = {
     "events": "SELECT, INSERT",
     "checkpoints": "SELECT, INSERT",
+    "cosignatures": "SELECT, INSERT",
+    "witness_outages": "SELECT, INSERT, UPDATE",
     "pins": "SELECT, INSERT, UPDATE",
 }
 _ON_OTHER_TABLES = "SELECT, INSERT, UPDATE, DELETE"

@@ -6,6 +6,7 @@ those statements in two functions, which take no arguments and run with the owne
 
 from collections.abc import Sequence
 
+from reddog_ledger.store import side_tables
 from reddog_ledger.store.database import Database, Table, owner_must_rebuild
 from reddog_ledger.store.postgres import lock, roles, schema
 
@@ -24,6 +25,9 @@ class PostgresSpares:
             if any(db.rows(_SOURCE, (name,)) != [(source,)] for name, source in self._functions()):
                 raise owner_must_rebuild(db)
             return
+        for table in side_tables.missing(db):
+            db.recreate(table)
+            schema.execute(db, f"ALTER TABLE {table.name} OWNER TO {schema.quoted_name(owner)}")
         roles.prepare(db)
         settings = f"{schema.function_settings(db)} {_AS_THE_OWNER}"
         for name, source in self._functions():

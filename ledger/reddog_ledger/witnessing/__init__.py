@@ -1,0 +1,1 @@
+"""Sending checkpoints to witnesses (c2sp.org/tlog-witness)."""
