@@ -31,16 +31,25 @@ def rows_hold(rows, key, expected, where):
 def bankrolls(ledger, house):
     today = house.today
     expected = {
-        id: house.holding(id) | {"name": player.name, "excluded": today <= player.excluded_through}
+        id: house.holding(id)
+        | {"name": next(filter(None, (house.players[of].name for of in house.ids_of(id))), None)}
+        | {"excluded": today <= player.excluded_through}
         for id, player in house.players.items()
+        if not player.into
     }
     rows_hold(ledger.bankrolls().model_dump()["bankrolls"], "player", expected, "bankrolls")
+
+
+def _seats(house, table):
+    """Two ids that were merged since they sat down leave one seat."""
+    ids = [id and house.id_of(id) for id in table.seats]
+    return [None if id in ids[:index] else id for index, id in enumerate(ids)]
 
 
 def floor(ledger, house):
     tables = {
         id: {"open": table.open, "rules": table.rules, "hand": table.latest and table.latest.id}
-        | {"seats": table.seats if table.open else (None,) * 7}
+        | {"seats": _seats(house, table) if table.open else (None,) * 7}
         for id, table in house.tables.items()
     }
     rows_hold(ledger.tables().model_dump()["tables"], "table", tables, "tables")
@@ -63,10 +72,11 @@ def history(ledger, house, random):
     holds(held, figures.balances_as_of(house, then), f"bankrolls as of {then}")
     if house.players:
         player, last = random.choice(list(house.players)), house.today + 30 * DAY
-        whole = {"opening": 0, "closing": house.balances[player], "in_play": house.in_play[player]}
+        held, ids = house.holding(player), {*house.ids_of(house.id_of(player))}
+        whole = {"opening": 0, "closing": held["balance"], "in_play": held["in_play"]}
         holds(dict(ledger.statement(player, last=last)), whole, f"statement of {player}")
         listed = sorted(line.hand for line in ledger.hands(player=player, limit=10_000).hands)
-        holds(listed, sorted(id for id, hand in house.hands.items() if player in hand.antes))
+        holds(listed, sorted(id for id, hand in house.hands.items() if ids & hand.players))
 
 
 def reports(ledger, house, day):
@@ -74,6 +84,9 @@ def reports(ledger, house, day):
     rows_hold(report["tables"], "table", expected.pop("tables"), f"{day}.tables")
     players = [row for row in report["players"] if any(map(row.get, figures.PLAYER_COLUMNS))]
     rows_hold(players, "player", expected.pop("players"), f"{day}.players")
+    rows_hold(report["loose_chips"], "staff", expected.pop("loose_chips"), f"{day}.loose_chips")
+    drawers = [row for row in report["drawers"] if row["day"] == day]
+    rows_hold(drawers, "opened", expected.pop("drawers"), f"{day}.drawers")
     holds(report, expected, str(day))
     for column in ("opening", "change", "closing"):
         holds(sum(row[column] for row in report["trial_balance"]), 0, f"{day}.trial_balance")

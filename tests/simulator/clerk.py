@@ -6,12 +6,12 @@ from typing import NamedTuple
 from reddog_ledger import Approver, BadInput, Correction, Ledger, LedgerError, count_of
 from reddog_ledger.store import log
 from tests.simulator.checks import holds
-from tests.simulator.model import COMMANDS, door
+from tests.simulator.model import COMMANDS, door, strict
 from tests.simulator.model.house import Refusal
 from tests.simulator.moves import CHIP, STAFF
 from tests.simulator.sheets import write_sheet
 
-APPROVED = {*door.TAKES_TWO, "resolve_dispute"}
+APPROVED = {*door.TAKES_TWO, *strict.COUNTS, "resolve_dispute", "buy_in", "guest", "cash_out"}
 AS_OF_NOW = ("age_hours", "warnings", "checkpoint", "win", "over_short")
 """What a repeat may answer otherwise: claims age, lost keys are replaced, hands are mended."""
 DEALING = ("seeded", "physical")
@@ -19,6 +19,8 @@ MISTYPED = {
     "amount": (-1, 10**11 + 1, 2.5, "5", True),
     "player": ("", "a b", "x" * 65, "\x1b[2J"),
     "tender": ("gold",),
+    "spot": ("3", "2/2"),
+    "document": ("", "two\nlines"),
     "card": ("1h", "hh"),
     "cards": (["5h", "11c"],),
     "reason": ("", " ", "x" * 2_001, "two\nlines", "\ud800"),
@@ -49,15 +51,21 @@ class Clerk:
         ref = f"slip {len(self.run.refs)}" if self.chance(0.5) else None
         approver = self._find_people(name, arguments)
         answer, code = self._send(name, arguments, approver, ref)
+        doubted = strict.doubts_the_clock(self.house, name, arguments)
+        if code == "clock_in_doubt":
+            # It may come before or after any other refusal.
+            return holds(doubted, True, "the doubt of the clock")
         try:
             # A sheet is checked before the right to import it.
             proved = code != "rows_refused" and door.admit(self.house, name, arguments, approver)
             change = COMMANDS[name](self.house, **arguments)
             next(change)
+            strict.check(self.house, name, arguments, approver)
         except Refusal as refusal:
             return holds(code, refusal.args[0], "refusal")
         holds(code, None, "refusal")
         if answer.get("position", True):
+            holds(doubted, False, "the doubt of the clock")
             door.forgive(proved)
             self.house.write()
             if name not in ("close_day", "confirm_clock"):
@@ -134,7 +142,8 @@ class Clerk:
             by = self.random.choice(allowed)
             self._sign_in(by, house.staff[by].pin)
         self._take_turn()
-        if name not in APPROVED or self.chance(0.05 if door.takes_two(name, arguments) else 0.8):
+        needed = door.takes_two(name, arguments) or strict.takes_two(house, name, arguments)
+        if name not in APPROVED or self.chance(0.05 if needed else 0.8):
             return None
         senior = [id for id in able if id != by and house.staff[id].role in door.APPROVING]
         id = self.random.choice(senior if senior and self.chance(0.9) else STAFF)

@@ -12,6 +12,8 @@ TABLES = ("T1", "T2", "T10", "high-1")
 STAFF = ("mia", "Max", "sue", "sam", "dan", "cat", "abe")
 ROLES = ("manager", "supervisor", "supervisor", "dealer", "cashier", "auditor")
 TEXTS = ("misread", "[/x] =1+1", 'said "no" \\ twice', "cafe\u0301 🎲", "line\u2028break", "%s ? '")
+DRAWERS = ("W1", "W2")
+SPOTS = (None, None, None, None, "2", "dealer")
 RULES = {
     "cards": ("seeded", "physical"),
     "decks": (1, 2, 8),
@@ -36,6 +38,7 @@ class Moves:
     def next(self):
         weights = {self.play: 60, self.cage: 12, self.pit: 10, self.mend: 7, self.people: 3}
         weights |= {self.dispute: 3, self.office: 1.5, self.staff: 2, self.sheet: 2}
+        weights |= {self.loose_chips: 4, self.drawer: 3}
         return self.random.choices(list(weights), list(weights.values()))[0]()
 
     def chance(self, probability):
@@ -50,9 +53,9 @@ class Moves:
         if hand and hand.commitment and hand.dealing_key != self.house.dealing_key:
             action = self.pick(["void", "deal", "draw"])
         elif self.chance(0.06):
-            action = self.pick(["ante", "deal", "raise", "draw"])
+            action = self.pick(["ante", "deal", "raise", "retype", "draw"])
         elif hand and hand.status == "dealt":
-            action = self.pick(["raise", "draw", "draw"])
+            action = self.pick(["raise", "draw", "draw"]) if self.chance(0.9) else "retype"
         else:
             action = self.pick(["ante", "deal", "deal"]) if hand and hand.antes else "ante"
         typed = bool(state and state.rules["cards"] == "physical") != self.chance(0.03)
@@ -61,33 +64,60 @@ class Moves:
         if action == "deal":
             cut = self.pick(TEXTS) if self.chance(0.03 if typed else 0.2) else ""
             return "deal", {"table": table, "cards": self._cards(2 * typed), "cut": cut}
+        if action == "retype":
+            return "retype", {"table": table, "cards": self._cards(2), "reason": "miskeyed"}
         if action == "draw":
             return "draw", {"table": table, "card": self._cards(1)[0] if typed else None}
         if action == "ante":
-            return self._bets("ante", "antes", table, PLAYERS, lambda: self._bet(state))
+            bets = [f"{id}/{spot}" if (spot := self.pick(SPOTS)) else id for id in PLAYERS]
+            return self._bets("ante", "antes", table, bets, lambda: self._bet(state))
         seated = list(hand.antes) if hand and hand.antes and self.chance(0.9) else PLAYERS
-        amounts = (None, None, None, None, 5_00, 1_50, 100_00)
+        amounts = (None, None, None, None, 0, 0, 5_00, 1_50, 100_00)
         return self._bets("raise_bet", "raise_bets", table, seated, lambda: self.pick(amounts))
 
     def cage(self):
-        player, table = self.pick(PLAYERS), self.pick(TABLES)
+        player, table = self._player(), self.pick(TABLES)
         if player not in self.house.players and self.chance(0.8):
             return "add_player", {"player": player, "name": self.pick(["", *TEXTS[:4]])}
         amount = self.pick([1, 12_34, 100_00, 300_00, 500_00, 3_000_00, 7_000_00])
         paid = {"player": player, "amount": amount, "tender": self.pick(["cash", "cash", "wire"])}
+        if self.chance(0.04):
+            return "guest", {"table": table, "amount": amount, "tender": paid["tender"]}
+        paid |= self._through()
         return self.pick(
             [
                 ("buy_in", paid | {"table": None}),
-                ("buy_in", paid | {"table": table}),
+                (
+                    "buy_in",
+                    paid | {"table": table} | ({} if self.chance(0.05) else {"drawer": None}),
+                ),
                 ("cash_out", paid | {"amount": None if self.chance(0.1) else amount}),
                 ("tip", {"table": table, "player": player, "amount": self.pick([50, 5_00])}),
             ]
         )
 
+    def loose_chips(self):
+        chips = {"player": self._player(), "amount": self.pick([5_00, 25_00, 400_00])}
+        who = self.pick([None, chips["player"]])
+        return self.pick(
+            [
+                *[("transfer", chips | {"to": self._player()})] * 2,
+                (self.pick(["chips_in", "chips_out"]), chips),
+                ("abandon_entry", chips | {"table": self.pick(TABLES), "player": who}),
+            ]
+        )
+
+    def drawer(self):
+        count = {"drawer": self.pick(DRAWERS), "cash": self._tray(), "chips": self._tray()}
+        again = {"replaces": self.pick([1, *self.house.drawer_counts]), "reason": "miskeyed"}
+        moves = [("open_drawer", count), ("close_drawer", count), ("recount_drawer", count | again)]
+        return self.random.choices(moves, [3, 1, 1])[0]
+
     def pit(self):
         at, day = {"table": self.pick(TABLES)}, self._day() if self.chance(0.3) else None
         counts = [count for count, (table, _) in self.house.counts.items() if table == at["table"]]
         slip = at | {"day": day, "period": self.pick([1, *counts]) if self.chance(0.2) else None}
+        chips = {"chips": self._tray() + CHIP} | self._through()
         seats = self.random.sample([*PLAYERS, None], self.random.randint(0, 7))
         return self.pick(
             [
@@ -95,7 +125,7 @@ class Moves:
                 ("change_rules", at | self._rules()),
                 ("seat_players", at | {"seats": seats}),
                 *[("count_tray", at | {"tray": self._tray(), "day": day})] * 2,
-                (self.pick(["fill", "credit"]), slip | {"chips": self._tray() + CHIP}),
+                (self.pick(["fill", "credit"]), slip | chips),
                 *[("drop", slip | {"counted": self._tray()})] * 2,
                 self._open(at["table"]),
             ]
@@ -117,13 +147,18 @@ class Moves:
         )
 
     def people(self):
-        about = {"player": self.pick(PLAYERS), "reason": self.pick(TEXTS)}
+        about = {"player": self._player(), "reason": self.pick(TEXTS)}
+        merge = self.pick([*self.house.merges][-3:] or [1])
         return self.pick(
             [
                 ("exclude_player", about | {"until": self._day() if self.chance(0.8) else None}),
                 *[("reinstate_player", about)] * 8,
                 ("forget_player", {"player": about["player"]}),
                 ("add_player", {"player": about["player"], "name": ""}),
+                ("rename_player", {"player": about["player"], "name": self.pick(TEXTS[:3])}),
+                ("identify_player", {"player": about["player"], "document": "Passport X1"}),
+                *[("merge_players", about | {"into": self.pick(PLAYERS)})] * 4,
+                *[("reverse", {"position": merge, "reason": "two people"})] * 3,
             ]
         )
 
@@ -151,8 +186,9 @@ class Moves:
             return "replace_signing_key", {"reason": "lost"}
         if self.chance(0.3 if self.house.clock_in_doubt else 0.03):
             return "confirm_clock", {}
-        if self.chance(0.05):
-            return "change_controls", {"large": self.pick([25_000_00, 30_000_00])}
+        if self.chance(0.25):
+            large = self.pick([5_000_00, 25_000_00])
+            return "change_controls", {"strict": self.chance(0.5), "large": large}
         if self.chance(0.1):
             threshold = self.pick(list(self.house.thresholds))
             return "change_thresholds", {threshold: self.pick([100_00, 3_000_00, 10_000_00])}
@@ -176,13 +212,30 @@ class Moves:
         day = self._day() if self.chance(0.2) else None
         return "open_table", {"table": table, "tray": tray, "day": day} | self._rules()
 
+    def _player(self):
+        """Now and then it is a guest."""
+        return self.pick(
+            [*self.house.players] if self.house.players and self.chance(0.2) else PLAYERS
+        )
+
+    def _through(self):
+        return {"drawer": self.pick([*DRAWERS, None]) if self.house.drawers else None}
+
     def _rules(self):
+        if self.chance(0.2):
+            return {"min_ante": self.pick(RULES["min_ante"])}
         names = ["cards", *self.random.sample(list(RULES), self.pick([0, 1, 2]))]
         return {name: self.pick(RULES[name]) for name in names}
 
     def _bets(self, single, several, table, among, amount):
         if self.chance(0.7):
-            return single, {"table": table, "player": self.pick(among), "amount": amount()}
+            player, _, spot = self.pick(among).partition("/")
+            return single, {
+                "table": table,
+                "player": player,
+                "amount": amount(),
+                "spot": spot or None,
+            }
         players = self.random.sample(among, min(len(among), self.pick([2, 2, 3, 6, 8])))
         same = amount()
         return several, {"table": table, "bets": dict.fromkeys(players, same)}

@@ -2,7 +2,9 @@
 
 import csv
 from datetime import datetime, timedelta
+from typing import get_args
 
+from reddog_ledger.imports.sheets.doubts import DoubtKind
 from tests.simulator.model import cards as deck
 
 
@@ -27,7 +29,10 @@ def random_sheet(moves, players, tables):
         again = pick(earlier)
         if again["time"] <= house.now and all(row["time"] != again["time"] for row in rows):
             rows.append(again | {"player": pick(players)} if moves.chance(0.2) else again)
-    return "import_cage" if number == "slip" else "import_hands", {"rows": rows}
+    return "import_cage" if number == "slip" else "import_hands", {
+        "rows": rows,
+        "accept": get_args(DoubtKind),
+    }
 
 
 def _slip(moves):

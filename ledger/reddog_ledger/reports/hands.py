@@ -7,8 +7,9 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.game.hand import Hand, bet_of, hand_id, parse_hand_id, players_in, split_bet
 from reddog_ledger.game.play import legal_actions
 from reddog_ledger.game.rules import odds_for, spread_of
+from reddog_ledger.projections import accounts
 from reddog_ledger.projections.hands import HandRow
-from reddog_ledger.reports.receipts import entry, funds_of
+from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import from_micros
 from reddog_ledger.rules.meaning import postings
@@ -39,11 +40,10 @@ def _paid_by(record: Record) -> dict[str, int]:
 
 def _balance(books: Books, player: str, position: int) -> int:
     """A hand that is corrected after a merge shows the bankroll that its old id leads to."""
-    if position == books.position and books.remembers_balance(now := books.player(player).id):
-        return books.balance(now)
-    then = books.player_as_registered(player)
-    is_merged = then.merged_at is not None and then.merged_at <= position
-    return funds_of(books, books.player(player).id if is_merged else player, position).balance
+    id = books.player(player, position).id
+    if position == books.position and books.remembers_balance(id):
+        return books.balance(id)
+    return accounts.funds(books.db, id, position).balance
 
 
 def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:

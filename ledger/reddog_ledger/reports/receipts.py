@@ -39,8 +39,8 @@ def receipt(books: Books, record: Record) -> Receipt:
 
 
 def player_receipt(books: Books, record: Record) -> PlayerReceipt:
-    player: str = _field(record, "into" if record.event.type == "PlayerMerged" else "player")
-    balance, in_play = funds_of(books, player, record.position)
+    player = books.player(_field(record, "player"), record.position).id
+    balance, in_play = accounts.funds(books.db, player, record.position)
     owes = [f"{player} owes {format_money(-balance)}, and cannot ante until it is covered."]
     warnings = (*crossing_warnings(books, record), *owes * (balance < 0), *_cautions(books, record))
     return PlayerReceipt(
@@ -70,14 +70,6 @@ def printed_receipt(books: Books, position: int) -> PrintedReceipt:
         drawer=event.drawer.id if event.drawer else None,
         reversed=books.last(streams.reversal(position)) is not None,
     )
-
-
-def funds_of(books: Books, player: str, position: int) -> accounts.Funds:
-    """What a player held once this record was written, under all the ids that were then theirs."""
-    merged = (books.player_as_registered(id) for id in books.ids_of(player)[1:])
-    ids = [player, *(each.id for each in merged if (each.merged_at or 0) <= position)]
-    held = [accounts.funds(books.db, id, position) for id in ids]
-    return accounts.Funds(*map(sum, zip(*held, strict=True))) if ids[1:] else held[0]
 
 
 def _cautions(books: Books, record: Record) -> Iterator[str]:

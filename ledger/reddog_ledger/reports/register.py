@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import accounts
-from reddog_ledger.reports.receipts import entry, funds_of
+from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.player import Player
 from reddog_ledger.store import side_tables
@@ -77,7 +77,7 @@ def _in_order(players: Iterable[Player]) -> list[Player]:
 
 def _bankroll(books: Books, player: Player, instant: datetime | None = None) -> Bankroll:
     day = books.house.calendar.day_of(instant) if instant else books.today
-    funds = funds_of(books, player.id, books.position)
+    funds = accounts.funds(books.db, player.id)
     if instant:
         then = [accounts.funds_as_of(books.db, id, instant) for id in books.ids_of(player.id)]
         funds = accounts.Funds(*map(sum, zip(*then, strict=True)))

@@ -26,6 +26,8 @@ def statement(books: Books, player: str, first: date, last: date) -> Statement:
             moved[day, position] += amount
     for (_, position), amount in sorted(moved.items()):
         record, balance = books.record(position), balance + amount
+        if record.event.type == "BalanceCarried":
+            continue  # It is between the player's own ids, and so moves nothing.
         late = f", for {record.prior_day}" if record.prior_day else ""
         movements.append(
             Movement(

@@ -103,10 +103,10 @@ def _new_guest(state: "State") -> str:
 def _reversing(state: "State", position: int, reason: str) -> Iterator[Draft]:
     record = state.record(position)
     if record.event.type == "PlayerMerged":
-        yield from merging.undoing(position, record.event, reason)
+        yield from merging.undoing(state, position, record.event, reason)
     else:
         undone = Reversed(position=position, original=_reversible(record), reason=reason)
-        yield Draft(streams.reversal(position), undone)
+        yield from merging.with_carries(state, [Draft(streams.reversal(position), undone)])
 
 
 def check(state: "State", record: Record) -> None:

@@ -79,7 +79,7 @@ def decide(state: "State", command: DisputeCommand, context: Context) -> Iterato
         case "dispute resolve":
             _check_unresolved(case)
             made = _remedy(state, case, command, context)
-            remedy = state.position + 1 if made else command.link
+            remedy = state.position + len(made) if made else command.link
             yield from made
             ruled = DisputeResolved(ruling=command.ruling, reason=command.reason, remedy=remedy)
             yield Draft(stream, ruled)
@@ -109,7 +109,7 @@ def _remedy(
         return [Draft(streams.bankroll(paid.player), paid)]
     if command.correction:
         return hand.correcting(state, claim.hand, command.correction, reason)
-    return hand.voiding(state.hand(claim.hand), reason, context) if command.void else []
+    return hand.voiding(state, state.hand(claim.hand), reason, context) if command.void else []
 
 
 def check(state: "State", record: Record) -> None:

@@ -8,7 +8,7 @@ from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import corrections, play
 from reddog_ledger.game import hand as game
 from reddog_ledger.game.hand import Hand, begin, bet_key, fold, hand_id, parse_hand_id, split_bet
-from reddog_ledger.rules import cage, player, recompute, streams, table, tray
+from reddog_ledger.rules import cage, merging, player, recompute, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft, drafts
 from reddog_schemas.base import Card
 from reddog_schemas.commands.hand import HandCommand, TruePlay
@@ -39,7 +39,7 @@ def evolve(hand: Hand | None, record: Record, rules_at: Callable[[int], Rules]) 
 
 def decide(state: "State", command: HandCommand, context: Context) -> Iterator[Draft]:
     if command.type == "void":
-        yield from voiding(state.hand(command.hand), command.reason, context)
+        yield from voiding(state, state.hand(command.hand), command.reason, context)
         return
     if command.type == "correct":
         yield from correcting(state, command.hand, command.correction, command.reason)
@@ -64,8 +64,9 @@ def decide(state: "State", command: HandCommand, context: Context) -> Iterator[D
             assert_never(command)
 
 
-def voiding(hand: Hand, reason: str, context: Context) -> list[Draft]:
-    return drafts(streams.hand(hand.id), corrections.void(hand, reason, context.seed_of(hand)))
+def voiding(state: "State", hand: Hand, reason: str, context: Context) -> list[Draft]:
+    events = corrections.void(hand, reason, context.seed_of(hand))
+    return merging.with_carries(state, drafts(streams.hand(hand.id), events))
 
 
 def correcting(state: "State", id: str, true: TruePlay, reason: str) -> list[Draft]:
@@ -75,13 +76,13 @@ def correcting(state: "State", id: str, true: TruePlay, reason: str) -> list[Dra
         for bets in (true.antes, true.raises)
     )
     events = corrections.correct(hand, reason, true.cards, antes, raises)
-    return drafts(streams.hand(hand.id), events)
+    return merging.with_carries(state, drafts(streams.hand(hand.id), events))
 
 
 def void_if_empty(state: "State", table: str, context: Context) -> list[Draft]:
     """A hand that everyone has left must not keep its table from being counted or closed."""
     hand = state.open_hand(table)
-    return voiding(hand, "No antes", context) if hand and not hand.antes else []
+    return voiding(state, hand, "No antes", context) if hand and not hand.antes else []
 
 
 def _hand_in_play(state: "State", typed: str, context: Context) -> tuple[Hand, bool]:

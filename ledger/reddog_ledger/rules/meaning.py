@@ -250,6 +250,13 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             merged = f"{event.player} merged into {event.into}, with {money(event.amount)}"
             moved = [transfer(event.player, event.into, event.amount)]
             return Meaning(lambda: f"{merged} ({event.reason})", moved, Duty.MERGE, "merge")
+        case "BalanceCarried":
+            return Meaning(
+                lambda: f"{money(event.amount)} carried from {event.player} to {event.into}",
+                [transfer(event.player, event.into, event.amount)],
+                None,
+                ROUTINE,
+            )
         case "MergeUndone":
             merged = f"Reversed #{event.position}: {event.player} is apart from {event.into} again"
             moved = [transfer(event.into, event.player, event.amount)]

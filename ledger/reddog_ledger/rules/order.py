@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
 _ANTES = "AntePlaced", "SpotAntePlaced"
+_DUE_IN_A_MERGE = {
+    "PlayerLinked": ("PlayerMerged", "MergeUndone"),
+    "BalanceCarried": ("BalanceCarried", "HandCorrected", "HandVoided", "Reversed"),
+}
 
 
 def check_stream(state: "State", record: Record) -> None:
@@ -42,9 +46,9 @@ def check_finished(state: "State", following: Record | None) -> None:
         if not (following and same_hand and next_type in due and following.paper == last.paper):
             cause = f"{streams.hand_in(last.stream)} stops short of {' or '.join(due)}."
             raise Refused("hand_differs", cause)
-    elif last.event.type == "PlayerLinked":
-        if next_type not in ("PlayerMerged", "MergeUndone"):
-            raise Refused("wrong_merge", "The record links two ids, and no merge follows it.")
+    elif last.event.type in _DUE_IN_A_MERGE:
+        if next_type not in _DUE_IN_A_MERGE[last.event.type]:
+            raise Refused("wrong_merge", "The record is part of a merge, and the rest is missing.")
     elif last.event.type == "StaffAdded":
         if not state.house.controls and next_type != "ControlsTurnedOn":
             raise Refused("not_authorised", "The first manager did not turn the controls on.")

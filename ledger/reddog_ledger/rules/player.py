@@ -15,7 +15,6 @@ from reddog_schemas.events.people import (
     PlayerExcluded,
     PlayerForgotten,
     PlayerIdentified,
-    PlayerLinked,
     PlayerReinstated,
     PlayerRenamed,
 )
@@ -26,25 +25,38 @@ if TYPE_CHECKING:
 
 
 class Link(NamedTuple):
-    """An id that was merged into a player's, and what that did to their exclusion."""
+    """An id that was merged into a player's, with the exclusion that it brought."""
 
     other: str
-    inherited: PlayerExcluded | None
-    replaced: PlayerExcluded | None
+    exclusion: PlayerExcluded | None
 
 
 class Player(NamedTuple):
     id: str
-    exclusion: PlayerExcluded | None = None
+    own_exclusion: PlayerExcluded | None = None
     forgotten: bool = False
     identified: int | None = None
     """The position at which someone last saw their document."""
-    merged_into: str | None = None
-    merged_at: int | None = None
+    merges: tuple[tuple[int, str | None], ...] = ()
+    """Each position from which this id led to another or, with None, no longer did."""
+    passed_on: int = 0
+    """What the last merge has moved to the id that is kept, which its undoing moves back."""
     links: tuple[Link, ...] = ()
 
+    @property
+    def exclusion(self) -> PlayerExcluded | None:
+        """The one that lasts longest, under any of their ids."""
+        every = filter(None, [self.own_exclusion, *(link.exclusion for link in self.links)])
+        return max(every, key=lambda each: each.until or date.max, default=None)
+
     def excluded_on(self, day: date) -> bool:
-        return self.exclusion is not None and day <= (self.exclusion.until or date.max)
+        exclusion = self.exclusion
+        return exclusion is not None and day <= (exclusion.until or date.max)
+
+    def leads_to(self, until: int | None = None) -> str | None:
+        """The id that this one is merged into, now or at the position `until`."""
+        then = [into for since, into in self.merges if until is None or since <= until]
+        return then[-1] if then else None
 
 
 def evolve(player: Player | None, record: Record) -> Player | None:
@@ -53,33 +65,26 @@ def evolve(player: Player | None, record: Record) -> Player | None:
         return Player(event.player) if event.type == "PlayerAdded" else None
     match event.type:
         case "PlayerExcluded":
-            return player._replace(exclusion=event)
+            return player._replace(own_exclusion=event)
         case "PlayerReinstated":
-            return player._replace(exclusion=None)
+            links = tuple(Link(link.other, None) for link in player.links)
+            return player._replace(own_exclusion=None, links=links)
         case "PlayerForgotten":
             return player._replace(forgotten=True, identified=None)
         case "PlayerIdentified":
             return player._replace(identified=record.position)
         case "PlayerMerged":
-            return player._replace(merged_into=event.into, merged_at=record.position)
+            merges = (*player.merges, (record.position, event.into))
+            return player._replace(merges=merges, passed_on=event.amount)
+        case "BalanceCarried":
+            return player._replace(passed_on=player.passed_on + event.amount)
         case "MergeUndone":
-            return player._replace(merged_into=None, merged_at=None)
+            return player._replace(merges=(*player.merges, (record.position, None)))
         case "PlayerLinked":
-            return _linked(player, event)
+            others = [link for link in player.links if link.other != event.other]
+            added = [Link(event.other, event.exclusion)] if event.linked else []
+            return player._replace(links=(*others, *added))
     return player
-
-
-def _linked(player: Player, event: PlayerLinked) -> Player:
-    if event.linked:
-        link = Link(event.other, event.exclusion, player.exclusion)
-        exclusion = event.exclusion or player.exclusion
-        return player._replace(links=(*player.links, link), exclusion=exclusion)
-    exclusion = player.exclusion
-    for link in player.links:
-        if link.other == event.other and link.inherited and link.inherited == exclusion:
-            exclusion = link.replaced
-    links = tuple(link for link in player.links if link.other != event.other)
-    return player._replace(links=links, exclusion=exclusion)
 
 
 def decide(state: "State", command: PlayerCommand, context: Context) -> Iterator[Draft]:

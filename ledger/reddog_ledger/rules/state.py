@@ -219,12 +219,12 @@ class State:
 
     # People
 
-    def player(self, id: str) -> Player:
-        """The player that this id stands for, which after a merge is another."""
+    def player(self, id: str, until: int | None = None) -> Player:
+        """The player that this id stands for, now or at `until`. After a merge that is another."""
         found, passed = self.player_as_registered(id), set()
-        while found.merged_into and found.id not in passed:
+        while found.merges and (into := found.leads_to(until)) and found.id not in passed:
             passed.add(found.id)
-            found = self.player_as_registered(found.merged_into)
+            found = self.player_as_registered(into)
         return found
 
     def ids_of(self, player: str) -> list[str]:
@@ -241,19 +241,15 @@ class State:
         return found or self._unknown("player", streams.PLAYERS, id, "player add", "To add them")
 
     def players(self) -> list[Player]:
-        return [each for each in self._all(streams.PLAYERS) if not each.merged_into]
+        return [each for each in self._all(streams.PLAYERS) if not each.leads_to()]
 
     def balance(self, player: str) -> int:
-        """A late correction can still pay an id that was merged, so all of a player's count."""
-        return sum(map(self._balance, self.ids_of(player)))
-
-    def remembers_balance(self, player: str) -> bool:
-        return player in self._balances
-
-    def _balance(self, player: str) -> int:
         if player not in self._balances:
             self._balances[player] = self.log.balance(player, self._stored)
         return self._balances[player] + self._moved[player]
+
+    def remembers_balance(self, player: str) -> bool:
+        return player in self._balances
 
     def staff(self, id: str) -> Staff:
         found: Staff | None = self._fold(streams.staff(id))

@@ -101,7 +101,9 @@ def belongs(event: Event, stream: str) -> bool:
             return stream == ABANDONED
         case "DrawerOpened" | "DrawerClosed" | "DrawerRecounted":
             return stream == drawer(event.drawer)
-        case "PlayerRenamed" | "PlayerIdentified" | "PlayerLinked" | "PlayerMerged" | "MergeUndone":
+        case "PlayerRenamed" | "PlayerIdentified":
+            return stream == player(event.player)
+        case "PlayerLinked" | "PlayerMerged" | "BalanceCarried" | "MergeUndone":
             return stream == player(event.player)
         case "Reversed":
             return stream == reversal(event.position)

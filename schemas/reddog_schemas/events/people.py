@@ -49,7 +49,7 @@ class PlayerLinked(Shape):
     other: Id
     linked: bool
     exclusion: PlayerExcluded | None = None
-    """That of the other id, if it lasts longer and so passes to this one."""
+    """That of the other id, which binds this one for as long as they are linked."""
 
 
 class PlayerMerged(Shape):
@@ -59,6 +59,15 @@ class PlayerMerged(Shape):
     amount: Net
     """The bankroll, or the debt, that passes to the id that is kept."""
     reason: Text
+
+
+class BalanceCarried(Shape):
+    """Just before a correction or a reversal that pays or charges an id that has been merged."""
+
+    type: Literal["BalanceCarried"] = "BalanceCarried"
+    player: Id
+    into: Id
+    amount: Net
 
 
 class MergeUndone(Shape):
@@ -110,6 +119,7 @@ PlayerEvent = (
     | PlayerIdentified
     | PlayerLinked
     | PlayerMerged
+    | BalanceCarried
     | MergeUndone
 )
 StaffEvent = StaffAdded | StaffChanged | PinSet | SignInFailed | SignedIn

@@ -5,10 +5,10 @@ changes nothing. It is then sent the ledger's answer, for what it cannot know (p
 log, shuffled cards), makes its change, and returns what that answer should hold.
 """
 
-from tests.simulator.model import cage, door, mends, office, paper, pit, play
+from tests.simulator.model import cage, door, drawers, mends, office, paper, pit, play, players
 
 COMMANDS = {
     name: getattr(desk, name)
-    for desk in (cage, door, mends, office, paper, pit, play)
+    for desk in (cage, door, drawers, mends, office, paper, pit, play, players)
     for name in desk.COMMANDS
 }

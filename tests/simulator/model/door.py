@@ -8,17 +8,20 @@ from tests.simulator.model.house import Refusal, refuse_if
 
 COMMANDS = ("add_staff", "change_staff", "set_pin")
 
+_ON_THE_FLOOR = " guest abandon_entry transfer chips_in chips_out merge_players recount_drawer"
 _MAY = {
     "dealer": "ante antes deal raise_bet raise_bets draw tip seat_players open_table close_table"
-    " count_tray void correct add_player buy_in@table fill credit reverse recount_tray",
+    " count_tray void correct add_player buy_in@table fill credit reverse recount_tray retype"
+    + _ON_THE_FLOOR,
     "cashier": "add_player buy_in buy_in@table cash_out fill credit drop reverse recount_tray"
-    " adjust",
+    " adjust open_drawer close_drawer rename_player identify_player" + _ON_THE_FLOOR,
     "auditor": "open_dispute note_dispute record_notice resolve_dispute close_day",
 }
 MAY = {role: {*commands.split(), "set_pin@own"} for role, commands in _MAY.items()}
 MAY["supervisor"] = {"change_rules", "exclude_player", *paper.COMMANDS}.union(*MAY.values())
 MAY["supervisor"].remove("close_day")
 TAKES_TWO = {"fill", "credit", "void", "correct", "reverse", "recount_tray", "adjust"}
+TAKES_TWO |= {"merge_players", "recount_drawer"}
 APPROVING = ("supervisor", "manager")
 
 

@@ -8,6 +8,8 @@ _COLUMNS = {
     "result": ("result", 1),
     "tip": ("tips", -1),
     "adjustment": ("adjustments", 1),
+    "transfer": ("transfers", 1),
+    "chips": ("other_games", 1),
 }
 PLAYER_COLUMNS = (
     *("opening", "closing", "in_play", "prior_day"),
@@ -30,7 +32,21 @@ def daily(house, day):
     return {name: whole[name] for name in summed} | {
         "tables": tables,
         "players": _players(house, day),
+        "loose_chips": _loose_chips(house, day),
+        "drawers": {
+            stretch.opened: stretch.results
+            for stretch, _ in house.drawer_counts.values()
+            if stretch.day == day
+        },
     }
+
+
+def _loose_chips(house, day):
+    rows = defaultdict(lambda: dict.fromkeys(("transfers", "chips_in", "chips_out"), 0))
+    for on, staff, column, amount in house.loose_chips:
+        if on == day:
+            rows[staff][column] += amount
+    return dict(rows)
 
 
 def _table(periods, play):
@@ -74,6 +90,7 @@ def cash(house, day):
     limits = house.closed[day][1] if day in house.closed else house.thresholds
     paid_in, paid_out = Counter(), Counter()
     for on, player, cash_in, cash_out in house.cash:
+        player = house.id_of(player)
         paid_in[player] += cash_in * (on == day)
         paid_out[player] += cash_out * (on == day)
     for player in paid_in:
@@ -84,7 +101,7 @@ def cash(house, day):
 
 
 def balances_as_of(house, instant):
-    balances = dict.fromkeys(house.players, 0)
+    balances = dict.fromkeys(map(house.id_of, house.players), 0)
     for dated, player, _, amount in house.movements:
-        balances[player] += amount * (dated.at <= instant)
+        balances[house.id_of(player)] += amount * (dated.at <= instant)
     return balances

@@ -28,10 +28,26 @@ def refuse_if(condition, code):
         raise Refusal(code)
 
 
+def bettor(bet):
+    return bet.partition("/")[0]
+
+
+def spot_of(bet):
+    return bet.partition("/")[2] or None
+
+
 @dataclass
 class Player:
     name: str | None
-    excluded_through: date = date.min
+    barred: dict = field(default_factory=dict)
+    """The last day of their exclusion, by the id that brought it."""
+    identified: bool = False
+    into: str | None = None
+    passed_on: int = 0
+
+    @property
+    def excluded_through(self):
+        return max(self.barred.values(), default=date.min)
 
 
 @dataclass(eq=False)
@@ -87,13 +103,18 @@ class Hand:
     cut: str = ""
     dealing_key: int = 0
     on_paper: bool = False
+    dealers: set = field(default_factory=set)
 
     @property
     def is_open(self):
         return self.status in ("betting", "dealt")
 
-    def staked_by(self, player):
-        return self.antes[player] + self.raises.get(player, 0)
+    @property
+    def players(self):
+        return {bettor(bet) for bet in self.antes}
+
+    def staked_by(self, bet):
+        return self.antes[bet] + self.raises.get(bet, 0)
 
 
 @dataclass
@@ -127,8 +148,11 @@ class House:
         self.movements = []  # (Dated, player, kind, amount)
         self.play = []  # (Dated, table, hands, antes, raises, win)
         self.cash = []  # (day by the clock, player, in, out)
-        self.reversible, self.counts, self.mends = {}, {}, {}  # each by position
+        self.reversible, self.counts, self.mends, self.merges = {}, {}, {}, {}  # each by position
         self.closed = {}  # the figures of each day, as they stood at its close
+        self.drawers, self.drawer_counts = {}, {}  # the latest stretch by id, and each by position
+        self.loose_chips = []  # (day, staff, column, amount)
+        self.cash_entries = []  # (day by the clock alone, player, kind, amount)
         self.unrevealed = []
         self.paper = {}  # each imported row, by its number
         self.paper_days = set()
@@ -179,10 +203,39 @@ class House:
         self.movements.append((dated or self.dated(), player, kind, amount))
         self.balances[player] += amount
         self.in_play[player] -= amount * (kind == "stake")
+        if kind not in ("stake", "transfer"):
+            self.carry_on(player, amount)
+
+    def hand_over(self, giver, taker, amount, dated=None):
+        self.move(giver, "transfer", -amount, dated)
+        self.move(taker, "transfer", amount, dated)
+
+    def carry_on(self, id, amount):
+        """A merged id keeps nothing of what a late entry gives it."""
+        while into := self.players[id].into:
+            self.hand_over(id, into, amount)
+            self.players[id].passed_on += amount
+            id = into
+
+    def id_of(self, id):
+        refuse_if(id not in self.players, "unknown_player")
+        return self.id_of(self.players[id].into) if self.players[id].into else id
+
+    def ids_of(self, id):
+        """Their own, then those merged into it, then those merged into these."""
+        ids = [id]
+        for each in ids:
+            ids += [other for other in self.players[each].barred if other != each]
+        return ids
 
     def player(self, id):
-        refuse_if(id not in self.players, "unknown_player")
-        return self.players[id]
+        return self.players[self.id_of(id)]
+
+    def bet_in(self, hand, bet):
+        """A hand from before a merge holds the bet under the id that it was made with."""
+        id, spot = bettor(bet), bet.removeprefix(bettor(bet))
+        held = [each + spot for each in (id, *self.ids_of(self.id_of(id)))]
+        return next((each for each in held if hand and each in hand.antes), self.id_of(id) + spot)
 
     def table(self, id):
         refuse_if(id not in self.tables, "unknown_table")
@@ -200,9 +253,11 @@ class House:
     def check_welcome(self, player):
         refuse_if(self.today <= self.player(player).excluded_through, "player_excluded")
 
-    def check_covered(self, player, amount):
-        refuse_if(amount > 0 > self.balances[player], "player_owes")
-        refuse_if(amount > max(self.balances[player], 0), "insufficient_bankroll")
+    def check_covered(self, player, amount, staked_just_now=0):
+        balance = self.balances[player] - staked_just_now
+        refuse_if(amount > 0 > balance, "player_owes")
+        refuse_if(amount > max(balance, 0), "insufficient_bankroll")
 
     def holding(self, player):
+        player = self.id_of(player)
         return {"player": player, "balance": self.balances[player], "in_play": self.in_play[player]}

@@ -27,8 +27,7 @@ def call_off(house, hand):
 
 def correct(house, hand, cards, antes, raises, reason):
     wrong = house.hand(hand)
-    for player in (*antes, *raises):
-        house.player(player)
+    antes, raises = ({house.bet_in(wrong, bet): of[bet] for bet in of} for of in (antes, raises))
     refuse_if(wrong.status == "void", "already_void")
     refuse_if(wrong.is_open, "not_settled")
     cards = _true_cards(wrong, tuple(cards))
@@ -47,13 +46,16 @@ def correct(house, hand, cards, antes, raises, reason):
 def reverse(house, position, reason):
     refuse_if(position not in house.reversible, "not_reversible")
     refuse_if(house.reversible[position] is None, "already_reversed")
+    refuse_if(
+        position in house.merges and house.players[house.merges[position]].into, "already_merged"
+    )
     yield
     undo, house.reversible[position] = house.reversible[position], None
     return undo()
 
 
 def adjust(house, player, amount, charge, reason):
-    house.player(player)
+    player = house.id_of(player)
     receipt = yield
     house.move(player, "adjustment", -amount if charge else amount)
     if receipt:
@@ -81,12 +83,12 @@ def _true_cards(hand, cards):
 
 
 def _true_antes(hand, changes):
-    for amount in changes.values():
+    for bet, amount in changes.items():
         if amount and not hand.on_paper:
-            play.check_ante(hand.rules, amount)
+            play.check_ante(hand.rules, bet, amount)
     antes = {player: amount for player, amount in (hand.antes | changes).items() if amount}
     refuse_if(not antes, "must_void")
-    refuse_if(len(antes) > 7, "table_full")
+    refuse_if(play.seats_taken(antes) > 7, "table_full")
     return antes
 
 

@@ -13,7 +13,7 @@ COMMANDS = (
 
 def open_dispute(house, hand, player, amount, claim):
     house.hand(hand)
-    house.player(player)
+    player = house.id_of(player)
     yield
     id = f"D{len(house.disputes) + 1}"
     view = {"dispute": id, "hand": hand, "player": player, "amount": amount, "claim": claim}
@@ -49,7 +49,8 @@ def resolve_dispute(
     elif void:
         remedy = mends.void(house, case["hand"], reason)
     elif link:
-        refuse_if(house.mends.get(link) not in (case["hand"], case["player"]), "wrong_remedy")
+        own = case["hand"], *house.ids_of(house.id_of(case["player"]))
+        refuse_if(house.mends.get(link) not in own, "wrong_remedy")
     if remedy:
         next(remedy)
     view = yield
@@ -88,6 +89,7 @@ def close_day(house, day, reason):
         *(p for table in tables for p in table.periods if p.day == day and p.counted_win is None),
         *(t for t in tables if t.open and t.periods[-1].day < day and day in t.periods[-1].played),
         *(t for t in tables if t.in_play and t.in_play.antes and t.in_play.day <= day),
+        *(each for each in house.drawers.values() if not each.closer and each.day <= day),
         *(case for since, case in house.disputes.values() if since <= day and not case["ruling"]),
     ]
     refuse_if(outstanding and not reason, "items_outstanding")

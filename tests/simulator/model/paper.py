@@ -16,7 +16,7 @@ def import_players(house, rows):
     return {"added": len(new), "skipped": len(rows) - len(new)}
 
 
-def import_cage(house, rows):
+def import_cage(house, rows, accept):
     new = _new(house, "slip", rows)
     answer = yield
     _check_order_doubts(house, answer, rows, new, lambda row: "one series")
@@ -24,11 +24,12 @@ def import_cage(house, rows):
         house.paper[row["slip"]], at = row, row["time"]
         amount = row["amount"] if row["type"] == "buy-in" else -row["amount"]
         period = row["table"] and _period_at(house, row["table"], at)
-        cage.enter(house, row["player"], row["type"], amount, row["tender"], period, on_paper=at)
+        player = house.id_of(row["player"])
+        cage.enter(house, player, row["type"], amount, row["tender"], period, on_paper=at)
     return {"added": len(new), "skipped": len(rows) - len(new)}
 
 
-def import_hands(house, rows):
+def import_hands(house, rows, accept):
     new = _new(house, "hand", rows)
     for row in new:
         rules, cards = house.tables[row["table"]].rules, _cards(row)
@@ -64,11 +65,12 @@ def _check_order_doubts(house, answer, rows, new, series):
 
 
 def _enter_hand(house, row):
-    name, player, at = row["table"], row["player"], row["time"]
+    name, player, at = row["table"], house.id_of(row["player"]), row["time"]
     table, day = house.tables[name], house.day_of(at)
     table.hands += 1
     hand = Hand(f"{name}-{table.hands}", name, table.rules, _period_at(house, name, at), day, at)
     hand.cards, hand.antes, hand.on_paper = _cards(row), {player: row["ante"]}, True
+    hand.dealers.add(house.terminal.by)
     hand.raises = {player: row["raise"]} if row["raise"] else {}
     house.move(player, "stake", -hand.staked_by(player), house.dated(day, at))
     play.settle(house, hand, house.dated(day, at))

@@ -1,5 +1,6 @@
 """Tables, their trays and their slips."""
 
+from tests.simulator.model import drawers
 from tests.simulator.model.house import DAY, DEFAULT_RULES, Period, Table, refuse_if
 from tests.simulator.model.mends import call_off
 
@@ -24,7 +25,11 @@ def change_rules(house, table, **changes):
     state = house.open_table(table)
     rules = _revised(state.rules, changes)
     refuse_if(rules == state.rules, "no_change")
-    yield from _between_hands(house, state)
+    limits = {name: state.rules[name] for name in ("min_ante", "max_ante")}
+    if rules | limits == state.rules and state.in_play and state.in_play.antes:
+        yield
+    else:
+        yield from _between_hands(house, state)
     state.rules = rules
     return _receipt(house, state.periods[-1])
 
@@ -38,8 +43,8 @@ def close_table(house, table, tray):
 
 def seat_players(house, table, seats):
     state = house.open_table(table)
-    for player in filter(None, seats):
-        house.player(player)
+    seats = [player and house.id_of(player) for player in seats]
+    refuse_if(any(player and seats.count(player) > 1 for player in seats), "bad_seats")
     yield
     state.seats = (*seats, *[None] * 7)[:7]
     return {}
@@ -74,12 +79,12 @@ def recount_tray(house, table, tray, replaces, reason):
     return _receipt(house, bounded[0])
 
 
-def fill(house, table, chips, day, period):
-    return _slip(house, "fill", _periods_of(house, table, day, period)[-1], chips)
+def fill(house, table, chips, day, period, drawer):
+    return _slip(house, "fill", _periods_of(house, table, day, period)[-1], chips, drawer)
 
 
-def credit(house, table, chips, day, period):
-    return _slip(house, "credit", _periods_of(house, table, day, period)[-1], chips)
+def credit(house, table, chips, day, period, drawer):
+    return _slip(house, "credit", _periods_of(house, table, day, period)[-1], chips, drawer)
 
 
 def drop(house, table, counted, day, period):
@@ -96,19 +101,22 @@ def drop(house, table, counted, day, period):
     return _slip(house, "drop", (waiting or periods)[-1], counted)
 
 
-def _slip(house, kind, period, amount):
+def _slip(house, kind, period, amount, drawer=None):
+    through = drawers.check_open(drawers.named(house, drawer))
     receipt = yield
 
-    def book(change):
-        change((kind, amount))
+    def book(sign):
+        (period.slips.append if sign > 0 else period.slips.remove)((kind, amount))
+        if through:
+            through.gained["chips"] += sign * (amount if kind == "credit" else -amount)
         period.last_entry = house.tick
         if kind == "drop":
             period.last_drop = house.tick
         return _receipt(house, period)
 
-    house.reversible[receipt["position"]] = lambda: book(period.slips.remove)
+    house.reversible[receipt["position"]] = lambda: book(-1)
     house.slip_numbers[kind] += 1
-    return book(period.slips.append) | {"slip": house.slip_numbers[kind]}
+    return book(1) | {"slip": house.slip_numbers[kind]}
 
 
 def _periods_of(house, table, day, named=None):

@@ -1,15 +1,17 @@
 """A hand, from the first ante to the payout."""
 
+from collections import Counter
 from hashlib import sha256
 
 from tests.simulator.model import cards as deck
-from tests.simulator.model.house import Hand, refuse_if
+from tests.simulator.model import strict
+from tests.simulator.model.house import Hand, bettor, refuse_if, spot_of
 
-COMMANDS = ("ante", "antes", "deal", "raise_bet", "raise_bets", "draw")
+COMMANDS = ("ante", "antes", "deal", "raise_bet", "raise_bets", "retype", "draw")
 
 
-def ante(house, table, player, amount):
-    return antes(house, table, {player: amount})
+def ante(house, table, player, amount, spot):
+    return antes(house, table, {f"{player}/{spot}" if spot else player: amount})
 
 
 def antes(house, table, bets):
@@ -17,28 +19,31 @@ def antes(house, table, bets):
     hand = state.in_play or Hand(
         f"{table}-{state.hands + 1}", table, state.rules, state.periods[-1], house.today, house.now
     )
-    standing = dict(hand.antes)
-    for player, amount in bets.items():
-        house.player(player)
+    standing, staked = dict(hand.antes), Counter()
+    for typed, amount in bets.items():
+        player = bettor(bet := house.bet_in(hand, typed))
         refuse_if(hand.status == "dealt", "out_of_turn")
-        refuse_if(player not in standing and not amount, "not_in_hand")
-        refuse_if(player not in standing and len(standing) == 7, "table_full")
+        refuse_if(bet not in standing and not amount, "not_in_hand")
+        refuse_if(seats_taken({*standing, bet}) > 7, "table_full")
+        more = amount - standing.get(bet, 0)
         if amount:
-            check_ante(hand.rules, amount)
+            check_ante(hand.rules, bet, amount)
             house.check_welcome(player)
-            house.check_covered(player, amount - standing.get(player, 0))
-            standing[player] = amount
+            house.check_covered(player, more, staked[player])
+            strict.check_one_table(house, player, hand)
+            standing[bet] = amount
         else:
-            del standing[player]
+            del standing[bet]
+        staked[player] += more
     view = yield
     if not state.in_play:
         hand.commitment, hand.dealing_key = view["commitment"], house.dealing_key
         hand.period.last_entry = house.tick
         state.hands, state.latest, house.hands[hand.id] = state.hands + 1, hand, hand
-    for player, amount in bets.items():
-        house.move(player, "stake", hand.antes.get(player, 0) - amount)
+    for player, amount in staked.items():
+        house.move(player, "stake", -amount)
     hand.antes = standing
-    return expected_view(house, hand, view)
+    return _played(house, hand, view)
 
 
 def deal(house, table, cards, cut):
@@ -53,29 +58,51 @@ def deal(house, table, cards, cut):
     if deck.is_consecutive(hand.cards) or (seeded and deck.is_pair(hand.cards)):
         settle(house, hand, house.dated())
     assert len(hand.cards) == 2 + (seeded and deck.is_pair(hand.cards))
-    return expected_view(house, hand, view)
+    return _played(house, hand, view)
 
 
-def raise_bet(house, table, player, amount):
-    return raise_bets(house, table, {player: amount})
+def raise_bet(house, table, player, amount, spot):
+    return raise_bets(house, table, {f"{player}/{spot}" if spot else player: amount})
 
 
 def raise_bets(house, table, bets):
-    hand, raises = house.open_table(table).in_play, {}
-    for player, amount in bets.items():
-        house.player(player)
+    hand = house.open_table(table).in_play
+    raises, staked = dict(hand.raises if hand else {}), Counter()
+    for typed, amount in bets.items():
+        player = bettor(bet := house.bet_in(hand, typed))
         refuse_if(not hand or hand.status != "dealt", "out_of_turn")
+        if amount == 0:
+            refuse_if(bet not in raises, "not_raised")
+            staked[player] -= raises.pop(bet)
+            continue
         refuse_if(not deck.between(hand.cards), "no_raise_allowed")
-        refuse_if(player not in hand.antes, "not_in_hand")
-        refuse_if(player in hand.raises, "already_raised")
-        raises[player] = amount or hand.antes[player]
-        check_raise(hand.rules, hand.antes[player], raises[player])
-        house.check_covered(player, raises[player])
+        refuse_if(bet not in hand.antes, "not_in_hand")
+        refuse_if(bet in raises, "already_raised")
+        raises[bet] = amount or hand.antes[bet]
+        check_raise(hand.rules, hand.antes[bet], raises[bet])
+        house.check_covered(player, raises[bet], staked[player])
+        staked[player] += raises[bet]
     view = yield
-    for player, amount in raises.items():
+    for player, amount in staked.items():
         house.move(player, "stake", -amount)
-    hand.raises |= raises
-    return expected_view(house, hand, view)
+    hand.raises = raises
+    return _played(house, hand, view)
+
+
+def retype(house, table, cards, reason):
+    state = house.open_table(table)
+    hand = state.in_play
+    refuse_if((hand or state).rules["cards"] == "seeded", "seeded_cards")
+    refuse_if(not hand or hand.status != "dealt", "out_of_turn")
+    refuse_if(tuple(cards) == hand.cards, "no_change")
+    refuse_if(deck.too_many_of_one(hand.rules, cards), "duplicate_card")
+    view = yield
+    hand.cards = tuple(cards)
+    for bet in [] if deck.between(cards) else list(hand.raises):
+        house.move(bettor(bet), "stake", hand.raises.pop(bet))
+    if deck.is_consecutive(cards):
+        settle(house, hand, house.dated())
+    return _played(house, hand, view)
 
 
 def draw(house, table, card):
@@ -86,11 +113,21 @@ def draw(house, table, card):
     view = yield
     hand.cards += (card or view["cards"][2],)
     settle(house, hand, house.dated())
+    return _played(house, hand, view)
+
+
+def _played(house, hand, view):
+    hand.dealers.add(house.terminal.by)
     return expected_view(house, hand, view)
 
 
-def check_ante(rules, amount):
-    refuse_if(amount < rules["min_ante"] or amount > rules["max_ante"], "outside_limits")
+def seats_taken(bets):
+    return sum(spot_of(bet) != "dealer" for bet in bets)
+
+
+def check_ante(rules, bet, amount):
+    least = min(rules["chips"]) if spot_of(bet) == "dealer" else rules["min_ante"]
+    refuse_if(amount < least or amount > rules["max_ante"], "outside_limits")
     refuse_if(amount % min(rules["chips"]), "not_in_chips")
 
 
@@ -114,19 +151,21 @@ def settle(house, hand, dated):
 
 def return_stakes(house, hand, dated):
     hand.day = house.today
-    for player in hand.antes:
-        house.move(player, "stake", hand.staked_by(player), dated)
+    for bet in hand.antes:
+        house.move(bettor(bet), "stake", hand.staked_by(bet), dated)
 
 
 def pay(house, hand, dated):
     odds = deck.pays(hand.rules, hand.cards)
-    hand.nets = {player: hand.staked_by(player) * odds for player in hand.antes}
+    hand.nets = {bet: hand.staked_by(bet) * odds for bet in hand.antes}
     book_results(house, hand, 1, dated)
 
 
 def book_results(house, hand, sign, dated):
-    for player, net in hand.nets.items():
-        house.move(player, "result", sign * net, dated)
+    for bet, net in hand.nets.items():
+        house.move(bettor(bet), "result", sign * net, dated)
+        if spot_of(bet) == "dealer" and net > 0:
+            house.move(bettor(bet), "tip", -sign * (hand.staked_by(bet) + net), dated)
     antes, raises, lost = (sign * sum(of.values()) for of in (hand.antes, hand.raises, hand.nets))
     house.play.append((dated, hand.table, sign, antes, raises, -lost))
     if hand.period:
@@ -143,12 +182,13 @@ def expected_view(house, hand, view):
         assert hand.cards == deck.shuffled(seed, hand.cut, hand.rules["decks"])[: len(hand.cards)]
     seats = [
         {
-            "player": player,
+            "player": bettor(bet),
+            "spot": spot_of(bet),
             "ante": amount,
-            "raised": hand.raises.get(player, 0),
-            "net": None if hand.is_open else hand.nets.get(player, 0),
+            "raised": hand.raises.get(bet, 0),
+            "net": None if hand.is_open else hand.nets.get(bet, 0),
         }
-        for player, amount in hand.antes.items()
+        for bet, amount in hand.antes.items()
     ]
     return {
         "hand": hand.id,

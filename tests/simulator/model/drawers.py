@@ -1,0 +1,63 @@
+"""The cage's drawers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+
+from tests.simulator.model.house import refuse_if
+
+COMMANDS = ("open_drawer", "close_drawer", "recount_drawer")
+
+
+@dataclass
+class Stretch:
+    """One drawer, from its opening count to its closing one."""
+
+    drawer: str
+    day: date
+    opened: int
+    opener: dict
+    closer: dict | None = None
+    gained: Counter = field(default_factory=Counter)
+
+    @property
+    def results(self):
+        due = {what: held + self.gained[what] for what, held in self.opener.items()}
+        return {"drawer": self.drawer} | {
+            f"{what}_over_short": self.closer and self.closer[what] - due[what] for what in due
+        }
+
+
+def open_drawer(house, drawer, **count):
+    refuse_if(drawer in house.drawers and not house.drawers[drawer].closer, "drawer_open")
+    receipt = yield
+    stretch = house.drawers[drawer] = Stretch(drawer, house.today, receipt["position"], count)
+    house.drawer_counts[receipt["position"]] = stretch, "opener"
+    return stretch.results
+
+
+def close_drawer(house, drawer, **count):
+    stretch = check_open(named(house, drawer))
+    receipt = yield
+    stretch.closer, house.drawer_counts[receipt["position"]] = count, (stretch, "closer")
+    return stretch.results
+
+
+def recount_drawer(house, drawer, replaces, reason, **count):
+    named(house, drawer)
+    stretch, end = house.drawer_counts.get(replaces, (None, None))
+    refuse_if(not stretch or stretch.drawer != drawer, "not_a_count")
+    receipt = yield
+    setattr(stretch, end, count)
+    house.drawer_counts[receipt["position"]] = stretch, end
+    return stretch.results
+
+
+def named(house, drawer):
+    refuse_if(drawer and drawer not in house.drawers, "unknown_drawer")
+    return house.drawers.get(drawer)
+
+
+def check_open(stretch):
+    refuse_if(stretch and stretch.closer, "drawer_closed")
+    return stretch
