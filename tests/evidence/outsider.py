@@ -92,26 +92,33 @@ def result(rules, cards):
     return "loss", -1
 
 
+def bet_of(event):
+    return event["player"], event.get("spot")
+
+
 def seats_of(antes, raises, multiple):
-    bets = [(player, ante, raises.get(player, 0)) for player, ante in antes.items()]
-    return [{"player": p, "ante": a, "raised": r, "net": (a + r) * multiple} for p, a, r in bets]
+    return [
+        {"player": player, "ante": ante, "raised": raised, "net": (ante + raised) * multiple}
+        | ({"spot": spot} if spot else {})
+        for (player, spot), ante in antes.items()
+        for raised in [raises.get((player, spot), 0)]
+    ]
 
 
 def check_bets(rules, cards, antes, raises, on_paper):
-    assert len(antes) <= 7
+    assert sum(spot != "dealer" for _, spot in antes) <= 7
     assert not raises or spread(cards) > 0
     assert set(raises) <= set(antes)
     if not on_paper:
-        assert all(rules["min_ante"] <= ante <= rules["max_ante"] for ante in antes.values())
+        for (_, spot), ante in antes.items():
+            assert (0 if spot == "dealer" else rules["min_ante"]) <= ante <= rules["max_ante"]
         assert all(bet % min(rules["chips"]) == 0 for bet in [*antes.values(), *raises.values()])
-        for player, raised in raises.items():
-            assert raised == antes[player] or (
-                rules["raises"] == "up-to" and raised < antes[player]
-            )
+        for bet, raised in raises.items():
+            assert raised == antes[bet] or (rules["raises"] == "up-to" and raised < antes[bet])
 
 
 def play(rules, events, on_paper):
-    """Each player's net result, or None for a hand in play."""
+    """Each bet's net result, or None for a hand in play."""
     seeded, commitment = rules["cards"] == "seeded", events[0].get("commitment")
     seeds = [bytes.fromhex(event["seed"]) for event in events if "seed" in event]
     assert seeded == bool(commitment)
@@ -120,22 +127,27 @@ def play(rules, events, on_paper):
     antes, raises, cards, seats, cut = {}, {}, [], None, ""
     for event in events[1:]:
         match event["type"], len(cards), seats is not None:
-            case "AntePlaced", 0, False:
-                assert event["replaces"] == antes.get(event["player"], 0)
-                antes = {p: a for p, a in (antes | {event["player"]: event["amount"]}).items() if a}
+            case "AntePlaced" | "SpotAntePlaced", 0, False:
+                assert event["replaces"] == antes.get(bet_of(event), 0)
+                antes = {p: a for p, a in (antes | {bet_of(event): event["amount"]}).items() if a}
             case "CardsDealt", 0, False if antes and ("cut" in event) == seeded:
                 cards, cut = event["cards"], event.get("cut", "")
                 assert rules["cuts"] or not cut
-            case "Raised", 2, False if event["player"] not in raises:
-                raises[event["player"]] = event["amount"]
+            case "Raised", 2, False if bet_of(event) not in raises:
+                raises[bet_of(event)] = event["amount"]
+            case "RaiseWithdrawn", 2, False if bet_of(event) in raises:
+                assert raises.pop(bet_of(event)) == event["amount"]
+            case "CardsRetyped", 2, False if not seeded and spread(cards) != 0:
+                assert event["before"] == cards != event["cards"]
+                cards = event["cards"]
             case "ThirdCardDrawn", 2, False:
                 cards = [*cards, event["card"]]
             case "Settled", 2 | 3, False:
                 assert (event["cards"], "seed" in event) == (cards, seeded)
             case "HandCorrected", _, True if event["before"] == seats:
                 assert event["cards"] == cards or not seeded
-                cards, antes = event["cards"], {s["player"]: s["ante"] for s in event["seats"]}
-                raises = {s["player"]: s["raised"] for s in event["seats"] if s["raised"]}
+                cards, antes = event["cards"], {bet_of(s): s["ante"] for s in event["seats"]}
+                raises = {bet_of(s): s["raised"] for s in event["seats"] if s["raised"]}
             case "HandVoided", _, settled if event is events[-1]:
                 assert event["before"] == (seats or seats_of(antes, raises, 0))
                 assert event["was_settled"] == settled
@@ -150,7 +162,7 @@ def play(rules, events, on_paper):
             seats = seats_of(antes, raises, multiple)
             assert (event["outcome"], event["seats"]) == (outcome, seats)
     assert seats is not None or not cards or (len(cards) == 2 and spread(cards) != 0)
-    return None if seats is None else {seat["player"]: seat["net"] for seat in seats}
+    return None if seats is None else {bet_of(seat): seat["net"] for seat in seats}
 
 
 def verify(file, key, held=None):

@@ -24,6 +24,14 @@ def test_an_outsider_reaches_the_same_result_for_every_kind_of_hand(ledger):
         play(ledger, cards, {"ann": 25, "bo": 10}, raises=["bo"] * (cards[0] in "5A"))
     ledger.correct("T1-1", ["5h", "8c"], antes={"ann": 0}, reason="Misread")
     ledger.void("T1-2", reason="Misdeal")
+    for retyped in ("5h Tc", "5h 6c"):
+        ledger.antes("T1", {"ann": dollars(5), "ann/2": dollars(10), "bo/dealer": dollars(1)})
+        ledger.deal("T1", ["5h", "9c"])
+        ledger.raise_bets("T1", {"ann": None, "ann/2": None, "bo/dealer": None})
+        ledger.raise_bet("T1", "ann", 0)
+        if ledger.retype("T1", retyped.split(), reason="Miskeyed").status == "dealt":
+            ledger.draw("T1", "7d")
+    ledger.correct("T1-7", antes={"ann/2": dollars(15)}, reason="Misread")
     ledger.change_rules("T2", decks=6, raises="up-to", pays=(7, 3))
     for _ in range(6):
         ledger.antes("T2", {"ann": dollars(20), "bo": dollars(5)})
@@ -35,10 +43,11 @@ def test_an_outsider_reaches_the_same_result_for_every_kind_of_hand(ledger):
     ledger.void(ledger.ante("T2", "bo", dollars(5)).hand, reason="Fire drill")
     ledger.ante("T2", "bo", dollars(5))
     hands = ledger.hands().hands
-    assert len(hands) == 14
+    assert len(hands) == 16
     for line in hands:
         ours = verify(ledger.evidence(line.hand, since=kept), public_key=key, checkpoint=kept)
-        nets = None if ours.status == "betting" else {seat.player: seat.net for seat in ours.seats}
+        nets = {(seat.player, seat.spot): seat.net for seat in ours.seats}
+        nets = None if ours.status == "betting" else nets
         assert ours.ok
         assert outsider.verify(document(ledger, line.hand, kept), key, kept) == nets
 

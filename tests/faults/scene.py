@@ -130,7 +130,9 @@ def _guest_and_drawer(ledger):
     ledger.draw("T1", "7d")
     ledger.rename_player("bo", name="Bo")
     ledger.identify_player("bo", document="passport 1")
+    brought = ledger.chips_in(guest, 5_00)
     merged = ledger.merge_players(guest, "bo", reason="one person", approver=sue)
+    ledger.reverse(brought.position, reason="never brought", approver=sue)
     ledger.reverse(merged.position, reason="two people", approver=sue)
 
 

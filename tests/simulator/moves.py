@@ -36,7 +36,7 @@ class Moves:
         self.random, self.house, self.pick = random, house, random.choice
 
     def next(self):
-        weights = {self.play: 60, self.cage: 12, self.pit: 10, self.mend: 7, self.people: 3}
+        weights = {self.play: 60, self.cage: 12, self.pit: 10, self.mend: 9, self.people: 5}
         weights |= {self.dispute: 3, self.office: 1.5, self.staff: 2, self.sheet: 2}
         weights |= {self.loose_chips: 4, self.drawer: 3}
         return self.random.choices(list(weights), list(weights.values()))[0]()
@@ -189,6 +189,8 @@ class Moves:
         if self.chance(0.25):
             large = self.pick([5_000_00, 25_000_00])
             return "change_controls", {"strict": self.chance(0.5), "large": large}
+        if self.chance(0.05):
+            return "change_profile", {"name": self.pick(TEXTS[:2])}
         if self.chance(0.1):
             threshold = self.pick(list(self.house.thresholds))
             return "change_thresholds", {threshold: self.pick([100_00, 3_000_00, 10_000_00])}

@@ -162,6 +162,7 @@ class House:
             "cash_listed": 3_000_00,
             "cash_reportable": 10_000_00,
         }
+        self.name = None
         self.controls = {"strict": False, "large": 25_000_00}
         self.trusted, self.doubted, self.closed_early = now, False, False
         self.dealing_key, self.has_signing_key = 0, True

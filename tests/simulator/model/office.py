@@ -8,6 +8,7 @@ from tests.simulator.model.house import DAY, refuse_if
 COMMANDS = (
     *("open_dispute", "note_dispute", "record_notice", "resolve_dispute"),
     *("close_day", "change_thresholds", "change_controls", "confirm_clock", "replace_signing_key"),
+    "change_profile",
 )
 
 
@@ -116,6 +117,13 @@ def change_controls(house, **changes):
     refuse_if(house.controls | changes == house.controls, "no_change")
     yield
     house.controls |= changes
+    return {}
+
+
+def change_profile(house, name):
+    refuse_if(name == house.name, "no_change")
+    yield
+    house.name = name
     return {}
 
 
