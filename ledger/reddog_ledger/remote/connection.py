@@ -3,11 +3,11 @@
 import ssl
 import time
 from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnection
-from ipaddress import ip_address
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from reddog_ledger.errors import BadInput, Unusable
+from reddog_ledger.hosts import is_loopback
 from reddog_ledger.text import printable
 
 PATIENCE = 5.0
@@ -78,13 +78,6 @@ class Connection:
             self._http.timeout = PATIENCE
             self._http.connect()
         self._http.sock.settimeout(wait)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _parsed(url: str) -> tuple[str, str, int]:

@@ -56,6 +56,8 @@ READS = {
     "evidence": Read(_PIT, slow=True),
     "evidence_file": Read(_PIT, slow=True),
     "checkpoint": Read(_PIT, slow=True),
+    "witnesses": Read(_PIT),
+    "send_checkpoint": Read(_PIT, slow=True),
     "audit": Read(_PIT, slow=True),
     "daily_report": Read(_PIT, slow=True),
     "exceptions_report": Read(_PIT, slow=True),

@@ -2,11 +2,11 @@
 
 import re
 from contextlib import suppress
-from ipaddress import ip_address
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from reddog_ledger.errors import BadInput, Refused, step
+from reddog_ledger.hosts import is_loopback
 from reddog_ledger.rules import streams
 from reddog_schemas.events.house import WitnessAdded, WitnessRemoved
 
@@ -52,13 +52,6 @@ def _spelled(url: str) -> str | None:
             path = re.sub("(/+add-checkpoint)*/*$", "", parts.path)
             return f"{parts.scheme}://{parts.netloc.lower()}{path}"
     return None
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def parse_key(typed: str) -> str:

@@ -1,6 +1,6 @@
 """What a server is built from. It knows nothing of HTTP but the paths that the client uses."""
 
-from reddog_ledger.remote.connection import is_loopback
+from reddog_ledger.hosts import is_loopback
 from reddog_ledger.remote.routes import SESSION_HEADER, SHAPE_HEADER, SIGN_IN
 from reddog_ledger.remote.wire import report_of
 from reddog_ledger.reports.terminals import DISPLAYS

@@ -8,6 +8,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.errors import Refused, step
 from reddog_ledger.projections.opening import open_current
 from reddog_ledger.rules.terminal import Terminal, hash_token, unknown_token
+from reddog_ledger.serving.checkpoint_sender import CheckpointSender
 from reddog_ledger.serving.readers import Readers, SlowQueue
 from reddog_ledger.serving.redaction import Redaction
 from reddog_ledger.serving.sessions import FailedSignIns, Sessions
@@ -34,6 +35,7 @@ class Service:
             self.watch = LogWatch(open_current(location))
             undo.pop_all()
         self.writer, self.readers = Writer(books, self.watch.nudge), Readers(location)
+        self._sender = CheckpointSender(self.readers)
         self.pin_checks = SlowQueue("PINs", at_once=2, waiting=62)
         self.reports = SlowQueue("reports and audits", at_once=2, waiting=14)
         self.failed_sign_ins = FailedSignIns()
@@ -54,6 +56,7 @@ class Service:
         return Visit(self, terminal, None, source=terminal.id)
 
     def close(self) -> None:
+        self._sender.close()
         self.writer.close()
         self.watch.close()
         self.readers.close()

@@ -10,7 +10,7 @@ from threading import Thread
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from reddog_ledger.rules.witness import is_loopback
+from reddog_ledger.hosts import is_loopback
 
 PATIENCE = 5.0
 """Seconds for a whole exchange, from looking up the name to the last byte."""
