@@ -54,7 +54,8 @@ def _at_a_terminal() -> bool:
 
 
 def _ask(question: str) -> str:
-    answer: str = typer.prompt(question, err=True)
+    """Ask for a staff id without echoing it, as people type their PIN first by mistake."""
+    answer: str = typer.prompt(question, err=True, hide_input=True)
     return answer
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from reddog_cli import terminal
+from reddog_cli import prompts, terminal
 from reddog_cli.command import DEFAULT_DB, By, Db, open_ledger
 from reddog_cli.options import Table, option
 from reddog_ledger import LedgerError, Unusable
@@ -52,6 +52,8 @@ def console(
 
     with open_ledger(db, by) as ledger:
         try:
+            # A server shows a table only to someone who has signed in.
+            prompts.asking_for_pins(ledger, lambda ledger: ledger.info(), {})
             with closing(Shift(ledger, table, idle_seconds=idle * 60)) as shift:
                 return run(shift)
         except LedgerError:

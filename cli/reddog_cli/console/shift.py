@@ -94,7 +94,8 @@ class Shift:
             return Reply()
         if not self.hold.admit(order):
             raise Refused("refusal_unread", "That line was not carried out, after a refusal.")
-        if order not in ("help", "quit", "lock"):
+        # Signing in reads nothing first, as a server refuses to be read once a session has ended.
+        if order not in ("help", "quit", "lock") and not isinstance(order, orders.ChangeDealer):
             self.refresh()
         outcome = self._carry_out(order)
         return outcome if isinstance(outcome, Reply) else self._begin(outcome)
