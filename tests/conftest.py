@@ -38,7 +38,7 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN", "TOKEN"):
+    for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN", "DRAWER", "TOKEN"):
         monkeypatch.delenv(f"REDDOG_{name}", raising=False)
     monkeypatch.setattr("reddog_ledger.pins._COST", 2)
     monkeypatch.setenv("COLUMNS", "80")

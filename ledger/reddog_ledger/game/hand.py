@@ -47,7 +47,7 @@ class OnASpot(Protocol):
 
 
 def bet_key(player: str, spot: str | None) -> str:
-    """What a bet is known by: its player's id, with any spot after a slash."""
+    """What a bet is known by: its player's id with any spot after a slash, like `ann/2`."""
     return f"{player}/{spot}" if spot else player
 
 

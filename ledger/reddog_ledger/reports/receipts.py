@@ -76,8 +76,14 @@ def _cautions(books: Books, record: Record) -> Iterator[str]:
     if cash.is_large(books.house, record):
         line = format_money(books.house.controls_at(record.position).large)
         yield f"That is a large amount, above {line}, and is listed among the exceptions."
-    if drawer.is_missing_from(record.event):
-        before = (books.log.last(streams.drawer(d.id), record.position) for d in books.drawers())
+    event, position = record.event, record.position
+    if event.type == "PlayerMerged" and books.player(event.into).excluded_on(record.day):
+        yield f"{event.into} is excluded, under each of their ids."
+    if event.type == "RulesChanged" and (hand := books.open_hand(event.table)):
+        if hand.opened.rules < position:
+            yield f"{hand.id} keeps the limits that it opened with."
+    elif drawer.is_missing_from(event):
+        before = (books.log.last(streams.drawer(d.id), position) for d in books.drawers())
         if any(each and each.event.type == "DrawerOpened" for each in before):
             yield "It went through no drawer, so the drawer that handled it will be over or short."
 

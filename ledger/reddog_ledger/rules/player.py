@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import Refused
+from reddog_ledger.errors import BadInput, Refused
 from reddog_ledger.rules import merging, streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
@@ -107,6 +107,8 @@ def decide(state: "State", command: PlayerCommand, context: Context) -> Iterator
         case "player rename":
             event = PlayerRenamed(player=id)
         case "player identify":
+            if command.born and command.born > context.today:
+                raise BadInput("bad_day", "That date of birth has not come.", "Check the year.")
             event = PlayerIdentified(player=id)
         case _:
             assert_never(command)
