@@ -32,7 +32,7 @@ MODULES = {
     "evidence": ("evidence", "verify"),
     "witnesses": ("witness",),
     "disputes": ("dispute",),
-    "controller": ("day", "report"),
+    "controller": ("day", "month", "report"),
     "imports": ("import",),
     "archive": ("export", "backup", "restore"),
 }

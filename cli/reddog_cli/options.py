@@ -30,6 +30,9 @@ Antes = Annotated[list[str] | None, option("--ante", "PLAYER=AMOUNT", "The true 
 Raises = Annotated[
     list[str] | None, option("--raise", "PLAYER=AMOUNT", "The true raise; 0 for none.")
 ]
+FromTray = Annotated[
+    str | None, option("--from-tray", "TABLE", "The chips move now, through this table's tray.")
+]
 Drawer = Annotated[
     str | None,
     typer.Option("--drawer", envvar="REDDOG_DRAWER", metavar="ID", help="The cashier's drawer."),

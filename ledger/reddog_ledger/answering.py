@@ -1,5 +1,7 @@
 """The answer to each command, made from the last record that it wrote."""
 
+from datetime import date
+
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import CheckFailed, Unusable
 from reddog_ledger.reports.approvals import approval_view
@@ -16,13 +18,21 @@ from reddog_schemas.answers.approvals import Approval
 from reddog_schemas.answers.cage import DrawerReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandView
-from reddog_schemas.answers.receipts import DayReceipt, Receipt, TableReceipt
+from reddog_schemas.answers.receipts import DayReceipt, MonthReceipt, Receipt, TableReceipt
 from reddog_schemas.answers.terminals import TerminalReceipt
 from reddog_schemas.base import Shape
 from reddog_schemas.commands import Command
+from reddog_schemas.events.house import DayClosed
 from reddog_schemas.record import Record
 
-_SIGNED = ("table close", "dispute open", "dispute resolve", "key replace", "day close")
+_SIGNED = (
+    "table close",
+    "dispute open",
+    "dispute resolve",
+    "key replace",
+    "day close",
+    "month close",
+)
 """These commands end with a signed checkpoint."""
 
 
@@ -48,6 +58,19 @@ def answer_to(command: Command, books: Books, last: Record) -> Shape:
             outstanding=outstanding_in_words(closed),
             checkpoint=checkpoint,
             audited_since=closed.audit.since if closed.audit else 0,
+            closed=_days_closed(books, closed),
+            warnings=warnings,
+        )
+    if closed.type == "MonthClosed":
+        if uncounted := closed.totals["uncounted_periods"]:
+            left_out = f"Periods left out for want of a count: {uncounted:,}."
+            warnings += (f"{left_out} Each will be an amendment once it is counted.",)
+        return MonthReceipt(
+            **entry_fields(books, last),
+            month=closed.month,
+            filed_win=closed.totals["counted_win"],
+            totals=closed.totals,
+            checkpoint=checkpoint,
             warnings=warnings,
         )
     if warnings:
@@ -60,6 +83,13 @@ def _approval(books: Books, last: Record) -> Approval:
     if last.event.type == "ApprovalGranted" and view.command in _SIGNED:
         return view.model_copy(update={"warnings": _try_checkpoint(books, last)[1]})
     return view
+
+
+def _days_closed(books: Books, last: DayClosed) -> tuple[date, ...]:
+    if not last.through:
+        return (last.day,)
+    closes = (each.event for each in books.stream(streams.DAYS) if each.event.type == "DayClosed")
+    return tuple(close.day for close in closes if close.through == last.through)
 
 
 def _try_checkpoint(books: Books, last: Record) -> tuple[str | None, tuple[str, ...]]:

@@ -9,7 +9,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from reddog_ledger import approving
-from reddog_ledger.books import days
+from reddog_ledger.books import days, months
 from reddog_ledger.books.appending import Signature
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import CheckFailed, Unusable, step
@@ -17,7 +17,7 @@ from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts, periods
-from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.calendar import ONE_DAY, Month
 from reddog_ledger.rules.counts import Entry, Period
 from reddog_ledger.store import keys, side_tables
 from reddog_ledger.store.database import Database
@@ -125,14 +125,14 @@ class Surroundings:
     def entries(self, period: Period) -> list[Entry]:
         return days.counted(self._db, [period])[0].entries
 
-    def oldest_open_day(self, asked: date | None) -> date:
+    def oldest_open_day(self, asked: date | None, closed_through: date) -> date:
         """From before the ledger began, only days that a sheet reached need closing.
 
         A day that only a wrong clock reached is passed over, unless it is asked for or the clock
         still says that the ledger has not begun.
         """
         books, db = self._books, self._db
-        opened, following = books.record(1).day, books.closed_through + ONE_DAY
+        opened, following = books.record(1).day, closed_through + ONE_DAY
         while (day := max(following, days.first_day(db, opened, following))) < opened - ONE_DAY:
             entered = map(books.record, accounts.positions_of_day(db, day))
             if day == asked or self.today < opened or any(record.paper for record in entered):
@@ -154,16 +154,25 @@ class Surroundings:
 
     def audit_for_close(self, day: date, *, full: bool) -> AuditAtClose:
         from reddog_ledger.audit.resuming import state_at_close
+
+        return state_at_close(self._db, day, *self._passed_audit("day", full=full))
+
+    def audited_month_totals(self, month: Month) -> dict[str, int]:
+        """The whole log is audited, as these figures rest on rows that no day's close checks."""
+        self._passed_audit("month", full=True)
+        return months.month_totals(self._db, month)
+
+    def _passed_audit(self, closing: str, *, full: bool) -> "Outcome":
         from reddog_ledger.books.checkpoints import signing_secret
 
         signing_secret(self._books)
-        audit, first_positions = self._audits.outcome(full=full)
-        if audit.findings:
-            first = audit.findings[0]
+        outcome = self._audits.outcome(full=full)
+        if outcome.audit.findings:
+            first = outcome.audit.findings[0]
             where = f" at #{first.position}" if first.position else ""
-            cause = f"The day stays open, as the audit found a fault{where}: {first.message}"
+            cause = f"The {closing} stays open, as the audit found a fault{where}: {first.message}"
             raise CheckFailed("audit_failed", cause, steps=[step("audit")])
-        return state_at_close(self._db, day, audit, first_positions)
+        return outcome
 
     def acceptance(self, position: int, reason: str) -> FindingAccepted:
         from reddog_ledger.audit.accepting import acceptance

@@ -50,6 +50,7 @@ from reddog_schemas.answers.receipts import (
     ClockInfo,
     DayReceipt,
     HouseInfo,
+    MonthReceipt,
     PlayerReceipt,
     Rebuilt,
     Receipt,
@@ -92,6 +93,7 @@ from reddog_schemas.commands.house import (
     AddWitness,
     ChangeSettings,
     CloseDay,
+    CloseMonth,
     ConfirmClock,
     RemoveWitness,
     ReplaceSigningKey,
@@ -125,6 +127,7 @@ from reddog_schemas.settings import Shift
 
 if TYPE_CHECKING:
     from reddog_schemas.answers.fairness import FairnessReport
+    from reddog_schemas.answers.month import MonthReport
     from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
 
 A = TypeVar("A", covariant=True)
@@ -632,10 +635,16 @@ class Ledger:
     # Putting a mistake right
 
     def void(
-        self, hand: str, *, reason: str, approver: Approver | None = None, ref: str | None = None
+        self,
+        hand: str,
+        *,
+        reason: str,
+        from_tray: str | None = None,
+        approver: Approver | None = None,
+        ref: str | None = None,
     ) -> HandView:
         """Return an open hand's stakes, or undo a settled one. Either way its seed is revealed."""
-        return self._run(VoidHand, ref, approver, hand=hand, reason=reason)
+        return self._run(VoidHand, ref, approver, hand=hand, reason=reason, from_tray=from_tray)
 
     def correct(
         self,
@@ -645,12 +654,24 @@ class Ledger:
         antes: Mapping[str, int] | None = None,
         raises: Mapping[str, int] | None = None,
         reason: str,
+        from_tray: str | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
     ) -> HandView:
-        """Settle a hand again, and post the differences against table win. 0 removes a bet."""
+        """Settle a hand again, and post the differences against table win. 0 removes a bet.
+
+        `from_tray` names the table whose tray pays or takes them now, if any chips move.
+        """
         true = TruePlay.model_construct(cards=cards, antes=antes, raises=raises)
-        return self._run(CorrectHand, ref, approver, hand=hand, correction=true, reason=reason)
+        return self._run(
+            CorrectHand,
+            ref,
+            approver,
+            hand=hand,
+            correction=true,
+            reason=reason,
+            from_tray=from_tray,
+        )
 
     def reverse(
         self,
@@ -670,13 +691,13 @@ class Ledger:
         *,
         charge: bool = False,
         reason: str,
+        from_tray: str | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
     ) -> PlayerReceipt:
         """Pay a player out of goodwill or, with `charge`, take from their bankroll."""
-        return self._run(
-            Adjust, ref, approver, player=player, amount=amount, charge=charge, reason=reason
-        )
+        how = {"charge": charge, "reason": reason, "from_tray": from_tray}
+        return self._run(Adjust, ref, approver, player=player, amount=amount, **how)
 
     def recount_tray(
         self,
@@ -685,12 +706,14 @@ class Ledger:
         *,
         replaces: int,
         reason: str,
+        day: date | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
     ) -> TableReceipt:
-        """Replace the opener, closer or count that was entered at the position `replaces`."""
+        """Replace the count at the position `replaces`. `day` moves the period that it began."""
+        true = {"tray": tray, "day": day}
         return self._run(
-            RecountTray, ref, approver, table=table, tray=tray, replaces=replaces, reason=reason
+            RecountTray, ref, approver, table=table, replaces=replaces, reason=reason, **true
         )
 
     # Staff
@@ -867,12 +890,19 @@ class Ledger:
         correction: Correction | None = None,
         void: bool = False,
         link: int | None = None,
+        from_tray: str | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
     ) -> DisputeView:
         """Rule on a claim. Unless it is denied, give one remedy, or link one already made."""
         true = correction._play if correction else None
-        remedy = {"pay": pay, "correction": true, "void": void, "link": link}
+        remedy = {
+            "pay": pay,
+            "correction": true,
+            "void": void,
+            "link": link,
+            "from_tray": from_tray,
+        }
         return self._run(
             ResolveDispute, ref, approver, dispute=dispute, ruling=ruling, reason=reason, **remedy
         )
@@ -918,15 +948,30 @@ class Ledger:
         *,
         reason: str | None = None,
         full: bool = False,
+        through: date | None = None,
         ref: str | None = None,
         progress: Progress = unwatched,
     ) -> DayReceipt:
         """Audit, record the totals and sign a checkpoint. The default is the oldest open day.
 
         The audit carries on from the last close, unless `full` asks for the whole log.
+        With `through`, every open day up to that one is closed, or else none is.
         """
-        close = CloseDay.model_construct(day=day, reason=reason, full=full)
+        close = CloseDay.model_construct(day=day, reason=reason, full=full, through=through)
         return self.execute(close, ref=ref, progress=progress)
+
+    def close_month(
+        self, month: str, *, ref: str | None = None, progress: Progress = unwatched
+    ) -> MonthReceipt:
+        """Audit the whole log, fix the revenue of a month like `2026-03` as filed, and sign it."""
+        return self.execute(CloseMonth.model_construct(month=month), ref=ref, progress=progress)
+
+    def month_report(self, month: str | None = None) -> "MonthReport":
+        """The revenue of a month like `2026-03`, or else of the current one."""
+        from reddog_ledger.reports.month import month_report
+
+        with self._reading() as books:
+            return month_report(books, spans.month(books, month))
 
     def daily_report(self, day: date | None = None, last: date | None = None) -> "DailyReport":
         """The master game report."""

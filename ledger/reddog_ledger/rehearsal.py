@@ -14,12 +14,12 @@ from reddog_schemas.answers.cage import Rehearsal
 from reddog_schemas.commands import Command
 from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.commands.hand import Deal, Draw
-from reddog_schemas.commands.house import CloseDay, HouseCommand
+from reddog_schemas.commands.house import CloseDay, CloseMonth, HouseCommand
 
 
 def rehearse(session: Session, given: Command) -> Rehearsal:
     # A deal or a draw would show cards that are still secret, and the others write or audit.
-    if isinstance(given, Deal | Draw | HouseCommand | CloseDay | ApprovalCommand):
+    if isinstance(given, Deal | Draw | HouseCommand | CloseDay | CloseMonth | ApprovalCommand):
         raise BadInput("unknown_command", f"'{given.type}' cannot be rehearsed.", "Run it.")
     command, duty, _ = requests.read(given, session.by)
     session.check_pins(None)

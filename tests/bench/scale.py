@@ -128,6 +128,8 @@ def _commands(path, hands, scratch):
         "evidence, as a page": ("evidence", hand.hand, "-o", scratch / "evidence.html"),
         "report daily, yesterday": ("report", "daily", last_day),
         "report daily, mid-year": ("report", "daily", hand.day),
+        "report month, the last": ("report", "month", f"{last_day:%Y-%m}"),
+        "report month, mid-year": ("report", "month", f"{hand.day:%Y-%m}"),
     }
     for name, line in lines.items():
         command = *REDDOG, *line, "--db", path

@@ -75,6 +75,8 @@ def _first_day(ledger):
     ledger.recount_tray("T1", 5_535_00, replaces=count.position, reason="miscounted")
     ledger.drop("T1", 300_00)
     ledger.cash_out("ann", 50_00)
+    for day in (OPENING.date(), count.period_day + timedelta(days=1)):
+        ledger.recount_tray("T1", 5_535_00, replaces=count.position, day=day, reason="wrong day")
 
 
 def _second_day(ledger, folder):

@@ -14,8 +14,8 @@ def case(tmp_path_factory):
 
 def test_the_ledger_under_test_has_every_kind_of_event(case):
     kinds = {record["event"]["type"] for record in case.records}
-    # These two are only in a ledger that is old or flawed.
-    rare = {"FormatRaised", "FindingAccepted"}
+    # These are only in a ledger that is a month old, of an older format, or flawed.
+    rare = {"MonthClosed", "FormatRaised", "FindingAccepted"}
     assert kinds == {event.__name__ for event in get_args(Event)} - rare
 
 

@@ -20,7 +20,7 @@ from reddog_schemas.events import (
     terminal,
 )
 from reddog_schemas.events.table import Count
-from reddog_schemas.settings import Controls, Rules, Thresholds
+from reddog_schemas.settings import Controls, Profile, Rules, Shift, Thresholds
 from tests.rules.forging import (
     BETTING,
     BUY_IN,
@@ -123,6 +123,14 @@ def claims(id="D3", **changes):
 
 def rules_on(id, ruling, remedy=None):
     return rec(dispute.DisputeResolved(ruling=ruling, reason="x", remedy=remedy), f"dispute/{id}")
+
+
+def moves(day):
+    return rec(table.PeriodMoved(table="T1", period=T1, day=day, reason="x"), f"period/{T1}")
+
+
+def files(month):
+    return rec(house.MonthClosed(month=month, totals={"counted_win": 1}), f"month/{month}")
 
 
 def closes(day, reason="x", at=NOW + 2 * DAY):
@@ -542,6 +550,34 @@ SERVER = {
         "not_permitted", ASKED, answers(DECLINED, by="dee"), staffed=True
     ),
 }
+FROM_T1 = {"from_tray": table.InTray(table="T1", period=T1)}
+DAY_SHIFT = Shift(name="day", starts=NOW.time())
+MONTHS = {
+    "two shifts start together": forged(
+        "bad_setting", house.ProfileChanged(profile=Profile(shifts=(DAY_SHIFT, DAY_SHIFT)))
+    ),
+    "a month is closed before its days": forged("days_open", files("2026-03")),
+    "a month from before the ledger is closed": forged("wrong_day", files("2026-01")),
+    "a month is closed twice": forged("month_closed", files("2026-02"), files("2026-02")),
+    "a month is filed with false figures": forged("wrong_filing", files("2026-02")),
+    "a period is moved to a closed day": forged("day_closed", moves(TODAY - DAY)),
+    "a period is moved to next week": forged("wrong_day", moves(TODAY + 7 * DAY)),
+    "a tray pays in a period that has ended": forged(
+        "wrong_period", counts(), pays().model_copy(update=FROM_T1)
+    ),
+    "a tray pays for a hand that is open": forged(
+        "tray_untouched",
+        rec(
+            hand.HandVoided(
+                was_settled=False,
+                before=(hand.Payout(player="ann", ante=5_00, raised=0, net=0),),
+                reason="x",
+                **FROM_T1,
+            ),
+            "hand/T4-1",
+        ),
+    ),
+}
 FORGERIES = (
     SERVER
     | FLOOR
@@ -554,4 +590,5 @@ FORGERIES = (
     | HOUSE
     | RECORDS
     | IMPORTS
+    | MONTHS
 )

@@ -43,6 +43,9 @@ def _those_that_the_scene_lacks(path):
         paid = ledger.adjust("bo", 5_00, charge=True, reason="overpaid", approver=sue)
         rewrite(path, lambda records: records[-1].pop("approver"))
         ledger.accept_finding(paid.position, reason="seen", approver=sue)
+        with clock.pretend(OPENING.replace(month=4)):
+            ledger.close_day(through=OPENING.date().replace(day=31), reason="no counts")
+            ledger.close_month("2026-03")
 
 
 def through_json(command):

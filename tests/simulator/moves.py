@@ -192,6 +192,8 @@ class Moves:
         if self.chance(0.05):
             return "change_profile", {"name": self.pick(TEXTS[:2])}
         if self.chance(0.1):
+            return "close_month", {"month": f"{self.house.today - 5 * DAY:%Y-%m}"}
+        if self.chance(0.1):
             threshold = self.pick(list(self.house.thresholds))
             return "change_thresholds", {threshold: self.pick([100_00, 3_000_00, 10_000_00])}
         day = self.pick([None, None, oldest_open_day(self.house), self._day()])

@@ -22,6 +22,7 @@ from reddog_schemas.base import Shape
 
 app = typer.Typer()
 days = group(app, "day", "Close the gaming day.")
+months = group(app, "month", "Close a month, and fix its revenue as filed.")
 reports = group(app, "report", "Reports for a gaming day, or a range of them.")
 
 Day = Annotated[str | None, argument("[DAY]", "Like 2026-03-04.")]
@@ -45,10 +46,29 @@ def close_day(
     full: Annotated[
         bool, typer.Option("--full", help="Audit the whole log, not just since the last close.")
     ] = False,
+    through: Annotated[
+        str | None, option("--through", "DAY", "Close every open day up to this one.")
+    ] = None,
 ) -> Receipt:
     """Audit the oldest open day, record its totals and sign a checkpoint."""
     with terminal.progress("Auditing") as progress:
-        return ledger.close_day(day_of(day), reason=reason, full=full, ref=ref, progress=progress)
+        return ledger.close_day(
+            day_of(day),
+            reason=reason,
+            full=full,
+            through=day_of(through),
+            ref=ref,
+            progress=progress,
+        )
+
+
+@command(months, "close", receipt, "month close 2026-03")
+def close_month(
+    ledger: Ledger, ref: str | None, month: Annotated[str, argument("MONTH", "Like 2026-03.")]
+) -> Receipt:
+    """Audit the whole log, record the month's revenue as filed and sign a checkpoint."""
+    with terminal.progress("Auditing") as progress:
+        return ledger.close_month(month, ref=ref, progress=progress)
 
 
 class _Answer(Shape):
@@ -74,6 +94,16 @@ def daily(
 ) -> _Answer:
     """The master game report: tables, counts, cage, players and trial balance."""
     return _answer(ledger.daily_report, _span(ledger, day, first, last), output)
+
+
+@command(reports, "month", _show, "report month -o month.html")
+def month(
+    ledger: Ledger,
+    month: Annotated[str | None, argument("[MONTH]", "Like 2026-03.")] = None,
+    output: Output = None,
+) -> _Answer:
+    """A month's revenue, drop and hold by day, table and shift, as filed and as amended."""
+    return _answer(ledger.month_report, (month,), output)
 
 
 @command(reports, "statement", _show, "report statement ann")
@@ -115,7 +145,9 @@ def fairness(
         return _answer(make, _span(ledger, day, first, last), output)
 
 
-def _answer(make: Callable[..., Report], span: Span, file: str | None) -> _Answer:
+def _answer(
+    make: Callable[..., Report], span: Span | tuple[str | None], file: str | None
+) -> _Answer:
     if file is None:
         return _Answer(report=make(*span), file=None)
     # The file's name is checked first, so that a typo does not wait for a long report.

@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 
 from reddog_cli.command import command
-from reddog_cli.options import Amount, Antes, Hand, Player, Raises, Reason, amounts_of, argument
+from reddog_cli.options import (
+    Amount,
+    Antes,
+    FromTray,
+    Hand,
+    Player,
+    Raises,
+    Reason,
+    amounts_of,
+    argument,
+)
 from reddog_cli.show.hands import hand_view
 from reddog_cli.show.receipts import receipt
 from reddog_ledger import Approver, Ledger
@@ -18,10 +28,15 @@ app = typer.Typer()
 
 @command(app, "void", hand_view, "void T1-2 --reason 'Card fell off the table'")
 def void(
-    ledger: Ledger, ref: str | None, approver: Approver | None, hand: Hand, reason: Reason
+    ledger: Ledger,
+    ref: str | None,
+    approver: Approver | None,
+    hand: Hand,
+    reason: Reason,
+    from_tray: FromTray = None,
 ) -> HandView:
     """Void a hand: return its stakes if it is open, or undo it if it is settled."""
-    return ledger.void(hand, reason=reason, approver=approver, ref=ref)
+    return ledger.void(hand, reason=reason, from_tray=from_tray, approver=approver, ref=ref)
 
 
 @command(app, "correct", hand_view, "correct T1-1 --ante ann=30 --reason 'Ante miskeyed'")
@@ -34,6 +49,7 @@ def correct(
     cards: Annotated[list[str] | None, argument("[CARD...]", "The true two or three.")] = None,
     antes: Antes = None,
     raises: Raises = None,
+    from_tray: FromTray = None,
 ) -> HandView:
     """Settle a hand again with its true physical cards, antes or raises."""
     return ledger.correct(
@@ -42,6 +58,7 @@ def correct(
         antes=amounts_of(ledger, antes),
         raises=amounts_of(ledger, raises),
         reason=reason,
+        from_tray=from_tray,
         approver=approver,
         ref=ref,
     )
@@ -69,7 +86,10 @@ def adjust(
     amount: Amount,
     reason: Reason,
     charge: Annotated[bool, typer.Option("--charge", help="Take it from the player.")] = False,
+    from_tray: FromTray = None,
 ) -> Receipt:
     """Make a goodwill payment to a player, or charge them."""
     cents = ledger.parse_amount(amount)
-    return ledger.adjust(player, cents, charge=charge, reason=reason, approver=approver, ref=ref)
+    return ledger.adjust(
+        player, cents, charge=charge, reason=reason, from_tray=from_tray, approver=approver, ref=ref
+    )

@@ -7,6 +7,7 @@ import typer
 from reddog_cli.command import command, group
 from reddog_cli.options import (
     Antes,
+    FromTray,
     Hand,
     Player,
     Raises,
@@ -79,6 +80,7 @@ def resolve(
     link: Annotated[
         str | None, option("--link", "POSITION", "A correction, void or payment already made.")
     ] = None,
+    from_tray: FromTray = None,
 ) -> DisputeView:
     """Rule on a claim. Unless it is denied, give one remedy."""
     bets = amounts_of(ledger, antes), amounts_of(ledger, raises)
@@ -90,6 +92,7 @@ def resolve(
         correction=Correction(cards or (), *bets) if cards or any(bets) else None,
         void=void,
         link=position_of(link),
+        from_tray=from_tray,
         approver=approver,
         ref=ref,
     )

@@ -70,22 +70,24 @@ def count(
     approver: Approver | None,
     table: Table,
     amount: Counted,
-    day: Starts = None,
+    day: Annotated[
+        str | None, option("--day", "DAY", "The day of the period that the count starts.")
+    ] = None,
     replaces: Annotated[
         str | None, option("--replaces", "POSITION", "The wrong count that this one replaces.")
     ] = None,
     reason: Annotated[str | None, option("--reason", "TEXT", "Why it is replaced.")] = None,
 ) -> Receipt:
-    """Count the tray of a table that stays open, or replace a wrong count."""
+    """Count the tray of a table that stays open, or replace a wrong count or its day."""
     tray = count_from(ledger, amount)
     if replaces is None and reason is None:
         return ledger.count_tray(table, tray, day=day_of(day), approver=approver, ref=ref)
-    if replaces is None or reason is None or day:
-        cause = "A count is replaced with --replaces and --reason, and keeps its day."
+    if replaces is None or reason is None:
+        cause = "A count is replaced with --replaces and --reason together."
         raise BadInput("bad_usage", cause, steps=[NextStep("table count", ("--help",), "See")])
     position = parse_number(replaces, "position")
     return ledger.recount_tray(
-        table, tray, replaces=position, reason=reason, approver=approver, ref=ref
+        table, tray, replaces=position, reason=reason, day=day_of(day), approver=approver, ref=ref
     )
 
 

@@ -11,6 +11,7 @@ from reddog_schemas.answers.receipts import (
     ClockInfo,
     DayReceipt,
     HouseInfo,
+    MonthReceipt,
     PlayerReceipt,
     Receipt,
     StaffList,
@@ -37,6 +38,9 @@ def receipt(done: Receipt) -> Iterator[str]:
         yield from _table(done)
     elif isinstance(done, DayReceipt):
         yield from _day(done)
+    elif isinstance(done, MonthReceipt):
+        yield from ["A checkpoint was signed."] * bool(done.checkpoint)
+        yield f"Next: reddog report month {done.month} -o {done.month}.html"
     elif done.type == "ControlsTurnedOn":
         yield "The manager is added. Every write now needs --by ID and a PIN."
     yield from warnings(done.warnings)
@@ -74,6 +78,8 @@ def _table(done: TableReceipt) -> Iterator[str]:
 
 
 def _day(done: DayReceipt) -> Iterator[str]:
+    if done.closed[1:]:
+        yield f"Closed {len(done.closed):,} days, from {done.closed[0]}. The last of them:"
     figures = {"Hands": str(done.totals["hands"])}
     for name, title in _DAY_TOTALS.items():
         amount = done.totals[name]

@@ -18,7 +18,7 @@ from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import scratch_database
 from reddog_ledger.workers import WorkerPool
 from reddog_schemas.answers.checks import Audit, Finding
-from reddog_schemas.events.house import DayClosed
+from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.record import NO_HASH, Record
 
 MOST_FINDINGS = 10_000
@@ -72,6 +72,7 @@ class _Walk:
         self.bankrolls: dict[str, int] = Counter() if close is None else close.bankrolls(db)
         self._hands, self._unrevealed = 0, list[str]()
         self._closes: list[tuple[Record, DayClosed]] = []
+        self._filings: list[tuple[Record, MonthClosed]] = []
         self._first_positions: dict[date, int] = {}
         self._findings: dict[Finding, None] = {}
 
@@ -104,6 +105,7 @@ class _Walk:
         self._note(comparison.check_stored_checkpoints(db, hashes, recent, size, keys))
         if not self._close:
             self._note(comparison.check_closes(rebuilt, self._closes))
+            self._note(comparison.check_filings(rebuilt, self._filings))
             if rebuilt is not db:
                 self._note(comparison.check_projections(db, rebuilt))
         findings, accepted = accepting.set_apart(db, self._findings)
@@ -146,7 +148,9 @@ class _Walk:
         self._position, self._hands = end, self._hands + checked.hands
         self._unrevealed += checked.unrevealed
         self._closes += checked.closes
-        self._first_positions = checked.first_positions | self._first_positions
+        self._filings += checked.filings
+        for day, position in checked.first_positions.items():
+            self._first_positions[day] = min(position, self._first_positions.get(day, position))
         try:
             if self._close:
                 self._close.supply(db, self._rebuilt, checked.rests_on)

@@ -1,20 +1,23 @@
 """What the ledger keeps beside the log, against what the log alone gives."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from itertools import islice, starmap, zip_longest
 from operator import ne
 
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.books.days import counted, day_totals
+from reddog_ledger.books.months import month_totals
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, engine, periods, tree
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
+from reddog_ledger.rules.calendar import parse_month
 from reddog_ledger.store.database import REF_INDEX, Database, Row, Table
 from reddog_schemas.answers.checks import Finding
-from reddog_schemas.events.house import DayClosed
+from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.record import Record
 
 _MOST_ROWS_NAMED = 20
@@ -94,6 +97,21 @@ def check_closes(
                     f"and its records give {true.get(name)}."
                 )
                 yield finding("closed_day_changed", message, record.position, record.stream)
+
+
+def check_filings(
+    rebuilt: Database, filings: Sequence[tuple[Record, MonthClosed]]
+) -> Iterator[Finding]:
+    for record, closed in filings:
+        # The rule book has a finding of its own for a month that does not exist.
+        with suppress(BadInput):
+            true = month_totals(rebuilt, parse_month(closed.month), record.position)
+            for name in (name for name in true if closed.totals.get(name) != true[name]):
+                message = (
+                    f"Month {closed.month} was closed with {name} at {closed.totals.get(name)}, "
+                    f"and its records give {true[name]}."
+                )
+                yield finding("wrong_filing", message, record.position, record.stream)
 
 
 def _lacks_a_count(rebuilt: Database, day: date) -> bool:

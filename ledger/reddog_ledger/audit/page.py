@@ -15,7 +15,7 @@ from reddog_ledger.rules.state import State
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, Handle
 from reddog_schemas.answers.checks import Finding
-from reddog_schemas.events.house import DayClosed
+from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.record import NO_HASH, Record
 
 _CANNOT_FOLLOW = (LedgerError, LookupError, *engine.CANNOT_PROJECT)
@@ -34,6 +34,7 @@ class Checked:
     hands: int = 0
     unrevealed: list[str] = field(default_factory=list)
     closes: list[tuple[Record, DayClosed]] = field(default_factory=list)
+    filings: list[tuple[Record, MonthClosed]] = field(default_factory=list)
     first_positions: dict[date, int] = field(default_factory=dict)
     """Where each gaming day is first named."""
     rests_on: set[int] = field(default_factory=set)
@@ -172,5 +173,10 @@ def _note(checked: Checked, state: State, record: Record, opened: set[str]) -> N
             earlier = state.find(event.position)
             ended = getattr(earlier and earlier.event, "period", None)
             checked.rests_on |= {event.position, ended or event.position}
+        case "PeriodMoved":
+            named = checked.first_positions.get(event.day, position)
+            checked.first_positions[event.day] = min(named, event.period)
+        case "MonthClosed":
+            checked.filings.append((record, event))
         case "DayClosed":
             checked.closes.append((record, event))

@@ -32,12 +32,13 @@ class Periods(Projection):
     tables = PERIODS, ENTRIES
     reads = (
         *("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted"),
-        *("SlipEntered", "BoughtIn", "Reversed"),
+        *("SlipEntered", "BoughtIn", "Reversed", "Adjusted", "PeriodMoved"),
     )
 
     def __init__(self) -> None:
         self._begun: list[tuple[int, str, str, int, None]] = []
         self._ended: list[tuple[int, int]] = []
+        self._moved: list[tuple[str, int]] = []
         self._entries: list[tuple[int, int, EntryKind, str, int, int]] = []
         self._recounts: list[tuple[int, str, TrayRecounted]] = []
 
@@ -49,6 +50,8 @@ class Periods(Projection):
             self._begun.append((position, event.table, str(event.day), to_micros(record.at), None))
         if event.type == "TrayRecounted":
             self._recounts.append((position, day, event))
+        if event.type == "PeriodMoved":
+            self._moved.append((str(event.day), event.period))
         entered, sign = (event.original, -1) if event.type == "Reversed" else (event, 1)
         for period, kind, amount in _entries(position, entered):
             self._entries.append((period, position, kind, day, amount, sign))
@@ -56,6 +59,7 @@ class Periods(Projection):
     def keep(self, db: Database, into: Into) -> None:
         db.run(into(PERIODS).insert(), self._begun)
         db.run(f"UPDATE {into(PERIODS).name} SET ended = ? WHERE period = ?", self._ended)
+        db.run(f"UPDATE {into(PERIODS).name} SET day = ? WHERE period = ?", self._moved)
         for position, day, recount in self._recounts:
             for period in bounded_by(db, recount.table, recount.position, into):
                 kind: EntryKind = "opener" if period.id == recount.position else "closer"
@@ -76,6 +80,8 @@ def _entries(position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]
             yield event.period, event.kind, event.count.amount
         case "BoughtIn" if event.period:
             yield event.period, "buy-in", event.amount
+        case "Adjusted" if event.from_tray:
+            yield event.from_tray.period, "payout", event.amount
 
 
 def by_id(db: Database, period: int) -> Period:

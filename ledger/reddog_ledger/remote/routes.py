@@ -60,6 +60,7 @@ READS = {
     "send_checkpoint": Read(_PIT, slow=True),
     "audit": Read(_PIT, slow=True),
     "daily_report": Read(_PIT, slow=True),
+    "month_report": Read(_PIT, slow=True),
     "exceptions_report": Read(_PIT, slow=True),
     "fairness_report": Read(_PIT, slow=True),
     "cash_report": Read(_CAGE, slow=True),
@@ -72,7 +73,7 @@ SERVER_ONLY = ("import_players", "import_cage", "import_hands", "export", "backu
 SERVER_ONLY_COMMANDS = ("key replace", "staff recover")
 """One handles a key's file, and the other asks for no PIN."""
 
-SLOW_COMMANDS = ("day close", "finding accept", "player forget")
+SLOW_COMMANDS = ("day close", "month close", "finding accept", "player forget")
 
 SIGN_IN = "/api/sign-in"
 SESSION_HEADER = "Reddog-Session"

@@ -21,13 +21,15 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
     tables = daily_tables.tables(books, play, counted)
     drop = total(each.figures.drop for each in counted)
     counted_win = total(each.figures.counted_win for each in counted)
-    close = notable.closes(db).get(last)
+    closes = notable.closes(db)
+    close = signed = closes.get(last)
     notes = [] if play or money.moved else ["A quiet day: no hands were played, no money moved."]
     if first > books.today:
         notes = [f"{first} has not begun."]
     audit: Literal["whole log", "since the last close"] | None = None
     if close and (closed := books.record(close).event).type == "DayClosed":
         audit = "since the last close" if closed.audit and closed.audit.since else "whole log"
+        signed = closes.get(closed.through or last)
         if closed.outstanding:
             notes += [
                 f"Closed with items outstanding ({closed.reason}):",
@@ -44,7 +46,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         counted_win=counted_win,
         over_short=total(each.figures.over_short for each in counted),
         hold=hold(counted_win, drop),
-        checkpoint=side_tables.checkpoint_at(db, close) if close else None,
+        checkpoint=side_tables.checkpoint_at(db, signed) if signed else None,
         audit=audit,
         strict_controls=books.house.controls_at(close).strict,
         tables=tables,
@@ -53,6 +55,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         dealers=daily_tables.dealers(books, play),
         days=daily_tables.by_day(books, play) if first != last else (),
         to_date=daily_tables.to_date(books, last),
+        as_amended=daily_tables.as_amended(books, counted, first, last) if first != last else (),
         cage=money.cage(),
         drawers=drawers.of_days(books, first, last),
         loose_chips=daily_money.loose_chips(books, first, last),

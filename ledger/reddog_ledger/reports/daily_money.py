@@ -158,6 +158,7 @@ def prior_day_items(books: Books, first: date, last: date) -> tuple[PriorDayItem
 _AMENDABLE = {name: name for name in ("opener", "fills", "credits", "drop", "closer")} | {
     "buy_ins": "buy-ins",
     "win": "win from the hands",
+    "paid_out": "paid out",
 }
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.days import Counted
+from reddog_ledger.books.months import counts_of
 from reddog_ledger.game.odds import house_edge
 from reddog_ledger.projections import hands, notable, periods
 from reddog_ledger.projections.hands import Play
@@ -50,6 +51,7 @@ def _table(books: Books, name: str, play: Sequence[Play], counted: Sequence[Coun
         closer=figures[-1].closer if figures else None,
         counted_win=counted_win,
         period_win=sum(f.win for f in figures),
+        paid_out=sum(f.paid_out for f in figures),
         over_short=total(f.over_short for f in figures),
         hold=hold(counted_win, drop),
         buy_ins=sum(f.buy_ins for f in figures),
@@ -73,6 +75,7 @@ def period_lines(counted: Sequence[Counted]) -> tuple[PeriodLine, ...]:
                 drop=figures.drop,
                 counted_win=figures.counted_win,
                 period_win=figures.win,
+                paid_out=figures.paid_out,
                 over_short=figures.over_short,
             )
         )
@@ -136,6 +139,25 @@ def to_date(books: Books, day: date) -> tuple[ToDate, ...]:
             )
         )
     return tuple(lines)
+
+
+def as_amended(
+    books: Books, counted: Sequence[Counted], first: date, last: date
+) -> tuple[ToDate, ...]:
+    """The rest of the report adds up the days as they closed, and so misses what came later."""
+    mends = hands.won_late(books.db, (first, date.max), (first, last))
+    if not mends and all(each.latest.counted_win == each.figures.counted_win for each in counted):
+        return ()
+    counts = counts_of(each.latest for each in counted)
+    line = ToDate(
+        span="as now known",
+        win=hands.win(books.db, first, last)[0] + sum(row.win for row, _ in mends),
+        drop=counts.drop,
+        counted_win=counts.counted_win,
+        hold=counts.hold,
+        uncounted_periods=counts.uncounted_periods,
+    )
+    return (line,)
 
 
 def _play_figures(books: Books, play: Iterable[Play]) -> dict[str, int]:

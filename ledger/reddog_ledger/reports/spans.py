@@ -5,7 +5,7 @@ from datetime import date
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput
-from reddog_ledger.rules.calendar import YEARS
+from reddog_ledger.rules.calendar import YEARS, Month, parse_month
 
 
 def span_of_cash(books: Books, first: date | None, last: date | None) -> tuple[date, date]:
@@ -17,6 +17,10 @@ def span_of_cash(books: Books, first: date | None, last: date | None) -> tuple[d
 def current_day(books: Books) -> date:
     """A day that was closed early is still the one reported, until the next has a record."""
     return max(books.house.calendar.day_of(books.now), books.record(books.head.position).day)
+
+
+def month(books: Books, typed: str | None) -> Month:
+    return Month.of(current_day(books)) if typed is None else parse_month(typed)
 
 
 def span_or_all(books: Books, first: date | None, last: date | None) -> tuple[date, date]:

@@ -19,6 +19,7 @@ from reddog_ledger.rules import (
     house,
     imports,
     merging,
+    month,
     order,
     player,
     refs,
@@ -55,6 +56,8 @@ _RULE_OF_STREAM: dict[str, Rule] = {
     "seats": table.check,
     "tray": tray.check,
     "slips": tray.check,
+    "period": tray.check,
+    "month": month.check,
     "drawer": drawer.check,
     streams.ABANDONED: cage.check,
     "player": player.check,
@@ -94,6 +97,8 @@ def decide(state: State, command: Command, context: Context) -> Iterator[Draft]:
         return dispute.decide(state, command, context)
     if isinstance(command, HouseCommand):
         return house.decide(state, command, context)
+    if command.type == "month close":
+        return month.decide(state, command, context)
     return day.decide(state, command, context)
 
 
@@ -131,6 +136,7 @@ _RULES: tuple[Rule, ...] = (
     clock.check_trusted,
     _check_subject,
     merging.check_carries,
+    tray.check_paid_from,
     order.check_version,
     day.check_stamp,
     imports.check_mark,

@@ -51,7 +51,8 @@ def decide(state: "State", command: CageCommand, context: Context) -> Iterator[D
             abandoned = CashEntryAbandoned(table=at, amount=command.amount, player=who)
             yield Draft(streams.ABANDONED, abandoned)
         case _:
-            yield Draft(streams.bankroll((event := _entry(state, command)).player), event)
+            entry = Draft(streams.bankroll((event := _entry(state, command)).player), event)
+            yield from tray.paid_from(state, getattr(command, "from_tray", None), [entry])
 
 
 def _entry(

@@ -67,6 +67,26 @@ class Calendar(NamedTuple):
         return self.instant(datetime.combine(parse_day(written[1]), clock))
 
 
+class Month(NamedTuple):
+    year: int
+    number: int
+
+    @classmethod
+    def of(cls, day: date) -> "Month":
+        return cls(day.year, day.month)
+
+    @property
+    def first(self) -> date:
+        return date(self.year, self.number, 1)
+
+    @property
+    def last(self) -> date:
+        return (self.first + 31 * ONE_DAY).replace(day=1) - ONE_DAY
+
+    def __str__(self) -> str:
+        return f"{self.year}-{self.number:02}"
+
+
 @lru_cache(maxsize=1024)
 def _start_of(calendar: Calendar, day: date) -> datetime:
     """A start in a repeated hour is its first pass; one in a skipped hour comes that much later."""
@@ -104,6 +124,14 @@ def parse_day(text: str) -> date:
     if day.year not in YEARS:
         raise BadInput("bad_day", f"{quoted(text)} is not a day.", "Write it like 2026-03-04.")
     return day
+
+
+def parse_month(text: str) -> Month:
+    """A month from `2026-03`."""
+    match = re.fullmatch("([0-9]{4})-(0?[1-9]|1[0-2])", text.strip())
+    if not (match and int(match[1]) in YEARS):
+        raise BadInput("bad_day", f"{quoted(text)} is not a month.", "Write it like 2026-03.")
+    return Month(int(match[1]), int(match[2]))
 
 
 def parse_time(text: str) -> time:

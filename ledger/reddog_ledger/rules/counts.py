@@ -11,7 +11,7 @@ from reddog_ledger.money import checked_amount, format_money, parse_amount
 from reddog_ledger.text import quoted
 from reddog_schemas.events.table import Count
 
-EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win"]
+EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win", "payout"]
 
 
 class Period(NamedTuple):
@@ -44,6 +44,8 @@ class Figures(NamedTuple):
     """How many drop slips stand, since a box counted as empty is not an uncounted one."""
     buy_ins: int = 0
     win: int = 0
+    paid_out: int = 0
+    """Adjustments that were paid from the tray, less those that were charged into it."""
 
     @property
     def drop(self) -> int | None:
@@ -57,7 +59,7 @@ class Figures(NamedTuple):
 
     @property
     def over_short(self) -> int | None:
-        return difference(self.counted_win, self.win)
+        return difference(self.counted_win, self.win - self.paid_out)
 
     @property
     def drop_variance(self) -> int | None:
@@ -84,6 +86,8 @@ class Figures(NamedTuple):
                 return self._replace(buy_ins=self.buy_ins + sign * amount)
             case "win":
                 return self._replace(win=self.win + amount)
+            case "payout":
+                return self._replace(paid_out=self.paid_out + amount)
 
 
 def figures_of(entries: Iterable[Entry], start: Figures | None = None) -> Figures:

@@ -73,25 +73,36 @@ def check_stamp(state: "State", record: Record) -> None:
 
 
 def decide(state: "State", command: CloseDay, context: Context) -> Iterator[Draft]:
-    oldest = context.oldest_open_day(command.day)
-    day = command.day or oldest
-    left = (*context.uncounted(day), *unfinished(state, day))
+    days = _days_to_close(state, command, context)
+    outstanding = {day: (*context.uncounted(day), *unfinished(state, day)) for day in days}
     # The audit is slow, so it runs only once nothing else would refuse.
-    _check_may_close(state, day, oldest, context.now)
-    _check_explained(day, left, command.reason)
-    audit = context.audit_for_close(day, full=command.full)
-    totals = context.day_totals(day)
-    ends = state.house.calendar.start_of(day + ONE_DAY)
-    closed = DayClosed(
-        day=day,
-        totals=totals,
-        outstanding=left[:MOST_LISTED],
-        more_outstanding=len(left[MOST_LISTED:]) or None,
-        reason=command.reason,
-        audit=audit,
-        ends=ends if context.now < ends else None,
-    )
-    yield Draft(streams.DAYS, closed)
+    for day, left in outstanding.items():
+        _check_explained(day, left, command.reason)
+    for day, left in outstanding.items():
+        audit = context.audit_for_close(day, full=command.full)
+        ends = state.house.calendar.start_of(day + ONE_DAY)
+        closed = DayClosed(
+            day=day,
+            totals=context.day_totals(day),
+            outstanding=left[:MOST_LISTED],
+            more_outstanding=len(left[MOST_LISTED:]) or None,
+            reason=command.reason if left or not command.through else None,
+            audit=audit,
+            ends=ends if context.now < ends else None,
+            through=days[-1] if days[1:] else None,
+        )
+        yield Draft(streams.DAYS, closed)
+
+
+def _days_to_close(state: "State", command: CloseDay, context: Context) -> list[date]:
+    oldest = context.oldest_open_day(command.day or command.through, state.closed_through)
+    days = [command.day or oldest]
+    if last := command.through:
+        _check_may_close(state, last, max(last, oldest), context.now)
+    _check_may_close(state, days[0], oldest, context.now)
+    while last and (following := context.oldest_open_day(last, days[-1])) <= last:
+        days.append(following)
+    return days
 
 
 def unfinished(state: "State", day: date) -> Iterator[str]:

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.errors import BadInput, Refused, step
-from reddog_ledger.rules import hand, player, streams
+from reddog_ledger.rules import hand, player, streams, tray
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_spelling
 from reddog_ledger.text import quoted
@@ -78,7 +78,7 @@ def decide(state: "State", command: DisputeCommand, context: Context) -> Iterato
             yield Draft(stream, RegulatorNotified(at=told))
         case "dispute resolve":
             _check_unresolved(case)
-            made = _remedy(state, case, command, context)
+            made = tray.paid_from(state, command.from_tray, _remedy(state, case, command, context))
             remedy = state.position + len(made) if made else command.link
             yield from made
             ruled = DisputeResolved(ruling=command.ruling, reason=command.reason, remedy=remedy)

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import NamedTuple, Protocol
 
 from reddog_ledger.game.hand import Hand
+from reddog_ledger.rules.calendar import Month
 from reddog_ledger.rules.counts import Entry, Period
 from reddog_schemas.answers.checks import Replay
 from reddog_schemas.commands import Command
@@ -58,7 +59,7 @@ class Context(Protocol):
 
     def entries(self, period: Period) -> list[Entry]: ...
 
-    def oldest_open_day(self, asked: date | None) -> date: ...
+    def oldest_open_day(self, asked: date | None, closed_through: date) -> date: ...
 
     def uncounted(self, day: date) -> list[str]:
         """A sentence for each period of the day that lacks a count."""
@@ -66,6 +67,8 @@ class Context(Protocol):
     def day_totals(self, day: date) -> dict[str, int | None]: ...
 
     def audit_for_close(self, day: date, *, full: bool) -> AuditAtClose: ...
+
+    def audited_month_totals(self, month: Month) -> dict[str, int]: ...
 
     def acceptance(self, position: int, reason: str) -> FindingAccepted:
         """The event that would accept what the audit finds at this position."""

@@ -29,7 +29,7 @@ class Duty(Enum):
     DISPUTE = "open, note or resolve a dispute", "supervisor auditor"
     REMEDY = "resolve a dispute with a payment, a correction or a void", "supervisor auditor", True
     IMPORT = "import a sheet", "supervisor"
-    CLOSE_DAY = "close a day", "auditor"
+    CLOSE_DAY = "close a day or a month", "auditor"
     ASK_APPROVAL = "ask for an approval", "dealer cashier supervisor auditor"
     APPROVE = "approve a request", "supervisor"
     REVOKE_TERMINAL = "revoke a terminal", "supervisor"

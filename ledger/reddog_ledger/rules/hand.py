@@ -39,10 +39,12 @@ def evolve(hand: Hand | None, record: Record, rules_at: Callable[[int], Rules]) 
 
 def decide(state: "State", command: HandCommand, context: Context) -> Iterator[Draft]:
     if command.type == "void":
-        yield from voiding(state, state.hand(command.hand), command.reason, context)
+        voided = voiding(state, state.hand(command.hand), command.reason, context)
+        yield from tray.paid_from(state, command.from_tray, voided)
         return
     if command.type == "correct":
-        yield from correcting(state, command.hand, command.correction, command.reason)
+        corrected = correcting(state, command.hand, command.correction, command.reason)
+        yield from tray.paid_from(state, command.from_tray, corrected)
         return
     hand, is_new = _hand_in_play(state, command.table, context)
     stream = streams.hand(hand.id)

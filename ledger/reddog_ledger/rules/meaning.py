@@ -16,7 +16,7 @@ from reddog_ledger.rules.postings import Account, Posting, results, stake, stake
 from reddog_ledger.rules.shifts import shifts_in_words
 from reddog_ledger.rules.words import nets_in_words, rules_in_words, who
 from reddog_schemas.events import Event
-from reddog_schemas.events.table import Count
+from reddog_schemas.events.table import Count, InTray
 from reddog_schemas.record import Record
 
 NO_MONEY: Sequence[Posting] = ()
@@ -97,7 +97,7 @@ def meaning(event: Event, stream: str = "") -> Meaning:
                 lambda: (
                     f"Corrected to {format_cards(event.cards)}, {event.outcome}: "
                     f"{nets_in_words(event.seats)}; was {nets_in_words(event.before)} "
-                    f"({event.reason})"
+                    f"({event.reason}){_paid(event.from_tray)}"
                 ),
                 results(stream, event.before, -1) + results(stream, event.seats, 1),
                 Duty.CORRECT_HAND,
@@ -108,7 +108,7 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             undone = f"{nets_in_words(seats)} undone" if event.was_settled else "stakes back"
             unrevealed = ", seed unrevealed" if event.unrevealed else ""
             return Meaning(
-                lambda: f"Voided, {undone}{unrevealed} ({event.reason})",
+                lambda: f"Voided, {undone}{unrevealed} ({event.reason}){_paid(event.from_tray)}",
                 results(stream, seats, -1) if event.was_settled else stakes_back(seats),
                 # A hand that everyone has left is voided in the course of closing or counting.
                 Duty.CORRECT_HAND if seats else Duty.RUN_TABLE,
@@ -179,8 +179,9 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             return _moves_nothing(words, Duty.CORRECT_ENTRY, "recount")
         case "Adjusted":
             verb, house = "paid" if event.amount > 0 else "charged", "house"
+            why = f"({event.reason}){_paid(event.from_tray)}"
             return Meaning(
-                lambda: f"{event.player} is {verb} {money(abs(event.amount))} ({event.reason})",
+                lambda: f"{event.player} is {verb} {money(abs(event.amount))} {why}",
                 [("adjustment", ("adjustments", house), ("bankroll", event.player), event.amount)],
                 Duty.ADJUST,
                 "adjustment",
@@ -219,6 +220,9 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             count = f"Count #{event.position} at {event.table}"
             words = f"{count} now reads {money(event.tray.amount)} ({event.reason})"
             return _moves_nothing(words, Duty.CORRECT_ENTRY, "recount")
+        case "PeriodMoved":
+            words = f"Period #{event.period} at {event.table} moves to {event.day} ({event.reason})"
+            return _moves_nothing(words, Duty.CORRECT_ENTRY, "count moved")
         case "SlipEntered":
             slip = f"{event.kind.capitalize()} slip {event.slip}"
             words = f"{slip}: {money(event.count.amount)} at {event.table}"
@@ -340,6 +344,10 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             words = f"Accepted {where} ({event.reason}): {' '.join(event.findings.values())}"
             needs = None if event.on_restore else Duty.ACCEPT_FINDING
             return _moves_nothing(words.rstrip("."), needs, "finding accepted")
+        case "MonthClosed":
+            revenue = money(event.totals.get("counted_win", 0))
+            words = f"Month {event.month} closed, with revenue of {revenue}"
+            return _moves_nothing(words, Duty.CLOSE_DAY, ROUTINE)
         case "DayClosed":
             items = len(event.outstanding) + (event.more_outstanding or 0)
             left = f" with {items} outstanding ({event.reason})"
@@ -377,6 +385,10 @@ def _ante(player: str, amount: int, replaces: int) -> str:
         return f"{player} takes back the ante of {money(replaces)}"
     instead = f" in place of {money(replaces)}" if replaces else ""
     return f"{player} antes {money(amount)}{instead}"
+
+
+def _paid(tray: InTray | None) -> str:
+    return f", through the tray at {tray.table}" if tray else ""
 
 
 def _held(cash: int, chips: int) -> str:

@@ -9,6 +9,7 @@ from reddog_ledger.game.hand import bet_key, split_bet
 from reddog_ledger.money import checked_amount
 from reddog_ledger.rules import witness
 from reddog_ledger.rules.approval import command_in
+from reddog_ledger.rules.calendar import parse_month
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.house import controls_in, profile_in, thresholds_in
@@ -62,11 +63,14 @@ def read(command: Command, by: str) -> Request:
             return request(Duty.DEAL, "draw", typed, id_key(command.table), card=card)
         case "void":
             reason = reason_text(command.reason)
-            return request(Duty.CORRECT_HAND, "void", id_key(command.hand), reason)
+            return request(
+                Duty.CORRECT_HAND, "void", id_key(command.hand), reason, *_tray(command.from_tray)
+            )
         case "correct":
             true, said = read_correction(command.correction)
             hand, reason = id_key(command.hand), reason_text(command.reason)
-            return request(Duty.CORRECT_HAND, "correct", hand, said, reason, correction=true)
+            tray = _tray(command.from_tray)
+            return request(Duty.CORRECT_HAND, "correct", hand, said, reason, *tray, correction=true)
 
         case "buy-in":
             amount, tender = checked_amount(command.amount), _tender(command.tender)
@@ -113,7 +117,8 @@ def read(command: Command, by: str) -> Request:
         case "adjust":
             signed = checked_amount(command.amount) * (-1 if command.charge else 1)
             reason = reason_text(command.reason)
-            return request(Duty.ADJUST, "adjust", id_key(command.player), signed, reason)
+            tray = _tray(command.from_tray)
+            return request(Duty.ADJUST, "adjust", id_key(command.player), signed, reason, *tray)
         case "reverse":
             reason = reason_text(command.reason)
             return request(Duty.CORRECT_ENTRY, "reverse", command.position, reason)
@@ -136,7 +141,8 @@ def read(command: Command, by: str) -> Request:
             return request(Duty.RUN_TABLE, "table count", table, command.tray, command.day)
         case "table recount":
             recount = command.tray, command.replaces, reason_text(command.reason)
-            return request(Duty.CORRECT_ENTRY, "table recount", id_key(command.table), *recount)
+            table, moved = id_key(command.table), [command.day] if command.day else []
+            return request(Duty.CORRECT_ENTRY, "table recount", table, *recount, *moved)
         case "table slip":
             duty = Duty.COUNT_DROP if command.kind == "drop" else Duty.MOVE_CHIPS
             slip = id_key(command.table), command.count, command.day, command.period
@@ -212,7 +218,10 @@ def read(command: Command, by: str) -> Request:
             check_remedies(ruling, made + (command.link is not None))
             terms = "dispute resolve", id, ruling, reason, (paid, asks, command.void, command.link)
             duty = Duty.REMEDY if made else Duty.DISPUTE
-            return request(duty, *terms, ruling=ruling, correction=mend)
+            if (tray := _tray(command.from_tray)) and not made:
+                cause = "This ruling makes no payment, correction or void for a tray to pay."
+                raise BadInput("wrong_remedy", cause, "Leave out --from-tray.")
+            return request(duty, *terms, *tray, ruling=ruling, correction=mend)
 
         case "house set":
             changes = thresholds_in(command) | controls_in(command) | profile_in(command)
@@ -233,7 +242,10 @@ def read(command: Command, by: str) -> Request:
         case "day close":
             why = None if command.reason is None else reason_text(command.reason)
             full = ["full"] if command.full else []
-            return request(Duty.CLOSE_DAY, "day close", command.day, why, *full)
+            run = ["through", command.through] if command.through else []
+            return request(Duty.CLOSE_DAY, "day close", command.day, why, *full, *run)
+        case "month close":
+            return request(Duty.CLOSE_DAY, "month close", str(parse_month(command.month)))
     assert_never(command)
 
 
@@ -267,6 +279,10 @@ def _bet_key(typed: str) -> str:
 def _drawer(typed: str | None) -> list[str]:
     """A term only if it is given, so that a ref of the first release keeps its digest."""
     return [] if typed is None else [id_key(typed)]
+
+
+def _tray(typed: str | None) -> list[str]:
+    return [] if typed is None else ["from tray", id_key(typed)]
 
 
 def _tender(typed: str) -> Tender:

@@ -28,9 +28,11 @@ def parse_shifts(text: str) -> tuple[Shift, ...]:
 
 def check_shifts(shifts: Sequence[Shift]) -> None:
     names = {id_key(free_text(each.name, "shift's name", required=True)) for each in shifts}
-    starts = {each.starts for each in shifts}
+    starts = {each.starts for each in shifts if not each.starts.tzinfo}
     if min(len(names), len(starts)) < len(shifts) or len(shifts) > MOST_SHIFTS:
-        cause = f"A day has up to {MOST_SHIFTS} shifts, each with its own name and its own start."
+        cause = (
+            f"A day has up to {MOST_SHIFTS} shifts, each with its own name and its own local start."
+        )
         raise BadInput("bad_setting", cause, _EXAMPLE)
 
 

@@ -67,6 +67,15 @@ def reversal(position: int) -> str:
     return f"reversal/{position}"
 
 
+def period(position: int) -> str:
+    """It exists once the period that began there has been moved to another day."""
+    return f"period/{position}"
+
+
+def month(name: str) -> str:
+    return "month/" + name
+
+
 def staff(staff_id: str) -> str:
     return STAFF + id_key(staff_id)
 
@@ -113,6 +122,10 @@ def belongs(event: Event, stream: str) -> bool:
             return stream == seats(event.table)
         case "TrayCounted" | "TrayRecounted":
             return stream == tray(event.table)
+        case "PeriodMoved":
+            return stream == period(event.period)
+        case "MonthClosed":
+            return stream == month(event.month)
         case "SlipEntered":
             return stream == slips(event.kind)
         case "PlayerAdded" | "PlayerExcluded" | "PlayerReinstated" | "PlayerForgotten":

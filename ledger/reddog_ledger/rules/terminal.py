@@ -90,6 +90,8 @@ def check_origin(state: "State", record: Record) -> None:
     # A table's terminal reverses only that table's entries, and so none of the cage's.
     if table or record.event.type == "Reversed":
         check_table(terminal, table)
+    if paid := getattr(event, "from_tray", None):
+        check_table(terminal, paid.table)
 
 
 def check_table(terminal: Terminal, table: str | None) -> None:

@@ -61,6 +61,15 @@ class DayReceipt(Receipt):
     checkpoint: str | None
     audited_since: int = 0
     """Its audit checked the records after this position. 0 is the whole log."""
+    closed: tuple[Day, ...] = ()
+    """Every day that the command closed. The totals are those of the last."""
+
+
+class MonthReceipt(Receipt):
+    month: str
+    filed_win: Money
+    totals: dict[str, int]
+    checkpoint: str | None
 
 
 class Bankroll(Shape):

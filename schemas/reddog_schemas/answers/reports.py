@@ -41,6 +41,8 @@ class TableDay(Shape):
     counted_win: Counted
     period_win: Money
     """The win from the hands played between the counts, on whichever day they settled."""
+    paid_out: Money = 0
+    """Adjustments paid from the tray, which lower the counted win and are no shortage."""
     over_short: Counted
     hold: Percent | None
     buy_ins: Money
@@ -59,6 +61,7 @@ class PeriodLine(Shape):
     drop: Counted
     counted_win: Counted
     period_win: Money
+    paid_out: Money = 0
     over_short: Counted
 
 
@@ -184,6 +187,8 @@ class DailyReport(Report):
     dealers: Annotated[tuple[DealerDay, ...], SUMMED]
     days: Annotated[tuple[DayLine, ...], SUMMED, _OVER_TIME]
     to_date: tuple[ToDate, ...]
+    as_amended: tuple[ToDate, ...] = ()
+    """For a range: its figures as now known, if entries after a close have changed them."""
     cage: Annotated[tuple[CageDay, ...], SUMMED]
     drawers: tuple[DrawerLine, ...] = ()
     loose_chips: Annotated[tuple[LooseChips, ...], SUMMED] = ()

@@ -10,7 +10,7 @@ from reddog_schemas.commands.cage import CageCommand
 from reddog_schemas.commands.dispute import DisputeCommand
 from reddog_schemas.commands.drawer import DrawerCommand
 from reddog_schemas.commands.hand import HandCommand
-from reddog_schemas.commands.house import CloseDay, HouseCommand
+from reddog_schemas.commands.house import CloseDay, CloseMonth, HouseCommand
 from reddog_schemas.commands.people import PlayerCommand, StaffCommand
 from reddog_schemas.commands.table import TableCommand, TrayCommand
 from reddog_schemas.commands.terminal import TerminalCommand
@@ -28,4 +28,5 @@ Command = (
     | DisputeCommand
     | HouseCommand
     | CloseDay
+    | CloseMonth
 )

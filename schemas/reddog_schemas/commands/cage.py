@@ -66,6 +66,7 @@ class Adjust(_OfABankroll):
     amount: Amount
     charge: bool = False
     reason: Text
+    from_tray: Id | None = None
 
 
 class Reverse(Shape):

@@ -49,6 +49,7 @@ class ResolveDispute(_OfADispute):
     correction: TruePlay | None = None
     void: bool = False
     link: Number | None = None
+    from_tray: Id | None = None
 
 
 DisputeCommand = OpenDispute | NoteDispute | RecordNotice | ResolveDispute

@@ -51,6 +51,8 @@ class VoidHand(_OfAHand):
     type: Literal["void"] = "void"
     hand: Text
     reason: Text
+    from_tray: Id | None = None
+    """The table whose tray pays or takes the difference now. None is when no chips move."""
 
 
 class TruePlay(Shape):
@@ -66,6 +68,7 @@ class CorrectHand(_OfAHand):
     hand: Text
     correction: TruePlay
     reason: Text
+    from_tray: Id | None = None
 
 
 HandCommand = PlaceAntes | Deal | RaiseBets | RetypeCards | Draw | VoidHand | CorrectHand

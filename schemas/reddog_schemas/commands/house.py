@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from reddog_schemas.answers.receipts import DayReceipt, Receipt
+from reddog_schemas.answers.receipts import DayReceipt, MonthReceipt, Receipt
 from reddog_schemas.base import Amount, Day, Number, Shape, Text
 from reddog_schemas.settings import Shift
 
@@ -59,6 +59,15 @@ class CloseDay(Shape):
     reason: Text | None = None
     full: bool = False
     """Audit the whole log, and not only what followed the last close."""
+    through: Day | None = None
+    """Close every open day up to this one: all of them, or none."""
+
+
+class CloseMonth(Shape):
+    answer: ClassVar[type[MonthReceipt]] = MonthReceipt
+    type: Literal["month close"] = "month close"
+    month: Text
+    """Like 2026-03."""
 
 
 HouseCommand = (

@@ -64,6 +64,8 @@ class RecountTray(_OfATable):
     tray: Amount | Count
     replaces: Number
     reason: Text
+    day: Day | None = None
+    """Moves the period that the count began to this gaming day."""
 
 
 class EnterSlip(_OfATable):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.base import Amount, Id, Net, Number, Shape, Tender, Text
-from reddog_schemas.events.table import InDrawer, SlipEntered
+from reddog_schemas.events.table import InDrawer, InTray, SlipEntered
 
 
 class BoughtIn(Shape):
@@ -64,6 +64,7 @@ class Adjusted(Shape):
     amount: Net
     """A payment to the player or, below zero, a charge."""
     reason: Text
+    from_tray: InTray | None = None
 
 
 Reversible = BoughtIn | CashedOut | Tipped | ChipsTransferred | ChipsMoved | SlipEntered

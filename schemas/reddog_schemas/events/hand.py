@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from reddog_schemas.base import Amount, Card, Hex32, Id, Net, Number, Outcome, Shape, Spot, Text
+from reddog_schemas.events.table import InTray
 
 Cards = Annotated[tuple[Card, ...], Field(min_length=2, max_length=3)]
 
@@ -96,6 +97,7 @@ class HandCorrected(Shape):
     seats: tuple[Payout, ...]
     before: tuple[Payout, ...]
     reason: Text
+    from_tray: InTray | None = None
 
 
 class HandVoided(Shape):
@@ -106,6 +108,7 @@ class HandVoided(Shape):
     reason: Text
     seed: Hex32 | None = None
     unrevealed: bool = False
+    from_tray: InTray | None = None
 
 
 HandEvent = (

@@ -104,6 +104,15 @@ class DayClosed(Shape):
     """How many items there are beyond those listed."""
     ends: Instant | None = None
     """When the day would have ended, if it was closed early."""
+    through: Day | None = None
+    """The last of the days that were closed together, whose checkpoint covers them all."""
+
+
+class MonthClosed(Shape):
+    type: Literal["MonthClosed"] = "MonthClosed"
+    month: Annotated[str, Field(pattern="^[0-9]{4}-[0-9]{2}$")]
+    totals: dict[str, Net]
+    """The figures as filed."""
 
 
 class Irregularity(Shape):
@@ -152,6 +161,7 @@ HouseEvent = (
     | WitnessRemoved
     | FindingAccepted
     | DayClosed
+    | MonthClosed
     | Irregularity
     | SheetDoubted
     | SheetImported

@@ -20,6 +20,13 @@ class InDrawer(Shape):
     opened: Number
 
 
+class InTray(Shape):
+    """The tray that paid or took the chips for a mend, and the period that was running."""
+
+    table: Id
+    period: Number
+
+
 class TableOpened(Shape):
     type: Literal["TableOpened"] = "TableOpened"
     table: Id
@@ -70,6 +77,16 @@ class TrayRecounted(Shape):
     reason: Text
 
 
+class PeriodMoved(Shape):
+    """The count that began a period was entered under the wrong gaming day."""
+
+    type: Literal["PeriodMoved"] = "PeriodMoved"
+    table: Id
+    period: Number
+    day: Day
+    reason: Text
+
+
 SlipKind = Literal["fill", "credit", "drop"]
 
 
@@ -85,4 +102,4 @@ class SlipEntered(Shape):
 
 
 TableState = TableOpened | RulesChanged | TableClosed
-TableEvent = TableState | SeatsChanged | TrayCounted | TrayRecounted | SlipEntered
+TableEvent = TableState | SeatsChanged | TrayCounted | TrayRecounted | PeriodMoved | SlipEntered

@@ -153,6 +153,7 @@ class House:
         self.drawers, self.drawer_counts = {}, {}  # the latest stretch by id, and each by position
         self.loose_chips = []  # (day, staff, column, amount)
         self.cash_entries = []  # (day by the clock alone, player, kind, amount)
+        self.filed = set()  # the months that are closed
         self.unrevealed = []
         self.paper = {}  # each imported row, by its number
         self.paper_days = set()

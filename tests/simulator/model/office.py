@@ -7,6 +7,7 @@ from tests.simulator.model.house import DAY, refuse_if
 
 COMMANDS = (
     *("open_dispute", "note_dispute", "record_notice", "resolve_dispute"),
+    "close_month",
     *("close_day", "change_thresholds", "change_controls", "confirm_clock", "replace_signing_key"),
     "change_profile",
 )
@@ -104,6 +105,18 @@ def close_day(house, day, reason):
     totals = {name: report[name] for name in ("hands", "win", "drop", "counted_win", "over_short")}
     totals["bankrolls"] = sum(row["closing"] for row in report["players"].values())
     return {"day": day, "totals": totals}
+
+
+def close_month(house, month):
+    days = [day for day in house.closed if f"{day:%Y-%m}" <= month]
+    refuse_if(month in house.filed, "month_closed")
+    refuse_if(not house.closed or f"{house.closed_through + DAY:%Y-%m}" <= month, "days_open")
+    refuse_if(not days, "wrong_day")
+    refuse_if(not house.has_signing_key, "signing_key_lost")
+    yield
+    house.filed.add(month)
+    periods = (period for table in house.tables.values() for period in table.periods)
+    return {"filed_win": sum(p.counted_win or 0 for p in periods if f"{p.day:%Y-%m}" == month)}
 
 
 def change_thresholds(house, **changes):
