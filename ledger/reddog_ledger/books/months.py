@@ -5,8 +5,8 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.books import days
-from reddog_ledger.projections import hands, periods
-from reddog_ledger.projections.hands import Won
+from reddog_ledger.projections import house_win, periods
+from reddog_ledger.projections.house_win import Won
 from reddog_ledger.rules.calendar import Month
 from reddog_ledger.rules.counts import Figures, hold
 from reddog_ledger.store.database import Database
@@ -43,7 +43,7 @@ def is_prior_month(row: Won) -> bool:
 def month_totals(db: Database, month: Month, position: int | None = None) -> dict[str, int]:
     """What `month close` records, from the counts before `position`. The keys are stored data."""
     counts = counts_of(each.before(position) for each in counted(db, month.first, month.last))
-    won = hands.won(db, month.first, month.last)
+    won = house_win.won(db, month.first, month.last)
     return {
         "counted_win": counts.counted_win or 0,
         "drop": counts.drop or 0,

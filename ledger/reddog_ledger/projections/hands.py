@@ -1,6 +1,5 @@
 """One row for each hand, to find it by, and the play of each day summed from them."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import notable
-from reddog_ledger.projections.projection import Into, Projection, stored_day
+from reddog_ledger.projections.projection import Into, Projection
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
@@ -58,15 +57,6 @@ class Play(NamedTuple):
     win: int
 
 
-class Won(NamedTuple):
-    day: date
-    concerns: date
-    """The same as `day`, unless these are prior-day items."""
-    table: str
-    hands: int
-    win: int
-
-
 HANDS = Table(
     "hands",
     {"table_id": str, "number": int},
@@ -83,7 +73,6 @@ PLAY = Table(
     indexes=(("period",),),
 )
 _SELECT = HANDS.select()
-_WON = "day, prior_day, table_id, sum(hands), sum(win)"
 _as_row = attrgetter(*HANDS.columns)
 
 
@@ -254,40 +243,6 @@ def win(db: Database, first: date, last: date) -> tuple[int, int]:
     )
     sums: dict[str, int] = dict(found)
     return sums.pop("", 0), sum(sums.values())
-
-
-def won(db: Database, first: date, last: date) -> list[Won]:
-    found = db.rows(
-        f"SELECT {_WON} FROM play WHERE day BETWEEN ? AND ? GROUP BY day, table_id, prior_day",
-        (str(first), str(last)),
-    )
-    return [_as_won(*row) for row in found]
-
-
-def won_late(
-    db: Database, entered: tuple[date, date], concerning: tuple[date, date]
-) -> list[tuple[Won, int]]:
-    """The prior-day items, each with its `placed`."""
-    found = db.rows(
-        f"SELECT placed, {_WON} FROM play WHERE day BETWEEN ? AND ? AND prior_day BETWEEN ? AND ?"
-        " GROUP BY day, table_id, prior_day, placed",
-        (*map(str, entered), *map(str, concerning)),
-    )
-    return [(_as_won(*row), placed) for placed, *row in found]
-
-
-def win_by_period(db: Database, first: date, last: date) -> Counter[int]:
-    """For the periods of these days, with every later correction."""
-    found = db.rows(
-        "SELECT period, sum(win) FROM play"
-        " WHERE period IN (SELECT period FROM periods WHERE day BETWEEN ? AND ?) GROUP BY period",
-        (str(first), str(last)),
-    )
-    return Counter(dict(found))
-
-
-def _as_won(day: str, prior_day: str, table: str, hands: int, win: int) -> Won:
-    return Won(stored_day(day), stored_day(prior_day or day), table, hands, win)
 
 
 def _where(db: Database, clause: str, *values: object) -> Iterator[HandRow]:

@@ -10,7 +10,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.books.days import Counted
 from reddog_ledger.books.months import counts_of
 from reddog_ledger.game.odds import house_edge
-from reddog_ledger.projections import hands, notable, periods
+from reddog_ledger.projections import hands, house_win, notable, periods
 from reddog_ledger.projections.hands import Play
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.counts import hold, total
@@ -145,7 +145,7 @@ def as_amended(
     books: Books, counted: Sequence[Counted], first: date, last: date
 ) -> tuple[ToDate, ...]:
     """The rest of the report adds up the days as they closed, and so misses what came later."""
-    mends = hands.won_late(books.db, (first, date.max), (first, last))
+    mends = house_win.won_late(books.db, (first, date.max), (first, last))
     if not mends and all(each.latest.counted_win == each.figures.counted_win for each in counted):
         return ()
     counts = counts_of(each.latest for each in counted)

@@ -5,7 +5,7 @@ from datetime import date
 
 from reddog_ledger.books import days, months
 from reddog_ledger.books.books import Books
-from reddog_ledger.projections import hands, periods
+from reddog_ledger.projections import house_win, periods
 from reddog_ledger.projections.projection import stored_day
 from reddog_ledger.rules.calendar import ONE_DAY, Month
 from reddog_ledger.rules.meaning import describe
@@ -36,7 +36,7 @@ def concerning(books: Books, month: Month, filed_at: int | None) -> tuple[LateIt
 def _of_hands(
     books: Books, entered: tuple[date, date], concerning: tuple[date, date]
 ) -> Iterator[LateItem]:
-    for row, placed in hands.won_late(books.db, entered, concerning):
+    for row, placed in house_win.won_late(books.db, entered, concerning):
         record = books.record(placed)
         hand = hand_in(record.stream)
         yield LateItem(

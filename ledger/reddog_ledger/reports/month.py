@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 from reddog_ledger.books import months
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.months import counts_of, is_prior_month
-from reddog_ledger.projections import hands
-from reddog_ledger.projections.hands import Won
+from reddog_ledger.projections import house_win
+from reddog_ledger.projections.house_win import Won
 from reddog_ledger.reports import late_items
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules import streams
@@ -39,10 +39,10 @@ class _Takings(NamedTuple):
 
     @classmethod
     def of(cls, books: Books, first: date, last: date) -> "_Takings":
-        played, known = hands.win_by_period(books.db, first, last), []
+        played, known = house_win.win_by_period(books.db, first, last), []
         for each in months.counted(books.db, first, last):
             known.append((each.period, each.latest.after("win", played[each.period.id], 1)))
-        return cls(known, hands.won(books.db, first, last))
+        return cls(known, house_win.won(books.db, first, last))
 
     def within(self, first: date, last: date) -> "_Takings":
         return _Takings(

@@ -5,20 +5,17 @@ A period is known by the position of the count that began it.
 
 from collections.abc import Iterator
 from datetime import date
-from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.errors import Refused, step
 from reddog_ledger.money import checked_amount
-from reddog_ledger.rules import drawer, hand, streams, table
+from reddog_ledger.rules import drawer, hand, recounts, streams, table
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Period, check_count, counted, figures_of
 from reddog_ledger.rules.drafts import Context, Draft
-from reddog_schemas.commands.table import EnterSlip, RecountTray, TrayCommand
+from reddog_schemas.commands.table import EnterSlip, TrayCommand
 from reddog_schemas.events.table import (
-    Count,
     InTray,
-    PeriodMoved,
     SlipEntered,
     TrayCounted,
     TrayRecounted,
@@ -106,7 +103,7 @@ def decide(state: "State", command: TrayCommand, context: Context) -> Iterator[D
             )
             yield Draft(streams.tray(at.id), late)
         case "table recount":
-            yield from _replacing(state, at.id, command)
+            yield from recounts.replacing(state, at.id, command)
         case "table slip":
             stream, counts = streams.slips(command.kind), counted(command.count)
             period = _period_of_slip(state, at.id, command, context)
@@ -122,34 +119,6 @@ def decide(state: "State", command: TrayCommand, context: Context) -> Iterator[D
             yield Draft(stream, slip)
         case _:
             assert_never(command)
-
-
-def _replacing(state: "State", table: str, command: RecountTray) -> Iterator[Draft]:
-    """With a day, only what differs is written: the amount, the day, or both."""
-    wrong, tray, reason = (
-        state.record(command.replaces).event,
-        counted(command.tray),
-        command.reason,
-    )
-    position = wrong.position if wrong.type == "TrayRecounted" else command.replaces
-    day = command.day
-    is_moved = day is not None and day != day_of_period(state, table, position)
-    if not is_moved or tray.amount != _standing_count(state, table, position):
-        recount = TrayRecounted(table=table, position=position, tray=tray, reason=reason)
-        yield Draft(streams.tray(table), recount)
-    if day and is_moved:
-        moved = PeriodMoved(table=table, period=position, day=day, reason=reason)
-        yield Draft(streams.period(position), moved)
-
-
-def _standing_count(state: "State", table: str, position: int) -> int | None:
-    for record in takewhile(
-        lambda r: r.position > position, state.latest_first(streams.tray(table))
-    ):
-        if record.event.type == "TrayRecounted" and record.event.position == position:
-            return record.event.tray.amount
-    first: Count | None = getattr(state.record(position).event, "tray", None)
-    return first.amount if first else None
 
 
 def paid_from(state: "State", typed: str | None, drafts: list[Draft]) -> list[Draft]:
@@ -209,7 +178,7 @@ def check(state: "State", record: Record) -> None:
         case "TrayRecounted":
             check_count(event.tray, table.registered(state, event.table).rules.chips)
         case "PeriodMoved":
-            _check_move(state, event)
+            recounts.check_move(state, event)
         case "SlipEntered":
             chips = table.registered(state, event.table).rules.chips
             check_count(event.count, None if event.kind == "drop" else chips)
@@ -217,19 +186,6 @@ def check(state: "State", record: Record) -> None:
             drawer.check_through(state, event.drawer, may=event.kind != "drop")
             if event.slip != record.version:
                 raise Refused("stream_gap", f"Slip {event.slip} breaks the series of numbers.")
-
-
-def _check_move(state: "State", moved: PeriodMoved) -> None:
-    was, counted_on = (
-        day_of_period(state, moved.table, moved.period),
-        state.record(moved.period).day,
-    )
-    if min(was, moved.day) <= state.closed_through:
-        cause = f"{min(was, moved.day)} is closed, so no period can leave it or join it."
-        raise Refused("day_closed", cause, "The period stays where it is, and still counts.")
-    if abs(moved.day - counted_on) > ONE_DAY:
-        cause = f"A period that began on {counted_on} cannot belong to {moved.day}."
-        raise Refused("wrong_day", cause, "Give that day, or the one before or after.")
 
 
 def check_paid_from(state: "State", record: Record) -> None:
