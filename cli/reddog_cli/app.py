@@ -1,17 +1,19 @@
 """Find the command, run it, and turn any error into a short message and an exit status."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 from typer.core import TyperGroup
 
 from reddog_cli import terminal
 from reddog_cli.main import INTERRUPTED
+from reddog_cli.overview import Overview
 from reddog_ledger import BadInput, LedgerError, NextStep, Unusable
 from reddog_ledger.display import quoted
 
@@ -59,14 +61,17 @@ def _root(
 
 def build(command: str = "") -> typer.Typer:
     """Build the application with only this command's module or, if it is unknown, with all."""
+    needed = [name for name, commands in MODULES.items() if command in commands]
     app = typer.Typer(
+        cls=Overview,
         callback=_root,
-        add_completion=False,
+        add_completion=not needed,
+        epilog="For what a command does, and an example: reddog COMMAND --help",
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in [name for name, commands in MODULES.items() if command in commands] or MODULES:
+    for module in needed or MODULES:
         app.add_typer(import_module(f"reddog_cli.commands.{module}").app)
     return app
 
@@ -75,7 +80,7 @@ def run(arguments: Sequence[str]) -> int:
     arguments = list(arguments) or ["--help"]
     try:
         _check_urls(arguments)
-        app = typer.main.get_group(build(arguments[0]))
+        app = cast(TyperGroup, typer.main.get_command(build(arguments[0])))
         if len(arguments) == 1 and isinstance(app.commands.get(arguments[0]), TyperGroup):
             arguments.append("--help")
         status: int = app.main(arguments, "reddog", standalone_mode=False) or 0
@@ -90,8 +95,9 @@ def run(arguments: Sequence[str]) -> int:
         return _report(_not_understood(usage, arguments), arguments).exit_status
     except LedgerError as error:
         return _report(error, arguments).exit_status
-    except SystemExit:
-        return 0  # Typer exits this way when the pipe that reads --help has closed.
+    except SystemExit as stop:
+        # Typer exits this way to answer a shell's Tab, or when the pipe that reads --help closes.
+        return int(stop.code or 0) if "_REDDOG_COMPLETE" in os.environ else 0
     except Exception as error:
         return _report(_unexpected(error), arguments).exit_status
 

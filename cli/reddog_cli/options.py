@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from reddog_cli import completion
 from reddog_ledger import BadInput, Ledger
 from reddog_ledger.display import quoted
 from reddog_ledger.parsing import parse_count, parse_day, parse_number
@@ -13,11 +14,17 @@ from reddog_schemas.events.table import Count
 
 
 def argument(metavar: str, help: str) -> Any:
-    return typer.Argument(metavar=metavar, help=help, show_default=False)
+    return typer.Argument(
+        metavar=metavar, help=help, show_default=False, autocompletion=_completer(metavar)
+    )
 
 
 def option(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help)
+    return typer.Option(flag, metavar=metavar, help=help, autocompletion=_completer(metavar))
+
+
+def _completer(metavar: str) -> Any:
+    return {"TABLE": completion.tables, "PLAYER": completion.players}.get(metavar.strip("[]"))
 
 
 Table = Annotated[str, argument("TABLE", "The table's id.")]
