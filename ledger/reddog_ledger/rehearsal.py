@@ -3,10 +3,11 @@
 from collections import Counter
 from itertools import chain
 
-from reddog_ledger.books.appending import Signature, stamped
+from reddog_ledger.books.appending import Signature
+from reddog_ledger.books.trying import only_lacks_an_approver, tried
 from reddog_ledger.context import Audits, Surroundings
-from reddog_ledger.errors import BadInput, LedgerError, Refused
-from reddog_ledger.rules import book, cash, clock, requests
+from reddog_ledger.errors import BadInput, Refused
+from reddog_ledger.rules import book, cash, clock, requests, streams
 from reddog_ledger.rules.meaning import describe, postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.sign_in import Session
@@ -27,24 +28,17 @@ def rehearse(session: Session, given: Command) -> Rehearsal:
         try:
             signature, needs_approver = session.authorise(duty, None, None)[0], False
         except Refused as refusal:
-            if not _only_lacks_an_approver(refusal):
+            if not only_lacks_an_approver(refusal):
                 raise
             signature, needs_approver = Signature(session.by, None, True, session.terminal), True
         summary, moves, large, needs_identity = [], Counter[str](), False, False
         doubt = clock.decide(books, books.now, books.server_time)
         decided = book.decide(books, command, Surroundings(books, session.by, Audits()))
-        start = books.position
-        # The books are left ahead of the log's head, so their next use forgets all this.
-        for draft in chain(doubt, decided):
-            record = stamped(books, draft, signature)
-            for position, broken in book.check(books, record):
-                if position > start and not _only_lacks_an_approver(broken):
-                    raise broken
-                needs_approver |= position > start
+        for record, lacks_approver in tried(books, chain(doubt, decided), signature):
+            needs_approver |= lacks_approver
             large |= cash.is_large(books.house, record)
             needs_identity |= cash.needs_identity(books, record)
-            books.evolve(record)
-            summary += [] if draft in doubt else [describe(record.event)]
+            summary += [] if record.stream == streams.CLOCK else [describe(record.event)]
             moved = gains(postings(record)).items()
             moves.update({player: gain for (of, player), gain in moved if of == "bankroll"})
     return Rehearsal(
@@ -54,7 +48,3 @@ def rehearse(session: Session, given: Command) -> Rehearsal:
         large=large,
         needs_identity=needs_identity,
     )
-
-
-def _only_lacks_an_approver(refusal: LedgerError) -> bool:
-    return "approval_required" in (refusal.code, getattr(refusal.__cause__, "code", None))

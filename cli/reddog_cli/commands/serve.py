@@ -1,5 +1,6 @@
 """The server, and the terminals that it answers."""
 
+import json
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -41,6 +42,7 @@ def serve(
         str | None, typer.Option("--db", envvar="REDDOG_DB", metavar="DB", help="The ledger.")
     ] = None,
     by: UnusedBy = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the address as JSON.")] = False,
 ) -> int:
     """Serve the ledger to terminals and browsers, until Ctrl-C."""
     try:
@@ -65,7 +67,7 @@ def serve(
         service = stack.enter_context(Service(location))
         server = Server(create_app(service, loopback_only=address.loopback_only), address)
         url = address.url(listening)
-        terminal.say([f"Serving at {url}. Ctrl-C stops it.", *(_tour(floor, url) if floor else ())])
+        terminal.say([_as_json(url, floor)] if as_json else _greeting(url, floor))
         if floor:
             stack.enter_context(floor.playing(service))
         # A signal is the usual way to stop. uvicorn raises it again once it has finished.
@@ -74,7 +76,15 @@ def serve(
     return 0
 
 
-def _tour(floor: "DemoFloor", url: str) -> Iterator[str]:
+def _as_json(url: str, floor: "DemoFloor | None") -> str:
+    names = ("staff", "pin", "token", "displays") if floor else ()
+    return json.dumps({"url": url} | {name: getattr(floor, name) for name in names})
+
+
+def _greeting(url: str, floor: "DemoFloor | None") -> Iterator[str]:
+    yield f"Serving at {url}. Ctrl-C stops it."
+    if floor is None:
+        return
     *_, free_table = floor.displays
     yield from ("", f"Staff: {', '.join(floor.staff)}. Everyone's PIN is {floor.pin}.", "")
     yield f"The pit, as pit:    {url}/pit"

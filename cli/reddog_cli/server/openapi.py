@@ -54,7 +54,8 @@ def document() -> bytes:
         "paths": paths,
         "components": {"schemas": shared["$defs"], "securitySchemes": _SECURITY},
     }
-    return json.dumps(described).encode()
+    # The format `time` demands an offset, and the hour at which a gaming day starts has none.
+    return json.dumps(described).replace('"format": "time"', '"format": "time-local"').encode()
 
 
 def _json(schema: object) -> dict[str, object]:

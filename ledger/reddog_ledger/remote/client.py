@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from datetime import UTC, tzinfo
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -13,6 +14,7 @@ from reddog_ledger.remote import routes, wire
 from reddog_ledger.remote.connection import QUICK, SLOW, Away, Connection, Reply
 from reddog_ledger.remote.relay import Relay
 from reddog_ledger.rules import refs, requests
+from reddog_ledger.rules.calendar import parse_zone
 from reddog_ledger.rules.terminal import unknown_token
 from reddog_ledger.sign_in import Approver, acting
 from reddog_ledger.text import free_text, to_json
@@ -36,6 +38,7 @@ class RemoteLedger(Relay):
         self._token = (token or os.environ.get("REDDOG_TOKEN", "")).strip()
         self._by, self._named, self._untried_pin = acting(by), bool(by), pin
         self._signed_in: str | None = None
+        self._zone: tzinfo = UTC
 
     @property
     def by(self) -> str:
@@ -45,7 +48,7 @@ class RemoteLedger(Relay):
         reply = self._post(routes.SIGN_IN, {"staff": staff, "pin": pin, "role": role}, QUICK)
         signed_in = self._decoded(StaffSession.model_validate_json, reply)
         self._by, self._named, self._signed_in = signed_in.staff, True, signed_in.session
-        self._untried_pin = None
+        self._untried_pin, self._zone = None, parse_zone(signed_in.timezone)
 
     def close(self) -> None:
         super().close()
@@ -106,7 +109,7 @@ class RemoteLedger(Relay):
     def _decoded(self, validate: Callable[..., T], reply: Reply) -> T:
         try:
             # A later version of the server may add fields.
-            return validate(reply.body, extra="ignore")
+            return cast(T, wire.in_zone(validate(reply.body, extra="ignore"), self._zone))
         except ValidationError:
             cause = f"{self._connection.name} did not answer as reddog does (HTTP {reply.status})."
             hint = "Check the address, and that both ends run the same version."

@@ -1,6 +1,7 @@
 """Arguments, answers and errors as JSON."""
 
 import inspect
+from datetime import MAXYEAR, MINYEAR, datetime, tzinfo
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -12,6 +13,7 @@ from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, NextStep, R
 from reddog_ledger.ledger import Ledger
 from reddog_schemas import answers
 from reddog_schemas.answers.errors import ErrorAnswer, ErrorReport, Next
+from reddog_schemas.base import Shape
 
 _KINDS = {kind.exit_status: kind for kind in (CheckFailed, BadInput, Refused, Unusable)}
 
@@ -61,3 +63,16 @@ def error_in(answer: ErrorAnswer) -> LedgerError:
     steps = [NextStep(each.command, each.operands, each.purpose) for each in said.next]
     kind = _KINDS.get(said.exit_status, Unusable)
     return kind(said.code, said.cause, said.hint, said.details, steps=steps, figures=said.figures)
+
+
+def in_zone(answer: Any, zone: tzinfo) -> Any:
+    """Give each local time its zone again, so that it is shown with the zone's name."""
+    if isinstance(answer, datetime):
+        local = answer.astimezone(zone) if MINYEAR < answer.year < MAXYEAR else answer
+        return local if local.utcoffset() == answer.utcoffset() else answer
+    if isinstance(answer, tuple):
+        return tuple(in_zone(each, zone) for each in answer)
+    if isinstance(answer, Shape):
+        deeper = ((name, v) for name, v in answer if isinstance(v, datetime | tuple | Shape))
+        return answer.model_copy(update={name: in_zone(v, zone) for name, v in deeper})
+    return answer

@@ -21,5 +21,6 @@ def in_words(record: Record, zone: tzinfo) -> dict[str, Any]:
         "prior_day": record.prior_day,
         "imported": bool(record.paper),
         "entered": record.at.astimezone(zone),
+        "terminal": record.terminal,
         "paper_number": record.paper.number if record.paper else None,
     }

@@ -1,7 +1,9 @@
 """One ledger, open for a server: its writer, its readers, and who may come in."""
 
+import logging
 import os
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Self
 
 from reddog_ledger.books.books import Books
@@ -30,7 +32,7 @@ class Service:
             undo.callback(books.db.close)
             with books.reading():
                 self._check_controls(books)
-            self.sessions = Sessions(keys.ensure_key(keys.key_path(books.db, "dealing")))
+            self.sessions = Sessions(_dealing_key(keys.key_path(books.db, "dealing")))
             self.redaction = Redaction(books.db)
             self.watch = LogWatch(open_current(location))
             undo.pop_all()
@@ -85,3 +87,13 @@ class Service:
         if not (found and found.active and (found.token_hash, found.display) == (hashed, display)):
             raise unknown_token()
         return found
+
+
+def _dealing_key(path: Path) -> bytes:
+    if not path.exists():
+        logging.getLogger("reddog.server").warning(
+            "Making a new dealing key at %s. If another server serves this ledger, stop this one"
+            " and copy that server's key here.",
+            path,
+        )
+    return keys.ensure_key(path)

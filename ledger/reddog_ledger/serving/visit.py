@@ -68,13 +68,14 @@ class Visit(Relay):
                     session.reader._check_role(session.by, for_role)
                 with session.books.reading() as books:
                     role = books.staff(session.by).role if session.proof else None
+                    zone = books.house.calendar.zone.key
         except Refused as refusal:
             raise scope.to_a_stranger(refusal) if self._terminal is None else refusal from None
         position = session.proof.position if session.proof else 0
         claim = Claim(session.by, position, clock.now() + sessions.LIFETIME)
         self.session = self._service.sessions.sealed(claim, self._place)
         return StaffSession(
-            staff=claim.staff, role=role, session=self.session, expires=claim.expires
+            staff=claim.staff, role=role, session=self.session, expires=claim.expires, timezone=zone
         )
 
     def _ask(self, read: str, arguments: dict[str, Any]) -> Any:

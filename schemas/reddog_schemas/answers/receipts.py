@@ -22,6 +22,8 @@ class Entry(Shape):
     entered: Instant
     """The same as `at`, unless that is the time on a paper sheet."""
     paper_number: str | None
+    terminal: str | None = None
+    """The terminal that sent it to a server."""
 
 
 class Receipt(Entry):

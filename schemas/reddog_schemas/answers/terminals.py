@@ -36,3 +36,5 @@ class StaffSession(Shape):
     role: Role | None
     session: str = Field(repr=False)
     expires: Instant
+    timezone: str
+    """The house's. A time in JSON has only its offset."""

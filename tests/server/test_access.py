@@ -1,0 +1,263 @@
+"""What a token alone, a dealer's session, a table's terminal and a display cannot do."""
+
+import inspect
+import json
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from reddog_ledger import Approver, Ledger, LedgerError
+from reddog_ledger.remote import routes
+from reddog_ledger.remote.client import RemoteLedger
+from reddog_ledger.serving import Service, Visit, endpoints
+from reddog_schemas.commands import Command
+from reddog_schemas.commands.approval import GrantApproval
+from reddog_schemas.commands.cage import Reverse
+from reddog_schemas.commands.hand import Draw, VoidHand
+from reddog_schemas.commands.people import RecoverPin
+from tests.server.running import http
+from tests.support import deal_a_spread, play, refused
+
+DEALERS_READS = {
+    *("info", "clock", "parse_amount", "parse_time", "require_sign_in", "require_role"),
+    *("table", "tables", "latest_hand", "hands", "hand", "replay", "recent_entries"),
+    *("bankrolls", "players", "rehearse", "approval"),
+}
+
+
+def test_every_method_is_served_or_is_listed_as_local_to_the_servers_machine():
+    """A method that reaches for nothing private is short for others, and so is served already."""
+    private = {name for name in vars(Ledger) if name.startswith("_")} - {"_run"}
+    private |= {"_db", "_books", "_session", "_reading"}
+    methods = {n: inspect.unwrap(m) for n, m in vars(Ledger).items() if inspect.isfunction(m)}
+    own = {n for n, m in methods.items() if n[0] != "_" and private & set(m.__code__.co_names)}
+    assert own - {"execute", "sign_in"} == {*routes.READS, *routes.SERVER_ONLY}
+    for relay in RemoteLedger, Visit:
+        assert [name for name in own if getattr(relay, name) is getattr(Ledger, name)] == []
+
+
+def test_every_command_has_a_route_or_is_listed_as_local():
+    types = {shape.model_fields["type"].default for shape in get_args(Command)}
+    served = {each.path for each in endpoints()}
+    local = {each for each in types if routes.command_path(each) not in served}
+    assert local == set(routes.SERVER_ONLY_COMMANDS)
+
+
+def test_a_new_read_is_not_given_to_dealers_or_displays_unnoticed():
+    def of(role):
+        return {name for name, read in routes.READS.items() if read.allows(role)}
+
+    assert of("dealer") == DEALERS_READS
+    assert of(routes.DISPLAY) == {"info", "table", "latest_hand", "hands", "hand"}
+
+
+def test_no_route_answers_without_a_staff_terminals_token(floor):
+    for path in [routes.SIGN_IN, *(each.path for each in endpoints())]:
+        status, answer = http(floor.url, path, {})
+        assert (status, answer["error"]["code"]) == (401, "bad_token")
+    for token in floor.tokens["display"], "0" * 64, "é":
+        headers = {"Authorization": f"Bearer {token}"}
+        assert http(floor.url, routes.SIGN_IN, {"staff": "manager"}, headers)[0] == 401
+
+
+def test_a_token_alone_reads_and_writes_nothing(floor):
+    visit = floor.service.at_terminal(floor.tokens["office"])
+    for name in routes.READS:
+        with refused("staff_required"):
+            visit._ask(name, {})
+    with refused("staff_required"):
+        floor.at("office").add_player("cy")
+
+
+def test_a_dealer_reads_no_report_and_no_register(floor, staffed):
+    staffed.seat_players("T1", ["ann"])
+    dealer = floor.at("pit-1", "dealer")
+    for read in dealer.cash_report, dealer.daily_report, dealer.staff, dealer.approvals:
+        with refused("not_permitted"):
+            read()
+    with refused("not_permitted"):
+        dealer.player("ann")
+    assert [row.player for row in dealer.bankrolls().bankrolls] == ["ann"]
+    assert [row.player for row in dealer.players(find=" ").players] == ["ann"]
+    assert dealer.bankroll("bo").balance == 1_000_00
+    assert floor.at("office", "cashier").cash_report() == staffed.cash_report()
+
+
+def test_a_tables_terminal_sees_and_plays_no_other_table(floor, staffed, supervisor):
+    play(staffed, "5h 9c 7d", {"ann": 10})
+    staffed.ante("T2", "bo", 5_00, ref="known")
+    tip, sale = staffed.tip("T2", "bo", 1_00), staffed.buy_in("bo", 5_00)
+    at, head = floor.at("pit-1", "dealer"), staffed.info().head
+    for attempt in (
+        lambda: at.table("T2"),
+        lambda: at.latest_hand("t2"),
+        lambda: at.hand("T2-1"),
+        lambda: at.hands(table="T2"),
+        lambda: at.recent_entries("T2"),
+        lambda: at.deal("T2"),
+        lambda: at.ante("T2", "bo", 5_00, ref="known"),
+        lambda: at.void("T2-1", reason="x", approver=supervisor),
+        lambda: at.reverse(tip.position, reason="x", approver=supervisor),
+        lambda: at.reverse(sale.position, reason="x", approver=supervisor),
+        lambda: at.rehearse(VoidHand(hand="T2-1", reason="x")),
+        lambda: at.rehearse(Reverse(position=sale.position, reason="x")),
+    ):
+        with refused("wrong_terminal"):
+            attempt()
+    assert staffed.info().head == head
+    assert [row.table for row in at.tables().tables] == ["T1"]
+    assert [line.hand for line in at.hands().hands] == ["T1-1"]
+
+
+def test_a_dealer_learns_nothing_from_anothers_ref(floor, staffed):
+    staffed.cash_out("bo", 777_00, ref="slip 1")
+    with refused("ref_reused") as caught:
+        floor.at("pit-1", "dealer").tip("T1", "ann", 1_00, ref="slip 1")
+    assert "777" not in str(caught.value)
+
+
+def test_no_card_is_foreseen_by_a_rehearsal(floor):
+    dealer = floor.at("pit-2", "dealer")
+    deal_a_spread(dealer)
+    for command in Draw(table="T2"), GrantApproval(approval=1):
+        with refused("unknown_command"):
+            dealer.rehearse(command)
+
+
+def test_a_display_shows_its_own_table_and_does_nothing(floor):
+    display = floor.service.at_display(floor.tokens["display"])
+    assert (display.own_table, display.table("T1").open) == ("T1", True)
+    display.sign_in("manager", "manager-pin")
+    for code, attempt in [
+        ("wrong_terminal", lambda: display.latest_hand("T2")),
+        ("not_permitted", display.bankrolls),
+        ("bad_token", lambda: display.ante("T1", "ann", 5_00)),
+        ("bad_token", lambda: floor.service.at_display(floor.tokens["pit-1"])),
+    ]:
+        with refused(code):
+            attempt()
+
+
+def test_a_session_holds_only_where_it_began_and_only_as_it_was_given(floor):
+    session = floor.headers("pit-1", "dealer")["Reddog-Session"]
+    in_browser = floor.service.in_browser("10.0.0.1").start_session("manager", "manager-pin")
+    promoted = session.replace(b"dealer".hex(), b"manager".hex())
+    for terminal, brought, status in [
+        ("pit-1", session, 200),
+        ("office", session, 401),
+        ("pit-1", promoted, 401),
+        ("office", in_browser.session, 401),
+    ]:
+        headers = floor.headers(terminal) | {"Reddog-Session": brought}
+        assert http(floor.url, "/api/reads/tables", {}, headers)[0] == status
+
+
+def test_a_session_ends_after_sixteen_hours(clock, floor):
+    dealer = floor.at("pit-1", "dealer")
+    dealer.tables()
+    clock.tick(16 * 3_600)
+    with refused("pin_required"):
+        dealer.tables()
+
+
+@pytest.mark.parametrize(
+    ("code", "stop"),
+    [
+        ("bad_token", lambda house: house.revoke_terminal("OFFICE")),
+        (
+            "bad_token",
+            lambda house: [house.revoke_terminal("office"), house.add_terminal("office")],
+        ),
+        ("staff_disabled", lambda house: house.change_staff("cashier", active=False)),
+        ("pin_required", lambda house: house.set_pin("cashier", "another")),
+        ("not_permitted", lambda house: house.change_staff("cashier", role="dealer")),
+    ],
+)
+def test_a_change_at_the_servers_machine_stops_a_session_at_once(floor, staffed, code, stop):
+    cage = floor.at("office", "cashier")
+    cage.drawers()
+    stop(staffed)
+    for attempt in cage.drawers, lambda: cage.buy_in("ann", 5_00):
+        with refused(code):
+            attempt()
+
+
+def test_one_terminal_cannot_try_many_ids_and_holds_up_no_other(clock, floor):
+    guesser = floor.at("pit-1")
+    for number in range(10):
+        with refused("unknown_staff"):
+            guesser.sign_in(f"guess{number}", "0000")
+    with refused("too_many_tries"):
+        guesser.sign_in("dealer", "dealer-pin")
+    floor.at("pit-2").sign_in("dealer", "dealer-pin")
+    clock.tick(60)
+    guesser.sign_in("dealer", "dealer-pin")
+
+
+def test_an_approvers_wrong_pin_counts_towards_a_lock_out(floor):
+    dealer = floor.at("pit-1", "dealer")
+    for code in ["wrong_pin"] * 5 + ["staff_locked"]:
+        with refused(code):
+            dealer.fill("T1", 100_00, approver=Approver("supervisor", "0000"))
+
+
+def test_a_browser_is_not_told_who_is_on_the_staff(floor):
+    said = set()
+    for staff in "nobody", "dealer":
+        with refused("wrong_pin") as caught:
+            floor.service.in_browser("10.0.0.1").sign_in(staff, "0000")
+        said.add(str(caught.value))
+    assert len(said) == 1
+
+
+def test_no_pin_is_recovered_and_no_key_replaced_through_the_server(floor):
+    headers = floor.headers("office", "manager")
+    for type in routes.SERVER_ONLY_COMMANDS:
+        assert http(floor.url, routes.command_path(type), {}, headers)[0] == 404
+    with refused("server_only"):
+        floor.service.in_browser("10.0.0.1").execute(RecoverPin(staff="manager", pin="mine"))
+
+
+def test_a_terminal_is_told_none_of_the_servers_paths(floor, staffed, tmp_path):
+    manager = floor.at("office", "manager")
+    deal_a_spread(manager)
+    reports = manager.daily_report, manager.cash_report, manager.exceptions_report
+    told = [read() for read in (manager.info, manager.audit, *reports)]
+    for key in staffed.info().key_files:
+        Path(key).unlink()
+    told.append(manager.close_table("T1"))
+    assert "No checkpoint" in told[-1].warnings[0]
+    for attempt in manager.checkpoint, lambda: manager.draw("T2"):
+        with pytest.raises(LedgerError) as caught:
+            attempt()
+        told.append(caught.value)
+    assert tmp_path.name not in repr(told)
+
+
+def test_each_record_names_its_terminal_and_no_token_is_stored(floor, staffed, path):
+    hand = floor.at("pit-1", "dealer").ante("T1", "ann", 5_00)
+    browser = floor.service.in_browser("10.0.0.1")
+    browser.sign_in("cashier", "cashier-pin")
+    assert browser.buy_in("ann", 5_00).terminal == "(browser)"
+    assert {entry.terminal for entry in staffed.hand(hand.hand).events} == {"pit-1"}
+    stored = path.read_bytes() + Path(f"{path}-wal").read_bytes()
+    assert [token for token in floor.tokens.values() if token.encode() in stored] == []
+    assert staffed.audit().ok
+
+
+def test_a_token_is_shown_once(staffed, reddog, monkeypatch):
+    monkeypatch.setenv("REDDOG_STAFF", "manager")
+    monkeypatch.setenv("REDDOG_PIN", "manager-pin")
+    first, again = (reddog.json("terminal add d1 --table T1 --display --ref r") for _ in range(2))
+    assert (first["path"], again["token"]) == (f"/display/{first['token']}", None)
+    assert reddog.refusal("terminal add d2 --display") == (2, "bad_usage")
+    assert reddog.refusal("terminal revoke d2") == (3, "unknown_terminal")
+    reddog("terminal revoke D1")
+    assert "revoked" in reddog("terminal list")
+    assert first["token"] not in json.dumps(reddog.json("terminal list"))
+
+
+def test_a_ledger_without_staff_is_not_served(ledger, location):
+    with refused("controls_off"):
+        Service(location)
