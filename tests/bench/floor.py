@@ -1,9 +1,11 @@
-"""A whole floor on one PostgreSQL server: `python -m tests.bench.floor [--seconds N]`.
+"""A whole floor on one PostgreSQL server: `python -m tests.bench.floor [--served]`.
 
 It starts a server with its durable defaults. Each table is a process with its own connection as
 the terminal role, its own dealing key and a signed-in dealer, and gives every action a ref. Actions
 fall due at random moments, and each is timed from then, so that a queue cannot hide. It exits
 with 1 unless the floor keeps up, p99 is in bounds and the audit is clean.
+
+With --served, each table holds only a token, and plays through one `reddog serve`.
 """
 
 import argparse
@@ -15,17 +17,20 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
 from reddog_ledger import Ledger
 from tests.postgres.server import PASSWORD, running_server, sql
+from tests.server.running import in_a_process
 
 TABLES, RATE, P99 = 50, 200, 0.250
 PIN, ANTE = "4821", 10_00
 
 
 def open_floor(url):
+    """Gives each table's token."""
     with Ledger.create(url, timezone="UTC") as ledger:
         for table in range(TABLES):
             ledger.open_table(f"T{table}", tray=100_000_00)
@@ -36,6 +41,7 @@ def open_floor(url):
         ledger.sign_in("manager", PIN)
         for table in range(TABLES):
             ledger.add_staff(f"dealer-{table}", role="dealer", pin=PIN)
+        return [ledger.add_terminal(f"t{n}", table=f"T{n}").token for n in range(TABLES)]
 
 
 def seats(table):
@@ -55,11 +61,11 @@ def play(ledger, table):
             yield ledger.draw(id, ref=next(refs))
 
 
-def terminal(url, table, keys, seconds, parent):
+def terminal(url, token, table, keys, seconds, parent):
     os.environ["REDDOG_KEY_DIR"] = str(keys / str(table))
     chance = random.Random(table)
     moments = sorted(chance.uniform(0, seconds) for _ in range(RATE * seconds // TABLES))
-    with Ledger.open(url) as ledger:
+    with Ledger.open(url, token=token) as ledger:
         ledger.sign_in(f"dealer-{table}", PIN)
         actions = play(ledger, table)
         # A console stays open for hours: its first hand, which loads code, is not the measure.
@@ -112,17 +118,27 @@ def measure(name, terminals):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
-    seconds = parser.parse_args().seconds
-    with running_server(durable=True) as server, tempfile.TemporaryDirectory() as keys:
+    parser.add_argument("--served", action="store_true")
+    options = parser.parse_args()
+    with (
+        running_server(durable=True) as server,
+        tempfile.TemporaryDirectory() as keys,
+        ExitStack() as stack,
+    ):
         os.environ["REDDOG_KEY_DIR"] = keys
-        open_floor(owner := server.url("reddog", "owner"))
+        tokens = open_floor(owner := server.url("reddog", "owner"))
         sql(owner, f"ALTER ROLE reddog_terminal PASSWORD '{PASSWORD}'")
         [about] = sql(owner, "SELECT current_setting('server_version'), current_setting('fsync')")
         print("PostgreSQL {}, fsync {};".format(*about), f"{TABLES} tables, {os.cpu_count()} cores")
         print(f"{'':<16}  actions  a second   p50 ms   p99 ms   max ms", flush=True)
         url = server.url("reddog", "reddog_terminal")
+        if options.served:
+            url = stack.enter_context(in_a_process("--db", url, "--port", 0)).url
         gc.freeze()
-        terminals = [seat_terminal(url, table, Path(keys), seconds) for table in range(TABLES)]
+        terminals = [
+            seat_terminal(url, token, table, Path(keys), options.seconds)
+            for table, token in enumerate(tokens)
+        ]
         rate, p99 = measure(f"{RATE} a second", terminals)
         measure("flat out", terminals)
         with Ledger.open(owner) as ledger:

@@ -36,7 +36,7 @@ def shell(demo_folder, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.name)
 def test_a_pages_commands_work(shell, page):
-    """The README's two lines that install are run by .ci/run."""
+    """The README's lines that install are left to .ci/run."""
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         if line and not line.startswith(("python3 ", "#")):
             assert line.startswith("reddog ")

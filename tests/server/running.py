@@ -2,8 +2,8 @@
 
 import asyncio
 import json
-import os
 import subprocess
+import sys
 import threading
 import time
 from contextlib import closing, contextmanager
@@ -12,7 +12,11 @@ from urllib.parse import urlsplit
 
 from reddog_cli.server.app import create_app
 from reddog_cli.server.listening import Address, Server
-from tests.support import PROGRAM
+
+_WITH_QUICK_PINS = (
+    *(sys.executable, "-c"),
+    "from reddog_ledger import pins; pins._COST = 2; from reddog_cli.main import main; main()",
+)
 
 
 class _NeverFrozen(asyncio.SelectorEventLoop):
@@ -25,9 +29,9 @@ class _NeverFrozen(asyncio.SelectorEventLoop):
 class InAThread:
     """One listener for many tests, each of which gives it a `Service` of its own."""
 
-    def __init__(self, address=None):
+    def __init__(self, address=None, service=None):
         address = address or Address("127.0.0.1", 0)
-        self.app = create_app(None, loopback_only=address.loopback_only)
+        self.app = create_app(service, loopback_only=address.loopback_only)
         self._server, listening = Server(self.app, address), address.listen()
         self.url = address.url(listening)
         self._thread = threading.Thread(target=self._run, args=(listening,), daemon=True)
@@ -47,11 +51,11 @@ class InAThread:
 
 
 @contextmanager
-def in_a_process(*arguments, env=None):
+def in_a_process(*arguments):
     """Gives the process, with the address that it printed as `url`."""
-    command = [*PROGRAM, "serve", *map(str, arguments)]
+    command = [*_WITH_QUICK_PINS, "serve", *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=os.environ | (env or {}), **pipes) as process:
+    with subprocess.Popen(command, **pipes) as process:
         try:
             first = process.stdout.readline()
             assert first.startswith("Serving at "), process.stderr.read()

@@ -166,8 +166,7 @@ def test_a_certificate_must_be_trusted_and_must_name_the_server(floor, monkeypat
         with Ledger.open(url, token=floor.tokens["pit-1"], by="dealer", pin="dealer-pin") as ledger:
             return ledger.tables().tables
 
-    with closing(InAThread(Address("127.0.0.1", 0, *certificate()))) as secure:
-        secure.serve(floor.service)
+    with closing(InAThread(Address("127.0.0.1", 0, *certificate()), floor.service)) as secure:
         with refused("bad_certificate"):
             tables_at(secure.url)
         monkeypatch.setenv("SSL_CERT_FILE", "house.crt")

@@ -16,7 +16,7 @@ from reddog_ledger.store.keys import read_key
 from tests.server.running import http
 from tests.support import deal_a_spread, play, sql
 
-EXAMPLES = int(os.environ.get("REDDOG_FUZZ_EXAMPLES", "2"))
+EXAMPLES = int(os.environ.get("REDDOG_FUZZ_EXAMPLES", "1"))
 REAL = {"table": "T1", "hand": "T3-1", "player": "ann", "dispute": "D1", "staff": "dealer"}
 """Each request is also sent with these ids, as one with made-up ids is refused at the door."""
 

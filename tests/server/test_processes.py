@@ -4,16 +4,28 @@ import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 
+from reddog_cli.server.listening import Address
 from reddog_ledger import Ledger
 from reddog_ledger.remote import connection
-from tests.server.running import in_a_process
+from reddog_ledger.serving import Service
+from tests.server.running import InAThread, in_a_process
 from tests.support import balances, deal_a_spread
 
 TILLS = 6
+
+
+@contextmanager
+def another_server(location, port=0):
+    with (
+        Service(location) as service,
+        closing(InAThread(Address("127.0.0.1", port), service)) as it,
+    ):
+        yield it
 
 
 def test_a_kill_9_in_the_middle_of_play_loses_nothing_and_posts_nothing_twice(
@@ -34,7 +46,7 @@ def test_a_kill_9_in_the_middle_of_play_loses_nothing_and_posts_nothing_twice(
                 time.sleep(0.01)
             first.send_signal(signal.SIGKILL)
             goal[0] = len(answered) + 4 * TILLS
-        with in_a_process("--db", location, "--port", urlsplit(first.url).port):
+        with another_server(location, urlsplit(first.url).port):
             for till in tills:
                 till.result()
     assert len(set(answered)) == len(answered) == balances(staffed)["ann"] - 1_000
@@ -45,7 +57,7 @@ def test_a_kill_9_in_the_middle_of_play_loses_nothing_and_posts_nothing_twice(
 def test_two_servers_on_one_postgresql_finish_each_others_hands(floor, staffed, location):
     """The session goes from one to the other too, as it would behind one address."""
     here = floor.at("pit-2", "dealer")
-    with in_a_process("--db", location, "--port", 0) as other:
+    with another_server(location) as other:
         hand = deal_a_spread(here)
         with Ledger.open(other.url, token=floor.tokens["pit-2"]) as there:
             there._signed_in = here._signed_in

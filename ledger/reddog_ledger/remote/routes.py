@@ -70,8 +70,8 @@ READS = {
 SERVER_ONLY = ("import_players", "import_cage", "import_hands", "export", "backup", "rebuild")
 """The methods that handle the ledger's own files. `create` and `restore` refuse a server's URL."""
 
-SERVER_ONLY_COMMANDS = ("key replace", "staff recover")
-"""One handles a key's file, and the other asks for no PIN."""
+SERVER_ONLY_COMMANDS = ("key replace", "staff recover", "witness add")
+"""They handle a key's file, ask for no PIN, and choose an address that the server will call."""
 
 SLOW_COMMANDS = ("day close", "month close", "finding accept", "player forget")
 
