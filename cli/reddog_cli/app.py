@@ -34,7 +34,7 @@ MODULES = {
     "evidence": ("evidence", "verify"),
     "witnesses": ("witness",),
     "disputes": ("dispute",),
-    "controller": ("day", "month", "report"),
+    "controller": ("cash", "day", "month", "report"),
     "imports": ("import",),
     "archive": ("export", "backup", "restore"),
 }

@@ -10,7 +10,7 @@ from reddog_ledger.game.cards import RANK, RANKS, format_cards, parse_card
 from reddog_ledger.game.hand import bet_in_words, bet_key
 from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import in_chips, spread_in_words
-from reddog_ledger.rules.words import rules_in_words
+from reddog_ledger.rules.words import patterns_in_words, rules_in_words
 from reddog_ledger.text import printable, quoted
 from reddog_schemas.base import Card, Outcome
 from reddog_schemas.settings import Rules
@@ -29,6 +29,7 @@ __all__ = [
     "in_chips",
     "meaning_of_cards",
     "next_commands",
+    "patterns_in_words",
     "printable",
     "quoted",
     "report_text",
@@ -63,6 +64,10 @@ class ReportText(NamedTuple):
     tables: list[TableText]
     checkpoint: str | None
     signers: tuple[str, ...]
+    issuer: str = ""
+    """The house's name and licence."""
+    imprint: str = ""
+    """When it was made, and by which version."""
 
 
 def meaning_of_cards(rules: Rules, cards: Sequence[Card]) -> CardsMeaning:
@@ -98,6 +103,8 @@ def report_text(report: "Report") -> ReportText:
         tables=[_table_text(each) for each in sections.sections(report) if each.worth_listing],
         checkpoint=sections.checkpoint_of(report),
         signers=sections.signers_of(report),
+        issuer=sections.issuer(report),
+        imprint=sections.imprint(report),
     )
 
 

@@ -76,6 +76,7 @@ from reddog_schemas.commands.cage import (
     Tip,
     Transfer,
 )
+from reddog_schemas.commands.compliance import RecordFiling
 from reddog_schemas.commands.dispute import NoteDispute, OpenDispute, RecordNotice, ResolveDispute
 from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer, RecountDrawer
 from reddog_schemas.commands.hand import (
@@ -913,9 +914,11 @@ class Ledger:
             return dispute_view(books, books.dispute(dispute))
 
     def disputes(self, *, only_open: bool = False) -> Disputes:
-        """The disputes, oldest first."""
+        """The disputes, oldest first. One that owes the regulator notice counts as open."""
         with self._reading() as books:
-            wanted = (case for case in books.disputes() if not (only_open and case.resolution))
+            wanted = books.disputes()
+            if only_open:
+                wanted = [case for case in wanted if case.owes_notice or not case.resolution]
             return Disputes(disputes=tuple(dispute_view(books, case) for case in wanted))
 
     def evidence(self, hand: str, *, since: str | None = None) -> Evidence:
@@ -981,11 +984,17 @@ class Ledger:
             return daily_report(books, *spans.span(books, day, last))
 
     def cash_report(self, day: date | None = None, last: date | None = None) -> "CashReport":
-        """Currency in and out, for each player and gaming day."""
+        """Each player's currency in and out by gaming day, its patterns, and the reports due."""
         from reddog_ledger.reports.cash import cash_report
 
         with self._reading() as books:
             return cash_report(books, *spans.span_of_cash(books, day, last))
+
+    def record_filing(
+        self, player: str, day: date, *, number: str, ref: str | None = None
+    ) -> Receipt:
+        """Record that the report on a player's cash for one gaming day was filed."""
+        return self._run(RecordFiling, ref, player=player, day=day, number=number)
 
     def exceptions_report(
         self, day: date | None = None, last: date | None = None

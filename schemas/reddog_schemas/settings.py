@@ -67,3 +67,21 @@ class Profile(Shape):
     name: Annotated[str, Field(max_length=MAX_HEADING)] = ""
     licence: Annotated[str, Field(max_length=MAX_HEADING)] = ""
     shifts: Annotated[tuple[Shift, ...], Field(max_length=MOST_SHIFTS)] = ()
+
+
+Share = Annotated[int, Field(ge=1, le=100)]
+Days = Annotated[int, Field(ge=2, le=366)]
+
+
+class CashPatterns(Shape):
+    """What the cash report points out. A share is a whole percentage."""
+
+    structuring_from: Share = 80
+    """A day's cash is near the line from this share of it, up to the line itself."""
+    structuring_days: Days = 3
+    structuring_within: Days = 7
+    minimal_bought: Stake = 3_000_00
+    """A day's play is looked at from this much bought for cash."""
+    minimal_bet: Share = 10
+    """It is minimal if under this share of that was bet, and over `minimal_cashed` cashed out."""
+    minimal_cashed: Share = 50

@@ -5,6 +5,7 @@ The floors are seeded, so the counts are the same on every machine.
 
 import sys
 
+from tests.fairness.corrected import CHEATS, corrected_floor
 from tests.fairness.simulated import (
     flagged,
     floor,
@@ -14,6 +15,7 @@ from tests.fairness.simulated import (
 )
 
 SIZES = 30, 100, 300
+CHANGES = 10, 30, 100
 
 
 def main(floors):
@@ -31,9 +33,28 @@ def main(floors):
         "A player who knows the third card": (caught(knows_the_third_card, n) for n in SIZES),
         "One who only ducks losing raises": (caught(only_ducks_losing_raises, n) for n in SIZES),
     }
+    _print(rows)
+
+
+def corrections(floors):
+    def caught(cheat, times):
+        runs = (flagged(corrected_floor(seed, 10, cheat, times)) for seed in range(floors // 10))
+        return f"{sum(('corrections', 'dee') in run for run in runs)} of {floors // 10:,}"
+
+    def alarms(mistakes):
+        runs = (flagged(corrected_floor(seed, mistakes)) for seed in range(floors // 2))
+        return f"{sum(map(bool, runs))} of {floors // 2:,}"
+
+    _print({"Flagged, after this many each": CHANGES, "Honest dealers": map(alarms, CHANGES)})
+    for cheat in CHEATS:
+        _print({cheat.__name__.replace("_", " "): [caught(cheat, times) for times in CHANGES]})
+
+
+def _print(rows):
     for label, cells in rows.items():
         print(f"{label:<36}", *(f"{cell:>12}" for cell in cells))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1_000)
+    for measure in main, corrections:
+        measure(int(sys.argv[1]) if sys.argv[1:] else 1_000)

@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 from reddog_ledger import Approver, Ledger, Refused, clock, count_of
 from reddog_schemas.commands.cage import Adjust
+from reddog_schemas.commands.house import ChangeSettings
 from tests.support import deal_a_spread, play
 from tests.witnesses.witness import key_line
 
@@ -102,6 +103,8 @@ def _second_day(ledger, folder):
     _approvals(ledger)
     ledger.change_thresholds(variance=1_00)
     ledger.change_controls(large=30_000_00)
+    ledger.execute(ChangeSettings(structuring_days=2))
+    ledger.record_filing("ann", OPENING.date(), number="31-1")
     ledger.change_profile(name="The Kennel")
     Path(ledger.info().key_files[1]).unlink()
     ledger.replace_signing_key(reason="lost")

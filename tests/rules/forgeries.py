@@ -11,6 +11,7 @@ from reddog_schemas.events import (
     approval,
     cage,
     clock,
+    compliance,
     dispute,
     drawer,
     hand,
@@ -20,7 +21,7 @@ from reddog_schemas.events import (
     terminal,
 )
 from reddog_schemas.events.table import Count
-from reddog_schemas.settings import Controls, Profile, Rules, Shift, Thresholds
+from reddog_schemas.settings import CashPatterns, Controls, Profile, Rules, Shift, Thresholds
 from tests.rules.forging import (
     BETTING,
     BUY_IN,
@@ -71,6 +72,10 @@ def cashes(player="ann", amount=5_00):
 
 def pays(amount=5_00, reason="goodwill"):
     return cage.Adjusted(player="ann", amount=amount, reason=reason)
+
+
+def reports_cash(day):
+    return compliance.CashReportFiled(player="ann", day=day, number="31-1")
 
 
 def reverses(position, original):
@@ -331,6 +336,11 @@ HOUSE = {
     "a second opening": forged("already_exists", OPENING),
     "the format is lowered": forged("no_change", house.FormatRaised(format=1)),
     "the same thresholds": forged("no_change", house.ThresholdsChanged(thresholds=Thresholds())),
+    "more days of structuring than its window has": forged(
+        "bad_setting", compliance.CashPatternsChanged(patterns=CashPatterns(structuring_days=8))
+    ),
+    "a filing for tomorrow": forged("wrong_day", reports_cash(TODAY + DAY)),
+    "a filing twice": forged("no_change", reports_cash(TODAY), reports_cash(TODAY)),
     "the same controls": forged("no_change", house.ControlsChanged(controls=Controls())),
     "controls with no manager": forged("out_of_turn", house.ControlsTurnedOn()),
     "a signing key comes back": forged("key_in_place", NEW_KEY, NEW_KEY),

@@ -107,6 +107,7 @@ def _stream_of(event):
     names = [getattr(event, field, None) for field in ("player", "staff", "table", "kind")]
     keys = [str(name).lower() for name in (*names, getattr(event, "position", None))]
     kinds = "player", "bankroll", "staff", "table", "tray", "seats", "slips", "reversal"
+    kinds += ("filings",)
     likely = [f"{kind}/{key}" for kind in kinds for key in keys]
     likely += streams.HOUSE, streams.DAYS, streams.IMPORTS, streams.FINDINGS
     return next(stream for stream in likely if streams.belongs(event, stream))

@@ -80,7 +80,10 @@ def history(ledger, house, random):
 
 
 def reports(ledger, house, day):
-    report, expected = ledger.daily_report(day).model_dump(), dict(figures.daily(house, day))
+    report, expected = (
+        ledger.daily_report(day).model_dump(exclude={"house"}),
+        dict(figures.daily(house, day)),
+    )
     rows_hold(report["tables"], "table", expected.pop("tables"), f"{day}.tables")
     players = [row for row in report["players"] if any(map(row.get, figures.PLAYER_COLUMNS))]
     rows_hold(players, "player", expected.pop("players"), f"{day}.players")
@@ -97,10 +100,10 @@ def reports(ledger, house, day):
 
 
 def as_printed(ledger, day):
-    """What may never change once the day is closed."""
+    """What may never change once the day is closed. A house without a name may yet take one."""
     return {
         "daily": ledger.daily_report(day).model_dump(),
-        "exceptions": ledger.exceptions_report(day).model_dump(),
+        "exceptions": ledger.exceptions_report(day).model_dump(exclude={"house"}),
     }
 
 

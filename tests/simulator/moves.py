@@ -191,6 +191,9 @@ class Moves:
             return "change_controls", {"strict": self.chance(0.5), "large": large}
         if self.chance(0.05):
             return "change_profile", {"name": self.pick(TEXTS[:2])}
+        if self.chance(0.08):
+            filing = {"player": self._player(), "day": self._day() or self.house.today}
+            return "record_filing", filing | {"number": self.pick(["31-1", "31-2"])}
         if self.chance(0.1):
             return "close_month", {"month": f"{self.house.today - 5 * DAY:%Y-%m}"}
         if self.chance(0.1):

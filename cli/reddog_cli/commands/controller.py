@@ -15,7 +15,7 @@ from reddog_cli.show.receipts import receipt
 from reddog_cli.show.reports import report
 from reddog_ledger import BadInput, Ledger, write_report
 from reddog_ledger.display import report_text
-from reddog_ledger.parsing import report_extension
+from reddog_ledger.parsing import parse_day, report_extension
 from reddog_schemas.answers.receipts import Receipt
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Shape
@@ -23,6 +23,7 @@ from reddog_schemas.base import Shape
 app = typer.Typer()
 days = group(app, "day", "Close the gaming day.")
 months = group(app, "month", "Close a month, and fix its revenue as filed.")
+filings = group(app, "cash", "Record that a report on a player's cash was filed.")
 reports = group(app, "report", "Reports for a gaming day, or a range of them.")
 
 Day = Annotated[str | None, argument("[DAY]", "Like 2026-03-04.")]
@@ -131,15 +132,27 @@ def exceptions(
 def cash(
     ledger: Ledger, day: Day = None, first: From = None, last: To = None, output: Output = None
 ) -> _Answer:
-    """Currency in and out for each player, and who is reportable."""
+    """Currency in and out for each player, its patterns, and the reports that are due."""
     return _answer(ledger.cash_report, _span(ledger, day, first, last), output)
+
+
+@command(filings, "filed", receipt, "cash filed ann 2026-03-04 --number 31000012345678")
+def record_filing(
+    ledger: Ledger,
+    ref: str | None,
+    player: Player,
+    day: Annotated[str, argument("DAY", "The gaming day on which the cash moved.")],
+    number: Annotated[str, option("--number", "TEXT", "The number that the filing was given.")],
+) -> Receipt:
+    """Record a currency transaction report that was filed, so that it is no longer due."""
+    return ledger.record_filing(player, parse_day(day), number=number, ref=ref)
 
 
 @command(reports, "fairness", _show, "report fairness -o fairness.html")
 def fairness(
     ledger: Ledger, day: Day = None, first: From = None, last: To = None, output: Output = None
 ) -> _Answer:
-    """Wins, cards, raises, cuts and voids against chance. With no day, the whole ledger."""
+    """Wins, cards, raises, voids and corrections against chance. With no day, every hand."""
     with terminal.progress("Reading hands") as progress:
         make = partial(ledger.fairness_report, progress=progress)
         return _answer(make, _span(ledger, day, first, last), output)

@@ -107,7 +107,9 @@ def show_dispute(ledger: Ledger, id: Id) -> DisputeView:
 @command(disputes, "list", show.disputes, "dispute list --open")
 def list_disputes(
     ledger: Ledger,
-    only_open: Annotated[bool, typer.Option("--open", help="Only those not resolved.")] = False,
+    only_open: Annotated[
+        bool, typer.Option("--open", help="Only those not resolved, or that owe notice.")
+    ] = False,
 ) -> Disputes:
     """List the disputes, with their ages."""
     return ledger.disputes(only_open=only_open)

@@ -126,6 +126,25 @@ def change_settings(
     large: Annotated[
         str | None, option("--large", "AMOUNT", "An amount above this is large.")
     ] = None,
+    structuring_from: Annotated[
+        str | None,
+        option("--structuring-from", "PERCENT", "Cash is near the line from this share."),
+    ] = None,
+    structuring_days: Annotated[
+        str | None, option("--structuring-days", "N", "Structuring is so many such days,")
+    ] = None,
+    structuring_within: Annotated[
+        str | None, option("--structuring-within", "N", "within so many days.")
+    ] = None,
+    minimal_bought: Annotated[
+        str | None, option("--minimal-bought", "AMOUNT", "Play is checked from this much cash in.")
+    ] = None,
+    minimal_bet: Annotated[
+        str | None, option("--minimal-bet", "PERCENT", "It is minimal with less than this bet,")
+    ] = None,
+    minimal_cashed: Annotated[
+        str | None, option("--minimal-cashed", "PERCENT", "and more than this cashed out.")
+    ] = None,
     strict: Annotated[
         bool | None, typer.Option("--strict/--no-strict", help="The strict controls.")
     ] = None,
@@ -140,12 +159,26 @@ def change_settings(
         cash_listed=amount_of(ledger, listed),
         cash_reportable=amount_of(ledger, reportable),
         large=amount_of(ledger, large),
+        structuring_from=_percent(structuring_from),
+        structuring_days=_days(structuring_days),
+        structuring_within=_days(structuring_within),
+        minimal_bought=amount_of(ledger, minimal_bought),
+        minimal_bet=_percent(minimal_bet),
+        minimal_cashed=_percent(minimal_cashed),
         strict=strict,
         name=name and free_text(name, "name").strip(),
         licence=licence and free_text(licence, "licence").strip(),
         shifts=None if shifts is None else parse_shifts(shifts),
     )
     return ledger.execute(change, ref=ref)
+
+
+def _percent(typed: str | None) -> int | None:
+    return None if typed is None else parse_number(typed.removesuffix("%"), "percentage")
+
+
+def _days(typed: str | None) -> int | None:
+    return None if typed is None else parse_number(typed, "days")
 
 
 @command(house, "clock", receipts.clock, "house clock")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import pairs, paragraph, table
 from reddog_ledger import format_money as money
-from reddog_ledger.display import next_commands, rules_in_words
+from reddog_ledger.display import next_commands, patterns_in_words, rules_in_words
 from reddog_schemas.answers.receipts import (
     Bankroll,
     Bankrolls,
@@ -150,6 +150,7 @@ def house(info: HouseInfo) -> Iterator[str]:
         "Staff controls": "on" if info.controls else "off: who acts is unverified",
         "Strict controls": _strictness(info),
         "Thresholds": ", ".join([*limits, f"large {money(info.large)}"]),
+        "Cash patterns": patterns_in_words(info.cash_patterns),
     }
     yield from pairs((label, fact) for label, fact in facts.items() if fact)
     yield from warnings((info.clock_doubt,) if info.clock_doubt else ())

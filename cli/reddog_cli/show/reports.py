@@ -10,6 +10,7 @@ from reddog_schemas.answers.reports import Report
 def report(answer: Report) -> Iterator[str]:
     text = report_text(answer)
     yield text.heading
+    yield from paragraph(". ".join(filter(None, [text.issuer, text.imprint])))
     for note in answer.notes:
         yield from paragraph(note)
     if text.facts:

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from reddog_ledger.reports.sections import Column, checkpoint_of, facts
+from reddog_ledger.reports.sections import Column, checkpoint_of, facts, made_at
 from reddog_ledger.text import printable
 from reddog_schemas.answers.reports import Report
 
@@ -18,7 +18,7 @@ _NOT_IN_XML = {0xFFFE: r"\ufffe", 0xFFFF: r"\uffff"}
 def cell(column: Column, value: Any) -> Cell:
     """Convert a value for a spreadsheet: cents to whole units, and a time to the house's clock."""
     if value is None or isinstance(value, bool | str | tuple):
-        return _text(column.text(value)) or None
+        return safe_text(column.text(value)) or None
     if column.is_money:
         return Decimal(value).scaleb(-2)
     if isinstance(value, datetime):
@@ -34,13 +34,18 @@ def summary(report: Report) -> Iterator[tuple[str, Column | None, Cell]]:
     yield "Last day", None, report.last_day
     yield "Status", None, report.status
     yield "Currency", None, report.currency
+    for label, text in ("House", report.house), ("Licence", report.licence):
+        if text:
+            yield label, None, safe_text(text)
+    yield "Made", None, made_at(report).replace(tzinfo=None, microsecond=0)
+    yield "Made by", None, f"reddog {report.version}"
     for column, value in facts(report):
         yield column.title, column, cell(column, value)
     for note in report.notes:
-        yield "Note", None, _text(note)
+        yield "Note", None, safe_text(note)
     if checkpoint := checkpoint_of(report):
         yield "Checkpoint", None, checkpoint
 
 
-def _text(text: str) -> str:
+def safe_text(text: str) -> str:
     return printable(text).translate(_NOT_IN_XML)

@@ -33,6 +33,8 @@ def as_page(report: Report) -> str:
         "report.html",
         title=report.title,
         subtitle=parts.subtitle(report),
+        issuer=printable(parts.issuer(report)),
+        imprint=parts.imprint(report),
         notes=[printable(note) for note in report.notes],
         facts=[(title, printable(text)) for title, text in parts.notable_facts(report)],
         sections=[

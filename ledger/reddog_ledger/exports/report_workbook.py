@@ -12,10 +12,11 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.page import PageMargins
 
 from reddog_ledger.errors import Refused
-from reddog_ledger.exports.report_cells import Cell, cell, summary
-from reddog_ledger.reports.sections import Column, Section, sections
+from reddog_ledger.exports.report_cells import Cell, cell, safe_text, summary
+from reddog_ledger.reports.sections import Column, Section, imprint, issuer, sections, subtitle
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Unit
 
@@ -23,6 +24,7 @@ MOST_ROWS = 1_048_576
 # Widths are in letters, and heights in points.
 _WIDEST, _WRAPS_AT = 70, 62
 _LINE_HEIGHT, _TALLEST = 15, 409
+_LONGEST_NAME, _LONGEST_IN_MARGIN = 31, 150
 _PERCENT = "0.00%"
 _BOLD = Font(name="Calibri", size=11, bold=True)
 _SHADE = PatternFill("solid", fgColor="E8EAED")
@@ -45,7 +47,7 @@ def save_workbook(report: Report, path: Path) -> None:
     try:
         _add_summary(book, report)
         for section in parts:
-            _add_section(book, section)
+            _add_section(book, report, section)
         book.save(packed)
     except OSError:
         _close_scratch_files(book.worksheets)
@@ -61,16 +63,18 @@ def _close_scratch_files(sheets: Sequence[Any]) -> None:
 
 def _add_summary(book: Workbook, report: Report) -> None:
     (label, _, title), *rest = summary(report)
-    sheet = _sheet(book, "Summary", [24, _WIDEST])
+    sheet = _sheet(book, report, "Summary", [24, _WIDEST])
     sheet.append([_head(sheet, label, _WORDS), _head(sheet, title, _WORDS)])
     for number, (label, column, value) in enumerate(rest, 2):
         row = [_styled(sheet, None, label, _WORDS), _styled(sheet, column, value, _WORDS)]
         _append(sheet, number, row)
 
 
-def _add_section(book: Workbook, section: Section) -> None:
+def _add_section(book: Workbook, report: Report, section: Section) -> None:
     columns = section.columns
-    sheet = _sheet(book, section.title, [_width(section, index) for index in range(len(columns))])
+    sheet = _sheet(
+        book, report, section.title, [_width(section, index) for index in range(len(columns))]
+    )
     sheet.freeze_panes = "B2"
     sides = [_FIGURES if section.is_figure(index) else _WORDS for index in range(len(columns))]
     sheet.append([_head(sheet, c.title, side) for c, side in zip(columns, sides, strict=True)])
@@ -87,15 +91,34 @@ def _add_section(book: Workbook, section: Section) -> None:
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(section.rows) + 1}"
 
 
-def _sheet(book: Workbook, title: str, widths: Sequence[int]) -> Any:
-    sheet = book.create_sheet(title)
+def _sheet(book: Workbook, report: Report, title: str, widths: Sequence[int]) -> Any:
+    sheet = book.create_sheet(title.replace("/", " or ")[:_LONGEST_NAME])
     sheet.freeze_panes = "A2"
     for index, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(index)].width = width
-    sheet.print_title_rows, sheet.oddHeader.left.text = "1:1", title
+    _set_up_printing(sheet, report, title)
+    return sheet
+
+
+def _set_up_printing(sheet: Any, report: Report, title: str) -> None:
+    """One page wide, with the headings on every page, so that a loose page says what it is."""
+    sheet.print_title_rows = "1:1"
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-    return sheet
+    sheet.page_margins = PageMargins(
+        left=0.4, right=0.4, top=0.9, bottom=0.8, header=0.4, footer=0.4
+    )
+    # The header keeps its size when a wide sheet is shrunk.
+    sheet.HeaderFooter.scaleWithDoc = False
+    sheet.oddHeader.left.text = _margin_text(f"{report.title}: {title}")
+    sheet.oddHeader.right.text = _margin_text(subtitle(report))
+    sheet.oddFooter.left.text = _margin_text(issuer(report))
+    sheet.oddFooter.right.text = f"{_margin_text(imprint(report))}, page &P of &N"
+
+
+def _margin_text(text: str) -> str:
+    """In a header or footer & begins a code, and Excel takes 255 characters in all."""
+    return safe_text(text).replace("&", "&&")[:_LONGEST_IN_MARGIN].rstrip("&")
 
 
 def _append(sheet: Any, number: int, row: list[Any]) -> None:

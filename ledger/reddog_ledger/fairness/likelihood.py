@@ -15,6 +15,9 @@ Chances = tuple[tuple[int, float], ...]
 # The tilts halve from one that detects blatant cheating to one that detects slight cheating.
 ONLY_MORE = tuple(2.0**-power for power in range(-2, 9))
 MORE_OR_FEWER = tuple(sign * tilt for tilt in ONLY_MORE for sign in (1, -1))
+# Corrections are few, so only a strong lean can show, and weaker tilts would dilute it.
+FAR_MORE = ONLY_MORE[:4]
+FAR_MORE_OR_FEWER = MORE_OR_FEWER[:8]
 CENTS_EITHER_WAY = tuple(sign * 2.0**-power for power in range(2, 30) for sign in (1, -1))
 
 _P_STEPS = 10_000

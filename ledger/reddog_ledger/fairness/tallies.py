@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple
 
+from reddog_ledger.fairness.chances import odds_of
+from reddog_ledger.fairness.corrections import Kind, Role, Trial
 from reddog_ledger.fairness.likelihood import Chances, Tally, hit, moments
 from reddog_ledger.game.cards import RANKS
-from reddog_ledger.game.odds import should_raise, showings
-from reddog_ledger.game.rules import CONSECUTIVE, PAIR, net_per_unit, odds_for, spread_of
+from reddog_ledger.game.rules import CONSECUTIVE, net_per_unit, spread_of
 from reddog_schemas.base import Card
 from reddog_schemas.events.hand import Payout
 from reddog_schemas.settings import Rules
@@ -42,6 +42,7 @@ class Tallies:
         self.cuts = defaultdict[str, Tally](Tally)
         self.voided_spreads = defaultdict[str, Tally](Tally)
         self.voided_wins = defaultdict[str, Tally](Tally)
+        self.corrections = defaultdict[tuple[Kind, Role, str], Tally](Tally)
         self._dealt = defaultdict[str, Counter[tuple[int, str]]](Counter)
         self._points: list[Point] = []
         self._stride = 1
@@ -57,7 +58,7 @@ class Tallies:
         cut: bool,
         at: datetime,
     ) -> None:
-        odds, spread, net = _odds(rules), spread_of(cards), net_per_unit(rules, cards)
+        odds, spread, net = odds_of(rules), spread_of(cards), net_per_unit(rules, cards)
         # The seats win or lose together, so the hand is one bet of all their stakes.
         stake = sum([seat.ante + seat.raised for seat in seats])
         self.hands[table] += 1
@@ -78,12 +79,16 @@ class Tallies:
 
     def voided(self, staff: Iterable[str], rules: Rules, cards: Sequence[Card]) -> None:
         """Tally a void. `cards` are the first two, and the third if anyone can know it."""
-        odds, spread = _odds(rules), spread_of(cards)
+        odds, spread = odds_of(rules), spread_of(cards)
         for person in set(staff):
             if spread > 0:
                 self.voided_spreads[person].add(odds.good_spread, spread in odds.good)
             if spread != CONSECUTIVE and len(cards) == 3:
                 self.voided_wins[person].add(odds.win[spread], net_per_unit(rules, cards) > 0)
+
+    def corrected(self, trials: Iterable[Trial]) -> None:
+        for kind, role, subject, favours_players, chance in trials:
+            self.corrections[kind, role, subject].add(hit(chance), favours_players)
 
     def ranks(self, table: str) -> dict[str, Tally]:
         """Tally each card as a trial for each rank, at the chance that the cards before it left."""
@@ -127,33 +132,3 @@ def _one_for_each_player(seats: Sequence[Payout]) -> Iterable[Payout]:
             seat = seat.model_copy(update=bets)
         joined[seat.player] = seat
     return joined.values()
-
-
-class _Odds(NamedTuple):
-    net: dict[int, Chances]
-    """What each unit staked wins or loses, for each spread."""
-    win: dict[int, Chances]
-    good: frozenset[int]
-    """The spreads that favour the players."""
-    good_spread: Chances
-    whole_hand: Chances
-    """What each unit of ante wins or loses, before any card is dealt."""
-
-
-@lru_cache(maxsize=64)
-def _odds(rules: Rules) -> _Odds:
-    shown, net, whole = showings(rules), dict[int, Chances](), defaultdict[int, float](float)
-    for spread, showing in shown.items():
-        wins, otherwise = float(showing.win_chance), 0 if spread in (PAIR, CONSECUTIVE) else -1
-        net[spread] = (odds_for(rules, spread), wins), (otherwise, 1 - wins)
-        for value, chance in net[spread]:
-            whole[value] += chance * showing.chance
-    good = frozenset(spread for spread in shown if should_raise(rules, spread))
-    any_spread = sum(showing.chance for spread, showing in shown.items() if spread > 0)
-    return _Odds(
-        net=net,
-        win={spread: hit(float(showing.win_chance)) for spread, showing in shown.items()},
-        good=good,
-        good_spread=hit(float(sum(shown[spread].chance for spread in good) / any_spread)),
-        whole_hand=tuple(whole.items()),
-    )

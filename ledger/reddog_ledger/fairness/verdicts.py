@@ -1,10 +1,18 @@
 """From the tallies to the fairness report's tests and verdicts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 from reddog_ledger.fairness import likelihood
-from reddog_ledger.fairness.likelihood import CENTS_EITHER_WAY, MORE_OR_FEWER, ONLY_MORE, Tally
+from reddog_ledger.fairness.likelihood import (
+    CENTS_EITHER_WAY,
+    FAR_MORE,
+    FAR_MORE_OR_FEWER,
+    MORE_OR_FEWER,
+    ONLY_MORE,
+    Tally,
+)
 from reddog_ledger.fairness.tallies import Tallies
 from reddog_ledger.game.cards import RANKS
 from reddog_ledger.money import format_money
@@ -17,6 +25,8 @@ BAND = 1.96
 # Below these counts, a test that finds nothing says little. A flag is sound at any count.
 ENOUGH_HANDS = 100
 ENOUGH_CHOICES = 30
+# Someone with fewer corrections is listed and not tested, since each test weakens all the others.
+LEAST_CORRECTIONS = 5
 # This label has a space in it, so it cannot be a table's id.
 ALL_TABLES = "All tables"
 
@@ -29,7 +39,7 @@ class _Test(NamedTuple):
     enough: bool
 
     def judged(self, tests: int) -> dict[str, Any]:
-        p_value = likelihood.p_value(self.evidence, tests)
+        p_value = likelihood.p_value(self.evidence, max(tests, 1))
         quiet = "nothing unusual" if self.enough else "too few to tell"
         return {"p_value": p_value, "verdict": "flagged" if p_value <= FALSE_ALARMS else quiet}
 
@@ -40,10 +50,12 @@ class Findings(NamedTuple):
     cuts: tuple[CountTest, ...]
     voids: tuple[CountTest, ...]
     cards: tuple[CountTest, ...]
+    corrections: tuple[CountTest, ...]
 
     @property
     def tests(self) -> list[WinTest | CountTest]:
-        return [*self.tables, *self.raises, *self.cuts, *self.voids, *self.cards]
+        tested = (test for test in self.corrections if test.out_of >= LEAST_CORRECTIONS)
+        return [*self.tables, *self.raises, *self.cuts, *self.voids, *self.cards, *tested]
 
     @property
     def verdict(self) -> Verdict:
@@ -70,9 +82,11 @@ def judge(seen: Tallies) -> Findings:
         *_tests(seen.good_spreads, "good spreads", MORE_OR_FEWER, ENOUGH_HANDS),
     ]
     number = sum(map(len, (wins, raises, cuts, voids, cards)))
+    corrections = list(_correction_tests(seen))
+    number += sum(test.tally.trials >= LEAST_CORRECTIONS for test in corrections)
     return Findings(
         tuple(_win_test(test, number) for test in wins),
-        *(_count_tests(tests, number) for tests in (raises, cuts, voids, cards)),
+        *(_count_tests(tests, number) for tests in (raises, cuts, voids, cards, corrections)),
     )
 
 
@@ -93,6 +107,9 @@ def flags(findings: Findings) -> Iterator[str]:
             if kind == "voids":
                 side = "house" if test.actual > test.expected else "players"
                 sentence += f" These voids favour the {side}."
+            elif kind == "corrections":
+                side = "players" if test.actual > test.expected else "house"
+                sentence += f" They favour the {side}."
             yield sentence
 
 
@@ -132,6 +149,15 @@ def _tests(
         _Test(subject, measure, tally, tally.evidence(tilts), tally.trials >= enough)
         for subject, tally in sorted(tallies.items(), key=lambda item: natural_order(item[0]))
     ]
+
+
+def _correction_tests(seen: Tallies) -> Iterator[_Test]:
+    """A player is flagged only for corrections in their own favour, and staff for either side."""
+    for (kind, role, subject), tally in sorted(seen.corrections.items()):
+        tilts = FAR_MORE if role == "player" else FAR_MORE_OR_FEWER
+        evidence = tally.evidence(tilts) if tally.trials >= LEAST_CORRECTIONS else -inf
+        measure = f"{kind} favouring {'this player' if role == 'player' else f'players, as {role}'}"
+        yield _Test(subject, measure, tally, evidence, tally.trials >= ENOUGH_CHOICES)
 
 
 def _rank_tests(seen: Tallies) -> Iterator[_Test]:

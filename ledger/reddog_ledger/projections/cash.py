@@ -12,7 +12,7 @@ from reddog_schemas.record import Record
 CASH = Table(
     "cash",
     {"position": int},
-    {"player": str, "at": int, "cash_in": int, "cash_out": int, "dated": str},
+    {"player": str, "at": int, "cash_in": int, "cash_out": int, "dated": str, "other_out": int},
     indexes=(("dated",),),
 )
 
@@ -25,10 +25,12 @@ class Cash(NamedTuple):
     cash_out: int
     dated: str
     """The gaming day that its record names, so that no reader's time zone data can move it."""
+    other_out: int
+    """A cash-out in another tender. It is no currency, but it can show minimal play."""
 
 
 class CashBook(Projection):
-    version = 2
+    version = 3
     tables = (CASH,)
     reads = "BoughtIn", "CashedOut", "Reversed"
 
@@ -40,17 +42,19 @@ class CashBook(Projection):
         event = record.event
         if event.type == "Reversed":
             self._reversals.append((record.position, event.position))
-        elif (event.type == "BoughtIn" or event.type == "CashedOut") and event.tender == "cash":
-            amounts = (event.amount, 0) if event.type == "BoughtIn" else (0, event.amount)
+        elif event.type == "CashedOut" or (event.type == "BoughtIn" and event.tender == "cash"):
+            cash = event.amount if event.tender == "cash" else 0
+            amounts = (cash, 0) if event.type == "BoughtIn" else (0, cash)
             at, dated = to_micros(record.happened), str(record.prior_day or record.day)
-            self._rows.append(Cash(record.position, event.player, at, *amounts, dated))
+            row = Cash(record.position, event.player, at, *amounts, dated, event.amount - cash)
+            self._rows.append(row)
 
     def keep(self, db: Database, into: Into) -> None:
         cash = into(CASH)
         db.run(cash.insert(), self._rows)
         db.run(
             f"INSERT INTO {cash.name} ({', '.join(CASH.columns)})"
-            f" SELECT ?, player, at, -cash_in, -cash_out, dated FROM {cash.name}"
+            f" SELECT ?, player, at, -cash_in, -cash_out, dated, -other_out FROM {cash.name}"
             " WHERE position = ?",
             self._reversals,
         )
@@ -66,6 +70,6 @@ def dated(db: Database, first: date, last: date, player: str | None = None) -> l
 
 
 def entered(db: Database, first: int, last: int) -> list[Cash]:
-    """Of the records between these two positions."""
-    sql = f"{CASH.select()} WHERE position BETWEEN ? AND ? ORDER BY position"
+    """The currency of the records between these two positions."""
+    sql = f"{CASH.select()} WHERE position BETWEEN ? AND ? AND other_out = 0 ORDER BY position"
     return [Cash(*row) for row in db.rows(sql, (first, last))]

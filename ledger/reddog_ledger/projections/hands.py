@@ -1,5 +1,6 @@
 """One row for each hand, to find it by, and the play of each day summed from them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
@@ -196,23 +197,25 @@ def dealt_live(db: Database, day: date) -> Iterator[HandRow]:
 def search(
     db: Database,
     *,
-    table: str | None,
-    players: Sequence[str],
-    dealer: str | None,
-    day: date | None,
-    between: tuple[datetime, datetime] | None,
-    result: str | None,
-    mended: bool,
-    limit: int,
+    table: str | None = None,
+    players: Sequence[str] = (),
+    dealer: str | None = None,
+    day: tuple[date, datetime, datetime] | None = None,
+    between: tuple[datetime, datetime] | None = None,
+    result: str | None = None,
+    mended: bool = False,
+    limit: int = 2**62,
 ) -> list[HandRow]:
-    """The latest first. Open hands pass `players`, as a row gets its seats at the end."""
+    """The latest first. Open hands pass `players`, as a row gets its seats at the end.
+
+    `day` comes with its start and end, to find the paper hands that were imported after its close.
+    """
     earliest, latest = map(to_micros, between) if between else (None, None)
     tests = {
         # Written so that it cannot use the key, which would sort all of a table's hands.
         "table_id || '' = ?": table,
         # Both engines lower only the ASCII letters of a column, as `bytes.lower` does.
         "lower(dealer) = ?": dealer and dealer.encode().lower().decode(),
-        "day = ?": day and str(day),
         "at >= ?": earliest,
         "at <= ?": latest,
         "result = ?": result,
@@ -220,11 +223,15 @@ def search(
     }
     given = {test: value for test, value in tests.items() if value is not None}
     where = " AND ".join(given) or "1 = 1"
+    values = list(given.values())
+    if day:
+        where += " AND (day = ? OR (on_paper = 1 AND at >= ? AND at < ?))"
+        values += str(day[0]), to_micros(day[1]), to_micros(day[2])
     patterns = [f"% {player.replace('_', '!_')} %" for player in players]
     if patterns:
         where += " AND (" + "players LIKE ? ESCAPE '!' OR " * len(patterns) + "result = 'open')"
     order = "at DESC, table_id DESC, number DESC"
-    return list(_where(db, f"{where} ORDER BY {order} LIMIT ?", *given.values(), *patterns, limit))
+    return list(_where(db, f"{where} ORDER BY {order} LIMIT ?", *values, *patterns, limit))
 
 
 def play(db: Database, first: date, last: date) -> list[Play]:
@@ -233,6 +240,16 @@ def play(db: Database, first: date, last: date) -> list[Play]:
         (str(first), str(last)),
     )
     return [Play(*row) for row in found]
+
+
+def dealt_in(db: Database, period: int, close: int | None, last: date) -> Counter[str]:
+    """How many hands each dealer settled in a period, before its day's close or by `last`."""
+    found = db.rows(
+        "SELECT dealer, sum(hands) FROM play WHERE period = ? AND hands > 0"
+        " AND (placed < ? OR day <= ?) GROUP BY dealer",
+        (period, close or 2**62, str(last)),
+    )
+    return Counter(dict(found))
 
 
 def win(db: Database, first: date, last: date) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import hands, notable, periods
 from reddog_ledger.reports import daily_money, daily_tables, doubts, drawers, witnesses
+from reddog_ledger.reports.disputes import notices_owed
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.counts import hold, total
 from reddog_ledger.rules.words import outstanding_in_words
@@ -62,6 +63,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         tips=money.tips(),
         players=money.players(),
         prior_day_items=daily_money.prior_day_items(books, first, last),
+        notices_owed=notices_owed(books, last, close),
         trial_balance=money.trial_balance(),
         to_be_signed_by=("Prepared by", "Reviewed by"),
     )

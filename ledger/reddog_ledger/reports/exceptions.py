@@ -8,6 +8,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import entries, notable, periods
 from reddog_ledger.reports import drawers
+from reddog_ledger.reports import exception_totals as totals
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.reports.openings import oddity
 from reddog_ledger.rules import cash
@@ -35,6 +36,10 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
     return ExceptionsReport(
         **heading(books, "Exceptions", first, last, *["No exceptions."] * (not lines)),
         exceptions=tuple(sorted(lines, key=lambda line: (line.day, line.position))),
+        by_staff=totals.by_staff(lines),
+        by_approver=totals.by_approver(lines),
+        by_player=totals.by_player(books, lines),
+        by_dealer=totals.by_dealer(books, first, last),
     )
 
 
@@ -62,7 +67,7 @@ def _large_amounts(books: Books, first: date, last: date) -> Iterator[ExceptionL
     for row in entries.above(books.db, first, last, least):
         if cash.is_large(house, record := books.record(row.position)):
             summary, amount = f"Large: {describe(record.event)}", gain(postings(record), "bankroll")
-            yield _line(books, record, record.day, "large amount", summary, amount, None)
+            yield _line(books, record, record.day, totals.LARGE_AMOUNT, summary, amount, None)
 
 
 def _drawer_variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
@@ -75,7 +80,7 @@ def _drawer_variances(books: Books, first: date, last: date) -> Iterator[Excepti
                     f"Drawer {line.drawer} {what} over/short: {format_money(amount, signed=True)}"
                 )
                 yield _line(
-                    books, books.record(line.closed), day, "variance", summary, amount, late
+                    books, books.record(line.closed), day, totals.VARIANCE, summary, amount, late
                 )
 
 
@@ -106,7 +111,7 @@ def _variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]
             count = books.record(ended if ended <= close else period.id)
             summary = f"{period.table} {what}: {format_money(amount, signed=True)}"
             prior_day = period.day if period.day != day else None
-            yield _line(books, count, day, "variance", summary, amount, prior_day)
+            yield _line(books, count, day, totals.VARIANCE, summary, amount, prior_day)
 
 
 def _differences(

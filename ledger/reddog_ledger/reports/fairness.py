@@ -6,7 +6,7 @@ from datetime import date
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import Unusable, step
-from reddog_ledger.fairness import verdicts
+from reddog_ledger.fairness import corrections, verdicts
 from reddog_ledger.fairness.tallies import Tallies
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand
@@ -30,6 +30,9 @@ def fairness_report(books: Books, first: date, last: date, progress: Progress) -
     with books.db.reading():
         local = books.house.calendar.local
     for hand, records in _hands(books, first, last, progress):
+        if any(record.event.type in corrections.TYPES for record in records):
+            with books.db.reading():
+                seen.corrected(corrections.trials(hand.rules, _steps(books, records)))
         if hand.status == "settled":
             at, cut = local(records[0].happened), bool(hand.cut)
             seen.settled(hand.table, hand.rules, hand.cards, hand.payouts, cut=cut, at=at)
@@ -86,6 +89,20 @@ def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
     while records[1:] and records[-1].day > last:
         records.pop()
     return books.fold_hand(records), records
+
+
+def _steps(books: Books, records: Sequence[Record]) -> list[corrections.Step]:
+    """A dispute's remedy is left out, because only a player who stands to gain makes a claim."""
+
+    def is_remedy(record: Record) -> bool:
+        following = books.find(record.position + 1)
+        return getattr(following and following.event, "remedy", None) == record.position
+
+    return [
+        corrections.Step(record.event, record.by, record.approver)
+        for record in records
+        if not (record.event.type == "HandCorrected" and is_remedy(record))
+    ]
 
 
 def _known_cards(hand: Hand) -> Sequence[Card]:

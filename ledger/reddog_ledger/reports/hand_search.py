@@ -7,7 +7,7 @@ from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import players_in
 from reddog_ledger.projections import hands
 from reddog_ledger.reports.hands import hand_line
-from reddog_ledger.rules.calendar import to_micros
+from reddog_ledger.rules.calendar import ONE_DAY, YEARS, to_micros
 from reddog_ledger.text import one_of, parse_id
 from reddog_schemas.answers.hands import HandList
 from reddog_schemas.base import Result
@@ -40,7 +40,7 @@ def find_hands(
             table=table,
             players=ids,
             dealer=dealer and parse_id(dealer, "staff"),
-            day=day,
+            day=_with_its_hours(books, day) if day else None,
             between=(moment - AROUND, moment + AROUND) if moment else None,
             result=outcome and one_of(outcome, Result, "result"),
             mended=mended,
@@ -56,3 +56,10 @@ def find_hands(
         more=len(rows) > limit,
         around=moment and books.house.calendar.local(moment),
     )
+
+
+def _with_its_hours(books: Books, day: date) -> tuple[date, datetime, datetime]:
+    start_of = books.house.calendar.start_of
+    if day.year not in YEARS:
+        return day, books.now, books.now
+    return day, start_of(day), start_of(day + ONE_DAY)

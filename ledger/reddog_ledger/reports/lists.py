@@ -47,6 +47,7 @@ def house_info(books: Books) -> HouseInfo:
         access=access_notes(books.db),
         strict=house.strict,
         large=house.large,
+        cash_patterns=house.patterns_at(None),
         **dict(house.profile),
         clock_doubt=_doubt_in_words(books),
     )

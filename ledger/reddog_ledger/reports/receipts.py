@@ -10,6 +10,7 @@ from reddog_ledger.errors import Refused, step
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, entries, periods
 from reddog_ledger.reports.cash import crossing_warnings
+from reddog_ledger.reports.cash_filings import filing_warnings
 from reddog_ledger.reports.openings import oddity
 from reddog_ledger.rules import cash, drawer, streams
 from reddog_ledger.rules.calendar import from_micros
@@ -33,6 +34,9 @@ def receipt(books: Books, record: Record) -> Receipt:
     event = record.event.original if record.event.type == "Reversed" else record.event
     if event.type == "SlipEntered":
         return table_receipt(books, record)
+    if event.type == "CashReportFiled":
+        warnings = tuple(filing_warnings(books, event, record.position))
+        return Receipt(**entry_fields(books, record), warnings=warnings)
     if getattr(event, "player", None):
         return player_receipt(books, record)
     return Receipt(**entry_fields(books, record))

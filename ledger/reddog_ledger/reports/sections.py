@@ -2,11 +2,13 @@
 
 from datetime import date, datetime
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
+from zoneinfo import ZoneInfo
 
 from pydantic.fields import FieldInfo
 
+from reddog_ledger import clock
 from reddog_ledger.money import format_money
-from reddog_ledger.rules.counts import total
+from reddog_ledger.rules.counts import hold, total
 from reddog_schemas.answers.reports import SUMMED, Report
 from reddog_schemas.base import Shape, Unit
 from reddog_schemas.display import Chart, Decimals
@@ -99,6 +101,20 @@ def subtitle(report: Report) -> str:
     return f"{days}, {report.status}, in {report.currency}"
 
 
+def issuer(report: Report) -> str:
+    """The house's name and licence, as far as it has set them."""
+    licence = report.licence and f"Licence {report.licence}"
+    return ", ".join(filter(None, [report.house, licence]))
+
+
+def made_at(report: Report) -> datetime:
+    return clock.now().astimezone(ZoneInfo(report.timezone))
+
+
+def imprint(report: Report) -> str:
+    return f"Made {made_at(report):%Y-%m-%d %H:%M %Z} by reddog {report.version}"
+
+
 def facts(report: Report) -> list[tuple[Column, Any]]:
     """The single figures, without the heading, the checkpoint and the lines to sign."""
     return [
@@ -128,7 +144,8 @@ def sections(report: Shape) -> list[Section]:
         row_type = get_args(field.annotation)[0] if get_origin(field.annotation) is tuple else None
         if isinstance(row_type, type) and issubclass(row_type, Shape):
             rows = [tuple(dict(row).values()) for row in getattr(report, name)]
-            totals = _totals(rows) if SUMMED in field.metadata and len(rows) > 1 else None
+            is_summed = SUMMED in field.metadata and len(rows) > 1
+            totals = _totals(list(row_type.model_fields), rows) if is_summed else None
             title, chart = field.title or _title(name), _mark(field, Chart)
             found.append(Section(name, title, columns(row_type), rows, totals, chart))
     return found
@@ -147,11 +164,17 @@ def columns(shape: type[Shape]) -> list[Column]:
     ]
 
 
-def _totals(rows: list[tuple[Any, ...]]) -> tuple[Any, ...]:
-    """The row of totals. Whole numbers are summed, while ratios, days and names are left blank."""
-    _, *figures = zip(*rows, strict=True)
-    add_up = (not any(isinstance(v, float | str | date) for v in values) for values in figures)
-    return "Total", *(total(v) if adds else None for v, adds in zip(figures, add_up, strict=True))
+def _totals(names: list[str], rows: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """The row of totals. Whole numbers are summed, and a hold is worked out from the sums."""
+    totals: dict[str, Any] = {
+        name: None
+        if any(isinstance(each, float | str | date) for each in values)
+        else total(values)
+        for name, *values in zip(names, *rows, strict=True)
+    }
+    if "hold" in totals:
+        totals["hold"] = hold(totals.get("counted_win"), totals.get("drop"))
+    return tuple((totals | {names[0]: "Total"}).values())
 
 
 def _title(name: str) -> str:

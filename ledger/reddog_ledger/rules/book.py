@@ -12,6 +12,7 @@ from reddog_ledger.rules import (
     authority,
     cage,
     clock,
+    compliance,
     day,
     dispute,
     drawer,
@@ -36,6 +37,7 @@ from reddog_ledger.text import free_text
 from reddog_schemas.commands import Command
 from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.commands.cage import CageCommand
+from reddog_schemas.commands.compliance import RecordFiling
 from reddog_schemas.commands.dispute import DisputeCommand
 from reddog_schemas.commands.drawer import DrawerCommand
 from reddog_schemas.commands.hand import HandCommand
@@ -61,6 +63,7 @@ _RULE_OF_STREAM: dict[str, Rule] = {
     "drawer": drawer.check,
     streams.ABANDONED: cage.check,
     "player": player.check,
+    "filings": compliance.check,
     "staff": staff.check,
     "terminal": terminal.check,
     "approval": approval.check,
@@ -87,6 +90,8 @@ def decide(state: State, command: Command, context: Context) -> Iterator[Draft]:
         return drawer.decide(state, command, context)
     if isinstance(command, PlayerCommand):
         return player.decide(state, command, context)
+    if isinstance(command, RecordFiling):
+        return compliance.decide(state, command)
     if isinstance(command, StaffCommand):
         return staff.decide(state, command, context)
     if isinstance(command, TerminalCommand):

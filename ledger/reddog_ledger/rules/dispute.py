@@ -34,6 +34,11 @@ class Dispute(NamedTuple):
     resolution: DisputeResolved | None = None
     resolved_at: datetime | None = None
 
+    @property
+    def owes_notice(self) -> bool:
+        """A ruling does not end the duty to tell the regulator."""
+        return self.claim.needs_notice and not self.notified
+
 
 def parse_dispute_id(text: str) -> str:
     match = re.fullmatch(r"(?:[Dd]-?)?([0-9]{1,15})", text.strip())

@@ -28,6 +28,7 @@ class Duty(Enum):
     EXCLUDE = "exclude a player", "supervisor"
     DISPUTE = "open, note or resolve a dispute", "supervisor auditor"
     REMEDY = "resolve a dispute with a payment, a correction or a void", "supervisor auditor", True
+    RECORD_FILING = "record that a cash report was filed", "supervisor auditor"
     IMPORT = "import a sheet", "supervisor"
     CLOSE_DAY = "close a day or a month", "auditor"
     ASK_APPROVAL = "ask for an approval", "dealer cashier supervisor auditor"

@@ -1,11 +1,11 @@
 """The house: its calendar, its currency, its settings and its signing keys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, NamedTuple, assert_never
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, assert_never
 from zoneinfo import ZoneInfo
 
-from reddog_ledger.errors import Refused, newer_format, step
+from reddog_ledger.errors import BadInput, Refused, newer_format, step
 from reddog_ledger.rules import clock, streams, witness
 from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
@@ -15,6 +15,7 @@ from reddog_schemas.base import Shape
 from reddog_schemas.commands.house import ChangeSettings, HouseCommand
 from reddog_schemas.events import Event
 from reddog_schemas.events.clock import ClockConfirmed
+from reddog_schemas.events.compliance import CashPatternsChanged
 from reddog_schemas.events.house import (
     FORMAT,
     ControlsChanged,
@@ -26,10 +27,12 @@ from reddog_schemas.events.house import (
     WitnessRemoved,
 )
 from reddog_schemas.record import Record
-from reddog_schemas.settings import Controls, Profile, Thresholds
+from reddog_schemas.settings import CashPatterns, Controls, Profile, Thresholds
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+
+S = TypeVar("S", bound=Shape)
 
 
 class House(NamedTuple):
@@ -49,14 +52,17 @@ class House(NamedTuple):
     server_lead: timedelta = timedelta(0)
     """How far ahead the database server's clock then was."""
     all_profiles: tuple[tuple[int, Profile], ...] = ()
+    all_patterns: tuple[tuple[int, CashPatterns], ...] = ()
 
     @property
     def profile(self) -> Profile:
         return self.profile_at(None)
 
     def profile_at(self, position: int | None) -> Profile:
-        then = [each for since, each in self.all_profiles if not position or since <= position]
-        return then[-1] if then else Profile()
+        return _in_force(self.all_profiles, position) or Profile()
+
+    def patterns_at(self, position: int | None) -> CashPatterns:
+        return _in_force(self.all_patterns, position) or CashPatterns()
 
     @property
     def strict(self) -> bool:
@@ -67,8 +73,7 @@ class House(NamedTuple):
         return self.controls_at(None).large
 
     def controls_at(self, position: int | None) -> Controls:
-        then = [each for since, each in self.all_controls if not position or since <= position]
-        return then[-1] if then else Controls()
+        return _in_force(self.all_controls, position) or Controls()
 
     @property
     def controls(self) -> bool:
@@ -83,6 +88,11 @@ class House(NamedTuple):
         """Those in force then, so that a new setting does not change a closed day's reports."""
         then = [each for since, each in self.all_thresholds if position and since <= position]
         return then[-1] if then else self.thresholds
+
+
+def _in_force(history: Sequence[tuple[int, S]], position: int | None) -> S | None:
+    then = [each for since, each in history if not position or since <= position]
+    return then[-1] if then else None
 
 
 def calendar_of(opened: LedgerOpened) -> Calendar:
@@ -117,6 +127,9 @@ def evolve(house: House | None, record: Record) -> House | None:
         case "ProfileChanged":
             named = record.position, event.profile
             return house._replace(all_profiles=(*house.all_profiles, named))
+        case "CashPatternsChanged":
+            sought = record.position, event.patterns
+            return house._replace(all_patterns=(*house.all_patterns, sought))
         case "ClockConfirmed":
             lead = timedelta(seconds=event.server_lead)
             return house._replace(clock_confirmed=record.position, server_lead=lead)
@@ -151,11 +164,14 @@ def _changed_settings(house: House, command: ChangeSettings) -> Iterator[Draft]:
     thresholds = revised(house.thresholds, **thresholds_in(command))
     controls = revised(house.controls_at(None), **controls_in(command))
     profile = revised(house.profile, **profile_in(command))
+    patterns = revised(house.patterns_at(None), **patterns_in(command))
     changes: list[Event] = []
     if controls != house.controls_at(None):
         changes.append(ControlsChanged(controls=controls))
     if profile != house.profile:
         changes.append(ProfileChanged(profile=profile))
+    if patterns != house.patterns_at(None):
+        changes.append(CashPatternsChanged(patterns=patterns))
     # When nothing differs, `check` refuses this one.
     if thresholds != house.thresholds or not changes:
         changes.append(ThresholdsChanged(thresholds=thresholds))
@@ -168,6 +184,10 @@ def controls_in(command: ChangeSettings) -> dict[str, object]:
 
 def profile_in(command: ChangeSettings) -> dict[str, object]:
     return _given(command, Profile)
+
+
+def patterns_in(command: ChangeSettings) -> dict[str, object]:
+    return _given(command, CashPatterns)
 
 
 def _given(command: ChangeSettings, settings: type[Shape]) -> dict[str, object]:
@@ -195,6 +215,11 @@ def check(state: "State", record: Record) -> None:
             free_text(event.profile.name, "name")
             free_text(event.profile.licence, "licence")
             check_shifts(event.profile.shifts)
+        case "CashPatternsChanged":
+            days, within = event.patterns.structuring_days, event.patterns.structuring_within
+            if days > within:
+                hint = "Lower --structuring-days, or raise --structuring-within."
+                raise BadInput("bad_setting", f"{days} days cannot fall within {within}.", hint)
         case "ControlsTurnedOn" if house.controls or not state.last_is("StaffAdded"):
             raise Refused("out_of_turn", "Controls come on once, with the first manager.")
         case "SigningKeyReplaced" if event.public_key in house.public_keys:

@@ -14,7 +14,7 @@ from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back, transfer
 from reddog_ledger.rules.shifts import shifts_in_words
-from reddog_ledger.rules.words import nets_in_words, rules_in_words, who
+from reddog_ledger.rules.words import nets_in_words, patterns_in_words, rules_in_words, who
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count, InTray
 from reddog_schemas.record import Record
@@ -295,6 +295,13 @@ def meaning(event: Event, stream: str = "") -> Meaning:
         case "ApprovalDeclined":
             words = f"Request #{event.approval} declined or taken back"
             return _moves_nothing(words, Duty.ASK_APPROVAL, "approval declined")
+        # Reporting cash
+        case "CashPatternsChanged":
+            words = f"Cash patterns: {patterns_in_words(event.patterns)}"
+            return _moves_nothing(words, Duty.MANAGE, "cash patterns changed")
+        case "CashReportFiled":
+            words = f"Cash report {event.number} filed for {event.player} on {event.day}"
+            return _moves_nothing(words, Duty.RECORD_FILING, ROUTINE)
 
         # Disputes
         case "DisputeOpened":

@@ -12,7 +12,7 @@ from reddog_ledger.rules.approval import command_in
 from reddog_ledger.rules.calendar import parse_month
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
-from reddog_ledger.rules.house import controls_in, profile_in, thresholds_in
+from reddog_ledger.rules.house import controls_in, patterns_in, profile_in, thresholds_in
 from reddog_ledger.rules.table import check_seats
 from reddog_ledger.text import free_text, id_key, one_of, parse_id, reason_text
 from reddog_schemas.base import Role, Ruling, Tender
@@ -169,6 +169,11 @@ def read(command: Command, by: str) -> Request:
         case "player forget":
             return request(Duty.MANAGE, "player forget", id_key(command.player))
 
+        case "cash filed":
+            number = free_text(command.number, "number", required=True).strip()
+            filing = id_key(command.player), command.day, number
+            return request(Duty.RECORD_FILING, "cash filed", *filing, number=number)
+
         case "staff add":
             id, role = parse_id(command.staff, "staff"), one_of(command.role, Role, "role")
             respelled = {"staff": id, "role": role, "name": _name(command.name)}
@@ -225,7 +230,7 @@ def read(command: Command, by: str) -> Request:
 
         case "house set":
             changes = thresholds_in(command) | controls_in(command) | profile_in(command)
-            return request(Duty.MANAGE, "house set", changes)
+            return request(Duty.MANAGE, "house set", changes | patterns_in(command))
         case "house clock":
             return request(Duty.CONFIRM_CLOCK, "house clock")
         case "key replace":

@@ -41,6 +41,10 @@ def bankroll(player_id: str) -> str:
     return "bankroll/" + id_key(player_id)
 
 
+def filings(player_id: str) -> str:
+    return "filings/" + id_key(player_id)
+
+
 def table(table_id: str) -> str:
     return TABLES + id_key(table_id)
 
@@ -106,6 +110,10 @@ def belongs(event: Event, stream: str) -> bool:
             return stream.startswith(HANDS)
         case "BoughtIn" | "CashedOut" | "Tipped" | "Adjusted" | "ChipsTransferred" | "ChipsMoved":
             return stream == bankroll(event.player)
+        case "CashReportFiled":
+            return stream == filings(event.player)
+        case "CashPatternsChanged":
+            return stream == HOUSE
         case "CashEntryAbandoned":
             return stream == ABANDONED
         case "DrawerOpened" | "DrawerClosed" | "DrawerRecounted":

@@ -9,7 +9,7 @@ from reddog_ledger.rules.postings import tip_from
 from reddog_schemas.base import Card
 from reddog_schemas.events.hand import Payout
 from reddog_schemas.events.house import DayClosed
-from reddog_schemas.settings import Rules
+from reddog_schemas.settings import CashPatterns, Rules
 
 
 def who(placed: OnASpot) -> str:
@@ -43,3 +43,13 @@ def arithmetic(rules: Rules, cards: tuple[Card, ...], seat: Payout) -> str:
 def outstanding_in_words(closed: DayClosed) -> tuple[str, ...]:
     more = [f"and {closed.more_outstanding:,} more"] if closed.more_outstanding else []
     return (*closed.outstanding, *more)
+
+
+def patterns_in_words(patterns: CashPatterns) -> str:
+    """What the cash report looks for, as one sentence."""
+    return (
+        f"structuring is {patterns.structuring_from}% of the line on {patterns.structuring_days} "
+        f"days of {patterns.structuring_within}; minimal play is "
+        f"{money(patterns.minimal_bought)} bought for cash, with under {patterns.minimal_bet}% "
+        f"bet and over {patterns.minimal_cashed}% cashed out"
+    )

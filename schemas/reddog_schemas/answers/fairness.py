@@ -35,7 +35,7 @@ class WinTest(Shape):
 
 class CountTest(Shape):
     subject: str
-    """The table, player or dealer."""
+    """The table, player, dealer or approver."""
     measure: str
     out_of: int
     actual: int
@@ -90,5 +90,7 @@ class FairnessReport(Report):
     cuts: tuple[CountTest, ...]
     voids: tuple[CountTest, ...]
     voided_hands: tuple[VoidedHand, ...]
+    corrections: tuple[CountTest, ...] = ()
+    """Also retyped cards and withdrawn raises. `actual` is how many favoured the players."""
     cards: tuple[CountTest, ...]
     ranks: Annotated[tuple[RankCount, ...], _BY_RANK]

@@ -2,8 +2,10 @@
 
 from datetime import time
 
+from pydantic import Field
+
 from reddog_schemas.base import Day, Instant, Money, Role, Shape
-from reddog_schemas.settings import Controls, Rules, Shift, Thresholds
+from reddog_schemas.settings import CashPatterns, Controls, Rules, Shift, Thresholds
 
 
 class Entry(Shape):
@@ -137,6 +139,7 @@ class HouseInfo(Shape):
     """Why the clock is in doubt now, if it is."""
     name: str = ""
     licence: str = ""
+    cash_patterns: CashPatterns = Field(default_factory=CashPatterns)
     shifts: tuple[Shift, ...] = ()
 
 

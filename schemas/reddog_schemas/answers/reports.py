@@ -22,6 +22,11 @@ class Report(Shape):
     status: Literal["provisional", "closed"]
     currency: str
     notes: tuple[str, ...]
+    house: str = ""
+    licence: str = ""
+    timezone: str = "UTC"
+    version: str = ""
+    """Of the program that made it. A renderer adds the time, so that equal figures stay equal."""
 
 
 class TableDay(Shape):
@@ -155,6 +160,16 @@ class PriorDayItem(Shape):
     over_short: Counted
 
 
+class NoticeOwed(Shape):
+    """A claim of which the regulator must be told, whether or not it has been resolved."""
+
+    dispute: str
+    hand: str
+    opened: Day
+    claimed: Money
+    resolved: bool
+
+
 class AccountDay(Shape):
     """A debit is above zero and a credit below, so each column sums to nothing."""
 
@@ -195,6 +210,9 @@ class DailyReport(Report):
     tips: Annotated[tuple[TipsDay, ...], SUMMED]
     players: Annotated[tuple[PlayerDay, ...], SUMMED]
     prior_day_items: tuple[PriorDayItem, ...]
+    notices_owed: Annotated[
+        tuple[NoticeOwed, ...], Field(title="Notices owed to the regulator")
+    ] = ()
     trial_balance: Annotated[tuple[AccountDay, ...], SUMMED]
     to_be_signed_by: tuple[str, ...]
 
@@ -233,8 +251,49 @@ class ExceptionLine(Shape):
     prior_day: Day | None = None
 
 
+class StaffExceptions(Shape):
+    staff: str
+    count: int
+    amount: Money
+    """The sum of their lines."""
+    to_players: Money
+    """The part of it that players were given: all but variances and large amounts."""
+
+
+class ApproverExceptions(Shape):
+    approver: str
+    count: int
+    amount: Money
+    to_players: Money
+
+
+class PlayerExceptions(Shape):
+    player: str
+    count: int
+    amount: Money
+    """The sum of this player's own part in each line."""
+    to_players: Annotated[Money, Field(title="To the player")]
+
+
+class DealerOverShort(Shape):
+    """The counted periods in which someone dealt. A period counts for each of its dealers."""
+
+    dealer: str
+    periods: int
+    periods_short: int
+    over: Money
+    short: Money
+    over_short: Money
+    share: Annotated[Money, Field(title="Share by hands")]
+    """Each period's over/short, divided among its dealers by the hands that they dealt."""
+
+
 class ExceptionsReport(Report):
     exceptions: tuple[ExceptionLine, ...]
+    by_staff: tuple[StaffExceptions, ...] = ()
+    by_approver: tuple[ApproverExceptions, ...] = ()
+    by_player: tuple[PlayerExceptions, ...] = ()
+    by_dealer: Annotated[tuple[DealerOverShort, ...], Field(title="Over/short by dealer")] = ()
 
 
 class CashLine(Shape):
@@ -259,8 +318,43 @@ class MisdatedCash(Shape):
     cash_out: Money
 
 
+class CashPattern(Shape):
+    """A reason to look at a player's cash, and no proof of anything."""
+
+    player: str
+    kind: Literal["structuring", "minimal_play"]
+    day: Day
+    last_day: Day
+    summary: str
+
+
+class ReportDue(Shape):
+    """A reportable day for which no filing is on record."""
+
+    player: str
+    day: Day
+    due: Day
+    cash_in: Money
+    cash_out: Money
+    overdue: bool
+
+
+class ReportFiled(Shape):
+    player: str
+    day: Day
+    number: str
+    recorded: Day
+    by: str
+    cash_changed_since: bool = False
+    """If so, the filing may need amending."""
+
+
 class CashReport(Report):
     listed_from: Money
     reportable_above: Money
     players: tuple[CashLine, ...]
     misdated: tuple[MisdatedCash, ...] = ()
+    patterns: tuple[CashPattern, ...] = ()
+    due: Annotated[tuple[ReportDue, ...], Field(title="Reports due")] = ()
+    """For these days and every earlier one."""
+    filed: Annotated[tuple[ReportFiled, ...], Field(title="Reports filed")] = ()

@@ -7,6 +7,7 @@ type them.
 
 from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.commands.cage import CageCommand
+from reddog_schemas.commands.compliance import RecordFiling
 from reddog_schemas.commands.dispute import DisputeCommand
 from reddog_schemas.commands.drawer import DrawerCommand
 from reddog_schemas.commands.hand import HandCommand
@@ -26,6 +27,7 @@ Command = (
     | TerminalCommand
     | ApprovalCommand
     | DisputeCommand
+    | RecordFiling
     | HouseCommand
     | CloseDay
     | CloseMonth

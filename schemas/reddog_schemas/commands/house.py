@@ -19,6 +19,12 @@ class ChangeSettings(_OfTheHouse):
     variance: Amount | None = None
     cash_listed: Amount | None = None
     cash_reportable: Amount | None = None
+    structuring_from: int | None = None
+    structuring_days: int | None = None
+    structuring_within: int | None = None
+    minimal_bought: Amount | None = None
+    minimal_bet: int | None = None
+    minimal_cashed: int | None = None
     strict: bool | None = None
     large: Amount | None = None
     name: Text | None = None

@@ -3,6 +3,7 @@
 from reddog_schemas.events.approval import ApprovalEvent
 from reddog_schemas.events.cage import CageEvent
 from reddog_schemas.events.clock import ClockEvent
+from reddog_schemas.events.compliance import ComplianceEvent
 from reddog_schemas.events.dispute import DisputeEvent
 from reddog_schemas.events.drawer import DrawerEvent
 from reddog_schemas.events.hand import HandEvent
@@ -23,4 +24,5 @@ Event = (
     | HouseEvent
     | ClockEvent
     | DrawerEvent
+    | ComplianceEvent
 )

@@ -157,6 +157,7 @@ class House:
         self.unrevealed = []
         self.paper = {}  # each imported row, by its number
         self.paper_days = set()
+        self.filings = []
         self.thresholds = {
             "dispute_notice": 500_00,
             "variance": 100_00,

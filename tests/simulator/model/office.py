@@ -9,6 +9,7 @@ COMMANDS = (
     *("open_dispute", "note_dispute", "record_notice", "resolve_dispute"),
     "close_month",
     *("close_day", "change_thresholds", "change_controls", "confirm_clock", "replace_signing_key"),
+    "record_filing",
     "change_profile",
 )
 
@@ -137,6 +138,16 @@ def change_profile(house, name):
     refuse_if(name == house.name, "no_change")
     yield
     house.name = name
+    return {}
+
+
+def record_filing(house, player, day, number):
+    player = house.id_of(player)
+    refuse_if(day > house.today, "wrong_day")
+    earlier = [was for id, on, was in house.filings if (house.id_of(id), on) == (player, day)]
+    refuse_if(earlier[-1:] == [number], "no_change")
+    yield
+    house.filings.append((player, day, number))
     return {}
 
 

@@ -1,0 +1,91 @@
+"""Currency in and out for each player and gaming day, totalled apart and never netted."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.projections import cash, notable
+from reddog_ledger.rules.calendar import ONE_DAY, to_micros
+from reddog_schemas.settings import Thresholds
+
+
+class CashDay(NamedTuple):
+    """One person's gaming day, under all their ids."""
+
+    day: date
+    player: str
+    rows: list[cash.Cash]
+    close: int | None
+    """The position at which the day was closed."""
+    limits: Thresholds
+
+    @property
+    def cash_in(self) -> int:
+        return sums(self.rows)[0]
+
+    @property
+    def cash_out(self) -> int:
+        return sums(self.rows)[1]
+
+    @property
+    def reportable(self) -> bool:
+        return is_reportable(self.limits, max(sums(self.rows)))
+
+
+def cash_days(books: Books, first: date, last: date, player: str | None = None) -> list[CashDay]:
+    """In order of day, and then of player."""
+    closes, grouped = notable.closes(books.db), defaultdict(list)
+    person = cache(lambda id: books.player(id).id)
+    for day, row in cash_of_days(books, first, last, player):
+        grouped[day, person(row.player)].append(row)
+
+    @cache
+    def close_and_limits(day: date) -> tuple[int | None, Thresholds]:
+        # An empty day from before the ledger began is closed along with the next.
+        close = next((position for closed, position in closes.items() if closed >= day), None)
+        return close, books.house.thresholds_at(close)
+
+    in_order = sorted(grouped.items())
+    return [CashDay(day, id, rows, *close_and_limits(day)) for (day, id), rows in in_order]
+
+
+def cash_of_days(
+    books: Books, first: date, last: date, player: str | None = None
+) -> Iterator[tuple[date, cash.Cash]]:
+    """Each entry of these days in the order entered, with the day on which its cash counts."""
+    day_of = day_finder(books)
+    ids = [None] if player is None else books.ids_of(player)
+    for row in sorted(row for id in ids for row in cash.dated(books.db, first, last + ONE_DAY, id)):
+        if first <= (day := day_of(row)) <= last:
+            yield day, row
+
+
+def day_finder(books: Books) -> Callable[[cash.Cash], date]:
+    """After an early close records are stamped with the next day, but cash goes by the clock."""
+    start_of = books.house.calendar.start_of
+
+    @cache
+    def rest_of(day: date) -> range:
+        closes = notable.positions(books.db, ["DayClosed"], day, day)
+        close = books.record(closes[0]) if closes else None
+        ends = getattr(close and close.event, "ends", None) or start_of(day + ONE_DAY)
+        is_early = close is not None and close.at < ends
+        return range(to_micros(start_of(day)), to_micros(ends)) if is_early else range(0)
+
+    def day_of(row: cash.Cash) -> date:
+        day = date.fromisoformat(row.dated)
+        return day - ONE_DAY if row.at in rest_of(day - ONE_DAY) else day
+
+    return day_of
+
+
+def is_reportable(limits: Thresholds, amount: int) -> bool:
+    return amount > limits.cash_reportable
+
+
+def sums(rows: Sequence[cash.Cash]) -> tuple[int, int]:
+    """Cash in, and cash out."""
+    return sum(row.cash_in for row in rows), sum(row.cash_out for row in rows)
