@@ -1075,7 +1075,7 @@ class Ledger:
         ref: str | None = None,
         progress: Progress = unwatched,
     ) -> Imported:
-        """Enter hands from table, hand, time, player, ante, raise, card1 to card3 and [paid]."""
+        """Enter hands: table, hand, time, player, ante, raise, card1 to card3, [paid], [spot]."""
         from reddog_ledger.imports.importing import Options, import_sheet
 
         options = Options(dry_run, encoding, accept, dates, decimal)

@@ -96,7 +96,7 @@ def hands(
     """Enter the hands that are new, at a physical table.
 
     One row for each seat. Columns: table, hand, time, player, ante, raise, card1, card2, card3,
-    and optionally paid.
+    and optionally paid and spot.
     """
     with terminal.progress("Importing") as progress:
         return ledger.import_hands(

@@ -1,6 +1,6 @@
 """Hands from a sheet, played through the rules. Table, day and number decide what is new."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import count
 
@@ -8,16 +8,19 @@ from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import play
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.hand import Hand, begin, fold, hand_id
+from reddog_ledger.game.hand import Hand, begin, bet_in_words, fold, hand_id
 from reddog_ledger.imports.intake import Entries, Intake, Source
 from reddog_ledger.imports.overdrafts import Overdrafts
+from reddog_ledger.imports.seats import bets_of, mispaid
 from reddog_ledger.imports.sheets.hands import PaperHand, PaperSeat
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import periods
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.hand import check_takes_paper
+from reddog_ledger.rules.postings import tip_from
 from reddog_ledger.rules.refs import PAPER_REFS, digest_of
+from reddog_ledger.rules.words import who
 from reddog_ledger.text import id_key
 from reddog_schemas.events.hand import HandEvent, HandOpened, Payout
 from reddog_schemas.record import Paper, Record, Ref
@@ -29,7 +32,7 @@ def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Entries:
     overdrafts = Overdrafts(db)
     numbers = cache(lambda table: count(intake.books.hand_numbers(table).last + 1))
     for paper in papers:
-        table, seats = intake.table(paper.row, paper.table), _seats(intake, paper)
+        table, seats = intake.table(paper.row, paper.table), bets_of(intake, paper)
         if not (table and paper.cards):
             continue
         whole = paper.whole and len(seats) == len(paper.seats)
@@ -40,7 +43,7 @@ def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Entries:
             dealer = _Dealer(intake, hand)
             if dealer.play_out(paper, seats) and whole:
                 intake.added += 1
-                intake.new_rows |= dict.fromkeys((seat.row for seat in seats), paper)
+                intake.new_rows |= dict.fromkeys((seat.row for seat in seats.values()), paper)
                 _note_doubts(intake, paper)
                 yield _enter(intake, overdrafts, paper, dealer)
     yield overdrafts.left_owing()
@@ -53,27 +56,28 @@ class _Dealer:
         self.hand, self.events = hand, list[HandEvent]([hand.opened])
         self._faults, self._sound = intake.faults, True
 
-    def play_out(self, paper: PaperHand, seats: Sequence[PaperSeat]) -> bool:
-        for seat in seats:
-            self._act(seat.row, "player", play.ante, seat.player, seat.ante)
+    def play_out(self, paper: PaperHand, seats: Mapping[str, PaperSeat]) -> bool:
+        for bet, seat in seats.items():
+            self._act(seat.row, "player", play.ante, bet, seat.ante)
         if not (seats and self._act(paper.row, "card2", play.deal, paper.cards[:2])):
             return False
         if not self.hand.is_open:
             self._check_no_more(paper, seats)
             return self._sound
-        for seat in seats:
-            if seat.raised and seat.player in self.hand.antes:
-                self._act(seat.row, "raise", play.raise_bet, seat.player, seat.raised)
+        for bet, seat in seats.items():
+            if seat.raised and bet in self.hand.antes:
+                self._act(seat.row, "raise", play.raise_bet, bet, seat.raised)
         if len(paper.cards) == 2:
             self._refuse(paper.row, "card3", f"{_showing(paper)}, which takes a third card.")
         else:
             self._act(paper.row, "card3", play.draw, paper.cards[2])
         return self._sound
 
-    def _check_no_more(self, paper: PaperHand, seats: Sequence[PaperSeat]) -> None:
-        for seat in seats:
+    def _check_no_more(self, paper: PaperHand, seats: Mapping[str, PaperSeat]) -> None:
+        for bet, seat in seats.items():
             if seat.raised:
-                self._refuse(seat.row, "raise", f"{seat.player} cannot raise: {_showing(paper)}.")
+                cause = f"{bet_in_words(bet)} cannot raise: {_showing(paper)}."
+                self._refuse(seat.row, "raise", cause)
         if len(paper.cards) > 2:
             self._refuse(paper.row, "card3", f"{_showing(paper)}, so no third card is drawn.")
 
@@ -99,38 +103,20 @@ def _showing(paper: PaperHand) -> str:
     return f"{format_cards(paper.cards[:2])} is {rulebook.spread_in_words(paper.cards)}"
 
 
-def _seats(intake: Intake, paper: PaperHand) -> list[PaperSeat]:
-    """Those of known players, under their registered ids."""
-    seats: dict[str, PaperSeat] = {}
-    for seat in paper.seats:
-        if (player := intake.player(seat.row, seat.player)) in seats:
-            cause = f"{player} is in hand {paper.number} already, in row {seats[player].row}."
-            refusal = Refused("rows_refused", cause, "A player has one row in a hand.")
-            intake.faults.add(seat.row, "player", refusal)
-        elif player:
-            seats[player] = seat._replace(player=player)
-    return list(seats.values())
-
-
 def _key(paper: PaperHand) -> str:
     table, day, number = paper.key
     return f"{PAPER_REFS}hand/{table}/{day}/{number}"
 
 
-def _ref(paper: PaperHand, payouts: Iterable[Payout]) -> Ref:
+def _ref(paper: PaperHand, mispayments: Iterable[tuple[Payout, int]]) -> Ref:
     """`paid` is content only where it differs from the rules, so the column may come and go."""
-    mispaid = sorted((id_key(due.player), paid) for due, paid in _mispaid(paper, payouts))
-    return Ref(key=_key(paper), digest=digest_of((paper.meaning, mispaid)))
-
-
-def _mispaid(paper: PaperHand, payouts: Iterable[Payout]) -> list[tuple[Payout, int]]:
-    paid = {id_key(seat.player): seat.paid for seat in paper.seats if seat.paid is not None}
-    pairs = [(due, paid.get(id_key(due.player), due.net)) for due in payouts] if paid else []
-    return [(due, amount) for due, amount in pairs if amount != due.net]
+    differing = sorted((id_key(due.player), paid) for due, paid in mispayments)
+    return Ref(key=_key(paper), digest=digest_of((paper.meaning, differing)))
 
 
 def _compare(intake: Intake, paper: PaperHand, earlier: Record) -> None:
-    if earlier.event.type == "Settled" and earlier.ref == _ref(paper, earlier.event.seats):
+    payouts = earlier.event.seats if earlier.event.type == "Settled" else ()
+    if earlier.ref == _ref(paper, mispaid(intake, paper, payouts)):
         intake.skipped += 1
         return
     id = streams.hand_in(earlier.stream)
@@ -169,28 +155,32 @@ def _enter(
     hand, stream = dealer.hand, streams.hand(dealer.hand.id)
     name = f"{hand.id}, paper hand {paper.number}"
     source = Source(name, paper.day, Paper(at=paper.at, number=paper.number), hand.id)
-    irregular: list[Draft] = []
+    irregular, bettors = list[Draft](), set[str]()
     for seat in hand.payouts:
         staked = seat.ante + seat.raised
         irregular += overdrafts.pay(source, seat.player, staked, "staked")
-        overdrafts.receive(source, seat.player, staked + seat.net)
-        irregular += intake.exclusion(source, seat.player)
+        if seat.player not in bettors:
+            irregular += intake.exclusion(source, seat.player)
+        bettors.add(seat.player)
         irregular += _outside_limits(source, hand.rules, seat)
-    for due, paid in _mispaid(paper, hand.payouts):
+    # One spot's winnings cannot cover another's stake, so they come in after all the stakes.
+    for seat in hand.payouts:
+        overdrafts.receive(source, seat.player, seat.ante + seat.raised + seat.net - tip_from(seat))
+    for due, paid in (mispayments := mispaid(intake, paper, hand.payouts)):
         written, posted = format_money(paid, signed=True), format_money(due.net, signed=True)
-        what = f"{due.player} was paid {written} on paper, and the rules' {posted} is posted"
+        what = f"{who(due)} was paid {written} on paper, and the rules' {posted} is posted"
         irregular.append(source.irregular("mispaid", due.player, what))
     *played, settled = dealer.events
     yield from (source.draft(stream, event) for event in played)
-    yield source.draft(stream, settled, _ref(paper, hand.payouts))
+    yield source.draft(stream, settled, _ref(paper, mispayments))
     yield from irregular
 
 
 def _outside_limits(source: Source, rules: Rules, seat: Payout) -> Iterator[Draft]:
     try:
-        rulebook.check_ante(rules, seat.ante)
+        rulebook.check_ante(rules, seat.ante, seat.spot)
         if seat.raised:
             rulebook.check_raise(rules, seat.ante, seat.raised)
     except Refused as refusal:
         why = refusal.cause[0].lower() + refusal.cause[1:].rstrip(".")
-        yield source.irregular("limits", seat.player, f"for {seat.player}, {why}")
+        yield source.irregular("limits", seat.player, f"for {who(seat)}, {why}")

@@ -1,15 +1,18 @@
 """Players from a sheet. The id decides who is new."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from reddog_ledger.books.books import Books
 from reddog_ledger.errors import Refused
 from reddog_ledger.imports.intake import Entries, Intake
 from reddog_ledger.imports.sheets.players import PaperPlayer
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store import side_tables
-from reddog_ledger.text import id_key
+from reddog_ledger.text import id_key, name_key
 from reddog_schemas.events.people import PlayerAdded
+
+_MOST_NAMESAKES = 10
 
 
 def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
@@ -32,6 +35,24 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
             yield [Draft(streams.player(player.id), PlayerAdded(player=player.id))]
     if supplied:
         intake.warnings.append(f"Names are supplied for players who had none: {supplied:,}.")
+    alike = list(_namesakes(intake))
+    intake.warnings += alike[:_MOST_NAMESAKES]
+    if more := len(alike[_MOST_NAMESAKES:]):
+        intake.warnings.append(f"More players with the name of another: {more:,}.")
+
+
+def _namesakes(intake: Intake) -> Iterator[str]:
+    """A warning for each new name that the register or an earlier row has under another id."""
+    books = intake.books
+    known = {name_key(name): id for id, name in side_tables.names(books.db, "player")}
+    for id, name in intake.names.items():
+        other = known.setdefault(name_key(name), id)
+        if other != id and (other := _kept_id(books, other)) != _kept_id(books, id):
+            yield f"{id} has the same name as {other}. If they are one person, merge them."
+
+
+def _kept_id(books: Books, id: str) -> str:
+    return books.player(id).id if books.last(streams.player(id)) else id
 
 
 def _meet_again(intake: Intake, player: PaperPlayer) -> bool:
@@ -47,7 +68,7 @@ def _meet_again(intake: Intake, player: PaperPlayer) -> bool:
 
 
 def _compare(intake: Intake, player: PaperPlayer, name: str, where: str) -> None:
-    if player.name and id_key(player.name).split() != id_key(name).split():
+    if player.name and name_key(player.name) != name_key(name):
         cause = f"{player.id} has another name {where}."
         advice = "Give a new player a new id, or leave the name empty."
         intake.faults.add(player.row, "name", Refused("already_exists", cause, advice))

@@ -7,7 +7,7 @@ from heapq import nsmallest
 
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.imports.sheets.cage import PaperSlip
-from reddog_ledger.imports.sheets.hands import PaperHand
+from reddog_ledger.imports.sheets.hands import PaperHand, PaperSeat
 from reddog_ledger.imports.sheets.players import PaperPlayer
 from reddog_ledger.money import format_money
 from reddog_ledger.rules.calendar import Calendar
@@ -45,7 +45,7 @@ def preview_hands(hands: Sequence[PaperHand], calendar: Calendar) -> Preview:
     rows = [
         (
             *(str(seat.row), hand.table, hand.number, f"{calendar.local(hand.at):%Y-%m-%d %H:%M}"),
-            *(seat.player, format_money(seat.ante), format_money(seat.raised)),
+            *(_bettor(seat), format_money(seat.ante), format_money(seat.raised)),
             format_cards(hand.cards),
             "" if seat.paid is None else format_money(seat.paid),
         )
@@ -57,6 +57,10 @@ def preview_hands(hands: Sequence[PaperHand], calendar: Calendar) -> Preview:
         length=sum(len(hand.seats) for hand in hands),
         totals=_totals(_bets(hands)),
     )
+
+
+def _bettor(seat: PaperSeat) -> str:
+    return seat.player if seat.place == 1 else f"{seat.player} (spot {seat.place})"
 
 
 def _bets(hands: Iterable[PaperHand]) -> Iterator[tuple[_Key, int]]:

@@ -36,3 +36,12 @@ def test_a_missing_name_is_supplied_but_a_forgotten_one_is_not(ledger):
         "Names are supplied for players who had none: 1.",
     )
     assert ledger.import_players(sheet).position is None
+
+
+def test_a_name_that_another_id_has_is_warned_of(empty):
+    empty.add_player("p1", name="Ána García")
+    done = empty.import_players(saved("id,name", "p2,ana garcia", "p3,B. Guest", "p4,b.guest"))
+    assert [warning.partition(".")[0] for warning in done.warnings] == [
+        "p2 has the same name as p1",
+        "p4 has the same name as p3",
+    ]

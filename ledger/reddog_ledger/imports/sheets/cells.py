@@ -22,11 +22,15 @@ from reddog_schemas.base import MAX_ID, Tender
 T = TypeVar("T")
 
 SlipType = Literal["buy-in", "cash-out"]
+Place = int | Literal["dealer"]
+"""Where a bet lay: on a spot or seat with this number, or for the dealer."""
 
 _SLIP_TYPES: dict[str, SlipType] = {"buyin": "buy-in", "cashout": "cash-out"}
 _NOTHING = ("", "-", "–", "—", "n/a")
 _YES, _NO = ("yes", "y", "true", "x", "✓", "✔"), ("no", "n", "false", "none")
 _WHOLE_NUMBER = re.compile(r"#? ?([0-9]+|[0-9]{1,3}(?:[,. '][0-9]{3})+)(?:[.,]00?)?")
+_FOR_THE_DEALER = re.compile(r"(for )?(the )?dealer('?s)?( bet)?|toke|tip")
+_SPOT_NUMBER = re.compile(r"(?:spot|seat)? ?#? ?([0-9]{1,2})(?:[.,]00?|st|nd)?")
 _SHORTENED = re.compile(r"[0-9]([.,][0-9]+)?e\+[0-9]+", re.IGNORECASE)
 _NO_NUMBER = re.compile(r"[\W_]*|#.*[!?]|#?n/a|nan|inf(inity)?", re.IGNORECASE)
 
@@ -114,6 +118,15 @@ def number_key(number: str) -> str:
 def to_the_minute(instant: datetime) -> int:
     """A spreadsheet drops the seconds too, when it saves a CSV file again."""
     return int(instant.timestamp()) // 60
+
+
+def place(text: str) -> Place:
+    if _FOR_THE_DEALER.fullmatch(plain := folded(text)):
+        return "dealer"
+    if number := _SPOT_NUMBER.fullmatch(plain):
+        return int(number[1])
+    advice = "Write 2 for a player's second spot, or dealer. Leave a first bet's empty."
+    raise BadInput("bad_choice", f"{quoted(text)} is not a spot.", advice)
 
 
 def slip_type(text: str) -> SlipType:

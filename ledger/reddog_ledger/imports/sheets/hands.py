@@ -10,9 +10,11 @@ from typing import NamedTuple
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.imports.sheets.cells import (
     Cells,
+    Place,
     filled,
     number_key,
     paper_number,
+    place,
     to_the_minute,
 )
 from reddog_ledger.imports.sheets.grid import bad_sheet
@@ -37,6 +39,12 @@ class PaperSeat(NamedTuple):
     ante: int
     raised: int
     paid: int | None
+    place: Place = 1
+
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        """A spot's number changes no money, and the first release passed over that column."""
+        return id_key(self.player), self.ante, self.raised, *["dealer"] * (self.place == "dealer")
 
 
 @dataclass(slots=True)
@@ -58,7 +66,7 @@ class PaperHand:
     @property
     def meaning(self) -> object:
         """What must be the same if the hand comes again. Its digest is stored data."""
-        bets = sorted((id_key(seat.player), seat.ante, seat.raised) for seat in self.seats)
+        bets = sorted(seat.meaning for seat in self.seats)
         return self.key, to_the_minute(self.at), self.cards, bets
 
 
@@ -149,8 +157,9 @@ def _seat(sheet: Sheet, cells: Cells, row: Row) -> PaperSeat | None:
     parse_raise = partial(cells.raised, ante=ante or 0)
     raised = sheet.read(row, "raise", parse_raise) if filled(row, "raise") else 0
     paid = sheet.read(row, "paid", cells.net) if filled(row, "paid") else None
-    if player and ante and raised is not None:
-        return PaperSeat(row.number, player, ante, raised, paid)
+    spot = sheet.read(row, "spot", place) if filled(row, "spot") else 1
+    if player and ante and raised is not None and spot is not None:
+        return PaperSeat(row.number, player, ante, raised, paid, spot)
     return None
 
 

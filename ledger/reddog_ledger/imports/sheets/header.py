@@ -32,6 +32,7 @@ _HEADINGS = {
     " formofpayment modeofpayment paidwith zahlungsart modedepaiement formadepago metododepago",
     "table": "table tableid tableno tablenumber",
     "hand": "hand handno handnumber handnr handid",
+    "spot": "spot spotno spotnumber",
     "ante": "ante anteamount",
     "raise": "raise raised raiseamount",
     "card1": "card1 firstcard 1stcard",
@@ -53,7 +54,7 @@ LAYOUTS = {
     "cage": Layout(("slip", "time", "player", "type", "amount"), ("tender", "table", "date")),
     "hands": Layout(
         ("table", "hand", "time", "player", "ante", "raise", "card1", "card2", "card3"),
-        ("paid", "date"),
+        ("paid", "date", "spot"),
     ),
 }
 
