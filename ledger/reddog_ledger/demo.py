@@ -10,6 +10,7 @@ from reddog_ledger import clock
 from reddog_ledger.errors import BadInput, Refused, Unusable, server_only
 from reddog_ledger.founding import local_zone
 from reddog_ledger.game.cards import DECK
+from reddog_ledger.game.hand import bet_key
 from reddog_ledger.ledger import DAY_STARTS, Ledger
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
@@ -22,8 +23,10 @@ MOST_HANDS, MOST_DAYS = 1_000_000, 366
 SEATING = {"T1": ("ann", "bo", "cy"), "T2": ("di", "ed"), "T3": ("flo", "gus")}
 PHYSICAL = "T3"
 TRAY, FILL, BUY_IN = 10_000_00, 2_000_00, 500_00
+DRAWER, DRAWER_CASH, DRAWER_CHIPS = "W1", 100_000_00, 250_000_00
+GUEST_BUY_IN, GUEST_ANTE, GUEST_HANDS, FOR_THE_DEALER = 100_00, 5_00, 5, 1_00
 CLOSING_TIME, EVENING = timedelta(hours=17), timedelta(hours=3)
-SUPERVISOR = Approver("pit-1")
+SUPERVISOR, CASHIER = Approver("pit-1"), "cashier-1"
 
 
 class Demo(NamedTuple):
@@ -66,6 +69,7 @@ class _Floor:
         self.trays = dict.fromkeys(SEATING, TRAY)
         self.drops = dict.fromkeys(SEATING, 0)
         self.raised: str | None = None
+        self.guest, self.guest_hands = "", 0
 
     def play_day(self, start: datetime, end: datetime, hands: range, last: bool) -> Iterator[int]:
         with clock.pretend(start):
@@ -79,13 +83,17 @@ class _Floor:
 
     def _open(self) -> None:
         ledger = self.ledger
+        ledger.sign_in(CASHIER)
+        ledger.open_drawer(DRAWER, cash=DRAWER_CASH, chips=DRAWER_CHIPS)
         for table, players in SEATING.items():
             ledger.sign_in(f"dealer-{table[1:]}")
             cards: Dealing = "physical" if table == PHYSICAL else "seeded"
             ledger.open_table(table, tray=self.trays[table], cards=cards)
             ledger.seat_players(table, players)
-            ledger.buy_in(players[-1], BUY_IN, tender="card")
+            ledger.buy_in(players[-1], BUY_IN, tender="card", drawer=DRAWER)
             self._buy_in(table, players[0])
+        self.guest, self.guest_hands = ledger.guest(PHYSICAL, GUEST_BUY_IN).player, GUEST_HANDS
+        self._sold(PHYSICAL, GUEST_BUY_IN)
         self._fill("T1")
 
     def _hand(self, table: str, *, misdeal: bool) -> None:
@@ -95,6 +103,9 @@ class _Floor:
         for funds in ledger.bankrolls(*antes).bankrolls:
             if funds.balance < 2 * antes[funds.player]:
                 self._buy_in(table, funds.player)
+        if table == PHYSICAL and self.guest_hands:
+            antes |= {self.guest: GUEST_ANTE, bet_key(self.guest, "dealer"): FOR_THE_DEALER}
+            self.guest_hands -= 1
         ledger.antes(table, antes)
         shoe = chance.sample(DECK, 3) if table == PHYSICAL else []
         hand = ledger.deal(table, shoe[:2])
@@ -113,13 +124,16 @@ class _Floor:
 
     def _buy_in(self, table: str, player: str) -> None:
         self.ledger.buy_in(player, BUY_IN, table=table)
-        self.drops[table] += BUY_IN
-        self.trays[table] -= BUY_IN
+        self._sold(table, BUY_IN)
+
+    def _sold(self, table: str, chips: int) -> None:
+        self.drops[table] += chips
+        self.trays[table] -= chips
         while self.trays[table] < FILL:
             self._fill(table)
 
     def _fill(self, table: str) -> None:
-        self.ledger.fill(table, FILL, approver=SUPERVISOR)
+        self.ledger.fill(table, FILL, drawer=DRAWER, approver=SUPERVISOR)
         self.trays[table] += FILL
 
     def _close(self, last: bool) -> None:
@@ -131,10 +145,14 @@ class _Floor:
         for table in list(SEATING)[1 if last else 0 :]:
             if ledger.bankroll(SEATING[table][0]).balance >= 10_00:
                 ledger.tip(table, SEATING[table][0], 5_00)
-                ledger.cash_out(SEATING[table][0], None)
+                ledger.cash_out(SEATING[table][0], None, drawer=DRAWER)
             ledger.close_table(table, tray=self.trays[table])
             ledger.drop(table, self.drops[table])
             self.drops[table] = 0
+        ledger.sign_in(CASHIER)
+        ledger.cash_out(self.guest, None, drawer=DRAWER)
+        [due] = ledger.drawers().drawers
+        ledger.close_drawer(DRAWER, cash=due.expected_cash, chips=due.expected_chips)
         ledger.sign_in("audit-1")
         if not ledger.disputes().disputes:
             case = ledger.open_dispute("T1-1", "ann", 25_00, claim="Says a raise was not paid")

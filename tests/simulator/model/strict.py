@@ -28,7 +28,7 @@ def check(house, name, arguments, approver):
     if name in _SALES and arguments["tender"] == "cash":
         _check_identity(house, _SALES[name], arguments)
     if approver and (hand := _mended(house, name, arguments)):
-        refuse_if(not hand.is_open and approver[0] in hand.dealers, "approver_dealt")
+        refuse_if(hand.antes and approver[0] in hand.dealers, "approver_dealt")
     refuse_if(
         house.staff and not approver and takes_two(house, name, arguments), "approval_required"
     )
