@@ -40,6 +40,9 @@ def test_every_command_that_takes_a_ref_is_in_the_model():
     }
     # The simulator's logs are sound, so they have no finding to accept.
     unmodelled = {"recover_pin", "create", "execute", "accept_finding"}
+    # Terminals, and the approvals that pass between them, exist only on a server.
+    unmodelled |= {"add_terminal", "revoke_terminal"}
+    unmodelled |= {"ask_approval", "grant_approval", "decline_approval"}
     # A close would wait for a witness, and the simulator has no network.
     assert writing == {*model.COMMANDS, *unmodelled, "add_witness", "remove_witness"}
 
