@@ -32,6 +32,7 @@ __all__ = [
     "patterns_in_words",
     "printable",
     "quoted",
+    "report_style",
     "report_text",
     "rules_in_words",
     "spread_in_words",
@@ -91,6 +92,13 @@ def meaning_of_cards(rules: Rules, cards: Sequence[Card]) -> CardsMeaning:
 def next_commands(table: str, rules: Rules, actions: Sequence[str]) -> str:
     """The shell commands for a hand's `next` actions, like `Next: reddog draw T1 CARD`."""
     return in_a_shell(next_steps(table, rules, actions))
+
+
+def report_style() -> str:
+    """The reports' style sheet, for a page that should look like them."""
+    from reddog_ledger.exports.pages import render_page
+
+    return render_page("report.css")
 
 
 def report_text(report: "Report") -> ReportText:

@@ -128,6 +128,7 @@ from reddog_schemas.settings import Shift
 
 if TYPE_CHECKING:
     from reddog_schemas.answers.fairness import FairnessReport
+    from reddog_schemas.answers.floor import Floor, TableDisplay
     from reddog_schemas.answers.month import MonthReport
     from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
 
@@ -576,6 +577,20 @@ class Ledger:
         """Every table that has been opened."""
         with self._reading() as books:
             return lists.tables(books)
+
+    def floor(self) -> "Floor":
+        """Every table with its dealer, hand, win and tray, and what the pit should look at."""
+        from reddog_ledger.reports.floor import floor
+
+        with self._reading() as books:
+            return floor(books)
+
+    def table_display(self, table: str) -> "TableDisplay":
+        """A table as its players may see it, with no id, name or bankroll."""
+        from reddog_ledger.reports.table_display import table_display
+
+        with self._reading() as books:
+            return table_display(books, table)
 
     def count_tray(
         self,

@@ -3,7 +3,7 @@
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
-from reddog_cli.server import api, openapi
+from reddog_cli.server import api, openapi, pages
 from reddog_cli.server.errors import answer_with, no_such_route
 from reddog_cli.server.limits import Limits
 from reddog_ledger import LedgerError
@@ -20,6 +20,7 @@ def create_app(service: Service, *, loopback_only: bool = True) -> FastAPI:
     app.add_route("/healthz", _health)
     app.add_route("/openapi.json", _description)
     api.add_routes(app)
+    pages.add_routes(app)
     return app
 
 

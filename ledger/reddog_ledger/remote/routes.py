@@ -28,7 +28,7 @@ _PIT = "supervisor auditor"
 _CAGE = f"cashier {_PIT}"
 
 READS = {
-    "info": Read(f"{_STAFF} {DISPLAY}"),
+    "info": Read(_STAFF),
     "clock": Read(_STAFF),
     "parse_amount": Read(_STAFF),
     "parse_time": Read(_STAFF),
@@ -36,11 +36,13 @@ READS = {
     "require_role": Read(_STAFF),
     "rehearse": Read(_STAFF),
     "recent_entries": Read(_STAFF),
-    "table": Read(f"{_STAFF} {DISPLAY}"),
+    "table": Read(_STAFF),
     "tables": Read(_STAFF),
-    "latest_hand": Read(f"dealer {_PIT} {DISPLAY}"),
-    "hands": Read(f"dealer {_PIT} {DISPLAY}"),
-    "hand": Read(f"dealer {_PIT} {DISPLAY}"),
+    "table_display": Read(f"{_STAFF} {DISPLAY}"),
+    "floor": Read(_PIT),
+    "latest_hand": Read(f"dealer {_PIT}"),
+    "hands": Read(f"dealer {_PIT}"),
+    "hand": Read(f"dealer {_PIT}"),
     "replay": Read(f"dealer {_PIT}"),
     "bankrolls": Read(_STAFF),
     "players": Read(_STAFF),

@@ -65,6 +65,13 @@ class Figures(NamedTuple):
     def drop_variance(self) -> int | None:
         return difference(self.drop, self.buy_ins)
 
+    @property
+    def expected_tray(self) -> int | None:
+        """The closer that would leave the table neither over nor short."""
+        if self.opener is None:
+            return None
+        return self.opener + self.fills - self.credits - self.buy_ins + self.win - self.paid_out
+
     def missing(self) -> list[str]:
         counts = {"opener": self.opener, "closer": self.closer, "drop": self.drop}
         return [name for name, amount in counts.items() if amount is None]

@@ -1,0 +1,101 @@
+"""What stands between a browser and a page: its form, its cookies, its origin and its wait."""
+
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from urllib.parse import parse_qsl
+
+from fastapi import Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from reddog_cli.server.api import service_of
+from reddog_cli.server.errors import status_of
+from reddog_cli.server.pages.rendering import render
+from reddog_ledger import LedgerError, Refused
+from reddog_ledger.serving import Visit
+
+SESSION_COOKIE, DRAWER_COOKIE = "reddog_session", "reddog_drawer"
+LONGEST_WAIT = 20.0
+"""Seconds. A page is drawn again this often even if the log is still, since time moves too."""
+SIGNED_OUT = ("staff_required", "pin_required", "staff_disabled")
+
+Route = Callable[[Request], Awaitable[Response]]
+
+
+class Browser:
+    """One request for a staff page."""
+
+    def __init__(self, request: Request, body: bytes) -> None:
+        self.request, self._service = request, service_of(request)
+        self.position = self._service.watch.position()
+        """It is taken before anything is read, so that the page misses no later record."""
+        form = parse_qsl(body.decode(errors="replace"))
+        self._given = dict(request.query_params) | dict(form)
+
+    def __getitem__(self, field: str) -> str:
+        """A field of the form or of the address, which is empty if it was left out."""
+        return self._given.get(field, "")
+
+    @cached_property
+    def visit(self) -> Visit:
+        address = self.request.client.host if self.request.client else ""
+        return self._service.in_browser(address, self.request.cookies.get(SESSION_COOKIE))
+
+    def page(self, template: str, refusal: LedgerError | None = None, **values: object) -> Response:
+        """A page for whoever is signed in."""
+        visit, status = self.visit, status_of(refusal) if refusal else 200
+        who = {"staff": visit.by, "role": visit.role, "house": visit.info()}
+        return render(template, status, refusal=refusal, position=self.position, **who, **values)
+
+    def set_cookie(self, response: Response, name: str, value: str) -> None:
+        """It lasts until the browser closes. Behind a proxy, only the origin tells of the TLS."""
+        addresses = self.request.headers.get("Origin", ""), str(self.request.url)
+        secure = any(each.startswith("https:") for each in addresses)
+        response.set_cookie(name, value, httponly=True, samesite="strict", secure=secure)
+
+
+def staff_route(handle: Callable[[Browser], Response], home: str) -> Route:
+    """Whoever is not signed in gets the form for that, which leads on to `home`."""
+
+    def answer(request: Request, body: bytes) -> Response:
+        try:
+            if request.method == "POST":
+                _check_origin(request)
+            return handle(Browser(request, body))
+        except LedgerError as refusal:
+            if refusal.code not in SIGNED_OUT:
+                return render("refused.html", status_of(refusal), refusal=refusal, home=home)
+            lost = refusal if request.method == "POST" else None
+            return render("sign_in.html", 403, refusal=lost, home=home, unsaved=lost)
+
+    async def route(request: Request) -> Response:
+        if _has_a_session(request):
+            await wait_for_a_change(request)
+        return await run_in_threadpool(answer, request, await request.body())
+
+    return route
+
+
+async def wait_for_a_change(request: Request, table: str | None = None) -> None:
+    """A live page asks for itself `after` the position that it shows."""
+    seen, watch = request.query_params.get("after", ""), service_of(request).watch
+    # A position that is not the server's own comes from another server, or an earlier ledger.
+    if seen == str(watch.position(table)):
+        await watch.past(int(seen), table=table, timeout=LONGEST_WAIT)
+
+
+def _has_a_session(request: Request) -> bool:
+    """A stranger is never kept waiting, as the wait would tell when the log grows."""
+    session = request.cookies.get(SESSION_COOKIE)
+    try:
+        return bool(session and service_of(request).in_browser("", session).by)
+    except Refused:
+        return False
+
+
+def _check_origin(request: Request) -> None:
+    """A browser says where a form came from, in headers that no other site can set."""
+    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin", "")
+    is_ours = origin.partition("://")[2] == request.headers.get("Host")
+    if not (site == "same-origin" if site else is_ours):
+        cause = "That form did not come from this server's own page. Nothing was written."
+        raise Refused("not_permitted", cause, "Open the page, and enter it there.")

@@ -1,0 +1,132 @@
+"""The cage: one page that finds a player, takes each kind of entry and prints its receipt."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import get_args
+from urllib.parse import quote, unquote, urlencode
+
+from fastapi import FastAPI, Response
+
+from reddog_cli.server.pages.browser import DRAWER_COOKIE, Browser, staff_route
+from reddog_cli.server.pages.cage_forms import command_of
+from reddog_ledger import LedgerError, Refused, Unusable
+from reddog_ledger.parsing import id_key, parse_number
+from reddog_ledger.serving import Visit
+from reddog_schemas.answers.approvals import Approval
+from reddog_schemas.answers.cage import DrawerReceipt, PlayerDetails, PrintedReceipt
+from reddog_schemas.answers.receipts import Bankroll, Receipt
+from reddog_schemas.base import Tender
+
+MOST_MATCHES = 12
+
+_PRINTED = ("BoughtIn", "CashedOut")
+_HINTS = {
+    "drawer_required": "Open a drawer, or choose the one that you are at.",
+    "identity_required": "Identify them first.",
+}
+"""What to do on this page, where the ledger's own advice is for a shell."""
+
+
+@dataclass
+class Window:
+    """What the page shows besides its forms."""
+
+    done: Receipt | None = None
+    refusal: LedgerError | None = None
+    matches: tuple[Bankroll, ...] | None = None
+    player: PlayerDetails | None = None
+    receipt: PrintedReceipt | None = None
+    request: Approval | None = None
+    address: dict[str, str] = field(default_factory=dict)
+    """The fields of the address that shows all this again."""
+
+
+def add_routes(app: FastAPI) -> None:
+    app.add_route("/cage", staff_route(_show, "/cage"))
+    app.add_route("/cage", staff_route(_enter, "/cage"), ["POST"])
+
+
+def _show(browser: Browser) -> Response:
+    wanted = {name: browser[name] for name in ("find", "player", "receipt", "request")}
+    return _page(browser, Window(address=wanted))
+
+
+def _enter(browser: Browser) -> Response:
+    window = Window(address={"player": browser["player"]})
+    if browser["form"] == "use":
+        return _page(browser, window, browser["drawer"])
+    try:
+        answer = _execute_or_ask(browser)
+    except LedgerError as refusal:
+        window.refusal = refusal
+        if browser["form"] == "add":
+            window.address = {}
+        return _page(browser, window)
+    if isinstance(answer, Approval):
+        window.address["request"] = str(answer.approval)
+    else:
+        window.done = answer
+        window.address["receipt"] = str(answer.position) if answer.type in _PRINTED else ""
+    return _page(browser, window, browser["drawer"] if browser["form"] == "open" else None)
+
+
+def _execute_or_ask(browser: Browser) -> Receipt | Approval:
+    """Each form carries a ref, so that it posts once however often it is sent."""
+    visit, ref = browser.visit, browser["ref"]
+    command = command_of(browser, visit.info().currency)
+    try:
+        answer = visit.execute(command, ref=ref)
+    except Refused as refusal:
+        if refusal.code != "approval_required":
+            raise
+        return visit.ask_approval(command, ref=f"{ref}:ask")
+    assert isinstance(answer, Receipt)
+    return answer
+
+
+def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) -> Response:
+    visit = browser.visit
+    drawers = [each for each in visit.drawers().drawers if each.open]
+    kept = unquote(browser.request.cookies.get(DRAWER_COOKIE, ""))
+    own = id_key((kept if chosen_drawer is None else chosen_drawer).strip())
+    try:
+        _look_up(visit, window)
+    except LedgerError as refusal:
+        window.refusal = window.refusal or refusal
+    # After a fault nobody knows whether the entry was written, so it keeps its ref.
+    is_retried = isinstance(window.refusal, Unusable) and not window.done
+    response = browser.page(
+        "cage.html",
+        window.refusal,
+        window=window,
+        address="/cage?" + urlencode({name: text for name, text in window.address.items() if text}),
+        hint=window.refusal and _HINTS.get(window.refusal.code),
+        typed=browser if window.refusal else None,
+        ref=(is_retried and browser["ref"]) or f"cage:{secrets.token_hex(12)}",
+        counted=window.done if isinstance(window.done, DrawerReceipt) else None,
+        drawers=drawers,
+        drawer=next((each for each in drawers if id_key(each.drawer) == own), None),
+        tables=[each.table for each in visit.tables().tables if each.open],
+        tenders=get_args(Tender),
+        most_matches=MOST_MATCHES,
+    )
+    if chosen_drawer is not None:
+        browser.set_cookie(response, DRAWER_COOKIE, quote(chosen_drawer))
+    return response
+
+
+def _look_up(visit: Visit, window: Window) -> None:
+    wanted = window.address
+    if find := wanted.get("find", "").strip():
+        window.matches = visit.players(find=find).players
+        if len(window.matches) == 1:
+            wanted["find"], wanted["player"] = "", window.matches[0].player
+            window.matches = None
+    if player := wanted.get("player"):
+        window.player = visit.player(player)
+    if number := wanted.get("request"):
+        window.request = request = visit.approval(parse_number(number, "request"))
+        if request.position and request.command in ("buy-in", "cash-out"):
+            window.receipt = visit.receipt(request.position)
+    if number := wanted.get("receipt"):
+        window.receipt = visit.receipt(parse_number(number, "receipt"))

@@ -1,0 +1,67 @@
+"""Templates as responses. Every value is escaped, and a page may load only from this server."""
+
+from functools import cache, lru_cache, partial
+
+import segno
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from reddog_ledger import format_money
+from reddog_ledger.display import format_cards, printable, spread_in_words
+from reddog_schemas.settings import Rules
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+    " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
+_RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+
+
+def render(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    page = _environment().get_template(template).render(values)
+    return HTMLResponse(page, status, {"Content-Security-Policy": POLICY})
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        auto_reload=False,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "money": format_money,
+        "signed": partial(format_money, signed=True),
+        "chips": lambda cents, signed=False: format_money(cents, signed=signed).removesuffix(".00"),
+        "card_face": lambda card: format_cards([card]),
+        "card_name": lambda card: f"{_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}",
+        "spread_in_words": spread_in_words,
+        "pay_table": _pay_table,
+        "short_code": lambda digits: " ".join(digits[at : at + 4] for at in (0, 4, 8)),
+        "qr_code": _qr_code,
+    }
+    return environment
+
+
+def _pay_table(rules: Rules) -> list[tuple[str, int]]:
+    """Each run of spreads that pay alike, with its odds. The last serves every wider spread."""
+    pays = rules.pays
+    starts = [at for at, odds in enumerate(pays) if at == 0 or odds != pays[at - 1]]
+    rows = []
+    for start, end in zip(starts, [*starts[1:], None], strict=True):
+        rest = "+" if end is None else f"–{end}" if end > start + 1 else ""
+        rows.append((f"{start + 1}{rest}", pays[start]))
+    return rows
+
+
+@lru_cache(maxsize=512)
+def _qr_code(digits: str) -> Markup:
+    # Choosing among the masks takes most of the time, and a hash needs no particular one.
+    code = segno.make_qr(digits, error="m", mask=2)
+    return Markup(code.svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))

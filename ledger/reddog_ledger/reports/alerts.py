@@ -1,0 +1,64 @@
+"""What the pit should look at now. An alert lasts as long as its cause, and is not logged."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reddog_ledger.books.books import Books
+from reddog_ledger.money import format_money as money
+from reddog_ledger.reports.cash import cash_of_days
+from reddog_ledger.rules import clock
+from reddog_schemas.answers.floor import Alert, FloorTable
+
+NEAR_PERCENT = 80
+"""A player is near the cash line from this share of it."""
+
+
+def alerts(books: Books, tables: Sequence[FloorTable]) -> tuple[Alert, ...]:
+    """The gravest kind comes first."""
+    texts = {
+        "clock": _clock(books),
+        "cash": _near_the_cash_line(books),
+        "tray": _low_trays(tables),
+        "dispute": _open_disputes(books),
+    }
+    return tuple(Alert(kind=kind, text=text) for kind, each in texts.items() for text in each)
+
+
+def _clock(books: Books) -> Iterator[str]:
+    if doubt := books.clock_doubt():
+        yield clock.in_words(books, doubt)
+
+
+def _near_the_cash_line(books: Books) -> Iterator[str]:
+    """Cash goes by the clock's day, even after an early close."""
+    day, line = books.house.calendar.day_of(books.now), books.house.thresholds.cash_reportable
+    totals = Counter[tuple[str, str]]()
+    for _, row in cash_of_days(books, day, day):
+        player = books.player(row.player).id
+        totals[player, "in"] += row.cash_in
+        totals[player, "out"] += row.cash_out
+    for (player, way), total in totals.most_common():
+        if total > 0 and 100 * total >= NEAR_PERCENT * line:
+            where = "above" if total > line else "near"
+            seen = any(books.player_as_registered(id).identified for id in books.ids_of(player))
+            yield (
+                f"{player}'s cash {way} today is {money(total)}, {where} the line of {money(line)}."
+                + ("" if seen else " Nobody has seen their document.")
+            )
+
+
+def _low_trays(tables: Sequence[FloorTable]) -> Iterator[str]:
+    for table in tables:
+        if table.tray_is_low:
+            yield f"{table.table}'s tray is down to {money(table.tray or 0)}, and needs a fill."
+
+
+def _open_disputes(books: Books) -> Iterator[str]:
+    for case in books.disputes():
+        if case.resolution is None:
+            claim = case.claim
+            is_owed = claim.needs_notice and not case.notified
+            yield (
+                f"{case.id} is open: {claim.player} claims {money(claim.amount)} on {claim.hand}."
+                + (" The regulator has not been told." if is_owed else "")
+            )

@@ -1,0 +1,110 @@
+"""The pages over plain HTTP: who may have them, and what a form may do."""
+
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+
+from reddog_schemas.commands.table import EnterSlip
+from tests.support import balances, dollars
+
+OURS = {"Sec-Fetch-Site": "same-origin"}
+BUY_IN = {"form": "buy-in", "player": "ann", "amount": "25", "ref": "slip-1"}
+
+
+def fetch(floor, path, staff=None, form=None, headers=OURS):
+    if staff:
+        session = floor.service.in_browser("test").start_session(staff, f"{staff}-pin").session
+        headers = headers | {"Cookie": f"reddog_session={session}"}
+    body = form if form is None or isinstance(form, bytes) else urlencode(form)
+    with closing(HTTPConnection(urlsplit(floor.url).netloc, timeout=10)) as connection:
+        connection.request("GET" if form is None else "POST", path, body, headers)
+        response = connection.getresponse()
+        response.text = response.read().decode()
+        return response
+
+
+def test_a_page_is_read_by_role(floor):
+    staff = [None, "dealer", "cashier", "supervisor", "auditor", "manager"]
+    for path, readers in ("/pit", staff[3:]), ("/cage?player=ann", staff[2:]):
+        pages = {each: fetch(floor, path, each) for each in staff}
+        assert [each for each, page in pages.items() if page.status == 200] == readers
+        assert [each for each, page in pages.items() if ",000.00" in page.text] == readers
+    assert fetch(floor, "/", "cashier").headers["Location"] == "/cage"
+    assert fetch(floor, "/cage", "auditor", BUY_IN).status == 403
+
+
+def test_a_form_from_another_site_writes_nothing(floor, staffed):
+    before = staffed.info().records
+    for headers in (
+        {},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site", "Origin": floor.url},
+    ):
+        assert fetch(floor, "/cage", "cashier", BUY_IN, headers).status == 403
+        form = {"staff": "cashier", "pin": "cashier-pin"}
+        assert "Set-Cookie" not in fetch(floor, "/sign-in", None, form, headers).headers
+    assert fetch(floor, f"/cage?{urlencode(BUY_IN)}", "cashier").status == 200
+    assert staffed.info().records == before
+    assert fetch(floor, "/cage", "cashier", BUY_IN, {"Origin": floor.url}).status == 200
+
+
+def test_a_sign_in_leads_only_to_our_pages_and_tells_a_stranger_nothing(floor):
+    form = {"staff": "cashier", "pin": "cashier-pin", "home": "//elsewhere.example"}
+    done = fetch(floor, "/sign-in", None, form, OURS | {"Origin": "https://floor.example"})
+    assert done.headers["Location"] == "/"
+    assert {"HttpOnly", "SameSite=strict", "Secure"} < {*done.headers["Set-Cookie"].split("; ")}
+    wrong, unknown = (
+        fetch(floor, "/sign-in", None, {"staff": id, "pin": "0000"}) for id in ("cashier", "nobody")
+    )
+    assert (wrong.status, wrong.text) == (403, unknown.text)
+    waiting = f"/pit?after={floor.service.watch.position()}"
+    assert fetch(floor, waiting, headers={"Cookie": "reddog_session=1.2.3.4"}).status == 403
+
+
+def test_a_form_that_is_sent_twice_posts_once(floor, staffed):
+    fill = {"form": "slip", "kind": "fill", "table": "T1", "count": "100x5", "ref": "slip-2"}
+    for form in BUY_IN, BUY_IN, fill, fill:
+        assert fetch(floor, "/cage", "cashier", form).status == 200
+    assert balances(staffed)["ann"] == 1_025
+    [request] = staffed.approvals().approvals
+    for _ in range(2):
+        assert "was granted" in fetch(floor, "/pit", "supervisor", {"grant": request.approval}).text
+    assert fetch(floor, "/pit", "manager", {"grant": request.approval}).status == 409
+    assert staffed.floor().tables[0].tray == dollars(5_500)
+
+
+def test_nobody_approves_their_own_request(floor, staffed):
+    request = staffed.ask_approval(EnterSlip(table="T1", kind="fill", count=dollars(100)))
+    assert fetch(floor, "/pit", "manager", {"grant": request.approval}).status != 200
+    assert "was declined" in fetch(floor, "/pit", "supervisor", {"decline": request.approval}).text
+    assert staffed.floor().tables[0].tray == dollars(5_000)
+
+
+@pytest.mark.parametrize("junk", ["", "\x00\u202e", "9" * 5_000], ids=["empty", "control", "long"])
+def test_bad_input_gets_a_page_that_says_so_and_writes_nothing(floor, staffed, junk):
+    before = staffed.info().records
+    fields = "player amount tender document born name table count cash chips drawer grant"
+    form = dict.fromkeys(fields.split(), junk) | {"ref": "r", "kind": "fill"}
+    names = "buy-in", "cash-out", "add", "identify", "slip", "open", "close", junk
+    pages = [fetch(floor, "/cage", "supervisor", form | {"form": name}) for name in names]
+    pages.append(fetch(floor, "/cage", "supervisor", BUY_IN | {"tender": junk + "?"}))
+    pages.append(fetch(floor, "/cage", "supervisor", BUY_IN | {"ref": junk}))
+    pages += [fetch(floor, "/pit", "supervisor", each) for each in (form, b"\xff=%ff&&=")]
+    for name in "player", "receipt", "request":
+        pages.append(fetch(floor, f"/cage?{urlencode({name: junk + '?'})}", "supervisor"))
+    assert [page.status for page in pages if page.status not in (400, 409)] == []
+    assert all('id="refusal"' in page.text and "\u202e" not in page.text for page in pages)
+    assert staffed.info().records == before
+
+
+def test_only_a_displays_own_token_opens_a_display(floor):
+    page = fetch(floor, f"/display/{floor.tokens['display']}")
+    assert page.status == 200
+    assert page.headers["Content-Security-Policy"].startswith("default-src 'none'")
+    assert "unsafe" not in page.headers["Content-Security-Policy"]
+    for token in floor.tokens["pit-1"], "guess":
+        assert fetch(floor, f"/display/{token}", "manager").status == 401
