@@ -41,6 +41,7 @@ from reddog_schemas.answers.cage import (
     Rehearsal,
 )
 from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Replay
+from reddog_schemas.answers.disputes import Document, DocumentWritten
 from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten
 from reddog_schemas.answers.hands import HandList, HandStory, HandView
 from reddog_schemas.answers.imports import Imported
@@ -77,7 +78,13 @@ from reddog_schemas.commands.cage import (
     Transfer,
 )
 from reddog_schemas.commands.compliance import RecordFiling
-from reddog_schemas.commands.dispute import NoteDispute, OpenDispute, RecordNotice, ResolveDispute
+from reddog_schemas.commands.dispute import (
+    NoteDispute,
+    OpenDispute,
+    RecordNotice,
+    ReopenDispute,
+    ResolveDispute,
+)
 from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer, RecountDrawer
 from reddog_schemas.commands.hand import (
     CorrectHand,
@@ -157,6 +164,11 @@ class Correction:
         given = TruePlay.model_construct(cards=cards, antes=self.antes, raises=self.raises)
         self._play, self.request = read_correction(given)
         self.cards = list(self._play.cards)
+
+
+def _written(document: Document, file: File) -> DocumentWritten:
+    write_text(file, document.text)
+    return document.written.model_copy(update={"file": str(file)})
 
 
 @guarded
@@ -881,10 +893,23 @@ class Ledger:
     # Disputes and evidence
 
     def open_dispute(
-        self, hand: str, player: str, amount: int, *, claim: str, ref: str | None = None
+        self,
+        hand: str | None,
+        player: str,
+        amount: int,
+        *,
+        claim: str,
+        entry: int | None = None,
+        table: str | None = None,
+        around: datetime | None = None,
+        ref: str | None = None,
     ) -> DisputeView:
-        """Record a claim with the verdict of a replay, and sign a checkpoint."""
-        return self._run(OpenDispute, ref, hand=hand, player=player, amount=amount, claim=claim)
+        """Record a claim with the verdict of a replay, and sign a checkpoint.
+
+        With no hand, give the `entry` of a buy-in or cash-out, or a `table` and about when.
+        """
+        about = {"hand": hand, "entry": entry, "table": table, "around": around}
+        return self._run(OpenDispute, ref, player=player, amount=amount, claim=claim, **about)
 
     def note_dispute(self, dispute: str, note: str, *, ref: str | None = None) -> DisputeView:
         """Add a note. It is in the log for ever, so leave names out."""
@@ -923,6 +948,10 @@ class Ledger:
             ResolveDispute, ref, approver, dispute=dispute, ruling=ruling, reason=reason, **remedy
         )
 
+    def reopen_dispute(self, dispute: str, *, reason: str, ref: str | None = None) -> DisputeView:
+        """Set a ruling aside, so that there can be another. Its remedy stands."""
+        return self._run(ReopenDispute, ref, dispute=dispute, reason=reason)
+
     def dispute(self, dispute: str) -> DisputeView:
         """One dispute, with all that has happened in it."""
         with self._reading() as books:
@@ -931,10 +960,30 @@ class Ledger:
     def disputes(self, *, only_open: bool = False) -> Disputes:
         """The disputes, oldest first. One that owes the regulator notice counts as open."""
         with self._reading() as books:
-            wanted = books.disputes()
+            wanted = every = books.disputes()
             if only_open:
-                wanted = [case for case in wanted if case.owes_notice or not case.resolution]
-            return Disputes(disputes=tuple(dispute_view(books, case) for case in wanted))
+                wanted = [case for case in every if case.owes_notice or not case.resolution]
+            return Disputes(disputes=tuple(dispute_view(books, c, among=every) for c in wanted))
+
+    def write_dispute_letter(self, dispute: str, file: File) -> DocumentWritten:
+        """Write the answer to the patron as an `.html` page, with nothing of other players."""
+        return _written(self.dispute_letter(dispute, Path(file).name), file)
+
+    def write_dispute_file(self, dispute: str, file: File) -> DocumentWritten:
+        """Write the regulator's case file as an `.html` page, with the hand's evidence in it."""
+        return _written(self.dispute_file(dispute, Path(file).name), file)
+
+    def dispute_letter(self, dispute: str, name: str) -> Document:
+        """The text that `write_dispute_letter` would write to a file of this name."""
+        from reddog_ledger.exports import dispute_pages
+
+        return dispute_pages.letter(self._books, dispute, name)
+
+    def dispute_file(self, dispute: str, name: str) -> Document:
+        """The text that `write_dispute_file` would write to a file of this name."""
+        from reddog_ledger.exports import dispute_pages
+
+        return dispute_pages.file(self._books, dispute, name)
 
     def evidence(self, hand: str, *, since: str | None = None) -> Evidence:
         """A hand's records with their proofs. `since` is a checkpoint that the reader holds.

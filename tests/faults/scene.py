@@ -95,6 +95,8 @@ def _second_day(ledger, folder):
     ledger.note_dispute("D1", "tape seen")
     ledger.record_notice("D1")
     ledger.resolve_dispute("D1", "goodwill", reason="regular", pay=5_00, approver=sue)
+    ledger.reopen_dispute("D1", reason="more tape")
+    ledger.resolve_dispute("D1", "denied", reason="as dealt")
     ledger.exclude_player("bo", reason="asked to be")
     ledger.reinstate_player("bo", reason="asked to be")
     ledger.forget_player("ann")

@@ -320,6 +320,14 @@ DISPUTES = {
     "a notice from before the hand": forged(
         "wrong_day", rec(dispute.RegulatorNotified(at=NOW - DAY), "dispute/D2")
     ),
+    "a dispute over nothing": forged("bad_usage", claims(hand="")),
+    "a dispute over a tip": forged("no_receipt", claims(hand="", entry=TIP)),
+    "a dispute over tomorrow's play": forged(
+        "in_the_future", claims(hand="", table="T1", around=NOW + DAY)
+    ),
+    "an open dispute is reopened": forged(
+        "no_change", rec(dispute.DisputeReopened(reason="x"), "dispute/D2")
+    ),
     "a second ruling": forged("already_resolved", rules_on("D1", "denied")),
     "upheld with no remedy": forged("wrong_remedy", rules_on("D2", "upheld")),
     "a buy-in as the remedy": forged("wrong_remedy", rules_on("D2", "upheld", BUY_IN)),

@@ -175,6 +175,7 @@ class Moves:
             [
                 ("open_dispute", claim | {"amount": self.pick([0, 499_99, 500_00])}),
                 ("note_dispute", {"dispute": id, "note": text}),
+                ("reopen_dispute", {"dispute": id, "reason": text}),
                 ("record_notice", {"dispute": id, "at": told}),
                 *[("resolve_dispute", {"dispute": id, "ruling": ruling, "reason": text} | remedy)]
                 * 2,

@@ -1,5 +1,6 @@
 """The commands for a patron's dispute."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -8,7 +9,6 @@ from reddog_cli.command import command, group
 from reddog_cli.options import (
     Antes,
     FromTray,
-    Hand,
     Player,
     Raises,
     Reason,
@@ -21,24 +21,50 @@ from reddog_cli.options import (
 from reddog_cli.show import checks as show
 from reddog_ledger import Approver, Correction, Ledger
 from reddog_schemas.answers.checks import Disputes, DisputeView
+from reddog_schemas.answers.disputes import DocumentWritten
 
 app = typer.Typer()
 disputes = group(app, "dispute", "Open, follow and resolve a patron's claim.")
 
 Id = Annotated[str, argument("DISPUTE", "The dispute's id, like D3.")]
+Page = Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The .html to write.")]
 
 
 @command(disputes, "open", show.dispute, "dispute open T1-1 ann 50 --claim 'Raise not paid'")
 def open_dispute(
     ledger: Ledger,
     ref: str | None,
-    hand: Hand,
+    about: Annotated[
+        str, argument("ABOUT", "A hand, the number of a buy-in or cash-out, or a table.")
+    ],
     player: Player,
     amount: Annotated[str, argument("AMOUNT", "What the player claims.")],
     claim: Annotated[str, option("--claim", "TEXT", "What they say. Use no names.")],
+    around: Annotated[str | None, option("--around", "TIME", "For a table: about when.")] = None,
 ) -> DisputeView:
-    """Record a claim. The hand is replayed, and a checkpoint is signed."""
-    return ledger.open_dispute(hand, player, ledger.parse_amount(amount), claim=claim, ref=ref)
+    """Record a claim. A hand is replayed, and a checkpoint is signed."""
+    hand, entry, table = _subject(ledger, about)
+    return ledger.open_dispute(
+        hand,
+        player,
+        ledger.parse_amount(amount),
+        claim=claim,
+        entry=entry,
+        table=table,
+        around=None if around is None else ledger.parse_time(around),
+        ref=ref,
+    )
+
+
+def _subject(ledger: Ledger, typed: str) -> tuple[str | None, int | None, str | None]:
+    """A table's id may look like a hand or a number. A hand comes first, and `#7` is an entry."""
+    tables, key = {row.table.casefold() for row in ledger.tables().tables}, typed.strip().casefold()
+    hand = re.fullmatch("(.+)-[0-9]+", key)
+    if hand and (hand[1] in tables or key not in tables):
+        return typed, None, None
+    if key not in tables and re.fullmatch("#?[0-9]+", key):
+        return None, position_of(typed), None
+    return None, None, typed
 
 
 @command(disputes, "note", show.dispute, "dispute note D1 'Footage asked for'")
@@ -96,6 +122,24 @@ def resolve(
         approver=approver,
         ref=ref,
     )
+
+
+@command(disputes, "reopen", show.dispute, "dispute reopen D1 --reason 'Footage found'")
+def reopen(ledger: Ledger, ref: str | None, id: Id, reason: Reason) -> DisputeView:
+    """Set a ruling aside, so that there can be another. Its remedy stands."""
+    return ledger.reopen_dispute(id, reason=reason, ref=ref)
+
+
+@command(disputes, "letter", show.document, "dispute letter D1 -o D1-letter.html")
+def letter(ledger: Ledger, id: Id, output: Page) -> DocumentWritten:
+    """Write the answer to the patron. It has nothing of other players, and no notes."""
+    return ledger.write_dispute_letter(id, output)
+
+
+@command(disputes, "file", show.document, "dispute file D1 -o D1-file.html")
+def file(ledger: Ledger, id: Id, output: Page) -> DocumentWritten:
+    """Write the regulator's case file: timeline, notes, staff, nearby hands and evidence."""
+    return ledger.write_dispute_file(id, output)
 
 
 @command(disputes, "show", show.dispute, "dispute show D1")

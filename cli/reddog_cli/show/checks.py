@@ -14,6 +14,7 @@ from reddog_schemas.answers.checks import (
     Finding,
     Replay,
 )
+from reddog_schemas.answers.disputes import DocumentWritten
 
 
 def replay(answer: Replay) -> Iterator[str]:
@@ -64,17 +65,29 @@ def dispute(case: DisputeView) -> Iterator[str]:
     notice = "needed" if case.needs_notice else "not needed"
     facts = {
         "Dispute": f"{case.dispute}, {case.ruling or 'open'}, {_age(case)}",
-        "Claim": f"{case.player} claims {money(case.amount)} on {case.hand}",
-        "Replay": f"{'Agrees' if case.replay_ok else 'DIFFERS'}. {case.verdict}",
+        "Claim": f"{case.player} claims {money(case.amount)} on {case.about}",
+        "First claim": case.repeats,
+        "Replay": case.hand and f"{'Agrees' if case.replay_ok else 'DIFFERS'}. {case.verdict}",
+        "Paid": money(case.paid) if case.paid else None,
         "Regulator": f"notified {case.notified:%Y-%m-%d %H:%M}"
         if case.notified
         else f"notice {notice}",
     }
-    yield from pairs(facts.items())
+    yield from pairs((name, text) for name, text in facts.items() if text)
     yield ""
     yield from timeline(case.events)
     yield from warnings(case.warnings)
-    yield f"Next: reddog evidence {case.hand} -o {case.hand}.html"
+    if case.hand:
+        yield f"Next: reddog evidence {case.hand} -o {case.hand}.html"
+    elif not case.ruling:
+        yield f"Next: reddog dispute file {case.dispute} -o {case.dispute}.html"
+    if case.ruling:
+        yield f"For the patron: reddog dispute letter {case.dispute} -o {case.dispute}-letter.html"
+
+
+def document(written: DocumentWritten) -> Iterator[str]:
+    yield f"Wrote {written.file} for {written.dispute}, issued {written.issued:%Y-%m-%d %H:%M}."
+    yield from warnings(written.warnings)
 
 
 def disputes(answer: Disputes) -> Iterator[str]:
@@ -84,7 +97,7 @@ def disputes(answer: Disputes) -> Iterator[str]:
     rows = [
         (
             case.dispute,
-            case.hand,
+            case.about + f" (as {case.repeats})" * bool(case.repeats),
             case.player,
             money(case.amount),
             _age(case),
@@ -93,7 +106,7 @@ def disputes(answer: Disputes) -> Iterator[str]:
         )
         for case in answer.disputes
     ]
-    yield from table(("Dispute", "Hand", "Player", "Claimed", "Age", "Ruling", "Notice"), rows)
+    yield from table(("Dispute", "About", "Player", "Claimed", "Age", "Ruling", "Notice"), rows)
 
 
 def _age(case: DisputeView) -> str:

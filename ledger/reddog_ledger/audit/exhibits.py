@@ -17,7 +17,7 @@ from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
 KEY_EVENTS = ("LedgerOpened", "SigningKeyReplaced")
-CASE_EVENTS = ("DisputeOpened", "RegulatorNotified", "DisputeResolved")
+CASE_EVENTS = ("DisputeOpened", "RegulatorNotified", "DisputeResolved", "DisputeReopened")
 """Not the notes, which are the auditor's working papers."""
 
 

@@ -35,7 +35,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         checked=checked,
         # A hand that differs from its replay may hold anything, and is shown without comment.
         verdict=_verdict_in_plain_words(hand) or checked.verdict,
-        result=_result_in_words(hand) if checked.ok else None,
+        result=result_in_words(hand) if checked.ok else None,
         who=who,
         sums={who(s): arithmetic(hand.rules, hand.cards, s) for s in hand.payouts if checked.ok},
         seats=hand.payouts or payouts(hand.antes, hand.raises, 0),
@@ -73,7 +73,7 @@ def _verdict_in_plain_words(hand: Hand) -> str | None:
     return f"{paid} The cards were real ones, entered by the house, so no shuffle can be checked."
 
 
-def _result_in_words(hand: Hand) -> str:
+def result_in_words(hand: Hand) -> str:
     if hand.status == "void":
         return "The hand was voided: nobody wins or loses on it, and every stake goes back."
     if not hand.cards:

@@ -55,6 +55,8 @@ READS = {
     "approval": Read(_STAFF),
     "dispute": Read(_PIT),
     "disputes": Read(_PIT),
+    "dispute_letter": Read(_PIT, slow=True),
+    "dispute_file": Read(_PIT, slow=True),
     "evidence": Read(_PIT, slow=True),
     "evidence_file": Read(_PIT, slow=True),
     "checkpoint": Read(_PIT, slow=True),

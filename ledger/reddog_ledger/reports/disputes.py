@@ -1,34 +1,49 @@
 """A dispute, as it stands or as it stood."""
 
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.game.hand import players_in
+from reddog_ledger.reports import claims
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules.dispute import Dispute, as_it_stood
+from reddog_ledger.rules.words import subject_in_words
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.reports import NoticeOwed
 
 
 def dispute_view(
-    books: Books, case: Dispute, checkpoint: str | None = None, warnings: tuple[str, ...] = ()
+    books: Books,
+    case: Dispute,
+    checkpoint: str | None = None,
+    warnings: tuple[str, ...] = (),
+    among: Sequence[Dispute] = (),
 ) -> DisputeView:
+    """`among` is every dispute, from a caller that has them already."""
     local, claim, opened = books.house.calendar.local, case.claim, case.records[0].at
-    seated = players_in(books.hand(claim.hand, until=case.records[-1].position))
-    if not set(seated) & set(books.ids_of(claim.player)):
-        warnings += (f"The log shows no ante of {claim.player}'s in {claim.hand}.",)
+    alike, last = claims.alike(books, case, among or books.disputes()), case.records[-1]
+    repeats = alike[0].id if alike[0].id != case.id else None
+    odd = list(claims.odd_payments(books, case, alike))
+    paid = {each.remedy.position: each.amount for each in claims.payments(books, case)}
+    warnings += (*_not_the_players(books, case),)
     if case.owes_notice:
         warnings += (f"{case.id} needs notice to the regulator: reddog dispute notice {case.id}",)
+    if repeats and len(case.records) == 1:
+        warnings += (f"{claim.player} has made a claim on this before: {repeats}.",)
+    warnings += (
+        *(f"{words}. It is listed among the exceptions." for at, words in odd if at == last),
+    )
     return DisputeView(
         dispute=case.id,
-        hand=claim.hand,
+        hand=claim.hand or None,
         player=claim.player,
         amount=claim.amount,
         claim=claim.claim,
         opened=local(opened),
         age_hours=max(0, ((case.resolved_at or books.now) - opened) // timedelta(hours=1)),
-        replay_ok=claim.replay_ok,
-        verdict=claim.verdict,
+        replay_ok=claim.replay_ok if claim.hand else None,
+        verdict=claim.verdict if claim.hand else None,
         needs_notice=claim.needs_notice,
         notified=local(case.notified) if case.notified else None,
         ruling=case.resolution.ruling if case.resolution else None,
@@ -36,7 +51,25 @@ def dispute_view(
         events=tuple(entry(books, record) for record in case.records),
         checkpoint=checkpoint,
         warnings=warnings,
+        about=subject_in_words(claim),
+        entry=claim.entry,
+        table=claim.table,
+        repeats=repeats,
+        paid=sum(paid.values()),
+        odd_payments=tuple(words for _, words in odd),
     )
+
+
+def _not_the_players(books: Books, case: Dispute) -> Iterator[str]:
+    claim, ids = case.claim, books.ids_of(case.claim.player)
+    if claim.hand:
+        seated = players_in(books.hand(claim.hand, until=case.records[-1].position))
+        if not set(seated) & set(ids):
+            yield f"The log shows no ante of {claim.player}'s in {claim.hand}."
+    elif claim.entry:
+        owner = getattr(books.record(claim.entry).event, "player", "")
+        if owner not in ids:
+            yield f"The log shows entry #{claim.entry} as {owner}'s, and not {claim.player}'s."
 
 
 def notices_owed(books: Books, day: date, close: int | None) -> tuple[NoticeOwed, ...]:
@@ -45,7 +78,7 @@ def notices_owed(books: Books, day: date, close: int | None) -> tuple[NoticeOwed
     return tuple(
         NoticeOwed(
             dispute=case.id,
-            hand=case.claim.hand,
+            hand=subject_in_words(case.claim),
             opened=case.records[0].day,
             claimed=case.claim.amount,
             resolved=case.resolution is not None,

@@ -54,8 +54,7 @@ def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
     for case in books.disputes():
         if case.claim.hand == hand.id:
             positions |= {r.position for r in case.records if r.event.type in CASE_EVENTS}
-            if case.resolution and case.resolution.remedy:
-                positions.add(case.resolution.remedy)
+            positions |= set(case.remedies)
     for record in books.stream(streams.FINDINGS):
         if is_accepted_finding(record, hand.id, positions):
             positions.add(record.position)

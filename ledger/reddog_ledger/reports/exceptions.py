@@ -7,7 +7,7 @@ from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import entries, notable, periods
-from reddog_ledger.reports import drawers
+from reddog_ledger.reports import claims, drawers
 from reddog_ledger.reports import exception_totals as totals
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.reports.openings import oddity
@@ -33,6 +33,7 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
     lines += _variances(books, first, last)
     lines += _drawer_variances(books, first, last)
     lines += _large_amounts(books, first, last)
+    lines += _dispute_payments(books, first, last)
     return ExceptionsReport(
         **heading(books, "Exceptions", first, last, *["No exceptions."] * (not lines)),
         exceptions=tuple(sorted(lines, key=lambda line: (line.day, line.position))),
@@ -68,6 +69,16 @@ def _large_amounts(books: Books, first: date, last: date) -> Iterator[ExceptionL
         if cash.is_large(house, record := books.record(row.position)):
             summary, amount = f"Large: {describe(record.event)}", gain(postings(record), "bankroll")
             yield _line(books, record, record.day, totals.LARGE_AMOUNT, summary, amount, None)
+
+
+def _dispute_payments(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
+    """They have no amount, since the payment has a line of its own."""
+    cases = books.disputes()
+    for case in cases:
+        if any(first <= record.day <= last for record in case.records):
+            for ruling, words in claims.odd_payments(books, case, claims.alike(books, case, cases)):
+                if first <= ruling.day <= last:
+                    yield _line(books, ruling, ruling.day, "dispute payment", words, None, None)
 
 
 def _drawer_variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.errors import BadInput, Refused, step
-from reddog_ledger.rules import hand, player, streams, tray
+from reddog_ledger.rules import claims, hand, player, streams, tray
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_spelling
 from reddog_ledger.text import quoted
@@ -17,6 +17,7 @@ from reddog_schemas.events.cage import Adjusted
 from reddog_schemas.events.dispute import (
     DisputeNoted,
     DisputeOpened,
+    DisputeReopened,
     DisputeResolved,
     RegulatorNotified,
 )
@@ -33,6 +34,12 @@ class Dispute(NamedTuple):
     notified: datetime | None = None
     resolution: DisputeResolved | None = None
     resolved_at: datetime | None = None
+    reopened: Record | None = None
+
+    @property
+    def remedies(self) -> list[int]:
+        """The positions of those of all its rulings. Reopening a dispute undoes none."""
+        return [at for record in self.records if (at := getattr(record.event, "remedy", None))]
 
     @property
     def owes_notice(self) -> bool:
@@ -58,6 +65,8 @@ def evolve(case: Dispute | None, record: Record) -> Dispute | None:
             return case._replace(notified=event.at)
         case "DisputeResolved":
             return case._replace(resolution=event, resolved_at=record.at)
+        case "DisputeReopened":
+            return case._replace(resolution=None, resolved_at=None, reopened=record)
     return case
 
 
@@ -88,19 +97,24 @@ def decide(state: "State", command: DisputeCommand, context: Context) -> Iterato
             yield from made
             ruled = DisputeResolved(ruling=command.ruling, reason=command.reason, remedy=remedy)
             yield Draft(stream, ruled)
+        case "dispute reopen":
+            yield Draft(stream, DisputeReopened(reason=command.reason))
         case _:
             assert_never(command)
 
 
 def _opened(state: "State", command: OpenDispute, context: Context) -> DisputeOpened:
-    replayed = context.replay(command.hand)
+    replayed = None if command.hand is None else context.replay(command.hand)
     return DisputeOpened(
-        hand=replayed.hand,
+        hand=replayed.hand if replayed else "",
+        entry=command.entry,
+        table=None if command.table is None else state.table(command.table).id,
+        around=command.around and state.house.calendar.instant(command.around),
         player=state.player(command.player).id,
         amount=command.amount,
         claim=command.claim,
-        replay_ok=replayed.ok,
-        verdict=replayed.verdict[:MAX_TEXT],
+        replay_ok=replayed.ok if replayed else True,
+        verdict=replayed.verdict[:MAX_TEXT] if replayed else "",
         needs_notice=_needs_notice(state, command.amount),
     )
 
@@ -112,25 +126,32 @@ def _remedy(
     if command.pay:
         paid = Adjusted(player=state.player(claim.player).id, amount=command.pay, reason=reason)
         return [Draft(streams.bankroll(paid.player), paid)]
+    if not (command.correction or command.void):
+        return []
+    if not claim.hand:
+        hint = "Pay the player, or put the hand or the entry right first and --link that record."
+        raise Refused("wrong_remedy", f"{case.id} names no hand to correct or void.", hint)
     if command.correction:
         return hand.correcting(state, claim.hand, command.correction, reason)
-    return hand.voiding(state, state.hand(claim.hand), reason, context) if command.void else []
+    return hand.voiding(state, state.hand(claim.hand), reason, context)
 
 
 def check(state: "State", record: Record) -> None:
     event, id = record.event, record.stream.removeprefix(streams.DISPUTES)
     if event.type == "DisputeOpened":
-        _check_opening(state, id, event)
+        _check_opening(state, id, event, record.at)
         return
     case = state.dispute(id)
     check_spelling(id, case.id, "dispute")
     if event.type == "RegulatorNotified":
         _check_notice(state, case, event.at, record.at)
+    elif event.type == "DisputeReopened" and not case.resolution:
+        raise Refused("no_change", f"{case.id} is open.", "Only a resolved dispute is reopened.")
     elif event.type == "DisputeResolved":
         _check_unresolved(case)
         check_remedies(event.ruling, bool(event.remedy))
         if event.remedy:
-            _check_remedy(state, case, state.record(event.remedy))
+            claims.check_remedy(state, case.claim, state.record(event.remedy))
 
 
 def check_remedies(ruling: Ruling, remedies: int) -> None:
@@ -142,10 +163,10 @@ def check_remedies(ruling: Ruling, remedies: int) -> None:
         )
 
 
-def _check_opening(state: "State", id: str, claim: DisputeOpened) -> None:
+def _check_opening(state: "State", id: str, claim: DisputeOpened, now: datetime) -> None:
     if id != (following := _next_id(state)):
         raise Refused("stream_gap", f"{id} is opened where {following} comes next.")
-    check_spelling(claim.hand, state.hand(claim.hand).id, "hand")
+    claims.check_subject(state, claim, now)
     player.registered(state, claim.player)
     if claim.needs_notice != _needs_notice(state, claim.amount):
         raise Refused("wrong_notice", f"{id} misstates whether the regulator must be told.")
@@ -154,10 +175,10 @@ def _check_opening(state: "State", id: str, claim: DisputeOpened) -> None:
 def _check_notice(state: "State", case: Dispute, told: datetime, now: datetime) -> None:
     if told > now:
         raise Refused("in_the_future", "That time has not come yet.", "Check --at.")
-    played = state.hand_records(case.claim.hand)[0].happened
+    began, in_words = claims.earliest(state, case.claim)
     # A notice of this very moment stands, even if the clock has since gone back.
-    if told != now and told < played.replace(second=0, microsecond=0):
-        raise Refused("wrong_day", f"That is before {case.claim.hand} was played.", "Check --at.")
+    if told != now and told < began.replace(second=0, microsecond=0):
+        raise Refused("wrong_day", f"That is before {in_words}.", "Check --at.")
 
 
 def _check_unresolved(case: Dispute) -> None:
@@ -165,22 +186,8 @@ def _check_unresolved(case: Dispute) -> None:
         raise Refused(
             "already_resolved",
             f"{case.id} has been resolved: {case.resolution.ruling}.",
-            "Add a note, or open a new dispute.",
-        )
-
-
-def _check_remedy(state: "State", case: Dispute, record: Record) -> None:
-    event, claim = record.event, case.claim
-    corrects = event.type in ("HandCorrected", "HandVoided")
-    pays_player = event.type == "Adjusted" and state.player(event.player) == state.player(
-        claim.player
-    )
-    if not (pays_player or (corrects and record.stream == streams.hand(claim.hand))):
-        raise Refused(
-            "wrong_remedy",
-            f"Record {record.position} neither mends {claim.hand} "
-            f"nor adjusts {claim.player}'s bankroll.",
-            steps=[step("hand show", claim.hand, purpose="See")],
+            "Add a note, or reopen it.",
+            steps=[step("dispute reopen", case.id, "--reason", "TEXT")],
         )
 
 

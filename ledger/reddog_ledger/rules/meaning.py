@@ -14,7 +14,13 @@ from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back, transfer
 from reddog_ledger.rules.shifts import shifts_in_words
-from reddog_ledger.rules.words import nets_in_words, patterns_in_words, rules_in_words, who
+from reddog_ledger.rules.words import (
+    nets_in_words,
+    patterns_in_words,
+    rules_in_words,
+    subject_in_words,
+    who,
+)
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count, InTray
 from reddog_schemas.record import Record
@@ -305,13 +311,17 @@ def meaning(event: Event, stream: str = "") -> Meaning:
 
         # Disputes
         case "DisputeOpened":
-            words = f"{event.player} claims {money(event.amount)} on {event.hand}: {event.claim}"
+            about = subject_in_words(event)
+            words = f"{event.player} claims {money(event.amount)} on {about}: {event.claim}"
             return _moves_nothing(words, Duty.DISPUTE, ROUTINE)
         case "DisputeNoted":
             return _moves_nothing(f"Note: {event.note}", Duty.DISPUTE, ROUTINE)
         case "RegulatorNotified":
             words = f"Regulator notified at {event.at:%Y-%m-%d %H:%M} UTC"
             return _moves_nothing(words, Duty.DISPUTE, ROUTINE)
+        case "DisputeReopened":
+            words = f"Dispute reopened ({event.reason})"
+            return _moves_nothing(words, Duty.DISPUTE, "dispute reopened")
         case "DisputeResolved":
             remedy = f", remedy #{event.remedy}" if event.remedy else ""
             words = f"Ruling: {event.ruling}{remedy} ({event.reason})"

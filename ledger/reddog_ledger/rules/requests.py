@@ -10,6 +10,7 @@ from reddog_ledger.money import checked_amount
 from reddog_ledger.rules import witness
 from reddog_ledger.rules.approval import command_in
 from reddog_ledger.rules.calendar import parse_month
+from reddog_ledger.rules.claims import check_one_subject
 from reddog_ledger.rules.dispute import check_remedies, parse_dispute_id
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.house import controls_in, patterns_in, profile_in, thresholds_in
@@ -205,8 +206,14 @@ def read(command: Command, by: str) -> Request:
         case "dispute open":
             amount = checked_amount(command.amount, zero=True)
             claim = free_text(command.claim, "claim", required=True)
-            about = id_key(command.hand), id_key(command.player)
-            return request(Duty.DISPUTE, "dispute open", *about, amount, claim)
+            check_one_subject(command)
+            otherwise = command.entry, command.table and id_key(command.table), command.around
+            about = otherwise if command.hand is None else id_key(command.hand)
+            player = id_key(command.player)
+            return request(Duty.DISPUTE, "dispute open", about, player, amount, claim)
+        case "dispute reopen":
+            id, reason = parse_dispute_id(command.dispute), reason_text(command.reason)
+            return request(Duty.DISPUTE, "dispute reopen", id, reason)
         case "dispute note":
             id = parse_dispute_id(command.dispute)
             note = free_text(command.note, "note", required=True)

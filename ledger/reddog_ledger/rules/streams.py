@@ -148,6 +148,8 @@ def belongs(event: Event, stream: str) -> bool:
             return stream == approval(event.approval)
         case "DisputeOpened" | "DisputeNoted" | "RegulatorNotified" | "DisputeResolved":
             return stream.startswith(DISPUTES)
+        case "DisputeReopened":
+            return stream.startswith(DISPUTES)
         case "LedgerOpened" | "FormatRaised" | "ControlsTurnedOn" | "ProfileChanged":
             return stream == HOUSE
         case "ThresholdsChanged" | "ControlsChanged" | "ClockConfirmed" | "SigningKeyReplaced":

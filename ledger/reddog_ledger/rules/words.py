@@ -7,6 +7,7 @@ from reddog_ledger.game.rules import net_per_unit
 from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.postings import tip_from
 from reddog_schemas.base import Card
+from reddog_schemas.events.dispute import DisputeOpened
 from reddog_schemas.events.hand import Payout
 from reddog_schemas.events.house import DayClosed
 from reddog_schemas.settings import CashPatterns, Rules
@@ -53,3 +54,7 @@ def patterns_in_words(patterns: CashPatterns) -> str:
         f"{money(patterns.minimal_bought)} bought for cash, with under {patterns.minimal_bet}% "
         f"bet and over {patterns.minimal_cashed}% cashed out"
     )
+
+
+def subject_in_words(claim: DisputeOpened) -> str:
+    return claim.hand or (f"entry #{claim.entry}" if claim.entry else f"table {claim.table}")

@@ -57,15 +57,16 @@ class Audit(Shape):
 
 class DisputeView(Shape):
     dispute: str
-    hand: str
+    hand: str | None
+    """Null, like the replay and its verdict, in a dispute about an entry or a table."""
     player: str
     amount: Money
     claim: str
     opened: Instant
     age_hours: int
     """Until now, or until the ruling."""
-    replay_ok: bool
-    verdict: str
+    replay_ok: bool | None
+    verdict: str | None
     needs_notice: bool
     notified: Instant | None
     ruling: Ruling | None
@@ -73,6 +74,16 @@ class DisputeView(Shape):
     events: tuple[Entry, ...]
     checkpoint: str | None = None
     warnings: tuple[str, ...] = ()
+    about: str = ""
+    """The hand, the entry or the table, in words."""
+    entry: int | None = None
+    table: str | None = None
+    repeats: str | None = None
+    """The same player's first claim on this hand or entry, if this is not it."""
+    paid: Money = 0
+    """What all its rulings gave the player."""
+    odd_payments: tuple[str, ...] = ()
+    """Its payments that are above the claim, or are not the first."""
 
 
 class Disputes(Shape):

@@ -19,11 +19,17 @@ class _OfADispute(Shape):
 
 
 class OpenDispute(_OfADispute):
+    """It is about one of three: a `hand`, an `entry` or a `table`."""
+
     type: Literal["dispute open"] = "dispute open"
-    hand: Text
+    hand: Text | None = None
     player: Id
     amount: Amount
     claim: Text
+    entry: Number | None = None
+    """The position of a buy-in or a cash-out."""
+    table: Id | None = None
+    around: Moment | None = None
 
 
 class NoteDispute(_OfADispute):
@@ -52,4 +58,10 @@ class ResolveDispute(_OfADispute):
     from_tray: Id | None = None
 
 
-DisputeCommand = OpenDispute | NoteDispute | RecordNotice | ResolveDispute
+class ReopenDispute(_OfADispute):
+    type: Literal["dispute reopen"] = "dispute reopen"
+    dispute: Id
+    reason: Text
+
+
+DisputeCommand = OpenDispute | NoteDispute | RecordNotice | ResolveDispute | ReopenDispute

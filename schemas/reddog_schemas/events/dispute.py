@@ -1,4 +1,4 @@
-"""A patron's claim about a hand, from complaint to ruling."""
+"""A patron's claim, from complaint to ruling."""
 
 from typing import Literal
 
@@ -6,14 +6,22 @@ from reddog_schemas.base import Amount, Id, Instant, Number, Ruling, Shape, Text
 
 
 class DisputeOpened(Shape):
+    """It is about one of three: a `hand`, an `entry` or a `table`."""
+
     type: Literal["DisputeOpened"] = "DisputeOpened"
     hand: Text
+    """Empty if there is none. Then `verdict` is empty too, and `replay_ok` true."""
     player: Id
     amount: Amount
     claim: Text
     replay_ok: bool
     verdict: Text
     needs_notice: bool
+    entry: Number | None = None
+    """The position of a buy-in or a cash-out."""
+    table: Id | None = None
+    around: Instant | None = None
+    """About when it happened at the table, if the patron can say."""
 
 
 class DisputeNoted(Shape):
@@ -34,4 +42,9 @@ class DisputeResolved(Shape):
     """The position of the correction, void or payment."""
 
 
-DisputeEvent = DisputeOpened | DisputeNoted | RegulatorNotified | DisputeResolved
+class DisputeReopened(Shape):
+    type: Literal["DisputeReopened"] = "DisputeReopened"
+    reason: Text
+
+
+DisputeEvent = DisputeOpened | DisputeNoted | RegulatorNotified | DisputeResolved | DisputeReopened

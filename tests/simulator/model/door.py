@@ -15,7 +15,8 @@ _MAY = {
     + _ON_THE_FLOOR,
     "cashier": "add_player buy_in buy_in@table cash_out fill credit drop reverse recount_tray"
     " adjust open_drawer close_drawer rename_player identify_player" + _ON_THE_FLOOR,
-    "auditor": "open_dispute note_dispute record_notice resolve_dispute close_day record_filing",
+    "auditor": "open_dispute note_dispute record_notice resolve_dispute close_day record_filing"
+    " reopen_dispute",
 }
 MAY = {role: {*commands.split(), "set_pin@own"} for role, commands in _MAY.items()}
 MAY["supervisor"] = {"change_rules", "exclude_player", *paper.COMMANDS}.union(*MAY.values())

@@ -7,6 +7,7 @@ from tests.simulator.model.house import DAY, refuse_if
 
 COMMANDS = (
     *("open_dispute", "note_dispute", "record_notice", "resolve_dispute"),
+    "reopen_dispute",
     "close_month",
     *("close_day", "change_thresholds", "change_controls", "confirm_clock", "replace_signing_key"),
     "record_filing",
@@ -62,6 +63,14 @@ def resolve_dispute(
             next(remedy)
         house.mends[view["remedy"]] = case["player" if pay else "hand"]
     case["ruling"] = ruling
+    return case
+
+
+def reopen_dispute(house, dispute, reason):
+    case = _case(house, dispute)
+    refuse_if(not case["ruling"], "no_change")
+    yield
+    case["ruling"] = None
     return case
 
 

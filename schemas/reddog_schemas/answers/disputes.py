@@ -1,0 +1,17 @@
+"""The two documents of a dispute: the letter to the patron, and the regulator's case file."""
+
+from reddog_schemas.base import Instant, Shape
+
+
+class DocumentWritten(Shape):
+    dispute: str
+    file: str
+    issued: Instant
+    warnings: tuple[str, ...]
+
+
+class Document(Shape):
+    """A page, for whoever writes it to a file."""
+
+    text: str
+    written: DocumentWritten
