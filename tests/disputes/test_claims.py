@@ -81,6 +81,7 @@ def test_a_dispute_about_a_table_is_remedied_once_its_hand_is_found(clock, ledge
     when = datetime.fromisoformat("2026-03-04 14:55")
     ledger.open_dispute(None, "bo", 600_00, claim="Some hand", table="t1", around=when)
     assert ledger.record_notice("D2").table == "T1"
+    assert ledger.floor().alerts[-1].text == "D2 is open: bo claims 600.00 on table T1."
     fixed = ledger.correct("T1-1", raises={"bo": 10_00}, reason="Found")
     assert ledger.resolve_dispute("D2", "upheld", reason="Found", link=fixed.position).paid == 20_00
     assert ledger.audit().ok

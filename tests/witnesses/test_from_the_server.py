@@ -34,10 +34,13 @@ def test_the_server_sends_by_itself_and_play_goes_on_while_a_witness_dawdles(wit
     wait_for(lambda: manager.witnesses().witnesses[0].size == position)
 
 
-def test_the_server_logs_an_outage_once_and_carries_on(witness, manager, caplog):
+def test_the_server_logs_an_outage_once_and_the_pit_sees_it_while_it_lasts(
+    witness, manager, caplog
+):
     witness.instead = lambda handler: handler.reply(503, "")
     wait_for(lambda: witness.statuses.count(503) >= 3)
     assert caplog.text.count("is away") == 1
+    assert [(a.kind, "is away" in a.text) for a in manager.floor().alerts] == [("witness", True)]
     witness.instead = None
     wait_for(lambda: manager.witnesses().witnesses[0].state == "cosigning")
-    assert manager.send_checkpoint().ok
+    assert (manager.floor().alerts, manager.send_checkpoint().ok) == ((), True)

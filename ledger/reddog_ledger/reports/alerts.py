@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money as money
 from reddog_ledger.reports.cash import cash_of_days
+from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.rules import clock
+from reddog_ledger.rules.words import subject_in_words
 from reddog_schemas.answers.floor import Alert, FloorTable
 
 NEAR_PERCENT = 80
@@ -18,6 +20,7 @@ def alerts(books: Books, tables: Sequence[FloorTable]) -> tuple[Alert, ...]:
     texts = {
         "clock": _clock(books),
         "cash": _near_the_cash_line(books),
+        "witness": (row.warning for row in witness_list(books).witnesses if row.warning),
         "tray": _low_trays(tables),
         "dispute": _open_disputes(books),
     }
@@ -56,9 +59,8 @@ def _low_trays(tables: Sequence[FloorTable]) -> Iterator[str]:
 def _open_disputes(books: Books) -> Iterator[str]:
     for case in books.disputes():
         if case.resolution is None:
-            claim = case.claim
-            is_owed = claim.needs_notice and not case.notified
+            claim, about = case.claim, subject_in_words(case.claim)
             yield (
-                f"{case.id} is open: {claim.player} claims {money(claim.amount)} on {claim.hand}."
-                + (" The regulator has not been told." if is_owed else "")
+                f"{case.id} is open: {claim.player} claims {money(claim.amount)} on {about}."
+                + (" The regulator has not been told." if case.owes_notice else "")
             )

@@ -59,7 +59,7 @@ class FloorTable(Shape):
 
 class Alert(Shape):
     kind: str
-    """Such as `clock`, `dispute`, `cash` or `tray`."""
+    """Such as `clock`, `dispute`, `cash`, `witness` or `tray`."""
     text: str
 
 
