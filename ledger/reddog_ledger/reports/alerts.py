@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money as money
-from reddog_ledger.reports.cash import cash_of_days
+from reddog_ledger.reports.cash_days import cash_of_days
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.rules import clock
 from reddog_ledger.rules.words import subject_in_words
