@@ -11,6 +11,7 @@ from reddog_ledger.reports.hands import hand_view
 from reddog_ledger.reports.receipts import entry_fields, receipt, table_receipt
 from reddog_ledger.reports.terminals import terminal_receipt
 from reddog_ledger.rules import streams
+from reddog_ledger.rules.approval import command_in, request
 from reddog_ledger.rules.dispute import as_it_stood
 from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
@@ -78,8 +79,18 @@ def answer_to(command: Command, books: Books, last: Record) -> Shape:
     return receipt(books, last)
 
 
+def approval_with_outcome(books: Books, position: int) -> Approval:
+    view = approval_view(books, position)
+    if view.position is None:
+        return view
+    command = command_in(request(books, position)[1].command)
+    return view.model_copy(
+        update={"outcome": answer_to(command, books, books.record(view.position))}
+    )
+
+
 def _approval(books: Books, last: Record) -> Approval:
-    view = approval_view(books, getattr(last.event, "approval", last.position))
+    view = approval_with_outcome(books, getattr(last.event, "approval", last.position))
     if last.event.type == "ApprovalGranted" and view.command in _SIGNED:
         return view.model_copy(update={"warnings": _try_checkpoint(books, last)[1]})
     return view

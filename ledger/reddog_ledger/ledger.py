@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, Unpack, cast
 
 from reddog_ledger import write
+from reddog_ledger.answering import approval_with_outcome
 from reddog_ledger.books.books import Books
 from reddog_ledger.files.output import File, write_text
 from reddog_ledger.game.hand import bet_key
@@ -811,7 +812,7 @@ class Ledger:
     def approval(self, approval: int) -> Approval:
         """One request, and what became of it."""
         with self._reading() as books:
-            return approvals.approval_view(books, approval)
+            return approval_with_outcome(books, approval)
 
     def approvals(self) -> Approvals:
         """The requests that are waiting, oldest first."""

@@ -33,6 +33,7 @@ _ADVICE_BY_CODE = {
     "approval_required": _CALL,
     "bad_key_file": _CALL,
     "bad_setting": "Type it as: limits MIN MAX",
+    "bad_token": _CALL,
     "clock_in_doubt": "Call a manager, who can have it set right or confirm it.",
     "connection_lost": "Send the same line again now: it will not count twice.",
     "dealing_key_lost": "Call a supervisor, who can void the hand.",
@@ -47,6 +48,7 @@ _ADVICE_BY_CODE = {
     "not_a_ledger": _CALL,
     "not_settled": "For its cards: retype. For a raise: r SEAT=0. Or finish it, then correct it.",
     "pin_required": _SIGN_IN,
+    "server_away": "When it is back, send the same line again: it will not count twice.",
     "server_fault": _CALL_AND_REPEAT,
     "staff_required": _SIGN_IN,
 }

@@ -1,14 +1,18 @@
 """Write an entry that may need a reason and a supervisor, and ask only if it can succeed."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 from reddog_cli.console.context import Context
 from reddog_cli.console.orders import Justification
 from reddog_cli.console.replies import Question, staff_question
-from reddog_ledger import Approver, Refused
+from reddog_ledger import Approver, Refused, Unusable
 from reddog_ledger.parsing import free_text
 from reddog_schemas.answers.cage import Rehearsal
+
+_ASK = "?"
+_SERVED = ("http://", "https://")
 
 
 def rehearsed(context: Context, command: Any) -> Rehearsal | None:
@@ -48,8 +52,14 @@ def approved(
             return context.refs.write(context.ledger.execute, command, approver=approver)
         except Refused as refusal:
             if refusal.code == "approval_required":
-                asked = staff_question("Supervisor's id", about, context.view.house)
-                approver = Approver((yield asked).strip())
+                has_a_pit = context.attended and context.view.house.ledger.startswith(_SERVED)
+                prompt = (
+                    f"Supervisor's id, or {_ASK} for the pit" if has_a_pit else "Supervisor's id"
+                )
+                named = (yield staff_question(prompt, about, context.view.house)).strip()
+                if has_a_pit and named == _ASK:
+                    break
+                approver = Approver(named)
             elif refusal.code == "approver_pin_required" and approver:
                 asked = Question(f"PIN of {approver.id}", about, True, "REDDOG_APPROVER_PIN")
                 approver = Approver(approver.id, (yield asked))
@@ -58,3 +68,38 @@ def approved(
                 approver = Approver(approver.id, (yield asked))
             else:
                 raise
+    return (yield from _approved_in_the_pit(context, command, about))
+
+
+def _approved_in_the_pit(
+    context: Context, command: Any, about: str
+) -> Generator[Question, str, Any]:
+    """Ask, and wait. It is the supervisor's grant that writes the command."""
+    ledger = context.ledger
+    request = context.refs.write(ledger.ask_approval, command)
+    waiting = Question(f"Waiting for the pit (#{request.approval})", about, awaited=True)
+    try:
+        while request.status == "waiting":
+            yield waiting
+            with suppress(Unusable):  # The request outlasts a server that is away.
+                request = ledger.approval(request.approval)
+    except GeneratorExit:
+        _take_back(context, request.approval)
+        raise
+    if request.status != "granted":
+        ended = f"{request.answered_by} declined it." if request.answered_by else "Nobody answered."
+        raise Refused("approval_ended", ended, "Nothing was done.")
+    return request.outcome
+
+
+def _take_back(context: Context, number: int) -> None:
+    """It never raises `Refused`, which callers take to mean that nothing was written."""
+    try:
+        context.ledger.decline_approval(number)
+    except Unusable as away:
+        cause = f"Request #{number} could not be taken back, and may still be granted."
+        raise Unusable("approval_ended", cause, "Tell the supervisor.") from away
+    except Refused:
+        if (request := context.ledger.approval(number)).status == "granted":
+            cause = f"{request.answered_by} approved it first, so it is done."
+            raise Unusable("approval_ended", cause) from None

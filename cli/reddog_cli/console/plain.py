@@ -13,6 +13,7 @@ from reddog_cli.console.replies import Question, Reply
 from reddog_cli.console.shift import Shift
 from reddog_ledger import BadInput, NextStep, Refused, Unusable
 
+_POLL_SECONDS = 0.5
 _ACKNOWLEDGE = "Nothing deals or draws until you type ok."
 
 
@@ -67,6 +68,7 @@ def _converse(shift: Shift) -> int:
         elif not typed_ahead:
             shift.hold.release()
             terminal.say([words.next_keys(shift.view)])
+        _await_an_answer(shift)
         # An "ok" that is waiting before the request for it is printed has been typed ahead.
         typed_ahead = bool(select.select([sys.stdin], [], [], 0)[0])
         if shift.hold.refusal and not (shift.question or shift.over):
@@ -74,6 +76,17 @@ def _converse(shift: Shift) -> int:
     if shift.question and not shift.locked:
         terminal.warn([f"Not done, for want of an answer. {shift.question.about}"])
     return 0
+
+
+def _await_an_answer(shift: Shift) -> None:
+    """Wait for an answer from elsewhere, until it comes or a line is typed."""
+    if shift.question and shift.question.awaited:
+        terminal.say([f"{shift.question.prompt}. An empty line takes the request back."])
+    while shift.question and shift.question.awaited:
+        if select.select([sys.stdin], [], [], _POLL_SECONDS)[0]:
+            return
+        if reply := shift.poll():
+            _tell(shift, reply)
 
 
 def _play(shift: Shift, line: str) -> Reply:
@@ -107,7 +120,7 @@ def _tell(shift: Shift, reply: Reply) -> None:
 
 def _next_line(question: Question | None, typing: bool) -> str | None:
     """Read the next command or answer, or return None when the input has ended."""
-    if question is None:
+    if question is None or question.awaited:
         return _read_line()
     if not typing and (answer := os.environ.get(question.variable)):
         return answer

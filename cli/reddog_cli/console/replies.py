@@ -29,6 +29,8 @@ class Question(NamedTuple):
     after: LedgerError | None = None
     """What was wrong with the last answer. A wrong PIN is asked for again, or the second try
     would be typed where it can be seen."""
+    awaited: bool = False
+    """Its answer comes from elsewhere, so the dialogue is resumed again and again to look."""
 
 
 Dialogue = Generator[Question, str, Reply]

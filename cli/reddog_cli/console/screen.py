@@ -78,6 +78,11 @@ class TableWidget(Widget, can_focus=True):
         try:
             self._shift.refresh()
             self._unreadable = None
+            if reply := self._shift.poll():
+                self._reply = reply
+                self._editor.set("")
+                self._redraw()
+                self.app.bell()
         except LedgerError as error:
             self._unreadable = Reply(f"{error.cause} The screen may be behind.", error=error)
             self._retry_at = time.monotonic() + RETRY_SECONDS

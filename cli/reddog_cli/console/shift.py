@@ -69,6 +69,16 @@ class Shift:
         self.note_activity()
         return reply._replace(warnings=warnings_for(reply.warnings))
 
+    def poll(self) -> Reply | None:
+        """Look for an answer that comes from elsewhere. It gives None until there is one."""
+        awaited = self.question
+        if not (awaited and awaited.awaited):
+            return None
+        last_active = self._last_active
+        reply = self.handle_line("any answer")
+        self._last_active = last_active
+        return None if self.question is awaited else reply
+
     def cancel(self) -> Reply:
         """Drop the open question and the order that asked it. A locked console stays locked."""
         dialogue, reply = self._dialogue, Reply("Cancelled." * bool(self.question))

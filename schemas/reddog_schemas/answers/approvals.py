@@ -2,6 +2,10 @@
 
 from typing import Literal
 
+from reddog_schemas.answers.cage import DrawerReceipt
+from reddog_schemas.answers.checks import DisputeView
+from reddog_schemas.answers.hands import HandView
+from reddog_schemas.answers.receipts import PlayerReceipt, Receipt, TableReceipt
 from reddog_schemas.base import Instant, Shape
 from reddog_schemas.events.approval import Gain
 
@@ -22,6 +26,10 @@ class Approval(Shape):
     answered_by: str | None
     position: int | None
     """Once it is granted: that of the command's last record."""
+    outcome: (
+        HandView | DisputeView | PlayerReceipt | TableReceipt | DrawerReceipt | Receipt | None
+    ) = None
+    """Once it is granted: the command's own answer."""
     warnings: tuple[str, ...] = ()
 
 
