@@ -117,6 +117,20 @@ def test_a_dealer_learns_nothing_from_anothers_ref(floor, staffed):
     assert "777" not in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("terminal", "code"), [("office", "not_permitted"), ("pit-1", "wrong_terminal")]
+)
+def test_a_dealer_cannot_read_the_cages_entries_by_trying_to_reverse_them(
+    floor, staffed, terminal, code
+):
+    dealer, tip = floor.at(terminal, "dealer"), staffed.tip("T1", "ann", 1_00)
+    for entry in staffed.cash_out("bo", 777_00), staffed.exclude_player("bo", reason="Debts"):
+        for attempt in dealer.rehearse, dealer.ask_approval:
+            with refused(code):
+                attempt(Reverse(position=entry.position, reason="x"))
+    assert dealer.rehearse(Reverse(position=tip.position, reason="x")).moves == {"ann": 1_00}
+
+
 def test_no_card_is_foreseen_by_a_rehearsal(floor):
     dealer = floor.at("pit-2", "dealer")
     deal_a_spread(dealer)

@@ -84,14 +84,22 @@ def check_origin(state: "State", record: Record) -> None:
     terminal = state.terminal(record.terminal)
     if not terminal or not terminal.active or terminal.display:
         raise unknown_token()
-    event = record.event.original if record.event.type == "Reversed" else record.event
-    hand = streams.hand_in(record.stream) or getattr(event, "hand", None)
-    table = table_of(hand) if hand else getattr(event, "table", None)
     # A table's terminal reverses only that table's entries, and so none of the cage's.
-    if table or record.event.type == "Reversed":
+    if (table := table_in(record)) or record.event.type == "Reversed":
         check_table(terminal, table)
-    if paid := getattr(event, "from_tray", None):
+    if paid := getattr(_acted_on(record), "from_tray", None):
         check_table(terminal, paid.table)
+
+
+def table_in(record: Record) -> str | None:
+    """The table that a record concerns, if it concerns one."""
+    event = _acted_on(record)
+    hand = streams.hand_in(record.stream) or getattr(event, "hand", None)
+    return table_of(hand) if hand else getattr(event, "table", None)
+
+
+def _acted_on(record: Record) -> object:
+    return record.event.original if record.event.type == "Reversed" else record.event
 
 
 def check_table(terminal: Terminal, table: str | None) -> None:

@@ -16,6 +16,7 @@ from reddog_ledger.remote import routes, wire
 from reddog_ledger.serving.visit import Visit
 from reddog_ledger.sign_in import Approver
 from reddog_ledger.text import first_fault
+from reddog_schemas.answers.receipts import PlayerReceipt, Receipt, TableReceipt
 from reddog_schemas.base import MAX_INTEGER, Day, Shape, Text
 from reddog_schemas.commands import Command
 from reddog_schemas.commands.dispute import Moment
@@ -84,10 +85,11 @@ def _command(shape: Any) -> Endpoint:
         ref=Text,
         approver=(SecondPerson | None, None),
     )
-    type_ = _type_of(shape)
-    return Endpoint(
-        routes.command_path(type_), f"Run the command `{type_}`.", body, shape.answer, run
-    )
+    type_, answer = _type_of(shape), shape.answer
+    if answer is Receipt:
+        # A reversal, for one, is answered as fully as its entry was.
+        answer = Receipt | PlayerReceipt | TableReceipt
+    return Endpoint(routes.command_path(type_), f"Run the command `{type_}`.", body, answer, run)
 
 
 def _read(name: str) -> Endpoint:

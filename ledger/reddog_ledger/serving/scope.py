@@ -6,7 +6,7 @@ from reddog_ledger.errors import Refused
 from reddog_ledger.game.hand import parse_hand_id
 from reddog_ledger.ledger import Ledger
 from reddog_ledger.remote.wire import signature_of
-from reddog_ledger.rules.terminal import Terminal, check_table
+from reddog_ledger.rules.terminal import Terminal, check_table, table_in
 from reddog_ledger.text import id_key
 from reddog_schemas.answers.approvals import Approval
 from reddog_schemas.answers.cage import Players
@@ -33,6 +33,19 @@ def check_command(command: Command, terminal: Terminal | None) -> None:
     """The rule book checks the records too, but a refusal or a repeat could tell of a hand."""
     if terminal and terminal.table:
         _check_names(dict(command), terminal)
+
+
+def check_entry(command: Any, role: str, terminal: Terminal | None, ledger: Ledger) -> None:
+    """Trying a reversal needs no approver and tells of its entry, so it could read the log."""
+    named = dict(command)
+    if named.get("type") != "reverse" or type(position := named.get("position")) is not int:
+        return
+    with ledger._reading() as books:
+        table = table_in(books.record(position))
+    if terminal:
+        check_table(terminal, table)
+    if role == "dealer" and table is None:
+        raise Refused("not_permitted", "That entry is not a table's.", "Call a supervisor.")
 
 
 def _check_names(named: dict[str, Any], terminal: Terminal) -> None:

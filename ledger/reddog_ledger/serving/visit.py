@@ -86,6 +86,8 @@ class Visit(Relay):
                 cause = f"{session.by} ({role}) may not read this: {what}."
                 raise Refused("not_permitted", cause, "Ask a supervisor.")
             arguments = scope.arguments(read, arguments, self._terminal)
+            if "command" in arguments:
+                scope.check_entry(arguments["command"], role, self._terminal, session.reader)
             if not READS[read].slow:
                 return self._read(session, role, read, arguments)
         with self._service.reports.turn(), self._acting() as session:
@@ -112,6 +114,8 @@ class Visit(Relay):
                 turn,
                 self._acting() as it,
             ):
+                if command.type == "approval ask":
+                    scope.check_entry(command.command, role, self._terminal, it.reader)
                 it.in_a_batch = not is_slow
                 answer = write.execute(it, command, approver, ref, unwatched)
         except Refused as refusal:
