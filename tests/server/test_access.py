@@ -48,8 +48,8 @@ def test_a_new_read_is_not_given_to_dealers_or_displays_unnoticed():
     def of(role):
         return {name for name, read in routes.READS.items() if read.allows(role)}
 
-    assert of("dealer") <= DEALERS_READS
-    assert of(routes.DISPLAY) <= {"info", "table", "latest_hand", "hands", "hand", "table_display"}
+    assert of("dealer") == DEALERS_READS
+    assert of(routes.DISPLAY) == {"table_display"}
 
 
 def test_no_route_answers_without_a_staff_terminals_token(floor):
@@ -141,11 +141,10 @@ def test_no_card_is_foreseen_by_a_rehearsal(floor):
 
 def test_a_display_shows_its_own_table_and_does_nothing(floor):
     display = floor.service.at_display(floor.tokens["display"])
-    read = next(name for name in ("table_display", "table") if name in routes.READS)
-    assert (display.own_table, getattr(display, read)("T1").table) == ("T1", "T1")
+    assert (display.own_table, display.table_display("T1").table) == ("T1", "T1")
     display.sign_in("manager", "manager-pin")
     for code, attempt in [
-        ("wrong_terminal", lambda: getattr(display, read)("T2")),
+        ("wrong_terminal", lambda: display.table_display("T2")),
         ("not_permitted", display.bankrolls),
         ("bad_token", lambda: display.ante("T1", "ann", 5_00)),
         ("bad_token", lambda: floor.service.at_display(floor.tokens["pit-1"])),

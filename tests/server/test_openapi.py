@@ -42,7 +42,6 @@ def test_no_request_gives_a_500_an_undescribed_answer_or_a_live_seed(floor, staf
     key = read_key(Path(staffed.info().key_files[0]))
     seed = hmac.digest(key, bytes.fromhex(json.loads(opened)["event"]["nonce"]), "sha256")
     headers, statuses = floor.headers("office", "manager"), []
-    REAL["hand"] = live
     api = schemathesis.openapi.from_dict(http(floor.url, "/openapi.json")[1])
 
     def send(case):
