@@ -31,7 +31,7 @@ MODULES = {
     "approvals": ("approval",),
     "serve": ("serve", "terminal"),
     "auditor": ("hand", "replay", "audit", "finding", "rebuild", "checkpoint", "public-key"),
-    "evidence": ("evidence", "verify"),
+    "evidence": ("evidence", "bundle", "verify", "verifier"),
     "witnesses": ("witness",),
     "disputes": ("dispute",),
     "controller": ("cash", "day", "month", "report"),

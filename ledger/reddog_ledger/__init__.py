@@ -37,6 +37,7 @@ __all__ = [
     "verify",
     "write_checkpoint",
     "write_report",
+    "write_verifier",
 ]
 
 # These load on first use, so that a dealer's command does not wait for them.
@@ -45,12 +46,14 @@ _LAZY = {
     "play_demo": "reddog_ledger.demo",
     "verify": "reddog_ledger.exports.evidence_files",
     "write_checkpoint": "reddog_ledger.exports.checkpoint_file",
+    "write_verifier": "reddog_ledger.exports.verifier",
 }
 
 if TYPE_CHECKING:
     from reddog_ledger.demo import play_demo
     from reddog_ledger.exports.checkpoint_file import write_checkpoint
     from reddog_ledger.exports.evidence_files import verify
+    from reddog_ledger.exports.verifier import write_verifier
     from reddog_ledger.reports.odds import odds
 else:
 

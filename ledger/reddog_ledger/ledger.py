@@ -43,7 +43,7 @@ from reddog_schemas.answers.cage import (
 )
 from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Replay
 from reddog_schemas.answers.disputes import Document, DocumentWritten
-from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten
+from reddog_schemas.answers.evidence import BundleWritten, Evidence, EvidenceFile, EvidenceWritten
 from reddog_schemas.answers.hands import HandList, HandStory, HandView
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.answers.receipts import (
@@ -1007,6 +1007,20 @@ class Ledger:
         from reddog_ledger.exports.evidence_files import evidence_file
 
         return evidence_file(self._books, hand, name, since)
+
+    def write_bundle(
+        self,
+        first: date,
+        last: date,
+        file: File,
+        *,
+        since: str | None = None,
+        progress: Progress = unwatched,
+    ) -> BundleWritten:
+        """Write every record of these closed days, with proofs, as a `.zip` for a regulator."""
+        from reddog_ledger.exports.bundle import write_bundle
+
+        return write_bundle(self._books, first, last, file, since, progress)
 
     # The day and its reports
 

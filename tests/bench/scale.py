@@ -1,4 +1,4 @@
-"""What ten times the hands cost: `python -m tests.bench.scale [--close]`."""
+"""What ten times the hands cost: `python -m tests.bench.scale [--close | --bundle]`."""
 
 import multiprocessing
 import os
@@ -10,26 +10,30 @@ from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
 
-from reddog_ledger import Ledger, clock, workers
+from reddog_ledger import Ledger, clock, verify, workers
 from tests.bench import measure
 from tests.bench.measure import in_turns, seconds, shell, verdict
 from tests.bench.stock import PLAYERS, TABLES, copy_of, deal_a_day, stock
 
 TIMES = 10
 DAYS = 10
-"""In the smaller of the two ledgers that a close is timed on. The larger has days as long."""
+"""In the smaller ledger that a close or a bundle is timed on. The larger has days as long."""
 REDDOG = sys.executable, "-m", "reddog_cli"
 
 
 def main():
     options = measure.parser(__doc__)
     options.add_argument("--close", action="store_true", help="time only the close of a day")
+    options.add_argument("--bundle", action="store_true", help="time only the bundle of a day")
     given = options.parse_args()
     sizes = given.hands, TIMES * given.hands
     columns = "Hands stored", *map("{:,}".format, sizes), "Figure", "Target", ""
     with measure.folders(given.stock) as (stocks, scratch):
         if given.close:
             measure.print_table(columns, [_close(stocks, scratch, sizes)])
+            return
+        if given.bundle:
+            measure.print_table(columns, list(_bundle(stocks, scratch, sizes)))
             return
         paths = [copy_of(stock(stocks, hands), scratch / str(hands)) for hands in sizes]
         os.sync()  # or the copies would be written out while the clock runs
@@ -62,6 +66,30 @@ def _deal_and_close(ledger, hands):
         taken = seconds(ledger.close_day, day)
     assert ledger.daily_report(day).audit == "since the last close"
     return taken
+
+
+def _bundle(stocks, scratch, sizes):
+    """The day is the middle one of each ledger."""
+    a_day, writes, checks = sizes[0] // DAYS, [], []
+    with ExitStack() as stack:
+        for hands in sizes:
+            path = copy_of(stock(stocks, hands, hands // a_day), scratch / str(hands))
+            ledger, file = stack.enter_context(Ledger.open(path)), path.with_name("day.zip")
+            day = ledger.hand(f"T1-{hands // len(TABLES) // 2}").day
+            writes.append(partial(_time_sound, ledger.write_bundle, day, day, file))
+            checks.append(partial(_time_sound, verify, file))
+        os.sync()
+        timed = {"Bundling": in_turns(3, *writes), "Verifying": in_turns(3, *checks)}
+    for work, (few, many) in timed.items():
+        against = verdict(many / few, "{:.2f}×", most=1.5)
+        yield f"{work} a day of {a_day:,} hands, s", f"{few:.2f}", f"{many:.2f}", *against
+
+
+def _time_sound(work, *arguments):
+    def run():
+        assert work(*arguments).ok
+
+    return seconds(run)
 
 
 def _short_work(paths, sizes):

@@ -1,4 +1,5 @@
 from base64 import b64decode
+from itertools import combinations
 
 import pytest
 
@@ -11,6 +12,18 @@ LEAVES = tuple(merkle.leaf_hash(bytes([number])) for number in range(35))
 
 def raw(hashes):
     return [b64decode(each) for each in hashes or ()]
+
+
+def test_any_run_of_leaves_is_proved_whole_and_in_its_place():
+    for size in range(1, 14):
+        tree = tuple(merkle.leaf_hash(bytes([n])) for n in range(size))
+        for start, end in combinations(range(size + 1), 2):
+            proof = [naive.root(tree[a:b]) for a, b in merkle.run_spans(start, end, size)]
+            run, root = tree[start:end], naive.root(tree)
+            assert merkle.is_run_included(run, start, size, root, proof)
+            assert not merkle.is_run_included(run[1:], start + 1, size, root, proof)
+            assert not merkle.is_run_included(run, start + 1, size, root, proof)
+            assert not merkle.is_run_included(run, start, size, root, [*proof, root])
 
 
 def test_the_public_tree_has_its_published_roots():

@@ -89,14 +89,19 @@ def check_closes(
         if not closed.reason and _lacks_a_count(rebuilt, closed.day):
             message = f"Day {closed.day} was closed with a count missing, and no reason."
             yield finding("items_outstanding", message, record.position, record.stream)
-        true = day_totals(rebuilt, closed.day, held[closed.day])
-        for name, recorded in closed.totals.items():
-            if recorded != true.get(name):
-                message = (
-                    f"Day {closed.day} was closed with {name} at {recorded}, "
-                    f"and its records give {true.get(name)}."
-                )
-                yield finding("closed_day_changed", message, record.position, record.stream)
+        yield from check_totals(record, closed, day_totals(rebuilt, closed.day, held[closed.day]))
+
+
+def check_totals(
+    record: Record, closed: DayClosed, true: dict[str, int | None]
+) -> Iterator[Finding]:
+    for name, recorded in closed.totals.items():
+        if recorded != true.get(name):
+            message = (
+                f"Day {closed.day} was closed with {name} at {recorded}, "
+                f"and its records give {true.get(name)}."
+            )
+            yield finding("closed_day_changed", message, record.position, record.stream)
 
 
 def check_filings(

@@ -16,7 +16,6 @@ from reddog_schemas.events.table import TableState
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
-KEY_EVENTS = ("LedgerOpened", "SigningKeyReplaced")
 CASE_EVENTS = ("DisputeOpened", "RegulatorNotified", "DisputeResolved", "DisputeReopened")
 """Not the notes, which are the auditor's working papers."""
 
@@ -34,8 +33,7 @@ class Exhibits(NamedTuple):
 
     @property
     def opened(self) -> LedgerOpened | None:
-        first = self.keys[0] if self.keys else None
-        return first.event if first and first.event.type == "LedgerOpened" else None
+        return opening_of(self.keys)
 
     @property
     def zone(self) -> tzinfo:
@@ -44,10 +42,6 @@ class Exhibits(NamedTuple):
             return ZoneInfo(self.opened.timezone) if self.opened else UTC
         except (LookupError, ValueError, OSError, ImportError, TypeError):
             return UTC
-
-    @property
-    def public_keys(self) -> list[str]:
-        return [r.event.public_key for r in self.keys if hasattr(r.event, "public_key")]
 
     @property
     def rules(self) -> Rules | None:
@@ -63,6 +57,19 @@ class Exhibits(NamedTuple):
 
     def ended_by(self, position: int) -> bool:
         return self.end is not None and self.end.position <= position
+
+
+def is_key_record(record: Record) -> bool:
+    names_a_key = record.event.type in ("LedgerOpened", "SigningKeyReplaced")
+    return names_a_key and record.stream == streams.HOUSE
+
+
+def opening_of(keys: Sequence[Record]) -> LedgerOpened | None:
+    return keys[0].event if keys and keys[0].event.type == "LedgerOpened" else None
+
+
+def public_keys_in(keys: Sequence[Record]) -> list[str]:
+    return [record.event.public_key for record in keys if hasattr(record.event, "public_key")]
 
 
 def is_mispayment(record: Record, hand: str) -> bool:
@@ -98,7 +105,7 @@ def sort_exhibits(id: str, records: Sequence[Record]) -> Exhibits:
             continue
         if record.position == rules:
             table = record
-        elif record.stream == streams.HOUSE and record.event.type in KEY_EVENTS:
+        elif is_key_record(record):
             keys.append(record)
         elif record.stream in disputes or record.position in remedies or is_a_fault(record):
             cases.append(record)

@@ -1,40 +1,51 @@
-"""What ties an evidence file to the house's log: its signatures and its proofs."""
+"""What ties evidence or a bundle to the house's log: its signatures and its proofs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from reddog_ledger.audit.chain import finding
-from reddog_ledger.audit.exhibits import Exhibits, repeated_key
+from reddog_ledger.audit.exhibits import Exhibits, opening_of, public_keys_in, repeated_key
 from reddog_ledger.errors import BadInput, Unusable, damaged
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
-from reddog_ledger.proof.contents import contents_text, positions_listed
+from reddog_ledger.proof.contents import positions_listed
 from reddog_ledger.proof.note import VerifierKey, from_base64, parse_key, parse_note
 from reddog_ledger.proof.seal import Page
 from reddog_ledger.rules.calendar import YEARS
 from reddog_ledger.store import log
 from reddog_ledger.text import quoted
 from reddog_schemas.answers.checks import Finding
-from reddog_schemas.answers.evidence import Evidence, Since
+from reddog_schemas.answers.evidence import Bundle, Evidence, Since
 from reddog_schemas.record import Record
 
 
-def read_lines(evidence: Evidence, signed: Checkpoint) -> tuple[list[Record], list[Finding]]:
+def read_line(number: int, line: bytes) -> Record:
+    try:
+        record = log.decode(number, line)
+    except Unusable as error:
+        raise damaged(error.cause.replace(f"Record {number}", _named(number), 1)) from None
+    if key := repeated_key(line.decode()):
+        raise damaged(f"{_named(number)} has the key {quoted(key)} twice.")
+    for year in (record.at.year, record.happened.year):
+        if year not in YEARS:
+            raise damaged(f"{_named(number)} is dated in the year {year}.")
+    return record
+
+
+def _named(number: int) -> str:
+    return f"Line {number} of the records"
+
+
+def read_lines(file: Evidence | Bundle, signed: Checkpoint) -> tuple[list[Record], list[Finding]]:
     """The records that can be read, even those that fail their proof, so as to name the change."""
     records: dict[int, Record] = {}
     findings = []
-    for number, proved in enumerate(evidence.records, 1):
+    for number, proved in enumerate(file.records, 1):
         line = proved.line.encode()
         try:
-            record = log.decode(number, line)
-            if key := repeated_key(proved.line):
-                raise damaged(f"Record {number} has the key {quoted(key)} twice.")
-            for year in (record.at.year, record.happened.year):
-                if year not in YEARS:
-                    raise damaged(f"Record {number} is dated in the year {year}.")
+            record = read_line(number, line)
         except Unusable as error:
-            message = error.cause.replace(f"Record {number}", f"Line {number} of the records", 1)
-            findings.append(Finding(code="unreadable_record", message=message))
+            findings.append(Finding(code="unreadable_record", message=error.cause))
             continue
         position, leaf = record.position, merkle.leaf_hash(line)
         named = f"Record {position} ({record.event.type})"
@@ -48,27 +59,25 @@ def read_lines(evidence: Evidence, signed: Checkpoint) -> tuple[list[Record], li
     return list(records.values()), findings
 
 
-def signer(signed: Checkpoint, exhibits: Exhibits) -> VerifierKey | None:
+def signer(signed: Checkpoint, keys: Sequence[Record]) -> VerifierKey | None:
     """The last key that the records name, if it signed the checkpoint of this very ledger."""
-    if exhibits.opened:
+    if opened := opening_of(keys):
         with suppress(BadInput):
-            key = parse_key(exhibits.public_keys[-1])
-            if signed.origin == key.name == exhibits.opened.origin and signed.note.is_signed_by(
-                key
-            ):
+            key = parse_key(public_keys_in(keys)[-1])
+            if signed.origin == key.name == opened.origin and signed.note.is_signed_by(key):
                 return key
     return None
 
 
 def check_signer(
-    key: VerifierKey | None, given: VerifierKey | None, exhibits: Exhibits
+    key: VerifierKey | None, given: VerifierKey | None, keys: Sequence[Record]
 ) -> Iterator[Finding]:
     if key is None:
         message = "The checkpoint's signature is not by the ledger's key, or its text was changed."
         yield Finding(code="bad_signature", message=message)
     elif given and given != key:
         message = f"It is signed by another key, {key.label}, and not by {given.label}."
-        if str(given) in exhibits.public_keys:
+        if str(given) in public_keys_in(keys):
             message += (
                 " The file says that the house has replaced that key. Anyone could say so:"
                 " ask the house itself for its new key."
@@ -77,27 +86,27 @@ def check_signer(
 
 
 def check_contents(
-    evidence: Evidence, signed: Checkpoint, key: VerifierKey | None, records: Sequence[Record]
+    contents: str | None, expected: str, key: VerifierKey | None, hand: str | None
 ) -> Iterator[Finding]:
-    if evidence.contents is None or key is None:
+    """`expected` is the text that the file's own records give."""
+    if contents is None or key is None:
         return
     try:
-        note = parse_note(evidence.contents)
+        note = parse_note(contents)
     except BadInput:
         note = None
     if not (note and note.is_signed_by(key)):
         message = "The list of contents is not signed by the ledger's key, or it was changed."
         yield Finding(code="bad_signature", message=message)
-        return
-    positions = [record.position for record in records]
-    if note.text == contents_text(evidence.hand, signed.root, positions):
-        return
-    present = set(map(str, positions))
-    message = "The house's signed list of contents is for another set of records."
-    if missing := [listed for listed in positions_listed(note.text) if listed not in present]:
-        message = f"Records that the house listed are missing here: {', '.join(missing[:20])}."
-    code = "missing_record" if missing else "foreign_record"
-    yield Finding(code=code, message=message, hand=evidence.hand)
+    elif note.text != expected:
+        present = set(positions_listed(expected))
+        message = "The house's signed list of contents is for another set of records."
+        if missing := [
+            each for each in positions_listed(note.text) if each and each not in present
+        ]:
+            message = f"Records that the house listed are missing here: {', '.join(missing[:20])}."
+        code = "missing_record" if missing else "foreign_record"
+        yield Finding(code=code, message=message, hand=hand)
 
 
 def check_page(
@@ -120,18 +129,35 @@ def check_page(
 
 
 def check_growth(
-    signed: Checkpoint, since: Since | None, held: Checkpoint | None, exhibits: Exhibits
+    signed: Checkpoint, file: Evidence | Bundle, held: Checkpoint | None, keys: Sequence[Record]
 ) -> Iterator[Finding]:
-    """That the log only grew from the checkpoint held, or else from the one in the file."""
-    enclosed = parse_checkpoint(since.checkpoint) if since else None
-    if not (earlier := held or enclosed):
-        return
-    proof = since.proof if since and enclosed and enclosed.size == earlier.size else None
-    whose = f"The {'checkpoint given' if held else 'earlier checkpoint'} ({earlier.size:,} records)"
+    """That the log grew from the checkpoint held, or else `since`, and from each cosigned one."""
+    enclosed = _opened(file.since) if file.since else None
+    if held:
+        proof = enclosed[1] if enclosed and enclosed[0].size == held.size else None
+        yield from _check_grew("checkpoint given", held, proof, signed, keys)
+    elif enclosed:
+        yield from _check_grew("earlier checkpoint", *enclosed, signed, keys)
+    for each in file.cosigned:
+        yield from _check_grew("cosigned checkpoint", *_opened(each), signed, keys)
+
+
+def _opened(since: Since) -> tuple[Checkpoint, Sequence[str]]:
+    return parse_checkpoint(since.checkpoint), since.proof
+
+
+def _check_grew(
+    name: str,
+    earlier: Checkpoint,
+    proof: Sequence[str] | None,
+    signed: Checkpoint,
+    keys: Sequence[Record],
+) -> Iterator[Finding]:
+    whose = f"The {name} ({earlier.size:,} records)"
     code, fault = "checkpoint_mismatch", None
     if earlier.origin != signed.origin:
         fault = f"is of the ledger {earlier.origin}, and this is of {signed.origin}"
-    elif not earlier.is_signed_by_any(exhibits.public_keys):
+    elif not earlier.is_signed_by_any(public_keys_in(keys)):
         fault = "was signed by no key that this log names: the log was rewritten, or it is forged"
     elif earlier.size > signed.size:
         fault = (

@@ -10,26 +10,26 @@ from reddog_ledger.audit.trust import Given
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.proof.contents import contents_text
 from reddog_ledger.proof.seal import Page
 from reddog_ledger.rules.entries import in_words
 from reddog_ledger.rules.meaning import describe
-from reddog_ledger.text import quoted
+from reddog_ledger.text import quoted, revised
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Evidence, Verification
 from reddog_schemas.answers.receipts import Entry
-
-MOST_FINDINGS = 100
 
 
 def verify(evidence: Evidence, given: Given, page: Page | None = None) -> Verification:
     signed = parse_checkpoint(evidence.checkpoint)
     records, findings = signatures.read_lines(evidence, signed)
     exhibits = sort_exhibits(evidence.hand, records)
-    key = signatures.signer(signed, exhibits)
+    key = signatures.signer(signed, exhibits.keys)
     findings += check_exhibits(exhibits)
-    findings += signatures.check_signer(key, given.key, exhibits)
-    findings += signatures.check_contents(evidence, signed, key, records)
-    findings += signatures.check_growth(signed, evidence.since, given.checkpoint, exhibits)
+    findings += signatures.check_signer(key, given.key, exhibits.keys)
+    listed = contents_text(evidence.hand, signed.root, [record.position for record in records])
+    findings += signatures.check_contents(evidence.contents, listed, key, evidence.hand)
+    findings += signatures.check_growth(signed, evidence, given.checkpoint, exhibits.keys)
     hand = None
     if exhibits.rules:
         hand, _, differences = rerun(exhibits.id, exhibits.rules, exhibits.hand)
@@ -38,32 +38,18 @@ def verify(evidence: Evidence, given: Given, page: Page | None = None) -> Verifi
         findings += _check_hand(evidence, hand, given.commitment)
     if page:
         findings += signatures.check_page(page, evidence, key, exhibits)
-    doubts = list(trust.doubts_of_evidence(evidence, page, given))
-    if given.strict:
-        findings += doubts
-    if findings or not (hand and key):
-        return Verification(
-            ok=False,
-            hand=evidence.hand,
-            verdict=findings[0].message,
-            findings=tuple(findings[:MOST_FINDINGS]),
-            size=signed.size,
-            public_key=str(key) if key else None,
-            trust_reason=trust.FAILED if findings != doubts else trust.level(doubts)[1],
-        )
-    level, reason = trust.level(doubts)
-    return Verification(
-        ok=True,
-        hand=hand.id,
+    doubts = trust.doubts_of_evidence(evidence, page, given)
+    last = exhibits.hand[-1].position if exhibits.hand else signed.size
+    checked = trust.conclude(evidence, evidence.hand, key, findings, doubts, last, given)
+    if not (checked.ok and hand):
+        return checked
+    held = given.checkpoint
+    return revised(
+        checked,
         verdict=replay(hand.id, hand.rules, exhibits.hand).verdict,
-        findings=(),
-        size=signed.size,
-        public_key=str(key),
-        trust=level,
-        trust_reason=reason,
-        established=tuple(_established(evidence, exhibits, page, given)),
+        established=(*_established(evidence, exhibits, page, given), *checked.established),
         not_established=tuple(_left_open(evidence, exhibits, hand, page, given)),
-        in_earlier_checkpoint=given.checkpoint and exhibits.ended_by(given.checkpoint.size),
+        in_earlier_checkpoint=held and exhibits.ended_by(held.size),
         status=hand.status,
         cards=hand.cards,
         seats=hand.payouts,
@@ -134,16 +120,16 @@ def _left_open(
         if record.event.type == "FindingAccepted":
             yield f"That the house's own audit finds these records sound. {describe(record.event)}."
     if not given.key:
-        yield "Who signed it: anyone can make a key. Give the house's own with --public-key."
+        yield trust.WHO_SIGNED
     if hand.is_open:
         yield "How the hand ended: it was still in play."
     if evidence.contents:
         yield "That no later correction or void exists. Only an audit of the whole log shows that."
     else:
         yield "That no later correction or void exists, or was taken out: no signed list is here."
-    if not held:
+    if not (held or given.witnesses):
         yield "That the records are as old as they say. Give a kept checkpoint with --checkpoint."
-    elif not exhibits.ended_by(held.size):
+    elif held and not (given.witnesses or exhibits.ended_by(held.size)):
         yield "That the records are as old as they say: the hand had not ended by that checkpoint."
     if hand.on_paper:
         yield (

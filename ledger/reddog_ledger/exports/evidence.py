@@ -3,6 +3,8 @@
 import html
 import json
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -13,43 +15,49 @@ from reddog_ledger.files.reading import decode_text, read_bytes
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.seal import Page, read_seal
 from reddog_ledger.text import first_fault, quoted
-from reddog_schemas.answers.evidence import Evidence
+from reddog_schemas.answers.evidence import Bundle, Evidence
 
 MEGABYTES = 20
 # The largest real evidence has fewer JSON values. The limit bounds the parser's time and memory.
 _MOST_VALUES = 700_000
 _IN_A_PAGE = '<pre id="reddog-evidence">'
 
+F = TypeVar("F", Evidence, Bundle)
 
-def as_json(evidence: Evidence) -> str:
-    """Write the evidence in ASCII, so that no change of encoding in transit can alter a record."""
-    return json.dumps(evidence.model_dump(), indent=1) + "\n"
+
+def as_json(proofs: Evidence | Bundle) -> str:
+    """Write it in ASCII, so that no change of encoding in transit can alter a record."""
+    # The first release refuses a key that it does not know, even an empty one.
+    unused = None if proofs.cosigned else {"cosigned"}
+    return json.dumps(proofs.model_dump(mode="json", exclude=unused), indent=1) + "\n"
 
 
 def read_evidence(file: File) -> tuple[Evidence, Page | None]:
     """The evidence, and the page that it came out of, if any."""
     text = decode_text(read_bytes(file, "evidence", MEGABYTES)).strip()
     page = read_seal(text) if text.startswith("<") else None
-    if page:
-        text = _out_of_page(file, text)
+    return parse(Evidence, _out_of_page(file, text) if page else text, file, _malformed), page
+
+
+def parse(shape: type[F], text: str, file: File, malformed: Callable[[File, str], BadInput]) -> F:
     if sum(map(text.count, ",[{")) > _MOST_VALUES:
-        raise _malformed(file, "it holds too many values")
+        raise malformed(file, "it holds too many values")
     try:
-        evidence = Evidence.model_validate_json(text)
+        proofs: F = shape.model_validate_json(text)
     except ValidationError as error:
-        if newer := re.search(r'"format": ?"(reddog-evidence/(?!1")[0-9]{1,9})"', text):
+        if newer := re.search(r'"format": ?"(reddog-[a-z]{1,9}/(?!1")[0-9]{1,9})"', text):
             cause = f"{file} is in the format {newer[1]}, which this version does not read."
             raise BadInput("newer_format", cause, UPGRADE) from None
-        raise _malformed(file, first_fault(error)) from None
+        raise malformed(file, first_fault(error)) from None
     if key := repeated_key(text):
-        raise _malformed(file, f"it has the key {quoted(key)} twice")
+        raise malformed(file, f"it has the key {quoted(key)} twice")
     try:
-        parse_checkpoint(evidence.checkpoint)
-        if evidence.since:
-            parse_checkpoint(evidence.since.checkpoint)
+        parse_checkpoint(proofs.checkpoint)
+        for each in filter(None, (proofs.since, *proofs.cosigned)):
+            parse_checkpoint(each.checkpoint)
     except BadInput:
-        raise _malformed(file, "a checkpoint in it is damaged") from None
-    return evidence, page
+        raise malformed(file, "a checkpoint in it is damaged") from None
+    return proofs
 
 
 def _out_of_page(file: File, page: str) -> str:

@@ -1,18 +1,15 @@
 """Evidence for one hand, to hand to a patron or a regulator, and the check that they run on it."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from shlex import quote
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput
 from reddog_ledger.files.output import File
-from reddog_ledger.files.reading import MB
+from reddog_ledger.files.reading import MB, opened
 from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten, Verification
-
-_UNLISTED = (
-    "Nothing could be signed here, so the file rests on the last checkpoint and has no signed list"
-    " of its contents."
-)
 
 
 def evidence_file(books: Books, hand: str, file: str, since: str | None) -> EvidenceFile:
@@ -20,6 +17,7 @@ def evidence_file(books: Books, hand: str, file: str, since: str | None) -> Evid
     from reddog_ledger.books.checkpoints import signing_secret
     from reddog_ledger.exports.evidence import MEGABYTES, as_json
     from reddog_ledger.reports.evidence import gather, too_large
+    from reddog_ledger.reports.proving import UNLISTED
 
     kind = Path(file).suffix.lower()
     if kind not in (".json", ".html", ".htm"):
@@ -34,10 +32,8 @@ def evidence_file(books: Books, hand: str, file: str, since: str | None) -> Evid
         from reddog_ledger.proof.seal import seal
 
         with books.reading():
-            origin, secret = (
-                books.house.origin,
-                signing_secret(books) if evidence.contents else None,
-            )
+            origin = books.house.origin
+            secret = signing_secret(books) if evidence.contents else None
         text = seal(evidence_page(evidence, checked, quote(Path(file).name)), origin, secret)
     if len(text.encode()) > MEGABYTES * MB:
         raise too_large(evidence.hand)
@@ -49,7 +45,7 @@ def evidence_file(books: Books, hand: str, file: str, since: str | None) -> Evid
         size=checked.size,
         verdict=checked.verdict,
         findings=checked.findings,
-        warnings=() if evidence.contents else (_UNLISTED,),
+        warnings=() if evidence.contents else (UNLISTED,),
     )
     return EvidenceFile(text=text, written=written)
 
@@ -60,22 +56,42 @@ def verify(
     public_key: str | None = None,
     checkpoint: str | None = None,
     commitment: str | None = None,
+    witnesses: Iterable[str] = (),
     strict: bool = False,
 ) -> Verification:
-    """Check evidence, or a file of it. It needs no ledger and no secret.
+    """Check evidence, a file of it, or a bundle. It needs no ledger and no secret.
 
     Each option is something that the reader got for themselves: the house's verifier key, the text
-    of an earlier checkpoint, the commitment that was shown at the table. With `strict`, a file
-    whose `trust` is `none` fails.
+    of an earlier checkpoint, the commitment that was shown at the table, the keys of witnesses that
+    must each have cosigned it. With `strict`, a file whose `trust` is `none` fails.
     """
     from reddog_ledger.audit import verify as checks
     from reddog_ledger.audit.trust import Given
     from reddog_ledger.exports.evidence import read_evidence
     from reddog_ledger.proof.checkpoint import parse_checkpoint
+    from reddog_ledger.proof.cosignature import parse_witness_key
     from reddog_ledger.proof.note import parse_key
 
-    key = None if public_key is None else parse_key(public_key)
-    held = None if checkpoint is None else parse_checkpoint(checkpoint)
-    seen = None if commitment is None else checks.parse_commitment(commitment)
-    found, page = (evidence, None) if isinstance(evidence, Evidence) else read_evidence(evidence)
-    return checks.verify(found, Given(key, held, seen, strict), page)
+    given = Given(
+        key=None if public_key is None else parse_key(public_key),
+        checkpoint=None if checkpoint is None else parse_checkpoint(checkpoint),
+        commitment=None if commitment is None else checks.parse_commitment(commitment),
+        witnesses=tuple(map(parse_witness_key, witnesses)),
+        strict=strict,
+    )
+    if isinstance(evidence, Evidence):
+        return checks.verify(evidence, given)
+    if _is_a_zip(evidence):
+        from reddog_ledger.exports.bundle import verify_bundle_file
+
+        return verify_bundle_file(evidence, given)
+    found, page = read_evidence(evidence)
+    return checks.verify(found, given, page)
+
+
+def _is_a_zip(file: File) -> bool:
+    # A pipe can be read only once, so it is taken for evidence.
+    if not os.path.isfile(file):  # noqa: PTH113  (Path raises on a long name)
+        return False
+    with opened(file) as stream:
+        return stream.read(2) == b"PK"

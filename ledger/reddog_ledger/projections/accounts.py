@@ -159,6 +159,12 @@ def positions_of_day(db: Database, day: date) -> list[int]:
     ]
 
 
+def first_position_from(db: Database, day: date) -> int | None:
+    """It reads the whole table, so it is only for a day whose start no close has recorded."""
+    [(found,)] = db.rows("SELECT min(position) FROM movements WHERE day >= ?", (str(day),))
+    return found if isinstance(found, int) else None
+
+
 def prior_day_positions(db: Database, first: date, last: date) -> list[int]:
     """The records of these days that moved money for a day already closed."""
     sql = "SELECT position FROM prior_day_items WHERE day BETWEEN ? AND ? ORDER BY position"

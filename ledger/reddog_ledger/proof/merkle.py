@@ -1,4 +1,4 @@
-"""The Merkle tree of RFC 6962, with its two proofs.
+"""The Merkle tree of RFC 6962, with its two proofs, and one for a run of leaves.
 
 A proof is the hashes of a list of spans of leaves, and which spans depends only on the sizes. So
 the prover and the verifier share one function for each proof, and cannot disagree on its shape.
@@ -58,6 +58,33 @@ def consistency_spans(old_size: int, size: int) -> list[Span]:
             spans.append((start, middle))
             start = middle
     return [*spans, (start, end)][::-1] if start else spans[::-1]
+
+
+def run_spans(start: int, end: int, size: int) -> list[Span]:
+    """The subtrees that make up the tree on either side of a run of leaves, from left to right."""
+    before = (span for span in inclusion_spans(start, size) if span[0] < start)
+    after = (span for span in inclusion_spans(end - 1, size) if span[0] >= end)
+    return sorted([*before, *after])
+
+
+def is_run_included(
+    leaves: Sequence[bytes], start: int, size: int, root: bytes, proof: Sequence[bytes]
+) -> bool:
+    end = start + len(leaves)
+    if not (0 <= start < end <= size and _are_hashes(*proof)):
+        return False
+    spans = run_spans(start, end, size)
+    outside = dict(zip(spans, proof, strict=False))
+
+    def hash_of(left: int, right: int) -> bytes:
+        if (left, right) in outside:
+            return outside[left, right]
+        if start <= left and right <= end:
+            return root_of(leaves[left - start : right - start])
+        middle = split(left, right)
+        return node_hash(hash_of(left, middle), hash_of(middle, right))
+
+    return len(spans) == len(proof) and hash_of(0, size) == root
 
 
 def is_included(leaf: bytes, index: int, size: int, root: bytes, proof: Sequence[bytes]) -> bool:

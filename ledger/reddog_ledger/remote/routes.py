@@ -71,7 +71,15 @@ READS = {
     "statement": Read(_CAGE, slow=True),
 }
 
-SERVER_ONLY = ("import_players", "import_cage", "import_hands", "export", "backup", "rebuild")
+SERVER_ONLY = (
+    "import_players",
+    "import_cage",
+    "import_hands",
+    "export",
+    "write_bundle",
+    "backup",
+    "rebuild",
+)
 """The methods that handle the ledger's own files. `create` and `restore` refuse a server's URL."""
 
 SERVER_ONLY_COMMANDS = ("key replace", "staff recover", "witness add")

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
-from reddog_ledger.audit.exhibits import CASE_EVENTS, KEY_EVENTS, is_accepted_finding, is_mispayment
+from reddog_ledger.audit.exhibits import (
+    CASE_EVENTS,
+    is_accepted_finding,
+    is_key_record,
+    is_mispayment,
+)
 from reddog_ledger.books import checkpoints
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import CheckFailed, Refused, Unusable, step
-from reddog_ledger.projections import tree
-from reddog_ledger.proof import merkle
-from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
+from reddog_ledger.errors import Refused, Unusable, step
+from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.contents import contents_text
-from reddog_ledger.proof.note import sign, to_base64
+from reddog_ledger.proof.note import sign
+from reddog_ledger.reports import proving
 from reddog_ledger.rules import streams
-from reddog_ledger.store import log, side_tables
-from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence, ProvedLine, Since
+from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence
 
 
 def gather(books: Books, hand: str, since: str | None) -> Evidence:
@@ -21,7 +24,7 @@ def gather(books: Books, hand: str, since: str | None) -> Evidence:
         with books.writing():
             return _signed_now(books, hand, since)
     except Unusable as error:
-        if error.code in ("signing_key_lost", "bad_key_file", "no_access"):
+        if error.code in proving.CANNOT_SIGN:
             with books.reading():
                 if evidence := _signed_before(books, hand, since):
                     return evidence
@@ -40,8 +43,8 @@ def _signed_now(books: Books, hand: str, since: str | None) -> Evidence:
 def _signed_before(books: Books, hand: str, since: str | None) -> Evidence | None:
     """Gather evidence without the signing key, if the last checkpoint covers the whole hand."""
     id, positions = _what_belongs(books, hand)
-    note = side_tables.last_checkpoint(books.db)
-    if note is None or parse_checkpoint(note).size < positions[-1] or books.hand(id).is_open:
+    note = proving.last_checkpoint_over(books, positions[-1])
+    if note is None or books.hand(id).is_open:
         return None
     return _evidence(books, id, positions, note, None, since)
 
@@ -49,7 +52,7 @@ def _signed_before(books: Books, hand: str, since: str | None) -> Evidence | Non
 def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
     hand = books.hand(typed)
     positions = {hand.opened.rules, *(record.position for record in books.hand_records(typed))}
-    positions |= {r.position for r in books.stream(streams.HOUSE) if r.event.type in KEY_EVENTS}
+    positions |= {r.position for r in books.stream(streams.HOUSE) if is_key_record(r)}
     positions |= set(_mispayments(books, hand.id))
     for case in books.disputes():
         if case.claim.hand == hand.id:
@@ -84,39 +87,12 @@ def too_large(hand: str) -> Refused:
 def _evidence(
     books: Books, id: str, positions: list[int], note: str, contents: str | None, since: str | None
 ) -> Evidence:
-    signed, hash_of, proved = parse_checkpoint(note), tree.hasher(books.db, books.db), []
-    for position in positions:
-        line, index = log.body_at(books.db, position) or b"", position - 1
-        proof = [hash_of(span) for span in merkle.inclusion_spans(index, signed.size)]
-        if not merkle.is_included(merkle.leaf_hash(line), index, signed.size, signed.root, proof):
-            raise _not_as_signed(books, position, signed.size)
-        proved.append(ProvedLine(line=line.decode(), proof=tuple(map(to_base64, proof))))
+    signed = parse_checkpoint(note)
     return Evidence(
         hand=id,
         checkpoint=note,
-        records=tuple(proved),
+        records=proving.proved_lines(books, positions, signed),
         contents=contents,
-        since=None if since is None else _since(books, since, signed),
+        since=None if since is None else proving.since(books, since, signed),
+        cosigned=proving.cosigned(books, books.hand_records(id)[-1].position, signed),
     )
-
-
-def _not_as_signed(books: Books, position: int, size: int) -> CheckFailed:
-    """Name the edited record, if it is in either block that a proof hashes: its own or the last."""
-    starts = [index - index % tree.BLOCK for index in (position - 1, size - 1)]
-    edited = (checkpoints.first_edited(books.db, start, start + tree.BLOCK) for start in starts)
-    cause = f"The log around record {position} is not the one that was signed."
-    if culprit := next(filter(None, edited), None):
-        cause = f"Record {culprit} does not match its hash, so no evidence was written."
-    return CheckFailed("checkpoint_mismatch", cause, steps=[step("audit")])
-
-
-def _since(books: Books, note: str, signed: Checkpoint) -> Since:
-    earlier = parse_checkpoint(note)
-    proof = checkpoints.consistency_proof(books.db, earlier, signed.size)
-    if proof is None or not earlier.is_signed_by_any(books.house.public_keys):
-        raise CheckFailed(
-            "checkpoint_mismatch",
-            f"This log does not continue that checkpoint of {earlier.size:,} records.",
-            steps=[step("audit", "--checkpoint", "FILE", purpose="To see why")],
-        )
-    return Since(checkpoint=note, proof=tuple(map(to_base64, proof)))

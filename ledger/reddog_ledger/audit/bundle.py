@@ -1,0 +1,189 @@
+"""Checking a bundle of closed days, with no ledger and no secret.
+
+The run is read twice. The first reading shows that it is an unbroken piece of the signed log, and
+notes where each hand ends. The second replays each hand there, and so holds few hands at a time.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+from reddog_ledger.audit import signatures, trust
+from reddog_ledger.audit.bundled_days import check_span, total_days
+from reddog_ledger.audit.chain import finding
+from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, is_key_record, opening_of
+from reddog_ledger.audit.replay import rerun
+from reddog_ledger.audit.trust import Given
+from reddog_ledger.errors import Unusable
+from reddog_ledger.proof import merkle
+from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
+from reddog_ledger.proof.contents import bundle_contents
+from reddog_ledger.proof.note import from_base64
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.meaning import describe
+from reddog_ledger.store import log
+from reddog_ledger.text import revised
+from reddog_schemas.answers.checks import Finding
+from reddog_schemas.answers.evidence import Bundle, DayChecked, Verification
+from reddog_schemas.events.hand import HandEvent
+from reddog_schemas.events.table import TableState
+from reddog_schemas.record import Record
+
+Lines = Callable[[], Iterator[bytes]]
+"""Each call reads the run from its first line."""
+
+
+@dataclass
+class Survey:
+    """What the first reading notes of a bundle's records."""
+
+    keys: list[Record] = field(default_factory=list)
+    rules: dict[int, Record] = field(default_factory=dict)
+    closes: list[Record] = field(default_factory=list)
+    accepted: list[Record] = field(default_factory=list)
+    hand_ends: dict[str, int] = field(default_factory=dict)
+    commitments: set[str | None] = field(default_factory=set)
+
+    def note(self, record: Record) -> None:
+        event = record.event
+        if record.stream.startswith(streams.HANDS):
+            self.hand_ends[record.stream] = record.position
+        if is_key_record(record):
+            self.keys.append(record)
+        elif event.type == "HandOpened":
+            self.commitments.add(event.commitment)
+        elif event.type == "DayClosed":
+            self.closes.append(record)
+        elif event.type == "FindingAccepted":
+            self.accepted.append(record)
+        elif isinstance(event, TableState):
+            self.rules[record.position] = record
+
+
+def verify_bundle(bundle: Bundle, lines: Lines, given: Given) -> Verification:
+    signed, survey = parse_checkpoint(bundle.checkpoint), Survey()
+    outside, findings = signatures.read_lines(bundle, signed)
+    outside.sort(key=lambda record: record.position)
+    earlier = [record for record in outside if record.position < bundle.start]
+    for record in earlier:
+        survey.note(record)
+    findings += _check_run(bundle, signed, lines(), survey)
+    for record in outside[len(earlier) :]:
+        if record.position > bundle.end and is_key_record(record):
+            survey.note(record)
+        else:
+            message = f"Record {record.position} has no part in this bundle."
+            findings.append(finding("foreign_record", message, record.position, record.stream))
+
+    def records() -> Iterator[Record]:
+        return chain(earlier, map(log.decode, range(bundle.start, bundle.end + 1), lines()))
+
+    key, days = signatures.signer(signed, survey.keys), list[DayChecked]()
+    # After a break in the run, the later checks would only report that break again.
+    if not findings:
+        listed = bundle_contents(bundle, signed.root, [record.position for record in outside])
+        findings += signatures.check_signer(key, given.key, survey.keys)
+        findings += signatures.check_contents(bundle.contents, listed, key, None)
+        findings += signatures.check_growth(signed, bundle, given.checkpoint, survey.keys)
+        findings += check_span(bundle, survey.closes)
+    if not findings:
+        findings += islice(_replay(records(), survey), trust.MOST_FINDINGS)
+        days, differences = total_days(bundle, records(), survey.closes)
+        findings += differences
+        if given.commitment and given.commitment not in survey.commitments:
+            message = "No hand in this bundle was opened with the commitment given."
+            findings.append(Finding(code="wrong_commitment", message=message))
+    doubts = trust.doubts_of_bundle(bundle, given)
+    checked = trust.conclude(bundle, "", key, findings, doubts, bundle.end, given)
+    if not checked.ok:
+        return checked
+    held = given.checkpoint
+    hands = f"Every hand here ({len(survey.hand_ends):,} in all) follows the rules"
+    return revised(
+        checked,
+        verdict=f"{hands}, and each day's totals follow from its records.",
+        established=(*_established(bundle, given), *checked.established),
+        not_established=tuple(_left_open(bundle, survey, given)),
+        in_earlier_checkpoint=held and held.size >= bundle.end,
+        days=tuple(days),
+    )
+
+
+def _check_run(
+    bundle: Bundle, signed: Checkpoint, lines: Iterator[bytes], survey: Survey
+) -> Iterator[Finding]:
+    """The proof alone would fail any change. The chain is followed so as to name the record."""
+    leaves: list[bytes] = []
+    for position, line in enumerate(lines, bundle.start):
+        try:
+            record = signatures.read_line(len(leaves) + 1, line)
+        except Unusable as error:
+            yield Finding(code="unreadable_record", message=error.cause, position=position)
+            return
+        if record.position != position:
+            message = f"Record {record.position} stands where record {position} should."
+            yield Finding(code="missing_record", message=message, position=position)
+            return
+        if leaves and record.prev != leaves[-1].hex():
+            message = f"Record {position} does not follow from record {position - 1}: one of them"
+            yield Finding(code="not_in_log", message=f"{message} was changed.", position=position)
+            return
+        leaves.append(merkle.leaf_hash(line))
+        survey.note(record)
+    proof = [from_base64(each) for each in bundle.proof]
+    if (last := bundle.start + len(leaves) - 1) != bundle.end:
+        message = f"The records end at {last}, and the bundle says that they end at {bundle.end}."
+        yield Finding(code="missing_record", message=message, position=last)
+    elif not merkle.is_run_included(leaves, bundle.start - 1, signed.size, signed.root, proof):
+        message = "The records are not those of the signed log: they, or their proof, were changed."
+        yield Finding(code="not_in_log", message=message)
+    elif not opening_of(survey.keys):
+        yield finding("missing_record", "The ledger's opening record is missing.", 1, "")
+
+
+def _replay(records: Iterator[Record], survey: Survey) -> Iterator[Finding]:
+    hands: dict[str, list[Record]] = {}
+    for record in records:
+        if id := streams.hand_in(record.stream):
+            hands.setdefault(id, []).append(record)
+            if record.position == survey.hand_ends[record.stream]:
+                yield from _check_hand(id, hands.pop(id), survey)
+        elif isinstance(record.event, HandEvent):
+            message = f"Record {record.position} is a step of a hand, and is filed under no hand."
+            yield finding("foreign_record", message, record.position, record.stream)
+
+
+def _check_hand(id: str, records: list[Record], survey: Survey) -> Iterator[Finding]:
+    table = survey.rules.get(getattr(records[0].event, "rules", 0))
+    exhibits = Exhibits(id, survey.keys, table, records, cases=[], strays=[])
+    yield from check_exhibits(exhibits)
+    if exhibits.rules:
+        yield from rerun(id, exhibits.rules, records).findings
+
+
+def _established(bundle: Bundle, given: Given) -> Iterator[str]:
+    by = "the key given" if given.key else "the key that the file names"
+    yield (
+        f"Records {bundle.start:,} to {bundle.end:,} are all here, with no gap, and are in a log"
+        f" that was signed by {by}."
+    )
+    yield "They begin no later than the house recorded that these days do, and end at their close."
+    if given.commitment:
+        yield "A hand here was opened with the commitment given."
+    if held := given.checkpoint:
+        yield f"The log has only grown since the checkpoint given, of {held.size:,} records."
+
+
+def _left_open(bundle: Bundle, survey: Survey, given: Given) -> Iterator[str]:
+    for record in survey.accepted:
+        yield f"That the house's own audit finds its log sound. {describe(record.event)}."
+    if not given.key:
+        yield trust.WHO_SIGNED
+    if not (given.witnesses or (given.checkpoint and given.checkpoint.size >= bundle.end)):
+        yield "That the records are as old as they say. Give a witness's key with --witness."
+    yield "That no hand was corrected or voided after the last close. A later bundle shows that."
+    yield "That the bets, counts and physical cards were those on the tables: they are as entered."
+    yield (
+        "That the opening bankrolls were right, and that each record kept the rules on funds,"
+        " duties, dates and settings. Only an audit of the whole log shows that."
+    )
