@@ -1168,15 +1168,27 @@ class Ledger:
         *,
         format: str | None = None,
         full: bool = False,
+        first: date | None = None,
+        last: date | None = None,
+        counts: bool = False,
+        accounts: File | None = None,
         progress: Progress = unwatched,
     ) -> Exported:
-        """Write the log as `jsonl`, or the books as an `hledger` or `beancount` journal.
+        """Write the log as `jsonl`, or the books as an `hledger`, `beancount` or `csv` journal.
 
         Without a format, the file's ending decides. A journal sums up each day, unless `full`.
+        It can be cut to the days `first` to `last`, book the `counts` too, and take the house's own
+        numbers from the sheet `accounts`.
         """
         from reddog_ledger.exports.archive import export
+        from reddog_ledger.exports.journal import Scope
 
-        return export(self._db, file, format, full, progress)
+        numbers = None
+        if accounts is not None:
+            from reddog_ledger.imports.sheets.accounts import read_accounts
+
+            numbers = read_accounts(accounts, file, self.info().currency)
+        return export(self._db, file, format, Scope(full, first, last, counts, numbers), progress)
 
     def backup(self, file: File, *, progress: Progress = unwatched) -> BackedUp:
         """Copy the ledger into one audited SQLite file, while tables play. It holds no key."""

@@ -5,7 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
-from datetime import timedelta
+from collections import Counter
+from datetime import date, timedelta
 from decimal import Decimal
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,8 +18,9 @@ from hypothesis import strategies as st
 from reddog_ledger import LedgerError
 from reddog_ledger.exports.journal_styles import Beancount
 from reddog_ledger.text import id_key, parse_id
-from tests.support import WORKED_DAY, balances, dollars, play, require
+from tests.support import ROOT, WORKED_COUNTS, WORKED_DAY, balances, dollars, play, refused, require
 
+FIRST, ACCOUNTS = date(2026, 3, 4), ROOT / "docs/examples/accounts.csv"
 IDS = [
     *("a.b", "a-b", "a_b", "ab", "a--b", "a-", "a--2E-b", "007", "7", "élodie", "ßa", "ia"),
     *("\u0131a", "李", "x--李", "X", "Иван", "हिन्दी", "محمد", "½"),
@@ -189,3 +191,124 @@ def test_no_two_ids_share_a_beancount_account(ids):
     names = {line.split()[2] for line in opening if " open " in line}
     assert len(names) == len(ids)
     assert all(map(is_valid, names))
+
+
+def total(held, parent):
+    return sum(amount for name, amount in held.items() if name.startswith(parent))
+
+
+def test_with_the_counts_the_worked_day_ends_at_its_tray_and_its_counted_win(empty, reddog, tool):
+    reddog(WORKED_DAY + WORKED_COUNTS.lstrip("\n").replace("5,535", "5,530"))
+    reddog(f"export -o books --format {tool.format} --counts")
+    assert not tool.faults()
+    assert tool.balances() == {
+        "Assets:Cage:cash": 500,
+        "Assets:Cage:drop": 300,
+        "Assets:Trays:T1": 5_530,
+        "Assets:Chips:cage": -5_000 - 1_000 + 200 - 500,
+        "Liabilities:Chips:house": 760,
+        "Liabilities:Bankrolls:ann": -510,
+        "Liabilities:Bankrolls:bo": -250,
+        "Income:Win:T1": -40,
+        "Income:OverShort:T1": 10,
+    }
+    assert empty.daily_report().counted_win == dollars(30)
+
+
+@pytest.fixture
+def three_days(clock, ledger):
+    """The first day closes without its drop. The second's period runs on into the third."""
+    ledger.open_drawer("W1", cash=dollars(2_000), chips=dollars(3_000))
+    ledger.buy_in("ann", dollars(200), drawer="W1")
+    ledger.close_drawer("W1", cash=dollars(2_190), chips=dollars(2_800))
+    ledger.buy_in("bo", dollars(300), table="T1")
+    play(ledger, "5h 9c Kd", {"ann": 25})
+    ledger.close_table("T2")
+    clock.tick(timedelta(days=1))
+    first = ledger.count_tray("T1", dollars(4_720))
+    ledger.close_day(reason="The box is not counted")
+    ledger.export("first.csv", counts=True, last=FIRST)
+    ledger.drop("T1", dollars(300), day=FIRST)
+    ledger.correct("T1-1", antes={"ann": dollars(20)}, reason="Misread", from_tray="T1")
+    ledger.adjust("bo", dollars(15), reason="Goodwill", from_tray="T1")
+    play(ledger, "5h 9c Kd", {"ann": 50})
+    clock.tick(timedelta(days=1))
+    play(ledger, "5h 9c Kd", {"ann": 100})
+    ledger.close_table("T1", tray=dollars(4_720 - 5 - 15 + 150 + 2))
+    ledger.drop("T1", 0, period=first.position)
+    return ledger
+
+
+def test_each_range_stands_alone_and_its_income_is_the_counted_win(three_days, tool):
+    def export(first, last):
+        days = {"first": FIRST + timedelta(first), "last": FIRST + timedelta(last)}
+        three_days.export("books", format=tool.format, full=first == 1, counts=True, **days)
+        assert not tool.faults()
+        return tool.balances()
+
+    first, second, third = export(0, 0), export(1, 1), export(2, 2)
+    assert [-total(each, "Income") for each in (first, second, third)] == [0, 20 + 132, 0]
+    assert three_days.month_report().counted_win == dollars(20 + 132)
+    assert (first["Expenses:OverShort:W1"], first["Liabilities:Uncounted:T1"]) == (10, -20)
+    assert second["Income:OverShort:T1"] == 5 - 2
+    assert (third["Assets:Trays:T1"], third["Equity:EarlierResults:house"]) == (4_852, 10 - 152)
+    assert third["Liabilities:Bankrolls:ann"] == -balances(three_days)["ann"]
+    assert [name for name in third if "Uncounted" in name or "Drop:" in name] == []
+
+
+def rows_of(file):
+    return list(csv.DictReader(Path(file).read_text("utf-8").splitlines()))
+
+
+def test_a_closed_days_rows_never_change(three_days):
+    three_days.export("again.csv", counts=True, last=FIRST)
+    assert rows_of("again.csv") == rows_of("first.csv") != []
+
+
+def test_the_csv_balances_under_the_houses_own_numbers(three_days, full):
+    three_days.export("books.csv", counts=True, full=full, accounts=ACCOUNTS)
+    by_entry, by_number = Counter(), Counter()
+    for row in rows_of("books.csv"):
+        amount = Decimal(row["debit"] or 0) - Decimal(row["credit"] or 0)
+        by_entry[row["entry"]] += amount
+        by_number[row["account"]] += amount
+    assert set(by_entry.values()) == {0}
+    assert (by_number["4010"], by_number["4019"], by_number["6200"]) == (-155, 3, 10)
+    assert all(number.isdigit() for number in by_number)
+
+
+def test_a_journal_takes_the_numbers_as_tags(three_days, tool):
+    three_days.export("books", format=tool.format, counts=True, accounts=ACCOUNTS)
+    assert not tool.faults()
+    assert "4019" in Path("books").read_text("utf-8")
+
+
+def test_a_list_of_accounts_is_read_as_people_save_it(ledger):
+    saved = "Our chart\r\n\r\nGL code;Account\r\n0100; assets\r\n2100;Liabilities\r\n"
+    Path("list.csv").write_text(saved + "2101;liabilities:bankrolls:ANN\r\n", "utf-16")
+    ledger.export("books.csv", accounts="list.csv")
+    assert [row["account"] for row in rows_of("books.csv")] == ["0100", "2101", "2100"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("Assets,1", "no number for Liabilities:Bankrolls"),
+        ("Assets:Safe,1", "Row 2.*not an account"),
+        ("Assets,=1+1", "not an account number"),
+        ("Assets,", "not an account number"),
+        ("Assets,1\nassets,2", "Row 3.*another number"),
+    ],
+)
+def test_a_faulty_list_of_accounts_is_refused_and_nothing_written(ledger, rows, cause):
+    Path("list.csv").write_text(f"account,number\n{rows}\n")
+    with refused("bad_rows", cause):
+        ledger.export("books.csv", accounts="list.csv")
+    assert not Path("books.csv").exists()
+
+
+def test_the_log_is_never_cut_to_a_range_and_a_range_runs_forward(ledger):
+    with refused("bad_usage"):
+        ledger.export("log.jsonl", first=FIRST)
+    with refused("bad_day"):
+        ledger.export("books.csv", first=FIRST, last=FIRST - timedelta(1))

@@ -81,7 +81,7 @@ def history(ledger, house, random):
 
 def reports(ledger, house, day):
     report, expected = (
-        ledger.daily_report(day).model_dump(exclude={"house"}),
+        ledger.daily_report(day).model_dump(),
         dict(figures.daily(house, day)),
     )
     rows_hold(report["tables"], "table", expected.pop("tables"), f"{day}.tables")
@@ -102,7 +102,7 @@ def reports(ledger, house, day):
 def as_printed(ledger, day):
     """What may never change once the day is closed. A house without a name may yet take one."""
     return {
-        "daily": ledger.daily_report(day).model_dump(),
+        "daily": ledger.daily_report(day).model_dump(exclude={"house"}),
         "exceptions": ledger.exceptions_report(day).model_dump(exclude={"house"}),
     }
 

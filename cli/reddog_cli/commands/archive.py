@@ -6,7 +6,7 @@ import typer
 
 from reddog_cli import terminal
 from reddog_cli.command import DEFAULT_DB, Db, command
-from reddog_cli.options import argument, option
+from reddog_cli.options import argument, day_of, option
 from reddog_cli.show import archives as show
 from reddog_ledger import Ledger
 from reddog_ledger.parsing import read_checkpoint
@@ -23,15 +23,32 @@ def export(
     ],
     format: Annotated[
         str | None,
-        option("--format", "FORMAT", "jsonl, hledger or beancount; or else by the file's ending."),
+        option("--format", "FORMAT", "jsonl, hledger, beancount or csv; or else by the ending."),
     ] = None,
     full: Annotated[
         bool, typer.Option("--full", help="In a journal, every entry and not each day's sums.")
     ] = False,
+    first: Annotated[str | None, option("--from", "DAY", "A journal's first day.")] = None,
+    last: Annotated[str | None, option("--to", "DAY", "Its last day.")] = None,
+    counts: Annotated[
+        bool, typer.Option("--counts", help="Book fills, credits, drops, drawers and over/short.")
+    ] = False,
+    accounts: Annotated[
+        str | None, option("--accounts", "FILE", "A sheet with the columns account and number.")
+    ] = None,
 ) -> Exported:
     """Write the log as JSON Lines, or the books as an accountant's journal."""
     with terminal.progress("Exporting") as progress:
-        return ledger.export(output, format=format, full=full, progress=progress)
+        return ledger.export(
+            output,
+            format=format,
+            full=full,
+            first=day_of(first),
+            last=day_of(last),
+            counts=counts,
+            accounts=accounts,
+            progress=progress,
+        )
 
 
 @command(app, "backup", show.backed_up, "backup tonight.backup")

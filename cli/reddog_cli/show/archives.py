@@ -8,11 +8,16 @@ from reddog_cli.show.layout import paragraph
 from reddog_cli.show.receipts import warnings
 from reddog_schemas.answers.archives import BackedUp, Exported, Restored
 
+_READERS = {"csv": "a general ledger"}
 _CHECKERS = {"hledger": "hledger check --strict -f", "beancount": "bean-check"}
 
 
 def exported(done: Exported) -> Iterator[str]:
-    what = "the log" if done.format == "jsonl" else f"the books for {done.format}"
+    what = (
+        "the log"
+        if done.format == "jsonl"
+        else f"the books for {_READERS.get(done.format, done.format)}"
+    )
     yield from paragraph(f"Wrote {done.file}: {what}, through record {done.records:,}.")
     yield f"Head: {done.head}"
     if done.broken_at:
@@ -21,7 +26,7 @@ def exported(done: Exported) -> Iterator[str]:
         yield "Next: reddog audit"
     elif done.format == "jsonl":
         yield "It holds no names, PINs or checkpoints; a backup does."
-    else:
+    elif done.format in _CHECKERS:
         yield f"Next: {_CHECKERS[done.format]} {quote(done.file)}"
 
 

@@ -10,7 +10,7 @@ from reddog_ledger.books.checkpoints import signing_secret
 from reddog_ledger.errors import BadInput, Unusable
 from reddog_ledger.exports.backups import back_up, restoring
 from reddog_ledger.exports.copying import Acceptor
-from reddog_ledger.exports.journal import write_journal
+from reddog_ledger.exports.journal import Scope, write_journal
 from reddog_ledger.exports.jsonl import write_lines
 from reddog_ledger.files.output import File, output
 from reddog_ledger.progress import Progress
@@ -28,20 +28,24 @@ _FORMAT_OF_ENDING = {
     ".hledger": "hledger",
     ".beancount": "beancount",
     ".bean": "beancount",
+    ".csv": "csv",
 }
 
 
 def export(
-    db: Database, file: File, format: str | None, full: bool, progress: Progress
+    db: Database, file: File, format: str | None, scope: Scope, progress: Progress
 ) -> Exported:
     if format is None:
         format = _FORMAT_OF_ENDING.get(Path(file).suffix.lower(), "jsonl")
     chosen = one_of(format, ExportFormat, "format")
+    if chosen == "jsonl" and scope != Scope(scope.full):
+        cause = "A range, the counts and account numbers are for a journal. The log goes whole."
+        raise BadInput("bad_usage", cause, "Add --format hledger, beancount or csv.")
     with output(file) as partial, partial.open("wb") as out:
         if chosen == "jsonl":
             head, broken = write_lines(db, out, progress)
         else:
-            head = write_journal(db, out, chosen, full, progress)
+            head = write_journal(db, out, chosen, scope, progress)
             # A journal names the head, so the chain that leads to it is checked too.
             _, broken = write_lines(db, None, progress)
     return Exported(

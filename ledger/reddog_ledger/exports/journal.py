@@ -1,24 +1,41 @@
-"""The books as a plain-text journal: balanced transactions, and each day's closing balances."""
+"""The books as a journal: balanced transactions, and each day's closing balances."""
 
 import shutil
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, NamedTuple, TypeVar
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.exports.journal_styles import Beancount, Gains, Hledger, Style, Transaction
+from reddog_ledger.exports.journal_counts import Day, count_entries
+from reddog_ledger.exports.journal_csv import GeneralLedger
+from reddog_ledger.exports.journal_styles import Beancount, Hledger, Style, Transaction
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts
+from reddog_ledger.reports.chart_of_accounts import (
+    EARLIER_RESULTS,
+    Account,
+    Gains,
+    Numbered,
+    is_result,
+)
+from reddog_ledger.reports.spans import span
+from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.meaning import describe, postings
-from reddog_ledger.rules.postings import Account, gains
+from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
 from reddog_ledger.text import printable
 from reddog_schemas.record import Record
 
+A = TypeVar("A", bound=Account)
+_STYLES: dict[str, type[Hledger | Beancount | GeneralLedger]] = {
+    "hledger": Hledger,
+    "beancount": Beancount,
+    "csv": GeneralLedger,
+}
 _HEADINGS = {
     "buy-in": "Buy-ins",
     "stake": "Change in the stakes in play",
@@ -32,44 +49,95 @@ _HEADINGS = {
 }
 
 
+class Scope(NamedTuple):
+    """What a journal holds. By default, each day's sums of the whole history."""
+
+    full: bool = False
+    first: date | None = None
+    last: date | None = None
+    counts: bool = False
+    numbers: Mapping[str, Numbered] | None = None
+
+
 def write_journal(
-    db: Database, out: IO[bytes], format: str, full: bool, progress: Progress
+    db: Database, out: IO[bytes], format: str, scope: Scope, progress: Progress
 ) -> log.Head:
+    first, last = scope.first or date.min, scope.last or date.max
     # The daily figures are read in the same transaction as the head. They wait in a temporary file,
     # because hledger checks a day's balances against the transactions above them.
     with TemporaryFile() as daily:
         with db.reading():
             books = Books(db).refresh()
-            head, house = books.head, books.house
-            style = (Hledger if format == "hledger" else Beancount)(house.currency)
-            _write(out, [f"; {printable(house.origin)} through record {head.position}"])
-            _write(out, [f"; Head {head.hash.hex()}", "; Dates are gaming days.", ""])
-            first = accounts.first_day(db) or date.min
-            _write(out, style.opening(first, sorted(accounts.balances(db))))
-            _write(daily, _days(db, style, summaries=not full))
-        if full:
+            head, style = books.head, _STYLES[format](books.house.currency, scope.numbers)
+            if scope.first or scope.last:
+                span(books, scope.first, scope.last)
+            counts = count_entries(books, last) if scope.counts else {}
+            opening = _opening_balances(db, counts, first)
+            days = sorted({*accounts.days(db, first, last), *(d for d in counts if d >= first)})
+            used = {each for day in counts.values() for moved in day.values() for each in moved}
+            begins = scope.first or (days[0] if days else date.min)
+            _write(out, style.remarks(_remarks(books, scope)))
+            _write(out, style.opening(begins, sorted({*accounts.balances(db), *used, *opening})))
+            if scope.first:
+                _write(out, style.brought_forward(begins, _moved(opening)))
+            _write(daily, _days(db, style, days, opening, counts, summaries=not scope.full))
+        if scope.full:
             for page in log.pages(db, head.position):
-                for entry in (_transaction(log.decode(line[0], line[3])) for line in page):
+                records = (log.decode(line[0], line[3]) for line in page)
+                for entry in (_transaction(r) for r in records if first <= r.day <= last):
                     _write(out, style.transaction(entry) if entry else ())
                 progress(page[-1][0], head.position)
         daily.seek(0)
         shutil.copyfileobj(daily, out)
+    style.finish()
     return head
 
 
-def _days(db: Database, style: Style, *, summaries: bool) -> Iterator[str]:
-    # The opening balances are worked back from the ledger's, so that the journal asserts those.
-    balances = Counter(accounts.closing_balances(db, date.min))
-    for (stored,) in db.rows("SELECT DISTINCT day FROM totals ORDER BY day"):
-        day, by_kind = date.fromisoformat(stored), defaultdict[str, dict[Account, int]](dict)
-        totals = accounts.totals(db, day, day)
-        for (account, kind), gain in totals.items():
-            by_kind[kind][account] = gain
-            balances[account] += gain
-        for kind, heading in _HEADINGS.items():
-            if summaries and (moved := _moved(by_kind[kind])):
-                yield from style.transaction(Transaction(day, heading, moved))
-        yield from style.assertions(day, {each: balances[each] for each, _ in sorted(totals)})
+def _remarks(books: Books, scope: Scope) -> Iterator[str]:
+    yield f"{printable(books.house.origin)} through record {books.head.position}"
+    yield f"Head {books.head.hash.hex()}"
+    yield "Dates are gaming days."
+    if scope.first or scope.last:
+        yield f"From {scope.first or 'the first day'} to {scope.last or 'the last day'}."
+    if scope.counts:
+        yield "With the counts: income is the counted win."
+
+
+def _opening_balances(db: Database, counts: Mapping[date, Day], first: date) -> Counter[Account]:
+    """They are worked back from the ledger's balances, so that the journal asserts those."""
+    held, eve = Counter[Account](), first if first == date.min else first - ONE_DAY
+    for account, balance in accounts.closing_balances(db, eve).items():
+        held[account] = balance
+    for moved in (moved for day in counts if day < first for moved in counts[day].values()):
+        held.update(moved)
+    if first > date.min:
+        held[EARLIER_RESULTS] = sum([held.pop(each) for each in list(held) if is_result(each)])
+    return held
+
+
+def _days(
+    db: Database,
+    style: Style,
+    days: Iterable[date],
+    opening: Counter[Account],
+    counts: Mapping[date, Day],
+    *,
+    summaries: bool,
+) -> Iterator[str]:
+    balances = opening.copy()
+    for day in days:
+        posted: Day = {heading: Counter() for heading in _HEADINGS.values()}
+        for (account, kind), gain in accounts.totals(db, day, day).items():
+            posted[_HEADINGS[kind]][account] = gain
+        counted = {words: _moved(moved) for words, moved in counts.get(day, {}).items()}
+        for heading, moved in ((posted if summaries else {}) | counted).items():
+            if in_order := _moved(moved):
+                yield from style.transaction(Transaction(day, heading, in_order))
+        touched = set[Account]()
+        for moved in *posted.values(), *counted.values():
+            balances.update(moved)
+            touched.update(moved)
+        yield from style.assertions(day, {each: balances[each] for each in sorted(touched)})
 
 
 def _transaction(record: Record) -> Transaction | None:
@@ -80,7 +148,7 @@ def _transaction(record: Record) -> Transaction | None:
     return Transaction(record.day, words, moved, record.position)
 
 
-def _moved(gained: Gains) -> Gains:
+def _moved(gained: Mapping[A, int]) -> Gains:
     """Order the movements with debits first, as an accountant writes them."""
     in_order = sorted(gained.items(), key=lambda each: (each[1] > 0, each[0]))
     return {account: gain for account, gain in in_order if gain}

@@ -1,29 +1,23 @@
 """How hledger and beancount each want a journal spelled."""
 
 import unicodedata
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
 from reddog_ledger.money import format_money
+from reddog_ledger.reports.chart_of_accounts import (
+    PARENTS,
+    Account,
+    Gains,
+    Numbered,
+    name_of,
+    number_of,
+)
 from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.rules.postings import Account, Book
 from reddog_ledger.text import printable
-
-Gains = Mapping[Account, int]
-"""What each account was given, as the ledger counts it. In a journal, that is a credit."""
-
-_PARENTS: dict[Book, str] = {
-    "cage": "Assets:Cage",
-    "drop": "Assets:Drop",
-    "bankroll": "Liabilities:Bankrolls",
-    "stakes": "Liabilities:Stakes",
-    "tips": "Liabilities:Tips",
-    "other games": "Assets:OtherGames",
-    "win": "Income:Win",
-    "adjustments": "Expenses:Adjustments",
-}
 
 
 class Transaction(NamedTuple):
@@ -33,35 +27,65 @@ class Transaction(NamedTuple):
     position: int | None = None
 
 
-class Hledger(NamedTuple):
-    currency: str
+class Style(ABC):
+    """The lines that spell each part of a journal."""
 
+    def __init__(self, currency: str, numbers: Mapping[str, Numbered] | None = None) -> None:
+        self.currency, self.numbers = currency, numbers
+
+    def remarks(self, remarks: Iterable[str]) -> Iterator[str]:
+        yield from (f"; {remark}" for remark in remarks)
+        yield ""
+
+    @abstractmethod
+    def opening(self, first: date, accounts: Iterable[Account]) -> Iterator[str]: ...
+
+    def brought_forward(self, first: date, balances: Gains) -> Iterator[str]:
+        if balances:
+            yield from self.transaction(Transaction(first, "Opening balances", balances))
+
+    @abstractmethod
+    def transaction(self, entry: Transaction) -> Iterator[str]: ...
+
+    @abstractmethod
+    def assertions(self, day: date, closing: Gains) -> Iterator[str]: ...
+
+    def finish(self) -> None:  # noqa: B027
+        """Refuse the journal here, if it lacks something."""
+
+    def numbered(self, account: Account) -> Numbered | None:
+        return number_of(account, self.numbers) if self.numbers else None
+
+
+class Hledger(Style):
     def opening(self, first: date, accounts: Iterable[Account]) -> Iterator[str]:
         yield from ("decimal-mark .", f"commodity 1000.00 {self.currency}", "")
-        yield from (f"account {_as_typed(account)}" for account in accounts)
+        for account in accounts:
+            own = self.numbered(account)
+            yield f"account {name_of(account)}" + (f"  ; number: {own.number}" if own else "")
 
     def transaction(self, entry: Transaction) -> Iterator[str]:
         # hledger has no escapes. A semicolon would begin a comment, and a bar would end the payee.
         words = printable(entry.words).replace(";", ",").replace("|", "/")
         yield from ("", f"{entry.day} * {f'({entry.position}) ' * bool(entry.position)}{words}")
         for account, gain in entry.gains.items():
-            yield _columns(f"    {_as_typed(account)}", gain, self.currency)
+            yield _columns(f"    {name_of(account)}", gain, self.currency)
 
     def assertions(self, day: date, closing: Gains) -> Iterator[str]:
         yield from ("", f"{day} * Closing balances")
         for account, balance in closing.items():
-            unmoved = _columns(f"    {_as_typed(account)}", 0, self.currency)
+            unmoved = _columns(f"    {name_of(account)}", 0, self.currency)
             yield f"{unmoved} = {_debit(balance)} {self.currency}"
 
 
-class Beancount(NamedTuple):
-    currency: str
-
+class Beancount(Style):
     def opening(self, first: date, accounts: Iterable[Account]) -> Iterator[str]:
         yield from (f'option "operating_currency" "{self.currency}"', "")
         for account in accounts:
             yield f"{first} open {_respelled(account)} {self.currency}"
             yield f"  id: {_string(account[1])}"
+            if own := self.numbered(account):
+                yield f"  number: {_string(own.number)}"
 
     def transaction(self, entry: Transaction) -> Iterator[str]:
         yield from ("", f"{entry.day} * {_string(entry.words)}")
@@ -77,9 +101,6 @@ class Beancount(NamedTuple):
             yield _columns(start, balance, f"~ 0.00 {self.currency}")
 
 
-Style = Hledger | Beancount
-
-
 def _debit(gain: int) -> str:
     return format_money(-gain).replace(",", "")
 
@@ -90,10 +111,6 @@ def _columns(start: str, gain: int, end: str) -> str:
 
 def _string(text: str) -> str:
     return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
-
-
-def _as_typed(account: Account) -> str:
-    return f"{_PARENTS[account[0]]}:{account[1]}"
 
 
 @cache
@@ -112,7 +129,7 @@ def _respelled(account: Account) -> str:
         char if _is_plain(char) or (char == "-" and _is_plain(after)) else f"--{ord(char):X}-"
         for char, after in zip(name, name[1:] + " ", strict=True)
     )
-    return f"{_PARENTS[book]}:{'' if can_lead else 'X--'}{spelled}"
+    return f"{PARENTS[book]}:{'' if can_lead else 'X--'}{spelled}"
 
 
 def _is_plain(char: str) -> bool:

@@ -18,11 +18,11 @@ def as_csv(report: Report) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     for label, column, value in summary(report):
-        writer.writerow([_head(label, column and column.unit), _inert(value)])
+        writer.writerow([_head(label, column and column.unit), inert(value)])
     for section in sections(report):
         heads = [_head(column.title, column.unit) for column in section.columns]
         writer.writerows([[], [section.title], heads])
-        writer.writerows(map(_inert, map(cell, section.columns, line)) for line in section.lines)
+        writer.writerows(map(inert, map(cell, section.columns, line)) for line in section.lines)
     return _BYTE_ORDER_MARK + text.getvalue()
 
 
@@ -30,7 +30,7 @@ def _head(title: str, unit: Unit | None) -> str:
     return f"{title} %" if unit is Unit.PERCENT else title
 
 
-def _inert(value: Cell) -> Cell:
+def inert(value: Cell) -> Cell:
     """Put an apostrophe before text that could run as a formula. Numbers are left as they are."""
     if not isinstance(value, str):
         return value

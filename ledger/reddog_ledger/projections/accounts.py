@@ -185,6 +185,12 @@ def totals(db: Database, first: date, last: date) -> dict[tuple[Account, str], i
     return {((book, holder), kind): amount for book, holder, kind, amount in found}
 
 
+def days(db: Database, first: date, last: date) -> list[date]:
+    """Those on which money moved."""
+    sql = "SELECT DISTINCT day FROM totals WHERE day BETWEEN ? AND ? ORDER BY day"
+    return [stored_day(day) for (day,) in db.rows(sql, (str(first), str(last)))]
+
+
 def closing_balances(db: Database, day: date) -> dict[Account, int]:
     """Worked back from today's, as the day asked for is usually a recent one."""
     closing = balances(db)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from reddog_ledger.projections.projection import Into, Projection
+from reddog_ledger.projections.projection import Into, Projection, stored_day
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
@@ -98,6 +98,11 @@ def above(db: Database, first: date, last: date, amount: int) -> list[EntryRow]:
 def drawers_of_days(db: Database, first: date, last: date) -> list[int]:
     sql = "SELECT DISTINCT drawer FROM entries WHERE day BETWEEN ? AND ? AND drawer + 0 > 0"
     return sorted(opened for (opened,) in db.rows(sql, (str(first), str(last))))
+
+
+def days_of_drawers(db: Database, last: date) -> list[date]:
+    sql = "SELECT DISTINCT day FROM entries WHERE day <= ? AND drawer > 0 ORDER BY day"
+    return [stored_day(day) for (day,) in db.rows(sql, (str(last),))]
 
 
 def of_drawer(db: Database, opened: int) -> list[EntryRow]:

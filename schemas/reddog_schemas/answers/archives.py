@@ -5,7 +5,7 @@ from typing import Literal
 from reddog_schemas.answers.checks import AcceptedFinding
 from reddog_schemas.base import Shape
 
-ExportFormat = Literal["jsonl", "hledger", "beancount"]
+ExportFormat = Literal["jsonl", "hledger", "beancount", "csv"]
 
 
 class Exported(Shape):

@@ -39,6 +39,8 @@ _HEADINGS = {
     "card2": "card2 secondcard 2ndcard",
     "card3": "card3 thirdcard 3rdcard",
     "paid": "paid netpaid netresult net",
+    "account": "account reddogaccount journalaccount accountname name",
+    "number": "number accountnumber accountno glaccount glnumber glcode accountcode code no",
 }
 
 

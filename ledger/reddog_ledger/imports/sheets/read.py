@@ -30,7 +30,7 @@ _UNSEEN = (
 
 
 def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress) -> Sheet:
-    grids, currency = _grids(file, reading.encoding), reading.house.currency
+    grids, currency = grids_of(file, reading.encoding), reading.house.currency
     header = find_header(grids, layout, currency)
     if header.grid.length > header.row + MOST_ROWS:
         raise too_many_rows()
@@ -61,7 +61,7 @@ def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress)
     return sheet
 
 
-def _grids(file: File, encoding: str | None) -> list[Grid]:
+def grids_of(file: File, encoding: str | None) -> list[Grid]:
     raw = read_bytes(file, "a sheet", MEGABYTES)
     if raw.startswith(_ZIP):
         with unless_damaged():
