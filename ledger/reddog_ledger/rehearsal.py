@@ -7,7 +7,7 @@ from reddog_ledger.books.appending import Signature
 from reddog_ledger.books.trying import only_lacks_an_approver, tried
 from reddog_ledger.context import Audits, Surroundings
 from reddog_ledger.errors import BadInput, Refused
-from reddog_ledger.rules import book, cash, clock, requests, streams
+from reddog_ledger.rules import book, cash, clock, requests, streams, tray
 from reddog_ledger.rules.meaning import describe, postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.sign_in import Session
@@ -31,13 +31,15 @@ def rehearse(session: Session, given: Command) -> Rehearsal:
             if not only_lacks_an_approver(refusal):
                 raise
             signature, needs_approver = Signature(session.by, None, True, session.terminal), True
-        summary, moves, large, needs_identity = [], Counter[str](), False, False
+        summary, moves = [], Counter[str]()
+        large = needs_identity = period_ended = False
         doubt = clock.decide(books, books.now, books.server_time)
         decided = book.decide(books, command, Surroundings(books, session.by, Audits()))
         for record, lacks_approver in tried(books, chain(doubt, decided), signature):
             needs_approver |= lacks_approver
             large |= cash.is_large(books.house, record)
             needs_identity |= cash.needs_identity(books, record)
+            period_ended |= tray.changes_an_ended_period(books, record)
             summary += [] if record.stream == streams.CLOCK else [describe(record.event)]
             moved = gains(postings(record)).items()
             moves.update({player: gain for (of, player), gain in moved if of == "bankroll"})
@@ -47,4 +49,5 @@ def rehearse(session: Session, given: Command) -> Rehearsal:
         needs_approver=needs_approver,
         large=large,
         needs_identity=needs_identity,
+        period_ended=period_ended,
     )

@@ -1,6 +1,7 @@
 """Mends paid from a tray, counts under the wrong day, and closing days and months."""
 
 from datetime import date, timedelta
+from io import StringIO
 
 import pytest
 
@@ -43,6 +44,18 @@ def test_a_mend_paid_from_the_tray_leaves_no_period_over_or_short(next_shift, re
     assert over_short(next_shift, closer) == [0, 0]
     assert next_shift.audit().ok
     assert next_shift.replay("T1-1").ok
+
+
+@on_a_file
+@pytest.mark.parametrize(("answer", "variances"), [("T1", [0, 0]), ("", [50_00, -50_00])])
+def test_a_ruling_at_a_terminal_asks_which_tray_pays(
+    next_shift, reddog, monkeypatch, answer, variances
+):
+    next_shift.open_dispute("T1-1", "ann", 50_00, claim="raise not paid")
+    monkeypatch.setattr("reddog_cli.prompts._at_a_terminal", lambda: True)
+    monkeypatch.setattr("sys.stdin", StringIO(f"{answer}\n"))
+    reddog("dispute resolve D1 upheld --raise ann=25 --reason tape")
+    assert over_short(next_shift, 4_900_00) == variances
 
 
 @on_a_file

@@ -18,10 +18,13 @@ from reddog_cli.options import (
     option,
     position_of,
 )
+from reddog_cli.prompts import paying_tray
 from reddog_cli.show import checks as show
-from reddog_ledger import Approver, Correction, Ledger
+from reddog_ledger import Approver, Ledger
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.disputes import DocumentWritten
+from reddog_schemas.commands.dispute import ResolveDispute
+from reddog_schemas.commands.hand import TruePlay
 
 app = typer.Typer()
 disputes = group(app, "dispute", "Open, follow and resolve a patron's claim.")
@@ -110,18 +113,18 @@ def resolve(
 ) -> DisputeView:
     """Rule on a claim. Unless it is denied, give one remedy."""
     bets = amounts_of(ledger, antes), amounts_of(ledger, raises)
-    return ledger.resolve_dispute(
-        id,
-        ruling,
+    true = TruePlay.model_construct(cards=tuple(cards or ()), antes=bets[0], raises=bets[1])
+    ruled = ResolveDispute.model_construct(
+        dispute=id,
+        ruling=ruling,
         reason=reason,
         pay=amount_of(ledger, pay),
-        correction=Correction(cards or (), *bets) if cards or any(bets) else None,
+        correction=true if cards or any(bets) else None,
         void=void,
         link=position_of(link),
-        from_tray=from_tray,
-        approver=approver,
-        ref=ref,
     )
+    tray = paying_tray(ledger, ruled) if from_tray is None else from_tray
+    return ledger.execute(ruled.model_copy(update={"from_tray": tray}), approver=approver, ref=ref)
 
 
 @command(disputes, "reopen", show.dispute, "dispute reopen D1 --reason 'Footage found'")

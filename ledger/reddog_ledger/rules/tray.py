@@ -13,6 +13,8 @@ from reddog_ledger.rules import drawer, hand, recounts, streams, table
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Period, check_count, counted, figures_of
 from reddog_ledger.rules.drafts import Context, Draft
+from reddog_ledger.rules.meaning import postings
+from reddog_ledger.rules.postings import gain
 from reddog_schemas.commands.table import EnterSlip, TrayCommand
 from reddog_schemas.events.table import (
     InTray,
@@ -129,6 +131,17 @@ def paid_from(state: "State", typed: str | None, drafts: list[Draft]) -> list[Dr
     where = {"from_tray": InTray(table=at, period=running_period(state, at))}
     *before, mend = drafts
     return [*before, mend._replace(event=mend.event.model_copy(update=where))]
+
+
+def changes_an_ended_period(state: "State", record: Record) -> bool:
+    """Whether this mends a hand's win after the tray that paid the hand was counted."""
+    if record.event.type not in ("HandCorrected", "HandVoided") or not gain(
+        postings(record), "win"
+    ):
+        return False
+    mended = state.hand_of(record)
+    is_running = mended.opened.period == running_period(state, mended.table)
+    return not (is_running and state.table(mended.table).is_open)
 
 
 def _period_of_slip(state: "State", table: str, slip: EnterSlip, context: Context) -> int:

@@ -83,3 +83,5 @@ class Rehearsal(Shape):
     large: bool
     needs_identity: bool
     """Whether its cash would leave a player reportable whose document nobody has seen."""
+    period_ended: bool = False
+    """Whether it changes the win of a period that has ended, so that `from_tray` matters."""
