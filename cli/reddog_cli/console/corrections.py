@@ -1,10 +1,13 @@
 """Voids, corrections, retyped cards and reversals. Each has a reason."""
 
+from collections.abc import Generator
+from typing import TypeVar
+
 from reddog_cli.console import orders
 from reddog_cli.console.approval import justified
 from reddog_cli.console.context import Context
 from reddog_cli.console.lookups import find_hand
-from reddog_cli.console.replies import Dialogue, Reply, receipt
+from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
 from reddog_cli.console.table_view import key_of
 from reddog_cli.console.words import amount, bets_in_words, hand_state, tipped
 from reddog_ledger import Refused
@@ -14,11 +17,14 @@ from reddog_schemas.answers.hands import HandView
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.commands.hand import CorrectHand, RetypeCards, TruePlay, VoidHand
 
+Mend = TypeVar("Mend", VoidHand, CorrectHand)
+
 
 def void(context: Context, order: orders.Void) -> Dialogue:
     hand = find_hand(context, order.hand, context.view.table.hand)
     about = f"Void {hand.hand} ({format_cards(hand.cards) or 'not dealt'})"
-    command = VoidHand.model_construct(hand=hand.hand)
+    command = VoidHand.model_construct(hand=hand.hand, from_tray=order.from_tray)
+    command = yield from _with_its_tray(context, command, about)
     voided = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is void. {_chips_to_move(hand, voided)}"
     return Reply(text, voided, warnings=voided.warnings)
@@ -46,7 +52,10 @@ def correct(context: Context, order: orders.Correct) -> Dialogue:
     ]
     about = f"Correct {hand.hand} to {'; '.join(filter(None, changes))}"
     true = TruePlay.model_construct(cards=order.cards, antes=antes, raises=raises)
-    command = CorrectHand.model_construct(hand=hand.hand, correction=true)
+    command = CorrectHand.model_construct(
+        hand=hand.hand, correction=true, from_tray=order.from_tray
+    )
+    command = yield from _with_its_tray(context, command, about)
     corrected = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}"
     return Reply(text, corrected, warnings=corrected.warnings)
@@ -72,6 +81,26 @@ def reverse(context: Context, order: orders.Reverse) -> Dialogue:
     about = f"Reverse #{order.position}" + (f" ({entry.summary})" if entry else "")
     command = Reverse.model_construct(position=order.position)
     return receipt((yield from justified(context, command, about, order.justification)))
+
+
+def _with_its_tray(context: Context, mend: Mend, about: str) -> Generator[Question, str, Mend]:
+    """Ask whether chips move now, if that decides which period is held to the difference."""
+    if mend.from_tray is not None or not (context.attended and context.view.table.open):
+        return mend
+    trial = mend.model_copy(update={"reason": "A rehearsal"})
+    # A mend whose answer was lost cannot be rehearsed, so the earlier choice is asked for again.
+    if context.refs.has_unconfirmed:
+        if getattr(context.refs.unconfirmed_command, "from_tray", None) is None:
+            return mend
+    elif not context.ledger.rehearse(trial).period_ended:
+        return mend
+    about += ". The tray has been counted since that hand"
+    answer = ""
+    while answer not in ("y", "yes", "n", "no"):
+        answer = (
+            (yield Question("Do chips move now, through this tray? y/n", about)).strip().lower()
+        )
+    return mend.model_copy(update={"from_tray": context.table}) if answer[0] == "y" else mend
 
 
 def _chips_to_move(before: HandView, after: HandView) -> str:

@@ -23,7 +23,7 @@ from reddog_schemas.base import MAX_TEXT, Card
 LONGEST_LINE = MAX_TEXT + 500
 AGAIN = " "
 
-_FLAG = re.compile(r"(?:^|\s)--([a-z]+)(?:=|\s+|$)")
+_FLAG = re.compile(r"(?:^|\s)--([a-z]+|from-tray)(?:=|\s+|$)")
 _AFTER_A_SUIT = re.compile("(?<=[cdhs♣♦♥♠])(?=[0-9tjqka])", re.IGNORECASE)
 _BET_FLAGS = ("ante", "raise")
 _SPOTS = {"2": "2", "d": "dealer", "dealer": "dealer"}
@@ -104,7 +104,8 @@ def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -
         case "dealer", [] | [_]:
             return orders.ChangeDealer(*words)
         case "void", [] | [_]:
-            return orders.Void(_hand(words[0]) if words else None, justification)
+            hand = _hand(words[0]) if words else None
+            return orders.Void(hand, justification, flags.get("from-tray"))
         case "correct", _:
             return _correction(verb, words, flags, justification, currency)
         case "retype", _ if len(cards := _cards(words)) == 2:
@@ -129,7 +130,7 @@ def _correction(
     raises = _raises(flags.get("raise", "").split(), currency)
     if not (cards or antes or raises):
         raise _misused(verb)
-    return orders.Correct(hand, cards, antes, raises, justification)
+    return orders.Correct(hand, cards, antes, raises, justification, flags.get("from-tray"))
 
 
 def _split_flags(verb: Verb, text: str) -> tuple[str, dict[str, str]]:

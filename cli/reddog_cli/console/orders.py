@@ -148,6 +148,7 @@ class Justification:
 class Void:
     hand: WhichHand
     justification: Justification
+    from_tray: str | None = None
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,7 @@ class Correct:
     antes: Bets
     raises: RaisedBets
     justification: Justification
+    from_tray: str | None = None
 
 
 @dataclass(frozen=True)

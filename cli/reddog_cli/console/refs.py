@@ -18,6 +18,13 @@ class Refs:
     def has_unconfirmed(self) -> bool:
         return self._unconfirmed is not None
 
+    @property
+    def unconfirmed_command(self) -> object:
+        match self._unconfirmed:
+            case (_, (command,), _), _:
+                return command
+        return None
+
     def is_unconfirmed(self, method: object, *args: object) -> bool:
         """Whether this is the call whose outcome is unknown."""
         return self._unconfirmed is not None and self._unconfirmed[0] == (method, args, {})

@@ -127,3 +127,27 @@ def test_only_those_who_may_deal_take_the_table(shift, staffed):
     staffed.sign_in("auditor", "auditor-pin")
     with refused("not_permitted"):
         shift.attend()
+
+
+@pytest.mark.parametrize(("answer", "paid"), [("y", True), ("No", False)])
+def test_a_mend_after_a_count_asks_whether_chips_move_now(shift, ledger, answer, paid):
+    say(shift, "count 4,880")
+    shift.attend()
+    say(shift, "void 1 --reason Misdeal", "")
+    assert shift.question.prompt.startswith("Do chips move now")
+    assert ("through the tray" in say(shift, answer).hand.events[-1].summary) == paid
+
+
+def test_a_pipe_names_the_tray_with_a_flag(shift):
+    say(shift, "count 4,880")
+    reply = say(shift, "correct 1 --raise bo --from-tray t1 --reason Missed it")
+    assert reply.hand.events[-1].summary.endswith("through the tray at T1")
+
+
+def test_a_mend_from_the_tray_whose_answer_was_lost_is_sent_again(shift, ledger, monkeypatch):
+    say(shift, "count 4,880")
+    lose_an_answer(monkeypatch, ledger, "execute", written=True)
+    shift.attend()
+    say(shift, "void 1 --reason Misdeal")
+    assert shift.handle_line("y").error.code == "connection_lost"
+    assert say(shift, "void 1 --reason Misdeal", "y").hand.status == "void"
