@@ -20,6 +20,14 @@ def act(ledger, chance):
     amount, cards = chance.randint(5, 100) * 100, chance.sample(DECK, 3)
     position, hand = chance.randint(1, ledger.info().records), f"{table}-{chance.randint(1, 6)}"
 
+    why = {"reason": "x", "from_tray": chance.choice([None, *TABLES])}
+
+    def move():
+        day = ledger.info().today
+        for period in ledger.daily_report(day).periods[-1:]:
+            day += timedelta(days=chance.choice([-1, 1]))
+            ledger.recount_tray(period.table, amount, replaces=period.opened, day=day, reason="x")
+
     def bet():
         ledger.antes(table, dict.fromkeys(chance.sample(PLAYERS, 2), amount))
         ledger.deal(table, cards[:2])
@@ -36,9 +44,10 @@ def act(ledger, chance):
             lambda: ledger.buy_in(player, amount, table=chance.choice([None, table])),
             lambda: ledger.cash_out(player, amount, tender=chance.choice(["cash", "check"])),
             lambda: ledger.tip(table, player, amount),
-            lambda: ledger.adjust(player, amount, charge=chance.random() < 0.5, reason="x"),
-            lambda: ledger.void(hand, reason="x"),
-            lambda: ledger.correct(hand, cards, antes={player: amount}, reason="x"),
+            lambda: ledger.adjust(player, amount, charge=chance.random() < 0.5, **why),
+            lambda: ledger.void(hand, **why),
+            lambda: ledger.correct(hand, cards, antes={player: amount}, **why),
+            move,
             *[lambda: ledger.reverse(position, reason="x")] * 3,
             *[lambda: ledger.recount_tray(table, amount, replaces=position, reason="x")] * 2,
             *[lambda: ledger.count_tray(table, amount), lambda: ledger.drop(table, amount)] * 2,
@@ -89,6 +98,8 @@ def test_random_days_add_up_and_a_closed_one_never_changes(chance):
     for name in ("hands", "antes", "raises", "win", "prior_day", "theoretical_win", "fills"):
         each_day = (getattr(row, name) for report in reports for row in report.tables)
         assert sum(each_day) == sum(getattr(row, name) for row in whole.tables)
+    months = [ledger.month_report(month) for month in ("2026-02", "2026-03")]
+    assert sum(month.win + month.prior_month for month in months) == whole.win + whole.prior_day
     held = {row.player: row.balance for row in ledger.bankrolls().bankrolls}
     assert {row.player: row.closing for row in whole.players} == held
     ledger.close()

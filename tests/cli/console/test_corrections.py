@@ -135,13 +135,14 @@ def test_a_mend_after_a_count_asks_whether_chips_move_now(shift, ledger, answer,
     shift.attend()
     say(shift, "void 1 --reason Misdeal", "")
     assert shift.question.prompt.startswith("Do chips move now")
-    assert ("through the tray" in say(shift, answer).hand.events[-1].summary) == paid
+    say(shift, answer)
+    assert ("through the tray" in ledger.hand("T1-1").events[-1].summary) == paid
 
 
-def test_a_pipe_names_the_tray_with_a_flag(shift):
+def test_a_pipe_names_the_tray_with_a_flag(shift, ledger):
     say(shift, "count 4,880")
-    reply = say(shift, "correct 1 --raise bo --from-tray t1 --reason Missed it")
-    assert reply.hand.events[-1].summary.endswith("through the tray at T1")
+    say(shift, "correct 1 --raise bo --from-tray t1 --reason Missed it")
+    assert ledger.hand("T1-1").events[-1].summary.endswith("through the tray at T1")
 
 
 def test_a_mend_from_the_tray_whose_answer_was_lost_is_sent_again(shift, ledger, monkeypatch):
