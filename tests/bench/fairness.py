@@ -38,12 +38,12 @@ def main(floors):
 
 def corrections(floors):
     def caught(cheat, times):
-        runs = (flagged(corrected_floor(seed, 10, cheat, times)) for seed in range(floors // 10))
-        return f"{sum(('corrections', 'dee') in run for run in runs)} of {floors // 10:,}"
+        runs = (flagged(corrected_floor(seed, 10, cheat, times)) for seed in range(floors // 20))
+        return f"{sum(('corrections', 'dee') in run for run in runs)} of {floors // 20:,}"
 
     def alarms(mistakes):
-        runs = (flagged(corrected_floor(seed, mistakes)) for seed in range(floors // 2))
-        return f"{sum(map(bool, runs))} of {floors // 2:,}"
+        runs = (flagged(corrected_floor(seed, mistakes)) for seed in range(floors // 5))
+        return f"{sum(map(bool, runs))} of {floors // 5:,}"
 
     _print({"Flagged, after this many each": CHANGES, "Honest dealers": map(alarms, CHANGES)})
     for cheat in CHEATS:

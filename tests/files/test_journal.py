@@ -296,6 +296,8 @@ def test_a_list_of_accounts_is_read_as_people_save_it(ledger):
         ("Assets,1", "no number for Liabilities:Bankrolls"),
         ("Assets:Safe,1", "Row 2.*not an account"),
         ("Assets,=1+1", "not an account number"),
+        ("Assets,n/a", "not an account number"),
+        ("Assets,1 010", "not an account number"),
         ("Assets,", "not an account number"),
         ("Assets,1\nassets,2", "Row 3.*another number"),
     ],

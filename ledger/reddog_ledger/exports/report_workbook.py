@@ -6,6 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 from openpyxl import Workbook
@@ -22,15 +23,14 @@ from reddog_schemas.base import Unit
 
 MOST_ROWS = 1_048_576
 # Widths are in letters, and heights in points.
-_WIDEST, _WRAPS_AT = 70, 62
+_WIDEST, _WRAPS_AT = 52, 46
 _LINE_HEIGHT, _TALLEST = 15, 409
 _LONGEST_NAME, _LONGEST_IN_MARGIN = 31, 150
 _PERCENT = "0.00%"
 _BOLD = Font(name="Calibri", size=11, bold=True)
 _SHADE = PatternFill("solid", fgColor="E8EAED")
 _FIGURES = Alignment(horizontal="right", vertical="top")
-# The indent keeps a heading clear of its filter button.
-_OVER_FIGURES = Alignment(horizontal="right", vertical="top", indent=2)
+_OVER_FIGURES = Alignment(horizontal="right", vertical="top", wrap_text=True)
 _WORDS = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1)
 
 
@@ -72,9 +72,11 @@ def _add_summary(book: Workbook, report: Report) -> None:
 
 def _add_section(book: Workbook, report: Report, section: Section) -> None:
     columns = section.columns
-    sheet = _sheet(
-        book, report, section.title, [_width(section, index) for index in range(len(columns))]
-    )
+    widths = [_width(section, index) for index in range(len(columns))]
+    sheet = _sheet(book, report, section.title, widths)
+    # Headings wrap, so that a wide sheet prints large enough. The last line is for filter buttons.
+    lines = max(len(wrap(c.title, width - 2)) for c, width in zip(columns, widths, strict=True))
+    sheet.row_dimensions[1].height = (lines + 1) * _LINE_HEIGHT
     sheet.freeze_panes = "B2"
     sides = [_FIGURES if section.is_figure(index) else _WORDS for index in range(len(columns))]
     sheet.append([_head(sheet, c.title, side) for c, side in zip(columns, sides, strict=True)])
@@ -134,9 +136,8 @@ def _append(sheet: Any, number: int, row: list[Any]) -> None:
 
 def _width(section: Section, index: int) -> int:
     column = section.columns[index]
-    widest = max((len(column.text(line[index])) for line in section.lines), default=0)
-    # A heading needs room for its filter button too.
-    return min(max(widest + 4, len(column.title) + 5), _WIDEST)
+    texts = *column.title.split(), *(column.text(line[index]) for line in section.lines)
+    return min(max(map(len, texts)) + (2 if section.is_figure(index) else 3), _WIDEST)
 
 
 def _head(sheet: Any, title: Cell, side: Alignment) -> Any:

@@ -1,6 +1,7 @@
 """The accounts of a journal, and the house's own numbers for them."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -45,7 +46,7 @@ PARENTS: dict[Book | CountBook | Literal["equity"], str] = {
     "drawer over/short": "Expenses:OverShort",
     "equity": "Equity:EarlierResults",
 }
-_NUMBER = re.compile(r"\w[\w ./-]{0,39}")
+_NUMBER = re.compile(r"(?=.*[0-9])\w[\w./-]{0,39}")
 
 
 def name_of(account: Account) -> str:
@@ -74,10 +75,11 @@ def parse_name(typed: str) -> str:
 
 
 def parse_number(typed: str) -> str:
-    if not _NUMBER.fullmatch(typed):
-        hint = "Give up to 40 letters, digits, spaces, dots, dashes and slashes, like 4010-20."
+    """It is text, so its leading zeros and its dots are kept."""
+    if not _NUMBER.fullmatch(number := unicodedata.normalize("NFKC", typed)):
+        hint = "Give digits with any letters, dots, dashes or slashes, up to 40 in all: 4010-20."
         raise BadInput("bad_choice", f"{quoted(typed)} is not an account number.", hint)
-    return typed
+    return number
 
 
 def name_key(name: str) -> str:
