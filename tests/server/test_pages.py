@@ -121,7 +121,7 @@ def test_the_pit_follows_the_floor_and_approves_what_it_is_shown(tab, floor, sta
     dealer.ask_approval(VoidHand(hand="T1-1", reason=MARKUP))
     table = page.locator(".table").first
     expect(table).to_contain_text(in_order("dealer", "T1-1", "Loss", "ann", "+25.00", "5,025.00"))
-    expect(page.locator(".request")).to_contain_text(MARKUP)
+    expect(page.locator(".request")).to_contain_text(in_order("Void T1-1", MARKUP))
     expect(page.locator(".request tr", has_text="Bankroll: ann")).to_contain_text("+25.00")
 
     approve = page.get_by_role("button", name="Approve")

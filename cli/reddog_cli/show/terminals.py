@@ -40,6 +40,8 @@ def terminals(answer: Terminals) -> Iterator[str]:
 def approval(request: Approval) -> Iterator[str]:
     where = f" at {request.terminal}" if request.terminal else ""
     yield f"#{request.approval} {request.by}{where}, {request.asked:%H:%M}: {request.status}"
+    if request.hand:
+        yield f"  Hand {request.hand}"
     for summary in request.summaries:
         yield from paragraph(summary, "  ")
     for gain in request.gains:

@@ -1,5 +1,6 @@
 """The requests for approval, as the pit and whoever asked see them."""
 
+import json
 from itertools import takewhile
 from typing import Literal
 
@@ -22,6 +23,7 @@ def approval_view(books: Books, position: int) -> Approval:
         asked=local(asking.at),
         expires=local(asking.at + LIFETIME),
         command=type_asked(asked),
+        hand=json.loads(asked.command).get("hand"),
         summaries=asked.effect.summaries,
         gains=asked.effect.gains,
         answered_by=answer.by if answer else None,

@@ -20,6 +20,8 @@ class Approval(Shape):
     expires: Instant
     command: str
     """The command's `type`."""
+    hand: str | None = None
+    """The hand that it would void or correct, which its sentence does not name."""
     summaries: tuple[str, ...]
     """A sentence for each record that the command writes."""
     gains: tuple[Gain, ...]

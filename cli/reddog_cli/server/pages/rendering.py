@@ -46,6 +46,9 @@ def _environment() -> Environment:
         "short_code": lambda digits: " ".join(digits[at : at + 4] for at in (0, 4, 8)),
         "qr_code": _qr_code,
     }
+    # Drawing the cards of its last results was most of the work of a display.
+    parts = vars(environment.get_template("parts.html").module)
+    environment.globals["cards"] = lru_cache(maxsize=2_048)(parts["cards"])
     return environment
 
 
@@ -62,6 +65,7 @@ def _pay_table(rules: Rules) -> list[tuple[str, int]]:
 
 @lru_cache(maxsize=512)
 def _qr_code(digits: str) -> Markup:
+    """Capitals make a coarser code, which scans from further off."""
     # Choosing among the masks takes most of the time, and a hash needs no particular one.
-    code = segno.make_qr(digits, error="m", mask=2)
+    code = segno.make_qr(digits.upper(), mask=2)
     return Markup(code.svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))
