@@ -21,8 +21,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ON_BOTH_ENGINES = ("behaviour", "reports", "simulator", "store")
-NOT_SERVED = {"imports", "test_clock.py", "test_costs.py"}
+NOT_SERVED = {"imports", "test_clock.py", "test_costs.py", "test_long_logs.py"}
 """The other behaviour tests also run through `reddog serve`. These reach into the process."""
+
+
+def _is_served(test, folder):
+    """To keep the suite quick, tables of cases are served only if REDDOG_TEST_ALL_SERVED is set."""
+    if folder != "behaviour" or NOT_SERVED & {*test.path.parts}:
+        return False
+    return "REDDOG_TEST_ALL_SERVED" in os.environ or not test.get_closest_marker("parametrize")
 
 
 def pytest_generate_tests(metafunc):
@@ -30,8 +37,7 @@ def pytest_generate_tests(metafunc):
     folder = metafunc.definition.path.relative_to(ROOT / "tests").parts[0]
     uses = metafunc.fixturenames
     if folder in ON_BOTH_ENGINES and "location" in uses and "path" not in uses:
-        is_served = folder == "behaviour" and not NOT_SERVED & {*metafunc.definition.path.parts}
-        engines = ["sqlite", "postgres", *["served"] * is_served]
+        engines = ["sqlite", "postgres", *["served"] * _is_served(metafunc.definition, folder)]
         metafunc.parametrize("engine", engines, indirect=True)
 
 
