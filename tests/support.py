@@ -135,6 +135,8 @@ def rewrite(path, edit, *, rechain=True):
 
 AS_RELEASED = (
     "DROP TABLE projections",
+    "DROP TABLE cosignatures",
+    "DROP TABLE witness_outages",
     "DROP INDEX events_by_ref",
     "ALTER TABLE movements DROP COLUMN checksum",
 )

@@ -9,6 +9,7 @@ from reddog_ledger.store import lock, log
 from reddog_ledger.store.engines import open_database
 from tests.postgres.server import PASSWORD, sql
 from tests.support import AS_RELEASED, balances, dollars, play, refused
+from tests.witnesses.witness import running
 
 REWRITES = ("UPDATE events SET body = ''", "DELETE FROM events", "TRUNCATE events")
 
@@ -115,6 +116,22 @@ def test_the_other_roles_wait_for_the_owner_to_upgrade_a_released_ledger(
             Ledger.open(role)
     reddog("rebuild")
     reddog(f"cash-out ann 5 --db {terminal}\naudit --db {auditor}")
+
+
+def test_a_terminal_keeps_cosignatures_in_an_upgraded_ledger_and_cannot_remove_them(
+    ledger, location, terminal
+):
+    for statement in AS_RELEASED:
+        sql(location, statement)
+    Ledger.open(location).close()
+    with Ledger.open(terminal) as desk, running() as witness:
+        desk.add_witness(witness.url, key=witness.key)
+        assert not desk.send_checkpoint().ok
+        witness.trust(desk.info().public_key)
+        assert desk.send_checkpoint().ok
+    for table in ("cosignatures", "witness_outages"):
+        with pytest.raises(InsufficientPrivilege):
+            sql(terminal, f"DELETE FROM {table}")
 
 
 def test_a_view_on_a_projection_stops_a_rebuild_and_is_kept(ledger, location):
