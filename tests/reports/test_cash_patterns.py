@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from reddog_ledger.remote.routes import DISPLAY, READS
 from reddog_schemas.commands.house import ChangeSettings
 from tests.support import dollars, play, refused
 
@@ -139,8 +140,10 @@ def test_no_finding_reaches_what_a_player_is_given(clock, cage, reddog):
         evidence {hand} -o evidence.json
         evidence {hand} -o evidence.html
         report statement cy -o statement.html
+        dispute resolve D1 denied --reason "The tape agrees"
+        dispute letter D1 -o letter.html
     """)
-    files = "evidence.json", "evidence.html", "statement.html"
+    files = "evidence.json", "evidence.html", "statement.html", "letter.html"
     seen = [Path(file).read_text("utf-8") for file in files]
     for line in (
         *("report statement cy", "bankroll cy", f"hand show {hand}", f"replay {hand}"),
@@ -152,3 +155,7 @@ def test_no_finding_reaches_what_a_player_is_given(clock, cage, reddog):
     # Evidence holds the ledger's first record, which states the legal line and names nobody.
     said = " ".join(seen).lower().replace("cash_reportable", "")
     assert [word for word in secrets if word in said] == []
+
+
+def test_neither_a_tables_display_nor_its_dealer_may_read_the_findings():
+    assert [role for role in (DISPLAY, "dealer") if READS["cash_report"].allows(role)] == []
