@@ -1,11 +1,13 @@
 """One set of sound and doctored files, for `verify` and for the browser alike."""
 
+import gzip
 import json
 import re
 from copy import deepcopy
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 from zipfile import ZIP_BZIP2, ZIP_STORED
 
 from reddog_ledger import Approver, Ledger, clock, verify
@@ -46,7 +48,9 @@ class House:
             with clock.pretend(OPENING + timedelta(days=3)):
                 ledger.count_tray("T1", 6_000_00)
                 ledger.drop("T1", 20_00, day=DAYS[2])
-                ledger.close_day(DAYS[2], reason="Some counts are missing")
+                ledger.count_tray("T2", 90_00)
+                ledger.drop("T2", 0, day=DAYS[2])
+                ledger.close_day(DAYS[2], reason="A drawer or a dispute may be open")
                 ledger.add_witness(witness.url, key=witness.key)
                 ledger.send_checkpoint()
                 self.hands["in play"] = files.hand_in_play(ledger)
@@ -74,7 +78,7 @@ class House:
         ledger.correct(self.hands["seeded"], raises={"bo": 5_00}, **APPROVED)
         ledger.close_table("T2", tray=90_00)
         ledger.drop("T2", 0)
-        ledger.open_table("T2")
+        ledger.open_table("T2", tray=90_00)
         ledger.antes("T1", {"bo": 5_00, "ann": 10_00, "ann/2": 5_00, "ann/dealer": 1_00})
         ledger.ante("T1", "bo", 0)
         ledger.deal("T1", ["5h", "9c"])
@@ -201,6 +205,8 @@ def _bundles(house):
         changed = [*lines[:at], edited, *lines[at + 1 :]]
         yield f"an edited {name} line", packed(proofs, changed), "not_in_log"
     yield "a later start", packed(proofs | {"start": proofs["start"] + 1}, lines[1:]), "not_in_log"
+    yield "blank lines", packed(proofs, [" ", *lines, "", ""]), "key"
+    yield "only blank lines", packed(proofs, [""] * 1_000_000), "unreadable_record"
     yield "no lines", packed(proofs, []), "missing_record"
     yield "a garbled line", packed(proofs, [lines[0], "x" * 2_000_000]), "unreadable_record"
     fewer = proofs | {"records": proofs["records"][:-1]}
@@ -212,6 +218,22 @@ def _bundles(house):
     yield "half a bundle", sound[: len(sound) // 2], "bad_bundle"
     yield "huge proofs", zipped(parts | {"bundle.json": " " * 20_000_001}), "file_too_large"
     yield from _forged_bundles(house, proofs)
+    yield from _released_days(house.folder)
+
+
+def _released_days(folder):
+    """The first release's closes do not say where the next day begins."""
+    log = gzip.decompress((ROOT / "tests/released/recorded/odd-ledger.jsonl.gz").read_bytes())
+    (folder / "odd.jsonl").write_bytes(log)
+    Ledger.restore(folder / "odd.jsonl", folder / "odd.db")
+    with patch("reddog_ledger.pins._COST", 2), Ledger.open(folder / "odd.db") as ledger:
+        ledger.recover_pin("cashier", "1111")
+        ledger.sign_in("cashier", "1111")
+        ledger.replace_signing_key(reason="Not in the export")
+        given, file = {"public_key": ledger.info().public_key}, folder / "b.zip"
+        for day in re.findall(r'"DayClosed","day":"(.{10})"', log.decode()):
+            ledger.write_bundle(date.fromisoformat(day), date.fromisoformat(day), file)
+            yield f"{day}, closed by the first release", file.read_bytes(), "key", given
 
 
 def _forged_bundles(house, proofs):

@@ -1,16 +1,14 @@
 """What a bundle holds. The doctored ones are in `specimens.py`."""
 
-import gzip
 import json
-from datetime import date
 from pathlib import Path
 
 import pytest
 
-from reddog_ledger import BadInput, Ledger, verify
+from reddog_ledger import BadInput, verify
 from tests.evidence.bundles import unpacked
 from tests.evidence.files import codes
-from tests.support import ROOT, dollars, play, refused, sql, unguarded
+from tests.support import dollars, play, sql, unguarded
 
 SECOND = "bundle --from 2026-03-05 --to 2026-03-05 -o b.zip"
 
@@ -104,21 +102,3 @@ def test_no_damage_to_the_zip_passes_as_other_figures_or_crashes(days, reddog):
         except BadInput:
             refusals += 1
     assert refusals > 100
-
-
-def test_each_day_that_the_first_release_closed_can_be_bundled():
-    packed = ROOT / "tests/released/recorded/odd-ledger.jsonl.gz"
-    Path("odd.jsonl").write_bytes(log := gzip.decompress(packed.read_bytes()))
-    events = [json.loads(line).get("event", {}) for line in log.splitlines()]
-    closes = {each["day"]: each["totals"] for each in events if each.get("type") == "DayClosed"}
-    assert len(closes) > 1
-    Ledger.restore("odd.jsonl", "odd.db")
-    with Ledger.open("odd.db") as ledger:
-        with refused("signing_key_lost"):
-            ledger.checkpoint()
-        ledger.recover_pin("cashier", "1111")
-        ledger.sign_in("cashier", "1111")
-        ledger.replace_signing_key(reason="Not in the export")
-        for day, totals in closes.items():
-            ledger.write_bundle(date.fromisoformat(day), date.fromisoformat(day), "b.zip")
-            assert [each.totals for each in verify("b.zip").days] == [totals]

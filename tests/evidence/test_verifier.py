@@ -84,6 +84,9 @@ def test_verify_gives_each_file_its_verdict(files):
         if expected not in verdict.get("codes", [verdict.get("trust"), verdict.get("refused")]):
             wrong[name] = verdict
     assert wrong == {}
+    assert sum("closed by the first release" in name for name in files) > 1
+    [counted] = verify(saved(files["days 2 to 2"].content)).days
+    assert None not in counted.totals.values()
 
 
 def test_the_browser_gives_each_file_the_same_verdict(files, page):

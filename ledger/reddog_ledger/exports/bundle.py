@@ -27,6 +27,7 @@ PACKED_MEGABYTES = 200
 UNPACKED_MEGABYTES = 500
 _LONGEST_LINE = MB
 _MOST_ENTRIES = 16
+_MOST_BLANK_LINES = 100
 _PROOFS, _RECORDS = "bundle.json", "records.jsonl"
 _LITTER = "._", ".DS_Store"
 """How the names begin that macOS adds to an archive."""
@@ -106,8 +107,12 @@ def _lines(file: File, archive: ZipFile, entry: ZipInfo) -> Iterator[bytes]:
     """A longer line than the limit comes in pieces, of which the first cannot be read."""
     with _unpacking(file), archive.open(entry) as stream:
         line = stream.readline(_LONGEST_LINE).removeprefix(codecs.BOM_UTF8)
+        blank = 0
         while line:
-            yield line.removesuffix(b"\n").removesuffix(b"\r")
+            if line.isspace() and blank < _MOST_BLANK_LINES:
+                blank += 1
+            else:
+                yield line.removesuffix(b"\n").removesuffix(b"\r")
             line = stream.readline(_LONGEST_LINE)
 
 

@@ -50,7 +50,10 @@ async function verifyBundle(blob, given, progress) {
   faults.push(...(await checkRun(file, lines(), survey)));
   for (const record of outside.slice(earlier.length)) {
     if (record.position > file.end && isKeyRecord(record)) survey.note(record);
-    else faults.push(finding("foreign_record", `Record ${record.position} has no part in this bundle.`));
+    else
+      faults.push(
+        finding("foreign_record", `Record ${record.position} has no part in this bundle.`),
+      );
   }
   const before = survey.closes.findLast(({ event }) => event.day < file.first_day);
   const closes = survey.closes.filter(({ event }) => event.day >= file.first_day);
@@ -65,13 +68,19 @@ async function verifyBundle(blob, given, progress) {
   }
   if (!faults.length) {
     const totals = await replayRun(records(), survey, faults);
-    days = closes.map(({ event }) => checkTotals(event, totals.of(event.day, before?.event), faults));
+    days = closes.map(({ event }) =>
+      checkTotals(event, totals.of(event.day, before?.event), faults),
+    );
     if (given.commitment && !survey.commitments.has(given.commitment)) {
-      faults.push(finding("wrong_commitment", "No hand in this bundle was opened with the commitment given."));
+      faults.push(
+        finding("wrong_commitment", "No hand in this bundle was opened with the commitment given."),
+      );
     }
   }
   async function findHand(id) {
-    const stream = [...survey.handEnds.keys()].find((name) => name.toLowerCase() === `hand/${id.toLowerCase()}`);
+    const stream = [...survey.handEnds.keys()].find(
+      (name) => name.toLowerCase() === `hand/${id.toLowerCase()}`,
+    );
     if (!stream) return null;
     const story = earlier.filter((record) => record.stream === stream);
     for await (const line of linesOf(zip.get("records.jsonl")())) {
@@ -83,7 +92,15 @@ async function verifyBundle(blob, given, progress) {
   }
   const verdict = await conclude(file, faults, [], file.end, given);
   const { accepted, handEnds, keys } = survey;
-  return { ...verdict, house: openingOf(keys), key, days, accepted, hands: handEnds.size, findHand };
+  return {
+    ...verdict,
+    house: openingOf(keys),
+    key,
+    days,
+    accepted,
+    hands: handEnds.size,
+    findHand,
+  };
 }
 
 /** The proof alone would fail any change. The chain is followed so as to name the record. */
@@ -98,19 +115,39 @@ async function checkRun(file, lines, survey) {
       return [unreadable(leaves.length + 1, error)];
     }
     if (record.position !== position) {
-      return [finding("missing_record", `Record ${record.position} stands where record ${position} should.`)];
+      return [
+        finding(
+          "missing_record",
+          `Record ${record.position} stands where record ${position} should.`,
+        ),
+      ];
     }
     if (leaves.length && record.prev !== toHex(leaves.at(-1))) {
-      return [finding("not_in_log", `Record ${position} does not follow from the one before: one was changed.`)];
+      return [
+        finding(
+          "not_in_log",
+          `Record ${position} does not follow from the one before: one was changed.`,
+        ),
+      ];
     }
     leaves.push(await leafHash(line));
     survey.note(record);
   }
   if (file.start + leaves.length - 1 !== file.end) {
-    return [finding("missing_record", `The records do not end at ${file.end}, as the bundle says they do.`)];
+    return [
+      finding(
+        "missing_record",
+        `The records do not end at ${file.end}, as the bundle says they do.`,
+      ),
+    ];
   }
   if (!(await isRunIncluded(leaves, file.start - 1, file.checkpoint, file.proof))) {
-    return [finding("not_in_log", "The records are not those of the signed log: they, or their proof, were changed.")];
+    return [
+      finding(
+        "not_in_log",
+        "The records are not those of the signed log: they, or their proof, were changed.",
+      ),
+    ];
   }
   return openingOf(survey.keys) ? [] : [NO_OPENING];
 }
@@ -121,11 +158,13 @@ function gapInDays(file, before, closes) {
   if (closes[0]?.event.day !== file.first_day || closes.at(-1).event.day !== file.last_day) {
     return "The closes here are not those of the days that the bundle names.";
   }
-  if (closes.at(-1).position !== file.end) return `The records do not end with the close of ${file.last_day}.`;
+  if (closes.at(-1).position !== file.end)
+    return `The records do not end with the close of ${file.last_day}.`;
   if (closes.some(({ version }, i) => version !== (before?.version ?? 0) + i + 1)) {
     return "The close of one of these days, or of the day before them, is missing.";
   }
-  if (file.start > first) return `These days' records begin at ${first}, and the bundle begins at ${file.start}.`;
+  if (file.start > first)
+    return `These days' records begin at ${first}, and the bundle begins at ${file.start}.`;
 }
 
 async function replayRun(records, survey, faults) {
@@ -141,7 +180,12 @@ async function replayRun(records, survey, faults) {
       faults.push(...(await checkBundledHand(unfinished.get(stream), survey)).findings);
       unfinished.delete(stream);
     } else if (HAND_STEPS.includes(event.type)) {
-      faults.push(finding("foreign_record", `Record ${position} is a step of a hand, and is filed under no hand.`));
+      faults.push(
+        finding(
+          "foreign_record",
+          `Record ${position} is a step of a hand, and is filed under no hand.`,
+        ),
+      );
     }
   }
   return totals;

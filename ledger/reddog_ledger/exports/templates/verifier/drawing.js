@@ -9,37 +9,73 @@ function tag(name, ...children) {
   element.classList.add(...classes);
   for (const child of children.flat().filter(Boolean)) {
     // These controls could make a line read in another order than it is stored.
-    element.append(typeof child === "string" ? child.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd") : child);
+    element.append(
+      typeof child === "string" ? child.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd") : child,
+    );
   }
   return element;
 }
 
 const row = (name, cells, firstFigure) =>
-  tag("tr", cells.map((cell, i) => tag(i < firstFigure ? name : `${name}.figure`, cell)));
+  tag(
+    "tr",
+    cells.map((cell, i) => tag(i < firstFigure ? name : `${name}.figure`, cell)),
+  );
 const drawTable = (heads, rows, firstFigure) =>
-  tag("div.wide", tag("table", row("th", heads, firstFigure), rows.map((cells) => row("td", cells, firstFigure))));
+  tag(
+    "div.wide",
+    tag(
+      "table",
+      row("th", heads, firstFigure),
+      rows.map((cells) => row("td", cells, firstFigure)),
+    ),
+  );
 const drawFacts = (facts) =>
-  tag("dl", Object.entries(facts).flatMap(([name, fact]) => (fact ? [tag("dt", name), tag("dd", fact)] : [])));
-const drawList = (sentences) => tag("ul", sentences.filter(Boolean).map((sentence) => tag("li", sentence)));
+  tag(
+    "dl",
+    Object.entries(facts).flatMap(([name, fact]) =>
+      fact ? [tag("dt", name), tag("dd", fact)] : [],
+    ),
+  );
+const drawList = (sentences) =>
+  tag(
+    "ul",
+    sentences.filter(Boolean).map((sentence) => tag("li", sentence)),
+  );
 const drawVerdict = (tone, heading, ...sentences) =>
-  tag(`div.verdict.${tone}`, tag("h2", heading), sentences.flat().filter(Boolean).map((words) => tag("p", words)));
+  tag(
+    `div.verdict.${tone}`,
+    tag("h2", heading),
+    sentences
+      .flat()
+      .filter(Boolean)
+      .map((words) => tag("p", words)),
+  );
 
 const rankInWords = (card) => card[0].replace("T", "10");
 const cardsInWords = (cards) => cards.map((card) => rankInWords(card) + SUITS[card[1]]).join(" ");
-const who = ({ player, spot }) => player + ({ 2: " (spot 2)", dealer: " (for the dealer)" }[spot] ?? "");
-const netsInWords = (seats) => seats.map((seat) => `${who(seat)} ${money(seat.net, true)}`).join(", ");
+const who = ({ player, spot }) =>
+  player + ({ 2: " (spot 2)", dealer: " (for the dealer)" }[spot] ?? "");
+const netsInWords = (seats) =>
+  seats.map((seat) => `${who(seat)} ${money(seat.net, true)}`).join(", ");
 
 function drawCards(cards) {
   const drawCard = (card) =>
-    tag("dh".includes(card[1]) ? "div.card.red" : "div.card", tag("b", rankInWords(card)), `${SUITS[card[1]]}\ufe0e`);
+    tag(
+      "dh".includes(card[1]) ? "div.card.red" : "div.card",
+      tag("b", rankInWords(card)),
+      `${SUITS[card[1]]}\ufe0e`,
+    );
   return tag("div.cards", cards.map(drawCard));
 }
 
 function resultInWords({ status, cards, rules }) {
-  if (status === "void") return "The hand was voided: nobody wins or loses, and every stake goes back.";
+  if (status === "void")
+    return "The hand was voided: nobody wins or loses, and every stake goes back.";
   if (status !== "settled") return "The hand was still in play.";
   const spread = spreadOf(cards);
-  const dealt = { [PAIR]: "A pair", [CONSECUTIVE]: "Consecutive cards" }[spread] ?? `A spread of ${spread}`;
+  const dealt =
+    { [PAIR]: "A pair", [CONSECUTIVE]: "Consecutive cards" }[spread] ?? `A spread of ${spread}`;
   const pays = `pays ${multipleOf(rules, cards)} to 1`;
   return {
     win: `${dealt}. The third card falls between, so the hand wins and ${pays}.`,
@@ -111,12 +147,20 @@ const timeInWords = (instant, timeZone) => new Date(instant).toLocaleString("sv"
 
 function drawHand({ hand, story }, house) {
   const seats = hand.seats.length ? hand.seats : payouts(hand.antes, hand.raises, 0);
-  const result = (seat) => ({ settled: money(seat.net, true), void: "returned" })[hand.status] ?? "in play";
-  const bets = seats.map((seat) => [who(seat), money(seat.ante), seat.raised ? money(seat.raised) : "none", result(seat)]);
+  const result = (seat) =>
+    ({ settled: money(seat.net, true), void: "returned" })[hand.status] ?? "in play";
+  const bets = seats.map((seat) => [
+    who(seat),
+    money(seat.ante),
+    seat.raised ? money(seat.raised) : "none",
+    result(seat),
+  ]);
   const events = story.map(({ at, paper, by, approver, event, position }) => [
     tag("time", timeInWords(paper?.at ?? at, zoneOf(house))),
     tag("span.id", by),
-    eventInWords(event) + (approver ? `; approved by ${approver}` : "") + (paper ? "; from paper" : ""),
+    eventInWords(event) +
+      (approver ? `; approved by ${approver}` : "") +
+      (paper ? "; from paper" : ""),
     String(position),
   ]);
   return tag(
@@ -135,7 +179,8 @@ function drawHand({ hand, story }, house) {
 }
 
 function drawDays({ days, house, findHand }) {
-  const shown = (name, total) => (total === null ? "not counted" : name === "hands" ? number(total) : money(total));
+  const shown = (name, total) =>
+    total === null ? "not counted" : name === "hands" ? number(total) : money(total);
   const rows = Object.keys(days[0].totals).map((name) => [
     name[0].toUpperCase() + name.slice(1).replaceAll("_", " "),
     ...days.map(({ totals }) => shown(name, totals[name])),
@@ -145,30 +190,48 @@ function drawDays({ days, house, findHand }) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const replayed = await findHand(id.value.trim());
-    found.replaceChildren(replayed ? drawHand(replayed, house) : tag("p", "No such hand is in this bundle."));
+    found.replaceChildren(
+      replayed ? drawHand(replayed, house) : tag("p", "No such hand is in this bundle."),
+    );
   });
   const heads = [house.currency, ...days.map(({ day }) => day)];
-  return tag("section", tag("h2", "The totals, worked out again"), drawTable(heads, rows, 1), form, found);
+  return tag(
+    "section",
+    tag("h2", "The totals, worked out again"),
+    drawTable(heads, rows, 1),
+    form,
+    found,
+  );
 }
 
 function notProved({ hand, story, accepted, trust, inEarlierCheckpoint }) {
   const faults = (accepted ?? story).filter(({ event }) => event.type === "FindingAccepted");
   return [
-    ...faults.map(({ event }) => `That the house's own audit finds its log sound. ${eventInWords(event)}`),
-    trust !== "witnessed" && !inEarlierCheckpoint && "That the records are as old as they say. A witness's key shows that.",
-    "That no later correction or void exists. A later bundle, or an audit of the whole log, shows that.",
+    ...faults.map(
+      ({ event }) => `That the house's own audit finds its log sound. ${eventInWords(event)}`,
+    ),
+    trust !== "witnessed" &&
+      !inEarlierCheckpoint &&
+      "That the records are as old as they say. A witness's key shows that.",
+    "That no later correction or void exists. Only an audit of the whole log shows that.",
     "That the bets, counts and physical cards were those on the table: they are as the house entered them.",
-    hand?.onPaper && "That the bets were within the table's limits: the hand was copied from paper.",
-    hand?.commitment && !hand.seed && "That the cards came from the seed: it has not been revealed.",
-    hand?.commitment && "That the house did not pick the seed, unless a player chose the cut after seeing the commitment.",
-    !hand && "That the opening bankrolls were right, and that each record kept the rules on funds, duties, dates and settings.",
+    hand?.onPaper &&
+      "That the bets were within the table's limits: the hand was copied from paper.",
+    hand?.commitment &&
+      !hand.seed &&
+      "That the cards came from the seed: it has not been revealed.",
+    hand?.commitment &&
+      "That the house did not pick the seed, unless a player chose the cut after seeing the commitment.",
+    !hand &&
+      "That the opening bankrolls were right, and that each record kept the rules on funds, duties, dates and settings.",
   ];
 }
 
 function drawVerification(checked) {
   const { faults, doubts, trust, fixedBy, hand, house } = checked;
   const messages = (findings) => findings.slice(0, MOST_FINDINGS).map(({ message }) => message);
-  if (faults.length) return [drawVerdict("failed", "Failed. Do not rely on this file.", messages(faults))];
+  if (faults.length)
+    return [drawVerdict("failed", "Failed. Do not rely on this file.", messages(faults))];
   const agrees = hand
     ? `The cards and payouts of ${hand.id} follow from its records and the table's rules.`
     : `No record is missing. Every hand (${number(checked.hands)} in all) follows the rules, and so do the totals.`;
@@ -176,11 +239,26 @@ function drawVerification(checked) {
   const kept = checked.inEarlierCheckpoint && "It was already in the checkpoint given.";
   return [
     doubts.length
-      ? drawVerdict("doubted", "Not verified. Trust: none.", messages(doubts), "The records agree only with themselves.")
-      : drawVerdict("sound", `Verified. Trust: ${trust}.`, "It is signed by the key given.", fixed, kept, agrees),
+      ? drawVerdict(
+          "doubted",
+          "Not verified. Trust: none.",
+          messages(doubts),
+          "The records agree only with themselves.",
+        )
+      : drawVerdict(
+          "sound",
+          `Verified. Trust: ${trust}.`,
+          "It is signed by the key given.",
+          fixed,
+          kept,
+          agrees,
+        ),
     hand ? drawHand(checked, house) : drawDays(checked),
     tag("h2", "What this does not prove"),
     drawList(notProved(checked)),
-    drawFacts({ "Signed by": tag("code", checked.key.text), "Signed log": `${number(checked.size)} records` }),
+    drawFacts({
+      "Signed by": tag("code", checked.key.text),
+      "Signed log": `${number(checked.size)} records`,
+    }),
   ];
 }

@@ -2,7 +2,8 @@
 
 const EVIDENCE_MEGABYTES = 20;
 const RECORDS_IN_A_PAGE = '<pre id="reddog-evidence">';
-const SEAL = /^(<!doctype html>\n)<!-{2} reddog-page\/1 ([0-9a-f]{64})(?: ([A-Za-z0-9+/=]+))? -->\n/;
+const SEAL =
+  /^(<!doctype html>\n)<!-{2} reddog-page\/1 ([0-9a-f]{64})(?: ([A-Za-z0-9+/=]+))? -->\n/;
 
 const notEvidence = (why) => new BadInput("bad_evidence", `This is not an evidence file: ${why}.`);
 
@@ -19,33 +20,60 @@ async function verifyEvidence(blob, given) {
   const house = openingOf(keys);
   if (!house) faults.push(NO_OPENING);
   for (const { position, stream } of strays) {
-    faults.push(finding("foreign_record", `Record ${position} is of ${stream}, and has no part in ${id}.`));
+    faults.push(
+      finding("foreign_record", `Record ${position} is of ${stream}, and has no part in ${id}.`),
+    );
   }
   const positions = records.map((record) => record.position);
-  const key = await checkSignatures(file, keys, `${file.format}\nhand ${id}`, positions, given, faults);
+  const key = await checkSignatures(
+    file,
+    keys,
+    `${file.format}\nhand ${id}`,
+    positions,
+    given,
+    faults,
+  );
   const { hand, findings } = await checkHand(id, own, table);
   faults.push(...findings);
   if (hand && isOpen(hand) && file.contents === null) {
-    faults.push(finding("missing_record", `The records stop before ${id} ends, and no signed list says that is all.`));
+    faults.push(
+      finding(
+        "missing_record",
+        `The records stop before ${id} ends, and no signed list says that is all.`,
+      ),
+    );
   }
   if (hand && given.commitment && given.commitment !== hand.commitment) {
     faults.push(finding("wrong_commitment", `The commitment given is not that of ${id}.`));
   }
   if (page && !(await isIntact(page, file, key, house))) {
-    const message = "The page is not as the house wrote it: it was edited, or saved again by another program.";
+    const message =
+      "The page is not as the house wrote it: it was edited, or saved again by another program.";
     faults.push(finding("page_changed", message));
   }
   if (page && !page.signature.length) {
-    doubts.push(finding("unchecked_page", "The page's words were not checked: it is an older or unsigned page."));
+    doubts.push(
+      finding(
+        "unchecked_page",
+        "The page's words were not checked: it is an older or unsigned page.",
+      ),
+    );
   }
-  const verdict = await conclude(file, faults, doubts, own.at(-1)?.position ?? file.checkpoint.size, given);
+  const verdict = await conclude(
+    file,
+    faults,
+    doubts,
+    own.at(-1)?.position ?? file.checkpoint.size,
+    given,
+  );
   const story = [...own, ...cases].sort((a, b) => a.position - b.position);
   return { ...verdict, house, key, hand, story };
 }
 
 function outOfPage(page) {
   const [, after, ...more] = page.split(RECORDS_IN_A_PAGE);
-  if (after === undefined || more.length) throw notEvidence("the page does not carry one set of records");
+  if (after === undefined || more.length)
+    throw notEvidence("the page does not carry one set of records");
   // The text stops at the first tag, so the parser only undoes its escapes.
   return new DOMParser().parseFromString(after.split("<", 1)[0], "text/html").body.textContent;
 }

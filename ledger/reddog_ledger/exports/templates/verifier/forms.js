@@ -16,7 +16,10 @@ function answerIn(output, work) {
     }
     const drawn = await work(progress).catch((error) => {
       const advice = "It needs a browser from 2025 or later, opened on this file or over HTTPS.";
-      const cause = error instanceof BadInput ? [error.message] : [`This page stopped: ${error.message}`, advice];
+      const cause =
+        error instanceof BadInput
+          ? [error.message]
+          : [`This page stopped: ${error.message}`, advice];
       return [drawVerdict("failed", "Not checked.", cause)];
     });
     if (turn !== latest) return;
@@ -36,11 +39,21 @@ const checkShuffle = answerIn(field("shuffled"), async () => {
   const commitment = parseDigits(field("shown").value, "commitment");
   const seed = parseDigits(field("seed").value, "seed");
   if ((await commitmentTo(seed)) !== commitment) {
-    return [drawVerdict("failed", "The seed does not fit the commitment.", "Check both for a slip in typing.")];
+    return [
+      drawVerdict(
+        "failed",
+        "The seed does not fit the commitment.",
+        "Check both for a slip in typing.",
+      ),
+    ];
   }
   const cards = await shuffle(seed, field("cut").value, Number(field("decks").value));
   return [
-    drawVerdict("sound", "The seed fits the commitment.", "With this cut, these are the cards that it deals."),
+    drawVerdict(
+      "sound",
+      "The seed fits the commitment.",
+      "With this cut, these are the cards that it deals.",
+    ),
     drawCards(spreadOf(cards) === CONSECUTIVE ? cards.slice(0, 2) : cards),
   ];
 });

@@ -157,7 +157,11 @@ function faultIn(hand, event) {
         unless(!same([cards, hand.seats], [event.cards, event.seats]), "it changes nothing") ??
         faultInShoe(rules, event.cards) ??
         faultInBets(corrected) ??
-        gives({ before: hand.seats, cards: isSeeded ? cards : event.cards, ...settlement(corrected) })
+        gives({
+          before: hand.seats,
+          cards: isSeeded ? cards : event.cards,
+          ...settlement(corrected),
+        })
       );
     }
     case "HandVoided": {
@@ -193,7 +197,8 @@ function faultInBets({ rules, onPaper, cards, antes, raises }) {
     const least = isForTheDealer(bet) ? chip : rules.min_ante;
     if (ante < least || ante > rules.max_ante) return "an ante is outside the table's limits";
     if (ante % chip || raised % chip) return "a bet cannot be made from the table's chips";
-    if (rules.raises === "equal" ? raised !== ante : raised > ante) return "a raise does not fit its ante";
+    if (rules.raises === "equal" ? raised !== ante : raised > ante)
+      return "a raise does not fit its ante";
   }
 }
 
@@ -210,7 +215,9 @@ async function replay(id, rules, records) {
     const end = events.find((e) => e.type === "Settled" || (e.type === "HandVoided" && e.seed));
     seed = end?.seed ?? null;
     if (end && !(seed && (await commitmentTo(seed)) === commitment)) {
-      findings.push(finding("bad_commitment", `${id} does not reveal the seed that it was committed to.`));
+      findings.push(
+        finding("bad_commitment", `${id} does not reveal the seed that it was committed to.`),
+      );
     }
   }
   const cut = events.find((event) => event.type === "CardsDealt")?.cut ?? "";
@@ -248,4 +255,5 @@ async function checkHand(id, records, table) {
   return { hand: replayed.hand, findings: [...findings, ...replayed.findings] };
 }
 
-const setsRules = ({ event }) => ["TableOpened", "RulesChanged", "TableClosed"].includes(event.type);
+const setsRules = ({ event }) =>
+  ["TableOpened", "RulesChanged", "TableClosed"].includes(event.type);

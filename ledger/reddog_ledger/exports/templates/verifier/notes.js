@@ -42,7 +42,8 @@ function signaturesBy(key, note) {
     .map(({ raw }) => raw.slice(4));
 }
 
-const signs = (key, signature, text) => crypto.subtle.verify("Ed25519", key.key, signature, join(text));
+const signs = (key, signature, text) =>
+  crypto.subtle.verify("Ed25519", key.key, signature, join(text));
 
 async function isSignedBy(key, note) {
   const own = key && note ? signaturesBy(key, note) : [];
@@ -55,7 +56,11 @@ async function cosignedAt(witness, note) {
   const times = [];
   for (const raw of signaturesBy(witness, note)) {
     const seconds = raw.slice(0, 8).reduce((sum, byte) => sum * 256 + byte, 0);
-    const isSound = await signs(witness, raw.slice(8), `cosignature/v1\ntime ${seconds}\n${note.text}`);
+    const isSound = await signs(
+      witness,
+      raw.slice(8),
+      `cosignature/v1\ntime ${seconds}\n${note.text}`,
+    );
     if (!(isSound && 0 < seconds && seconds < YEAR_9999)) return [];
     times.push(seconds);
   }

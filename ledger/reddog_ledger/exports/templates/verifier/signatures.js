@@ -35,9 +35,12 @@ async function readProvedLines(file, findings) {
     }
     const named = `Record ${record.position} (${record.event.type})`;
     if (!(await isIncluded(await leafHash(line), record.position - 1, file.checkpoint, proof))) {
-      findings.push(finding("not_in_log", `${named} is not in the signed log: it, or its proof, was changed.`));
+      findings.push(
+        finding("not_in_log", `${named} is not in the signed log: it, or its proof, was changed.`),
+      );
     }
-    if (records.has(record.position)) findings.push(finding("foreign_record", `${named} is here twice.`));
+    if (records.has(record.position))
+      findings.push(finding("foreign_record", `${named} is here twice.`));
     else records.set(record.position, record);
   }
   return [...records.values()].sort((a, b) => a.position - b.position);
@@ -54,9 +57,19 @@ async function checkSignatures(file, keyRecords, heading, positions, given, find
   const isOwn = signed.origin === last?.name && signed.origin === openingOf(keyRecords)?.origin;
   const key = isOwn && (await isSignedBy(last, signed)) ? last : null;
   if (!key) {
-    findings.push(finding("bad_signature", "The checkpoint is not signed by the ledger's key, or it was changed."));
+    findings.push(
+      finding(
+        "bad_signature",
+        "The checkpoint is not signed by the ledger's key, or it was changed.",
+      ),
+    );
   } else if (given.key && given.key.text !== key.text) {
-    findings.push(finding("wrong_key", `It is signed by another key, ${key.label}, and not by ${given.key.label}.`));
+    findings.push(
+      finding(
+        "wrong_key",
+        `It is signed by another key, ${key.label}, and not by ${given.key.label}.`,
+      ),
+    );
   }
   if (key && file.contents !== null) {
     const expected = `${heading}\n${toBase64(signed.root)}\n${positions.join(" ")}\n`;
@@ -74,14 +87,29 @@ async function checkSignatures(file, keyRecords, heading, positions, given, find
 
 async function checkContents(note, key, expected) {
   if (!(await isSignedBy(key, note))) {
-    return [finding("bad_signature", "The list of contents is not signed by the ledger's key, or it was changed.")];
+    return [
+      finding(
+        "bad_signature",
+        "The list of contents is not signed by the ledger's key, or it was changed.",
+      ),
+    ];
   }
   if (note.text === expected) return [];
   const [listed, present] = [note.text, expected].map((text) => text.split("\n").at(-2).split(" "));
   const missing = listed.filter((position) => position && !present.includes(position)).slice(0, 20);
   return missing.length
-    ? [finding("missing_record", `Records that the house listed are missing here: ${missing.join(", ")}.`)]
-    : [finding("foreign_record", "The house's signed list of contents is for another set of records.")];
+    ? [
+        finding(
+          "missing_record",
+          `Records that the house listed are missing here: ${missing.join(", ")}.`,
+        ),
+      ]
+    : [
+        finding(
+          "foreign_record",
+          "The house's signed list of contents is for another set of records.",
+        ),
+      ];
 }
 
 async function checkGrowth(earlier, proof, signed, keys) {
@@ -93,7 +121,10 @@ async function checkGrowth(earlier, proof, signed, keys) {
   if (!signers.includes(true)) return fault("was signed by no key that this log names");
   if (earlier.size > signed.size) return fault("is longer than this log: ask for the file again");
   if (proof === null && earlier.size < signed.size) {
-    return fault("has no proof in this file: ask for one made with --since", "no_consistency_proof");
+    return fault(
+      "has no proof in this file: ask for one made with --since",
+      "no_consistency_proof",
+    );
   }
   if (await isConsistent(earlier, signed, proof ?? [])) return [];
   return fault("is not the beginning of this log: the log was rewritten, or the proof was changed");
@@ -107,10 +138,21 @@ async function conclude(file, faults, doubts, last, given) {
   for (const witness of given.witnesses) {
     const times = (await Promise.all(covering.map((each) => cosignedAt(witness, each)))).flat();
     if (times.length) earliest.push(Math.min(...times));
-    else faults.push(finding("not_witnessed", `No sound cosignature here by ${witness.label} covers record ${last}.`));
+    else
+      faults.push(
+        finding(
+          "not_witnessed",
+          `No sound cosignature here by ${witness.label} covers record ${last}.`,
+        ),
+      );
   }
   if (file.contents === null) {
-    doubts.push(finding("no_contents", "No signed list of contents is here, so records could have been taken out."));
+    doubts.push(
+      finding(
+        "no_contents",
+        "No signed list of contents is here, so records could have been taken out.",
+      ),
+    );
   }
   if (!given.key) {
     doubts.push(finding("no_key", "No public key was given, so anyone could have made this file."));
@@ -125,16 +167,22 @@ async function conclude(file, faults, doubts, last, given) {
 /** What the reader pasted: keys of the house and of witnesses, a checkpoint, a commitment. */
 async function parseGiven({ key, witnesses, checkpoint, commitment }) {
   const sound = (value, code, what) => {
-    if (!value) throw new BadInput(code, `That is not ${what}, or part of it was lost. Paste all of it.`);
+    if (!value)
+      throw new BadInput(code, `That is not ${what}, or part of it was lost. Paste all of it.`);
     return value;
   };
   const given = { witnesses: [] };
   if (key.trim()) given.key = sound(await parseKey(key, SIGNER), "bad_public_key", "a house's key");
   for (const line of witnesses.match(/\S+/g) ?? []) {
-    given.witnesses.push(sound(await parseKey(line, COSIGNER), "bad_witness_key", "a witness's key"));
+    given.witnesses.push(
+      sound(await parseKey(line, COSIGNER), "bad_witness_key", "a witness's key"),
+    );
   }
   if (checkpoint.trim()) {
-    const lines = checkpoint.trim().split("\n").map((line) => `${line.trim()}\n`);
+    const lines = checkpoint
+      .trim()
+      .split("\n")
+      .map((line) => `${line.trim()}\n`);
     given.checkpoint = sound(parseCheckpoint(lines.join("")), "bad_checkpoint", "a checkpoint");
   }
   if (commitment.trim()) given.commitment = parseDigits(commitment, "commitment");

@@ -8,7 +8,11 @@ const sumOf = (seats, field) => sum(seats.map((seat) => seat[field]));
 /** The seats that an event adds to the day's play (1), and those that it takes away (-1). */
 function playIn(event) {
   if (event.type === "Settled") return [[1, event.seats]];
-  if (event.type === "HandCorrected") return [[-1, event.before], [1, event.seats]];
+  if (event.type === "HandCorrected")
+    return [
+      [-1, event.before],
+      [1, event.seats],
+    ];
   return event.type === "HandVoided" && event.was_settled ? [[-1, event.before]] : [];
 }
 
@@ -18,7 +22,10 @@ function gainsFrom(event) {
   const results = playIn(event).flatMap(([sign, seats]) => {
     const tipped = seats.filter((seat) => seat.spot === "dealer" && seat.net > 0);
     const tips = sum(tipped.map((seat) => seat.ante + seat.raised + seat.net));
-    return [["result", sign * sumOf(seats, "net")], ["tip", -sign * tips]];
+    return [
+      ["result", sign * sumOf(seats, "net")],
+      ["tip", -sign * tips],
+    ];
   });
   switch (event.type) {
     case "AntePlaced":
@@ -98,7 +105,8 @@ class Totals {
       });
     }
     if (event.type === "PeriodMoved") change(event.period, (period) => (period.day = event.day));
-    if (event.type === "Adjusted") change(event.from_tray?.period, (period) => (period.win -= event.amount));
+    if (event.type === "Adjusted")
+      change(event.from_tray?.period, (period) => (period.win -= event.amount));
     if (event.type === "HandOpened") this.#periodOfHand.set(stream, event.period);
     for (const [sign, seats] of playIn(event)) {
       const paidIn = event.from_tray?.period ?? this.#periodOfHand.get(stream);
@@ -111,7 +119,9 @@ class Totals {
     const periods = [...this.#periods.values()].filter((period) => period.day === day);
     const counted = countedSum(
       periods.map(({ opener, closer, fill, credit, drop, boxes }) =>
-        opener === null || closer === null || !boxes ? null : closer + credit + drop - opener - fill,
+        opener === null || closer === null || !boxes
+          ? null
+          : closer + credit + drop - opener - fill,
       ),
     );
     return {
@@ -125,7 +135,8 @@ class Totals {
   of(day, before) {
     const own = (name) => this.#days.get(day)?.[name] ?? 0;
     const since = [...this.#days].filter(([other]) => (before?.day ?? "") < other && other <= day);
-    const held = (name) => (before?.totals[name] ?? 0) + sum(since.map(([, sums]) => sums[name] ?? 0));
+    const held = (name) =>
+      (before?.totals[name] ?? 0) + sum(since.map(([, sums]) => sums[name] ?? 0));
     return {
       hands: own("hands"),
       antes: own("antes"),

@@ -15,7 +15,9 @@ async function proves(proof, holds) {
   const hashes = proof.map(fromBase64);
   let taken = 0;
   const take = () => hashes[hashes.length - ++taken] ?? [];
-  return hashes.every((hash) => hash.length === 32) && (await holds(take)) && taken === hashes.length;
+  return (
+    hashes.every((hash) => hash.length === 32) && (await holds(take)) && taken === hashes.length
+  );
 }
 
 function isIncluded(leaf, index, { size, root }, proof) {

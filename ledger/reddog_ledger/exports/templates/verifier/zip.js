@@ -2,6 +2,7 @@
 
 const PACKED_MEGABYTES = 200;
 const UNPACKED_MEGABYTES = { "bundle.json": EVIDENCE_MEGABYTES, "records.jsonl": 500 };
+const MOST_BLANK_LINES = 100;
 const [STORED, DEFLATED] = [0, 8];
 
 const notABundle = (why) => new BadInput("bad_bundle", `This is not a bundle: ${why}.`);
@@ -22,7 +23,10 @@ async function openZip(blob) {
     }
     if (!isPlain) throw notABundle("it has a password, or is packed in an unusual way");
     if (size > UNPACKED_MEGABYTES[name] * MB) {
-      throw new BadInput("file_too_large", `${name} unpacks to more than ${UNPACKED_MEGABYTES[name]} MB.`);
+      throw new BadInput(
+        "file_too_large",
+        `${name} unpacks to more than ${UNPACKED_MEGABYTES[name]} MB.`,
+      );
     }
     found.set(name, () => unpacked(packed, method, size));
   }
@@ -63,7 +67,7 @@ async function* unpacked(packed, method, size) {
   let stream = new Blob([packed]).stream();
   if (method === DEFLATED) stream = stream.pipeThrough(new DecompressionStream("deflate-raw"));
   const reader = stream.getReader();
-  for (let left = size; ; ) {
+  for (let left = size; ;) {
     const { done, value } = await reader.read().catch(() => Promise.reject(notABundle(DAMAGED)));
     if (done) return;
     if ((left -= value.length) < 0) throw notABundle(DAMAGED);
@@ -74,11 +78,12 @@ async function* unpacked(packed, method, size) {
 /** A line of over a megabyte comes in pieces, of which the first cannot be read. */
 async function* linesOf(chunks) {
   const decoder = new TextDecoder();
-  let rest = "";
+  let [rest, blank] = ["", 0];
+  const counts = (line) => !/^[ \t\r]*$/.test(line) || ++blank > MOST_BLANK_LINES;
   for await (const chunk of chunks) {
     const lines = (rest + decoder.decode(chunk, { stream: true })).split(/\r?\n/);
     rest = lines.at(-1).length > MB ? "" : lines.pop();
-    yield* lines;
+    yield* lines.filter(counts);
   }
-  if (rest) yield rest;
+  if (rest && counts(rest)) yield rest;
 }
