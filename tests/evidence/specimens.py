@@ -245,7 +245,7 @@ def _forged_bundles(house, proofs):
         return lambda records: events_of(records[: proofs["end"]], type)[-1].update({field: value})
 
     def with_total(name):
-        return lambda records: events_of(records, "DayClosed")[-1]["totals"].update({name: 7})
+        return lambda records: events_of(records, "DayClosed")[-1]["totals"].update({name: 10**9})
 
     yield "signed again", by_the_house(), "key"
     for name in events_of(house.records, "DayClosed")[-1]["totals"]:
