@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import closing
 from datetime import UTC, datetime
@@ -20,6 +21,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Hundreds of tests start reddog as a program, and each would otherwise compile it again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 ON_BOTH_ENGINES = ("behaviour", "reports", "simulator", "store")
 NOT_SERVED = {"imports", "test_clock.py", "test_costs.py", "test_long_logs.py"}
 """The other behaviour tests also run through `reddog serve`. These reach into the process."""
@@ -39,6 +43,12 @@ def pytest_generate_tests(metafunc):
     if folder in ON_BOTH_ENGINES and "location" in uses and "path" not in uses:
         engines = ["sqlite", "postgres", *["served"] * _is_served(metafunc.definition, folder)]
         metafunc.parametrize("engine", engines, indirect=True)
+
+
+def pytest_collection_finish():
+    """The collector need not walk the imported libraries again during each test."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

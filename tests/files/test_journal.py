@@ -227,7 +227,7 @@ def three_days(clock, ledger):
     clock.tick(timedelta(days=1))
     first = ledger.count_tray("T1", dollars(4_720))
     ledger.close_day(reason="The box is not counted")
-    ledger.export("first.csv", counts=True, last=FIRST)
+    ledger.export("first.csv", format="csv", counts=True, last=FIRST)
     ledger.drop("T1", dollars(300), day=FIRST)
     ledger.correct("T1-1", antes={"ann": dollars(20)}, reason="Misread", from_tray="T1")
     ledger.adjust("bo", dollars(15), reason="Goodwill", from_tray="T1")
@@ -261,12 +261,12 @@ def rows_of(file):
 
 
 def test_a_closed_days_rows_never_change(three_days):
-    three_days.export("again.csv", counts=True, last=FIRST)
+    three_days.export("again.csv", format="csv", counts=True, last=FIRST)
     assert rows_of("again.csv") == rows_of("first.csv") != []
 
 
 def test_the_csv_balances_under_the_houses_own_numbers(three_days, full):
-    three_days.export("books.csv", counts=True, full=full, accounts=ACCOUNTS)
+    three_days.export("books.csv", format="csv", counts=True, full=full, accounts=ACCOUNTS)
     by_entry, by_number = Counter(), Counter()
     for row in rows_of("books.csv"):
         amount = Decimal(row["debit"] or 0) - Decimal(row["credit"] or 0)
@@ -286,7 +286,7 @@ def test_a_journal_takes_the_numbers_as_tags(three_days, tool):
 def test_a_list_of_accounts_is_read_as_people_save_it(ledger):
     saved = "Our chart\r\n\r\nGL code;Account\r\n0100; assets\r\n2100;Liabilities\r\n"
     Path("list.csv").write_text(saved + "2101;liabilities:bankrolls:ANN\r\n", "utf-16")
-    ledger.export("books.csv", accounts="list.csv")
+    ledger.export("books.csv", format="csv", accounts="list.csv")
     assert [row["account"] for row in rows_of("books.csv")] == ["0100", "2101", "2100"]
 
 
@@ -305,7 +305,7 @@ def test_a_list_of_accounts_is_read_as_people_save_it(ledger):
 def test_a_faulty_list_of_accounts_is_refused_and_nothing_written(ledger, rows, cause):
     Path("list.csv").write_text(f"account,number\n{rows}\n")
     with refused("bad_rows", cause):
-        ledger.export("books.csv", accounts="list.csv")
+        ledger.export("books.csv", format="csv", accounts="list.csv")
     assert not Path("books.csv").exists()
 
 
@@ -313,4 +313,4 @@ def test_the_log_is_never_cut_to_a_range_and_a_range_runs_forward(ledger):
     with refused("bad_usage"):
         ledger.export("log.jsonl", first=FIRST)
     with refused("bad_day"):
-        ledger.export("books.csv", first=FIRST, last=FIRST - timedelta(1))
+        ledger.export("books.csv", format="csv", first=FIRST, last=FIRST - timedelta(1))

@@ -28,8 +28,8 @@ _FORMAT_OF_ENDING = {
     ".hledger": "hledger",
     ".beancount": "beancount",
     ".bean": "beancount",
-    ".csv": "csv",
 }
+"""`.csv` is not here, because the first release wrote JSON Lines to a file of that name."""
 
 
 def export(

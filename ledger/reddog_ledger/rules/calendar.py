@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -103,16 +103,19 @@ def from_micros(micros: int) -> datetime:
 
 
 def parse_zone(name: str) -> ZoneInfo:
-    known = available_timezones() - {"localtime", "Factory"}
-    for zone in known:
-        if id_key(zone) == id_key(name).replace(" ", "_"):
-            return ZoneInfo(zone)
+    if zone := _zones().get(id_key(name).replace(" ", "_")):
+        return ZoneInfo(zone)
     raise BadInput(
         "bad_timezone",
         f"{quoted(name)} is not a time zone.",
-        near_match(name[:64], (zone for zone in known if "/" in zone))
+        near_match(name[:64], (zone for zone in _zones().values() if "/" in zone))
         + "Use a name like America/Chicago.",
     )
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {id_key(zone): zone for zone in available_timezones() - {"localtime", "Factory"}}
 
 
 def parse_day(text: str) -> date:
