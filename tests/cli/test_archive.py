@@ -27,7 +27,7 @@ def test_the_format_is_the_one_named_or_else_that_of_the_ending(
 
 
 def test_an_unknown_format_writes_nothing(ledger, reddog):
-    assert reddog.refusal("export -o out --format csv") == (2, "bad_choice")
+    assert reddog.refusal("export -o out --format pdf") == (2, "bad_choice")
     assert not Path("out").exists()
 
 
