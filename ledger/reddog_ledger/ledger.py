@@ -91,6 +91,7 @@ from reddog_schemas.commands.hand import (
     CorrectHand,
     Deal,
     Draw,
+    OpenHand,
     PlaceAntes,
     RaiseBets,
     RetypeCards,
@@ -309,6 +310,10 @@ class Ledger:
             return books.house.calendar.parse_moment(text, books.now, day)
 
     # Dealing
+
+    def open_hand(self, table: str, *, ref: str | None = None) -> HandView:
+        """Fix the next seeded hand before any bet, so that its commitment can be shown."""
+        return self._run(OpenHand, ref, table=table)
 
     def ante(
         self,

@@ -185,3 +185,24 @@ def test_a_hand_that_straddles_the_boundary_counts_once_on_the_day_it_settles(cl
     assert (first.players[0].closing, first.players[0].in_play) == (975_00, 25_00)
     assert (second.players[0].opening, second.players[0].closing) == (975_00, 1_050_00)
     assert [line.hand for line in ledger.hands(day=date(2026, 3, 5)).hands] == ["T1-1"]
+
+
+def test_a_commitment_that_is_shown_before_any_bet_is_the_one_that_is_played(ledger):
+    opened = ledger.open_hand("T2")
+    assert (opened.hand, opened.seats, opened.seed, opened.next) == ("T2-1", (), None, ("ante",))
+    with refused("no_change"):
+        ledger.open_hand("T2")
+    with refused("wrong_cards"):
+        ledger.open_hand("T1")
+    assert ledger.audit().findings == ()
+    ledger.ante("T2", "ann", 5_00)
+    if ledger.deal("T2").status == "dealt":
+        ledger.draw("T2")
+    assert ledger.latest_hand("T2").commitment == opened.commitment
+    assert ledger.replay("T2-1").ok
+
+
+def test_a_hand_that_nobody_bet_on_does_not_keep_its_table_open(ledger):
+    ledger.open_hand("T2")
+    ledger.close_table("T2")
+    assert (ledger.hand("T2-1").status, ledger.audit().findings) == ("void", ())

@@ -69,6 +69,7 @@ def _first_day(ledger):
     ledger.change_rules("T2", decks=2)
     ledger.ante("T2", "bo", 5_00)
     ledger.void(ledger.latest_hand("T2").hand, reason="left")
+    ledger.open_hand("T2")
     ledger.close_table("T2", tray=100_00)
     ledger.reverse(ledger.tip("T1", "ann", 1_00).position, reason="meant for T2")
     ledger.fill("T1", 1_000_00)

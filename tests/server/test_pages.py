@@ -78,6 +78,8 @@ def test_a_display_follows_a_hand_from_its_commitment_to_its_seed(tab, staffed):
     expect(page.locator("#limits")).to_contain_text("5 to 100")
     assert page.locator("#pays td").all_inner_texts()[6:8] == ["4+", "1 to 1"]
 
+    before_any_bet = staffed.open_hand("T2").commitment
+    expect(page.locator(".short")).to_contain_text(before_any_bet[:4])
     hand = deal_a_spread(staffed, player="zelda")
     expect(page.locator("#proof")).to_contain_text(f"Commitment to {hand.hand}")
     expect(page.locator(".call")).to_have_text(f"Spread {hand.spread}: pays {hand.pays} to 1")

@@ -40,6 +40,8 @@ def test_every_command_that_takes_a_ref_is_in_the_model():
     }
     # The simulator's logs are sound, so they have no finding to accept.
     unmodelled = {"recover_pin", "create", "execute", "accept_finding"}
+    # The model takes a hand with no antes from one whose antes were taken back.
+    unmodelled |= {"open_hand"}
     # Terminals, and the approvals that pass between them, exist only on a server.
     unmodelled |= {"add_terminal", "revoke_terminal"}
     unmodelled |= {"ask_approval", "grant_approval", "decline_approval"}

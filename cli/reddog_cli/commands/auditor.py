@@ -7,18 +7,24 @@ import typer
 
 from reddog_cli import terminal
 from reddog_cli.command import command, group
-from reddog_cli.options import Hand, Output, Reason, argument, day_of, option
+from reddog_cli.options import Hand, Output, Reason, Table, argument, day_of, option
 from reddog_cli.show import checks, hands
 from reddog_cli.show.receipts import receipt
 from reddog_ledger import Approver, Ledger, write_checkpoint
 from reddog_ledger.parsing import parse_number, read_checkpoint
 from reddog_schemas.answers.checks import Audit, Replay
-from reddog_schemas.answers.hands import HandList, HandStory
+from reddog_schemas.answers.hands import HandList, HandStory, HandView
 from reddog_schemas.answers.receipts import PublicKey, Rebuilt, Receipt, Signed
 
 app = typer.Typer()
 hand_commands = group(app, "hand", "Find a hand, and read its story.")
 finding_commands = group(app, "finding", "Accept what the audit found in a record.")
+
+
+@command(hand_commands, "open", hands.hand_view, "hand open T2")
+def open_hand(ledger: Ledger, ref: str | None, table: Table) -> HandView:
+    """Show a seeded hand's commitment before any bet. Otherwise its first ante opens it."""
+    return ledger.open_hand(table, ref=ref)
 
 
 @command(hand_commands, "show", hands.story, "hand show T1-1")

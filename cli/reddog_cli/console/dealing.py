@@ -23,6 +23,11 @@ _REFUSALS_OF_ONE_PLAYER = (
 )
 
 
+def open_hand(context: Context) -> Reply:
+    hand = context.refs.write(context.ledger.open_hand, context.table)
+    return _played(context, hand, f"{hand.hand} is open, with the commitment {hand.commitment}.")
+
+
 def antes(context: Context, order: orders.Antes) -> Reply:
     bets = context.view.by_key(order.bets)
     check_room(context, [player_of(key) for key, ante in bets.items() if ante])

@@ -14,6 +14,8 @@ def carry_out(context: Context, order: orders.AtTheTable) -> Reply | Dialogue:
             return dealing.antes(context, order)
         case "again":
             return dealing.again(context)
+        case "next":
+            return dealing.open_hand(context)
         case orders.Deal():
             return dealing.deal(context, order)
         case orders.Cut():

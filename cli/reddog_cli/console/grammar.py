@@ -112,7 +112,7 @@ def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -
             return orders.Retype(cards, justification)
         case "reverse", [position]:
             return orders.Reverse(parse_number(position, "number of an entry"), justification)
-        case ("again" | "entries" | "look" | "lock" | "help" | "quit") as word, []:
+        case ("again" | "next" | "entries" | "look" | "lock" | "help" | "quit") as word, []:
             return word
     raise _misused(verb)
 

@@ -173,7 +173,7 @@ class Reverse:
     justification: Justification
 
 
-Play = Antes | Deal | Cut | Raises | Draw | Literal["again"]
+Play = Antes | Deal | Cut | Raises | Draw | Literal["again", "next"]
 Chips = BuyIn | Guest | Tip | Transfer | Carry
 Correction = Void | Correct | Retype | Reverse
 Lookup = ShowHand | FindPlayer | Literal["entries", "look", "help"]

@@ -27,6 +27,7 @@ _SALE = ("tender", *_APPROVAL)
 VERBS = (
     Verb("ante", "a", "WHO AMOUNT...", "or just 3 25; an ante of 0 takes it back"),
     Verb("again", "", "", "or Space: repeat the last antes"),
+    Verb("next", "n", "", "show the next hand's commitment before any bet"),
     Verb("deal", "d", "[CARD CARD]", "deal two cards: d, or d 5h 9c", ("cut",)),
     Verb("cut", "c", "TEXT", "deal with a player's cut"),
     Verb("raise", "r", "WHO[=AMOUNT]...", "by the ante: r 2 5; r 2=0 takes it back"),
@@ -88,5 +89,5 @@ def with_staff_ids_masked(line: str) -> str:
 def help_page() -> list[str]:
     return [
         "WHO is a seat's number or an id. 3/2 is a second spot, 3/d a dealer's bet.",
-        *(f"{verb.short:2}{verb.usage:28}{verb.does}" for verb in VERBS),
+        *(f"{verb.short:2}{verb.usage:28}{verb.does}" for verb in VERBS if verb.name != "help"),
     ]

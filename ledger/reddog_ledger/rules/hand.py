@@ -49,6 +49,13 @@ def decide(state: "State", command: HandCommand, context: Context) -> Iterator[D
     hand, is_new = _hand_in_play(state, command.table, context)
     stream = streams.hand(hand.id)
     match command.type:
+        case "hand open":
+            if not hand.opened.commitment:
+                cause = f"{hand.table} deals physical cards, so a hand has no commitment to show."
+                raise Refused("wrong_cards", cause, "Its first ante opens it.")
+            if not is_new:
+                raise Refused("no_change", f"{hand.id} is open, and its commitment is showing.")
+            yield Draft(stream, hand.opened)
         case "ante":
             yield from drafts(stream, [hand.opened] if is_new else [])
             yield from _bets(state, hand, command.bets, play.ante)

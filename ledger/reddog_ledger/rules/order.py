@@ -65,8 +65,9 @@ def _may_follow_paper(record: Record) -> bool:
 def _due_in_hand(state: "State", last: Record) -> tuple[str, ...]:
     """The events of which one must come next, or none if the hand may rest here."""
     type = last.event.type
-    if type == "HandOpened":
-        return _ANTES
+    if last.event.type == "HandOpened":
+        # A commitment may be shown before anyone bets.
+        return () if last.event.commitment else _ANTES
     if type == "ThirdCardDrawn":
         return ("Settled",)
     if type in ("CardsDealt", "CardsRetyped") and (due := play.due_after_deal(state.hand_of(last))):

@@ -45,6 +45,8 @@ def read(command: Command, by: str) -> Request:
         return Request(command.model_copy(update=respelled) if respelled else command, duty, terms)
 
     match command.type:
+        case "hand open":
+            return request(Duty.DEAL, "hand open", id_key(command.table))
         case "ante" | "raise":
             bets = bets_by_key(command.bets, amounts=command.type == "ante", required=True)
             return request(Duty.DEAL, command.type, bets, id_key(command.table))

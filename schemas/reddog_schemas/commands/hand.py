@@ -13,6 +13,11 @@ class _OfAHand(Shape):
     answer: ClassVar[type[HandView]] = HandView
 
 
+class OpenHand(_OfAHand):
+    type: Literal["hand open"] = "hand open"
+    table: Id
+
+
 class PlaceAntes(_OfAHand):
     type: Literal["ante"] = "ante"
     table: Id
@@ -71,4 +76,4 @@ class CorrectHand(_OfAHand):
     from_tray: Id | None = None
 
 
-HandCommand = PlaceAntes | Deal | RaiseBets | RetypeCards | Draw | VoidHand | CorrectHand
+HandCommand = OpenHand | PlaceAntes | Deal | RaiseBets | RetypeCards | Draw | VoidHand | CorrectHand

@@ -117,3 +117,14 @@ def test_a_piped_pin_is_tried_once_and_never_printed(piped, staffed, monkeypatch
     ran = piped(lines, "T1 --by dealer")
     assert "-pin" not in ran.out + ran.err
     assert antes(staffed) == {"ann": 5}
+
+
+def test_the_commitment_can_be_shown_before_the_antes_are_repeated(piped, ledger):
+    ledger.seat_players("T2", ["ann"])
+    ledger.ante("T2", "ann", 5_00)
+    if ledger.deal("T2").status == "dealt":
+        ledger.draw("T2")
+    ran = piped("n\nagain\n", "T2")
+    hand = ledger.latest_hand("T2")
+    assert f"T2-2 is open, with the commitment {hand.commitment}." in ran.out
+    assert (hand.hand, [seat.ante for seat in hand.seats]) == ("T2-2", [5_00])

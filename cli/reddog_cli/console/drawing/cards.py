@@ -43,7 +43,7 @@ def proof(view: TableView) -> list[Text]:
     hand = view.hand
     if not (hand and hand.commitment):
         seeded = view.table.rules.cards == "seeded"
-        note = "shown with the first ante" if seeded else "none: the cards are physical"
+        note = "shown with n, or the first ante" if seeded else "none: the cards are physical"
         return [_labelled("Commitment", note, styles.QUIET), Text()]
     second = _labelled("Cut", printable(hand.cut)) if hand.cut else Text()
     return [
