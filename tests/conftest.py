@@ -29,11 +29,13 @@ NOT_SERVED = {"imports", "test_clock.py", "test_costs.py", "test_long_logs.py"}
 """The other behaviour tests also run through `reddog serve`. These reach into the process."""
 
 
-def _is_served(test, folder):
-    """To keep the suite quick, tables of cases are served only if REDDOG_TEST_ALL_SERVED is set."""
-    if folder != "behaviour" or NOT_SERVED & {*test.path.parts}:
-        return False
-    return "REDDOG_TEST_ALL_SERVED" in os.environ or not test.get_closest_marker("parametrize")
+def _engines(test, folder):
+    """To keep the suite quick, behaviour's tables of cases leave SQLite only when asked to."""
+    if folder != "behaviour":
+        return ["sqlite", "postgres"]
+    if test.get_closest_marker("parametrize") and "REDDOG_TEST_ALL_ENGINES" not in os.environ:
+        return ["sqlite"]
+    return ["sqlite", "postgres", *["served"] * NOT_SERVED.isdisjoint(test.path.parts)]
 
 
 def pytest_generate_tests(metafunc):
@@ -41,8 +43,7 @@ def pytest_generate_tests(metafunc):
     folder = metafunc.definition.path.relative_to(ROOT / "tests").parts[0]
     uses = metafunc.fixturenames
     if folder in ON_BOTH_ENGINES and "location" in uses and "path" not in uses:
-        engines = ["sqlite", "postgres", *["served"] * _is_served(metafunc.definition, folder)]
-        metafunc.parametrize("engine", engines, indirect=True)
+        metafunc.parametrize("engine", _engines(metafunc.definition, folder), indirect=True)
 
 
 def pytest_collection_finish():
