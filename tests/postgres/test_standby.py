@@ -8,6 +8,7 @@ import pytest
 
 from reddog_ledger import Ledger
 from reddog_ledger.store import lock
+from reddog_ledger.store.postgres import commits
 from tests.postgres.server import programs, running_server, running_standby, sql, wait_for
 from tests.support import balances, dollars, play, refused, require
 
@@ -43,6 +44,7 @@ def away(server, standby, monkeypatch):
         try:
             with monkeypatch.context() as patch:
                 patch.setattr(lock, "PATIENCE", 0.3)
+                patch.setattr(commits, "PATIENCE", 0.3)
                 yield patch
         finally:
             standby.start()
@@ -59,6 +61,7 @@ def interrupt(server, patch, function, action):
     """An administrator ends the action's wait, which leaves it committed on the primary alone."""
     with patch.context() as longer, ThreadPoolExecutor() as pool:
         longer.setattr(lock, "PATIENCE", 1.5)
+        longer.setattr(commits, "PATIENCE", 1.5)
         ending = f"SELECT {function}(pid) FROM ({WAITING}) AS waiting"
         ended = pool.submit(wait_for, server.url(), ending)
         with unknown():
@@ -127,6 +130,7 @@ def test_a_promoted_standby_has_all_that_was_answered():
             standby.stop()
             with pytest.MonkeyPatch.context() as patch, unknown():
                 patch.setattr(lock, "PATIENCE", 0.3)
+                patch.setattr(commits, "PATIENCE", 0.3)
                 cage.buy_in("ann", dollars(5), ref="slip-2")
             primary.stop()
             standby.start()

@@ -14,10 +14,12 @@ from typing import NamedTuple
 import psycopg
 
 from reddog_ledger.errors import Unusable
-from reddog_ledger.store import lock as turns
 from reddog_ledger.store.postgres import faults, lock
 from reddog_ledger.store.postgres.connection import Connection
 from reddog_ledger.store.postgres.session import Session, tries
+
+PATIENCE = 8.0
+"""The seconds that a commit may take, after which its outcome is unknown."""
 
 _HAS_STANDBY = (
     "SELECT current_setting('synchronous_standby_names') <> '' AND NOT pg_is_in_recovery()"
@@ -109,7 +111,7 @@ def _warnings(connection: Connection) -> Iterator[list[object]]:
 
 @contextmanager
 def _deadline(connection: Connection, *, cancel: bool) -> Iterator[threading.Event]:
-    """Hang up on the server if the block takes longer than a writer would wait."""
+    """Hang up on the server if the block takes longer than `PATIENCE`."""
     passed = threading.Event()
 
     def hang_up() -> None:
@@ -121,7 +123,7 @@ def _deadline(connection: Connection, *, cancel: bool) -> Iterator[threading.Eve
             line.shutdown(socket.SHUT_RDWR)
 
     with socket.socket(fileno=os.dup(connection.fileno())) as line:
-        timer = threading.Timer(turns.PATIENCE, hang_up)
+        timer = threading.Timer(PATIENCE, hang_up)
         timer.start()
         try:
             yield passed
