@@ -17,9 +17,6 @@ USERS = {
 
 class Overview(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        rows = [
-            (user, ", ".join(name for name in names.split() if name in self.commands))
-            for user, names in USERS.items()
-        ]
+        rows = [(user, ", ".join(names.split())) for user, names in USERS.items()]
         with formatter.section("Commands"):
             formatter.write_dl(rows)

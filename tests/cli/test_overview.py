@@ -10,7 +10,7 @@ from reddog_cli.overview import USERS
 def test_each_command_stands_under_one_user_on_one_screen(reddog):
     listed = " ".join(USERS.values()).split()
     commands = typer.main.get_group(build()).commands
-    assert sorted(name for name in listed if name in commands) == sorted(commands)
+    assert sorted(listed) == sorted(commands)
     assert len(reddog("--help").splitlines()) <= 30
 
 
