@@ -14,6 +14,7 @@ from reddog_schemas.base import Role
 from reddog_schemas.events import Event
 from tests.support import ROOT
 
+FOLDER = ROOT / "docs/reference"
 MARK = "<!-- The rest of this page is made from the code: python -m tests.docs.reference -->\n"
 STANDARD = {"--db", "--by", "--ref", "--approver", "--json"}
 
@@ -119,10 +120,10 @@ PAGES = {
 
 
 def page(name):
-    written = (ROOT / "docs" / name).read_text(encoding="utf-8").partition(MARK)[0]
+    written = (FOLDER / name).read_text(encoding="utf-8").partition(MARK)[0]
     return written + MARK + "\n".join(PAGES[name]()) + "\n"
 
 
 if __name__ == "__main__":
     for name in PAGES:
-        (ROOT / "docs" / name).write_text(page(name), encoding="utf-8")
+        (FOLDER / name).write_text(page(name), encoding="utf-8")

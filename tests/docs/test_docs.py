@@ -10,7 +10,7 @@ from reddog_ledger.demo import play_demo
 from tests.docs import reference
 from tests.support import ROOT, Shell
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SOURCE = [file for folder in ("ledger", "cli") for file in (ROOT / folder).rglob("*.py")]
 CARRIES_A_CODE = r"(BadInput|Refused|Unusable|CheckFailed|[Ff]inding|_refusal|_about|_fault)$"
 
@@ -52,10 +52,26 @@ def test_a_pages_python_works(shell, page):
     exec("".join(blocks(page, "python")), {})
 
 
+def prose(page):
+    return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """The anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_a_pages_links_lead_to_a_file_and_a_heading(page):
+    links = re.findall(r"\]\((?!https?:)([^)]+)", prose(page))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
 
 
 def test_every_commands_example_is_understood(shell):
@@ -70,11 +86,12 @@ def test_every_commands_example_is_understood(shell):
 @pytest.mark.parametrize("name", reference.PAGES)
 def test_the_reference_is_what_the_code_gives(name):
     """To mend it: python -m tests.docs.reference"""
-    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == reference.page(name)
+    assert (reference.FOLDER / name).read_text(encoding="utf-8") == reference.page(name)
 
 
 def test_the_list_of_codes_is_the_codes_in_the_source():
-    listed = set(re.findall(r"(?m)^\| `(\w+)`", (ROOT / "docs/errors.md").read_text("utf-8")))
+    page = (reference.FOLDER / "errors.md").read_text(encoding="utf-8")
+    listed = set(re.findall(r"(?m)^\| `(\w+)`", page))
     literals, raised = set(), set()
     for node in (node for file in SOURCE for node in ast.walk(ast.parse(file.read_bytes()))):
         if isinstance(node, ast.Constant):

@@ -1,4 +1,4 @@
-"""A verifier that follows docs/formats.md, and uses none of the ledger's code."""
+"""A verifier that follows docs/reference/formats.md, and uses none of the ledger's code."""
 
 import hmac
 import json

@@ -1,4 +1,4 @@
-"""docs/formats.md is enough to write a verifier from."""
+"""docs/reference/formats.md is enough to write a verifier from."""
 
 import re
 from typing import get_args
@@ -15,7 +15,7 @@ from tests.evidence.files import change, document, raised_hand, sign_again, sign
 from tests.evidence.test_tampering import CHANGES
 from tests.support import ROOT, dollars, play
 
-SPEC = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
+SPEC = (ROOT / "docs/reference/formats.md").read_text(encoding="utf-8")
 
 
 def test_an_outsider_reaches_the_same_result_for_every_kind_of_hand(ledger):

@@ -115,7 +115,7 @@ def last_close(db: Database) -> Close | None:
 
 
 def _digest(db: Database, day: date, until: int) -> str:
-    """Its method is stored data, and docs/formats.md gives it."""
+    """Its method is stored data, and docs/reference/formats.md gives it."""
     digest = sha256()
     for (book, holder), balance in sorted(accounts.closing_balances(db, day).items()):
         if balance:

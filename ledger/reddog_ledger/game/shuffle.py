@@ -1,4 +1,4 @@
-"""`reddog-shuffle/1`, as specified in docs/formats.md. It may never change."""
+"""`reddog-shuffle/1`, as specified in docs/reference/formats.md. It may never change."""
 
 import hashlib
 import hmac
