@@ -1,16 +1,12 @@
 """One bad record does not stop every later close and backup, and is never forgotten."""
 
-import json
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 from reddog_ledger import Approver, Ledger, LedgerError, verify
-from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.store import log
-from reddog_ledger.store.engines import open_database
-from tests.audit.editing import edit, on_both_engines, run
+from tests.audit.editing import append_forged, edit, on_both_engines, run
 from tests.support import dollars, play, refused, rewrite, sql, unguarded
 
 ANTE, SETTLED = 9, 12
@@ -23,20 +19,6 @@ def played(clock, ledger):
     play(ledger, "5h 9c 7d", {"ann": 25})
     ledger.checkpoint()
     return ledger
-
-
-def append_forged(location, **changes):
-    """Append a record like the last one, with the chain intact, and give its position."""
-    db = open_database(location)
-    with db.writing():
-        head = log.head(db)
-        record = json.loads(log.body_at(db, head.position)) | {"prev": head.hash.hex()}
-        record |= {"position": head.position + 1, "version": record["version"] + 1} | changes
-        body = json.dumps(record, separators=(",", ":"))
-        place = record["position"], record["stream"], record["version"]
-        db.run(log.INSERT, [(*place, body, leaf_hash(body.encode()))])
-    db.close()
-    return record["position"]
 
 
 def overdraw(location):
