@@ -1,6 +1,6 @@
 """Two scripted days, one at a shell and one through the API, as the first release played them.
 
-What the release answered is in `recorded/`. Neither the scripts nor those files ever change.
+What each release answered is in `recorded/`. Neither the scripts nor those files ever change.
 """
 
 import json
@@ -14,7 +14,7 @@ from unittest.mock import patch
 from freezegun import freeze_time
 
 from reddog_ledger import Approver, Correction, Ledger, count_of
-from tests.support import Shell
+from tests.support import Shell, sql
 
 START = datetime(2026, 3, 4, 21, tzinfo=UTC)
 SHEETS = {
@@ -191,17 +191,18 @@ SHELL_SCRIPT = """
 _MASKED = {
     *("checkpoint", "checkpoints", "past_checkpoint", "origin", "public_key", "retired_keys"),
     *("head", "root", "key_files", "ledger", "message", "details", "warnings"),
+    *("version", "cause", "hint", "purpose"),
 }
 _BY_CHANCE = re.compile(r"reddog/\S+|[0-9a-f]{8,}")
 MASK = "*"
 
 
-def play_at_a_shell():
+def play_at_a_shell(script=SHELL_SCRIPT):
     """Each line's exit status and JSON, and the digest of each ref."""
     _write_sheets()
     answers, shell = [], Shell()
     with freeze_time(START) as clock, patch.dict(os.environ):
-        for number, line in enumerate(map(str.strip, SHELL_SCRIPT.strip().splitlines()), 1):
+        for number, line in enumerate(map(str.strip, script.strip().splitlines()), 1):
             match shlex.split(line):
                 case ["set", *settings]:
                     os.environ.update(each.split("=") for each in settings)
@@ -211,7 +212,7 @@ def play_at_a_shell():
                     Path(file).unlink()
                 case words:
                     answers.append({"line": line, **_answer_to(shell, words, f"line-{number}")})
-        return {"answers": answers, "refs": _digests("shell.db", "from-export.db", "seeded.db")}
+        return {"answers": answers, "refs": _digests(*sorted(Path().glob("*.db")))}
 
 
 def _answer_to(shell, words, ref):
@@ -370,9 +371,6 @@ def _write_sheets():
 def _digests(*locations):
     digests = {}
     for location in locations:
-        with Ledger.open(location) as ledger:
-            ledger.export(f"{location}.jsonl")
-        lines = Path(f"{location}.jsonl").read_text(encoding="utf-8").splitlines()
-        refs = (json.loads(line).get("ref") for line in lines)
+        refs = (json.loads(body).get("ref") for (body,) in sql(location, "SELECT body FROM events"))
         digests |= {ref["key"]: ref["digest"] for ref in refs if ref}
     return digests

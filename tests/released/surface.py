@@ -1,4 +1,4 @@
-"""Everything public, as plain data: the API's names, the shapes and the command line."""
+"""Everything public, as plain data: the API's names, the shapes, the commands and the routes."""
 
 import inspect
 import pkgutil
@@ -11,17 +11,21 @@ from typer.core import TyperArgument, TyperGroup
 import reddog_ledger
 import reddog_schemas
 from reddog_cli.app import build
-from reddog_ledger import Approver, Correction, Ledger, LedgerError
+from reddog_ledger import Approver, Correction, Ledger, LedgerError, display, parsing
+from reddog_ledger.serving import SIGN_IN, endpoints
 
 
 def surface():
-    return {"api": _api(), "shapes": _shapes(), "commands": _commands()}
+    routes = {path: {} for path in (SIGN_IN, *(each.path for each in endpoints()))}
+    return {"api": _api(), "shapes": _shapes(), "commands": _commands(), "routes": routes}
 
 
 def _api():
     named = {name: getattr(reddog_ledger, name) for name in reddog_ledger.__all__}
     named |= {f"Ledger.{name}": getattr(Ledger, name) for name in _public(Ledger)}
     named |= {f"Ledger.{name}": getattr(Ledger, name) for name in ("__enter__", "__exit__")}
+    for prefix, module in ("display", display), ("parsing", parsing):
+        named |= {f"{prefix}.{name}": getattr(module, name) for name in module.__all__}
     api = {name: _described(each) for name, each in named.items()}
     # A ledger comes from `open` or `create`, and the fields of `Rules` are among the shapes.
     api["Ledger"] = api["Rules"] = {}

@@ -1,6 +1,6 @@
-"""A program or a ledger from the first release keeps working.
+"""A program or a ledger from any release keeps working.
 
-The files in `recorded/` came from that release and are never made again. If a test here fails, the
+The files in `recorded/` came from the releases and are never made again. If a test here fails, the
 code is at fault. Fields, names and flags may be added, so only the recorded ones are compared.
 """
 
@@ -11,14 +11,9 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
+from tests.released.record import RECORDED, SCRIPTS
 from tests.released.scenes import play_at_a_shell, play_through_the_api
 from tests.released.surface import surface
-
-RECORDED = Path(__file__).parent / "recorded"
-
-
-def unpacked(name):
-    return gzip.decompress((RECORDED / f"{name}.gz").read_bytes())
 
 
 def differences(released, now, path=""):
@@ -33,32 +28,41 @@ def differences(released, now, path=""):
         yield f"{path}: was {released!r}, is {now!r}"
 
 
-def test_each_command_gives_the_released_json_exit_status_and_ref_digest():
-    released, now = json.loads(unpacked("shell.json")), play_at_a_shell()
-    changed = list(differences(released["refs"], now["refs"], "refs"))
-    for was, answer in zip(released["answers"], now["answers"], strict=True):
-        changed += differences(was, answer, f"{was['line']} ")
+def recordings(name):
+    """What each release that has this recording gave, by the release's number."""
+    found = sorted(RECORDED.glob(f"*/{name}.json.gz"))
+    return {file.parent.name: json.loads(gzip.decompress(file.read_bytes())) for file in found}
+
+
+@pytest.mark.parametrize("name", [name for name in SCRIPTS if recordings(name)])
+def test_each_command_gives_the_released_json_exit_status_and_ref_digest(name):
+    now, changed = play_at_a_shell(SCRIPTS[name]), []
+    for number, released in recordings(name).items():
+        changed += differences(released["refs"], now["refs"], f"{number}: refs")
+        for was, answer in zip(released["answers"], now["answers"], strict=True):
+            changed += differences(was, answer, f"{number}: {was['line']} ")
     assert not changed, "\n".join(changed)
 
 
 def test_each_method_gives_the_released_ref_digest():
-    changed = list(differences(json.loads(unpacked("api.json")), play_through_the_api()))
+    changed = list(differences(recordings("api")["1"], play_through_the_api()))
     assert not changed, "\n".join(changed)
 
 
-@pytest.mark.parametrize("part", ["api", "shapes", "commands"])
-def test_the_public_surface_only_grows(part):
-    released, now = json.loads(unpacked("surface.json"))[part], surface()[part]
+@pytest.mark.parametrize("number", recordings("surface"))
+def test_the_public_surface_only_grows(number):
+    released, now = recordings("surface")[number], surface()
     changed = list(differences(released, now))
-    for name in released.keys() & now.keys():
-        was, has = released[name].get("parameters", {}), now[name].get("parameters", {})
-        added = has.keys() - was.keys()
-        changed += [f"{name} now requires {each}" for each in added if "required" in has[each]]
+    for part, names in released.items():
+        for name in names.keys() & now[part].keys():
+            was, has = (each[name].get("parameters", {}) for each in (names, now[part]))
+            added = has.keys() - was.keys()
+            changed += [f"{name} now requires {each}" for each in added if "required" in has[each]]
     assert not changed, "\n".join(changed)
 
 
-def test_every_odd_thing_that_the_release_could_write_restores_and_passes_the_audit():
-    Path("odd.jsonl").write_bytes(unpacked("odd-ledger.jsonl"))
+def test_every_odd_thing_that_the_first_release_could_write_restores_and_passes_the_audit():
+    Path("odd.jsonl").write_bytes(gzip.decompress((RECORDED / "odd-ledger.jsonl.gz").read_bytes()))
     Ledger.restore("odd.jsonl", "odd.db")
     with Ledger.open("odd.db") as ledger:
         audit, bankrolls = ledger.audit(), ledger.bankrolls().bankrolls
