@@ -13,9 +13,13 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from functools import cache
 from itertools import cycle, starmap
 from subprocess import DEVNULL, PIPE, Popen
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar, cast
+
+from reddog_ledger.store.database import Database, Handle
 
 R = TypeVar("R")
 
@@ -24,6 +28,8 @@ LONG_LOG = 40_000
 MOST = 3
 """The process that feeds the workers cannot keep up with more than this."""
 
+_JOBS_AHEAD = 2
+"""Each worker has this many waiting, so that it stays busy while the caller uses a result."""
 _OBJECTS_IN_A_JOB = 100_000
 """A job's objects hold no cycles, so a worker's garbage collector can wait for this many."""
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -50,18 +56,41 @@ class WorkerPool(ExitStack):
         self._workers = [self.enter_context(closing(_Worker())) for _ in range(self.size)]
 
     def map(self, work: Callable[..., R], jobs: Iterable[tuple[Any, ...]]) -> Iterator[R]:
-        """`work(*job)` for each job, in order."""
+        """`work(*job)` for each job, in order. Jobs must be small, as they wait in a pipe."""
         if not self._workers:
             yield from starmap(work, jobs)
-        busy = deque[_Worker]()
+        asked = deque[tuple[_Worker, tuple[Any, ...]]]()
+
+        def oldest_result() -> R:
+            worker, job = asked.popleft()
+            return worker.result(work, job)
+
         for worker, job in zip(cycle(self._workers), jobs):
-            # The worker gets its next job first, and is at it while the caller uses its last.
-            done = [busy.popleft().result()] if worker in busy else []
             worker.begin(work, job)
-            busy.append(worker)
-            yield from done
-        for worker in busy:
-            yield worker.result()
+            asked.append((worker, job))
+            if len(asked) > self.size * _JOBS_AHEAD:
+                yield oldest_result()
+        while asked:
+            yield oldest_result()
+
+
+@dataclass
+class Connected(Generic[R]):
+    """`work(db, *job)`. A worker does it on a connection of its own, which it opens once."""
+
+    work: Callable[..., R]
+    db: Database
+
+    def __call__(self, *job: object) -> R:
+        return self.work(self.db, *job)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _connected, (self.work, self.db.handle())
+
+
+@cache
+def _connected(work: Callable[..., R], handle: Handle) -> Connected[R]:
+    return Connected(work, handle.open())
 
 
 class _Worker:
@@ -81,15 +110,13 @@ class _Worker:
             _warn(f"could not start ({error.strerror})")
 
     def begin(self, work: Callable[..., Any], job: tuple[Any, ...]) -> None:
-        self._work, self._job = work, job
         if self._process and self._process.stdin:
-            pickler = pickle.Pickler(self._process.stdin)
-            pickler.fast = True  # a job has no cycles, and looking for them is most of the cost
             with suppress(BrokenPipeError):  # `result` finds that the worker has died
-                pickler.dump((work, job))
+                pickle.dump((work, job), self._process.stdin)
                 self._process.stdin.flush()
 
-    def result(self) -> Any:
+    def result(self, work: Callable[..., R], job: tuple[Any, ...]) -> R:
+        """Of the oldest job that it was given, which is done here if the worker has died."""
         if (process := self._process) and process.stdout:
             try:
                 result, fault = pickle.load(process.stdout)
@@ -99,8 +126,8 @@ class _Worker:
             else:
                 if fault:
                     raise fault
-                return result
-        return self._work(*self._job)
+                return cast(R, result)
+        return work(*job)
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -116,6 +143,7 @@ def _warn(failure: str) -> None:
 def serve() -> None:
     """In a worker's process, answer each job with its result or with what it raised."""
     jobs, answers = os.fdopen(0, "rb"), os.fdopen(1, "wb")
+    gc.freeze()  # the imported modules are never garbage
     gc.set_threshold(_OBJECTS_IN_A_JOB)
     while jobs.peek(1):
         work, job = pickle.load(jobs)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reddog_ledger.audit import accepting, comparison, resuming
 from reddog_ledger.audit.chain import finding
-from reddog_ledger.audit.page import Checked, check_end, check_page, check_page_at, state_at
+from reddog_ledger.audit.page import Checked, check_end, check_page, check_page_apart, state_at
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, tree
 from reddog_ledger.proof.checkpoint import Checkpoint
@@ -16,7 +16,7 @@ from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import scratch_database
-from reddog_ledger.workers import WorkerPool
+from reddog_ledger.workers import Connected, WorkerPool
 from reddog_schemas.answers.checks import Audit, Finding
 from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.record import NO_HASH, Record
@@ -79,11 +79,11 @@ class _Walk:
     def to_the_end(self, view: _View, *, in_workers: bool = False) -> None:
         with view():
             size = log.head(self._db).position
-        handle = self._db.handle() if in_workers else None
-        with WorkerPool(size - self._position if handle else 0) as pool:
+        is_shared = in_workers and self._db.handle()
+        with WorkerPool(size - self._position if is_shared else 0) as pool:
             pages = self._pages(view, size)
-            if handle and pool.size:
-                results = pool.map(check_page_at, ((handle, *page) for page in pages))
+            if pool.size:
+                results = pool.map(Connected(check_page_apart, self._db), pages)
             else:
                 results = (self._check_here(view, *page) for page in pages)
             for checked in results:

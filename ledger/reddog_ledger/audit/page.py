@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -13,7 +12,7 @@ from reddog_ledger.projections import accounts, engine, hands, tree
 from reddog_ledger.rules import book, streams
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log
-from reddog_ledger.store.database import Database, Handle
+from reddog_ledger.store.database import Database
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.record import NO_HASH, Record
@@ -49,8 +48,16 @@ class AuditedLog(StoredLog):
         self.lenient = True
         self.assumed: dict[str, int] = {}
         self.first_uses: dict[str, int] = {}
+        self.new_streams: set[str] = set()
+        """Known to have no record before the page, which saves a query for each hand."""
         self._bankrolls = bankrolls
         self._has_hands, self._has_funds = db.has(hands.HANDS), db.has(accounts.MOVEMENTS)
+
+    def last(self, stream: str, until: int) -> Record | None:
+        return None if stream in self.new_streams else super().last(stream, until)
+
+    def latest_first(self, stream: str, until: int) -> Iterator[Record]:
+        return iter(()) if stream in self.new_streams else super().latest_first(stream, until)
 
     def first_use(self, ref: str) -> int | None:
         return self.first_uses.get(ref)
@@ -73,9 +80,9 @@ def state_at(db: Database, position: int) -> State:
     return state
 
 
-def check_page_at(handle: Handle, start: int, end: int) -> Checked:
-    """For a worker, which reads its own part of the log."""
-    with closing(handle.open()) as db, db.reading():
+def check_page_apart(db: Database, start: int, end: int) -> Checked:
+    """For a worker, which has no transaction and does not know the bankrolls at `start`."""
+    with db.reading():
         return check_page(db, start, end)
 
 
@@ -95,6 +102,7 @@ def check_page(
     if not checked.findings:
         checked.blocks = tree.blocks_in(start, [line[-1] for line in page])
     audited.first_uses = _first_uses(db, records, checked.findings)
+    audited.new_streams = log.streams_begun(db, start, end)
     state.move_to(start)
     opened: set[str] = set()
     for record in records:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from reddog_ledger.errors import Unusable, step
-from reddog_ledger.projections.projection import Into, Projection, stored_day
+from reddog_ledger.projections.projection import Into, Projection, day_as_stored, stored_day
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.rules.postings import Account
@@ -40,22 +40,24 @@ class Accounts(Projection):
     reads = ()
 
     def __init__(self) -> None:
-        self._totals: dict[tuple[str, str, str, str], int] = defaultdict(int)
+        self._totals: dict[tuple[str, str, str, str], int] = {}
         self._movements: dict[str, list[tuple[int, str, int, int, int]]] = defaultdict(list)
         self._late: list[tuple[str, int]] = []
 
     def take(self, record: Record, meant: Meaning) -> None:
-        day, late, totals = record.day.isoformat(), record.prior_day, self._totals
+        position, day, late = record.position, day_as_stored(record.day), record.prior_day
+        totals = self._totals
         gained: dict[str, int] = {}
         staked: dict[str, int] = {}
         for kind, source, destination, amount in meant.postings:
             for (book, holder), gain in (source, -amount), (destination, amount):
-                totals[day, book, holder, PRIOR_DAY if late else kind] += gain
+                key = day, book, holder, PRIOR_DAY if late else kind
+                totals[key] = totals.get(key, 0) + gain
                 if book == "bankroll":
                     gained[holder] = gained.get(holder, 0) + gain
                 elif book == "stakes":
                     staked[holder] = staked.get(holder, 0) + gain
-        position, at = record.position, to_micros(record.happened)
+        at = to_micros(record.happened)
         for player, gain in gained.items():
             self._movements[player].append((position, day, at, gain, staked.get(player, 0)))
         if late:

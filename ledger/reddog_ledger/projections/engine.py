@@ -13,6 +13,7 @@ from reddog_ledger.projections import (
     versions,
 )
 from reddog_ledger.projections.projection import Into, Projection, in_use
+from reddog_ledger.rules import streams
 from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.store.database import Database, Spares
 from reddog_schemas.record import Record
@@ -44,15 +45,19 @@ class Changes(dict[type[Projection], Projection]):
     """What one run of records changes in all the projections."""
 
     def __init__(self) -> None:
-        self._reach = versions.Reach()
+        self._first = self._last = 0
+        self._past_format_1 = False
 
     def __missing__(self, projection: type[Projection]) -> Projection:
         return self.setdefault(projection, projection())
 
     def take(self, record: Record) -> None:
-        self._reach.take(record)
-        meant = meaning(record.event, record.stream)
-        for projection in _READERS.get(record.event.type, ()):
+        event, stream, self._last = record.event, record.stream, record.position
+        self._first = self._first or self._last
+        if stream == streams.HOUSE and getattr(event, "format", 1) > 1:
+            self._past_format_1 = True
+        meant = meaning(event, stream)
+        for projection in _READERS.get(event.type, ()):
             self[projection].take(record, meant)
         if meant.postings:
             self[accounts.Accounts].take(record, meant)
@@ -62,7 +67,7 @@ class Changes(dict[type[Projection], Projection]):
     def keep(self, db: Database, into: Into = in_use) -> None:
         for change in self.values():
             change.keep(db, into)
-        self._reach.keep(db, into)
+        versions.advance(db, into, self._first, self._last, past_format_1=self._past_format_1)
 
 
 def reset(db: Database) -> None:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import ClassVar
 
 from reddog_ledger.errors import Unusable, step
@@ -24,6 +25,12 @@ def spare(table: Table) -> Table:
 
 def needs_rebuild(cause: str) -> Unusable:
     return Unusable("ledger_damaged", cause, steps=[step("rebuild")])
+
+
+@lru_cache(maxsize=64)
+def day_as_stored(day: date) -> str:
+    """Cached, as a long run of records names the same day."""
+    return day.isoformat()
 
 
 def stored_day(text: str) -> date:

@@ -6,8 +6,6 @@ spares: each keeps a page only if it is the next one.
 """
 
 import time
-from contextlib import closing
-from functools import partial
 from typing import NamedTuple
 
 from reddog_ledger.errors import Unusable, damaged, passing_over
@@ -15,8 +13,8 @@ from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, tree, versions
 from reddog_ledger.projections.projection import spare
 from reddog_ledger.store import accepted, lock, log
-from reddog_ledger.store.database import Database, Handle
-from reddog_ledger.workers import WorkerPool
+from reddog_ledger.store.database import Database
+from reddog_ledger.workers import Connected, WorkerPool
 
 _MOST_AT_THE_SWAP = 1_000
 """The records that may still be projected under the lock."""
@@ -86,10 +84,8 @@ def _fill(db: Database, progress: Progress) -> None:
     if done is None:
         return
     ranges = [(after, min(after + log.PAGE, size)) for after in range(done, size, log.PAGE)]
-    handle = db.handle()
-    with WorkerPool(size - done if handle else 0) as pool:
-        work = partial(_read_apart, handle) if handle and pool.size else partial(_read, db)
-        for page in pool.map(work, ranges):
+    with WorkerPool(size - done if db.handle() else 0) as pool:
+        for page in pool.map(Connected(_read, db), ranges):
             with db.writing():
                 done = versions.spares_through(db, engine.VERSIONS)
                 if done is None or done < page.after:
@@ -119,11 +115,6 @@ def _clear_discarded(db: Database) -> None:
         while more:
             with db.writing():
                 more = engine.spares(db).clear_some()
-
-
-def _read_apart(handle: Handle, after: int, end: int) -> _Page:
-    with closing(handle.open()) as db:
-        return _read(db, after, end)
 
 
 def _read(db: Database, after: int, end: int) -> _Page:

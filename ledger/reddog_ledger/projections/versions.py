@@ -8,35 +8,22 @@ from collections.abc import Mapping
 
 from reddog_ledger.errors import UPGRADE, Unusable
 from reddog_ledger.projections.projection import Into, in_use, spare
-from reddog_ledger.rules import streams
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, Table
-from reddog_schemas.record import Record
 
 VERSIONS = Table(
     "projections", {"name": str}, {"version": int, "through": int, "past_format_1": int}
 )
 
 
-class Reach:
-    """How one run of records moves `through`."""
-
-    def __init__(self) -> None:
-        self._first = self._last = 0
-        self._past_format_1 = False
-
-    def take(self, record: Record) -> None:
-        self._first, self._last = self._first or record.position, record.position
-        if record.stream == streams.HOUSE and getattr(record.event, "format", 1) > 1:
-            self._past_format_1 = True
-
-    def keep(self, db: Database, into: Into) -> None:
-        # After records that another program projected, `through` stays behind until a rebuild.
-        db.run(
-            f"UPDATE {into(VERSIONS).name} SET through = ?, past_format_1 = ?"
-            " WHERE through = ? AND past_format_1 = 0",
-            [(self._last, int(self._past_format_1), self._first - 1)],
-        )
+def advance(db: Database, into: Into, first: int, last: int, *, past_format_1: bool) -> None:
+    """Move `through` over a run of records, if the run begins where it stands."""
+    # After records that another program projected, `through` stays behind until a rebuild.
+    db.run(
+        f"UPDATE {into(VERSIONS).name} SET through = ?, past_format_1 = ?"
+        " WHERE through = ? AND past_format_1 = 0",
+        [(last, int(past_format_1), first - 1)],
+    )
 
 
 def stamp(db: Database, versions: Mapping[str, int], into: Into = in_use) -> None:

@@ -122,6 +122,17 @@ def end_of_page(db: Database, after: int, until: int) -> int:
     return min([until, *(position for (position,) in db.rows(sql, (after, PAGE - 1)))])
 
 
+def streams_begun(db: Database, after: int, until: int) -> set[str]:
+    """The streams that have their first version in this range, and no row before it."""
+    earlier = "SELECT 1 FROM events WHERE stream = first.stream AND position + 0 <= ? LIMIT 1"
+    found = db.rows(
+        "SELECT stream FROM events AS first WHERE position > ? AND position <= ?"
+        f" AND version + 0 = 1 AND ({earlier}) IS NULL",
+        (after, until, after),
+    )
+    return {stream for (stream,) in found}
+
+
 def after_prefix(prefix: str) -> str:
     """The first name that sorts after all those that begin with this."""
     return prefix[:-1] + chr(ord(prefix[-1]) + 1)
