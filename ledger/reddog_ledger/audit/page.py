@@ -1,6 +1,5 @@
 """Checking one page of the log. Pages do not depend on each other, so any core can take one."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -29,7 +28,7 @@ class Checked:
     blocks: dict[int, bytes] = field(default_factory=dict)
     assumed: dict[str, int] = field(default_factory=dict)
     """The bankrolls that the page was taken to begin with."""
-    moved: Counter[str] = field(default_factory=Counter)
+    moved: dict[str, int] = field(default_factory=dict)
     hands: int = 0
     unrevealed: list[str] = field(default_factory=list)
     closes: list[tuple[Record, DayClosed]] = field(default_factory=list)

@@ -7,6 +7,7 @@ from typing import Self
 
 from reddog_ledger import clock
 from reddog_ledger.books.stored_log import StoredLog
+from reddog_ledger.projections import accounts
 from reddog_ledger.rules.clock import doubt
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log, side_tables
@@ -61,6 +62,12 @@ class Books(State):
         """Their own or, failing that, the one kept under an id that was merged into theirs."""
         names = (side_tables.name_of(self.db, "player", id) for id in self.ids_of(player))
         return next(filter(None, names), None)
+
+    def balance_at(self, player: str, position: int) -> int:
+        """The bankroll to show beside the record at this position."""
+        if position == self.position and player in self._balances:
+            return self.balance(player)
+        return accounts.funds(self.db, player, position).balance
 
     def clock_doubt(self) -> ClockDoubted | None:
         """The doubt that a record would be written under now."""

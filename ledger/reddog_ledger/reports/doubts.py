@@ -51,6 +51,8 @@ def warnings_for(books: Books, record: Record) -> tuple[str, ...]:
         return ()
     if record.event.type == "DayClosed":
         return tuple(notes_for(books, record.event.day, record.event.day, record.position))
+    if record.position == books.position and not books.running_doubt:
+        return ()
     mark = books.log.last(streams.CLOCK, record.position)
     if not (mark and mark.event.type == "ClockDoubted"):
         return ()

@@ -7,7 +7,6 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.game.hand import Hand, bet_of, hand_id, parse_hand_id, players_in, split_bet
 from reddog_ledger.game.play import legal_actions
 from reddog_ledger.game.rules import odds_for, spread_of
-from reddog_ledger.projections import accounts
 from reddog_ledger.projections.hands import HandRow
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import streams
@@ -40,10 +39,7 @@ def _paid_by(record: Record) -> dict[str, int]:
 
 def _balance(books: Books, player: str, position: int) -> int:
     """A hand that is corrected after a merge shows the bankroll that its old id leads to."""
-    id = books.player(player, position).id
-    if position == books.position and books.remembers_balance(id):
-        return books.balance(id)
-    return accounts.funds(books.db, id, position).balance
+    return books.balance_at(books.player(player, position).id, position)
 
 
 def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.meaning import meaning
@@ -13,37 +12,38 @@ from reddog_schemas.events.clock import ClockAgreed, ClockDoubted
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
+    from reddog_ledger.rules.house import House
     from reddog_ledger.rules.state import State
 
 LEEWAY = timedelta(minutes=5)
 LONGEST_QUIET = timedelta(days=3)
+_MOST_BEHIND = -LEEWAY
 
 _NEVER_REFUSED = (None, Duty.OWN_PIN, Duty.CONFIRM_CLOCK)
 """A manager must be able to sign in, and if need be to recover a PIN, to confirm the clock."""
 
 
-def running(state: "State") -> ClockDoubted | None:
-    """The doubt that the last record was written under."""
-    last, close = state.last(streams.CLOCK), state.last(streams.DAYS)
+def running(house: "House", last: Record | None, close: Record | None) -> ClockDoubted | None:
+    """The doubt that is in force, given the last record of the clock and the last close."""
     if last is None or last.event.type != "ClockDoubted":
         return None
-    ended = max(state.house.clock_confirmed, close.position if close else 0)
+    ended = max(house.clock_confirmed, close.position if close else 0)
     return last.event if last.position > ended else None
 
 
 def doubt(state: "State", now: datetime, server: datetime | None) -> ClockDoubted | None:
     """The doubt that a record would be written under, if the two clocks read this."""
-    earlier, last = running(state), state.find(state.position)
+    earlier, last = state.running_doubt, state.previous
     if not (earlier or last):
         return None
     trusted = earlier.trusted if earlier else last.at if last else now
     if server and _differs(server - now) and _differs(server - now - state.house.server_lead):
         cause = "server"
-    elif now < trusted - LEEWAY or now > trusted + LONGEST_QUIET:
-        cause, server = "behind" if now < trusted else "ahead", None
-    else:
+    elif _MOST_BEHIND <= now - trusted <= LONGEST_QUIET:
         return None
-    day = max(state.house.calendar.day_of(trusted), state.closed_through + ONE_DAY)
+    else:
+        cause, server = "behind" if now < trusted else "ahead", None
+    day = state.day_at(trusted)
     fields = {"cause": cause, "trusted": trusted, "trusted_day": day, "server": server}
     return earlier or ClockDoubted.model_validate(fields)
 
@@ -54,7 +54,7 @@ def _differs(by: timedelta) -> bool:
 
 def decide(state: "State", now: datetime, server: datetime | None) -> list[Draft]:
     """The record that must come before any other now, if a doubt begins or ends."""
-    was, present = running(state), doubt(state, now, server)
+    was, present = state.running_doubt, doubt(state, now, server)
     if was and not present:
         return [Draft(streams.CLOCK, ClockAgreed())]
     return [Draft(streams.CLOCK, present)] if present and not was else []
@@ -71,7 +71,7 @@ def check_trusted(state: "State", record: Record) -> None:
     """The first release never held the clock against anything, so its records are let be."""
     if record.stream == streams.CLOCK or state.house.format == 1:
         return
-    if not (present := running(state)):
+    if not (present := state.running_doubt):
         if doubt(state, record.at, None):
             raise Refused("wrong_doubt", "The clock jumped before this record, and none says so.")
     elif state.house.strict and meaning(record.event).duty not in _NEVER_REFUSED:

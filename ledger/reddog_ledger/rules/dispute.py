@@ -196,4 +196,4 @@ def _needs_notice(state: "State", amount: int) -> bool:
 
 
 def _next_id(state: "State") -> str:
-    return f"D{state.count(streams.DISPUTES) + 1}"
+    return f"D{len(state.streams_under(streams.DISPUTES)) + 1}"

@@ -120,7 +120,10 @@ def _bets(
 def _bet_in(state: "State", hand: Hand, typed: str) -> str:
     """A hand that was played before a merge holds the bet under the player's old id."""
     id, spot = split_bet(typed)
-    ids = [state.player_as_registered(id).id, *state.ids_of(now := state.player(id).id)]
+    named = state.player_as_registered(id)
+    if not (named.merges or named.links):
+        return bet_key(named.id, spot)
+    ids = [named.id, *state.ids_of(now := state.player(id).id)]
     held = (bet for each in ids if (bet := bet_key(each, spot)) in hand.antes)
     return next(held, bet_key(now, spot))
 
@@ -146,11 +149,11 @@ def day_settled(state: "State", id: str) -> date | None:
 
 
 def check(state: "State", record: Record) -> None:
-    event, id = record.event, record.stream.removeprefix(streams.HANDS)
+    event = record.event
     if event.type == "HandOpened":
-        _check_opening(state, record, id, event)
+        _check_opening(state, record, record.stream.removeprefix(streams.HANDS), event)
         return
-    hand = state.hand(id)
+    hand = state.hand_of(record)
     recompute.check_follows(hand, event)
     if event.type == "HandCorrected":
         for seat in event.seats:

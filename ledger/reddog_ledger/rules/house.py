@@ -220,7 +220,7 @@ def check(state: "State", record: Record) -> None:
             if days > within:
                 hint = "Lower --structuring-days, or raise --structuring-within."
                 raise BadInput("bad_setting", f"{days} days cannot fall within {within}.", hint)
-        case "ControlsTurnedOn" if house.controls or not state.last_is("StaffAdded"):
+        case "ControlsTurnedOn" if house.controls or not _follows_new_staff(state):
             raise Refused("out_of_turn", "Controls come on once, with the first manager.")
         case "SigningKeyReplaced" if event.public_key in house.public_keys:
             cause = "The signing key's file holds a key that this ledger has used."
@@ -230,7 +230,11 @@ def check(state: "State", record: Record) -> None:
             )
         case "WitnessAdded" | "WitnessRemoved":
             witness.check(state, event)
-        case "ClockConfirmed" if not clock.running(state):
+        case "ClockConfirmed" if not state.running_doubt:
             raise Refused("no_change", "The clock is not in doubt.", "There is nothing to confirm.")
         case "FindingAccepted" if event.position >= record.position:
             raise Refused("unknown_record", f"There is no record {event.position} to accept yet.")
+
+
+def _follows_new_staff(state: "State") -> bool:
+    return state.previous is not None and state.previous.event.type == "StaffAdded"

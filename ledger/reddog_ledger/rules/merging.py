@@ -69,7 +69,9 @@ def _carries(state: "State", stream: str, event: Event) -> Iterator[BalanceCarri
 
 def check_carries(state: "State", record: Record) -> None:
     """The balances carried just before a record must be exactly those that it calls for."""
-    if record.event.type == "BalanceCarried":
+    type, last = record.event.type, state.previous
+    follows_carries = last is not None and last.event.type == "BalanceCarried"
+    if type == "BalanceCarried" or not (follows_carries or type in _ABOUT_THE_PAST):
         return
     made, position = list[Event](), state.position
     while (earlier := state.find(position)) and earlier.event.type == "BalanceCarried":

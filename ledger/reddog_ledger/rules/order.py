@@ -32,7 +32,7 @@ def check_finished(state: "State", following: Record | None) -> None:
 
     What is wrong is the last record so far, which is left without the rest of its command.
     """
-    last = state.find(state.position)
+    last = state.previous
     if last is None or (following and following.position != last.position + 1):
         return
     next_type = following and following.event.type

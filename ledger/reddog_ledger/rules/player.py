@@ -46,6 +46,8 @@ class Player(NamedTuple):
     @property
     def exclusion(self) -> PlayerExcluded | None:
         """The one that lasts longest, under any of their ids."""
+        if not self.links:
+            return self.own_exclusion
         every = filter(None, [self.own_exclusion, *(link.exclusion for link in self.links)])
         return max(every, key=lambda each: each.until or date.max, default=None)
 

@@ -87,15 +87,15 @@ def check_origin(state: "State", record: Record) -> None:
     # A table's terminal reverses only that table's entries, and so none of the cage's.
     if (table := table_in(record)) or record.event.type == "Reversed":
         check_table(terminal, table)
-    if paid := getattr(_acted_on(record), "from_tray", None):
+    if paid := vars(_acted_on(record)).get("from_tray"):
         check_table(terminal, paid.table)
 
 
 def table_in(record: Record) -> str | None:
     """The table that a record concerns, if it concerns one."""
-    event = _acted_on(record)
-    hand = streams.hand_in(record.stream) or getattr(event, "hand", None)
-    return table_of(hand) if hand else getattr(event, "table", None)
+    fields = vars(_acted_on(record))
+    hand = streams.hand_in(record.stream) or fields.get("hand")
+    return table_of(hand) if hand else fields.get("table")
 
 
 def _acted_on(record: Record) -> object:

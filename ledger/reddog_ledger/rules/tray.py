@@ -203,7 +203,7 @@ def check(state: "State", record: Record) -> None:
 
 def check_paid_from(state: "State", record: Record) -> None:
     event = record.event
-    if paid := getattr(event, "from_tray", None):
+    if paid := vars(event).get("from_tray"):
         check_placed(state, paid.table, paid.period)
         if event.type == "HandVoided" and not event.was_settled:
             cause = "The hand was never paid, so its stakes go back and the tray is untouched."

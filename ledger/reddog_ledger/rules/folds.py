@@ -1,0 +1,274 @@
+"""The log as it stands at one position, with each stream folded into the state of its subject.
+
+A stream is folded only when it is asked for. So a command costs the same however long the log is,
+and an audit can begin at any position.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cached_property
+from typing import Any, Protocol
+
+from reddog_ledger.errors import Refused, damaged, step
+from reddog_ledger.game.hand import parse_hand_id, table_of
+from reddog_ledger.rules import (
+    clock,
+    dispute,
+    drawer,
+    hand,
+    house,
+    imports,
+    player,
+    staff,
+    streams,
+    table,
+    terminal,
+    tray,
+)
+from reddog_ledger.rules.hand import Numbers
+from reddog_ledger.rules.house import House
+from reddog_ledger.rules.meaning import postings
+from reddog_schemas.events.clock import ClockDoubted
+from reddog_schemas.events.table import TableState
+from reddog_schemas.record import Record
+from reddog_schemas.settings import Rules
+
+_EVOLVE: dict[str, Any] = {
+    "house": house.evolve,
+    "player": player.evolve,
+    "staff": staff.evolve,
+    "terminal": terminal.evolve,
+    "table": table.evolve,
+    "tray": tray.evolve,
+    "drawer": drawer.evolve,
+    "dispute": dispute.evolve,
+}
+_FRESH_STARTS = ("TableOpened", "TrayCounted", "DrawerOpened")
+"""Nothing before one of these matters to its stream's state, so a fold can begin there."""
+_HOUSE_WIDE = frozenset({streams.HOUSE, streams.DAYS, streams.CLOCK})
+"""Every record is checked against these streams, so what they say is kept as attributes."""
+_MOST_REMEMBERED = 5_000
+
+
+class Log(Protocol):
+    """The stored log, as far as the position `until`."""
+
+    def record(self, position: int) -> Record | None: ...
+
+    def latest_first(self, stream: str, until: int) -> Iterator[Record]: ...
+
+    def last(self, stream: str, until: int) -> Record | None: ...
+
+    def streams(self, prefix: str, until: int, near: str | None = None) -> list[str]:
+        """All of them in the order in which they began, or just some that sort near a name."""
+
+    def unreadable_version(self, stream: str, until: int) -> int:
+        """The highest that it has passed over in this stream, or 0."""
+
+    def first_use(self, ref: str) -> int | None: ...
+
+    def balance(self, player: str, until: int) -> int: ...
+
+    def hand_numbers(self, table: str, until: int) -> Numbers: ...
+
+
+class Folds:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.position = 0
+        self.forget()
+
+    # Moving on
+
+    def forget(self) -> None:
+        self._stored = self.position
+        """Only the records after this position may be missing from `log`."""
+        self._folded: dict[str, Any] = {}
+        self._last: dict[str, Record | None] = {}
+        self._records: dict[int, Record] = {}
+        self._numbers: dict[str, Numbers] = {}
+        self._balances: dict[str, int] = {}
+        self._moved: dict[str, int] = {}
+        self._begun: list[str] = []
+        self._paper: imports.PaperRun | None = None
+        self._drop("previous", "house", "closed_through", "running_doubt")
+
+    def move_to(self, position: int, changed: Iterable[str] | None = None) -> None:
+        """Pass over records that others wrote. `changed` are their streams, if those are known."""
+        moved, self.position = position != self.position, position
+        if changed is None:
+            self.forget()
+        elif moved:
+            self._stored, self._balances, self._paper = position, {}, None
+            self._drop("previous", "house", "closed_through", "running_doubt")
+            for stream in changed:
+                self._folded.pop(stream, None)
+                self._last.pop(stream, None)
+                self._numbers.pop(table_of(streams.hand_in(stream) or ""), None)
+
+    def evolve(self, record: Record) -> None:
+        stream, position, moved = record.stream, record.position, self._moved
+        # An import that began before this state did is read back only if its end asks for it.
+        is_followed = record.paper and (self._paper or not (self.previous and self.previous.paper))
+        self._paper = imports.evolve(self._paper, record) if is_followed else None
+        for _, (book, holder), (other_book, other), amount in postings(record):
+            if book == "bankroll":
+                moved[holder] = moved.get(holder, 0) - amount
+            if other_book == "bankroll":
+                moved[other] = moved.get(other, 0) + amount
+        try:
+            if (kind := streams.kind(stream)) == "hand" or kind in _EVOLVE:
+                self._folded[stream] = self._evolved(kind, self.fold(stream), record)
+            if kind == "hand" and record.event.type == "HandOpened":
+                self._number(record)
+            elif record.version == 1:
+                self._begun.append(stream)
+        finally:
+            # An audit carries on past a record that makes no sense.
+            self._last[stream] = self._records[position] = self.previous = record
+            self.position = position
+            if stream in _HOUSE_WIDE:
+                self._drop("house", "closed_through", "running_doubt")
+
+    def stored(self) -> dict[str, int]:
+        """Note that `log` now holds every record so far, and give what they moved, by player."""
+        moved, self._moved, self._stored = self._moved, {}, self.position
+        self._begun = []
+        for id, amount in moved.items():
+            if id in self._balances:
+                self._balances[id] += amount
+        self._trim()
+        return moved
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether `log` holds every record so far."""
+        return self._stored == self.position
+
+    # What every record is checked against
+
+    @cached_property
+    def previous(self) -> Record | None:
+        """The last record so far, if it can be read."""
+        return self.find(self.position)
+
+    @cached_property
+    def house(self) -> House:
+        found: House | None = self.fold(streams.HOUSE)
+        if found is None:
+            raise damaged("The log does not begin with the ledger's opening record.")
+        return found
+
+    @cached_property
+    def closed_through(self) -> date:
+        last = self.last(streams.DAYS)
+        return last.event.day if last and last.event.type == "DayClosed" else date.min
+
+    @cached_property
+    def running_doubt(self) -> ClockDoubted | None:
+        """The doubt about the clock that the last record was written under."""
+        return clock.running(self.house, self.last(streams.CLOCK), self.last(streams.DAYS))
+
+    # Records
+
+    def last(self, stream: str) -> Record | None:
+        if stream not in self._last:
+            self._last[stream] = self.log.last(stream, self._stored)
+        return self._last[stream]
+
+    def next_version(self, stream: str, position: int) -> int:
+        """For a record at this position. One that cannot be read still takes up its version."""
+        version = last.version if (last := self.last(stream)) else 0
+        return max(version, self.log.unreadable_version(stream, position - 1)) + 1
+
+    def stream(self, name: str) -> list[Record]:
+        return [*self.latest_first(name)][::-1]
+
+    def latest_first(self, stream: str) -> Iterator[Record]:
+        unstored = map(self._records.get, range(self.position, self._stored, -1))
+        yield from (record for record in unstored if record and record.stream == stream)
+        yield from self.log.latest_first(stream, self._stored)
+
+    def find(self, position: int) -> Record | None:
+        if position not in self._records and 0 < position <= self._stored:
+            self._trim()
+            if record := self.log.record(position):
+                self._records[position] = record
+        return self._records.get(position)
+
+    def record(self, position: int) -> Record:
+        if record := self.find(position):
+            return record
+        raise Refused(
+            "unknown_record",
+            f"There is no record {position}; the log ends at {self.position}.",
+            "Find the position on the receipt.",
+            steps=[step("report statement", "PLAYER", purpose="Or see")],
+        )
+
+    def streams_under(self, prefix: str) -> list[str]:
+        """In the order in which they began."""
+        stored = self.log.streams(prefix, self._stored)
+        return list(dict.fromkeys([*stored, *(s for s in self._begun if s.startswith(prefix))]))
+
+    # What the records add up to
+
+    def fold(self, stream: str) -> Any:
+        """The state of this stream's subject, or None if it has no records."""
+        if stream not in self._folded:
+            self._trim()
+            folded, records, kind = None, [], streams.kind(stream)
+            if self._last.get(stream, True):
+                for record in self.log.latest_first(stream, self._stored):
+                    records.append(record)
+                    if record.event.type in _FRESH_STARTS:
+                        break
+            for record in reversed(records):
+                folded = self._evolved(kind, folded, record)
+            self._folded[stream], self._last[stream] = folded, records[0] if records else None
+        return self._folded[stream]
+
+    def balance(self, player: str) -> int:
+        if player not in self._balances:
+            self._balances[player] = self.log.balance(player, self._stored)
+        return self._balances[player] + self._moved.get(player, 0)
+
+    def hand_numbers(self, table: str) -> Numbers:
+        if table not in self._numbers:
+            self._numbers[table] = self.log.hand_numbers(table, self._stored)
+        return self._numbers[table]
+
+    @property
+    def paper_run(self) -> imports.PaperRun | None:
+        """The import that is under way, if the last record came from paper."""
+        if self._paper is None:
+            start = self.position
+            while (record := self.find(start)) and record.paper:
+                start -= 1
+            for position in range(start + 1, self.position + 1):
+                self._paper = imports.evolve(self._paper, self.record(position))
+        return self._paper
+
+    def _evolved(self, kind: str, before: Any, record: Record) -> Any:
+        if kind == "hand":
+            return hand.evolve(before, record, self._rules_or_default)
+        return _EVOLVE[kind](before, record)
+
+    def _rules_or_default(self, position: int) -> Rules:
+        """The audit reports a hand that names no rules, and its table must still be usable."""
+        event = (record := self.find(position)) and record.event
+        return event.rules if isinstance(event, TableState) else Rules()
+
+    def _number(self, opened: Record) -> None:
+        table, number = parse_hand_id(streams.hand_in(opened.stream) or "")
+        live = self.hand_numbers(table).live if opened.paper else number
+        self._numbers[table] = Numbers(number, live)
+
+    def _drop(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
+
+    def _trim(self) -> None:
+        """What is not stored yet is known only here, so nothing is dropped while there is any."""
+        if self.is_stored and len(self._last) + len(self._records) > _MOST_REMEMBERED:
+            self._folded, self._last, self._records = {}, {}, {}
