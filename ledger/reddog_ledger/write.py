@@ -12,10 +12,10 @@ from reddog_ledger.answering import answer_to
 from reddog_ledger.books.appending import append
 from reddog_ledger.books.books import Books
 from reddog_ledger.context import AuditNeeded, Audits, Surroundings
+from reddog_ledger.follow_up import follow_up
 from reddog_ledger.pins import hash_pin
 from reddog_ledger.progress import Progress
 from reddog_ledger.reports import doubts
-from reddog_ledger.reports.register import namesakes
 from reddog_ledger.rules import book, refs, requests
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
@@ -32,7 +32,7 @@ def execute(
 ) -> Shape:
     command, duty, terms = requests.read(given, session.by)
     # Hashing is slow on purpose, so it is done before the lock is taken.
-    pin_hash = hash_pin(pin) if (pin := getattr(command, "pin", None)) is not None else None
+    pin_hash = hash_pin(pin) if (pin := vars(command).get("pin")) is not None else None
     stamp, audits, written = refs.stamp_of(ref, terms), Audits(), 0
 
     def decide(books: Books) -> Iterator[Draft]:
@@ -54,19 +54,7 @@ def execute(
             # An audit is slow, so it runs outside the lock, and the command is then decided again.
             audits.run(session.books.db, needed, progress)
             answered = write(session, duty, decide, answer, stamp, approver)
-    if (command.type == "player add" or command.type == "player rename") and command.name:
-        # Every name is read for this, so it waits until the lock is free.
-        with session.books.reading() as books:
-            answered = _warned(answered, [*namesakes(books, command.player, command.name)])
-    elif command.type == "day close":
-        from reddog_ledger.witnessing.sending import send_after_close
-
-        answered = _warned(answered, send_after_close(session.books))
-    elif command.type == "player forget":
-        session.books.db.scrub()
-    elif command.type == "staff pin" and duty is Duty.OWN_PIN:
-        session.renew(written)
-    return answered
+    return _warned(answered, follow_up(session, command, duty, written))
 
 
 def write(

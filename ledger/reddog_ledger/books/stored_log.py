@@ -46,10 +46,19 @@ class StoredLog:
         return next(self._decoded(log.lines(self.db, position - 1, position)), None)
 
     def latest_first(self, stream: str, until: int) -> Iterator[Record]:
-        return self._backwards(stream, until, _LONGER_THAN_MOST_HANDS)
+        before, most = MAX_INTEGER, _LONGER_THAN_MOST_HANDS
+        while True:
+            lines = self.db.lines(_IN_STREAM, (stream, before, until, most))
+            yield from self._decoded(lines)
+            if len(lines) < most:
+                return
+            before, most = lines[-1][2], log.PAGE
 
     def last(self, stream: str, until: int) -> Record | None:
-        return next(self._backwards(stream, until, 1), None)
+        # Each new hand asks this of a stream that is still empty, so that case is kept short.
+        if not (lines := self.db.lines(_IN_STREAM, (stream, MAX_INTEGER, until, 1))):
+            return None
+        return next(self._decoded(lines), None) or next(self.latest_first(stream, until), None)
 
     def streams(self, prefix: str, until: int, near: str | None = None) -> list[str]:
         end = log.after_prefix(prefix)
@@ -94,15 +103,6 @@ class StoredLog:
     def _likely_number(self, table: str, at_most: int, *, live: bool) -> int:
         number = hands.last_number(self.db, table, at_most, live=live)
         return number if isinstance(number, int) else 0
-
-    def _backwards(self, stream: str, until: int, at_first: int) -> Iterator[Record]:
-        before, most = MAX_INTEGER, at_first
-        while True:
-            lines = self.db.lines(_IN_STREAM, (stream, before, until, most))
-            yield from self._decoded(lines)
-            if len(lines) < most:
-                return
-            before, most = lines[-1][2], log.PAGE
 
     def _decoded(self, lines: list[log.Line]) -> Iterator[Record]:
         for line in lines:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, assert_never
 from zoneinfo import ZoneInfo
 
 from reddog_ledger.errors import BadInput, Refused, newer_format, step
-from reddog_ledger.rules import clock, streams, witness
+from reddog_ledger.rules import streams, witness
 from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.shifts import check_shifts

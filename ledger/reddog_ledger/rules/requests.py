@@ -42,7 +42,10 @@ def read(command: Command, by: str) -> Request:
     """Refuses what cannot be understood, whatever the state of the ledger."""
 
     def request(duty: Duty | None, *terms: object, **respelled: object) -> Request:
-        return Request(command.model_copy(update=respelled) if respelled else command, duty, terms)
+        is_spelled_so = respelled.items() <= vars(command).items()
+        return Request(
+            command if is_spelled_so else command.model_copy(update=respelled), duty, terms
+        )
 
     match command.type:
         case "hand open":

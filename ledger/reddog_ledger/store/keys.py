@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from functools import lru_cache
+from io import FileIO
 from pathlib import Path
 from typing import Literal
 
@@ -32,7 +33,7 @@ def key_files(db: Database) -> tuple[str, ...]:
 
 def read_key(path: Path) -> bytes | None:
     try:
-        with path.open("rb", buffering=0) as file:
+        with FileIO(path) as file:
             secret = bytes.fromhex(file.read(200).removeprefix(MARK).decode())
     except FileNotFoundError:
         return None

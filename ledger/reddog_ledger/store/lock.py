@@ -4,8 +4,8 @@ SQLite's own locking is not enough. Before 3.51.3 it can lose a commit when two 
 or checkpoint at the same instant, and its busy handler lets one writer starve the rest.
 
 `flock` keeps writers apart, but whoever has just let go can take it again before a waiter wakes.
-So there is a queue in front of it: each writer locks the byte whose offset is its time of arrival,
-and waits for the last one locked before that. Locks end with their process, and leave nothing.
+So whoever finds it taken, or others waiting, joins a queue: each locks the byte whose offset is its
+time of arrival, and waits for the last one locked before that. Locks end with their process.
 """
 
 import fcntl
@@ -28,20 +28,19 @@ PATIENCE = 8.0
 @contextmanager
 def held(path: Path, ledger: Path) -> Iterator[None]:
     """Hold the lock. A new lock file is opened to whoever may use the ledger."""
-    is_new = not path.exists()
-    descriptor = acquire(path)
+    descriptor = acquire(path, ledger)
     try:
-        if is_new:
-            share_like(ledger, path)
         yield
     finally:
         forks.close(descriptor)
 
 
-def acquire(path: Path) -> int:
+def acquire(path: Path, ledger: Path | None = None) -> int:
     """A descriptor that holds the lock until `forks.close`, or its process dies."""
-    descriptor = _open(path)
+    descriptor = _open(path, ledger)
     try:
+        if not _anyone_queues(descriptor) and _try_lock(descriptor):
+            return descriptor
         ahead = _join_queue(descriptor)
         if ahead is not None or not _try_lock(descriptor):
             _wait(descriptor, ahead)
@@ -62,9 +61,15 @@ def busy() -> Unusable:
     )
 
 
-def _open(path: Path) -> int:
+def _open(path: Path, ledger: Path | None) -> int:
     try:
-        return forks.open_private(path, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            return forks.open_private(path, os.O_RDWR)
+        except FileNotFoundError:
+            descriptor = forks.open_private(path, os.O_RDWR | os.O_CREAT)
+        if ledger:
+            share_like(ledger, path)
+        return descriptor
     except PermissionError:
         if not path.exists():
             raise
@@ -78,6 +83,13 @@ def _try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def _anyone_queues(descriptor: int) -> bool:
+    try:
+        return byte_locks.held_by_another(descriptor, 0, 0) is not None
+    except OSError:
+        return False
 
 
 def _join_queue(descriptor: int) -> int | None:

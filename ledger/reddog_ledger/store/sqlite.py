@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,20 +66,20 @@ class SQLite:
         return self._link.connection
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
-        return self.connection.execute(sql, values).fetchall()
+        return self._link.connection.execute(sql, values).fetchall()
 
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         return self.connection.execute(sql, values)
 
     def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
-        rows = list(each)
+        rows, connection = list(each), self._link.connection
         if isinstance(sql, Insert) and len(rows) >= _AT_ONCE:
             # An insert of many rows is a quarter quicker than as many inserts of one.
             values = [chain.from_iterable(rows)] * len(sql.columns) * _AT_ONCE
-            self.connection.executemany(sql.sql(_AT_ONCE), zip(*values, strict=False))
+            connection.executemany(sql.sql(_AT_ONCE), zip(*values, strict=False))
             rows = rows[len(rows) - len(rows) % _AT_ONCE :]
         if rows:
-            self.connection.executemany(sql if isinstance(sql, str) else sql.sql(), rows)
+            connection.executemany(sql if isinstance(sql, str) else sql.sql(), rows)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -89,7 +89,7 @@ class SQLite:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with self._in_use(), self._locked():
+        with self._in_use(locked=True):
             self.connection.execute("BEGIN IMMEDIATE")
             try:
                 yield
@@ -149,7 +149,7 @@ class SQLite:
     def private_copy(self, change: Callable[[Database], object]) -> "SQLite":
         copy = SQLite(Path(self.name), Link(connect(None)))
         try:
-            with self._link.use():
+            with self._link:
                 self.connection.backup(copy.connection)
             change(copy)
             copy.connection.execute("PRAGMA query_only = ON")
@@ -164,7 +164,7 @@ class SQLite:
         return None
 
     def scrub(self) -> None:
-        with self._in_use(), self._locked():
+        with self._in_use(locked=True):
             [(blocked, _, _)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
             raise Unusable(
@@ -183,29 +183,16 @@ class SQLite:
         return sqlite_utils.Database(self.connection, execute_plugins=False)
 
     @contextmanager
-    def _in_use(self) -> Iterator[None]:
+    def _in_use(self, *, locked: bool = False) -> Iterator[None]:
+        lock_file, has_begun = self._link.lock_file if locked else None, False
         try:
-            with ExitStack() as stack:
-                with self._explaining_the_os():
-                    stack.enter_context(self._link.use())
+            with self._link, lock.held(lock_file, self.key_stem) if lock_file else nullcontext():
+                has_begun = True
                 yield
-        except sqlite3.Error as error:
-            raise explained(self.name, error) from None
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            if self._link.lock_file:
-                with self._explaining_the_os():
-                    stack.enter_context(lock.held(self._link.lock_file, self.key_stem))
-            yield
-
-    @contextmanager
-    def _explaining_the_os(self) -> Iterator[None]:
-        """Only around the store's own calls: an OSError in a transaction concerns another file."""
-        try:
-            yield
-        except OSError as error:
+        except (sqlite3.Error, OSError) as error:
+            # An OSError inside a transaction concerns another file.
+            if has_begun and isinstance(error, OSError):
+                raise
             raise explained(self.name, error) from None
 
 

@@ -4,8 +4,7 @@ import os
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 from reddog_ledger import forks
@@ -64,9 +63,8 @@ class Link:
             raise sqlite3.ProgrammingError("The connection is closed.")
         return self._connection
 
-    @contextmanager
-    def use(self) -> Iterator[None]:
-        """Surrounds each transaction, and rolls back what it has not committed."""
+    def __enter__(self) -> None:
+        """It surrounds each transaction, and rolls back what that has not committed."""
         if self._process != os.getpid():
             raise forks.inherited()
         with self._turn:
@@ -75,16 +73,22 @@ class Link:
             self._in_use = True
             try:
                 self._prepare()
-                try:
-                    yield
-                finally:
-                    self.roll_back()
-                    self._finish()
-            finally:
+            except BaseException:
                 self._in_use = False
+                raise
+            # The turn is taken a second time, and so is held until `__exit__`.
+            self._turn.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self.roll_back()
+            self._finish()
+        finally:
+            self._in_use = False
+            self._turn.release()
 
     def roll_back(self) -> None:
-        if self._connection and self._process == os.getpid():
+        if self._connection and self._connection.in_transaction and self._process == os.getpid():
             self._connection.rollback()
 
     def confirm_commit(self) -> None:

@@ -36,7 +36,7 @@ class Watch:
     """Make it before SQLite reads the file, and close it after SQLite has."""
 
     def __init__(self, name: str, path: Path) -> None:
-        self._name, self._path, self._wal_path = name, path, f"{path}-wal"
+        self._name, self._path, self._wal_path = name, str(path), f"{path}-wal"
         with forks.NO_FORK:
             idle = _set_aside.get(identity(path) or (0, 0))
             self._file = idle.pop() if idle else forks.open_private(path, os.O_RDONLY)
@@ -86,9 +86,8 @@ class Watch:
 
     def change(self) -> str | None:
         """What has happened to the files that no connection can carry on from, if anything."""
-        if self.is_displaced():
+        if not (now := self._status_in_place()):
             return "was moved, replaced or deleted, or its -wal file was,"
-        now = os.fstat(self._file)
         # Only a checkpoint may change a ledger in WAL mode, and that never makes it smaller.
         changed = self._wal and now.st_mtime_ns != self._seen.st_mtime_ns
         if changed and (now.st_size < self._seen.st_size or not self.in_wal_mode()):
@@ -97,8 +96,7 @@ class Watch:
         return None
 
     def is_displaced(self) -> bool:
-        lost_wal = self._wal is not None and identity(self._wal_path) != self._wal
-        return lost_wal or identity(self._path) != self.identity
+        return not self._status_in_place()
 
     def has_other_names(self) -> bool:
         return self._seen.st_nlink > 1
@@ -111,6 +109,13 @@ class Watch:
         with forks.NO_FORK:
             _set_aside.setdefault(self.identity, []).append(self._file)
             _close_unshared()
+
+    def _status_in_place(self) -> os.stat_result | None:
+        """The ledger's status, if it and its write-ahead file are still at their paths."""
+        if self._wal is not None and identity(self._wal_path) != self._wal:
+            return None
+        found = _status(self._path)
+        return found if found and (found.st_dev, found.st_ino) == self.identity else None
 
     def _conflict(self) -> str | None:
         wal = identity(self._wal_path)
@@ -125,11 +130,15 @@ class Watch:
 
 
 def identity(path: Path | str | int) -> Identity | None:
+    found = _status(path)
+    return (found.st_dev, found.st_ino) if found else None
+
+
+def _status(path: Path | str | int) -> os.stat_result | None:
     try:
-        found = os.stat(path)  # noqa: PTH116
+        return os.stat(path)  # noqa: PTH116
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return found.st_dev, found.st_ino
 
 
 def _id(file: Identity) -> int:
