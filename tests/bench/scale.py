@@ -13,11 +13,9 @@ from functools import partial
 from reddog_ledger import Ledger, clock, verify, workers
 from tests.bench import measure
 from tests.bench.measure import in_turns, seconds, shell, verdict
-from tests.bench.stock import PLAYERS, TABLES, copy_of, deal_a_day, stock
+from tests.bench.stock import A_DAY, PLAYERS, TABLES, copy_of, deal_a_day, stock
 
 TIMES = 10
-DAYS = 10
-"""In the smaller ledger that a close or a bundle is timed on. The larger has days as long."""
 REDDOG = sys.executable, "-m", "reddog_cli"
 
 
@@ -48,16 +46,15 @@ def main():
 
 def _close(stocks, scratch, sizes):
     """Each round deals one more day, as long as the stored ones, and times its close."""
-    a_day = sizes[0] // DAYS
     with ExitStack() as stack:
         closes = []
         for hands in sizes:
-            path = copy_of(stock(stocks, hands, hands // a_day), scratch / str(hands))
-            closes.append(partial(_deal_and_close, stack.enter_context(Ledger.open(path)), a_day))
+            path = copy_of(stock(stocks, hands), scratch / str(hands))
+            closes.append(partial(_deal_and_close, stack.enter_context(Ledger.open(path)), A_DAY))
         os.sync()
         few, many = in_turns(3, *closes)
     against = verdict(many / few, "{:.2f}×", most=1.5)
-    return f"Closing a day of {a_day:,} hands, s", f"{few:.2f}", f"{many:.2f}", *against
+    return f"Closing a day of {A_DAY:,} hands, s", f"{few:.2f}", f"{many:.2f}", *against
 
 
 def _deal_and_close(ledger, hands):
@@ -70,10 +67,10 @@ def _deal_and_close(ledger, hands):
 
 def _bundle(stocks, scratch, sizes):
     """The day is the middle one of each ledger."""
-    a_day, writes, checks = sizes[0] // DAYS, [], []
+    writes, checks = [], []
     with ExitStack() as stack:
         for hands in sizes:
-            path = copy_of(stock(stocks, hands, hands // a_day), scratch / str(hands))
+            path = copy_of(stock(stocks, hands), scratch / str(hands))
             ledger, file = stack.enter_context(Ledger.open(path)), path.with_name("day.zip")
             day = ledger.hand(f"T1-{hands // len(TABLES) // 2}").day
             writes.append(partial(_time_sound, ledger.write_bundle, day, day, file))
@@ -82,7 +79,7 @@ def _bundle(stocks, scratch, sizes):
         timed = {"Bundling": in_turns(3, *writes), "Verifying": in_turns(3, *checks)}
     for work, (few, many) in timed.items():
         against = verdict(many / few, "{:.2f}×", most=1.5)
-        yield f"{work} a day of {a_day:,} hands, s", f"{few:.2f}", f"{many:.2f}", *against
+        yield f"{work} a day of {A_DAY:,} hands, s", f"{few:.2f}", f"{many:.2f}", *against
 
 
 def _time_sound(work, *arguments):
@@ -155,9 +152,9 @@ def _commands(path, hands, scratch):
         "evidence, as JSON": ("evidence", hand.hand, "-o", scratch / "evidence.json"),
         "evidence, as a page": ("evidence", hand.hand, "-o", scratch / "evidence.html"),
         "report daily, yesterday": ("report", "daily", last_day),
-        "report daily, mid-year": ("report", "daily", hand.day),
+        "report daily, midway": ("report", "daily", hand.day),
         "report month, the last": ("report", "month", f"{last_day:%Y-%m}"),
-        "report month, mid-year": ("report", "month", f"{hand.day:%Y-%m}"),
+        "report month, midway": ("report", "month", f"{hand.day:%Y-%m}"),
     }
     for name, line in lines.items():
         command = *REDDOG, *line, "--db", path

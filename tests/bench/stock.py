@@ -1,6 +1,6 @@
 """A well-used ledger to measure on: `python -m tests.bench.stock FOLDER HANDS`.
 
-Every hand is seeded, has one seat and is raised. They are spread over the year that ended
+Every hand is seeded, has one seat and is raised. They are dealt 5,000 to a day up to
 yesterday, each day counted, closed and signed. The tables are open, so play can go on.
 """
 
@@ -32,18 +32,18 @@ TABLES = ("T1", "T2", "T3", "T4")
 PLAYERS = tuple(f"player-{number:03}" for number in range(100))
 DEALER = "dealer-1"
 TRAY, BUY_IN = 1_000_000_00, 2_000_00
-MOST_DAYS, BATCH = 365, 100
+A_DAY, BATCH = 5_000, 100
 
 
-def stock(folder, hands, days=None):
+def stock(folder, hands):
     """The path of a ledger of this many hands, built unless `folder` has it. Write to a copy."""
     shape = hashlib.sha256(repr(engine.TABLES).encode()).hexdigest()[:8]
-    home = Path(folder) / f"reddog-{hands}-{days}-{shape}"
+    home = Path(folder) / f"reddog-{hands}-{shape}"
     if not home.exists():
         home.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as building:
             (Path(building) / home.name).mkdir()
-            _build(Path(building) / home.name / "reddog.db", hands, days)
+            _build(Path(building) / home.name / "reddog.db", hands)
             (Path(building) / home.name).rename(home)
     return home / "reddog.db"
 
@@ -67,8 +67,8 @@ def deal_a_day(ledger, hands):
     return day, end
 
 
-def _build(path, hands, days):
-    days = days or max(1, min(MOST_DAYS, hands // BATCH))
+def _build(path, hands):
+    days = max(2, hands // A_DAY)
     with clock.pretend(clock.now() - days * ONE_DAY):
         ledger = Ledger.create(path, timezone="UTC", by=DEALER)
         with ledger._reading() as books:
