@@ -1,30 +1,47 @@
 """What an import costs, and how long it holds up the tables: `python -m tests.bench.imports`.
 
 Each sheet goes into a new ledger, in a process of its own. A sheet of hands has one seat to a hand,
-which is the most records for its rows. `--rows` changes the larger size.
+which is the most records for its rows. All the while, another process buys in and deals at another
+table for players who are on the sheet, five actions a second.
+
+`--rows` changes the larger size, and `--only hands.csv` runs one sheet at that size alone.
 """
 
 import argparse
 import csv
 import json
+import multiprocessing
+import os
 import random
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
+from functools import partial
+from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 from reddog_ledger import Ledger
+from reddog_ledger.errors import passing_over
 from reddog_ledger.game.cards import DECK
 from reddog_ledger.game.rules import CONSECUTIVE, spread_of
 
 PLAYERS = [f"p{number:03}" for number in range(200)]
-TABLES = ("T1", "T2", "T3", "T4")
+TABLES, LIVE = ("T1", "T2", "T3", "T4"), "T5"
 START, STEP = datetime.fromisoformat("2025-01-06 12:00"), timedelta(seconds=30)
-MOST_SECONDS, MOST_MEGABYTES, MOST_GROWTH = 60, 500, 13
+MOST_LOCKED, MOST_MEGABYTES, MOST_GROWTH = 10, 500, 13
+
+
+class Figures(NamedTuple):
+    seconds: float
+    cpu: float
+    locked: float
+    locked_cpu: float
+    megabytes: float
 
 
 def players(rows, chance):
@@ -49,7 +66,7 @@ def hands(rows, chance):
         yield chance.choice(TABLES), number + 1, when, *bet, "yes" if spread > 0 else "no", *dealt
 
 
-SHEETS = [(players, "csv"), (cage, "csv"), (hands, "csv"), (hands, "xlsx")]
+SHEETS = {"players.csv": players, "cage.csv": cage, "hands.csv": hands, "hands.xlsx": hands}
 
 
 def save(rows, file):
@@ -66,63 +83,122 @@ def save(rows, file):
     book.save(file)
 
 
-def measure(kind, file):
+def play(location, stop, actions):
+    with Ledger.open(location) as ledger:
+        for player in cycle(PLAYERS):
+            for action in (
+                partial(ledger.buy_in, player, 10_00, tender="wire"),
+                partial(ledger.ante, LIVE, player, 10_00),
+                partial(ledger.deal, LIVE, ["5h", "9c"]),
+                partial(ledger.draw, LIVE, "7d"),
+            ):
+                if stop.wait(0.2):
+                    return
+                until_done(action)
+                actions.value += 1
+
+
+def until_done(action):
+    while True:
+        with passing_over("ledger_busy"):
+            return action()
+
+
+@contextmanager
+def another_table_playing(location):
+    spawn = multiprocessing.get_context("spawn")
+    stop, actions = spawn.Event(), spawn.Value("i")
+    dealer = spawn.Process(target=play, args=(location, stop, actions), daemon=True)
+    dealer.start()
+    while dealer.is_alive() and not actions.value:
+        time.sleep(0.05)
+    yield
+    stop.set()
+    dealer.join()
+    assert dealer.exitcode == 0
+
+
+def time_the_lock(db):
+    """Gives a list, which gains the wall time and the CPU time of each hold on the lock."""
+    writing, holds = db.writing, []
+
+    @contextmanager
+    def timed_writing():
+        began, cpu = time.perf_counter(), time.process_time()
+        try:
+            with writing():
+                yield
+        finally:
+            holds.append((time.perf_counter() - began, time.process_time() - cpu))
+
+    db.writing = timed_writing
+    return holds
+
+
+def measure(kind, file, location):
     """Runs in the child, so that the peak of memory is the import's own."""
-    with Ledger.create(f"{file}.db", timezone="UTC") as ledger:
+    with Ledger.create(location, timezone="UTC") as ledger:
         for player in PLAYERS:
             ledger.add_player(player)
             ledger.buy_in(player, 100_000_00, tender="wire")
-        for table in TABLES:
+        for table in (*TABLES, LIVE):
             ledger.open_table(table, cards="physical")
-        writing, locked = ledger._db.writing, []
-
-        @contextmanager
-        def timed_writing():
-            began = time.perf_counter()
-            with writing():
-                yield
-            locked.append(time.perf_counter() - began)
-
-        ledger._db.writing = timed_writing
-        began, cpu = time.perf_counter(), time.process_time()
-        added = getattr(ledger, f"import_{kind}")(file).added
-        seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
+        holds = time_the_lock(ledger._db)
+        with another_table_playing(location):
+            began, cpu = time.perf_counter(), time.process_time()
+            added = getattr(ledger, f"import_{kind}")(file).added
+            seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / 1e6 * (1 if sys.platform == "darwin" else 1_024)
-    return added, seconds, cpu, sum(locked), megabytes
+    return added, seconds, cpu, *map(sum, zip(*holds, strict=True)), megabytes
 
 
-def run(sheet, format, rows):
+def postgres_server():
+    # Imported late, so that the child's memory does not count the driver.
+    from tests.postgres.server import running_server
+
+    return running_server(durable=True)
+
+
+def run(name, rows, server):
+    kind = name.partition(".")[0]
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / f"sheet.{format}"
-        save(sheet(rows, random.Random(1)), file)
-        command = [sys.executable, "-m", "tests.bench.imports", "--one", sheet.__name__, file]
-        added, *figures = json.loads(subprocess.check_output(command))
+        file = Path(folder) / name
+        save(SHEETS[name](rows, random.Random(1)), file)
+        location = server.empty_database() if server else f"{file}.db"
+        command = [sys.executable, "-m", "tests.bench.imports", "--child", kind, file, location]
+        output = subprocess.check_output(command, env=os.environ | {"REDDOG_KEY_DIR": folder})
+    added, *figures = json.loads(output)
     assert added == rows
-    return figures
+    print(f"{name:12}{rows:8,}" + "{:9.1f}{:7.1f}{:8.1f}{:7.1f}{:6.0f}".format(*figures), end="")
+    return Figures(*figures)
 
 
-def main(rows):
-    print(f"{'sheet':12}{'rows':>8}{'seconds':>9}{'CPU':>7}{'locked':>8}{'MB':>6}{'growth':>8}")
+def main(rows, only, server):
+    print("sheet           rows  seconds    CPU  locked    CPU    MB  growth")
     within = True
-    for sheet, format in SHEETS:
-        small, large = run(sheet, format, rows // 10), run(sheet, format, rows)
-        growth = large[1] / small[1]
-        for size, figures, last in (rows // 10, small, ""), (rows, large, f"{growth:7.1f}x"):
-            cells = "{:9.1f}{:7.1f}{:8.1f}{:6.0f}".format(*figures)
-            print(f"{f'{sheet.__name__}.{format}':12}{size:8,}{cells}{last}", flush=True)
-        within &= large[0] < MOST_SECONDS and large[3] < MOST_MEGABYTES and growth < MOST_GROWTH
-    limits = f"{MOST_SECONDS} s, {MOST_MEGABYTES} MB and {MOST_GROWTH}x the CPU for 10x the rows"
-    print(f"{'Within' if within else 'NOT within'} {limits}.")
+    for name in [only] if only else SHEETS:
+        small = None if only else run(name, rows // 10, server)
+        print(end="\n" if small else "")
+        large = run(name, rows, server)
+        growth = large.cpu / small.cpu if small else 0
+        print(f"{growth:7.1f}x" if small else "", flush=True)
+        within &= large.locked < MOST_LOCKED and large.megabytes < MOST_MEGABYTES
+        within &= growth < MOST_GROWTH
+    limits = f"{MOST_LOCKED} s locked, {MOST_MEGABYTES} MB and {MOST_GROWTH}x the CPU"
+    print(f"{'Within' if within else 'NOT within'} {limits} for 10x the rows.")
     return 0 if within else 1
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
-    parser.add_argument("--one", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--only", choices=SHEETS)
+    parser.add_argument("--postgres", action="store_true", help="use a server of its own")
+    parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if arguments.one:
-        print(json.dumps(measure(*arguments.one)))
+    if arguments.child:
+        print(json.dumps(measure(*arguments.child)))
     else:
-        sys.exit(main(arguments.rows))
+        with postgres_server() if arguments.postgres else nullcontext() as server:
+            sys.exit(main(arguments.rows, arguments.only, server))

@@ -28,17 +28,22 @@ def append(
 
     It needs the write lock. If it raises, the caller must roll back.
     """
-    if not books.position:
-        return _append(books, drafts, signature, ref)
-    is_old = books.house.format < FORMAT
-    if is_old:
+    if books.position and books.house.format < FORMAT:
         _check_current(books)
-    if doubt := clock.decide(books, books.now, books.server_time):
-        _append(books, doubt, signature, None)
-    if is_old:
-        # An older program stops at this record, and so never misreads the ones after it.
-        _append(books, [Draft(streams.HOUSE, FormatRaised(format=FORMAT))], signature, None)
+    for draft in preamble(books):
+        _append(books, [draft], signature, None)
     return _append(books, drafts, signature, ref)
+
+
+def preamble(books: Books) -> list[Draft]:
+    """The records that must come before those of any command now."""
+    if not books.position:
+        return []
+    drafts = clock.decide(books, books.now, books.server_time)
+    if books.house.format < FORMAT:
+        # An older program stops at this record, and so never misreads the ones after it.
+        drafts.append(Draft(streams.HOUSE, FormatRaised(format=FORMAT)))
+    return drafts
 
 
 def _check_current(books: Books) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from reddog_ledger.errors import Refused
-from reddog_ledger.imports.intake import Entries, Intake, Source
-from reddog_ledger.imports.overdrafts import Overdrafts
+from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.sheets.cage import PaperSlip
 from reddog_ledger.imports.sheets.cells import number_key
+from reddog_ledger.imports.source import Source
 from reddog_ledger.projections import periods
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
@@ -16,8 +16,8 @@ from reddog_schemas.events.cage import BoughtIn, CashedOut
 from reddog_schemas.record import Paper, Ref
 
 
-def enter_slips(intake: Intake, slips: Iterable[PaperSlip]) -> Entries:
-    overdrafts, seen = Overdrafts(intake.books.db), dict[str, PaperSlip]()
+def enter_slips(intake: Intake, slips: Iterable[PaperSlip]) -> Iterator[Draft]:
+    seen: dict[str, PaperSlip] = {}
     for slip in slips:
         ref = Ref(key=f"{PAPER_REFS}slip/{number_key(slip.number)}", digest=digest_of(slip.meaning))
         player = intake.player(slip.row, slip.player)
@@ -27,8 +27,7 @@ def enter_slips(intake: Intake, slips: Iterable[PaperSlip]) -> Entries:
             intake.new_rows[slip.row] = slip
             registered = slip._replace(player=player, table=table)
             _note_doubts(intake, registered)
-            yield _enter(intake, overdrafts, registered, ref)
-    yield overdrafts.left_owing()
+            yield from _enter(intake, registered, ref)
 
 
 def _table(intake: Intake, slip: PaperSlip) -> str | None:
@@ -70,16 +69,16 @@ def _note_doubts(intake: Intake, slip: PaperSlip) -> None:
         intake.doubts.add("live", slip.row, words)
 
 
-def _enter(intake: Intake, overdrafts: Overdrafts, slip: PaperSlip, ref: Ref) -> Iterator[Draft]:
+def _enter(intake: Intake, slip: PaperSlip, ref: Ref) -> Iterator[Draft]:
     day, player, amount = intake.calendar.day_of(slip.at), slip.player, slip.amount
     source = Source(f"Slip {slip.number}", day, Paper(at=slip.at, number=slip.number))
     if slip.type == "cash-out":
-        overdraft = list(overdrafts.pay(source, player, amount, "cashed out"))
+        overdraft = list(intake.overdrafts.pay(source, player, amount, "cashed out"))
         paid = CashedOut(player=player, amount=amount, tender=slip.tender)
         yield source.draft(streams.bankroll(player), paid, ref)
         yield from overdraft
         return
-    overdrafts.receive(source, player, amount)
+    intake.overdrafts.receive(source, player, amount)
     period = periods.at_time(intake.books.db, slip.table, slip.at, day) if slip.table else None
     bought = BoughtIn(
         player=player,

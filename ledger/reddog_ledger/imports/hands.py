@@ -9,10 +9,10 @@ from reddog_ledger.game import play
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, begin, bet_in_words, fold, hand_id
-from reddog_ledger.imports.intake import Entries, Intake, Source
-from reddog_ledger.imports.overdrafts import Overdrafts
+from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.seats import bets_of, mispaid
 from reddog_ledger.imports.sheets.hands import PaperHand, PaperSeat
+from reddog_ledger.imports.source import Source
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import periods
 from reddog_ledger.rules import streams
@@ -27,9 +27,7 @@ from reddog_schemas.record import Paper, Record, Ref
 from reddog_schemas.settings import Rules
 
 
-def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Entries:
-    db = intake.books.db
-    overdrafts = Overdrafts(db)
+def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Iterator[Draft]:
     numbers = cache(lambda table: count(intake.books.hand_numbers(table).last + 1))
     for paper in papers:
         table, seats = intake.table(paper.row, paper.table), bets_of(intake, paper)
@@ -45,8 +43,7 @@ def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Entries:
                 intake.added += 1
                 intake.new_rows |= dict.fromkeys((seat.row for seat in seats.values()), paper)
                 _note_doubts(intake, paper)
-                yield _enter(intake, overdrafts, paper, dealer)
-    yield overdrafts.left_owing()
+                yield from _enter(intake, paper, dealer)
 
 
 class _Dealer:
@@ -149,13 +146,11 @@ def _opened(intake: Intake, paper: PaperHand, table: str, number: int) -> Hand |
     return begin(hand_id(table, number), rules, opened, on_paper=True)
 
 
-def _enter(
-    intake: Intake, overdrafts: Overdrafts, paper: PaperHand, dealer: _Dealer
-) -> Iterator[Draft]:
+def _enter(intake: Intake, paper: PaperHand, dealer: _Dealer) -> Iterator[Draft]:
     hand, stream = dealer.hand, streams.hand(dealer.hand.id)
     name = f"{hand.id}, paper hand {paper.number}"
     source = Source(name, paper.day, Paper(at=paper.at, number=paper.number), hand.id)
-    irregular, bettors = list[Draft](), set[str]()
+    overdrafts, irregular, bettors = intake.overdrafts, list[Draft](), set[str]()
     for seat in hand.payouts:
         staked = seat.ante + seat.raised
         irregular += overdrafts.pay(source, seat.player, staked, "staked")

@@ -1,8 +1,10 @@
-"""Paper sheets, typed up later: read and checked without the lock, then written under it."""
+"""Paper sheets, typed up later: prepared without the lock, and then stored under it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from reddog_ledger.books.prepared_log import Overtaken
 from reddog_ledger.files.output import File
 from reddog_ledger.imports.run import NothingNew, Run
 from reddog_ledger.imports.sheets.amounts import DecimalMark
@@ -17,6 +19,10 @@ from reddog_ledger.text import one_of
 from reddog_ledger.write import write
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events.house import SheetKind
+from reddog_schemas.record import Ref
+
+_PREPARATIONS = 2
+"""An import that is overtaken this often does all of its work under the lock."""
 
 
 class Options(NamedTuple):
@@ -47,13 +53,20 @@ def import_sheet(
     with session.books.reading() as books:
         reading = Reading(books.house, books.now, order, mark, encoding)
     run = Run(kind, file, reading, accepted, progress)
-    with books.reading():
-        if dry_run:
+    if dry_run:
+        with books.reading():
             return run.rehearse(books)
-        run.check(books)
     try:
-        stamp = None if ref is None else stamp_of(ref, run.request())
-        return write(session, Duty.IMPORT, run.decide, run.written, stamp)
+        return _write(session, run, None if ref is None else stamp_of(ref, run.request()))
     except NothingNew:
         with books.reading():
             return run.unwritten(dry_run=False)
+
+
+def _write(session: Session, run: Run, ref: Ref | None) -> Imported:
+    for _ in range(_PREPARATIONS):
+        with suppress(Overtaken):
+            run.prepare(session)
+            return write(session, Duty.IMPORT, run.decide, run.written, ref)
+        run.discard_preparation()
+    return write(session, Duty.IMPORT, run.decide, run.written, ref)

@@ -1,51 +1,27 @@
 """One pass over a sheet: whom it names, what is new on it, and what was irregular."""
 
-from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from collections.abc import Callable, Iterator
 from functools import cache, reduce
-from typing import Literal, NamedTuple
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import NextStep, Refused, step
 from reddog_ledger.imports.live import LiveEntries
+from reddog_ledger.imports.overdrafts import Overdrafts
 from reddog_ledger.imports.sheets.cage import PaperSlip
 from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
 from reddog_ledger.imports.sheets.hands import PaperHand
+from reddog_ledger.imports.source import Source
 from reddog_ledger.money import format_money
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.imports import is_large
 from reddog_ledger.rules.player import evolve
 from reddog_ledger.text import id_key, near_match
-from reddog_schemas.events import Event
-from reddog_schemas.events.house import Irregularity
-from reddog_schemas.record import Paper, Record, Ref
-
-Entries = Iterator[Iterable[Draft]]
-"""The drafts of each new entry. They are made only if asked for, so a check alone is quicker."""
+from reddog_schemas.record import Record
 
 _MOST_SUGGESTIONS = 20
 """Each looks through the whole register, and a sheet from the wrong house knows nobody."""
-
-
-class Source(NamedTuple):
-    """The slip or hand that records come from."""
-
-    name: str
-    day: date
-    paper: Paper
-    hand: str | None = None
-
-    def draft(self, stream: str, event: Event, ref: Ref | None = None) -> Draft:
-        return Draft(stream, event, self.paper, ref)
-
-    def irregular(
-        self, kind: Literal["overdraft", "limits", "excluded", "mispaid"], player: str, what: str
-    ) -> Draft:
-        detail = f"{self.name} of {self.day}: {what}"
-        found = Irregularity(kind=kind, player=player, detail=detail, hand=self.hand)
-        return self.draft(streams.IMPORTS, found)
 
 
 class Intake:
@@ -54,6 +30,7 @@ class Intake:
         self.added = self.skipped = 0
         self.warnings: list[str] = []
         self.live, self.doubts = LiveEntries(books), Doubts()
+        self.overdrafts = Overdrafts(books.db)
         self.new_rows: dict[int, PaperSlip | PaperHand | None] = {}
         """Each row that adds anything, with its slip or hand."""
         self.names: dict[str, str] = {}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from reddog_ledger.imports.intake import Source
+from reddog_ledger.imports.source import Source
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts
 from reddog_ledger.rules.calendar import to_micros
@@ -51,6 +51,12 @@ class Overdrafts:
             bankroll.overdrawn_on = source.day
             short = f"{player} {what} {format_money(amount)} with {format_money(held)}"
             yield source.irregular("overdraft", player, f"overdraft, as {short} in the bankroll")
+
+    def catch_up(self) -> None:
+        """Take in what others have posted since, before any of the sheet is stored."""
+        for player, bankroll in self._bankrolls.items():
+            if bankroll.moved < 0:
+                bankroll.opening = accounts.funds(self._db, player).balance
 
     def left_owing(self) -> Iterator[Draft]:
         """Those who were covered at the time, and have spent the same chips since."""

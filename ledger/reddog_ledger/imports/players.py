@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import Refused
-from reddog_ledger.imports.intake import Entries, Intake
+from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.sheets.players import PaperPlayer
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
@@ -15,7 +15,7 @@ from reddog_schemas.events.people import PlayerAdded
 _MOST_NAMESAKES = 10
 
 
-def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
+def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Iterator[Draft]:
     seen, supplied = dict[str, PaperPlayer](), 0
     for player in players:
         first = seen.setdefault(id_key(player.id), player)
@@ -32,7 +32,7 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Entries:
             intake.new_rows[player.row] = None
             if player.name:
                 intake.names[player.id] = player.name
-            yield [Draft(streams.player(player.id), PlayerAdded(player=player.id))]
+            yield Draft(streams.player(player.id), PlayerAdded(player=player.id))
     if supplied:
         intake.warnings.append(f"Names are supplied for players who had none: {supplied:,}.")
     alike = list(_namesakes(intake))

@@ -5,10 +5,11 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.books.preparing import Prepared
 from reddog_ledger.files.output import File
 from reddog_ledger.imports.cage import enter_slips
 from reddog_ledger.imports.hands import enter_hands
-from reddog_ledger.imports.intake import Entries, Intake
+from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.players import enter_players
 from reddog_ledger.imports.preview import preview_hands, preview_players, preview_slips
 from reddog_ledger.imports.sheets import cage, hands, players
@@ -20,7 +21,9 @@ from reddog_ledger.progress import Progress
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.imports import check_accepted
+from reddog_ledger.sign_in import Session
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.imports import Imported, Preview
 from reddog_schemas.events.house import SheetDoubted, SheetImported, SheetKind
@@ -29,7 +32,7 @@ from reddog_schemas.record import Paper, Record
 
 class _Kind(NamedTuple):
     read: Callable[[Sheet, Reading], Sequence[Any]]
-    enter: Callable[[Intake, Iterable[Any]], Entries]
+    enter: Callable[[Intake, Iterable[Any]], Iterator[Draft]]
     preview: Callable[[Sequence[Any], Calendar], Preview]
 
 
@@ -39,7 +42,7 @@ _KINDS = {
     "hands": _Kind(hands.read_hands, enter_hands, preview_hands),
 }
 # The part of the progress bar, in thousandths, that each stage fills.
-_READING, _CHECKING, _WRITING = range(200), range(200, 400), range(400, 1_000)
+_READING, _ENTERING = range(100), range(100, 1_000)
 
 
 class NothingNew(Exception):
@@ -55,35 +58,44 @@ class Run:
         accepted: Container[str],
         progress: Progress,
     ) -> None:
-        self._kind, self._accepted, self._progress = kind, accepted, progress
+        self._kind, self._accepted, self._progress, self._shown = kind, accepted, progress, 0
         read, self._enter, preview = _KINDS[kind]
         self._sheet = read_sheet(file, LAYOUTS[kind], reading, self._stage(_READING))
         self._entries = read(self._sheet, reading)
         self._sheet.rows.clear()
         self._preview = preview(self._entries, reading.house.calendar)
+        self._prepared: Prepared | None = None
         self._wrote = False
 
     def request(self) -> tuple[object, ...]:
         return "import", self._kind, [entry.meaning for entry in self._entries]
 
-    def check(self, books: Books) -> None:
-        """Finds every fault, and whether anything is new, while the tables play on."""
-        for _ in self._pass(books, _CHECKING):
-            pass
-
     def rehearse(self, books: Books) -> Imported:
-        for _ in self._drafts(books, range(_READING.stop, _WRITING.stop)):
+        for _ in chain(self._drafts(books), self._left_owing()):
             pass
         return self.unwritten(dry_run=True)
 
+    def prepare(self, session: Session) -> None:
+        """Find every fault, and make the records ready, while the tables play on."""
+        with session.books.reading() as books:
+            self._prepared = Prepared(books, *session.authorise(Duty.IMPORT, None, None))
+        self._prepared.take(self._drafts(self._prepared.books))
+
+    def discard_preparation(self) -> None:
+        self._prepared = None
+
     def decide(self, books: Books) -> Iterator[Draft]:
-        """Under the lock it is all decided afresh, as the books may have moved on."""
-        if self._has_news():
-            yield from self._drafts(books, _WRITING)
+        """Under the lock. What is not prepared is decided here, and the end always is."""
+        if self._prepared is None:
+            yield from self._drafts(books)
+        elif self._has_news():
+            self._summary.begin_at(books, books.position, books.today)
+            self._intake.overdrafts.catch_up()
+            self._prepared.append_to(books)
         if not self._has_news():
             raise NothingNew
-        for player, name in self._intake.names.items():
-            side_tables.keep_name(books.db, "player", player, name)
+        yield from self._left_owing()
+        side_tables.keep_names(books.db, "player", self._intake.names)
         self._wrote = True
         yield Draft(streams.IMPORTS, self._done())
 
@@ -104,13 +116,23 @@ class Run:
         preview = self._preview if dry_run or self._kind != "players" else None
         return summary.answer(done, position, dry_run, self._sheet, preview, self._intake.warnings)
 
-    def _pass(self, books: Books, stage: range) -> Entries:
-        self._intake = Intake(books, self._sheet.faults)
-        self._summary = Summary(books, books.head.position, books.today)
-        yield from self._enter(self._intake, self._watched(self._stage(stage)))
-        self._sheet.faults.refuse_if_any()
+    def _drafts(self, books: Books) -> Iterator[Draft]:
+        """It goes through the whole sheet afresh, and ends by refusing it if it has faults."""
+        faults = self._sheet.faults
+        self._intake, self._summary = Intake(books, faults), Summary(books)
+        for draft in self._enter(self._intake, self._watched(self._stage(_ENTERING))):
+            if not faults:
+                yield self._counted(draft)
+        faults.refuse_if_any()
         if self._intake.new_rows:
-            yield self._doubts(books)
+            yield from map(self._counted, self._doubts(books))
+
+    def _left_owing(self) -> Iterator[Draft]:
+        yield from map(self._counted, self._intake.overdrafts.left_owing())
+
+    def _counted(self, draft: Draft) -> Draft:
+        self._summary.add(draft)
+        return draft
 
     def _doubts(self, books: Books) -> list[Draft]:
         """Each is dated like the entry that it doubts, so that it is listed on that gaming day."""
@@ -126,12 +148,6 @@ class Run:
             paper = Paper(at=entry.at, number=entry.number) if entry else None
             drafts.append(Draft(streams.IMPORTS, event, paper))
         return drafts
-
-    def _drafts(self, books: Books, stage: range) -> Iterator[Draft]:
-        closed_through = books.closed_through
-        for draft in chain.from_iterable(self._pass(books, stage)):
-            self._summary.add(draft, closed_through)
-            yield draft
 
     def _has_news(self) -> bool:
         return bool(self._intake.added or self._intake.names)
@@ -151,4 +167,9 @@ class Run:
                 progress(done, len(self._entries))
 
     def _stage(self, part: range) -> Progress:
-        return lambda done, total: self._progress(part.start + len(part) * done // total, 1_000)
+        def show(done: int, total: int) -> None:
+            # The bar stands still while an overtaken import does its work again.
+            self._shown = max(self._shown, part.start + len(part) * done // total)
+            self._progress(self._shown, _ENTERING.stop)
+
+        return show

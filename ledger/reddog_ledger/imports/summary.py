@@ -19,14 +19,17 @@ _LONG_AGO = timedelta(days=90)
 
 
 class Summary:
-    def __init__(self, books: Books, start: int, entered_on: date) -> None:
-        """`start` is the position of the last record before the import."""
-        self._books, self._start, self._entered_on = books, start, entered_on
+    def __init__(self, books: Books) -> None:
+        self.begin_at(books, books.position, books.today)
         self._days: set[date] = set()
         self._sums = Counter[str]()
         self._cash = Counter[tuple[date, str, str]]()
         self.irregularities: list[str] = []
         self._doubts: list[SheetDoubted] = []
+
+    def begin_at(self, books: Books, start: int, entered_on: date) -> None:
+        """`start` is the position of the last record before the import."""
+        self._books, self._start, self._entered_on = books, start, entered_on
 
     @classmethod
     def ending_at(cls, books: Books, last: Record) -> "Summary":
@@ -34,7 +37,8 @@ class Summary:
         start = last.position - 1
         while (record := books.record(start)).paper or record.event.type == "SheetDoubted":
             start -= 1
-        summary = cls(books, start, last.day)
+        summary = cls(books)
+        summary.begin_at(books, start, last.day)
         for record in map(books.record, range(start + 1, last.position)):
             if record.event.type == "SheetDoubted":
                 summary._doubts.append(record.event)
@@ -42,12 +46,12 @@ class Summary:
                 summary._add(record.event, record.prior_day or record.day, bool(record.prior_day))
         return summary
 
-    def add(self, draft: Draft, closed_through: date) -> None:
+    def add(self, draft: Draft) -> None:
         if draft.event.type == "SheetDoubted":
             self._doubts.append(draft.event)
         elif draft.paper:
             day = self._books.house.calendar.day_of(draft.paper.at)
-            self._add(draft.event, day, day <= closed_through)
+            self._add(draft.event, day, day <= self._books.closed_through)
 
     def answer(
         self,

@@ -64,6 +64,11 @@ class Changes(dict[type[Projection], Projection]):
         if meant.exception:
             self[notable.Notable].take(record, meant)
 
+    def shift(self, by: int) -> None:
+        for change in self.values():
+            change.shift(by)
+        self._first, self._last = self._first + by, self._last + by
+
     def keep(self, db: Database, into: Into = in_use) -> None:
         for change in self.values():
             change.keep(db, into)

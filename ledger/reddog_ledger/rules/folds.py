@@ -106,6 +106,11 @@ class Folds:
                 self._last.pop(stream, None)
                 self._numbers.pop(table_of(streams.hand_in(stream) or ""), None)
 
+    def move_into_import(self, position: int, run: imports.PaperRun | None) -> None:
+        """Pass over the records of an import so far, which another state has summed up as `run`."""
+        self.move_to(position)
+        self._paper = run
+
     def evolve(self, record: Record) -> None:
         stream, position, moved = record.stream, record.position, self._moved
         # An import that began before this state did is read back only if its end asks for it.

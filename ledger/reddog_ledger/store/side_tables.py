@@ -1,6 +1,6 @@
 """What cannot be rebuilt from the log: names, which must stay erasable, PINs and checkpoints."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 from reddog_ledger.store import witnessed
@@ -33,6 +33,10 @@ def names(db: Database, kind: Kind) -> list[tuple[str, str]]:
 
 def keep_name(db: Database, kind: Kind, id: str, name: str) -> None:
     db.run(NAMES.put(), [(kind, id, name)])
+
+
+def keep_names(db: Database, kind: Kind, by_id: Mapping[str, str]) -> None:
+    db.run(NAMES.put(), [(kind, id, name) for id, name in by_id.items()])
 
 
 def erase_players(db: Database, ids: Collection[str]) -> None:

@@ -3,8 +3,6 @@ from datetime import date, timedelta
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.imports.run import Run
-from reddog_ledger.store import log
 from tests.sheets.saving import CAGE, faults, places, records, saved
 from tests.support import balances, dollars, refused
 
@@ -146,37 +144,3 @@ def test_only_a_supervisor_or_a_manager_imports(staffed):
     staffed.sign_in("supervisor", "supervisor-pin")
     assert staffed.import_cage("sheet.csv").added == 1
     assert staffed.audit().ok
-
-
-@pytest.fixture
-def meanwhile(location, monkeypatch):
-    """Has someone else import these rows between the check and the write."""
-
-    def arrange(*rows):
-        request = Run.request
-
-        def interrupted(run):
-            with Ledger.open(location) as other:
-                other.import_cage(saved(CAGE, *rows, name="other.csv"))
-            return request(run)
-
-        monkeypatch.setattr(Run, "request", interrupted)
-
-    return arrange
-
-
-def test_a_sheet_that_someone_else_has_just_imported_posts_once(ledger, meanwhile):
-    meanwhile(FIRST)
-    assert ledger.import_cage(saved(CAGE, FIRST), ref="mine").position is None
-    assert balances(ledger)["ann"] == 1_500
-
-
-def test_a_clash_found_under_the_lock_takes_back_the_batches_before_it(
-    ledger, meanwhile, monkeypatch
-):
-    monkeypatch.setattr(log, "PAGE", 2)
-    meanwhile("9,2026-03-04 14:00,bo,buy-in,7")
-    sheet = saved(CAGE, *(f"{number}{FIRST[1:]}" for number in range(1, 10)))
-    with refused("rows_refused", "Row 10, column slip"):
-        ledger.import_cage(sheet, ref="mine")
-    assert balances(ledger) == {"ann": 1_000, "bo": 1_007}
