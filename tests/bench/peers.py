@@ -1,6 +1,7 @@
 """The same hands in the stores that a user might pick instead, as durable as the ledger.
 
-They keep no chain, rules or projections, and their cards are dealt before the clock starts.
+They keep no chain or rules, only one of them keeps balances, and their cards are dealt before
+the clock starts.
 """
 
 import json
@@ -14,7 +15,8 @@ from uuid import UUID
 import orjson
 from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
-from eventsourcing.persistence import Transcoder
+from eventsourcing.persistence import Tracking, Transcoder
+from eventsourcing.sqlite import SQLiteTrackingRecorder
 
 from reddog_ledger import Rules
 from reddog_ledger.game.rules import net_per_unit, spread_of
@@ -68,6 +70,9 @@ class Hand(Aggregate):
         self.paid = paid
 
 
+_BETS = Hand.AntePlaced, Hand.Raised
+
+
 class Plain(Application):
     """`eventsourcing` as it comes, but for the size of a page."""
 
@@ -103,7 +108,7 @@ class Plain(Application):
         balances, start, decode = Counter(), 1, self.mapper.to_domain_event
         while page := self.notification_log.select(start, self.log_section_size):
             for happened in map(decode, page):
-                if isinstance(happened, (Hand.AntePlaced, Hand.Raised)):
+                if isinstance(happened, _BETS):
                     balances[happened.player] -= happened.amount
                 elif isinstance(happened, Hand.Settled):
                     balances[happened.player] += happened.paid
@@ -116,6 +121,47 @@ _ACTS = (
     lambda hand, play: hand.raise_bet(play.player, play.ante),
     lambda hand, play: (hand.draw(play.cards[2]), hand.settle(play.player, play.paid, play.seed)),
 )
+
+
+class _Balances(SQLiteTrackingRecorder):
+    def construct_create_table_statements(self):
+        balances = "CREATE TABLE IF NOT EXISTS balances (player TEXT PRIMARY KEY, balance INTEGER)"
+        return [*super().construct_create_table_statements(), balances]
+
+    def add(self, player, amount, tracking):
+        with self.datastore.transaction(commit=True) as cursor:
+            self._insert_tracking(cursor, tracking)
+            cursor.execute(
+                "INSERT INTO balances VALUES (?, ?)"
+                " ON CONFLICT (player) DO UPDATE SET balance = balance + excluded.balance",
+                (player, amount),
+            )
+
+    def all(self):
+        with self.datastore.transaction(commit=False) as cursor:
+            cursor.execute("SELECT player, balance FROM balances")
+            return Counter(dict(map(tuple, cursor.fetchall())))
+
+
+class WithView(Plain):
+    """Doing the ledger's job: balances in a durable view, up to date when an action returns.
+
+    Events that move no money are not tracked, which spares it a commit for each.
+    """
+
+    def __init__(self, path):
+        super().__init__(path)
+        self.view = _Balances(self.factory.datastore)
+        self.view.create_table()
+
+    def save(self, *hands):
+        for recording in super().save(*hands):
+            happened = recording.domain_event
+            tracking = Tracking(self.name, recording.notification.id)
+            if isinstance(happened, _BETS):
+                self.view.add(happened.player, -happened.amount, tracking)
+            elif isinstance(happened, Hand.Settled):
+                self.view.add(happened.player, happened.paid, tracking)
 
 
 class _Orjson(Transcoder):

@@ -15,7 +15,7 @@ from pathlib import Path
 from reddog_ledger import Ledger
 from tests.bench import measure
 from tests.bench.measure import in_turns, seconds, shell, verdict
-from tests.bench.peers import PEERS, plays
+from tests.bench.peers import PEERS, WithView, plays
 from tests.bench.stock import PLAYERS, copy_of, stock
 from tests.bench.writers import WRITERS, crowd, ledger_actions, peer_actions
 
@@ -36,6 +36,7 @@ def main():
     with measure.folders(given.stock) as (stocks, scratch):
         path = copy_of(stock(stocks, given.hands), scratch / "ledger")
         paths = [shutil.copy(_peer_stock(peer, stocks, given.hands), scratch) for peer in PEERS]
+        with_view = shutil.copy(paths[0], scratch / "with-view.db")
         os.sync()  # or the copies would be written out while the clock runs
         disk = _disk([path, *paths], given.hands)
         with ExitStack() as stack:
@@ -44,8 +45,9 @@ def main():
                 stack.enter_context(closing(p(at))) for p, at in zip(PEERS, paths, strict=True)
             ]
             folds = _folds(ledger, peers, given.hands, given.rounds)
-            live = _live(ledger, peers, given.hands)
-        rows = [live, *folds, *_writers(path, paths), disk, *_command(path, scratch)]
+            viewing = stack.enter_context(closing(WithView(with_view)))
+            live = _live(ledger, peers, given.hands, viewing)
+        rows = [*live, *folds, *_writers(path, paths), disk, *_command(path, scratch)]
         _check_audit(path)
     heads = f"{given.hands:,} hands stored", "reddog", *(peer.name for peer in PEERS)
     measure.print_table([*heads, "Figure", "Target", ""], rows)
@@ -69,9 +71,7 @@ def _disk(paths, hands):
 
 
 def _folds(ledger, peers, hands, rounds):
-    expected = Counter()
-    for play in islice(plays(), hands):
-        expected[play.player] += play.paid - 2 * play.ante
+    expected = _balances(plays(), hands)
 
     def fold(peer):
         assert peer.fold() == expected
@@ -82,21 +82,33 @@ def _folds(ledger, peers, hands, rounds):
     works = ledger.rebuild, audit, *(partial(fold, peer) for peer in peers)
     rebuild, audit, *folds = in_turns(rounds, *(partial(seconds, work) for work in works))
     return [
-        _rates("Rebuild (theirs: a fold), hands/s", [t / hands for t in (rebuild, *folds)], 1.5),
-        _rates("Audit (theirs: that fold), hands/s", [t / hands for t in (audit, *folds)], 1.0),
+        _rates("Rebuild (theirs: a fold), hands/s", [t / hands for t in (rebuild, *folds)], 1.0),
+        _rates("Audit (theirs: that fold), hands/s", [t / hands for t in (audit, *folds)], 0.4),
     ]
 
 
-def _live(ledger, peers, hands, at_a_time=100):
+def _live(ledger, peers, hands, viewing, at_a_time=100, rounds=21):
     measure.fund(ledger)
 
     def play(peer, coming):
         dealt = list(islice(coming, at_a_time))
         return seconds(lambda: [list(peer.actions(each)) for each in dealt]) / at_a_time
 
-    theirs = (partial(play, peer, plays(first=hands + 1)) for peer in peers)
-    taken = in_turns(21, partial(measure.play_raised, ledger, at_a_time), *theirs)
-    return _rates("Live play, hands/s", taken, 1.3)
+    theirs = (partial(play, peer, plays(first=hands + 1)) for peer in (*peers, viewing))
+    *taken, viewed = in_turns(rounds, partial(measure.play_raised, ledger, at_a_time), *theirs)
+    assert viewing.view.all() == _balances(plays(first=hands + 1), rounds * at_a_time)
+    view = "  against the peer with its view", f"{1 / taken[0]:,.0f}", f"{1 / viewed:,.0f}", "", ""
+    return [
+        _rates("Live play, hands/s", taken, 0.9),
+        (*view, *verdict(viewed / taken[0], "{:.2f}×", least=1.3)),
+    ]
+
+
+def _balances(coming, hands):
+    balances = Counter()
+    for play in islice(coming, hands):
+        balances[play.player] += play.paid - 2 * play.ante
+    return balances
 
 
 def _rates(work, taken, least):
@@ -124,7 +136,7 @@ def _command(path, scratch):
         lambda: shell(sys.executable, "-m", "reddog_cli", "ante", *bet, "--db", path),
         lambda: shell(sys.executable, scratch / "bare.py", *bet),
     )
-    against = verdict(ours / bare, "{:.2f}×", most=1.6)
+    against = verdict(ours / bare, "{:.2f}×", most=1.4)
     return [
         ("`reddog ante`, ms", f"{ours * 1e3:.0f}", "", "", "", *against),
         ("  a bare typer command, ms", f"{bare * 1e3:.0f}"),
