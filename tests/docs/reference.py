@@ -67,7 +67,7 @@ def _events_page():
         yield f"| `{event.__name__}` | {', '.join(names)} |"
 
 
-def _staff_page():
+def _duties_table():
     roles = get_args(Role)
     yield f"\n| May | {' | '.join(roles)} | Needs an approver |\n|---|{':-:|' * (len(roles) + 1)}"
     for duty in Duty:
@@ -114,7 +114,7 @@ def _signature(name, function):
 PAGES = {
     "commands.md": _commands_page,
     "events.md": _events_page,
-    "staff.md": _staff_page,
+    "controls.md": _duties_table,
     "api.md": _api_page,
 }
 

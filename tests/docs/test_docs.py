@@ -8,7 +8,7 @@ import pytest
 
 from reddog_ledger.demo import play_demo
 from tests.docs import reference
-from tests.support import ROOT, Shell
+from tests.support import ROOT, Shell, in_a_process
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SOURCE = [file for folder in ("ledger", "cli") for file in (ROOT / folder).rglob("*.py")]
@@ -22,8 +22,8 @@ def blocks(page, language):
 @pytest.fixture(scope="module")
 def demo_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    play_demo(folder / "demo.db", hands=60)
-    shutil.copytree(ROOT / "docs/examples", folder / "examples")
+    play_demo(folder / "demo.db")
+    shutil.copytree(ROOT / "docs/examples", folder / "docs/examples")
     return folder
 
 
@@ -31,19 +31,35 @@ def demo_folder(tmp_path_factory):
 def shell(demo_folder, tmp_path, monkeypatch):
     shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("REDDOG_DB", "demo.db")
+    for name in ("REDDOG_PIN", "REDDOG_NEW_PIN", "REDDOG_APPROVER_PIN"):
+        monkeypatch.setenv(name, "1234")
     return Shell()
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.name)
-def test_a_pages_commands_work(shell, page):
-    """The README's lines that install are left to .ci/run."""
-    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
-        if line and not line.startswith(("python3 ", "#")):
+def test_a_pages_commands_work(shell, page, monkeypatch):
+    """The README's lines that install are left to .ci/run, and the demo is played already."""
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if line.startswith("export "):
+            monkeypatch.setenv(*line.removeprefix("export ").split("="))
+        elif line.startswith("reddog console "):
+            type_the_practice_hand(line.removeprefix("reddog "), page)
+        elif line != "reddog demo" and not line.startswith("python3 "):
             assert line.startswith("reddog ")
-            command, _, file = re.sub(r"\s+# .*", "", line.removeprefix("reddog ")).partition(" > ")
+            command, _, file = line.removeprefix("reddog ").partition(" > ")
             said = shell(command)
             if file:
                 Path(file).write_text(said, encoding="utf-8")
+
+
+def type_the_practice_hand(command, page):
+    """The page's first table gives lines to type, and what the console then shows."""
+    table = re.search(r"(?m)(^\|.*\n)+", page.read_text(encoding="utf-8"))[0]
+    typed, shown = re.findall(r"(?m)^\| `(.+?)`", table), re.findall(r"(?m)`([^`]+)` \|$", table)
+    ran = in_a_process(f"{command} --stop-on-refusal", input="\n".join(typed))
+    assert ran.status == 0, ran.err
+    assert shown
+    assert [words for words in shown if words not in ran.out] == []
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
