@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import notable
-from reddog_ledger.projections.projection import Into, Projection
+from reddog_ledger.projections.projection import Into, Projection, day_as_stored
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
@@ -92,10 +92,10 @@ class Hands(Projection):
 
     def take(self, record: Record, meant: Meaning) -> None:
         event, self._start = record.event, self._start or record.position
-        if event.type == "DayClosed":
-            self._since_close = record.position
-        elif event.type == "HandOpened":
+        if event.type == "HandOpened":
             self._rows[record.stream] = _opened(record, event)
+        elif event.type == "DayClosed":
+            self._since_close = record.position
         elif row := self._rows.get(record.stream):
             self._end(row, record, self._since_close)
         else:
@@ -117,12 +117,30 @@ class Hands(Projection):
             )
 
     def _end(self, row: HandRow, record: Record, since_close: int) -> None:
-        placed = since_close if record.event.type == "Settled" else record.position
-        paid = vars(record.event).get("from_tray")
-        for sign, seats in _finish(row, record):
-            day, late = record.day.isoformat(), str(record.prior_day or "")
-            key = day, row.table_id, row.dealer, row.rules, late, (paid or row).period
-            _count(self._play.setdefault((key, placed), [0, 0, 0, 0]), sign, seats)
+        """Bring the row, and the day's play, up to date with a settlement or a mend."""
+        event = record.event
+        if row.result == "open":
+            row.day = day_as_stored(record.day)
+        if event.type == "Settled":
+            row.dealer, row.result, row.cards = record.by, event.outcome, " ".join(event.cards)
+            row.players = _players(event.seats)
+            row.win = _count(self._play_of(row, record, row.period, since_close), 1, event.seats)
+        elif event.type == "HandCorrected":
+            row.mended, row.result, row.cards = 1, event.outcome, " ".join(event.cards)
+            row.players = _players(event.seats)
+            sums = self._play_of(row, record, (event.from_tray or row).period, record.position)
+            _count(sums, -1, event.before)
+            row.win = _count(sums, 1, event.seats)
+        elif event.type == "HandVoided":
+            row.mended, row.result, row.win, row.players = 1, "void", 0, _players(event.before)
+            if event.was_settled:
+                sums = self._play_of(row, record, (event.from_tray or row).period, record.position)
+                _count(sums, -1, event.before)
+
+    def _play_of(self, row: HandRow, record: Record, period: int, placed: int) -> list[int]:
+        day, late = day_as_stored(record.day), str(record.prior_day or "")
+        key = day, row.table_id, row.dealer, row.rules, late, period
+        return self._play.setdefault((key, placed), [0, 0, 0, 0])
 
 
 def _key_of(stream: str) -> tuple[str, int]:
@@ -131,11 +149,10 @@ def _key_of(stream: str) -> tuple[str, int]:
 
 
 def _opened(record: Record, event: HandOpened) -> HandRow:
-    when = to_micros(record.happened), record.day.isoformat()
-    on_paper = int(bool(record.paper))
-    return HandRow(
-        *_key_of(record.stream), event.rules, event.period or 0, on_paper, *when, record.by
-    )
+    table, number = _key_of(record.stream)
+    at, day = to_micros(record.happened), day_as_stored(record.day)
+    on_paper = 1 if record.paper else 0
+    return HandRow(table, number, event.rules, event.period or 0, on_paper, at, day, record.by)
 
 
 def _stored(db: Database, table: Table, stream: str) -> HandRow | None:
@@ -143,35 +160,20 @@ def _stored(db: Database, table: Table, stream: str) -> HandRow | None:
     return HandRow(*found[0]) if found else None
 
 
-def _finish(row: HandRow, record: Record) -> list[tuple[int, Sequence[Payout]]]:
-    """Update the row. Gives the seats that join (1) and leave (-1) the day's play."""
-    event = record.event
-    if row.result == "open":
-        row.day = record.day.isoformat()
-    if event.type == "HandVoided":
-        row.result, row.win, row.mended, row.players = "void", 0, 1, _players(event.before)
-        return [(-1, event.before)] if event.was_settled else []
-    if event.type != "Settled" and event.type != "HandCorrected":
-        return []
-    row.result, row.cards = event.outcome, " ".join(event.cards)
-    row.players, row.win = _players(event.seats), -sum([seat.net for seat in event.seats])
-    if event.type == "HandCorrected":
-        row.mended = 1
-        return [(-1, event.before), (1, event.seats)]
-    row.dealer = record.by
-    return [(1, event.seats)]
-
-
 def _players(seats: Iterable[Payout]) -> str:
-    return f" {' '.join(dict.fromkeys(seat.player for seat in seats))} "
+    return f" {' '.join({seat.player: None for seat in seats})} "
 
 
-def _count(sums: list[int], sign: int, seats: Iterable[Payout]) -> None:
-    sums[0] += sign
+def _count(sums: list[int], sign: int, seats: Iterable[Payout]) -> int:
+    """Add a hand to a row of play (1), or take it out (-1). Gives the house's win on the hand."""
+    win = 0
     for seat in seats:
         sums[1] += sign * seat.ante
         sums[2] += sign * seat.raised
-        sums[3] -= sign * seat.net
+        win -= seat.net
+    sums[0] += sign
+    sums[3] += sign * win
+    return win
 
 
 def last_number(db: Database, table: str, at_most: int, *, live: bool = False) -> int:

@@ -95,7 +95,8 @@ def _start_of(calendar: Calendar, day: date) -> datetime:
 
 def to_micros(instant: datetime) -> int:
     """How projections hold an instant, so that it sorts and compares on any engine."""
-    return (instant - _EPOCH) // _MICROSECOND
+    since = instant - _EPOCH
+    return (since.days * 86_400 + since.seconds) * 1_000_000 + since.microseconds
 
 
 def from_micros(micros: int) -> datetime:
