@@ -13,7 +13,6 @@ from reddog_ledger.ledger import Correction, Ledger
 from reddog_ledger.money import format_money
 from reddog_ledger.rules.counts import count_of
 from reddog_ledger.sign_in import Approver
-from reddog_schemas.commands.table import RuleChanges
 from reddog_schemas.settings import Rules
 
 __all__ = [
@@ -42,6 +41,7 @@ __all__ = [
 
 # These load on first use, so that a dealer's command does not wait for them.
 _LAZY = {
+    "RuleChanges": "reddog_schemas.commands.table",
     "odds": "reddog_ledger.reports.odds",
     "play_demo": "reddog_ledger.demo",
     "verify": "reddog_ledger.exports.evidence_files",
@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from reddog_ledger.exports.evidence_files import verify
     from reddog_ledger.exports.verifier import write_verifier
     from reddog_ledger.reports.odds import odds
+    from reddog_schemas.commands.table import RuleChanges
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,13 +1,19 @@
 """Trying a command that is to wait for approval, and running it once it is approved."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from reddog_ledger.books.appending import Signature, append
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.trying import tried
 from reddog_ledger.errors import Refused, passing_over, step
 from reddog_ledger.rules import approval, authority, book, requests
 from reddog_ledger.rules.drafts import Context
-from reddog_schemas.commands import Command
 from reddog_schemas.events.approval import Effect
+
+if TYPE_CHECKING:
+    from reddog_schemas.commands import Command
 
 
 def effect_of(books: Books, given: Command, context: Context, terminal: str | None) -> Effect:

@@ -3,6 +3,8 @@
 The audit and the signing code are imported late, as a dealer's command needs neither.
 """
 
+from __future__ import annotations
+
 import hmac
 import os
 from datetime import date
@@ -21,14 +23,14 @@ from reddog_ledger.rules.calendar import ONE_DAY, Month
 from reddog_ledger.rules.counts import Entry, Period
 from reddog_ledger.store import keys, side_tables
 from reddog_ledger.store.database import Database
-from reddog_schemas.answers.checks import Replay
-from reddog_schemas.commands import Command
 from reddog_schemas.events.approval import Effect
 from reddog_schemas.events.house import AuditAtClose, FindingAccepted
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.audit.audit import Outcome
+    from reddog_schemas.answers.checks import Replay
+    from reddog_schemas.commands import Command
 
 
 class AuditNeeded(Exception):
@@ -49,7 +51,7 @@ class Audits:
 
         self._outcome = audit(db, progress=progress, since_close=not needed.full)
 
-    def outcome(self, *, full: bool) -> "Outcome":
+    def outcome(self, *, full: bool) -> Outcome:
         if self._outcome is None:
             raise AuditNeeded(full=full)
         return self._outcome
@@ -162,7 +164,7 @@ class Surroundings:
         self._passed_audit("month", full=True)
         return months.month_totals(self._db, month)
 
-    def _passed_audit(self, closing: str, *, full: bool) -> "Outcome":
+    def _passed_audit(self, closing: str, *, full: bool) -> Outcome:
         from reddog_ledger.books.checkpoints import signing_secret
 
         signing_secret(self._books)

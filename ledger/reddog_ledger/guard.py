@@ -94,7 +94,7 @@ def _is_the_callers(
     """Whether the caller's callback raised, or the arguments do not fit the method's signature."""
     if any(f.f_code.co_name == "callers_progress" for f, _ in walk_tb(error.__traceback__)):
         return True
-    signature = inspect.signature(method)
+    signature = inspect.signature(method, eval_str=True)
     try:
         given = signature.bind(*arguments, **options).arguments
     except TypeError:

@@ -1,15 +1,17 @@
 """`Ledger`: the whole API, as a flat list of short methods.
 
-What a dealer's command does not need is imported inside the method that does, to keep start-up
-short. The commands are built unchecked, since `execute` refuses bad input in its own words.
+To keep start-up short, the modules of `commands`, `answers` and `reports` load at their first use,
+and other heavy ones are imported in the method that needs them.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, Unpack, cast
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar, Unpack, cast
 
-from reddog_ledger import write
+from reddog_ledger import reports, write
 from reddog_ledger.answering import approval_with_outcome
 from reddog_ledger.books.books import Books
 from reddog_ledger.files.output import File, write_text
@@ -18,11 +20,6 @@ from reddog_ledger.guard import Guard, guarded
 from reddog_ledger.money import parse_amount
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections.opening import open_current
-from reddog_ledger.reports import approvals, hand_search, lists, register, spans, terminals
-from reddog_ledger.reports.disputes import dispute_view
-from reddog_ledger.reports.drawers import drawer_list
-from reddog_ledger.reports.hands import latest_view, story
-from reddog_ledger.reports.receipts import printed_receipt
 from reddog_ledger.rules.authority import check_authorised
 from reddog_ledger.rules.duties import WORK_OF
 from reddog_ledger.rules.requests import as_command, read_correction
@@ -30,22 +27,8 @@ from reddog_ledger.sign_in import Approver, Session
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import Location, is_served
 from reddog_ledger.text import one_of
-from reddog_schemas.answers.approvals import Approval, Approvals
-from reddog_schemas.answers.archives import BackedUp, Exported, Restored
-from reddog_schemas.answers.cage import (
-    DrawerReceipt,
-    Drawers,
-    Entries,
-    PlayerDetails,
-    Players,
-    PrintedReceipt,
-    Rehearsal,
-)
-from reddog_schemas.answers.checks import Audit, Disputes, DisputeView, Replay
-from reddog_schemas.answers.disputes import Document, DocumentWritten
-from reddog_schemas.answers.evidence import BundleWritten, Evidence, EvidenceFile, EvidenceWritten
-from reddog_schemas.answers.hands import HandList, HandStory, HandView
-from reddog_schemas.answers.imports import Imported
+from reddog_schemas import answers, commands
+from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import (
     Bankroll,
     Bankrolls,
@@ -62,86 +45,13 @@ from reddog_schemas.answers.receipts import (
     TableRow,
     Tables,
 )
-from reddog_schemas.answers.terminals import TerminalReceipt, Terminals
-from reddog_schemas.answers.witnesses import CheckpointSent, Witnesses
 from reddog_schemas.base import Role
-from reddog_schemas.commands import Command
-from reddog_schemas.commands.approval import AskApproval, DeclineApproval, GrantApproval
-from reddog_schemas.commands.cage import (
-    AbandonEntry,
-    Adjust,
-    AdmitGuest,
-    BuyIn,
-    CashOut,
-    MoveChips,
-    Reverse,
-    Tip,
-    Transfer,
-)
-from reddog_schemas.commands.compliance import RecordFiling
-from reddog_schemas.commands.dispute import (
-    NoteDispute,
-    OpenDispute,
-    RecordNotice,
-    ReopenDispute,
-    ResolveDispute,
-)
-from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer, RecountDrawer
-from reddog_schemas.commands.hand import (
-    CorrectHand,
-    Deal,
-    Draw,
-    OpenHand,
-    PlaceAntes,
-    RaiseBets,
-    RetypeCards,
-    TruePlay,
-    VoidHand,
-)
-from reddog_schemas.commands.house import (
-    AcceptFinding,
-    AddWitness,
-    ChangeSettings,
-    CloseDay,
-    CloseMonth,
-    ConfirmClock,
-    RemoveWitness,
-    ReplaceSigningKey,
-)
-from reddog_schemas.commands.people import (
-    AddPlayer,
-    AddStaff,
-    ChangeStaff,
-    ExcludePlayer,
-    ForgetPlayer,
-    IdentifyPlayer,
-    MergePlayers,
-    RecoverPin,
-    ReinstatePlayer,
-    RenamePlayer,
-    SetPin,
-)
-from reddog_schemas.commands.table import (
-    ChangeRules,
-    CloseTable,
-    CountTray,
-    EnterSlip,
-    OpenTable,
-    RecountTray,
-    RuleChanges,
-    SeatPlayers,
-)
-from reddog_schemas.commands.terminal import AddTerminal, RevokeTerminal
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import Shift
 
-if TYPE_CHECKING:
-    from reddog_schemas.answers.fairness import FairnessReport
-    from reddog_schemas.answers.floor import Floor, TableDisplay
-    from reddog_schemas.answers.month import MonthReport
-    from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
-
 A = TypeVar("A", covariant=True)
+T = TypeVar("T")
+P = ParamSpec("P")
 
 DAY_STARTS = time(6)
 
@@ -163,12 +73,14 @@ class Correction:
         raises: Mapping[str, int] | None = None,
     ) -> None:
         self.antes, self.raises = dict(antes or {}), dict(raises or {})
-        given = TruePlay.model_construct(cards=cards, antes=self.antes, raises=self.raises)
+        given = commands.hand.TruePlay.model_construct(
+            cards=cards, antes=self.antes, raises=self.raises
+        )
         self._play, self.request = read_correction(given)
         self.cards = list(self._play.cards)
 
 
-def _written(document: Document, file: File) -> DocumentWritten:
+def _written(document: answers.disputes.Document, file: File) -> answers.disputes.DocumentWritten:
     write_text(file, document.text)
     return document.written.model_copy(update={"file": str(file)})
 
@@ -271,7 +183,7 @@ class Ledger:
             if books.house.controls:
                 check_authorised(books.staff(staff), None, WORK_OF[one_of(role, Role, "role")])
 
-    def rehearse(self, command: Command) -> Rehearsal:
+    def rehearse(self, command: commands.Command) -> answers.cage.Rehearsal:
         """What a command would do, or its refusal. It needs no approver, and writes nothing."""
         from reddog_ledger.rehearsal import rehearse
 
@@ -296,8 +208,15 @@ class Ledger:
         /,
         **fields: Any,
     ) -> A:
+        """The command is built unchecked, since `execute` refuses bad input in its own words."""
         command: Answered[A] = cast(Any, shape).model_construct(**fields)
         return self.execute(command, approver=approver, ref=ref)
+
+    def _query(
+        self, query: Callable[Concatenate[Books, P], T], *given: P.args, **named: P.kwargs
+    ) -> T:
+        with self._reading() as books:
+            return query(books, *given, **named)
 
     def parse_amount(self, text: str) -> int:
         """Cents from an amount as people type it, in this ledger's currency."""
@@ -313,7 +232,7 @@ class Ledger:
 
     def open_hand(self, table: str, *, ref: str | None = None) -> HandView:
         """Fix the next seeded hand before any bet, so that its commitment can be shown."""
-        return self._run(OpenHand, ref, table=table)
+        return self._run(commands.hand.OpenHand, ref, table=table)
 
     def ante(
         self,
@@ -329,13 +248,13 @@ class Ledger:
 
     def antes(self, table: str, bets: Mapping[str, int], *, ref: str | None = None) -> HandView:
         """Place several antes, all or none. A further spot is named `ID/2` or `ID/dealer`."""
-        return self._run(PlaceAntes, ref, table=table, bets=bets)
+        return self._run(commands.hand.PlaceAntes, ref, table=table, bets=bets)
 
     def deal(
         self, table: str, cards: Sequence[str] = (), *, cut: str = "", ref: str | None = None
     ) -> HandView:
         """Deal two cards: those given on a physical table, the shuffle's on a seeded one."""
-        return self._run(Deal, ref, table=table, cards=cards, cut=cut)
+        return self._run(commands.hand.Deal, ref, table=table, cards=cards, cut=cut)
 
     def raise_bet(
         self,
@@ -353,27 +272,27 @@ class Ledger:
         self, table: str, bets: Mapping[str, int | None], *, ref: str | None = None
     ) -> HandView:
         """Raise for several players: all of them, or none. None raises by the ante."""
-        return self._run(RaiseBets, ref, table=table, bets=bets)
+        return self._run(commands.hand.RaiseBets, ref, table=table, bets=bets)
 
     def retype(
         self, table: str, cards: Sequence[str], *, reason: str, ref: str | None = None
     ) -> HandView:
         """Type the two physical cards again, before the third. Raises that they forbid go back."""
-        return self._run(RetypeCards, ref, table=table, cards=cards, reason=reason)
+        return self._run(commands.hand.RetypeCards, ref, table=table, cards=cards, reason=reason)
 
     def draw(self, table: str, card: str | None = None, *, ref: str | None = None) -> HandView:
         """Draw the third card and settle every seat."""
-        return self._run(Draw, ref, table=table, card=card)
+        return self._run(commands.hand.Draw, ref, table=table, card=card)
 
     def seat_players(
         self, table: str, seats: Sequence[str | None], *, ref: str | None = None
     ) -> Receipt:
         """Say who sits where, from seat 1. Seats only help the dealer: a bet names its player."""
-        return self._run(SeatPlayers, ref, table=table, seats=seats)
+        return self._run(commands.table.SeatPlayers, ref, table=table, seats=seats)
 
     def tip(self, table: str, player: str, amount: int, *, ref: str | None = None) -> PlayerReceipt:
         """Move chips from a player to the table's tip box."""
-        return self._run(Tip, ref, table=table, player=player, amount=amount)
+        return self._run(commands.cage.Tip, ref, table=table, player=player, amount=amount)
 
     def guest(
         self,
@@ -385,32 +304,33 @@ class Ledger:
         ref: str | None = None,
     ) -> PlayerReceipt:
         """Register someone who gives no name, and sell them chips at a table."""
-        return self._run(AdmitGuest, ref, approver, table=table, amount=amount, tender=tender)
+        return self._run(
+            commands.cage.AdmitGuest, ref, approver, table=table, amount=amount, tender=tender
+        )
 
     def transfer(
         self, player: str, to: str, amount: int, *, ref: str | None = None
     ) -> PlayerReceipt:
         """Enter chips that one player handed to another."""
-        return self._run(Transfer, ref, player=player, to=to, amount=amount)
+        return self._run(commands.cage.Transfer, ref, player=player, to=to, amount=amount)
 
     def chips_in(self, player: str, amount: int, *, ref: str | None = None) -> PlayerReceipt:
         """Enter chips that a player brought from the house's other games."""
-        return self._run(MoveChips, ref, player=player, way="in", amount=amount)
+        return self._run(commands.cage.MoveChips, ref, player=player, way="in", amount=amount)
 
     def chips_out(self, player: str, amount: int, *, ref: str | None = None) -> PlayerReceipt:
         """Enter chips that a player carried off to the house's other games."""
-        return self._run(MoveChips, ref, player=player, way="out", amount=amount)
+        return self._run(commands.cage.MoveChips, ref, player=player, way="out", amount=amount)
 
     def abandon_entry(
         self, table: str, amount: int, player: str | None = None, *, ref: str | None = None
     ) -> Receipt:
         """Log that cash was offered, and withdrawn when a supervisor was needed."""
-        return self._run(AbandonEntry, ref, table=table, amount=amount, player=player)
+        return self._run(commands.cage.AbandonEntry, ref, table=table, amount=amount, player=player)
 
-    def recent_entries(self, table: str, *, limit: int = 5) -> Entries:
+    def recent_entries(self, table: str, *, limit: int = 5) -> answers.cage.Entries:
         """A table's last buy-ins, tips, slips, counts and loose chips, in order."""
-        with self._reading() as books:
-            return lists.recent_entries(books, table, limit)
+        return self._query(reports.lists.recent_entries, table, limit)
 
     # The cage and its players
 
@@ -427,7 +347,7 @@ class Ledger:
     ) -> PlayerReceipt:
         """Sell chips at the cage or, into its drop, at a table."""
         sale = {"player": player, "amount": amount, "table": table, "tender": tender}
-        return self._run(BuyIn, ref, approver, drawer=drawer, **sale)
+        return self._run(commands.cage.BuyIn, ref, approver, drawer=drawer, **sale)
 
     def cash_out(
         self,
@@ -441,13 +361,18 @@ class Ledger:
     ) -> PlayerReceipt:
         """Redeem chips. An amount of None redeems all that are not in play."""
         return self._run(
-            CashOut, ref, approver, player=player, amount=amount, tender=tender, drawer=drawer
+            commands.cage.CashOut,
+            ref,
+            approver,
+            player=player,
+            amount=amount,
+            tender=tender,
+            drawer=drawer,
         )
 
-    def receipt(self, position: int) -> PrintedReceipt:
+    def receipt(self, position: int) -> answers.cage.PrintedReceipt:
         """A buy-in or a cash-out, as it is printed for the player."""
-        with self._reading() as books:
-            return printed_receipt(books, position)
+        return self._query(reports.receipts.printed_receipt, position)
 
     def open_drawer(
         self,
@@ -457,9 +382,11 @@ class Ledger:
         chips: int,
         approver: Approver | None = None,
         ref: str | None = None,
-    ) -> DrawerReceipt:
+    ) -> answers.cage.DrawerReceipt:
         """Open a cashier's drawer on a count of its cash and its chips."""
-        return self._run(OpenDrawer, ref, approver, drawer=drawer, cash=cash, chips=chips)
+        return self._run(
+            commands.drawer.OpenDrawer, ref, approver, drawer=drawer, cash=cash, chips=chips
+        )
 
     def close_drawer(
         self,
@@ -469,9 +396,11 @@ class Ledger:
         chips: int,
         approver: Approver | None = None,
         ref: str | None = None,
-    ) -> DrawerReceipt:
+    ) -> answers.cage.DrawerReceipt:
         """Close a drawer on a count, which gives its over/short."""
-        return self._run(CloseDrawer, ref, approver, drawer=drawer, cash=cash, chips=chips)
+        return self._run(
+            commands.drawer.CloseDrawer, ref, approver, drawer=drawer, cash=cash, chips=chips
+        )
 
     def recount_drawer(
         self,
@@ -483,20 +412,20 @@ class Ledger:
         reason: str,
         approver: Approver | None = None,
         ref: str | None = None,
-    ) -> DrawerReceipt:
+    ) -> answers.cage.DrawerReceipt:
         """Replace the opening or closing count that was entered at the position `replaces`."""
         count = {"drawer": drawer, "cash": cash, "chips": chips}
-        return self._run(RecountDrawer, ref, approver, replaces=replaces, reason=reason, **count)
+        return self._run(
+            commands.drawer.RecountDrawer, ref, approver, replaces=replaces, reason=reason, **count
+        )
 
-    def drawers(self) -> Drawers:
+    def drawers(self) -> answers.cage.Drawers:
         """Every drawer, with what it should hold or how it closed."""
-        with self._reading() as books:
-            return drawer_list(books)
+        return self._query(reports.drawers.drawer_list)
 
     def bankrolls(self, *players: str, as_of: datetime | None = None) -> Bankrolls:
         """Of these players, or of all. A time with no zone is the house's local time."""
-        with self._reading() as books:
-            return register.bankrolls(books, players, as_of)
+        return self._query(reports.register.bankrolls, players, as_of)
 
     def bankroll(self, player: str, *, as_of: datetime | None = None) -> Bankroll:
         """What one player holds, and has in play."""
@@ -504,27 +433,27 @@ class Ledger:
 
     def add_player(self, player: str, *, name: str = "", ref: str | None = None) -> PlayerReceipt:
         """Register a player. The id is in the log for ever; the name stays outside it."""
-        return self._run(AddPlayer, ref, player=player, name=name)
+        return self._run(commands.people.AddPlayer, ref, player=player, name=name)
 
-    def players(self, *, find: str | None = None) -> Players:
+    def players(self, *, find: str | None = None) -> answers.cage.Players:
         """Everyone, or those with this text in their name or id, whatever its case or accents."""
-        with self._reading() as books:
-            return register.find_players(books, find)
+        return self._query(reports.register.find_players, find)
 
-    def player(self, player: str) -> PlayerDetails:
+    def player(self, player: str) -> answers.cage.PlayerDetails:
         """All that the register holds of one player."""
-        with self._reading() as books:
-            return register.details(books, player)
+        return self._query(reports.register.details, player)
 
     def rename_player(self, player: str, *, name: str, ref: str | None = None) -> PlayerReceipt:
         """Change the name that is kept outside the log."""
-        return self._run(RenamePlayer, ref, player=player, name=name)
+        return self._run(commands.people.RenamePlayer, ref, player=player, name=name)
 
     def identify_player(
         self, player: str, *, document: str, born: date | None = None, ref: str | None = None
     ) -> PlayerReceipt:
         """Log who saw a player's document, and when. Its details stay outside the log."""
-        return self._run(IdentifyPlayer, ref, player=player, document=document, born=born)
+        return self._run(
+            commands.people.IdentifyPlayer, ref, player=player, document=document, born=born
+        )
 
     def merge_players(
         self,
@@ -536,23 +465,27 @@ class Ledger:
         ref: str | None = None,
     ) -> PlayerReceipt:
         """Join two ids of one person, so that the first leads to `into`. `reverse` undoes it."""
-        return self._run(MergePlayers, ref, approver, player=player, into=into, reason=reason)
+        return self._run(
+            commands.people.MergePlayers, ref, approver, player=player, into=into, reason=reason
+        )
 
     def exclude_player(
         self, player: str, *, reason: str, until: date | None = None, ref: str | None = None
     ) -> PlayerReceipt:
         """Bar buy-ins and antes through the gaming day `until`, or until reinstated."""
-        return self._run(ExcludePlayer, ref, player=player, reason=reason, until=until)
+        return self._run(
+            commands.people.ExcludePlayer, ref, player=player, reason=reason, until=until
+        )
 
     def reinstate_player(
         self, player: str, *, reason: str, ref: str | None = None
     ) -> PlayerReceipt:
         """End an exclusion."""
-        return self._run(ReinstatePlayer, ref, player=player, reason=reason)
+        return self._run(commands.people.ReinstatePlayer, ref, player=player, reason=reason)
 
     def forget_player(self, player: str, *, ref: str | None = None) -> PlayerReceipt:
         """Erase the name and document from the files. The id, the totals and the chain stay."""
-        return self._run(ForgetPlayer, ref, player=player)
+        return self._run(commands.people.ForgetPlayer, ref, player=player)
 
     # Tables and their counts
 
@@ -564,16 +497,18 @@ class Ledger:
         day: date | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
-        **rules: Unpack[RuleChanges],
+        **rules: Unpack[commands.table.RuleChanges],
     ) -> TableReceipt:
         """Open a table with its opener. It keeps any earlier rules, unless they are changed."""
-        return self._run(OpenTable, ref, approver, table=table, tray=tray, day=day, rules=rules)
+        return self._run(
+            commands.table.OpenTable, ref, approver, table=table, tray=tray, day=day, rules=rules
+        )
 
     def change_rules(
-        self, table: str, *, ref: str | None = None, **rules: Unpack[RuleChanges]
+        self, table: str, *, ref: str | None = None, **rules: Unpack[commands.table.RuleChanges]
     ) -> TableReceipt:
         """Change the limits, which apply from the next hand, or any other rule between hands."""
-        return self._run(ChangeRules, ref, table=table, rules=rules)
+        return self._run(commands.table.ChangeRules, ref, table=table, rules=rules)
 
     def close_table(
         self,
@@ -584,31 +519,24 @@ class Ledger:
         ref: str | None = None,
     ) -> TableReceipt:
         """Close a table with its closer, and sign a checkpoint."""
-        return self._run(CloseTable, ref, approver, table=table, tray=tray)
+        return self._run(commands.table.CloseTable, ref, approver, table=table, tray=tray)
 
     def table(self, table: str) -> TableRow:
         """One table: its rules, its seats and its last hand."""
         with self._reading() as books:
-            return lists.table_row(books, books.table(table))
+            return reports.lists.table_row(books, books.table(table))
 
     def tables(self) -> Tables:
         """Every table that has been opened."""
-        with self._reading() as books:
-            return lists.tables(books)
+        return self._query(reports.lists.tables)
 
-    def floor(self) -> "Floor":
+    def floor(self) -> answers.floor.Floor:
         """Every table with its dealer, hand, win and tray, and what the pit should look at."""
-        from reddog_ledger.reports.floor import floor
+        return self._query(reports.floor.floor)
 
-        with self._reading() as books:
-            return floor(books)
-
-    def table_display(self, table: str) -> "TableDisplay":
+    def table_display(self, table: str) -> answers.floor.TableDisplay:
         """A table as its players may see it, with no id, name or bankroll."""
-        from reddog_ledger.reports.table_display import table_display
-
-        with self._reading() as books:
-            return table_display(books, table)
+        return self._query(reports.table_display.table_display, table)
 
     def count_tray(
         self,
@@ -620,7 +548,7 @@ class Ledger:
         ref: str | None = None,
     ) -> TableReceipt:
         """End the running period and start one for `day`, or give a closed table its closer."""
-        return self._run(CountTray, ref, approver, table=table, tray=tray, day=day)
+        return self._run(commands.table.CountTray, ref, approver, table=table, tray=tray, day=day)
 
     def fill(
         self,
@@ -635,7 +563,7 @@ class Ledger:
     ) -> TableReceipt:
         """Chips from the cage to the tray: in `period`, or the latest one (of `day`)."""
         slip = {"table": table, "count": chips, "day": day, "period": period, "drawer": drawer}
-        return self._run(EnterSlip, ref, approver, kind="fill", **slip)
+        return self._run(commands.table.EnterSlip, ref, approver, kind="fill", **slip)
 
     def credit(
         self,
@@ -650,7 +578,7 @@ class Ledger:
     ) -> TableReceipt:
         """Chips from the tray back to the cage: in `period`, or the latest one (of `day`)."""
         slip = {"table": table, "count": chips, "day": day, "period": period, "drawer": drawer}
-        return self._run(EnterSlip, ref, approver, kind="credit", **slip)
+        return self._run(commands.table.EnterSlip, ref, approver, kind="credit", **slip)
 
     def drop(
         self,
@@ -664,7 +592,7 @@ class Ledger:
     ) -> TableReceipt:
         """A box's count: for `period`, or an ended one that still lacks it, or the latest."""
         slip = {"table": table, "count": counted, "day": day, "period": period}
-        return self._run(EnterSlip, ref, approver, kind="drop", **slip)
+        return self._run(commands.table.EnterSlip, ref, approver, kind="drop", **slip)
 
     # Putting a mistake right
 
@@ -678,7 +606,9 @@ class Ledger:
         ref: str | None = None,
     ) -> HandView:
         """Return an open hand's stakes, or undo a settled one. Either way its seed is revealed."""
-        return self._run(VoidHand, ref, approver, hand=hand, reason=reason, from_tray=from_tray)
+        return self._run(
+            commands.hand.VoidHand, ref, approver, hand=hand, reason=reason, from_tray=from_tray
+        )
 
     def correct(
         self,
@@ -696,9 +626,9 @@ class Ledger:
 
         `from_tray` names the table whose tray pays or takes them now, if any chips move.
         """
-        true = TruePlay.model_construct(cards=cards, antes=antes, raises=raises)
+        true = commands.hand.TruePlay.model_construct(cards=cards, antes=antes, raises=raises)
         return self._run(
-            CorrectHand,
+            commands.hand.CorrectHand,
             ref,
             approver,
             hand=hand,
@@ -716,7 +646,7 @@ class Ledger:
         ref: str | None = None,
     ) -> Receipt:
         """Undo a buy-in, cash-out, tip, slip, movement of loose chips or merge, once."""
-        return self._run(Reverse, ref, approver, position=position, reason=reason)
+        return self._run(commands.cage.Reverse, ref, approver, position=position, reason=reason)
 
     def adjust(
         self,
@@ -731,7 +661,7 @@ class Ledger:
     ) -> PlayerReceipt:
         """Pay a player out of goodwill or, with `charge`, take from their bankroll."""
         how = {"charge": charge, "reason": reason, "from_tray": from_tray}
-        return self._run(Adjust, ref, approver, player=player, amount=amount, **how)
+        return self._run(commands.cage.Adjust, ref, approver, player=player, amount=amount, **how)
 
     def recount_tray(
         self,
@@ -747,7 +677,13 @@ class Ledger:
         """Replace the count at the position `replaces`. `day` moves the period that it began."""
         true = {"tray": tray, "day": day}
         return self._run(
-            RecountTray, ref, approver, table=table, replaces=replaces, reason=reason, **true
+            commands.table.RecountTray,
+            ref,
+            approver,
+            table=table,
+            replaces=replaces,
+            reason=reason,
+            **true,
         )
 
     # Staff
@@ -756,7 +692,7 @@ class Ledger:
         self, staff: str, *, role: str, pin: str, name: str = "", ref: str | None = None
     ) -> Receipt:
         """Add a member of staff. The first, a manager, turns the controls on for good."""
-        return self._run(AddStaff, ref, staff=staff, role=role, pin=pin, name=name)
+        return self._run(commands.people.AddStaff, ref, staff=staff, role=role, pin=pin, name=name)
 
     def change_staff(
         self,
@@ -767,74 +703,78 @@ class Ledger:
         ref: str | None = None,
     ) -> Receipt:
         """Give someone another role, or disable or enable them. The last manager stays."""
-        return self._run(ChangeStaff, ref, staff=staff, role=role, active=active)
+        return self._run(commands.people.ChangeStaff, ref, staff=staff, role=role, active=active)
 
     def set_pin(self, staff: str, pin: str, *, ref: str | None = None) -> Receipt:
         """Change your own PIN or, as a manager, reset another's, which also unlocks it."""
-        return self._run(SetPin, ref, staff=staff, pin=pin)
+        return self._run(commands.people.SetPin, ref, staff=staff, pin=pin)
 
     def recover_pin(self, manager: str, pin: str, *, ref: str | None = None) -> Receipt:
         """Give a manager a PIN when none has one, as after restoring an export. It is logged."""
-        return self._run(RecoverPin, ref, staff=manager, pin=pin)
+        return self._run(commands.people.RecoverPin, ref, staff=manager, pin=pin)
 
     def staff(self) -> StaffList:
         """Everyone on the staff, past and present."""
-        with self._reading() as books:
-            return lists.staff_list(books)
+        return self._query(reports.lists.staff_list)
 
     # Terminals, and approval from another screen
 
     def add_terminal(
         self, name: str, *, table: str | None = None, display: bool = False, ref: str | None = None
-    ) -> TerminalReceipt:
+    ) -> answers.terminals.TerminalReceipt:
         """Let a terminal use the server. Its token is in this answer, and is kept nowhere."""
-        token, hashed = terminals.new_token()
+        token, hashed = reports.terminals.new_token()
         tie = {"table": table, "display": display}
-        added = self._run(AddTerminal, ref, terminal=name, token_hash=hashed, **tie)
-        return terminals.with_token(added, token)
+        added = self._run(
+            commands.terminal.AddTerminal, ref, terminal=name, token_hash=hashed, **tie
+        )
+        return reports.terminals.with_token(added, token)
 
-    def revoke_terminal(self, name: str, *, ref: str | None = None) -> TerminalReceipt:
+    def revoke_terminal(
+        self, name: str, *, ref: str | None = None
+    ) -> answers.terminals.TerminalReceipt:
         """Stop a terminal at once, with whoever is signed in at it."""
-        return self._run(RevokeTerminal, ref, terminal=name)
+        return self._run(commands.terminal.RevokeTerminal, ref, terminal=name)
 
-    def terminals(self) -> Terminals:
+    def terminals(self) -> answers.terminals.Terminals:
         """Every terminal and display, past and present."""
-        with self._reading() as books:
-            return terminals.terminals(books)
+        return self._query(reports.terminals.terminals)
 
-    def ask_approval(self, command: Answered[Any], *, ref: str | None = None) -> Approval:
+    def ask_approval(
+        self, command: Answered[Any], *, ref: str | None = None
+    ) -> answers.approvals.Approval:
         """Log a command with what it would move, for a supervisor to approve within 15 minutes."""
-        return self._run(AskApproval, ref, command=dict(as_command(command)))
+        return self._run(commands.approval.AskApproval, ref, command=dict(as_command(command)))
 
-    def grant_approval(self, approval: int, *, ref: str | None = None) -> Approval:
+    def grant_approval(
+        self, approval: int, *, ref: str | None = None
+    ) -> answers.approvals.Approval:
         """Run a request's command in the asker's name, if it still does what it showed."""
-        return self._run(GrantApproval, ref, approval=approval)
+        return self._run(commands.approval.GrantApproval, ref, approval=approval)
 
-    def decline_approval(self, approval: int, *, ref: str | None = None) -> Approval:
+    def decline_approval(
+        self, approval: int, *, ref: str | None = None
+    ) -> answers.approvals.Approval:
         """Turn a request down, or take back your own."""
-        return self._run(DeclineApproval, ref, approval=approval)
+        return self._run(commands.approval.DeclineApproval, ref, approval=approval)
 
-    def approval(self, approval: int) -> Approval:
+    def approval(self, approval: int) -> answers.approvals.Approval:
         """One request, and what became of it."""
-        with self._reading() as books:
-            return approval_with_outcome(books, approval)
+        return self._query(approval_with_outcome, approval)
 
-    def approvals(self) -> Approvals:
+    def approvals(self) -> answers.approvals.Approvals:
         """The requests that are waiting, oldest first."""
-        with self._reading() as books:
-            return approvals.waiting_approvals(books)
+        return self._query(reports.approvals.waiting_approvals)
 
     # Finding, replaying and auditing
 
-    def hand(self, hand: str) -> HandStory:
+    def hand(self, hand: str) -> answers.hands.HandStory:
         """A hand's whole story."""
-        with self._reading() as books:
-            return story(books, hand)
+        return self._query(reports.hands.story, hand)
 
     def latest_hand(self, table: str) -> HandView | None:
         """The hand in play at a table, or else the last one dealt there."""
-        with self._reading() as books:
-            return latest_view(books, table)
+        return self._query(reports.hands.latest_view, table)
 
     def hands(
         self,
@@ -847,18 +787,17 @@ class Ledger:
         outcome: str | None = None,
         mended: bool = False,
         limit: int = 200,
-    ) -> HandList:
+    ) -> answers.hands.HandList:
         """The latest hands that match, or the nearest within half an hour of `around`, in order."""
         with self._reading() as books:
             wanted = table, player, dealer, day, around, outcome, mended
-            return hand_search.find_hands(books, *wanted, limit)
+            return reports.hand_search.find_hands(books, *wanted, limit)
 
-    def replay(self, hand: str) -> Replay:
+    def replay(self, hand: str) -> answers.checks.Replay:
         """Shuffle again from the seed, and play the recorded decisions through the rules."""
         from reddog_ledger.audit.stored_hand import replay_stored
 
-        with self._reading() as books:
-            return replay_stored(books, hand)
+        return self._query(replay_stored, hand)
 
     def audit(
         self,
@@ -866,7 +805,7 @@ class Ledger:
         *,
         since_close: bool = False,
         progress: Progress = unwatched,
-    ) -> Audit:
+    ) -> answers.checks.Audit:
         """Check everything, also against checkpoints that were kept elsewhere. It only reads.
 
         With `since_close`, it carries on from the state that the last day's close signed.
@@ -887,7 +826,7 @@ class Ledger:
         progress: Progress = unwatched,
     ) -> Receipt:
         """Let closes and backups go on despite what the audit finds in one record. It is logged."""
-        accept = AcceptFinding.model_construct(position=position, reason=reason)
+        accept = commands.house.AcceptFinding.model_construct(position=position, reason=reason)
         return self.execute(accept, approver=approver, ref=ref, progress=progress)
 
     def rebuild(self, *, progress: Progress = unwatched) -> Rebuilt:
@@ -909,23 +848,27 @@ class Ledger:
         table: str | None = None,
         around: datetime | None = None,
         ref: str | None = None,
-    ) -> DisputeView:
+    ) -> answers.checks.DisputeView:
         """Record a claim with the verdict of a replay, and sign a checkpoint.
 
         With no hand, give the `entry` of a buy-in or cash-out, or a `table` and about when.
         """
         about = {"hand": hand, "entry": entry, "table": table, "around": around}
-        return self._run(OpenDispute, ref, player=player, amount=amount, claim=claim, **about)
+        return self._run(
+            commands.dispute.OpenDispute, ref, player=player, amount=amount, claim=claim, **about
+        )
 
-    def note_dispute(self, dispute: str, note: str, *, ref: str | None = None) -> DisputeView:
+    def note_dispute(
+        self, dispute: str, note: str, *, ref: str | None = None
+    ) -> answers.checks.DisputeView:
         """Add a note. It is in the log for ever, so leave names out."""
-        return self._run(NoteDispute, ref, dispute=dispute, note=note)
+        return self._run(commands.dispute.NoteDispute, ref, dispute=dispute, note=note)
 
     def record_notice(
         self, dispute: str, *, at: datetime | None = None, ref: str | None = None
-    ) -> DisputeView:
+    ) -> answers.checks.DisputeView:
         """Record when the regulator was told: now, unless given."""
-        return self._run(RecordNotice, ref, dispute=dispute, at=at)
+        return self._run(commands.dispute.RecordNotice, ref, dispute=dispute, at=at)
 
     def resolve_dispute(
         self,
@@ -940,7 +883,7 @@ class Ledger:
         from_tray: str | None = None,
         approver: Approver | None = None,
         ref: str | None = None,
-    ) -> DisputeView:
+    ) -> answers.checks.DisputeView:
         """Rule on a claim. Unless it is denied, give one remedy, or link one already made."""
         true = correction._play if correction else None
         remedy = {
@@ -951,63 +894,75 @@ class Ledger:
             "from_tray": from_tray,
         }
         return self._run(
-            ResolveDispute, ref, approver, dispute=dispute, ruling=ruling, reason=reason, **remedy
+            commands.dispute.ResolveDispute,
+            ref,
+            approver,
+            dispute=dispute,
+            ruling=ruling,
+            reason=reason,
+            **remedy,
         )
 
-    def reopen_dispute(self, dispute: str, *, reason: str, ref: str | None = None) -> DisputeView:
+    def reopen_dispute(
+        self, dispute: str, *, reason: str, ref: str | None = None
+    ) -> answers.checks.DisputeView:
         """Set a ruling aside, so that there can be another. Its remedy stands."""
-        return self._run(ReopenDispute, ref, dispute=dispute, reason=reason)
+        return self._run(commands.dispute.ReopenDispute, ref, dispute=dispute, reason=reason)
 
-    def dispute(self, dispute: str) -> DisputeView:
+    def dispute(self, dispute: str) -> answers.checks.DisputeView:
         """One dispute, with all that has happened in it."""
         with self._reading() as books:
-            return dispute_view(books, books.dispute(dispute))
+            return reports.disputes.dispute_view(books, books.dispute(dispute))
 
-    def disputes(self, *, only_open: bool = False) -> Disputes:
+    def disputes(self, *, only_open: bool = False) -> answers.checks.Disputes:
         """The disputes, oldest first. One that owes the regulator notice counts as open."""
         with self._reading() as books:
             wanted = every = books.disputes()
             if only_open:
                 wanted = [case for case in every if case.owes_notice or not case.resolution]
-            return Disputes(disputes=tuple(dispute_view(books, c, among=every) for c in wanted))
+            return answers.checks.Disputes(
+                disputes=tuple(reports.disputes.dispute_view(books, c, among=every) for c in wanted)
+            )
 
-    def write_dispute_letter(self, dispute: str, file: File) -> DocumentWritten:
+    def write_dispute_letter(self, dispute: str, file: File) -> answers.disputes.DocumentWritten:
         """Write the answer to the patron as an `.html` page, with nothing of other players."""
         return _written(self.dispute_letter(dispute, Path(file).name), file)
 
-    def write_dispute_file(self, dispute: str, file: File) -> DocumentWritten:
+    def write_dispute_file(self, dispute: str, file: File) -> answers.disputes.DocumentWritten:
         """Write the regulator's case file as an `.html` page, with the hand's evidence in it."""
         return _written(self.dispute_file(dispute, Path(file).name), file)
 
-    def dispute_letter(self, dispute: str, name: str) -> Document:
+    def dispute_letter(self, dispute: str, name: str) -> answers.disputes.Document:
         """The text that `write_dispute_letter` would write to a file of this name."""
         from reddog_ledger.exports import dispute_pages
 
         return dispute_pages.letter(self._books, dispute, name)
 
-    def dispute_file(self, dispute: str, name: str) -> Document:
+    def dispute_file(self, dispute: str, name: str) -> answers.disputes.Document:
         """The text that `write_dispute_file` would write to a file of this name."""
         from reddog_ledger.exports import dispute_pages
 
         return dispute_pages.file(self._books, dispute, name)
 
-    def evidence(self, hand: str, *, since: str | None = None) -> Evidence:
+    def evidence(self, hand: str, *, since: str | None = None) -> answers.evidence.Evidence:
         """A hand's records with their proofs. `since` is a checkpoint that the reader holds.
 
         It signs a checkpoint. A copy of the ledger that cannot sign uses its last one, if the
         hand had ended by then.
         """
-        from reddog_ledger.reports.evidence import gather
+        return reports.evidence.gather(self._books, hand, since)
 
-        return gather(self._books, hand, since)
-
-    def write_evidence(self, hand: str, file: File, *, since: str | None = None) -> EvidenceWritten:
+    def write_evidence(
+        self, hand: str, file: File, *, since: str | None = None
+    ) -> answers.evidence.EvidenceWritten:
         """Write it as `.json`, or as a printable `.html` page that carries the same JSON."""
         made = self.evidence_file(hand, Path(file).name, since=since)
         write_text(file, made.text)
         return made.written.model_copy(update={"file": str(file)})
 
-    def evidence_file(self, hand: str, name: str, *, since: str | None = None) -> EvidenceFile:
+    def evidence_file(
+        self, hand: str, name: str, *, since: str | None = None
+    ) -> answers.evidence.EvidenceFile:
         """The text that `write_evidence` would write to a file of this name."""
         from reddog_ledger.exports.evidence_files import evidence_file
 
@@ -1021,7 +976,7 @@ class Ledger:
         *,
         since: str | None = None,
         progress: Progress = unwatched,
-    ) -> BundleWritten:
+    ) -> answers.evidence.BundleWritten:
         """Write every record of these closed days, with proofs, as a `.zip` for a regulator."""
         from reddog_ledger.exports.bundle import write_bundle
 
@@ -1044,69 +999,71 @@ class Ledger:
         The audit carries on from the last close, unless `full` asks for the whole log.
         With `through`, every open day up to that one is closed, or else none is.
         """
-        close = CloseDay.model_construct(day=day, reason=reason, full=full, through=through)
+        close = commands.house.CloseDay.model_construct(
+            day=day, reason=reason, full=full, through=through
+        )
         return self.execute(close, ref=ref, progress=progress)
 
     def close_month(
         self, month: str, *, ref: str | None = None, progress: Progress = unwatched
     ) -> MonthReceipt:
         """Audit the whole log, fix the revenue of a month like `2026-03` as filed, and sign it."""
-        return self.execute(CloseMonth.model_construct(month=month), ref=ref, progress=progress)
+        return self.execute(
+            commands.house.CloseMonth.model_construct(month=month), ref=ref, progress=progress
+        )
 
-    def month_report(self, month: str | None = None) -> "MonthReport":
+    def month_report(self, month: str | None = None) -> answers.month.MonthReport:
         """The revenue of a month like `2026-03`, or else of the current one."""
-        from reddog_ledger.reports.month import month_report
-
         with self._reading() as books:
-            return month_report(books, spans.month(books, month))
+            return reports.month.month_report(books, reports.spans.month(books, month))
 
-    def daily_report(self, day: date | None = None, last: date | None = None) -> "DailyReport":
+    def daily_report(
+        self, day: date | None = None, last: date | None = None
+    ) -> answers.reports.DailyReport:
         """The master game report."""
-        from reddog_ledger.reports.daily import daily_report
-
         with self._reading() as books:
-            return daily_report(books, *spans.span(books, day, last))
+            return reports.daily.daily_report(books, *reports.spans.span(books, day, last))
 
-    def cash_report(self, day: date | None = None, last: date | None = None) -> "CashReport":
+    def cash_report(
+        self, day: date | None = None, last: date | None = None
+    ) -> answers.reports.CashReport:
         """Each player's currency in and out by gaming day, its patterns, and the reports due."""
-        from reddog_ledger.reports.cash import cash_report
-
         with self._reading() as books:
-            return cash_report(books, *spans.span_of_cash(books, day, last))
+            return reports.cash.cash_report(books, *reports.spans.span_of_cash(books, day, last))
 
     def record_filing(
         self, player: str, day: date, *, number: str, ref: str | None = None
     ) -> Receipt:
         """Record that the report on a player's cash for one gaming day was filed."""
-        return self._run(RecordFiling, ref, player=player, day=day, number=number)
+        return self._run(
+            commands.compliance.RecordFiling, ref, player=player, day=day, number=number
+        )
 
     def exceptions_report(
         self, day: date | None = None, last: date | None = None
-    ) -> "ExceptionsReport":
+    ) -> answers.reports.ExceptionsReport:
         """Voids, corrections, changes, failed sign-ins and variances."""
-        from reddog_ledger.reports.exceptions import exceptions_report
-
         with self._reading() as books:
-            return exceptions_report(books, *spans.span(books, day, last))
+            return reports.exceptions.exceptions_report(
+                books, *reports.spans.span(books, day, last)
+            )
 
     def statement(
         self, player: str, day: date | None = None, last: date | None = None
-    ) -> "Statement":
+    ) -> answers.reports.Statement:
         """Every movement of a bankroll. With no day given, its whole history."""
-        from reddog_ledger.reports.statement import statement
-
         with self._reading() as books:
-            return statement(books, books.player(player).id, *spans.span_or_all(books, day, last))
+            return reports.statement.statement(
+                books, books.player(player).id, *reports.spans.span_or_all(books, day, last)
+            )
 
     def fairness_report(
         self, day: date | None = None, last: date | None = None, *, progress: Progress = unwatched
-    ) -> "FairnessReport":
+    ) -> answers.fairness.FairnessReport:
         """Wins, cards, raises, cuts and voids against chance. With no day given, every hand."""
-        from reddog_ledger.reports.fairness import fairness_report
-
         with self._reading() as books:
-            first, last = spans.span_or_all(books, day, last)
-        return fairness_report(books, first, last, progress)
+            first, last = reports.spans.span_or_all(books, day, last)
+        return reports.fairness.fairness_report(books, first, last, progress)
 
     # Paper sheets
 
@@ -1119,7 +1076,7 @@ class Ledger:
         accept: Iterable[str] = (),
         ref: str | None = None,
         progress: Progress = unwatched,
-    ) -> Imported:
+    ) -> answers.imports.Imported:
         """Register players from the columns id and name. An import adds all, or nothing."""
         from reddog_ledger.imports.importing import Options, import_sheet
 
@@ -1137,7 +1094,7 @@ class Ledger:
         accept: Iterable[str] = (),
         ref: str | None = None,
         progress: Progress = unwatched,
-    ) -> Imported:
+    ) -> answers.imports.Imported:
         """Enter slips from the columns slip, time, player, type, amount, [tender] and [table].
 
         `dates` ("dmy" or "mdy") and `decimal` ("point" or "comma") settle what the file does not.
@@ -1158,7 +1115,7 @@ class Ledger:
         accept: Iterable[str] = (),
         ref: str | None = None,
         progress: Progress = unwatched,
-    ) -> Imported:
+    ) -> answers.imports.Imported:
         """Enter hands: table, hand, time, player, ante, raise, card1 to card3, [paid], [spot]."""
         from reddog_ledger.imports.importing import Options, import_sheet
 
@@ -1178,7 +1135,7 @@ class Ledger:
         counts: bool = False,
         accounts: File | None = None,
         progress: Progress = unwatched,
-    ) -> Exported:
+    ) -> answers.archives.Exported:
         """Write the log as `jsonl`, or the books as an `hledger`, `beancount` or `csv` journal.
 
         Without a format, the file's ending decides. A journal sums up each day, unless `full`.
@@ -1195,7 +1152,7 @@ class Ledger:
             numbers = read_accounts(accounts, file, self.info().currency)
         return export(self._db, file, format, Scope(full, first, last, counts, numbers), progress)
 
-    def backup(self, file: File, *, progress: Progress = unwatched) -> BackedUp:
+    def backup(self, file: File, *, progress: Progress = unwatched) -> answers.archives.BackedUp:
         """Copy the ledger into one audited SQLite file, while tables play. It holds no key."""
         from reddog_ledger.exports.archive import backup
 
@@ -1212,7 +1169,7 @@ class Ledger:
         reason: str | None = None,
         by: str | None = None,
         progress: Progress = unwatched,
-    ) -> Restored:
+    ) -> answers.archives.Restored:
         """Make a new ledger from a backup or a JSON Lines export, if all of it passes the audit.
 
         Only `checkpoints` that were kept elsewhere can show that its end was cut off or changed.
@@ -1227,20 +1184,17 @@ class Ledger:
 
     def add_witness(self, url: str, *, key: str, ref: str | None = None) -> Receipt:
         """Send checkpoints to this address from now on, and keep the cosignatures by this key."""
-        return self._run(AddWitness, ref, url=url, key=key)
+        return self._run(commands.house.AddWitness, ref, url=url, key=key)
 
     def remove_witness(self, url: str, *, ref: str | None = None) -> Receipt:
         """Send a witness no more checkpoints. Its cosignatures are kept."""
-        return self._run(RemoveWitness, ref, url=url)
+        return self._run(commands.house.RemoveWitness, ref, url=url)
 
-    def witnesses(self) -> Witnesses:
+    def witnesses(self) -> answers.witnesses.Witnesses:
         """What each witness last cosigned, and whether it is away or refuses. It asks none."""
-        from reddog_ledger.reports.witnesses import witness_list
+        return self._query(reports.witnesses.witness_list)
 
-        with self._reading() as books:
-            return witness_list(books)
-
-    def send_checkpoint(self) -> CheckpointSent:
+    def send_checkpoint(self) -> answers.witnesses.CheckpointSent:
         """Sign a checkpoint, and ask each witness to cosign it. Other Ledgers write meanwhile."""
         from reddog_ledger.witnessing.sending import send
 
@@ -1250,8 +1204,7 @@ class Ledger:
 
     def info(self) -> HouseInfo:
         """The house's settings, its current day and the head of its log."""
-        with self._reading() as books:
-            return lists.house_info(books)
+        return self._query(reports.lists.house_info)
 
     def change_thresholds(
         self,
@@ -1264,7 +1217,7 @@ class Ledger:
     ) -> Receipt:
         """Change the amounts at which the house wants to be told."""
         return self._run(
-            ChangeSettings,
+            commands.house.ChangeSettings,
             ref,
             dispute_notice=dispute_notice,
             variance=variance,
@@ -1276,7 +1229,7 @@ class Ledger:
         self, *, strict: bool | None = None, large: int | None = None, ref: str | None = None
     ) -> Receipt:
         """Turn the strict controls on or off, or change the amount above which one is large."""
-        return self._run(ChangeSettings, ref, strict=strict, large=large)
+        return self._run(commands.house.ChangeSettings, ref, strict=strict, large=large)
 
     def change_profile(
         self,
@@ -1288,16 +1241,17 @@ class Ledger:
     ) -> Receipt:
         """Set the name and licence that reports carry, or the shifts. An empty one is removed."""
         named = None if shifts is None else tuple(shifts)
-        return self._run(ChangeSettings, ref, name=name, licence=licence, shifts=named)
+        return self._run(
+            commands.house.ChangeSettings, ref, name=name, licence=licence, shifts=named
+        )
 
     def clock(self) -> ClockInfo:
         """What the clock reads beside the log and the server, and whether it is in doubt."""
-        with self._reading() as books:
-            return lists.clock_info(books)
+        return self._query(reports.lists.clock_info)
 
     def confirm_clock(self, *, ref: str | None = None) -> Receipt:
         """Say that a clock in doubt is right, as after the house was shut for some days."""
-        return self._run(ConfirmClock, ref)
+        return self._run(commands.house.ConfirmClock, ref)
 
     def checkpoint(self) -> Signed:
         """Sign the log as it stands. Keep the note outside the house."""
@@ -1307,4 +1261,4 @@ class Ledger:
 
     def replace_signing_key(self, *, reason: str, ref: str | None = None) -> Receipt:
         """Log a new signing key, once the old key's file is gone. Old checkpoints still verify."""
-        return self._run(ReplaceSigningKey, ref, reason=reason)
+        return self._run(commands.house.ReplaceSigningKey, ref, reason=reason)

@@ -1,8 +1,14 @@
 """What a command keeps beside the log, so that it can be erased: names, documents and PINs."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from reddog_ledger.books.books import Books
 from reddog_ledger.store import side_tables, witnessed
-from reddog_schemas.commands import Command
+
+if TYPE_CHECKING:
+    from reddog_schemas.commands import Command
 
 
 def keep(books: Books, command: Command, pin_hash: str | None) -> None:

@@ -3,9 +3,11 @@
 sign in → lock → look up the ref → decide → check → append → project → commit → answer
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from reddog_ledger import private
 from reddog_ledger.answering import answer_to
@@ -21,8 +23,10 @@ from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.sign_in import Approver, Session
 from reddog_schemas.base import Shape
-from reddog_schemas.commands import Command
 from reddog_schemas.record import Record, Ref
+
+if TYPE_CHECKING:
+    from reddog_schemas.commands import Command
 
 T = TypeVar("T", bound=Shape)
 

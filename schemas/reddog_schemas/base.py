@@ -23,6 +23,8 @@ class Shape(BaseModel):
         hide_input_in_errors=True,
         # A command pays only for the models that it touches.
         defer_build=True,
+        # Checking each field's name against pydantic's own prefixes slows start-up.
+        protected_namespaces=(),
         serialize_by_alias=True,
     )
 

@@ -101,7 +101,7 @@ def _module_section(module):
 
 
 def _signature(name, function):
-    signature = inspect.signature(function)
+    signature = inspect.signature(function, eval_str="Ledger." in function.__qualname__)
     bare = [
         p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
     ]

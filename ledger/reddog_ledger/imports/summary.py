@@ -7,8 +7,8 @@ from functools import cache
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.imports.sheets.sheet import Sheet
-from reddog_ledger.reports.cash import crossing
 from reddog_ledger.reports.cash_days import cash_of_days
+from reddog_ledger.reports.cash_warnings import crossing
 from reddog_ledger.rules.drafts import Draft
 from reddog_schemas.answers.imports import Imported, Preview
 from reddog_schemas.events import Event

@@ -3,15 +3,12 @@
 import inspect
 from datetime import MAXYEAR, MINYEAR, datetime, tzinfo
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
 from reddog_ledger.ledger import Ledger
-from reddog_schemas import answers
 from reddog_schemas.answers.errors import ErrorAnswer, ErrorReport, Next
 from reddog_schemas.base import Shape
 
@@ -21,19 +18,12 @@ _KINDS = {kind.exit_status: kind for kind in (CheckFailed, BadInput, Refused, Un
 @cache
 def signature_of(read: str) -> inspect.Signature:
     """Without `self`."""
-    whole = inspect.signature(getattr(Ledger, read))
+    whole = inspect.signature(getattr(Ledger, read), eval_str=True)
     return whole.replace(parameters=list(whole.parameters.values())[1:])
 
 
 def answer_type(read: str) -> Any:
-    """`Ledger` names a report's shape in quotes, so as not to import it at start-up."""
-    named = signature_of(read).return_annotation
-    if not isinstance(named, str):
-        return named
-    modules = (
-        import_module(f"{answers.__name__}.{m.name}") for m in iter_modules(answers.__path__)
-    )
-    return next(getattr(module, named) for module in modules if hasattr(module, named))
+    return signature_of(read).return_annotation
 
 
 @cache

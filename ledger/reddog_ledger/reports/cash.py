@@ -1,4 +1,4 @@
-"""The cash report, and the warnings that staff get as they enter what it covers."""
+"""The cash report."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -10,16 +10,13 @@ from reddog_ledger.reports import cash_filings, doubts
 from reddog_ledger.reports.cash_days import (
     CashDay,
     cash_days,
-    cash_of_days,
     day_finder,
     is_reportable,
     sums,
 )
 from reddog_ledger.reports.cash_patterns import patterns_found
 from reddog_ledger.reports.heading import heading
-from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_schemas.answers.reports import CashLine, CashReport, MisdatedCash
-from reddog_schemas.record import Record
 from reddog_schemas.settings import Thresholds
 
 
@@ -108,36 +105,3 @@ def _amended_days(books: Books, first: date, last: date) -> list[date]:
     wanted = set(late)
     rows = (row for row in cash.entered(books.db, late[0], late[-1]) if row.position in wanted)
     return sorted(day for day in set(map(day_finder(books), rows)) if day < first)
-
-
-def crossing_warnings(books: Books, record: Record) -> list[str]:
-    """For the cashier, at the transaction that makes a player's day reportable."""
-    event = record.event
-    if not (event.type == "BoughtIn" or event.type == "CashedOut") or event.tender != "cash":
-        return []
-    near = cash_of_days(books, record.day - ONE_DAY, record.day, event.player)
-    so_far = [(day, row) for day, row in near if row.position <= record.position]
-    day, limits = (
-        so_far[-1][0] if so_far else record.day,
-        books.house.thresholds_at(record.position),
-    )
-    cash_in, cash_out = sums([row for on, row in so_far if on == day])
-    way, total = ("in", cash_in) if event.type == "BoughtIn" else ("out", cash_out)
-    warnings = crossing(limits, event.player, way, day, total - event.amount, total)
-    seen = (books.player_as_registered(id).identified for id in books.ids_of(event.player))
-    if warnings and not any(position and position < record.position for position in seen):
-        identify = f"reddog player identify {event.player} --document TEXT"
-        return [f"{warnings[0]} Nobody has seen their document: {identify}"]
-    return warnings
-
-
-def crossing(
-    limits: Thresholds, player: str, way: str, day: date, before: int, after: int
-) -> list[str]:
-    """A warning, if the day's cash "in" or "out" has just passed the line."""
-    if is_reportable(limits, before) or not is_reportable(limits, after):
-        return []
-    return [
-        f"Reportable: {player}'s cash {way} for {day} is now {format_money(after)}, "
-        f"above {format_money(limits.cash_reportable)}."
-    ]

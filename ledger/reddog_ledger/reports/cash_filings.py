@@ -5,10 +5,9 @@ from datetime import timedelta
 from functools import cache, partial
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.reports.cash_days import CashDay, cash_days, sums
+from reddog_ledger.reports.cash_days import CashDay, sums
 from reddog_ledger.rules.compliance import filings
 from reddog_schemas.answers.reports import ReportDue, ReportFiled
-from reddog_schemas.events.compliance import CashReportFiled
 
 TIME_TO_FILE = timedelta(days=15)
 
@@ -42,14 +41,3 @@ def filed(books: Books, days: Iterable[CashDay]) -> Iterator[ReportFiled]:
                     by=record.by,
                     cash_changed_since=any(sums(since)),
                 )
-
-
-def filing_warnings(books: Books, filing: CashReportFiled, position: int) -> Iterator[str]:
-    """Warn of what is most likely a mistyped player or day."""
-    days = cash_days(books, filing.day, filing.day, filing.player)
-    then = (day._replace(rows=[r for r in day.rows if r.position < position]) for day in days)
-    if not any(day.reportable for day in then):
-        yield (
-            f"This ledger shows no reportable cash of {filing.player}'s on {filing.day}. "
-            "For the reports that are due: reddog report cash"
-        )

@@ -1,5 +1,7 @@
 """Approval from another screen: of one command, with the effect that was shown, once."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -16,8 +18,6 @@ from reddog_ledger.rules.meaning import describe, postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.refs import digest_of
 from reddog_ledger.text import first_fault, to_json
-from reddog_schemas.commands import Command
-from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.events.approval import (
     MAX_COMMAND,
     ApprovalAsked,
@@ -30,6 +30,8 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands import Command
+    from reddog_schemas.commands.approval import ApprovalCommand
 
 LIFETIME = timedelta(minutes=15)
 
@@ -75,7 +77,7 @@ def effect_of(records: Sequence[Record]) -> Effect:
     )
 
 
-def decide(state: "State", command: ApprovalCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: ApprovalCommand, context: Context) -> Iterator[Draft]:
     if command.type == "approval ask":
         wanted = command_in(command.command)
         asked = ApprovalAsked(command=wanted.model_dump_json(), effect=context.effect_of(wanted))
@@ -92,7 +94,7 @@ def decide(state: "State", command: ApprovalCommand, context: Context) -> Iterat
     yield Draft(stream, ApprovalGranted(approval=record.position, first=first))
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     if event.type == "ApprovalAsked":
         command_in(event.command)
@@ -106,7 +108,7 @@ def check(state: "State", record: Record) -> None:
             raise Refused("not_permitted", cause)
 
 
-def request(state: "State", position: int) -> tuple[Record, ApprovalAsked]:
+def request(state: State, position: int) -> tuple[Record, ApprovalAsked]:
     record = state.find(position)
     if record and record.event.type == "ApprovalAsked":
         return record, record.event
@@ -118,7 +120,7 @@ def type_asked(asked: ApprovalAsked) -> str:
     return str(json.loads(asked.command)["type"])
 
 
-def _check_grant(state: "State", record: Record, granted: ApprovalGranted) -> None:
+def _check_grant(state: State, record: Record, granted: ApprovalGranted) -> None:
     asking, asked = request(state, granted.approval)
     _check_waiting(state, asking, record.at > asking.at + LIFETIME)
     authority.check_second_person(asking.by, record.by)
@@ -134,7 +136,7 @@ def _check_grant(state: "State", record: Record, granted: ApprovalGranted) -> No
         raise Refused("approval_stale", cause, f"Decline it, and have {asking.by} ask again.")
 
 
-def _check_waiting(state: "State", asking: Record, is_late: bool) -> None:
+def _check_waiting(state: State, asking: Record, is_late: bool) -> None:
     if answer := state.last(streams.approval(asking.position)):
         cause = f"{answer.by} has answered request #{asking.position} already."
         raise Refused("approval_ended", cause)
@@ -151,4 +153,6 @@ def _summary(record: Record) -> str:
 
 @cache
 def _commands() -> TypeAdapter[Command]:
+    from reddog_schemas.commands import Command
+
     return TypeAdapter(Annotated[Command, Field(discriminator="type")])

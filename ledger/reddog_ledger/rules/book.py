@@ -4,6 +4,8 @@ The write path raises the first refusal that `check` gives, and the audit report
 whatever a write refuses, the audit finds.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 
 from reddog_ledger.errors import BadInput, LedgerError, Refused
@@ -34,17 +36,7 @@ from reddog_ledger.rules import (
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.state import State
 from reddog_ledger.text import free_text
-from reddog_schemas.commands import Command
-from reddog_schemas.commands.approval import ApprovalCommand
-from reddog_schemas.commands.cage import CageCommand
-from reddog_schemas.commands.compliance import RecordFiling
-from reddog_schemas.commands.dispute import DisputeCommand
-from reddog_schemas.commands.drawer import DrawerCommand
-from reddog_schemas.commands.hand import HandCommand
-from reddog_schemas.commands.house import HouseCommand
-from reddog_schemas.commands.people import PlayerCommand, StaffCommand
-from reddog_schemas.commands.table import TableCommand, TrayCommand
-from reddog_schemas.commands.terminal import TerminalCommand
+from reddog_schemas import commands
 from reddog_schemas.record import Record
 
 Rule = Callable[[State, Record], None]
@@ -77,30 +69,30 @@ _RULE_OF_STREAM: dict[str, Rule] = {
 }
 
 
-def decide(state: State, command: Command, context: Context) -> Iterator[Draft]:
-    if isinstance(command, HandCommand):
+def decide(state: State, command: commands.Command, context: Context) -> Iterator[Draft]:
+    if isinstance(command, commands.hand.HandCommand):
         return hand.decide(state, command, context)
-    if isinstance(command, CageCommand):
+    if isinstance(command, commands.cage.CageCommand):
         return cage.decide(state, command, context)
-    if isinstance(command, TableCommand):
+    if isinstance(command, commands.table.TableCommand):
         return table.decide(state, command, context)
-    if isinstance(command, TrayCommand):
+    if isinstance(command, commands.table.TrayCommand):
         return tray.decide(state, command, context)
-    if isinstance(command, DrawerCommand):
+    if isinstance(command, commands.drawer.DrawerCommand):
         return drawer.decide(state, command, context)
-    if isinstance(command, PlayerCommand):
+    if isinstance(command, commands.people.PlayerCommand):
         return player.decide(state, command, context)
-    if isinstance(command, RecordFiling):
+    if isinstance(command, commands.compliance.RecordFiling):
         return compliance.decide(state, command)
-    if isinstance(command, StaffCommand):
+    if isinstance(command, commands.people.StaffCommand):
         return staff.decide(state, command, context)
-    if isinstance(command, TerminalCommand):
+    if isinstance(command, commands.terminal.TerminalCommand):
         return terminal.decide(state, command)
-    if isinstance(command, ApprovalCommand):
+    if isinstance(command, commands.approval.ApprovalCommand):
         return approval.decide(state, command, context)
-    if isinstance(command, DisputeCommand):
+    if isinstance(command, commands.dispute.DisputeCommand):
         return dispute.decide(state, command, context)
-    if isinstance(command, HouseCommand):
+    if isinstance(command, commands.house.HouseCommand):
         return house.decide(state, command, context)
     if command.type == "month close":
         return month.decide(state, command, context)

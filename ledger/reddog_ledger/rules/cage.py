@@ -1,5 +1,7 @@
 """Chips bought, cashed, tipped, passed on and adjusted, and entries reversed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING, assert_never
@@ -9,16 +11,6 @@ from reddog_ledger.money import checked_amount, format_money
 from reddog_ledger.rules import drawer, merging, player, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.meaning import describe
-from reddog_schemas.commands.cage import (
-    Adjust,
-    AdmitGuest,
-    BuyIn,
-    CageCommand,
-    CashOut,
-    MoveChips,
-    Tip,
-    Transfer,
-)
 from reddog_schemas.events.cage import (
     Adjusted,
     BoughtIn,
@@ -35,9 +27,19 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.cage import (
+        Adjust,
+        AdmitGuest,
+        BuyIn,
+        CageCommand,
+        CashOut,
+        MoveChips,
+        Tip,
+        Transfer,
+    )
 
 
-def decide(state: "State", command: CageCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: CageCommand, context: Context) -> Iterator[Draft]:
     match command.type:
         case "reverse":
             yield from _reversing(state, command.position, command.reason)
@@ -56,7 +58,7 @@ def decide(state: "State", command: CageCommand, context: Context) -> Iterator[D
 
 
 def _entry(
-    state: "State", command: BuyIn | CashOut | Tip | Adjust | Transfer | MoveChips
+    state: State, command: BuyIn | CashOut | Tip | Adjust | Transfer | MoveChips
 ) -> BoughtIn | CashedOut | Tipped | Adjusted | ChipsTransferred | ChipsMoved:
     if command.type == "tip":
         at = table.check_open(state.table(command.table)).id
@@ -83,7 +85,7 @@ def _entry(
 
 
 def _sale(
-    state: "State", player: str, sale: BuyIn | AdmitGuest, at: str | None, through: str | None
+    state: State, player: str, sale: BuyIn | AdmitGuest, at: str | None, through: str | None
 ) -> BoughtIn:
     return BoughtIn(
         player=player,
@@ -95,13 +97,13 @@ def _sale(
     )
 
 
-def _new_guest(state: "State") -> str:
+def _new_guest(state: State) -> str:
     """A guest is named after the position of their first record, which needs no counter."""
     ids = (f"guest-{number}" for number in count(state.position + 1))
     return next(id for id in ids if not state.last(streams.player(id)))
 
 
-def _reversing(state: "State", position: int, reason: str) -> Iterator[Draft]:
+def _reversing(state: State, position: int, reason: str) -> Iterator[Draft]:
     record = state.record(position)
     if record.event.type == "PlayerMerged":
         yield from merging.undoing(state, position, record.event, reason)
@@ -110,7 +112,7 @@ def _reversing(state: "State", position: int, reason: str) -> Iterator[Draft]:
         yield from merging.with_carries(state, [Draft(streams.reversal(position), undone)])
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     match event.type:
         case "BoughtIn":
@@ -147,7 +149,7 @@ def check(state: "State", record: Record) -> None:
             _check_reversal(state, event)
 
 
-def check_covered(state: "State", player: str, amount: int) -> None:
+def check_covered(state: State, player: str, amount: int) -> None:
     """`amount` is what would leave the bankroll; giving chips back needs no cover."""
     if amount <= 0 or amount <= (balance := state.balance(player)):
         return
@@ -161,7 +163,7 @@ def check_covered(state: "State", player: str, amount: int) -> None:
     raise Refused("insufficient_bankroll", cause, hint, steps=buy_in, figures=figures)
 
 
-def _check_buy_in(state: "State", record: Record, event: BoughtIn) -> None:
+def _check_buy_in(state: State, record: Record, event: BoughtIn) -> None:
     buyer = player.registered(state, event.player)
     checked_amount(event.amount)
     if not record.paper:
@@ -184,7 +186,7 @@ def _check_held(player: str, balance: int, amount: int) -> None:
         )
 
 
-def _check_reversal(state: "State", event: Reversed) -> None:
+def _check_reversal(state: State, event: Reversed) -> None:
     if earlier := state.last(streams.reversal(event.position)):
         cause = f"Record {event.position} was reversed already, at {earlier.position}."
         raise Refused("already_reversed", cause, "If it was right, enter it again.")

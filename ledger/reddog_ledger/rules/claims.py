@@ -1,5 +1,7 @@
 """What a claim can be about: a hand, a buy-in or cash-out, or a table with no hand known."""
 
+from __future__ import annotations
+
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -7,12 +9,12 @@ from reddog_ledger.errors import BadInput, Refused, step
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.spelling import check_spelling
-from reddog_schemas.commands.dispute import OpenDispute
 from reddog_schemas.events.dispute import DisputeOpened
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.dispute import OpenDispute
 
 
 def check_one_subject(claim: OpenDispute | DisputeOpened) -> None:
@@ -25,7 +27,7 @@ def check_one_subject(claim: OpenDispute | DisputeOpened) -> None:
         )
 
 
-def check_subject(state: "State", claim: DisputeOpened, now: datetime) -> None:
+def check_subject(state: State, claim: DisputeOpened, now: datetime) -> None:
     check_one_subject(claim)
     if claim.hand:
         check_spelling(claim.hand, state.hand(claim.hand).id, "hand")
@@ -41,7 +43,7 @@ def check_subject(state: "State", claim: DisputeOpened, now: datetime) -> None:
         )
 
 
-def earliest(state: "State", claim: DisputeOpened) -> tuple[datetime, str]:
+def earliest(state: State, claim: DisputeOpened) -> tuple[datetime, str]:
     """The time before which there was nothing to dispute, and what happened then."""
     if claim.hand:
         return state.hand_records(claim.hand)[0].happened, f"{claim.hand} was played"
@@ -51,7 +53,7 @@ def earliest(state: "State", claim: DisputeOpened) -> tuple[datetime, str]:
     return opened.happened, f"{claim.table} was first opened"
 
 
-def check_remedy(state: "State", claim: DisputeOpened, record: Record) -> None:
+def check_remedy(state: State, claim: DisputeOpened, record: Record) -> None:
     event = record.event
     if event.type == "Adjusted" and state.player(event.player) == state.player(claim.player):
         return

@@ -1,5 +1,7 @@
 """The currency transaction reports that have been filed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -8,28 +10,28 @@ from reddog_ledger.rules import player, streams
 from reddog_ledger.rules.calendar import YEARS
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.text import free_text
-from reddog_schemas.commands.compliance import RecordFiling
 from reddog_schemas.events.compliance import CashReportFiled
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.compliance import RecordFiling
 
 
-def filings(state: "State", id: str) -> list[tuple[Record, CashReportFiled]]:
+def filings(state: State, id: str) -> list[tuple[Record, CashReportFiled]]:
     """A player's filings under any of their ids, oldest first."""
     records = (each for own in state.ids_of(id) for each in state.stream(streams.filings(own)))
     in_order = sorted(records, key=lambda record: record.position)
     return [(each, each.event) for each in in_order if each.event.type == "CashReportFiled"]
 
 
-def decide(state: "State", command: RecordFiling) -> Iterator[Draft]:
+def decide(state: State, command: RecordFiling) -> Iterator[Draft]:
     id = state.player(command.player).id
     filed = CashReportFiled(player=id, day=command.day, number=command.number)
     yield Draft(streams.filings(id), filed)
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     """A day that is not reportable here may be filed, as the house's other games can make it so."""
     if (filed := record.event).type != "CashReportFiled":
         return

@@ -1,5 +1,7 @@
 """Gaming days: which one a record counts on, and closing one."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -8,13 +10,13 @@ from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import hand, house, streams, tray
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.drafts import Context, Draft
-from reddog_schemas.commands.house import CloseDay
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import DayClosed
 from reddog_schemas.record import Paper, Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.house import CloseDay
 
 MOST_LISTED = 100
 """The most outstanding items that a close names, so that its record stays a short line."""
@@ -23,7 +25,7 @@ _ZONE_DATA_MAY_DIFFER_BY = timedelta(0), timedelta(hours=-1), timedelta(hours=1)
 
 
 def stamp(
-    state: "State", draft: Draft | Record, at: datetime, shift: timedelta = timedelta(0)
+    state: State, draft: Draft | Record, at: datetime, shift: timedelta = timedelta(0)
 ) -> tuple[date, date | None]:
     """The day that a record counts on, and the day that it concerns if that one is closed."""
     if not state.position and draft.event.type == "LedgerOpened":
@@ -35,7 +37,7 @@ def stamp(
 
 
 def _concerns(
-    state: "State", stream: str, event: Event, paper: Paper | None, shift: timedelta
+    state: State, stream: str, event: Event, paper: Paper | None, shift: timedelta
 ) -> date | None:
     """None is for a record that simply belongs to the current day."""
     if paper:
@@ -59,7 +61,7 @@ def _concerns(
     return None
 
 
-def check_stamp(state: "State", record: Record) -> None:
+def check_stamp(state: State, record: Record) -> None:
     if record.day <= state.closed_through:
         raise Refused(
             "closed_day_changed", f"The record is dated {record.day}, which had been closed."
@@ -72,7 +74,7 @@ def check_stamp(state: "State", record: Record) -> None:
     raise Refused("wrong_day", f"The record is not dated as it should be: {belongs}.")
 
 
-def decide(state: "State", command: CloseDay, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: CloseDay, context: Context) -> Iterator[Draft]:
     days = _days_to_close(state, command, context)
     outstanding = {day: (*context.uncounted(day), *unfinished(state, day)) for day in days}
     # The audit is slow, so it runs only once nothing else would refuse.
@@ -94,7 +96,7 @@ def decide(state: "State", command: CloseDay, context: Context) -> Iterator[Draf
         yield Draft(streams.DAYS, closed)
 
 
-def _days_to_close(state: "State", command: CloseDay, context: Context) -> list[date]:
+def _days_to_close(state: State, command: CloseDay, context: Context) -> list[date]:
     oldest = context.oldest_open_day(command.day or command.through, state.closed_through)
     days = [command.day or oldest]
     if last := command.through:
@@ -105,7 +107,7 @@ def _days_to_close(state: "State", command: CloseDay, context: Context) -> list[
     return days
 
 
-def unfinished(state: "State", day: date) -> Iterator[str]:
+def unfinished(state: State, day: date) -> Iterator[str]:
     """The hands, drawers and disputes of this day, or of an earlier one, that are still open."""
     for table in state.tables():
         playing = state.open_hand(table.id)
@@ -119,7 +121,7 @@ def unfinished(state: "State", day: date) -> Iterator[str]:
             yield f"dispute {case.id} is open"
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     if (closed := record.event).type == "DayClosed":
         # Of the days before the ledger began, those that no sheet reached need no close.
         oldest = min(closed.day, max(state.closed_through + ONE_DAY, state.record(1).day))
@@ -128,7 +130,7 @@ def check(state: "State", record: Record) -> None:
         _check_explained(closed.day, left, closed.reason)
 
 
-def _check_may_close(state: "State", day: date, oldest: date, now: datetime) -> None:
+def _check_may_close(state: State, day: date, oldest: date, now: datetime) -> None:
     today = state.house.calendar.day_of(now)
     if day <= state.closed_through:
         see = step("report daily", day, purpose="See")

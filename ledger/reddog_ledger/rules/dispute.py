@@ -1,5 +1,7 @@
 """A patron's claim, from the complaint to the ruling."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -12,7 +14,6 @@ from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_spelling
 from reddog_ledger.text import quoted
 from reddog_schemas.base import MAX_TEXT, Ruling
-from reddog_schemas.commands.dispute import DisputeCommand, OpenDispute, ResolveDispute
 from reddog_schemas.events.cage import Adjusted
 from reddog_schemas.events.dispute import (
     DisputeNoted,
@@ -25,6 +26,7 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.dispute import DisputeCommand, OpenDispute, ResolveDispute
 
 
 class Dispute(NamedTuple):
@@ -78,7 +80,7 @@ def as_it_stood(case: Dispute, position: int) -> Dispute:
     return fold(record for record in case.records if record.position <= position) or case
 
 
-def decide(state: "State", command: DisputeCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: DisputeCommand, context: Context) -> Iterator[Draft]:
     if command.type == "dispute open":
         yield Draft(streams.dispute(_next_id(state)), _opened(state, command, context))
         return
@@ -103,7 +105,7 @@ def decide(state: "State", command: DisputeCommand, context: Context) -> Iterato
             assert_never(command)
 
 
-def _opened(state: "State", command: OpenDispute, context: Context) -> DisputeOpened:
+def _opened(state: State, command: OpenDispute, context: Context) -> DisputeOpened:
     replayed = None if command.hand is None else context.replay(command.hand)
     return DisputeOpened(
         hand=replayed.hand if replayed else "",
@@ -119,9 +121,7 @@ def _opened(state: "State", command: OpenDispute, context: Context) -> DisputeOp
     )
 
 
-def _remedy(
-    state: "State", case: Dispute, command: ResolveDispute, context: Context
-) -> list[Draft]:
+def _remedy(state: State, case: Dispute, command: ResolveDispute, context: Context) -> list[Draft]:
     claim, reason = case.claim, f"{case.id}: {command.reason}"[:MAX_TEXT]
     if command.pay:
         paid = Adjusted(player=state.player(claim.player).id, amount=command.pay, reason=reason)
@@ -136,7 +136,7 @@ def _remedy(
     return hand.voiding(state, state.hand(claim.hand), reason, context)
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event, id = record.event, record.stream.removeprefix(streams.DISPUTES)
     if event.type == "DisputeOpened":
         _check_opening(state, id, event, record.at)
@@ -163,7 +163,7 @@ def check_remedies(ruling: Ruling, remedies: int) -> None:
         )
 
 
-def _check_opening(state: "State", id: str, claim: DisputeOpened, now: datetime) -> None:
+def _check_opening(state: State, id: str, claim: DisputeOpened, now: datetime) -> None:
     if id != (following := _next_id(state)):
         raise Refused("stream_gap", f"{id} is opened where {following} comes next.")
     claims.check_subject(state, claim, now)
@@ -172,7 +172,7 @@ def _check_opening(state: "State", id: str, claim: DisputeOpened, now: datetime)
         raise Refused("wrong_notice", f"{id} misstates whether the regulator must be told.")
 
 
-def _check_notice(state: "State", case: Dispute, told: datetime, now: datetime) -> None:
+def _check_notice(state: State, case: Dispute, told: datetime, now: datetime) -> None:
     if told > now:
         raise Refused("in_the_future", "That time has not come yet.", "Check --at.")
     began, in_words = claims.earliest(state, case.claim)
@@ -191,9 +191,9 @@ def _check_unresolved(case: Dispute) -> None:
         )
 
 
-def _needs_notice(state: "State", amount: int) -> bool:
+def _needs_notice(state: State, amount: int) -> bool:
     return amount >= state.house.thresholds.dispute_notice
 
 
-def _next_id(state: "State") -> str:
+def _next_id(state: State) -> str:
     return f"D{len(state.streams_under(streams.DISPUTES)) + 1}"

@@ -1,18 +1,22 @@
 """What `decide` is given besides the state, and what it gives back."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from datetime import date, datetime
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.rules.calendar import Month
 from reddog_ledger.rules.counts import Entry, Period
-from reddog_schemas.answers.checks import Replay
-from reddog_schemas.commands import Command
 from reddog_schemas.events import Event
 from reddog_schemas.events.approval import Effect
 from reddog_schemas.events.house import AuditAtClose, FindingAccepted
 from reddog_schemas.record import Paper, Record, Ref
+
+if TYPE_CHECKING:
+    from reddog_schemas.answers.checks import Replay
+    from reddog_schemas.commands import Command
 
 
 class Draft(NamedTuple):

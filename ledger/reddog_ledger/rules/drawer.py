@@ -1,6 +1,8 @@
 """A cashier's drawer. Each stretch from an opening count to a closing one is known by the position
 of the first, as a table's period is."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
@@ -9,7 +11,6 @@ from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
-from reddog_schemas.commands.drawer import DrawerCommand
 from reddog_schemas.events import Event
 from reddog_schemas.events.drawer import DrawerClosed, DrawerEvent, DrawerOpened, DrawerRecounted
 from reddog_schemas.events.table import InDrawer
@@ -17,6 +18,7 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.drawer import DrawerCommand
 
 
 class Drawer(NamedTuple):
@@ -33,7 +35,7 @@ def evolve(drawer: Drawer | None, record: Record) -> Drawer | None:
     return drawer._replace(is_open=False) if drawer and closes else drawer
 
 
-def decide(state: "State", command: DrawerCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: DrawerCommand, context: Context) -> Iterator[Draft]:
     stream, cash, chips = streams.drawer(command.drawer), command.cash, command.chips
     is_new = command.type == "drawer open" and not state.last(stream)
     id = command.drawer if is_new else state.drawer(command.drawer).id
@@ -59,7 +61,7 @@ def decide(state: "State", command: DrawerCommand, context: Context) -> Iterator
     yield Draft(stream, event)
 
 
-def through(state: "State", typed: str | None) -> InDrawer | None:
+def through(state: State, typed: str | None) -> InDrawer | None:
     """What an entry that goes through this drawer says of it."""
     drawer = None if typed is None else state.drawer(typed)
     return InDrawer(id=drawer.id, opened=drawer.opened) if drawer else None
@@ -77,7 +79,7 @@ def is_missing_from(event: Event) -> bool:
     return False
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     match event.type:
         case "DrawerOpened":
@@ -92,7 +94,7 @@ def check(state: "State", record: Record) -> None:
                 raise Refused("wrong_period", "The record names the wrong opening of its drawer.")
 
 
-def check_through(state: "State", named: InDrawer | None, *, may: bool = True) -> None:
+def check_through(state: State, named: InDrawer | None, *, may: bool = True) -> None:
     """`may` is false for what never passes the cage's window, such as a buy-in at a table."""
     if named is None:
         return
@@ -104,13 +106,13 @@ def check_through(state: "State", named: InDrawer | None, *, may: bool = True) -
         raise Refused("drawer_closed", f"{drawer.id} is closed.", steps=[reopen])
 
 
-def _registered(state: "State", id: str) -> Drawer:
+def _registered(state: State, id: str) -> Drawer:
     drawer = state.drawer(id)
     check_spelling(id, drawer.id, "drawer")
     return drawer
 
 
-def _check_is_count(state: "State", id: str, position: int) -> int:
+def _check_is_count(state: State, id: str, position: int) -> int:
     """Gives the position of the opening that this count belongs to."""
     event = state.record(position).event
     if event.type == "DrawerOpened" and event.drawer == id:

@@ -1,5 +1,7 @@
 """A hand at a table: the game's own rules, with the players, funds and table around them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
@@ -11,13 +13,13 @@ from reddog_ledger.game.hand import Hand, begin, bet_key, fold, hand_id, parse_h
 from reddog_ledger.rules import cage, merging, player, recompute, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft, drafts
 from reddog_schemas.base import Card
-from reddog_schemas.commands.hand import HandCommand, TruePlay
 from reddog_schemas.events.hand import HandEvent, HandOpened
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.hand import HandCommand, TruePlay
 
 
 class Numbers(NamedTuple):
@@ -37,7 +39,7 @@ def evolve(hand: Hand | None, record: Record, rules_at: Callable[[int], Rules]) 
     return begin(id, rules_at(event.rules), event, on_paper=bool(record.paper))
 
 
-def decide(state: "State", command: HandCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: HandCommand, context: Context) -> Iterator[Draft]:
     if command.type == "void":
         voided = voiding(state, state.hand(command.hand), command.reason, context)
         yield from tray.paid_from(state, command.from_tray, voided)
@@ -73,12 +75,12 @@ def decide(state: "State", command: HandCommand, context: Context) -> Iterator[D
             assert_never(command)
 
 
-def voiding(state: "State", hand: Hand, reason: str, context: Context) -> list[Draft]:
+def voiding(state: State, hand: Hand, reason: str, context: Context) -> list[Draft]:
     events = corrections.void(hand, reason, context.seed_of(hand))
     return merging.with_carries(state, drafts(streams.hand(hand.id), events))
 
 
-def correcting(state: "State", id: str, true: TruePlay, reason: str) -> list[Draft]:
+def correcting(state: State, id: str, true: TruePlay, reason: str) -> list[Draft]:
     hand = state.hand(id)
     antes, raises = (
         {_bet_in(state, hand, typed): amount for typed, amount in (bets or {}).items()}
@@ -88,13 +90,13 @@ def correcting(state: "State", id: str, true: TruePlay, reason: str) -> list[Dra
     return merging.with_carries(state, drafts(streams.hand(hand.id), events))
 
 
-def void_if_empty(state: "State", table: str, context: Context) -> list[Draft]:
+def void_if_empty(state: State, table: str, context: Context) -> list[Draft]:
     """A hand that everyone has left must not keep its table from being counted or closed."""
     hand = state.open_hand(table)
     return voiding(state, hand, "No antes", context) if hand and not hand.antes else []
 
 
-def _hand_in_play(state: "State", typed: str, context: Context) -> tuple[Hand, bool]:
+def _hand_in_play(state: State, typed: str, context: Context) -> tuple[Hand, bool]:
     """The table's open hand or else the one that an ante would open, and whether it is that."""
     at = table.check_open(state.table(typed))
     if hand := state.open_hand(at.id):
@@ -106,7 +108,7 @@ def _hand_in_play(state: "State", typed: str, context: Context) -> tuple[Hand, b
 
 
 def _bets(
-    state: "State",
+    state: State,
     hand: Hand,
     bets: Mapping[str, int | None],
     place: Callable[..., list[HandEvent]],
@@ -117,7 +119,7 @@ def _bets(
         hand = fold(hand, events)
 
 
-def _bet_in(state: "State", hand: Hand, typed: str) -> str:
+def _bet_in(state: State, hand: Hand, typed: str) -> str:
     """A hand that was played before a merge holds the bet under the player's old id."""
     id, spot = split_bet(typed)
     named = state.player_as_registered(id)
@@ -140,7 +142,7 @@ def _seed_to(hand: Hand, action: str, typed: Sequence[Card], context: Context) -
     return context.seed_of(hand, required=True)
 
 
-def day_settled(state: "State", id: str) -> date | None:
+def day_settled(state: State, id: str) -> date | None:
     """The gaming day that a void or a correction of this hand concerns."""
     if state.hand(id).is_open:
         return None
@@ -148,7 +150,7 @@ def day_settled(state: "State", id: str) -> date | None:
     return (last.prior_day or last.day) if last else None
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     if event.type == "HandOpened":
         _check_opening(state, record, record.stream.removeprefix(streams.HANDS), event)
@@ -167,7 +169,7 @@ def check(state: "State", record: Record) -> None:
         cage.check_covered(state, event.player, event.amount)
 
 
-def check_between_hands(state: "State", table: str, doing: str) -> None:
+def check_between_hands(state: State, table: str, doing: str) -> None:
     if hand := state.open_hand(table):
         raise Refused(
             "live_stake",
@@ -177,7 +179,7 @@ def check_between_hands(state: "State", table: str, doing: str) -> None:
         )
 
 
-def _check_opening(state: "State", record: Record, id: str, opened: HandOpened) -> None:
+def _check_opening(state: State, record: Record, id: str, opened: HandOpened) -> None:
     at, on_paper = table.registered(state, parse_hand_id(id)[0]), bool(record.paper)
     if id != (following := hand_id(at.id, state.hand_numbers(at.id).last + 1)):
         raise Refused("stream_gap", f"{id} is opened where {following} comes next.")

@@ -1,5 +1,7 @@
 """The house: its calendar, its currency, its settings and its signing keys."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, assert_never
@@ -12,7 +14,6 @@ from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.shifts import check_shifts
 from reddog_ledger.text import free_text, revised
 from reddog_schemas.base import Shape
-from reddog_schemas.commands.house import ChangeSettings, HouseCommand
 from reddog_schemas.events import Event
 from reddog_schemas.events.clock import ClockConfirmed
 from reddog_schemas.events.compliance import CashPatternsChanged
@@ -31,6 +32,7 @@ from reddog_schemas.settings import CashPatterns, Controls, Profile, Thresholds
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.house import ChangeSettings, HouseCommand
 
 S = TypeVar("S", bound=Shape)
 
@@ -140,7 +142,7 @@ def evolve(house: House | None, record: Record) -> House | None:
     return house
 
 
-def decide(state: "State", command: HouseCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: HouseCommand, context: Context) -> Iterator[Draft]:
     match command.type:
         case "house set":
             yield from _changed_settings(state.house, command)
@@ -200,7 +202,7 @@ def thresholds_in(command: ChangeSettings) -> dict[str, int | None]:
     return {name: getattr(command, name) for name in Thresholds.model_fields}
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event, house = record.event, state.house
     match event.type:
         case "LedgerOpened":
@@ -236,5 +238,5 @@ def check(state: "State", record: Record) -> None:
             raise Refused("unknown_record", f"There is no record {event.position} to accept yet.")
 
 
-def _follows_new_staff(state: "State") -> bool:
+def _follows_new_staff(state: State) -> bool:
     return state.previous is not None and state.previous.event.type == "StaffAdded"

@@ -4,6 +4,8 @@ A merge is two records, one in each player's stream, and so is its undoing. A me
 nothing: what a later correction or reversal pays or charges it is carried to the id that is kept.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -14,19 +16,19 @@ from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.spelling import check_spelling
-from reddog_schemas.commands.people import MergePlayers
 from reddog_schemas.events import Event
 from reddog_schemas.events.people import BalanceCarried, MergeUndone, PlayerLinked, PlayerMerged
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.people import MergePlayers
 
 _ABOUT_THE_PAST = ("HandCorrected", "HandVoided", "Reversed")
 """Only these may name an id that has been merged and also move its money."""
 
 
-def merging(state: "State", command: MergePlayers) -> Iterator[Draft]:
+def merging(state: State, command: MergePlayers) -> Iterator[Draft]:
     old, into = state.player_as_registered(command.player), state.player(command.into).id
     amount = state.balance(old.id)
     link = PlayerLinked(player=into, other=old.id, linked=True, exclusion=old.exclusion)
@@ -35,7 +37,7 @@ def merging(state: "State", command: MergePlayers) -> Iterator[Draft]:
     yield Draft(streams.player(old.id), merged)
 
 
-def undoing(state: "State", position: int, merged: PlayerMerged, reason: str) -> Iterator[Draft]:
+def undoing(state: State, position: int, merged: PlayerMerged, reason: str) -> Iterator[Draft]:
     old, into = merged.player, merged.into
     merges, amount = (known := state.player_as_registered(old)).merges, known.passed_on
     if merges[-1][0] != position:
@@ -46,7 +48,7 @@ def undoing(state: "State", position: int, merged: PlayerMerged, reason: str) ->
     yield Draft(streams.player(old), undone)
 
 
-def with_carries(state: "State", drafts: Iterable[Draft]) -> list[Draft]:
+def with_carries(state: State, drafts: Iterable[Draft]) -> list[Draft]:
     """These drafts, each after the records that keep the merged ids in it at zero."""
     carried = []
     for draft in drafts:
@@ -55,7 +57,7 @@ def with_carries(state: "State", drafts: Iterable[Draft]) -> list[Draft]:
     return carried
 
 
-def _carries(state: "State", stream: str, event: Event) -> Iterator[BalanceCarried]:
+def _carries(state: State, stream: str, event: Event) -> Iterator[BalanceCarried]:
     if event.type not in _ABOUT_THE_PAST:
         return
     for (book, id), amount in gains(meaning(event, stream).postings).items():
@@ -67,7 +69,7 @@ def _carries(state: "State", stream: str, event: Event) -> Iterator[BalanceCarri
                 id = into
 
 
-def check_carries(state: "State", record: Record) -> None:
+def check_carries(state: State, record: Record) -> None:
     """The balances carried just before a record must be exactly those that it calls for."""
     type, last = record.event.type, state.previous
     follows_carries = last is not None and last.event.type == "BalanceCarried"
@@ -80,7 +82,7 @@ def check_carries(state: "State", record: Record) -> None:
         raise Refused("wrong_merge", "The record leaves a balance on an id that has been merged.")
 
 
-def check_link(state: "State", link: PlayerLinked) -> None:
+def check_link(state: State, link: PlayerLinked) -> None:
     old, into = state.player_as_registered(link.other), state.player_as_registered(link.player)
     check_spelling(link.other, old.id, "player")
     if link.linked and old.id == into.id:
@@ -96,7 +98,7 @@ def check_link(state: "State", link: PlayerLinked) -> None:
         raise Refused("wrong_merge", f"{into.id} does not take over the exclusion as it stands.")
 
 
-def check_merge(state: "State", event: PlayerMerged | MergeUndone) -> None:
+def check_merge(state: State, event: PlayerMerged | MergeUndone) -> None:
     link, old = state.record(state.position).event, state.player_as_registered(event.player)
     linked = (link.player, link.other, link.linked) if link.type == "PlayerLinked" else None
     if event.type == "PlayerMerged":
@@ -108,7 +110,7 @@ def check_merge(state: "State", event: PlayerMerged | MergeUndone) -> None:
         raise Refused("wrong_merge", "The record does not match its link, or the chips held.")
 
 
-def _check_no_stake(state: "State", old: str) -> None:
+def _check_no_stake(state: State, old: str) -> None:
     for table in state.tables():
         if (hand := state.open_hand(table.id)) and old in players_in(hand):
             cause = f"{old} has a stake in {hand.id}."

@@ -1,5 +1,7 @@
 """The register of players, and who is excluded."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
@@ -8,7 +10,6 @@ from reddog_ledger.errors import BadInput, Refused
 from reddog_ledger.rules import merging, streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
-from reddog_schemas.commands.people import PlayerCommand
 from reddog_schemas.events.people import (
     PlayerAdded,
     PlayerEvent,
@@ -22,6 +23,7 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.people import PlayerCommand
 
 
 class Link(NamedTuple):
@@ -89,7 +91,7 @@ def evolve(player: Player | None, record: Record) -> Player | None:
     return player
 
 
-def decide(state: "State", command: PlayerCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: PlayerCommand, context: Context) -> Iterator[Draft]:
     if command.type == "player merge":
         yield from merging.merging(state, command)
         return
@@ -117,7 +119,7 @@ def decide(state: "State", command: PlayerCommand, context: Context) -> Iterator
     yield Draft(streams.player(id), event)
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     match event.type:
         case "PlayerAdded":
@@ -139,14 +141,14 @@ def check(state: "State", record: Record) -> None:
             merging.check_merge(state, event)
 
 
-def registered(state: "State", id: str) -> Player:
+def registered(state: State, id: str) -> Player:
     """The player that a record names, under the id that they now have."""
     player = state.player(id)
     check_spelling(id, player.id, "player")
     return player
 
 
-def ever_registered(state: "State", id: str) -> None:
+def ever_registered(state: State, id: str) -> None:
     """What concerns the past may name an id that has since been merged."""
     check_spelling(id, state.player_as_registered(id).id, "player")
 

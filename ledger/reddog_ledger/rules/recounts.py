@@ -1,5 +1,7 @@
 """Putting a count right: its amount, or the day of the period that it began."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -9,14 +11,14 @@ from reddog_ledger.rules import streams, tray
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import counted
 from reddog_ledger.rules.drafts import Draft
-from reddog_schemas.commands.table import RecountTray
 from reddog_schemas.events.table import Count, PeriodMoved, TrayRecounted
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.table import RecountTray
 
 
-def replacing(state: "State", table: str, command: RecountTray) -> Iterator[Draft]:
+def replacing(state: State, table: str, command: RecountTray) -> Iterator[Draft]:
     """With a day, only what differs is written: the amount, the day, or both."""
     wrong, count, reason = (
         state.record(command.replaces).event,
@@ -34,7 +36,7 @@ def replacing(state: "State", table: str, command: RecountTray) -> Iterator[Draf
         yield Draft(streams.period(position), moved)
 
 
-def _standing_count(state: "State", table: str, position: int) -> int | None:
+def _standing_count(state: State, table: str, position: int) -> int | None:
     for record in takewhile(
         lambda r: r.position > position, state.latest_first(streams.tray(table))
     ):
@@ -44,7 +46,7 @@ def _standing_count(state: "State", table: str, position: int) -> int | None:
     return first.amount if first else None
 
 
-def check_move(state: "State", moved: PeriodMoved) -> None:
+def check_move(state: State, moved: PeriodMoved) -> None:
     was, counted_on = (
         tray.day_of_period(state, moved.table, moved.period),
         state.record(moved.period).day,

@@ -1,7 +1,9 @@
 """Reading a command before anything is locked: its spelling, its duty, and its ref's terms."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import NamedTuple, assert_never
+from typing import TYPE_CHECKING, NamedTuple, assert_never, cast
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.cards import parse_card
@@ -16,10 +18,12 @@ from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.house import controls_in, patterns_in, profile_in, thresholds_in
 from reddog_ledger.rules.table import check_seats
 from reddog_ledger.text import free_text, id_key, one_of, parse_id, reason_text
-from reddog_schemas.base import Role, Ruling, Tender
-from reddog_schemas.commands import Command
-from reddog_schemas.commands.hand import TruePlay
-from reddog_schemas.commands.table import RuleChanges
+from reddog_schemas.base import Role, Ruling, Shape, Tender
+
+if TYPE_CHECKING:
+    from reddog_schemas.commands import Command
+    from reddog_schemas.commands.hand import TruePlay
+    from reddog_schemas.commands.table import RuleChanges
 
 
 class Request(NamedTuple):
@@ -32,10 +36,11 @@ class Request(NamedTuple):
 
 
 def as_command(given: object) -> Command:
-    if not isinstance(given, Command):
+    # Only a command names its answer, and testing for that imports no other command.
+    if not (isinstance(given, Shape) and hasattr(type(given), "answer")):
         hint = "Give one of the shapes in reddog_schemas.commands."
         raise BadInput("unknown_command", "That is not a command.", hint)
-    return given
+    return cast("Command", given)
 
 
 def read(command: Command, by: str) -> Request:

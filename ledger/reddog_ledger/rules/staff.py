@@ -1,5 +1,7 @@
 """The staff: their roles, their PINs, and when wrong PINs lock an id."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple, assert_never
@@ -10,7 +12,6 @@ from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_ledger.text import id_key
 from reddog_schemas.base import Role
-from reddog_schemas.commands.people import StaffCommand
 from reddog_schemas.events.house import ControlsTurnedOn
 from reddog_schemas.events.people import PinSet, StaffAdded, StaffChanged
 from reddog_schemas.record import Record
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.people import StaffCommand
 
 WRONG_PINS = 5
 LOCKOUT = timedelta(minutes=15)
@@ -64,7 +66,7 @@ def evolve(staff: Staff | None, record: Record) -> Staff | None:
     return staff
 
 
-def decide(state: "State", command: StaffCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: StaffCommand, context: Context) -> Iterator[Draft]:
     stream = streams.staff(command.staff)
     if command.type == "staff add":
         is_first = not state.house.controls
@@ -89,13 +91,13 @@ def decide(state: "State", command: StaffCommand, context: Context) -> Iterator[
             assert_never(command)
 
 
-def managers_to_recover(state: "State", has_pin: "Callable[[str], bool]") -> list[str]:
+def managers_to_recover(state: State, has_pin: Callable[[str], bool]) -> list[str]:
     """The active managers, if none of them has a PIN."""
     managers = [staff.id for staff in state.all_staff() if staff.manages]
     return [] if any(map(has_pin, managers)) else managers
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     match event.type:
         case "StaffAdded":
@@ -114,14 +116,14 @@ def check(state: "State", record: Record) -> None:
             raise Refused("not_authorised", f"{event.staff} gave no PIN to end the wrong ones.")
 
 
-def registered(state: "State", id: str) -> Staff:
+def registered(state: State, id: str) -> Staff:
     """The member of staff that a record names."""
     staff = state.staff(id)
     check_spelling(id, staff.id, "staff")
     return staff
 
 
-def _check_addition(state: "State", event: StaffAdded) -> None:
+def _check_addition(state: State, event: StaffAdded) -> None:
     check_new_id(event.staff, "staff")
     if state.last(streams.staff(event.staff)):
         cause = f"{state.staff(event.staff).id} is on the staff already."
@@ -131,7 +133,7 @@ def _check_addition(state: "State", event: StaffAdded) -> None:
         raise Refused("last_manager", "The first member of staff must be a manager.", steps=[add])
 
 
-def _check_change(state: "State", was: Staff, event: StaffChanged) -> None:
+def _check_change(state: State, was: Staff, event: StaffChanged) -> None:
     now = was._replace(role=event.role, active=event.active)
     if now == was:
         see = step("staff list", purpose="See")

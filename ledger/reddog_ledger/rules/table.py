@@ -1,5 +1,7 @@
 """Tables opened, changed, seated and closed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
@@ -10,13 +12,13 @@ from reddog_ledger.rules.counts import check_count, counted
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_ledger.text import id_key, revised
-from reddog_schemas.commands.table import OpenTable, TableCommand
 from reddog_schemas.events.table import RulesChanged, SeatsChanged, TableClosed, TableOpened
 from reddog_schemas.record import Record
 from reddog_schemas.settings import SEATS, Rules
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.table import OpenTable, TableCommand
 
 
 class Table(NamedTuple):
@@ -44,7 +46,7 @@ def evolve(table: Table | None, record: Record) -> Table | None:
     return table
 
 
-def decide(state: "State", command: TableCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: TableCommand, context: Context) -> Iterator[Draft]:
     if command.type == "table open":
         yield Draft(streams.table(command.table), _opened(state, command, context))
         return
@@ -68,7 +70,7 @@ def decide(state: "State", command: TableCommand, context: Context) -> Iterator[
             assert_never(command)
 
 
-def _opened(state: "State", command: OpenTable, context: Context) -> TableOpened:
+def _opened(state: State, command: OpenTable, context: Context) -> TableOpened:
     """A table that was open before keeps its id's spelling, and the rules that are not given."""
     earlier = _earlier(state, command.table)
     return TableOpened(
@@ -79,7 +81,7 @@ def _opened(state: "State", command: OpenTable, context: Context) -> TableOpened
     )
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     match event.type:
         case "TableOpened":
@@ -108,7 +110,7 @@ def check(state: "State", record: Record) -> None:
                 player.registered(state, seated)
 
 
-def registered(state: "State", id: str) -> Table:
+def registered(state: State, id: str) -> Table:
     """The table that a record names."""
     table = state.table(id)
     check_spelling(id, table.id, "table")
@@ -129,7 +131,7 @@ def check_seats(seats: Sequence[str | None]) -> None:
         raise BadInput("bad_seats", f"There are {SEATS} seats, one for each player.", "Check them.")
 
 
-def _check_opening(state: "State", record: Record, event: TableOpened) -> None:
+def _check_opening(state: State, record: Record, event: TableOpened) -> None:
     check_new_id(event.table, "table")
     if _earlier(state, event.table) and registered(state, event.table).is_open:
         change = step("table rules", event.table, purpose="To change its limits")
@@ -139,5 +141,5 @@ def _check_opening(state: "State", record: Record, event: TableOpened) -> None:
     check_count(event.tray, event.rules.chips)
 
 
-def _earlier(state: "State", id: str) -> Table | None:
+def _earlier(state: State, id: str) -> Table | None:
     return state.table(id) if state.last(streams.table(id)) else None

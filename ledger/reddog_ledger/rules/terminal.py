@@ -1,5 +1,7 @@
 """The terminals that a server answers, and what one that is tied to a table may write."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,12 +12,12 @@ from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_ledger.text import id_key, parse_id
-from reddog_schemas.commands.terminal import TerminalCommand
 from reddog_schemas.events.terminal import TerminalAdded, TerminalRevoked
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.terminal import TerminalCommand
 
 BROWSER = "(browser)"
 """What a record names as its terminal when it comes from one of the server's pages."""
@@ -41,7 +43,7 @@ def evolve(terminal: Terminal | None, record: Record) -> Terminal | None:
     return terminal and terminal._replace(active=False)
 
 
-def decide(state: "State", command: TerminalCommand) -> Iterator[Draft]:
+def decide(state: State, command: TerminalCommand) -> Iterator[Draft]:
     stream = streams.terminal(command.terminal)
     if command.type == "terminal revoke":
         yield Draft(stream, TerminalRevoked(terminal=_registered(state, command.terminal).id))
@@ -55,7 +57,7 @@ def decide(state: "State", command: TerminalCommand) -> Iterator[Draft]:
     yield Draft(stream, added)
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     if event.type == "TerminalAdded":
         _check_addition(state, event)
@@ -66,7 +68,7 @@ def check(state: "State", record: Record) -> None:
             raise Refused("no_change", f"{terminal.id} is revoked already.")
 
 
-def _check_addition(state: "State", event: TerminalAdded) -> None:
+def _check_addition(state: State, event: TerminalAdded) -> None:
     check_new_id(event.terminal, "terminal")
     if event.display and not event.table:
         raise BadInput("bad_usage", "A display shows one table.", "Name it with --table.")
@@ -77,7 +79,7 @@ def _check_addition(state: "State", event: TerminalAdded) -> None:
         raise Refused("already_exists", "That token has been used.", "Make a new one.")
 
 
-def check_origin(state: "State", record: Record) -> None:
+def check_origin(state: State, record: Record) -> None:
     """A record that names a terminal must be one that the terminal could have sent."""
     if record.terminal is None or record.terminal == BROWSER:
         return
@@ -120,7 +122,7 @@ def unknown_token() -> Refused:
     )
 
 
-def _registered(state: "State", id: str) -> Terminal:
+def _registered(state: State, id: str) -> Terminal:
     if terminal := state.terminal(id):
         return terminal
     cause = f"There is no terminal {parse_id(id, 'terminal')}."

@@ -3,6 +3,8 @@
 A period is known by the position of the count that began it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
@@ -15,7 +17,6 @@ from reddog_ledger.rules.counts import Period, check_count, counted, figures_of
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.postings import gain
-from reddog_schemas.commands.table import EnterSlip, TrayCommand
 from reddog_schemas.events.table import (
     InTray,
     SlipEntered,
@@ -26,6 +27,7 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+    from reddog_schemas.commands.table import EnterSlip, TrayCommand
 
 _COUNTED_LATE = "Counted after the table closed"
 
@@ -44,19 +46,19 @@ def evolve(tray: Tray | None, record: Record) -> Tray | None:
     return Tray(record.position) if event.type == "TrayCounted" else tray
 
 
-def running_period(state: "State", table: str) -> int:
+def running_period(state: State, table: str) -> int:
     """At a closed table, this is its last one."""
     return max(state.table(table).opened, state.tray(table).counted)
 
 
-def lacks_closer(state: "State", table: str, position: int) -> bool:
+def lacks_closer(state: State, table: str, position: int) -> bool:
     """Whether the table is closed, by the record at this position, and nobody has counted it."""
     now = state.table(table)
     uncounted = now.closed is not None and now.closed.tray is None and now.position == position
     return uncounted and position not in state.tray(table).recounted
 
 
-def day_of_period(state: "State", table: str, period: int) -> date:
+def day_of_period(state: State, table: str, period: int) -> date:
     event = state.record(period).event
     if (event.type == "TableOpened" or event.type == "TrayCounted") and event.table == table:
         moved = state.last(streams.period(period))
@@ -65,7 +67,7 @@ def day_of_period(state: "State", table: str, period: int) -> date:
     raise Refused("not_a_count", f"No period of {table} began at {period}.", steps=[listed])
 
 
-def day_of_count(state: "State", table: str, position: int) -> date:
+def day_of_count(state: State, table: str, position: int) -> date:
     """A count belongs to the period that it ends or, if it ends none, to the one that it begins."""
     event = state.record(position).event
     if (event.type == "TableClosed" or event.type == "TrayCounted") and event.table == table:
@@ -80,7 +82,7 @@ def day_of_count(state: "State", table: str, position: int) -> date:
     )
 
 
-def decide(state: "State", command: TrayCommand, context: Context) -> Iterator[Draft]:
+def decide(state: State, command: TrayCommand, context: Context) -> Iterator[Draft]:
     at = state.table(command.table)
     match command.type:
         case "table count" if at.is_open:
@@ -123,7 +125,7 @@ def decide(state: "State", command: TrayCommand, context: Context) -> Iterator[D
             assert_never(command)
 
 
-def paid_from(state: "State", typed: str | None, drafts: list[Draft]) -> list[Draft]:
+def paid_from(state: State, typed: str | None, drafts: list[Draft]) -> list[Draft]:
     """The same drafts, where the last is a mend whose chips move now through this table's tray."""
     if typed is None:
         return drafts
@@ -133,7 +135,7 @@ def paid_from(state: "State", typed: str | None, drafts: list[Draft]) -> list[Dr
     return [*before, mend._replace(event=mend.event.model_copy(update=where))]
 
 
-def changes_an_ended_period(state: "State", record: Record) -> bool:
+def changes_an_ended_period(state: State, record: Record) -> bool:
     """Whether this mends a hand's win after the tray that paid the hand was counted."""
     if record.event.type not in ("HandCorrected", "HandVoided") or not gain(
         postings(record), "win"
@@ -144,7 +146,7 @@ def changes_an_ended_period(state: "State", record: Record) -> bool:
     return not (is_running and state.table(mended.table).is_open)
 
 
-def _period_of_slip(state: "State", table: str, slip: EnterSlip, context: Context) -> int:
+def _period_of_slip(state: State, table: str, slip: EnterSlip, context: Context) -> int:
     if slip.period is not None:
         if slip.day not in (None, day_of_period(state, table, slip.period)):
             cause = f"No period of {table} on {slip.day} began at {slip.period}."
@@ -158,7 +160,7 @@ def _period_of_slip(state: "State", table: str, slip: EnterSlip, context: Contex
     return (_period_of_box(state, among, context) if slip.kind == "drop" else among[0]).id
 
 
-def _period_of_box(state: "State", latest_first: list[Period], context: Context) -> Period:
+def _period_of_box(state: State, latest_first: list[Period], context: Context) -> Period:
     """A drop box is counted after it comes off the table, when the next period may have begun."""
 
     def lacking_a_drop(among: list[Period]) -> list[Period]:
@@ -180,7 +182,7 @@ def _period_of_box(state: "State", latest_first: list[Period], context: Context)
     return before if first_box > max(since) else latest
 
 
-def check(state: "State", record: Record) -> None:
+def check(state: State, record: Record) -> None:
     event = record.event
     match event.type:
         case "TrayCounted":
@@ -201,7 +203,7 @@ def check(state: "State", record: Record) -> None:
                 raise Refused("stream_gap", f"Slip {event.slip} breaks the series of numbers.")
 
 
-def check_paid_from(state: "State", record: Record) -> None:
+def check_paid_from(state: State, record: Record) -> None:
     event = record.event
     if paid := vars(event).get("from_tray"):
         check_placed(state, paid.table, paid.period)
@@ -211,7 +213,7 @@ def check_paid_from(state: "State", record: Record) -> None:
 
 
 def check_placed(
-    state: "State", at: str | None, period: int | None, *, on_paper: bool = False
+    state: State, at: str | None, period: int | None, *, on_paper: bool = False
 ) -> None:
     """Live play falls in the running period of an open table; paper may fall in any, or none."""
     if at and on_paper:
@@ -226,7 +228,7 @@ def check_placed(
         raise Refused("wrong_period", "The record is not put to the period that was running.")
 
 
-def check_period_day(state: "State", day: date, today: date) -> None:
+def check_period_day(state: State, day: date, today: date) -> None:
     """A period that starts now belongs to a day that is open, and at the latest to tomorrow."""
     if day <= state.closed_through:
         raise Refused("day_closed", f"{day} is closed.", f"The current day is {today}.")

@@ -3,10 +3,14 @@
 Neither is in the log. A cosignature proves itself, and logging one would call for the next.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from reddog_ledger.store.database import Database, Table
-from reddog_schemas.answers.witnesses import Trouble
+
+if TYPE_CHECKING:
+    from reddog_schemas.answers.witnesses import Trouble
 
 COSIGNATURES = Table("cosignatures", {"witness": str, "size": int}, {"line": str})
 OUTAGES = Table(

@@ -5,30 +5,26 @@ attribute `answer` is the shape that it is answered with. Ids and cards may be s
 type them.
 """
 
-from reddog_schemas.commands.approval import ApprovalCommand
-from reddog_schemas.commands.cage import CageCommand
-from reddog_schemas.commands.compliance import RecordFiling
-from reddog_schemas.commands.dispute import DisputeCommand
-from reddog_schemas.commands.drawer import DrawerCommand
-from reddog_schemas.commands.hand import HandCommand
-from reddog_schemas.commands.house import CloseDay, CloseMonth, HouseCommand
-from reddog_schemas.commands.people import PlayerCommand, StaffCommand
-from reddog_schemas.commands.table import TableCommand, TrayCommand
-from reddog_schemas.commands.terminal import TerminalCommand
+from typing import TYPE_CHECKING
 
-Command = (
-    HandCommand
-    | CageCommand
-    | TableCommand
-    | TrayCommand
-    | DrawerCommand
-    | PlayerCommand
-    | StaffCommand
-    | TerminalCommand
-    | ApprovalCommand
-    | DisputeCommand
-    | RecordFiling
-    | HouseCommand
-    | CloseDay
-    | CloseMonth
-)
+from reddog_schemas import lazy
+
+if TYPE_CHECKING:
+    from reddog_schemas.commands import (  # noqa: F401
+        approval,
+        cage,
+        compliance,
+        dispute,
+        drawer,
+        hand,
+        house,
+        people,
+        table,
+        terminal,
+    )
+    from reddog_schemas.commands.union import Command as Command
+else:
+    _submodule = lazy.submodules(__name__)
+
+    def __getattr__(name: str) -> object:
+        return _submodule("union").Command if name == "Command" else _submodule(name)
