@@ -13,31 +13,9 @@ from typer.core import TyperGroup
 
 from reddog_cli import terminal
 from reddog_cli.main import INTERRUPTED
-from reddog_cli.overview import Overview
+from reddog_cli.overview import MODULE_OF, Overview
 from reddog_ledger import BadInput, LedgerError, NextStep, Unusable
 from reddog_ledger.display import quoted
-
-# Only the module of the command that was typed is imported.
-MODULES = {
-    "house": ("demo", "init", "odds", "house", "key"),
-    "console": ("console",),
-    "dealer": ("ante", "deal", "raise", "retype", "draw", "tip"),
-    "cage": ("buy-in", "cash-out", "receipt", "guest", "transfer", "chips", "bankroll"),
-    "players": ("player",),
-    "drawers": ("drawer",),
-    "pit": ("table",),
-    "corrections": ("void", "correct", "reverse", "adjust"),
-    "staff": ("staff",),
-    "approvals": ("approval",),
-    "serve": ("serve", "terminal"),
-    "auditor": ("hand", "replay", "audit", "finding", "rebuild", "checkpoint", "public-key"),
-    "evidence": ("evidence", "bundle", "verify", "verifier"),
-    "witnesses": ("witness",),
-    "disputes": ("dispute",),
-    "controller": ("cash", "day", "month", "report"),
-    "imports": ("import",),
-    "archive": ("export", "backup", "restore"),
-}
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,19 +38,21 @@ def _root(
 
 
 def build(command: str = "") -> typer.Typer:
-    """Build the application with only this command's module or, if it is unknown, with all."""
-    needed = [name for name, commands in MODULES.items() if command in commands]
+    """Build the application with only this command or, if it is unknown, with all."""
+    names = [command] if command in MODULE_OF else list(MODULE_OF)
     app = typer.Typer(
         cls=Overview,
         callback=_root,
-        add_completion=not needed,
+        add_completion=command not in MODULE_OF,
         epilog="For what a command does, and an example: reddog COMMAND --help",
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in needed or MODULES:
-        app.add_typer(import_module(f"reddog_cli.commands.{module}").app)
+    for module in dict.fromkeys(MODULE_OF[name] for name in names):
+        part: typer.Typer = import_module(f"reddog_cli.commands.{module}").app
+        app.registered_commands += [each for each in part.registered_commands if each.name in names]
+        app.registered_groups += [each for each in part.registered_groups if each.name in names]
     return app
 
 
@@ -99,10 +79,10 @@ def run(arguments: Sequence[str]) -> int:
         # Typer exits this way to answer a shell's Tab, or when the pipe that reads --help closes.
         return int(stop.code or 0) if "_REDDOG_COMPLETE" in os.environ else 0
     except Exception as error:
-        return _report(_unexpected(error), arguments).exit_status
+        return _report(_unexpected(error, arguments[0]), arguments).exit_status
 
 
-def _unexpected(error: Exception) -> LedgerError:
+def _unexpected(error: Exception, command: str) -> LedgerError:
     """Describe an unexpected exception. The usual cause is a damaged value in a projection."""
     from traceback import walk_tb
 
@@ -110,12 +90,16 @@ def _unexpected(error: Exception) -> LedgerError:
         terminal.say([])  # Typer prints --help itself, and that write may be what failed.
     except LedgerError as lost:
         return lost
-    # Only the exception's location is shown, because its text could hold a seed or a password.
+    # Only the exception's location is shown, because its text could hold a seed or a PIN.
     places = [(f.f_globals.get("__name__", ""), line) for f, line in walk_tb(error.__traceback__)]
     module, line = [place for place in places if place[0].startswith("reddog")][-1]
+    where = f"{type(error).__name__}, {module}:{line}"
+    if command == "console":
+        advice = "Start it again: it reopens on the same hand."
+        return Unusable("console_crashed", f"The console stopped ({where}).", advice)
     return Unusable(
         "unexpected_fault",
-        f"The command stopped at something unexpected ({type(error).__name__}, {module}:{line}).",
+        f"The command stopped at something unexpected ({where}).",
         "If an audit finds nothing, this is a fault in reddog: please report it.",
         steps=[NextStep("audit")],
     )

@@ -1,6 +1,7 @@
 """The entry point. It imports very little, so that an early Ctrl-C prints no traceback."""
 
 import gc
+import os
 import signal
 import sys
 from typing import NoReturn
@@ -16,6 +17,8 @@ def main() -> NoReturn:
                 signal.signal(ending, signal.default_int_handler)
         # Clean-up after Ctrl-C or a full disk can fail too, and must not print a traceback.
         sys.unraisablehook = lambda _: None
+        # A plug-in of pydantic's would be shown every record, and the search for one is slow.
+        os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
         # Start-up makes many objects and little garbage, and a dealer is waiting.
         gc.disable()
         from reddog_cli.app import run
@@ -24,6 +27,8 @@ def main() -> NoReturn:
         # An import or an audit makes millions of objects and no cycles, so the collector can wait.
         gc.set_threshold(100_000)
         gc.enable()
-        sys.exit(run(sys.argv[1:]))
+        status = run(sys.argv[1:])
+        gc.freeze()  # Python would otherwise collect on its way out.
+        sys.exit(status)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

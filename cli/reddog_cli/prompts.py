@@ -1,17 +1,21 @@
 """PINs come from a prompt or the environment. A flag would leave them in the shell's history."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from getpass import getpass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
 from reddog_ledger import Approver, BadInput, Ledger, LedgerError, Refused
-from reddog_schemas.commands import Command
+
+if TYPE_CHECKING:
+    from reddog_schemas.commands import Command
 
 T = TypeVar("T")
 

@@ -43,9 +43,12 @@ def test_each_table_rule_can_be_typed():
         parsing.parse_rule("jokers", "2")
 
 
-def test_a_dealers_command_loads_no_heavy_export():
-    program = "import sys, reddog_cli.app, reddog_cli.commands.dealer; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+@pytest.mark.parametrize("line", ["ante T1 ann 5", "buy-in ann 5"])
+def test_a_command_at_the_table_or_the_cage_loads_nothing_heavy(ledger, location, line):
+    program = "import sys; from reddog_cli.app import run; print(run(sys.argv[1:]), *sys.modules)"
+    command = [sys.executable, "-c", program, *line.split(), "--db", location]
+    status, *loaded = subprocess.check_output(command, text=True).splitlines()[-1].split()
+    shapes = {"reddog_schemas.answers.reports", "reddog_schemas.commands.people"}
     heavy = {"reddog_ledger.demo", "reddog_ledger.reports.sections", "jinja2", "openpyxl", "rich"}
-    assert "reddog_ledger.display" in loaded
-    assert not heavy & set(loaded)
+    assert (status, "reddog_ledger.display" in loaded) == ("0", True)
+    assert not (heavy | shapes) & set(loaded)

@@ -1,4 +1,4 @@
-"""The auditor's commands: hands, replay, audit, rebuild and checkpoints."""
+"""The auditor's commands: audit, findings, rebuild and checkpoints."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -7,66 +7,16 @@ import typer
 
 from reddog_cli import terminal
 from reddog_cli.command import command, group
-from reddog_cli.options import Hand, Output, Reason, Table, argument, day_of, option
-from reddog_cli.show import checks, hands
+from reddog_cli.options import Output, Reason, argument, option
+from reddog_cli.show import checks
 from reddog_cli.show.receipts import receipt
 from reddog_ledger import Approver, Ledger, write_checkpoint
 from reddog_ledger.parsing import parse_number, read_checkpoint
-from reddog_schemas.answers.checks import Audit, Replay
-from reddog_schemas.answers.hands import HandList, HandStory, HandView
+from reddog_schemas.answers.checks import Audit
 from reddog_schemas.answers.receipts import PublicKey, Rebuilt, Receipt, Signed
 
 app = typer.Typer()
-hand_commands = group(app, "hand", "Find a hand, and read its story.")
 finding_commands = group(app, "finding", "Accept what the audit found in a record.")
-
-
-@command(hand_commands, "open", hands.hand_view, "hand open T2")
-def open_hand(ledger: Ledger, ref: str | None, table: Table) -> HandView:
-    """Show a seeded hand's commitment before any bet. Otherwise its first ante opens it."""
-    return ledger.open_hand(table, ref=ref)
-
-
-@command(hand_commands, "show", hands.story, "hand show T1-1")
-def show_hand(ledger: Ledger, hand: Hand) -> HandStory:
-    """Tell a hand's story: who did what and when, and what it paid."""
-    return ledger.hand(hand)
-
-
-@command(hand_commands, "list", hands.hand_list, "hand list --table T2 --around 9:30pm")
-def list_hands(
-    ledger: Ledger,
-    table: Annotated[str | None, option("--table", "TABLE", "At this table.")] = None,
-    player: Annotated[str | None, option("--player", "PLAYER", "With this player.")] = None,
-    dealer: Annotated[str | None, option("--dealer", "ID", "Dealt by this person.")] = None,
-    day: Annotated[str | None, option("--day", "DAY", "On this gaming day.")] = None,
-    around: Annotated[
-        str | None, option("--around", "TIME", "Within half an hour of this local time.")
-    ] = None,
-    outcome: Annotated[
-        str | None, option("--outcome", "RESULT", "win, loss, push, trips, void or open.")
-    ] = None,
-    mended: Annotated[bool, typer.Option("--mended", help="Only voided or corrected.")] = False,
-    limit: Annotated[str, option("--limit", "N", "The most hands to list.")] = "200",
-) -> HandList:
-    """List the latest hands that match, in the order in which they were played."""
-    return ledger.hands(
-        table=table,
-        player=player,
-        dealer=dealer,
-        # With --around, the day only dates that time, as a paper hand may count on a later day.
-        day=day_of(day) if around is None else None,
-        around=None if around is None else ledger.parse_time(around, day_of(day)),
-        outcome=outcome,
-        mended=mended,
-        limit=parse_number(limit, "limit"),
-    )
-
-
-@command(app, "replay", checks.replay, "replay T1-1")
-def replay(ledger: Ledger, hand: Hand) -> Replay:
-    """Play a hand again from its seed, and show recorded beside recomputed."""
-    return ledger.replay(hand)
 
 
 @command(app, "audit", checks.audit, "audit")

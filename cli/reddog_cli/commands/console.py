@@ -2,11 +2,9 @@
 
 import os
 import sys
-import traceback
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,7 +12,6 @@ import typer
 from reddog_cli import prompts, terminal
 from reddog_cli.command import DEFAULT_DB, By, Db, open_ledger
 from reddog_cli.options import Table, option
-from reddog_ledger import LedgerError, Unusable
 from reddog_ledger.parsing import parse_number
 
 app = typer.Typer()
@@ -51,15 +48,10 @@ def console(
         run = screen.run
 
     with open_ledger(db, by) as ledger:
-        try:
-            # A server shows a table only to someone who has signed in.
-            prompts.asking_for_pins(ledger, lambda ledger: ledger.info(), {})
-            with closing(Shift(ledger, table, idle_seconds=idle * 60)) as shift:
-                return run(shift)
-        except LedgerError:
-            raise
-        except Exception as error:
-            raise _crashed(error) from None
+        # A server shows a table only to someone who has signed in.
+        prompts.asking_for_pins(ledger, lambda ledger: ledger.info(), {})
+        with closing(Shift(ledger, table, idle_seconds=idle * 60)) as shift:
+            return run(shift)
 
 
 def _has_a_screen() -> bool:
@@ -74,11 +66,3 @@ def _set_up_textual() -> None:
         del os.environ[name]
     # A key that follows Esc within this many milliseconds swallows it.
     os.environ.setdefault("ESCDELAY", "30")
-
-
-def _crashed(error: Exception) -> Unusable:
-    """Name where the console crashed. The error's message is left out, as it could hold a PIN."""
-    frames = traceback.extract_tb(error.__traceback__)
-    where = f"{type(error).__name__} at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
-    advice = "Start it again: it reopens on the same hand."
-    return Unusable("console_crashed", f"The console stopped ({where}).", advice)

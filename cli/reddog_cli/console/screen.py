@@ -3,6 +3,8 @@
 import gc
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 from rich.console import RenderableType
@@ -40,6 +42,7 @@ class TableWidget(Widget, can_focus=True):
         self._lines: list[Text] = []
         self._unreadable: Reply | None = None
         self._retry_at = self._refused_at = 0.0
+        self.crash: Exception | None = None
 
     def on_mount(self) -> None:
         self.focus()
@@ -50,6 +53,10 @@ class TableWidget(Widget, can_focus=True):
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
+        with self._noting_a_crash():
+            self._take_key(event)
+
+    def _take_key(self, event: events.Key) -> None:
         self._lock_if_idle()
         self._shift.note_activity()
         # A terminal sends Alt as Esc, so Alt is also how Esc and a quick next key arrive.
@@ -71,6 +78,19 @@ class TableWidget(Widget, can_focus=True):
         return Strip(line.render(console)).apply_style(console.get_style(line.style))
 
     def poll_ledger(self) -> None:
+        with self._noting_a_crash():
+            self._poll()
+
+    @contextmanager
+    def _noting_a_crash(self) -> Iterator[None]:
+        """Textual stops at an exception, but does not hand it on to whoever ran the app."""
+        try:
+            yield
+        except Exception as error:
+            self.crash = error
+            raise
+
+    def _poll(self) -> None:
         self._lock_if_idle()
         if time.monotonic() < self._retry_at:
             return
@@ -166,7 +186,7 @@ class TableWidget(Widget, can_focus=True):
                 self.refresh(Region(0, y, width, 1))
 
 
-class Console(App[None], inherit_bindings=False):
+class Console(App[Unusable], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", priority=True)]
@@ -177,11 +197,12 @@ class Console(App[None], inherit_bindings=False):
 
     def __init__(self, shift: Shift) -> None:
         super().__init__()
-        self._shift = shift
-        self.crash: Exception | None = None
+        self.table = TableWidget(shift)
+        # At a crash Textual prints every frame's variables here, with any live seed or PIN.
+        self.error_console.quiet = True
 
     def compose(self) -> ComposeResult:
-        yield TableWidget(self._shift)
+        yield self.table
 
     def on_mount(self) -> None:
         if not self.is_headless:
@@ -193,26 +214,17 @@ class Console(App[None], inherit_bindings=False):
             self.exit()
 
     def panic(self, *renderables: RenderableType) -> None:
-        """Record a crash. Textual also calls this by itself when it cannot decode a key."""
+        """Textual calls this when it cannot decode a key."""
         advice = "Set it to UTF-8, or use --plain. The console reopens on the same hand."
-        unreadable = Unusable("console_crashed", "The terminal could not be read.", advice)
-        self.crash = self.crash or unreadable
-        super().panic()
-
-    def _handle_exception(self, error: Exception) -> None:
-        self.crash = self.crash or error
-        super()._handle_exception(error)
-
-    def _fatal_error(self) -> None:
-        """Skip Textual's dump of every frame's variables, which could show a live seed or a PIN."""
-        self.panic()
+        self.exit(Unusable("console_crashed", "The terminal could not be read.", advice))
 
 
 def run(shift: Shift) -> int:
     shift.attend()
     console = Console(shift)
     gc.freeze()  # A full collection would otherwise walk all of Textual during a keystroke.
-    console.run(mouse=False)
-    if console.crash:
-        raise console.crash
+    if fault := console.run(mouse=False) or console.table.crash:
+        raise fault
+    if console.return_code:
+        raise RuntimeError("Textual stopped at an exception of its own.")
     return 0

@@ -78,7 +78,8 @@ class Dealer:
 
     @property
     def sees(self):
-        return "\n".join(strip.text for strip in self.pilot.app.screen._compositor.render_strips())
+        table = self.pilot.app.table
+        return "\n".join(strip.text for strip in table.render_lines(table.size.region))
 
     def row(self, player):
         return next(line for line in self.sees.splitlines() if f"  {player} " in line).split()

@@ -155,7 +155,10 @@ def test_no_key_leads_out_of_the_console(ledger, tmp_path):
         before, files = dealer.sees, set(tmp_path.rglob("*"))
         await dealer.pilot.press("ctrl+p", "ctrl+z", "ctrl+s", "ctrl+backslash", "f1", "ctrl+c")
         assert (dealer.sees, set(tmp_path.rglob("*"))) == (before, files)
-        assert {key for key, _ in dealer.pilot.app._bindings} == {"ctrl+q"}
+        app = dealer.pilot.app
+        assert {key for key, bound in app.active_bindings.items() if bound.node is app} == {
+            "ctrl+q"
+        }
 
     at_the_screen(ledger, "T1", scene)
 

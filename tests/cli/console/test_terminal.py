@@ -126,7 +126,7 @@ def test_a_crash_shows_no_values_and_textual_keeps_no_log_of_keys(ledger, locati
         terminal.wait_for("reopens on the same hand")
         assert terminal.process.wait(60) == 4
     shown = terminal.received.decode()
-    assert "The console stopped (ValueError at sitecustomize.py:6)." in shown
+    assert "The console stopped (ValueError, reddog_ledger." in shown
     assert "LIVESEED" not in shown
     assert ledger.void("T2-1", reason="To learn the seed").seed[:16] not in shown
     assert not list(tmp_path.glob("*.log"))
