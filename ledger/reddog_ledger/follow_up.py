@@ -1,10 +1,15 @@
 """What a few commands do once they have committed, so that no table waits for it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.sign_in import Session
-from reddog_schemas.commands import Command
+
+if TYPE_CHECKING:
+    from reddog_schemas.commands import Command
 
 
 def follow_up(session: Session, command: Command, duty: Duty | None, last: int) -> Sequence[str]:
