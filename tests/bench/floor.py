@@ -1,11 +1,13 @@
-"""A whole floor on one PostgreSQL server: `python -m tests.bench.floor [--served]`.
+"""A whole floor of terminals: `python -m tests.bench.floor [--served | --sqlite | --against-peer]`.
 
-It starts a server with its durable defaults. Each table is a process with its own connection as
-the terminal role, its own dealing key and a signed-in dealer, and gives every action a ref. Actions
-fall due at random moments, and each is timed from then, so that a queue cannot hide. It exits
-with 1 unless the floor keeps up, p99 is in bounds and the audit is clean.
+Each table is a process with a signed-in dealer, and gives every action a ref. Actions fall due at
+random moments, and each is timed from then, so that a queue cannot hide. Then the tables play flat
+out. It exits with 1 unless the floor keeps up, p99 is in bounds and the audit is clean.
 
-With --served, each table holds only a token, and plays through one `reddog serve`.
+It starts PostgreSQL with its durable defaults, and each table has its own connection as the
+terminal role and its own dealing key. With --served, each holds only a token, and plays through
+one `reddog serve`. With --sqlite, that server keeps a file. --against-peer does the same, in rounds
+that take turns with 50 writers of the `eventsourcing` library, and gives the medians.
 """
 
 import argparse
@@ -13,20 +15,34 @@ import gc
 import multiprocessing
 import os
 import random
+import sqlite3
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-from reddog_ledger import Ledger
+from reddog_ledger import Ledger, pins
+from tests.bench.measure import print_table, verdict
+from tests.faults.processes import in_a_child
 from tests.postgres.server import PASSWORD, running_server, sql
 from tests.server.running import in_a_process
 
 TABLES, RATE, P99 = 50, 200, 0.250
 PIN, ANTE = "4821", 10_00
+FLAT_OUT = 0
+
+
+class Measured(NamedTuple):
+    actions: int
+    rate: float
+    p50: float
+    p99: float
+    worst: float
 
 
 def open_floor(url):
@@ -61,10 +77,9 @@ def play(ledger, table):
             yield ledger.draw(id, ref=next(refs))
 
 
-def terminal(url, token, table, keys, seconds, parent):
+def terminal(url, token, table, keys, parent):
     os.environ["REDDOG_KEY_DIR"] = str(keys / str(table))
     chance = random.Random(table)
-    moments = sorted(chance.uniform(0, seconds) for _ in range(RATE * seconds // TABLES))
     with Ledger.open(url, token=token) as ledger:
         ledger.sign_in(f"dealer-{table}", PIN)
         actions = play(ledger, table)
@@ -72,10 +87,12 @@ def terminal(url, token, table, keys, seconds, parent):
         for _ in range(6):
             next(actions)
         parent.send("ready")
-        start = parent.recv()
-        parent.send(timed(actions, start, (start + each for each in moments)))
-        start = parent.recv()
-        parent.send(timed(actions, start, until(start + seconds / 3)))
+        while True:
+            start, seconds, rate = parent.recv()
+            due = sorted(
+                start + chance.uniform(0, seconds) for _ in range(rate * seconds // TABLES)
+            )
+            parent.send(timed(actions, start, due or until(start + seconds)))
 
 
 def until(end):
@@ -102,51 +119,95 @@ def seat_terminal(*arguments):
     return ours
 
 
-def measure(name, terminals):
+def measure(terminals, seconds, rate=FLAT_OUT):
     start = time.monotonic()
     for each in terminals:
-        each.send(start)
+        each.send((start, seconds, rate))
     results = [each.recv() for each in terminals]
     waits = [wait for each, _ in results for wait in each]
-    rate = len(waits) / max(took for _, took in results)
-    cuts = statistics.quantiles(waits, n=100)
-    times = "".join(f"{1000 * each:9.1f}" for each in (cuts[49], cuts[98], max(waits)))
-    print(f"{name:<16}{len(waits):9,}{rate:10.1f}{times}", flush=True)
-    return rate, cuts[98]
+    cuts, took = statistics.quantiles(waits, n=100), max(took for _, took in results)
+    return Measured(len(waits), len(waits) / took, cuts[49], cuts[98], max(waits))
+
+
+def steady_then_flat_out(terminals, seconds):
+    steady, flat_out = measure(terminals, seconds, RATE), measure(terminals, seconds // 3)
+    rows = [
+        (name, f"{it.actions:,}", f"{it.rate:,.1f}", *(f"{1000 * wait:.1f}" for wait in it[2:]))
+        for name, it in ((f"{RATE} a second", steady), ("flat out", flat_out))
+    ]
+    print_table(("", "actions", "a second", "p50 ms", "p99 ms", "max ms"), rows)
+    # The last action is due just before the end, so a floor that keeps up is a hair under the rate.
+    return steady.rate > 0.99 * RATE and steady.p99 < P99
+
+
+def against_the_peer(terminals, folder, seconds=7, rounds=5):
+    from tests.bench.peers import Plain
+    from tests.bench.writers import crowd, peer_actions
+
+    def peers_writers():
+        return crowd(partial(peer_actions, Plain, folder / "peer.db"), seconds).rate
+
+    taken = []
+    for _ in range(rounds):
+        # In a child, as `crowd` waits for every process that its own has started.
+        theirs, ours = in_a_child(peers_writers), measure(terminals, seconds)
+        steady = measure(terminals, seconds, RATE)
+        taken.append((theirs, ours.rate, ours.rate / theirs, 1000 * ours.p99, 1000 * steady.p99))
+    theirs, ours, ratio, p99, steady_p99 = map(statistics.median, zip(*taken, strict=True))
+    rows = [
+        ("The peer's writers, actions/s", f"{theirs:,.0f}"),
+        ("Terminals flat out, actions/s", f"{ours:,.0f}"),
+        ("  against the peer", *verdict(ratio, "{:.2f}×", least=1)),
+        ("  p99, ms", *verdict(p99, "{:.0f}", most=120)),
+        (f"{RATE} actions a second: p99, ms", *verdict(steady_p99, "{:.1f}", most=30)),
+    ]
+    print_table((f"Medians of {rounds} rounds", "", "target", ""), rows)
+    return all(row[-1] != "MISSED" for row in rows)
+
+
+@contextmanager
+def seated_floor(folder, *, on_a_file, served):
+    """Gives the terminals, and where the ledger's owner opens it."""
+    os.environ["REDDOG_KEY_DIR"] = str(folder)
+    pins._COST = 2  # Signing in is not timed, and at its real cost takes longer than the rest.
+    with ExitStack() as stack:
+        if on_a_file:
+            tokens = open_floor(owner := (location := str(folder / "floor.db")))
+            engine = f"SQLite {sqlite3.sqlite_version}"
+        else:
+            server = stack.enter_context(running_server(durable=True))
+            tokens = open_floor(owner := server.url("reddog", "owner"))
+            sql(owner, f"ALTER ROLE reddog_terminal PASSWORD '{PASSWORD}'")
+            [(version,)], [(fsync,)] = sql(owner, "SHOW server_version"), sql(owner, "SHOW fsync")
+            engine = f"PostgreSQL {version}, fsync {fsync}"
+            location = server.url("reddog", "reddog_terminal")
+        print(f"{engine}; {TABLES} tables, {os.cpu_count()} cores", flush=True)
+        if served:
+            location = stack.enter_context(in_a_process("--db", location, "--port", 0)).url
+        gc.freeze()
+        yield [seat_terminal(location, token, n, folder) for n, token in enumerate(tokens)], owner
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=60)
-    parser.add_argument("--served", action="store_true")
-    options = parser.parse_args()
-    with (
-        running_server(durable=True) as server,
-        tempfile.TemporaryDirectory() as keys,
-        ExitStack() as stack,
-    ):
-        os.environ["REDDOG_KEY_DIR"] = keys
-        tokens = open_floor(owner := server.url("reddog", "owner"))
-        sql(owner, f"ALTER ROLE reddog_terminal PASSWORD '{PASSWORD}'")
-        [about] = sql(owner, "SELECT current_setting('server_version'), current_setting('fsync')")
-        print("PostgreSQL {}, fsync {};".format(*about), f"{TABLES} tables, {os.cpu_count()} cores")
-        print(f"{'':<16}  actions  a second   p50 ms   p99 ms   max ms", flush=True)
-        url = server.url("reddog", "reddog_terminal")
-        if options.served:
-            url = stack.enter_context(in_a_process("--db", url, "--port", 0)).url
-        gc.freeze()
-        terminals = [
-            seat_terminal(url, token, table, Path(keys), options.seconds)
-            for table, token in enumerate(tokens)
-        ]
-        rate, p99 = measure(f"{RATE} a second", terminals)
-        measure("flat out", terminals)
+    parser.add_argument("--seconds", type=int, default=60, help="at the steady rate")
+    for flag in "--served", "--sqlite", "--against-peer":
+        parser.add_argument(flag, action="store_true")
+    given = parser.parse_args()
+    on_a_file = given.sqlite or given.against_peer
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        floor = seated_floor(folder, on_a_file=on_a_file, served=given.served or on_a_file)
+        terminals, owner = stack.enter_context(floor)
+        if given.against_peer:
+            holds = against_the_peer(terminals, folder)
+        else:
+            holds = steady_then_flat_out(terminals, given.seconds)
         with Ledger.open(owner) as ledger:
             audit = ledger.audit()
-    verdict = "clean" if audit.ok else f"{len(audit.findings)} findings"
-    print(f"audit: {verdict}; {audit.records:,} records, {audit.hands:,} hands")
-    # The last action is due just before the end, so a floor that keeps up is a hair under the rate.
-    return 0 if rate > 0.99 * RATE and p99 < P99 and audit.ok else 1
+    found = "clean" if audit.ok else f"{len(audit.findings)} findings"
+    print(f"audit: {found}; {audit.records:,} records, {audit.hands:,} hands")
+    return 0 if holds and audit.ok else 1
 
 
 if __name__ == "__main__":

@@ -19,8 +19,8 @@ class WithoutStaff(Service):
     def _check_controls(self, books):
         pass
 
-    def _terminal(self, token, *, display):
-        return Terminal(BROWSER, token, table=None, display=False, added=0)
+    def _terminal_in(self, books, hashed, *, display):
+        return Terminal(BROWSER, hashed, table=None, display=False, added=0)
 
 
 class Served(RemoteLedger):

@@ -1,11 +1,9 @@
 """A server on a free port of this machine, in a thread or in a process of its own."""
 
-import asyncio
 import json
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -19,13 +17,6 @@ _WITH_QUICK_PINS = (
 )
 
 
-class _NeverFrozen(asyncio.SelectorEventLoop):
-    """freezegun stops the clock that a loop's timers usually go by."""
-
-    def time(self):
-        return time.clock_gettime(time.CLOCK_MONOTONIC)
-
-
 class InAThread:
     """One listener for many tests, each of which gives it a `Service` of its own."""
 
@@ -34,12 +25,8 @@ class InAThread:
         self.app = create_app(service, loopback_only=address.loopback_only)
         self._server, listening = Server(self.app, address), address.listen()
         self.url = address.url(listening)
-        self._thread = threading.Thread(target=self._run, args=(listening,), daemon=True)
+        self._thread = threading.Thread(target=self._server.run, args=([listening],), daemon=True)
         self._thread.start()
-
-    def _run(self, listening):
-        with asyncio.Runner(loop_factory=_NeverFrozen) as runner:
-            runner.run(self._server.serve([listening]))
 
     def serve(self, service):
         self.app.state.service = service

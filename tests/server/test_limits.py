@@ -67,6 +67,13 @@ def test_a_request_that_never_arrives_whole_is_ended(listener, monkeypatch):
         assert heard(half_a_header) == b""
 
 
+def test_a_header_without_end_is_cut_off(listener):
+    with connect(listener) as line:
+        with suppress(ConnectionError):
+            line.sendall(b"GET /healthz HTTP/1.1\r\nCookie: " + b"x" * 5 * limits.MOST_BYTES)
+        assert heard(line) == b""
+
+
 def test_connections_beyond_the_most_are_closed(listener, monkeypatch):
     monkeypatch.setattr(listening, "MOST_CONNECTIONS", 3)
     with ExitStack() as stack:

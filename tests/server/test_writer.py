@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reddog_ledger import LedgerError, private
+from reddog_ledger import LedgerError, Refused, answering, private, write
+from reddog_ledger.projections import engine as projecting
 from reddog_ledger.serving.writer import Writer
 from tests.support import balances
 
@@ -56,6 +57,41 @@ def test_a_refusal_undoes_its_own_command_and_no_other_in_its_batch(floor, staff
     assert (half_done, overdrawn, repeat) == ("outside_limits", "insufficient_bankroll", first)
     assert (last.hand, [seat.player for seat in last.seats]) == ("T1-1", ["bo"])
     assert balances(staffed) == {"ann": 400, "bo": 995}
+    assert staffed.audit().ok
+
+
+def test_a_batch_of_play_is_projected_in_one_pass(floor, staffed, monkeypatch):
+    def ante(player, amount):
+        return lambda it: it.ante("T1", player, amount).seats[-1].balance
+
+    in_one_batch(floor, ante("ann", 5_00), ante("bo", 5_00))
+    passes, project = [], projecting.project
+    monkeypatch.setattr(
+        projecting, "project", lambda db, run: passes.append(run) or project(db, run)
+    )
+    outcomes = in_one_batch(floor, ante("bo", 6_00), ante("bo", 999_00), ante("bo", 7_00))
+    assert (outcomes, len(passes)) == ([994_00, "outside_limits", 993_00], 1)
+    assert staffed.audit().ok
+
+
+def test_a_command_that_reads_a_projection_sees_the_earlier_ones_of_its_batch(floor, staffed):
+    def buy_in(ref):
+        return lambda it: it.buy_in("ann", 5_00, ref=ref).balance
+
+    # A repeat takes its balance from the stored movements.
+    assert in_one_batch(floor, *map(buy_in, "aba")) == [1_005_00, 1_010_00, 1_005_00]
+
+
+def test_a_refusal_that_follows_a_change_undoes_it(floor, staffed, monkeypatch):
+    def answer_to(command, *rest):
+        if command.amount == 13:
+            raise Refused("unlucky", "No.")
+        return answering.answer_to(command, *rest)
+
+    monkeypatch.setattr(write, "answer_to", answer_to)
+    amounts = 1_00, 13, 2_00
+    outcomes = in_one_batch(floor, *(lambda it, n=n: it.buy_in("ann", n).balance for n in amounts))
+    assert outcomes == [1_001_00, "unlucky", 1_003_00]
     assert staffed.audit().ok
 
 

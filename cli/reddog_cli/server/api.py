@@ -1,11 +1,12 @@
 """The JSON API: a route to sign in, and one for each command and each read."""
 
-from collections.abc import Awaitable, Callable
-from functools import partial
-
-from fastapi import FastAPI, Request, Response
+from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from reddog_cli.server.errors import answer_with, no_such_route
+from reddog_ledger import LedgerError
 from reddog_ledger.serving import (
     SESSION_HEADER,
     SHAPE_HEADER,
@@ -17,12 +18,28 @@ from reddog_ledger.serving import (
     endpoints,
     parse_body,
 )
+from reddog_schemas.base import Shape
 
 
-def add_routes(app: FastAPI) -> None:
-    app.add_route(SIGN_IN, _at_a_terminal(_sign_in), ["POST"])
-    for endpoint in endpoints():
-        app.add_route(endpoint.path, _at_a_terminal(partial(_call, endpoint)), ["POST"])
+class Api:
+    """It finds its routes by name, where the framework would try a hundred patterns in turn."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._pages, self._endpoints = app, {each.path: each for each in endpoints()}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        endpoint = self._endpoints.get(path := scope["path"])
+        if not (endpoint or path == SIGN_IN):
+            return await self._pages(scope, receive, send)
+        request = Request(scope, receive)
+        if request.method != "POST":
+            response = no_such_route(request, HTTPException(405, headers={"Allow": "POST"}))
+        else:
+            try:
+                response = await _answer(request, endpoint, (await receive())["body"])
+            except LedgerError as refusal:
+                response = answer_with(refusal)
+        return await response(scope, receive, send)
 
 
 def service_of(request: Request) -> Service:
@@ -30,27 +47,27 @@ def service_of(request: Request) -> Service:
     return service
 
 
-def _at_a_terminal(
-    handle: Callable[[Visit, bytes], Response],
-) -> Callable[[Request], Awaitable[Response]]:
-    """The token is checked before the body is parsed. The ledger blocks, so it gets a thread."""
+async def _answer(request: Request, endpoint: Endpoint | None, body: bytes) -> Response:
+    """No body is parsed for a stranger. The ledger blocks, so most requests get a thread."""
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    token = token.strip() if scheme.lower() == "bearer" else ""
+    service, session = service_of(request), request.headers.get(SESSION_HEADER)
+    if endpoint and endpoint.is_quick and (caller := service.caller(token, session)):
+        given = parse_body(endpoint.body, body)
+        if not given.approver:
+            answer = await service.execute_quick(caller, given.command, given.ref)
+            return _json(answer, {SHAPE_HEADER: type(answer).__name__})
 
-    def answer(request: Request, body: bytes) -> Response:
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        token = token.strip() if scheme.lower() == "bearer" else ""
-        session = request.headers.get(SESSION_HEADER)
-        return handle(service_of(request).at_terminal(token, session), body)
+    def in_a_thread() -> Response:
+        visit = service.at_terminal(token, session)
+        return _call(endpoint, visit, body) if endpoint else _sign_in(visit, body)
 
-    async def route(request: Request) -> Response:
-        return await run_in_threadpool(answer, request, await request.body())
-
-    return route
+    return await run_in_threadpool(in_a_thread)
 
 
 def _sign_in(visit: Visit, body: bytes) -> Response:
     given = parse_body(SignIn, body)
-    session = visit.start_session(given.staff, given.pin, given.role)
-    return Response(session.model_dump_json(), media_type="application/json")
+    return _json(visit.start_session(given.staff, given.pin, given.role))
 
 
 def _call(endpoint: Endpoint, visit: Visit, body: bytes) -> Response:
@@ -60,3 +77,7 @@ def _call(endpoint: Endpoint, visit: Visit, body: bytes) -> Response:
     if visit.session and visit.session != brought:
         headers[SESSION_HEADER] = visit.session
     return Response(answer, headers=headers, media_type="application/json")
+
+
+def _json(answer: Shape, headers: dict[str, str] | None = None) -> Response:
+    return Response(answer.model_dump_json(), headers=headers, media_type="application/json")

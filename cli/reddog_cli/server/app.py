@@ -14,12 +14,12 @@ def create_app(service: Service, *, loopback_only: bool = True) -> FastAPI:
     """With `loopback_only`, a request that names any other host is refused."""
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None, redirect_slashes=False)
     app.state.service = service
+    app.add_middleware(api.Api)
     app.add_middleware(Limits, loopback_only=loopback_only)
     app.add_exception_handler(LedgerError, _refused)
     app.add_exception_handler(HTTPException, no_such_route)
     app.add_route("/healthz", _health)
     app.add_route("/openapi.json", _description)
-    api.add_routes(app)
     pages.add_routes(app)
     return app
 

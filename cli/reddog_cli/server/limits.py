@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+from functools import lru_cache
 from traceback import walk_tb
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reddog_cli.server.errors import answer_with
@@ -16,10 +17,10 @@ MOST_BYTES = 256 << 10
 BODY_SECONDS = 10.0
 
 _UNLESS_A_ROUTE_SETS_THEM = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
+    b"cache-control": b"no-store",
+    b"content-security-policy": b"default-src 'none'; frame-ancestors 'none'",
+    b"referrer-policy": b"same-origin",
+    b"x-content-type-options": b"nosniff",
 }
 
 
@@ -38,9 +39,9 @@ class Limits:
         async def with_headers(message: Message) -> None:
             nonlocal begun
             if message["type"] == "http.response.start":
-                begun, headers = True, MutableHeaders(scope=message)
-                for name, value in _UNLESS_A_ROUTE_SETS_THEM.items():
-                    headers.setdefault(name, value)
+                begun, own = True, dict(message["headers"])
+                safe = [each for each in _UNLESS_A_ROUTE_SETS_THEM.items() if each[0] not in own]
+                message["headers"] = message["headers"] + safe
             await send(message)
 
         try:
@@ -57,13 +58,17 @@ class Limits:
 
     def _check_host(self, headers: Headers) -> None:
         """Another site can point its own name at 127.0.0.1, and so reach us through a browser."""
-        try:
-            host = urlsplit(f"//{headers.get('Host', '')}").hostname or ""
-        except ValueError:
-            host = ""
-        if self._loopback_only and not is_loopback(host):
+        if self._loopback_only and not _names_loopback(headers.get("Host", "")):
             cause = "This server answers only to localhost."
             raise BadInput("bad_request", cause, "Behind a proxy, start it with --behind-proxy.")
+
+
+@lru_cache(maxsize=16)
+def _names_loopback(host: str) -> bool:
+    try:
+        return is_loopback(urlsplit(f"//{host}").hostname or "")
+    except ValueError:
+        return False
 
 
 async def _whole_body(receive: Receive) -> bytes:

@@ -6,19 +6,23 @@ import ssl
 from typing import Any, NamedTuple
 
 import uvicorn
+import uvloop
 from anyio import to_thread
 from fastapi import FastAPI
-from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from reddog_cli.server.limits import MOST_BYTES
 from reddog_ledger import BadInput, Unusable
 from reddog_ledger.display import printable
 from reddog_ledger.serving import is_loopback
 
 MOST_CONNECTIONS = 800
 """This leaves room for the ledger's own files under the usual limit of 1,024 descriptors."""
+_MOST_RECEIVED = 4 * MOST_BYTES
+"""With its headers. A body that is only somewhat too large is told so, by `Limits`."""
 IDLE_SECONDS = 30.0
 THREADS = 200
-"""A command holds a thread while it waits for its batch, so this is well above a floor's tables."""
+"""A request can hold one while it waits for its turn, so this is well above a floor's tables."""
 
 
 class Address(NamedTuple):
@@ -71,7 +75,6 @@ class Server(uvicorn.Server):
         config = uvicorn.Config(
             app,
             http=_Bounded,
-            loop="asyncio",
             ws="none",
             lifespan="off",
             ssl_certfile=address.cert,
@@ -88,6 +91,9 @@ class Server(uvicorn.Server):
         super().__init__(config)
         self._app = app
 
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        uvloop.run(self.serve(sockets))
+
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         to_thread.current_default_thread_limiter().total_tokens = THREADS
         await super().startup(sockets)
@@ -98,13 +104,13 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-class _Bounded(H11Protocol):
-    """uvicorn alone keeps any number of connections, for as long as they dawdle over a header."""
+class _Bounded(HttpToolsProtocol):
+    """uvicorn alone keeps any number of connections, however slow or long their headers are."""
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        # Without this, each answer's body waits 40 ms for its header to be acknowledged.
-        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._received = 0
+        """The bytes of the request that is arriving."""
         self._patience: asyncio.TimerHandle = self.loop.call_later(IDLE_SECONDS, self._look, None)
         if len(self.connections) > MOST_CONNECTIONS:
             transport.abort()
@@ -112,6 +118,16 @@ class _Bounded(H11Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._patience.cancel()
         super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._received += len(data)
+        super().data_received(data)
+        if self._received > _MOST_RECEIVED:
+            self.transport.abort()
+
+    def on_message_complete(self) -> None:
+        self._received = 0
+        super().on_message_complete()
 
     def _look(self, last_request: object) -> None:
         if self.cycle is last_request and (self.cycle is None or self.cycle.response_complete):

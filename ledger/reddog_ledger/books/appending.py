@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reddog_ledger.books.books import Books
+from reddog_ledger.books.books import Books, NewLine
 from reddog_ledger.errors import Unusable, step
-from reddog_ledger.projections import engine, tree
+from reddog_ledger.projections import engine
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import book, clock, day, streams
 from reddog_ledger.rules.drafts import Draft
@@ -98,7 +98,7 @@ class _Page:
     def __init__(self, books: Books) -> None:
         self.began_after, self._books = books.position, books
         self._records: list[Record] = []
-        self._lines: list[tuple[int, str, int, str, bytes]] = []
+        self._lines: list[NewLine] = []
 
     def add(self, record: Record) -> None:
         if len(self._records) == log.PAGE:
@@ -110,9 +110,5 @@ class _Page:
         self._lines.append((record.position, record.stream, record.version, body.decode(), hashed))
 
     def store(self) -> None:
-        db, size = self._books.db, self._books.position
-        db.run(log.INSERT, self._lines)
-        engine.project(db, self._records)
-        tree.grow(db, db, size - len(self._records), size)
-        self._books.stored()
+        self._books.store(self._lines, self._records)
         self._records, self._lines = [], []

@@ -7,12 +7,16 @@ from typing import Self
 
 from reddog_ledger import clock
 from reddog_ledger.books.stored_log import StoredLog
-from reddog_ledger.projections import accounts
+from reddog_ledger.projections import accounts, engine, tree
 from reddog_ledger.rules.clock import doubt
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_schemas.events.clock import ClockDoubted
+from reddog_schemas.record import Record
+
+NewLine = tuple[int, str, int, str, bytes]
+"""A row for the log: position, stream, version, body, hash."""
 
 
 class Books(State):
@@ -54,6 +58,12 @@ class Books(State):
         self.move_to(self.head.position, changed)
         return self
 
+    def store(self, lines: list[NewLine], records: list[Record]) -> None:
+        """Append the records that have entered the state since the last call, and project them."""
+        self.db.run(log.INSERT, lines)
+        project(self.db, records)
+        self.stored()
+
     @property
     def server_time(self) -> datetime | None:
         return None if clock.is_pretended() else self.db.server_time()
@@ -76,3 +86,9 @@ class Books(State):
     @property
     def today(self) -> date:
         return self.day_at(self.now)
+
+
+def project(db: Database, records: list[Record]) -> None:
+    """Bring the projections up to these records, which the log now ends with."""
+    engine.project(db, records)
+    tree.grow(db, db, records[0].position - 1, records[-1].position)

@@ -26,6 +26,7 @@ from reddog_schemas.commands import Command
 T = TypeVar("T")
 
 _OUTCOME_IN_DOUBT = ("server_away", "connection_lost", "unexpected_fault", "not_a_server")
+_A_TIME = re.compile(rb"T\d\d:\d\d")
 
 
 @guarded
@@ -109,11 +110,12 @@ class RemoteLedger(Relay):
     def _decoded(self, validate: Callable[..., T], reply: Reply) -> T:
         try:
             # A later version of the server may add fields.
-            return cast(T, wire.in_zone(validate(reply.body, extra="ignore"), self._zone))
+            answer = validate(reply.body, extra="ignore")
         except ValidationError:
             cause = f"{self._connection.name} did not answer as reddog does (HTTP {reply.status})."
             hint = "Check the address, and that both ends run the same version."
             raise Unusable("not_a_server", cause, hint) from None
+        return cast(T, wire.in_zone(answer, self._zone)) if _A_TIME.search(reply.body) else answer
 
     def _away(self, why: str, ref: str | None) -> LedgerError:
         cause = f"The server at {self._connection.name} does not answer ({why})."

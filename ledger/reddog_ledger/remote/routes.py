@@ -86,6 +86,8 @@ SERVER_ONLY_COMMANDS = ("key replace", "staff recover", "witness add")
 """They handle a key's file, ask for no PIN, and choose an address that the server will call."""
 
 SLOW_COMMANDS = ("day close", "month close", "finding accept", "player forget")
+QUICK_COMMANDS = ("hand open", "ante", "deal", "raise", "draw", "buy-in", "cash-out", "tip")
+"""Most of a floor's work. Without an approver, they have nothing to do outside the write lock."""
 
 SIGN_IN = "/api/sign-in"
 SESSION_HEADER = "Reddog-Session"

@@ -100,11 +100,13 @@ class Folds:
             self.forget()
         elif moved:
             self._stored, self._balances, self._paper = position, {}, None
-            self._drop("previous", "house", "closed_through", "running_doubt")
-            for stream in changed:
-                self._folded.pop(stream, None)
-                self._last.pop(stream, None)
-                self._numbers.pop(table_of(streams.hand_in(stream) or ""), None)
+            self._forget_streams(changed)
+
+    def forget_unstored(self) -> None:
+        """Go back to where `log` ends, as after a refusal."""
+        unstored = map(self._records.pop, range(self.position, self._stored, -1))
+        self._forget_streams(record.stream for record in unstored)
+        self.position, self._moved, self._begun, self._paper = self._stored, {}, [], None
 
     def move_into_import(self, position: int, run: imports.PaperRun | None) -> None:
         """Pass over the records of an import so far, which another state has summed up as `run`."""
@@ -268,6 +270,13 @@ class Folds:
         table, number = parse_hand_id(streams.hand_in(opened.stream) or "")
         live = self.hand_numbers(table).live if opened.paper else number
         self._numbers[table] = Numbers(number, live)
+
+    def _forget_streams(self, changed: Iterable[str]) -> None:
+        self._drop("previous", "house", "closed_through", "running_doubt")
+        for stream in changed:
+            self._folded.pop(stream, None)
+            self._last.pop(stream, None)
+            self._numbers.pop(table_of(streams.hand_in(stream) or ""), None)
 
     def _drop(self, *cached: str) -> None:
         for name in cached:

@@ -48,10 +48,11 @@ class SecondPerson(Shape):
 class Endpoint(NamedTuple):
     path: str
     about: str
-    body: type[Shape]
+    body: type[Any]
     answer: Any
     run: Callable[[Visit, Any], tuple[bytes, str]]
     """It gives the answer as JSON, with the name of its type."""
+    is_quick: bool = False
 
 
 @cache
@@ -89,7 +90,8 @@ def _command(shape: Any) -> Endpoint:
     if answer is Receipt:
         # A reversal, for one, is answered as fully as its entry was.
         answer = Receipt | PlayerReceipt | TableReceipt
-    return Endpoint(routes.command_path(type_), f"Run the command `{type_}`.", body, answer, run)
+    path, about = routes.command_path(type_), f"Run the command `{type_}`."
+    return Endpoint(path, about, body, answer, run, type_ in routes.QUICK_COMMANDS)
 
 
 def _read(name: str) -> Endpoint:

@@ -32,7 +32,7 @@ def arguments(read: str, given: dict[str, Any], terminal: Terminal | None) -> di
 def check_command(command: Command, terminal: Terminal | None) -> None:
     """The rule book checks the records too, but a refusal or a repeat could tell of a hand."""
     if terminal and terminal.table:
-        _check_names(dict(command), terminal)
+        _check_names(vars(command), terminal)
 
 
 def check_entry(command: Any, role: str, terminal: Terminal | None, ledger: Ledger) -> None:
@@ -83,9 +83,9 @@ def _at_the_table(ledger: Ledger, table: str | None) -> set[str | None]:
     return players
 
 
-def to_a_dealer(refusal: Refused) -> Refused:
-    """The usual words describe the record that has the ref, which may be the cage's."""
-    if refusal.code == "ref_reused":
+def to_staff(refusal: Refused, role: str) -> Refused:
+    """A dealer is not told of the record that has a ref, as it may be the cage's."""
+    if refusal.code == "ref_reused" and role == "dealer":
         return Refused(refusal.code, "That ref was used for another command.", refusal.hint)
     return refusal
 

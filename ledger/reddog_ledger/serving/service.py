@@ -4,21 +4,32 @@ import logging
 import os
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
+from reddog_ledger import write
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import Refused, step
+from reddog_ledger.progress import unwatched
 from reddog_ledger.projections.opening import open_current
 from reddog_ledger.rules.terminal import Terminal, hash_token, unknown_token
+from reddog_ledger.serving import scope
 from reddog_ledger.serving.checkpoint_sender import CheckpointSender
 from reddog_ledger.serving.readers import Readers, SlowQueue
 from reddog_ledger.serving.redaction import Redaction
-from reddog_ledger.serving.sessions import FailedSignIns, Sessions
+from reddog_ledger.serving.sessions import Claim, FailedSignIns, Sessions
+from reddog_ledger.serving.signed_in import OnTheWriter
 from reddog_ledger.serving.visit import Visit
 from reddog_ledger.serving.watch import LogWatch
 from reddog_ledger.serving.writer import Writer
 from reddog_ledger.store import keys
 from reddog_ledger.store.engines import Location
+from reddog_schemas.base import Shape
+from reddog_schemas.commands import Command
+
+
+class Caller(NamedTuple):
+    token_hash: str
+    claim: Claim
 
 
 class Service:
@@ -36,7 +47,7 @@ class Service:
             self.redaction = Redaction(books.db)
             self.watch = LogWatch(open_current(location))
             undo.pop_all()
-        self.writer, self.readers = Writer(books, self.watch.nudge), Readers(location)
+        self.writer, self.readers = Writer(books.db, self.watch.nudge), Readers(location)
         self._sender = CheckpointSender(self.readers)
         self.pin_checks = SlowQueue("PINs", at_once=2, waiting=62)
         self.reports = SlowQueue("reports and audits", at_once=2, waiting=14)
@@ -56,6 +67,31 @@ class Service:
         """For a display's page, which reads `visit.own_table` and must leave the players out."""
         terminal = self._terminal(token, display=True)
         return Visit(self, terminal, None, source=terminal.id)
+
+    def caller(self, token: str, session: str | None) -> Caller | None:
+        """Who signed in with this token, if anyone did. It reads nothing, so it never blocks."""
+        hashed = hash_token(token)
+        try:
+            return Caller(hashed, self.sessions.opened(session or "", hashed))
+        except Refused:
+            return None
+
+    async def execute_quick(self, caller: Caller, command: Command, ref: str) -> Shape:
+        """For `QUICK_COMMANDS`. The writer checks the caller too, which spares a thread's turn."""
+
+        def work(books: Books) -> Shape:
+            terminal = self._terminal_in(books, caller.token_hash, display=False)
+            session = OnTheWriter(books, caller.claim, terminal)
+            role = session.role()
+            scope.check_command(command, terminal)
+            try:
+                return write.execute(session, command, None, ref, unwatched)
+            except Refused as refusal:
+                raise scope.to_staff(refusal, role) from None
+
+        with self.redaction.of_errors():
+            answer: Shape = self.redaction.answer(await self.writer.run_async(work, ref))
+        return answer
 
     def close(self) -> None:
         self._sender.close()
@@ -78,12 +114,14 @@ class Service:
             )
 
     def _terminal(self, token: str, *, display: bool) -> Terminal:
-        hashed = hash_token(token)
         with self.redaction.of_errors(), self.readers.borrowed() as it, it._reading() as books:
-            if (name := self._names.get(hashed)) is None:
-                self._names |= {each.token_hash: each.id for each in books.terminals()}
-                name = self._names.get(hashed)
-            found = books.terminal(name) if name else None
+            return self._terminal_in(books, hash_token(token), display=display)
+
+    def _terminal_in(self, books: Books, hashed: str, *, display: bool) -> Terminal:
+        if (name := self._names.get(hashed)) is None:
+            self._names |= {each.token_hash: each.id for each in books.terminals()}
+            name = self._names.get(hashed)
+        found = books.terminal(name) if name else None
         if not (found and found.active and (found.token_hash, found.display) == (hashed, display)):
             raise unknown_token()
         return found

@@ -1,30 +1,27 @@
 """The ledger as one request to a server may use it."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from reddog_ledger import clock, write
-from reddog_ledger.books.books import Books
 from reddog_ledger.errors import Refused
 from reddog_ledger.progress import unwatched
 from reddog_ledger.remote.relay import Relay
 from reddog_ledger.remote.routes import DISPLAY, READS, SLOW_COMMANDS
 from reddog_ledger.remote.wire import signature_of
-from reddog_ledger.rules import authority
 from reddog_ledger.rules.terminal import BROWSER, Terminal, unknown_token
 from reddog_ledger.serving import scope, sessions
 from reddog_ledger.serving.sessions import Claim
-from reddog_ledger.sign_in import Approver, PinProof, Session, acting
+from reddog_ledger.serving.signed_in import OnAReader
+from reddog_ledger.sign_in import Approver, acting
 from reddog_schemas.answers.terminals import StaffSession
 from reddog_schemas.base import Shape
 from reddog_schemas.commands import Command
 
 if TYPE_CHECKING:
     from reddog_ledger.serving.service import Service
-
-T = TypeVar("T")
 
 
 class Visit(Relay):
@@ -93,7 +90,7 @@ class Visit(Relay):
         with self._service.reports.turn(), self._acting() as session:
             return self._read(session, role, read, arguments)
 
-    def _read(self, session: "_Borrowing", role: str, read: str, given: dict[str, Any]) -> Any:
+    def _read(self, session: OnAReader, role: str, read: str, given: dict[str, Any]) -> Any:
         call = inspect.BoundArguments(signature_of(read), given)
         call.apply_defaults()
         session.reader._session = session
@@ -119,7 +116,7 @@ class Visit(Relay):
                 it.in_a_batch = not is_slow
                 answer = write.execute(it, command, approver, ref, unwatched)
         except Refused as refusal:
-            raise scope.to_a_dealer(refusal) if role == "dealer" else refusal from None
+            raise scope.to_staff(refusal, role) from None
         if command.type == "staff pin" and it.proof and (claim := self._claim()):
             renewed = claim._replace(position=it.proof.position)
             self.session = self._service.sessions.sealed(renewed, self._place)
@@ -129,15 +126,11 @@ class Visit(Relay):
     def _claim(self) -> Claim | None:
         return self._service.sessions.opened(self.session, self._place) if self.session else None
 
-    def _role(self, session: Session) -> str:
+    def _role(self, session: OnAReader) -> str:
         if self._terminal and self._terminal.display:
             return DISPLAY
-        with session.books.reading() as books:
-            if not books.house.controls:
-                return "manager"  # Without staff there are no roles, and no server starts.
-            staff = session.signed_in()
-        authority.check_active(staff)
-        return staff.role
+        with session.books.reading():
+            return session.role()
 
     @contextmanager
     def _checking_a_pin(self) -> Iterator[None]:
@@ -147,48 +140,11 @@ class Visit(Relay):
             yield
 
     @contextmanager
-    def _acting(self, *, resume: bool = True) -> Iterator["_Borrowing"]:
+    def _acting(self, *, resume: bool = True) -> Iterator[OnAReader]:
         claim = self._claim() if resume else None
         with self._service.redaction.of_errors():
-            session = _Borrowing(self._service, claim)
-            session.terminal = self._terminal.id if self._terminal else BROWSER
+            session = OnAReader(self._service.readers, self._service.writer, claim, self._terminal)
             try:
                 yield session
             finally:
                 session.give_back()
-
-
-class _Borrowing(Session):
-    """A session that borrows a reader, and lets go of it while the writer has its command."""
-
-    in_a_batch = True
-    """A slow command has a transaction of its own, so that no batch waits inside it."""
-    _is_borrowing: bool
-
-    def __init__(self, service: "Service", claim: Claim | None) -> None:
-        self._service = service
-        self._borrow()
-        super().__init__(self.books, claim.staff if claim else None)
-        self.proof = PinProof(claim.staff, claim.position) if claim and claim.position else None
-
-    def transact(self, work: Callable[[Books], T]) -> T:
-        def on_the_writer(books: Books) -> T:
-            self.books = books
-            return work(books)
-
-        if not self.in_a_batch:
-            return super().transact(work)
-        self.give_back()
-        try:
-            return self._service.writer.run(on_the_writer)
-        finally:
-            self._borrow()
-
-    def give_back(self) -> None:
-        if self._is_borrowing:
-            self._is_borrowing = False
-            self._service.readers.give_back(self.reader)
-
-    def _borrow(self) -> None:
-        self.reader = self._service.readers.take()
-        self.books, self._is_borrowing = self.reader._books, True

@@ -5,7 +5,7 @@ A statement that takes values has no other question mark, not even in quotes.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache, cached_property
@@ -132,9 +132,6 @@ class Database(Protocol):
     def writing(self) -> AbstractContextManager[None]:
         """The write lock and a transaction: all of it is durable at the end, or none of it."""
 
-    def savepoint(self) -> AbstractContextManager[None]:
-        """Inside `writing`: if the block raises, its changes alone are undone."""
-
     def recreate(self, table: Table) -> None:
         """Make the table anew and empty, whether or not it was there."""
 
@@ -167,19 +164,6 @@ class Database(Protocol):
         """Clear what was deleted out of the engine's files. Called outside a transaction."""
 
     def close(self) -> None: ...
-
-
-@contextmanager
-def savepoint_in(execute: Callable[[str], object]) -> Iterator[None]:
-    """A savepoint, in the SQL that both engines share."""
-    execute("SAVEPOINT command")
-    try:
-        yield
-    except Exception:
-        execute("ROLLBACK TO command")
-        execute("RELEASE command")
-        raise
-    execute("RELEASE command")
 
 
 def called_back() -> Unusable:

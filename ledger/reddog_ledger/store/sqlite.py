@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +19,6 @@ from reddog_ledger.store.database import (
     Line,
     Row,
     Table,
-    savepoint_in,
 )
 from reddog_ledger.store.sqlite_connection import Link, connect
 from reddog_ledger.store.sqlite_faults import explained
@@ -97,9 +96,6 @@ class SQLite:
             finally:
                 self._link.roll_back()
             self._link.confirm_commit()
-
-    def savepoint(self) -> AbstractContextManager[None]:
-        return savepoint_in(self.connection.execute)
 
     def recreate(self, table: Table) -> None:
         utils = self._utils()

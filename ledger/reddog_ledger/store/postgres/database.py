@@ -20,7 +20,6 @@ from reddog_ledger.store.database import (
     Line,
     Row,
     Table,
-    savepoint_in,
 )
 from reddog_ledger.store.postgres import commits, lock, refs, roles, schema
 from reddog_ledger.store.postgres.address import Address
@@ -99,17 +98,6 @@ class Postgres:
             # And a lock that stays busy can be held by a commit that waits for the standby.
             if not (isinstance(error, Unusable) and error.code in _SERVER_FAULTS):
                 commits.await_standby(session)
-            raise
-
-    @contextmanager
-    def savepoint(self) -> Iterator[None]:
-        appended = self._appended
-        try:
-            with savepoint_in(self._session.queue):
-                yield
-        except Exception:
-            # A commit whose answer is lost is looked for by the last record that it kept.
-            self._appended = appended
             raise
 
     def recreate(self, table: Table) -> None:
