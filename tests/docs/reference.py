@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import Counter
 from typing import get_args
 
 import typer
@@ -33,17 +34,38 @@ def example_of(command):
 
 
 def _commands_page():
+    """An argument or option that several commands share is explained once, at the top."""
+    uses = Counter(_entry(each) for _, command in commands() for each in _own(command))
+    most_used = {}
+    for (spelled, explained), count in uses.most_common():
+        if count >= 3:
+            most_used.setdefault(spelled, explained)
+    yield "\n## Common arguments and options\n\nThey mean this unless a command says otherwise.\n"
+    yield from (f"- `{spelled}`: {explained}" for spelled, explained in sorted(most_used.items()))
     for path, command in commands():
-        shown = [each for each in command.params if not getattr(each, "hidden", False)]
-        own = [each for each in shown if each.opts[0] not in STANDARD]
-        usage = [
-            _spelled(each) for each in own if each.param_type_name == "argument" or each.required
-        ]
-        yield f"\n## {path.removeprefix('reddog ')}\n\n{inspect.cleandoc(command.help)}\n"
-        yield f"```text\n{' '.join([path, *usage])}\n{example_of(command)}\n```\n"
-        yield from (f"- `{_spelled(each)}`: {_explained(each)}" for each in own)
-        if standard := [f"`{each.opts[0]}`" for each in shown if each.opts[0] in STANDARD]:
-            yield f"- Also {', '.join(standard)}."
+        yield from _command_section(path, command, most_used.items())
+
+
+def _command_section(path, command, common):
+    own = _own(command)
+    usage = [each for each in own if each.param_type_name == "argument" or each.required]
+    lines = dict.fromkeys([" ".join([path, *map(_spelled, usage)]), example_of(command)])
+    yield f"\n## {path.removeprefix('reddog ')}\n\n{inspect.cleandoc(command.help)}\n"
+    yield from ("```text", *lines, "```\n")
+    yield from ("- `{}`: {}".format(*_entry(each)) for each in own if _entry(each) not in common)
+    also = [each for each in own if _entry(each) in common and each not in usage]
+    also += [each for each in command.params if each.opts[0] in STANDARD]
+    if shown := [f"`{each.opts[0]}`" for each in also if not getattr(each, "hidden", False)]:
+        yield f"- Also {', '.join(shown)}."
+
+
+def _own(command):
+    shown = [each for each in command.params if not getattr(each, "hidden", False)]
+    return [each for each in shown if each.opts[0] not in STANDARD]
+
+
+def _entry(parameter):
+    return _spelled(parameter), _explained(parameter)
 
 
 def _spelled(parameter):
