@@ -38,7 +38,7 @@ def _commands_page():
     uses = Counter(_entry(each) for _, command in commands() for each in _own(command))
     most_used = {}
     for (spelled, explained), count in uses.most_common():
-        if count >= 3:
+        if count >= 5:
             most_used.setdefault(spelled, explained)
     yield "\n## Common arguments and options\n\nThey mean this unless a command says otherwise.\n"
     yield from (f"- `{spelled}`: {explained}" for spelled, explained in sorted(most_used.items()))
