@@ -4,6 +4,7 @@ Every hand is seeded, has one seat and is raised. They are dealt 5,000 to a day 
 yesterday, each day counted, closed and signed. The tables are open, so play can go on.
 """
 
+import gc
 import hashlib
 import hmac
 import random
@@ -154,4 +155,5 @@ class _Floor:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # a day's records are many, and none is garbage in a cycle
     print(stock(sys.argv[1], int(sys.argv[2])))

@@ -1,8 +1,8 @@
 """The state of one hand, and how each event changes it."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, Protocol, get_args
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.text import one_of, quoted
@@ -10,6 +10,8 @@ from reddog_schemas.base import Card, Outcome, Spot, Status
 from reddog_schemas.events import Event
 from reddog_schemas.events.hand import HandOpened, Payout
 from reddog_schemas.settings import Rules
+
+_HAND_ID = re.compile(r"(.+)-([0-9]{1,15})")
 
 
 class Hand(NamedTuple):
@@ -71,6 +73,12 @@ def players_in(hand: Hand) -> list[str]:
     return list(dict.fromkeys(split_bet(bet)[0] for bet in hand.antes))
 
 
+def hands_with(player: str, hands: Iterable[Hand]) -> Iterator[Hand]:
+    """Those in which the player has an ante, on any spot."""
+    bets = [bet_key(player, spot) for spot in (None, *get_args(Spot))]
+    return (hand for hand in hands if not hand.antes.keys().isdisjoint(bets))
+
+
 def seats_taken(bets: Iterable[str]) -> int:
     """A bet for the dealer lies beside its player's own, and takes no seat."""
     return sum(not bet.endswith("/dealer") for bet in bets)
@@ -86,7 +94,7 @@ def table_of(hand: str) -> str:
 
 def parse_hand_id(text: str) -> tuple[str, int]:
     """The table and the number, from `T1-42`."""
-    match = re.fullmatch(r"(.+)-([0-9]{1,15})", text.strip())
+    match = _HAND_ID.fullmatch(text.strip())
     if not match:
         raise BadInput(
             "bad_id", f"{quoted(text)} is not a hand id.", "Give its table and number, like T1-42."

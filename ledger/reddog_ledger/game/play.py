@@ -47,7 +47,7 @@ def ante(hand: Hand, bet: str, amount: int) -> list[HandEvent]:
     (player, spot), standing = split_bet(bet), hand.antes.get(bet, 0)
     if not (amount or standing):
         raise _refusal(hand, "not_in_hand", f"{bet_in_words(bet)} has no ante to take back.")
-    if not standing and seats_taken([*hand.antes, bet]) > SEATS:
+    if not standing and len(hand.antes) >= SEATS and seats_taken([*hand.antes, bet]) > SEATS:
         raise _refusal(hand, "table_full", f"All {SEATS} seats at {hand.table} have an ante.")
     if amount and not hand.on_paper:
         rulebook.check_ante(hand.rules, amount, spot)
@@ -124,20 +124,24 @@ def _check_retyping(hand: Hand, cards: Sequence[Card]) -> None:
 
 def raise_bet(hand: Hand, bet: str, amount: int | None = None) -> list[HandEvent]:
     """An amount of 0 takes the raise back."""
-    (player, spot), who = split_bet(bet), bet_in_words(bet)
+
+    def refusal(code: str, why: str) -> Refused:
+        return _refusal(hand, code, f"{bet_in_words(bet)} {why}.")
+
+    player, spot = split_bet(bet)
     if hand.status != "dealt" or len(hand.cards) > 2:
-        raise _refusal(hand, "out_of_turn", f"{who} cannot raise: no cards are showing.")
+        raise refusal("out_of_turn", "cannot raise: no cards are showing")
     if amount == 0:
         if bet not in hand.raises:
-            raise _refusal(hand, "not_raised", f"{who} has no raise to take back.")
+            raise refusal("not_raised", "has no raise to take back")
         return [RaiseWithdrawn(player=player, amount=hand.raises[bet], spot=spot)]
     if spread_of(hand.cards) < 1:
         showing = f"{format_cards(hand.cards)} is {spread_in_words(hand.cards)}"
-        raise _refusal(hand, "no_raise_allowed", f"{who} cannot raise: {showing}.")
+        raise refusal("no_raise_allowed", f"cannot raise: {showing}")
     if bet not in hand.antes:
-        raise _refusal(hand, "not_in_hand", f"{who} has no ante in {hand.id}.")
+        raise refusal("not_in_hand", f"has no ante in {hand.id}")
     if bet in hand.raises:
-        raise _refusal(hand, "already_raised", f"{who} has raised already.")
+        raise refusal("already_raised", "has raised already")
     amount = hand.antes[bet] if amount is None else amount
     if not hand.on_paper:
         rulebook.check_raise(hand.rules, hand.antes[bet], amount)

@@ -7,6 +7,7 @@ whatever a write refuses, the audit finds.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from reddog_ledger.errors import BadInput, LedgerError, Refused
 from reddog_ledger.rules import (
@@ -37,11 +38,11 @@ from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.state import State
 from reddog_ledger.text import free_text
 from reddog_schemas import commands
+from reddog_schemas.base import Shape
 from reddog_schemas.record import Record
 
 Rule = Callable[[State, Record], None]
 
-_FREE_TEXT = frozenset({"reason", "note", "claim", "cut"})
 _RULE_OF_STREAM: dict[str, Rule] = {
     "hand": hand.check,
     "bankroll": cage.check,
@@ -121,10 +122,15 @@ def check_finished(state: State, following: Record | None) -> Iterator[tuple[int
 
 def _check_subject(state: State, record: Record) -> None:
     order.check_stream(state, record)
-    for field in _FREE_TEXT.intersection(vars(record.event)):
+    for field in _free_text_in(type(record.event)):
         if (text := getattr(record.event, field)) is not None:
             free_text(text, field, required=field != "cut")
     _RULE_OF_STREAM[streams.kind(record.stream)](state, record)
+
+
+@cache
+def _free_text_in(event: type[Shape]) -> list[str]:
+    return [field for field in ("reason", "note", "claim", "cut") if field in event.model_fields]
 
 
 _RULES: tuple[Rule, ...] = (

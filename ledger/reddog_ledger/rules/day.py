@@ -33,7 +33,7 @@ def stamp(
     concerns = _concerns(state, draft.stream, draft.event, draft.paper, shift)
     if concerns and concerns > state.closed_through:
         return concerns, None
-    return state.day_at(at + shift), concerns
+    return state.day_at(at + shift if shift else at), concerns
 
 
 def _concerns(

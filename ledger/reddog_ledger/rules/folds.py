@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from reddog_ledger.errors import Refused, damaged, step
-from reddog_ledger.game.hand import parse_hand_id, table_of
+from reddog_ledger.game.hand import Hand, parse_hand_id, table_of
 from reddog_ledger.rules import (
     clock,
     dispute,
@@ -47,6 +47,7 @@ _FRESH_STARTS = ("TableOpened", "TrayCounted", "DrawerOpened")
 """Nothing before one of these matters to its stream's state, so a fold can begin there."""
 _HOUSE_WIDE = frozenset({streams.HOUSE, streams.DAYS, streams.CLOCK})
 """Every record is checked against these streams, so what they say is kept as attributes."""
+_CACHED = "previous", "house", "closed_through", "running_doubt"
 _MOST_REMEMBERED = 5_000
 
 
@@ -91,7 +92,8 @@ class Folds:
         self._moved: dict[str, int] = {}
         self._begun: list[str] = []
         self._paper: imports.PaperRun | None = None
-        self._drop("previous", "house", "closed_through", "running_doubt")
+        self._in_play: dict[str, Hand] | None = None
+        self._drop(*_CACHED)
 
     def move_to(self, position: int, changed: Iterable[str] | None = None) -> None:
         """Pass over records that others wrote. `changed` are their streams, if those are known."""
@@ -126,8 +128,8 @@ class Folds:
         try:
             if (kind := streams.kind(stream)) == "hand" or kind in _EVOLVE:
                 self._folded[stream] = self._evolved(kind, self.fold(stream), record)
-            if kind == "hand" and record.event.type == "HandOpened":
-                self._number(record)
+            if kind == "hand":
+                self._follow_hand(record)
             elif record.version == 1:
                 self._begun.append(stream)
         finally:
@@ -266,13 +268,20 @@ class Folds:
         event = (record := self.find(position)) and record.event
         return event.rules if isinstance(event, TableState) else Rules()
 
-    def _number(self, opened: Record) -> None:
-        table, number = parse_hand_id(streams.hand_in(opened.stream) or "")
-        live = self.hand_numbers(table).live if opened.paper else number
-        self._numbers[table] = Numbers(number, live)
+    def _follow_hand(self, record: Record) -> None:
+        if record.event.type == "HandOpened":
+            table, number = parse_hand_id(record.stream.removeprefix(streams.HANDS))
+            live = self.hand_numbers(table).live if record.paper else number
+            self._numbers[table] = Numbers(number, live)
+        if self._in_play is not None and not record.paper and (now := self._folded[record.stream]):
+            if now.is_open:
+                self._in_play[now.id] = now
+            else:
+                self._in_play.pop(now.id, None)
 
     def _forget_streams(self, changed: Iterable[str]) -> None:
-        self._drop("previous", "house", "closed_through", "running_doubt")
+        self._drop(*_CACHED)
+        self._in_play = None
         for stream in changed:
             self._folded.pop(stream, None)
             self._last.pop(stream, None)

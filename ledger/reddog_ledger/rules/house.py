@@ -88,8 +88,7 @@ class House(NamedTuple):
 
     def thresholds_at(self, position: int | None) -> Thresholds:
         """Those in force then, so that a new setting does not change a closed day's reports."""
-        then = [each for since, each in self.all_thresholds if position and since <= position]
-        return then[-1] if then else self.thresholds
+        return _in_force(self.all_thresholds, position) or self.thresholds
 
 
 def _in_force(history: Sequence[tuple[int, S]], position: int | None) -> S | None:

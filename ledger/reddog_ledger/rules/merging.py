@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Refused, step
-from reddog_ledger.game.hand import players_in
+from reddog_ledger.game.hand import hands_with
 from reddog_ledger.rules import player, streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.meaning import meaning
@@ -111,7 +111,6 @@ def check_merge(state: State, event: PlayerMerged | MergeUndone) -> None:
 
 
 def _check_no_stake(state: State, old: str) -> None:
-    for table in state.tables():
-        if (hand := state.open_hand(table.id)) and old in players_in(hand):
-            cause = f"{old} has a stake in {hand.id}."
-            raise Refused("live_stake", cause, "Merge them when that hand has ended.")
+    for hand in hands_with(old, state.open_hands()):
+        cause = f"{old} has a stake in {hand.id}."
+        raise Refused("live_stake", cause, "Merge them when that hand has ended.")

@@ -131,6 +131,13 @@ class State(Folds):
         latest = self.latest_hand(table)
         return latest if latest and latest.is_open else None
 
+    def open_hands(self) -> Iterable[Hand]:
+        """At every table. They are found once and then followed, as each ante may ask."""
+        if self._in_play is None:
+            found = (self.open_hand(table.id) for table in self.tables())
+            self._in_play = {hand.id: hand for hand in found if hand}
+        return self._in_play.values()
+
     # Drawers
 
     def drawer(self, id: str) -> Drawer:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Refused, step
-from reddog_ledger.game.hand import players_in
+from reddog_ledger.game.hand import hands_with
 from reddog_ledger.rules import authority, cash, drawer, streams
 from reddog_ledger.text import id_key
 from reddog_schemas.events.hand import AntePlaced, SpotAntePlaced
@@ -59,12 +59,11 @@ def _check_cage_entry(state: "State", record: Record) -> None:
 def _check_one_table(state: "State", record: Record, ante: AntePlaced | SpotAntePlaced) -> None:
     if not ante.amount:
         return
-    for table in state.tables():
-        other = state.open_hand(table.id) if table.is_open else None
-        if other and streams.hand(other.id) != record.stream and ante.player in players_in(other):
+    for other in hands_with(ante.player, state.open_hands()):
+        if streams.hand(other.id) != record.stream:
             raise Refused(
                 "stake_elsewhere",
-                f"{ante.player} has a stake in play at {table.id}.",
+                f"{ante.player} has a stake in play at {other.table}.",
                 "That hand must end, or the ante be taken back, before they bet here.",
                 figures={"player": ante.player, "hand": other.id},
             )
