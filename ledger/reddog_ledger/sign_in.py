@@ -161,6 +161,8 @@ class Session:
                 steps=[step("staff pin", staff.id, purpose="A manager can set one")],
             )
         if not pin:
+            if if_missing == "approver_pin_required":
+                authority.check_may_approve(staff)  # Nobody is asked for a PIN that cannot serve.
             raise _pin_required(if_missing, staff.id)
         right = pin_matches(pin, hashed)
         # The lock-out is checked again, or many guesses at once would all be tried before the

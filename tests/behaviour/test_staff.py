@@ -66,6 +66,7 @@ def test_a_mend_needs_a_second_person_who_is_a_supervisor_or_manager(staffed, su
         (None, "approval_required"),
         (Approver("SUPERVISOR", "supervisor-pin"), "self_approval"),
         (Approver("cashier", "cashier-pin"), "not_permitted"),
+        (Approver("cashier"), "not_permitted"),
         (Approver("manager"), "approver_pin_required"),
         (Approver("manager", "0000"), "wrong_pin"),
     ]:

@@ -66,12 +66,16 @@ def check_authorised(actor: Staff, approver: Staff | None, duty: Duty) -> None:
             f"It takes one of: {', '.join(duty.roles)}.",
         )
     if approver:
-        check_active(approver)
-        if approver.role not in APPROVERS:
-            cause = f"{approver.id} ({approver.role}) may not approve."
-            raise Refused("not_permitted", cause, "Call a supervisor or manager.")
+        check_may_approve(approver)
     elif duty.needs_approval:
         raise approval_required("This")
+
+
+def check_may_approve(approver: Staff) -> None:
+    check_active(approver)
+    if approver.role not in APPROVERS:
+        cause = f"{approver.id} ({approver.role}) may not approve."
+        raise Refused("not_permitted", cause, "Call a supervisor or manager.")
 
 
 def approval_required(what: str) -> Refused:

@@ -1,7 +1,7 @@
 import pytest
 
 from reddog_cli.console.shift import Shift
-from tests.cli.console.support import at_the_screen, lose_an_answer, say
+from tests.cli.console.support import at_the_screen, attended, lose_an_answer, say, turned_down
 from tests.support import balances, nets, play, refused
 
 
@@ -152,3 +152,11 @@ def test_a_mend_from_the_tray_whose_answer_was_lost_is_sent_again(shift, ledger,
     say(shift, "void 1 --reason Misdeal")
     assert shift.handle_line("y").error.code == "connection_lost"
     assert say(shift, "void 1 --reason Misdeal", "y").hand.status == "void"
+
+
+def test_someone_who_may_not_approve_is_not_asked_for_a_pin(staffed):
+    play(staffed, "5h 9c 7d", {"ann": 10})
+    staffed.sign_in("dealer", "dealer-pin")
+    shift = attended(staffed)
+    say(shift, "void --reason Misdeal")
+    assert (turned_down(shift, "cashier"), shift.question) == ("not_permitted", None)

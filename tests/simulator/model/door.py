@@ -77,7 +77,8 @@ def admit(house, name, arguments, approver):
         _member(house, by)
         raise Refusal("pin_required")
     if approver:
-        _check_pin(house, *approver, "approver_pin_required")
+        eligible = _member(house, approver[0]).role in APPROVING
+        _check_pin(house, *approver, "approver_pin_required" if eligible else "not_permitted")
     refuse_if(house.staff[by].pin_set > signed_in, "pin_required")
     refuse_if(not house.staff[by].active, "staff_disabled")
     refuse_if(not may(house, by, name, arguments), "not_permitted")
