@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar, Unpack, cast
+from typing import Any, Protocol, Self, TypeVar, TypeVarTuple, Unpack, cast
 
 from reddog_ledger import reports, write
 from reddog_ledger.answering import approval_with_outcome
@@ -45,13 +45,14 @@ from reddog_schemas.answers.receipts import (
     TableRow,
     Tables,
 )
-from reddog_schemas.base import Role
+from reddog_schemas.base import Role, Shape
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import Shift
 
 A = TypeVar("A", covariant=True)
 T = TypeVar("T")
-P = ParamSpec("P")
+S = TypeVar("S", bound=Shape)
+Given = TypeVarTuple("Given")
 
 DAY_STARTS = time(6)
 
@@ -73,16 +74,20 @@ class Correction:
         raises: Mapping[str, int] | None = None,
     ) -> None:
         self.antes, self.raises = dict(antes or {}), dict(raises or {})
-        given = commands.hand.TruePlay.model_construct(
-            cards=cards, antes=self.antes, raises=self.raises
-        )
-        self._play, self.request = read_correction(given)
-        self.cards = list(self._play.cards)
+        play, self.request = read_correction(_true_play(cards, self.antes, self.raises))
+        self.cards = list(play.cards)
 
 
-def _written(document: answers.disputes.Document, file: File) -> answers.disputes.DocumentWritten:
-    write_text(file, document.text)
-    return document.written.model_copy(update={"file": str(file)})
+def _true_play(
+    cards: Sequence[str], antes: Mapping[str, int] | None, raises: Mapping[str, int] | None
+) -> commands.hand.TruePlay:
+    return commands.hand.TruePlay.model_construct(cards=cards, antes=antes, raises=raises)
+
+
+def _write(file: File, text: str, answer: S) -> S:
+    """Write a document, and put the file's whole path in its answer."""
+    write_text(file, text)
+    return answer.model_copy(update={"file": str(file)})
 
 
 @guarded
@@ -212,11 +217,9 @@ class Ledger:
         command: Answered[A] = cast(Any, shape).model_construct(**fields)
         return self.execute(command, approver=approver, ref=ref)
 
-    def _query(
-        self, query: Callable[Concatenate[Books, P], T], *given: P.args, **named: P.kwargs
-    ) -> T:
+    def _query(self, query: Callable[[Books, *Given], T], *given: *Given) -> T:
         with self._reading() as books:
-            return query(books, *given, **named)
+            return query(books, *given)
 
     def parse_amount(self, text: str) -> int:
         """Cents from an amount as people type it, in this ledger's currency."""
@@ -626,16 +629,8 @@ class Ledger:
 
         `from_tray` names the table whose tray pays or takes them now, if any chips move.
         """
-        true = commands.hand.TruePlay.model_construct(cards=cards, antes=antes, raises=raises)
-        return self._run(
-            commands.hand.CorrectHand,
-            ref,
-            approver,
-            hand=hand,
-            correction=true,
-            reason=reason,
-            from_tray=from_tray,
-        )
+        how = {"correction": _true_play(cards, antes, raises), "from_tray": from_tray}
+        return self._run(commands.hand.CorrectHand, ref, approver, hand=hand, reason=reason, **how)
 
     def reverse(
         self,
@@ -789,9 +784,8 @@ class Ledger:
         limit: int = 200,
     ) -> answers.hands.HandList:
         """The latest hands that match, or the nearest within half an hour of `around`, in order."""
-        with self._reading() as books:
-            wanted = table, player, dealer, day, around, outcome, mended
-            return reports.hand_search.find_hands(books, *wanted, limit)
+        wanted = table, player, dealer, day, around, outcome, mended
+        return self._query(reports.hand_search.find_hands, *wanted, limit)
 
     def replay(self, hand: str) -> answers.checks.Replay:
         """Shuffle again from the seed, and play the recorded decisions through the rules."""
@@ -885,23 +879,10 @@ class Ledger:
         ref: str | None = None,
     ) -> answers.checks.DisputeView:
         """Rule on a claim. Unless it is denied, give one remedy, or link one already made."""
-        true = correction._play if correction else None
-        remedy = {
-            "pay": pay,
-            "correction": true,
-            "void": void,
-            "link": link,
-            "from_tray": from_tray,
-        }
-        return self._run(
-            commands.dispute.ResolveDispute,
-            ref,
-            approver,
-            dispute=dispute,
-            ruling=ruling,
-            reason=reason,
-            **remedy,
-        )
+        true = correction and _true_play(correction.cards, correction.antes, correction.raises)
+        ruled = {"dispute": dispute, "ruling": ruling, "reason": reason, "from_tray": from_tray}
+        remedy = {"pay": pay, "correction": true, "void": void, "link": link}
+        return self._run(commands.dispute.ResolveDispute, ref, approver, **ruled, **remedy)
 
     def reopen_dispute(
         self, dispute: str, *, reason: str, ref: str | None = None
@@ -916,21 +897,17 @@ class Ledger:
 
     def disputes(self, *, only_open: bool = False) -> answers.checks.Disputes:
         """The disputes, oldest first. One that owes the regulator notice counts as open."""
-        with self._reading() as books:
-            wanted = every = books.disputes()
-            if only_open:
-                wanted = [case for case in every if case.owes_notice or not case.resolution]
-            return answers.checks.Disputes(
-                disputes=tuple(reports.disputes.dispute_view(books, c, among=every) for c in wanted)
-            )
+        return self._query(reports.disputes.dispute_list, only_open)
 
     def write_dispute_letter(self, dispute: str, file: File) -> answers.disputes.DocumentWritten:
         """Write the answer to the patron as an `.html` page, with nothing of other players."""
-        return _written(self.dispute_letter(dispute, Path(file).name), file)
+        made = self.dispute_letter(dispute, Path(file).name)
+        return _write(file, made.text, made.written)
 
     def write_dispute_file(self, dispute: str, file: File) -> answers.disputes.DocumentWritten:
         """Write the regulator's case file as an `.html` page, with the hand's evidence in it."""
-        return _written(self.dispute_file(dispute, Path(file).name), file)
+        made = self.dispute_file(dispute, Path(file).name)
+        return _write(file, made.text, made.written)
 
     def dispute_letter(self, dispute: str, name: str) -> answers.disputes.Document:
         """The text that `write_dispute_letter` would write to a file of this name."""
@@ -957,8 +934,7 @@ class Ledger:
     ) -> answers.evidence.EvidenceWritten:
         """Write it as `.json`, or as a printable `.html` page that carries the same JSON."""
         made = self.evidence_file(hand, Path(file).name, since=since)
-        write_text(file, made.text)
-        return made.written.model_copy(update={"file": str(file)})
+        return _write(file, made.text, made.written)
 
     def evidence_file(
         self, hand: str, name: str, *, since: str | None = None
@@ -1216,14 +1192,9 @@ class Ledger:
         ref: str | None = None,
     ) -> Receipt:
         """Change the amounts at which the house wants to be told."""
-        return self._run(
-            commands.house.ChangeSettings,
-            ref,
-            dispute_notice=dispute_notice,
-            variance=variance,
-            cash_listed=cash_listed,
-            cash_reportable=cash_reportable,
-        )
+        amounts = {"dispute_notice": dispute_notice, "variance": variance}
+        cash = {"cash_listed": cash_listed, "cash_reportable": cash_reportable}
+        return self._run(commands.house.ChangeSettings, ref, **amounts, **cash)
 
     def change_controls(
         self, *, strict: bool | None = None, large: int | None = None, ref: str | None = None

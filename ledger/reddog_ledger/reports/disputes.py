@@ -9,7 +9,7 @@ from reddog_ledger.reports import claims
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules.dispute import Dispute, as_it_stood
 from reddog_ledger.rules.words import subject_in_words
-from reddog_schemas.answers.checks import DisputeView
+from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.reports import NoticeOwed
 
 
@@ -58,6 +58,12 @@ def dispute_view(
         paid=sum(paid.values()),
         odd_payments=tuple(words for _, words in odd),
     )
+
+
+def dispute_list(books: Books, only_open: bool) -> Disputes:
+    every = books.disputes()
+    wanted = (case for case in every if not only_open or case.owes_notice or not case.resolution)
+    return Disputes(disputes=tuple(dispute_view(books, case, among=every) for case in wanted))
 
 
 def _not_the_players(books: Books, case: Dispute) -> Iterator[str]:
