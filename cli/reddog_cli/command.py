@@ -25,7 +25,8 @@ DEFAULT_DB = "reddog.db"
 UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True)]
 UnusedBy = Annotated[str | None, typer.Option("--by", hidden=True)]
 _Ref = Annotated[
-    str | None, typer.Option("--ref", metavar="TEXT", help="Makes the command safe to repeat.")
+    str | None,
+    typer.Option("--ref", metavar="TEXT", help="Your own label. A repeat with it writes nothing."),
 ]
 _Approver = Annotated[
     str | None, typer.Option("--approver", metavar="ID", help="The supervisor who approves.")

@@ -13,29 +13,39 @@ from reddog_ledger.parsing import parse_count, parse_day, parse_number
 from reddog_schemas.events.table import Count
 
 
-def argument(metavar: str, help: str) -> Any:
-    return typer.Argument(
-        metavar=metavar, help=help, show_default=False, autocompletion=_completer(metavar)
-    )
+def argument(metavar: str, help: str, completes_as: str = "") -> Any:
+    completer = _completer(completes_as or metavar)
+    return typer.Argument(metavar=metavar, help=help, show_default=False, autocompletion=completer)
 
 
 def option(flag: str, metavar: str, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help, autocompletion=_completer(metavar))
 
 
+def output_option(help: str) -> Any:
+    return typer.Option("-o", "--output", metavar="FILE", help=help)
+
+
 def _completer(metavar: str) -> Any:
+    """Tab completes whatever is shown as a TABLE or a PLAYER."""
     return {"TABLE": completion.tables, "PLAYER": completion.players}.get(metavar.strip("[]"))
 
+
+COUNT_HELP = "A total, or denomination x number: 100x40,25x32."
 
 Table = Annotated[str, argument("TABLE", "The table's id.")]
 Player = Annotated[str, argument("PLAYER", "The player's id.")]
 Amount = Annotated[str, argument("AMOUNT", "Like 25, 25.50 or 1,000.")]
 Hand = Annotated[str, argument("HAND", "The hand's id, like T1-42.")]
 Reason = Annotated[str, option("--reason", "TEXT", "Why. It is logged for ever: use no names.")]
-Name = Annotated[str, option("--name", "TEXT", "Kept outside the log, so that it can be erased.")]
-Antes = Annotated[list[str] | None, option("--ante", "PLAYER=AMOUNT", "The true ante; 0 for none.")]
+Name = Annotated[
+    str, option("--name", "TEXT", "The name. It stays outside the log, and can be erased.")
+]
+Antes = Annotated[
+    list[str] | None, option("--ante", "PLAYER=AMOUNT", "The true ante, or 0 for none.")
+]
 Raises = Annotated[
-    list[str] | None, option("--raise", "PLAYER=AMOUNT", "The true raise; 0 for none.")
+    list[str] | None, option("--raise", "PLAYER=AMOUNT", "The true raise, or 0 for none.")
 ]
 FromTray = Annotated[
     str | None, option("--from-tray", "TABLE", "The chips move now, through this table's tray.")
@@ -44,9 +54,7 @@ Drawer = Annotated[
     str | None,
     typer.Option("--drawer", envvar="REDDOG_DRAWER", metavar="ID", help="The cashier's drawer."),
 ]
-Output = Annotated[
-    str | None, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")
-]
+Output = Annotated[str | None, output_option("The file to write.")]
 
 
 def amount_of(ledger: Ledger, text: str | None) -> int | None:

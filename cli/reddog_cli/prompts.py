@@ -45,18 +45,18 @@ def asking_for_pins(ledger: Ledger, function: Callable[..., T], options: dict[st
                     raise
 
 
-def paying_tray(ledger: Ledger, mend: Command) -> str | None:
-    """At a terminal, ask which tray pays for a mend, if that changes a period's over/short."""
+def paying_tray(ledger: Ledger, remedy: Command) -> str | None:
+    """At a terminal, ask which tray pays for a remedy, if that changes a period's over/short."""
     # A refusal is left to the command itself, which may yet be the repeat of a ref.
     with suppress(LedgerError):
-        if _at_a_terminal() and ledger.rehearse(mend).period_ended:
+        if _at_a_terminal() and ledger.rehearse(remedy).period_ended:
             return _ask_for_a_tray(ledger)
     return None
 
 
 @cache
 def _ask_for_a_tray(_: Ledger) -> str | None:
-    """It is asked once, though the command starts again for each PIN that it lacks."""
+    """The answer is cached, because the command starts again for each PIN that it lacks."""
     question = "Table whose tray pays or takes the chips now (Enter if none move)"
     answer: str = typer.prompt(question, default="", show_default=False, err=True)
     return answer.strip() or None

@@ -16,7 +16,6 @@ from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
 from reddog_ledger.sign_in import Approver
 from reddog_ledger.store.engines import Location, is_served, remove_database
-from reddog_schemas.answers.hands import HandView
 from reddog_schemas.base import Dealing
 
 MOST_HANDS, MOST_DAYS = 1_000_000, 366
@@ -115,12 +114,8 @@ class _Floor:
         if (hand.spread or 0) >= 7:
             ledger.raise_bets(table, dict.fromkeys(antes))
             self.raised = self.raised if shoe else hand.hand
-        self._pay(ledger.draw(table, *shoe[2:]) if hand.status == "dealt" else hand)
-
-    def _pay(self, hand: HandView) -> None:
-        self.trays[hand.table] -= sum(seat.net or 0 for seat in hand.seats)
-        while self.trays[hand.table] < FILL:
-            self._fill(hand.table)
+        settled = ledger.draw(table, *shoe[2:]) if hand.status == "dealt" else hand
+        self._take_from_tray(table, sum(seat.net or 0 for seat in settled.seats))
 
     def _buy_in(self, table: str, player: str) -> None:
         self.ledger.buy_in(player, BUY_IN, table=table)
@@ -128,6 +123,9 @@ class _Floor:
 
     def _sold(self, table: str, chips: int) -> None:
         self.drops[table] += chips
+        self._take_from_tray(table, chips)
+
+    def _take_from_tray(self, table: str, chips: int) -> None:
         self.trays[table] -= chips
         while self.trays[table] < FILL:
             self._fill(table)

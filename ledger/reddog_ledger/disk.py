@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_ABANDONED_AFTER = 24 * 60 * 60
-"""Seconds."""
+_ABANDONED_AFTER_SECONDS = 24 * 60 * 60
 
 
 @contextmanager
@@ -22,26 +21,26 @@ def partial_file(target: Path, mode: int = 0o666) -> Iterator[Path]:
         _clear_abandoned(partial)
         yield partial
     finally:
-        with suppress(OSError):  # it must not hide why the work failed
-            if os.getpid() == process:  # a forked child that exits must leave its parent's file
+        with suppress(OSError):  # A failure here must not hide why the work failed.
+            if os.getpid() == process:  # A forked child that exits must leave its parent's file.
                 partial.unlink()
 
 
 def _clear_abandoned(fresh: Path) -> None:
-    """What a killed backup left is hidden and large, and holds names that may since be erased."""
+    """Remove what killed backups left: the files are hidden, large, and may hold erased names."""
     for other in fresh.parent.glob(".*.reddog-????????.partial"):
         with suppress(OSError):
-            if fresh.stat().st_mtime - other.stat().st_mtime > _ABANDONED_AFTER:
+            if fresh.stat().st_mtime - other.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 other.unlink()
 
 
 def place_new(partial: Path, target: Path) -> None:
-    """Raises FileExistsError rather than overwrite."""
+    """Put the file in its place, or raise `FileExistsError` if the place is taken."""
     _sync(partial)
     try:
         target.hardlink_to(partial)
     except OSError:
-        # Memory sticks have no hard links, and there only a check can stand in for one.
+        # A memory stick has no hard links, so there the target is checked and then renamed.
         if os.path.lexists(target):
             raise FileExistsError(errno.EEXIST, "File exists", str(target)) from None
         partial.rename(target)

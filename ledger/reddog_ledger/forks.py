@@ -38,7 +38,7 @@ def inherited() -> Unusable:
     )
 
 
-def _let_go() -> None:
+def _release_in_child() -> None:
     # Each number stays taken, since code that was running at the fork may still close it.
     if _descriptors:
         nothing = os.open(os.devnull, os.O_RDONLY)
@@ -48,4 +48,6 @@ def _let_go() -> None:
     NO_FORK.release()
 
 
-os.register_at_fork(before=NO_FORK.acquire, after_in_parent=NO_FORK.release, after_in_child=_let_go)
+os.register_at_fork(
+    before=NO_FORK.acquire, after_in_parent=NO_FORK.release, after_in_child=_release_in_child
+)

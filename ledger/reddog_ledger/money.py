@@ -7,6 +7,7 @@ from reddog_ledger.text import quoted
 from reddog_schemas.base import MAX_AMOUNT
 
 _AMOUNT = re.compile(r"([0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+|(?=\.))(?:\.([0-9]{1,2}))?")
+_LONGEST = 40
 _CURRENCIES_OF_SIGN = {
     "$": "USD CAD AUD NZD SGD HKD MOP MXN ARS CLP COP BSD XCD TWD",
     "€": "EUR",
@@ -25,10 +26,9 @@ def parse_amount(text: str, currency: str = "USD") -> int:
     figure = text.strip().upper()
     for mark in currency_marks(currency):
         figure = figure.removeprefix(mark).removesuffix(mark).strip()
-    if match := _AMOUNT.fullmatch(figure[:40]):
+    if len(figure) <= _LONGEST and (match := _AMOUNT.fullmatch(figure)):
         units, cents = match[1].replace(",", ""), match[2] or ""
-        if len(figure) <= 40:
-            return checked_amount(int(units + cents.ljust(2, "0")), zero=True)
+        return checked_amount(int(units + cents.ljust(2, "0")), zero=True)
     raise BadInput(
         "bad_amount",
         f"{quoted(text)} is not an amount: {_why_not(figure, currency)}.",

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def keep(books: Books, command: Command, pin_hash: str | None) -> None:
-    """Call it in the transaction that appends the command's records."""
+    """Store the command's private details, in the transaction that appends its records."""
     db = books.db
     match command.type:
         case "player add" if command.name:

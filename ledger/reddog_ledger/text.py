@@ -125,22 +125,21 @@ def first_fault(error: ValidationError) -> str:
 
 
 def revised(settings: S, **changes: object) -> S:
-    """A validated copy, which `model_copy` is not. A change of None leaves the field alone."""
+    """Make a copy and, unlike `model_copy`, validate it. A change of None is no change."""
     given = {name: value for name, value in changes.items() if value is not None}
     try:
         return type(settings)(**(dict(settings) | given))
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
-        name, rule = (
-            str(fault["loc"][0]).replace("_", " "),
-            fault["msg"][fault["msg"].find("should") :],
+        name, (_, should, rule) = str(fault["loc"][0]), fault["msg"].partition("should")
+        cause = printable(
+            f"The setting '{name.replace('_', ' ')}' {should + rule or 'is unknown'}."
         )
-        cause = printable(f"The setting '{name}' {rule if 'should' in rule else 'is unknown'}.")
         raise BadInput("bad_setting", cause, "See --help.") from None
 
 
 def to_json(value: object) -> str:
-    """It takes an unchecked shape as it is, so that whoever reads it can say what is wrong."""
+    """Write JSON without validating any shape, so that its reader can say what is wrong."""
     return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -42,6 +42,11 @@ def test_tab_offers_commands_tables_and_players(ledger, reddog, monkeypatch, she
     assert ("ann" in players, "bo" in players) == (True, False)
 
 
+@pytest.mark.parametrize("line", ["raise T1 bo a", "transfer bo a", "hand list --player a"])
+def test_tab_offers_players_wherever_one_is_named(ledger, reddog, monkeypatch, line):
+    assert offered(reddog, monkeypatch, "bash", f"reddog {line}").split() == ["ann"]
+
+
 def test_tab_offers_nothing_and_makes_nothing_without_a_ledger(reddog, monkeypatch, path):
     assert offered(reddog, monkeypatch, "bash", "reddog ante T").strip() == ""
     assert not path.exists()

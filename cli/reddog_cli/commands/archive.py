@@ -6,7 +6,7 @@ import typer
 
 from reddog_cli import terminal
 from reddog_cli.command import DEFAULT_DB, Db, command
-from reddog_cli.options import argument, day_of, option
+from reddog_cli.options import argument, day_of, option, output_option
 from reddog_cli.show import archives as show
 from reddog_ledger import Ledger
 from reddog_ledger.parsing import read_checkpoint
@@ -18,18 +18,16 @@ app = typer.Typer()
 @command(app, "export", show.exported, "export -o books.journal --format hledger")
 def export(
     ledger: Ledger,
-    output: Annotated[
-        str, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")
-    ],
+    output: Annotated[str, output_option("The file to write.")],
     format: Annotated[
         str | None,
-        option("--format", "FORMAT", "jsonl, hledger, beancount or csv; or else by the ending."),
+        option("--format", "FORMAT", "jsonl, hledger, beancount or csv. Else by FILE's ending."),
     ] = None,
     full: Annotated[
         bool, typer.Option("--full", help="In a journal, every entry and not each day's sums.")
     ] = False,
     first: Annotated[str | None, option("--from", "DAY", "A journal's first day.")] = None,
-    last: Annotated[str | None, option("--to", "DAY", "Its last day.")] = None,
+    last: Annotated[str | None, option("--to", "DAY", "A journal's last day.")] = None,
     counts: Annotated[
         bool, typer.Option("--counts", help="Book fills, credits, drops, drawers and over/short.")
     ] = False,
@@ -64,7 +62,7 @@ def backup(
 def restore(
     file: Annotated[str, argument("FILE", "A backup, or a JSON Lines export.")],
     checkpoints: Annotated[
-        list[str] | None, option("--checkpoint", "FILE", "One that the copy must agree with.")
+        list[str] | None, option("--checkpoint", "FILE", "A checkpoint that it must agree with.")
     ] = None,
     db: Db = DEFAULT_DB,
     accept: Annotated[

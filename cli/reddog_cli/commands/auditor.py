@@ -23,10 +23,10 @@ finding_commands = group(app, "finding", "Accept what the audit found in a recor
 def audit(
     ledger: Ledger,
     checkpoints: Annotated[
-        list[str] | None, option("--checkpoint", "FILE", "One that was kept outside the house.")
+        list[str] | None, option("--checkpoint", "FILE", "A checkpoint kept outside the house.")
     ] = None,
     since_close: Annotated[
-        bool, typer.Option("--since-close", help="Carry on from the last day's close.")
+        bool, typer.Option("--since-close", help="Check only what follows the last close.")
     ] = False,
 ) -> Audit:
     """Check the chain, every hand, the books and the checkpoints. It only reads."""
@@ -58,7 +58,7 @@ def _rebuilt(done: Rebuilt) -> Iterator[str]:
 
 @command(app, "rebuild", _rebuilt, "rebuild")
 def rebuild(ledger: Ledger) -> Rebuilt:
-    """Make bankrolls, lists and totals anew from the log alone."""
+    """Work out bankrolls, lists and totals again from the log alone."""
     with terminal.progress("Rebuilding") as progress:
         return ledger.rebuild(progress=progress)
 

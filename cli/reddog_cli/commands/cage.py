@@ -1,4 +1,4 @@
-"""The cashier's commands: buy-ins, cash-outs, bankrolls and players."""
+"""The cashier's commands: buy-ins, cash-outs and bankrolls, and chips that change hands."""
 
 from typing import Annotated
 
@@ -26,7 +26,9 @@ def buy_in(
     approver: Approver | None,
     player: Player,
     amount: Amount,
-    table: Annotated[str | None, option("--table", "TABLE", "Not at the cage.")] = None,
+    table: Annotated[
+        str | None, option("--table", "TABLE", "The table that sells them, if not the cage.")
+    ] = None,
     tender: Tender = "cash",
     drawer: Drawer = None,
     printed: Printed = False,
@@ -51,7 +53,7 @@ def cash_out(
     ref: str | None,
     approver: Approver | None,
     player: Player,
-    amount: Annotated[str, argument("AMOUNT|all", "'all' is all that is not in play.")],
+    amount: Annotated[str, argument("AMOUNT|all", "An amount, or all that is not in play.")],
     tender: Tender = "cash",
     drawer: Drawer = None,
     printed: Printed = False,
@@ -92,8 +94,8 @@ def guest(
 def transfer(
     ledger: Ledger,
     ref: str | None,
-    player: Annotated[str, argument("FROM", "The player who gives them.")],
-    to: Annotated[str, argument("TO", "The player who takes them.")],
+    player: Annotated[str, argument("FROM", "The player who gives them.", "PLAYER")],
+    to: Annotated[str, argument("TO", "The player who takes them.", "PLAYER")],
     amount: Amount,
 ) -> Receipt:
     """Enter chips that one player handed to another."""
@@ -115,7 +117,7 @@ def chips_out(ledger: Ledger, ref: str | None, player: Player, amount: Amount) -
 @command(app, "bankroll", show.bankrolls, "bankroll ann --as-of 21:30")
 def bankroll(
     ledger: Ledger,
-    player: Annotated[str | None, argument("[PLAYER]", "Everyone, unless given.")] = None,
+    player: Annotated[str | None, argument("[PLAYER]", "One player, or else everyone.")] = None,
     as_of: Annotated[
         str | None, option("--as-of", "TIME", "A local time: 21:30, or '2026-03-04 21:30'.")
     ] = None,

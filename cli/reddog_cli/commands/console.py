@@ -21,10 +21,10 @@ app = typer.Typer()
 def console(
     table: Table,
     plain: Annotated[
-        bool, typer.Option("--plain", help="Plain lines, as from a pipe: for screen readers.")
+        bool, typer.Option("--plain", help="Use plain lines of text, for screen readers.")
     ] = False,
     stop_on_refusal: Annotated[
-        bool, typer.Option("--stop-on-refusal", help="End a pipe at its first refusal.")
+        bool, typer.Option("--stop-on-refusal", help="Stop piped lines at the first refusal.")
     ] = False,
     lock_after: Annotated[
         str, option("--lock-after", "MINUTES", "Lock when idle for this long; 0 is never.")

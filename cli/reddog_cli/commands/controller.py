@@ -10,7 +10,7 @@ from pydantic import model_serializer
 
 from reddog_cli import terminal
 from reddog_cli.command import command, group
-from reddog_cli.options import Player, argument, day_of, option
+from reddog_cli.options import Player, argument, day_of, option, output_option
 from reddog_cli.show.receipts import receipt
 from reddog_cli.show.reports import report
 from reddog_ledger import BadInput, Ledger, write_report
@@ -29,10 +29,7 @@ reports = group(app, "report", "Reports for a gaming day, or a range of them.")
 Day = Annotated[str | None, argument("[DAY]", "Like 2026-03-04.")]
 From = Annotated[str | None, option("--from", "DAY", "The first day of a range.")]
 To = Annotated[str | None, option("--to", "DAY", "The last day of a range.")]
-Output = Annotated[
-    str | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write a .csv, .xlsx, .html or .json."),
-]
+Output = Annotated[str | None, output_option("Write a .csv, .xlsx, .html or .json.")]
 Span = tuple[date | None, date | None]
 
 

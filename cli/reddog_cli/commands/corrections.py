@@ -46,7 +46,9 @@ def correct(
     approver: Approver | None,
     hand: Hand,
     reason: Reason,
-    cards: Annotated[list[str] | None, argument("[CARD...]", "The true two or three.")] = None,
+    cards: Annotated[
+        list[str] | None, argument("[CARD...]", "The true cards: two or three.")
+    ] = None,
     antes: Antes = None,
     raises: Raises = None,
     from_tray: FromTray = None,

@@ -33,7 +33,9 @@ def deal(
     ledger: Ledger,
     ref: str | None,
     table: Table,
-    cards: Annotated[list[str] | None, argument("[CARD CARD]", "On a physical table.")] = None,
+    cards: Annotated[
+        list[str] | None, argument("[CARD CARD]", "The two cards, on a physical table.")
+    ] = None,
     cut: Annotated[str | None, option("--cut", "TEXT", "A player's cut: any text.")] = None,
 ) -> HandView:
     """Deal two cards. Consecutive cards settle at once, and so does a seeded pair."""
@@ -45,7 +47,10 @@ def raise_bets(
     ledger: Ledger,
     ref: str | None,
     table: Table,
-    players: Annotated[list[str], argument("PLAYER[=AMOUNT]...", "By their ante, unless given.")],
+    players: Annotated[
+        list[str],
+        argument("PLAYER[=AMOUNT]...", "Each raises by their ante, unless given.", "PLAYER"),
+    ],
     spot: Spot = None,
 ) -> HandView:
     """Raise for one player or several. PLAYER=0 takes a raise back."""
@@ -70,7 +75,7 @@ def draw(
     ledger: Ledger,
     ref: str | None,
     table: Table,
-    card: Annotated[str | None, argument("[CARD]", "On a physical table.")] = None,
+    card: Annotated[str | None, argument("[CARD]", "The card, on a physical table.")] = None,
 ) -> HandView:
     """Draw the third card and settle every seat."""
     return ledger.draw(table, card, ref=ref)

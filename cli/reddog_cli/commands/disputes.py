@@ -16,11 +16,13 @@ from reddog_cli.options import (
     amounts_of,
     argument,
     option,
+    output_option,
     position_of,
 )
 from reddog_cli.prompts import paying_tray
 from reddog_cli.show import checks as show
 from reddog_ledger import Approver, Ledger
+from reddog_ledger.parsing import id_key
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.disputes import DocumentWritten
 from reddog_schemas.commands.dispute import ResolveDispute
@@ -30,7 +32,7 @@ app = typer.Typer()
 disputes = group(app, "dispute", "Open, follow and resolve a patron's claim.")
 
 Id = Annotated[str, argument("DISPUTE", "The dispute's id, like D3.")]
-Page = Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The .html to write.")]
+Page = Annotated[str, output_option("The .html to write.")]
 
 
 @command(disputes, "open", show.dispute, "dispute open T1-1 ann 50 --claim 'Raise not paid'")
@@ -61,7 +63,7 @@ def open_dispute(
 
 def _subject(ledger: Ledger, typed: str) -> tuple[str | None, int | None, str | None]:
     """A table's id may look like a hand or a number. A hand comes first, and `#7` is an entry."""
-    tables, key = {row.table.casefold() for row in ledger.tables().tables}, typed.strip().casefold()
+    tables, key = {id_key(row.table) for row in ledger.tables().tables}, id_key(typed)
     hand = re.fullmatch("(.+)-[0-9]+", key)
     if hand and (hand[1] in tables or key not in tables):
         return typed, None, None
@@ -72,7 +74,10 @@ def _subject(ledger: Ledger, typed: str) -> tuple[str | None, int | None, str | 
 
 @command(disputes, "note", show.dispute, "dispute note D1 'Footage asked for'")
 def note(
-    ledger: Ledger, ref: str | None, id: Id, text: Annotated[str, argument("TEXT", "Use no names.")]
+    ledger: Ledger,
+    ref: str | None,
+    id: Id,
+    text: Annotated[str, argument("TEXT", "The note. Use no names.")],
 ) -> DisputeView:
     """Add a note."""
     return ledger.note_dispute(id, text, ref=ref)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from reddog_cli.command import command, group
-from reddog_cli.options import Reason, argument, count_from, option
+from reddog_cli.options import COUNT_HELP, Reason, argument, count_from, option
 from reddog_cli.show import cage as show
 from reddog_ledger import Approver, Ledger
 from reddog_ledger.parsing import parse_number
@@ -14,10 +14,9 @@ from reddog_schemas.answers.cage import DrawerReceipt, Drawers
 app = typer.Typer()
 drawers = group(app, "drawer", "Open, close and list the cage's drawers.")
 
-_COUNT = "A total, or denomination x number: 100x40,20x32."
 Id = Annotated[str, argument("DRAWER", "The drawer's id, like W1.")]
-Cash = Annotated[str, option("--cash", "AMOUNT", f"The notes and coins. {_COUNT}")]
-Chips = Annotated[str, option("--chips", "AMOUNT", f"The chips. {_COUNT}")]
+Cash = Annotated[str, option("--cash", "AMOUNT", f"The notes and coins. {COUNT_HELP}")]
+Chips = Annotated[str, option("--chips", "AMOUNT", f"The chips. {COUNT_HELP}")]
 
 
 @command(drawers, "open", show.drawer, "drawer open W2 --cash 20,000 --chips 50,000")

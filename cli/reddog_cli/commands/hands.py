@@ -60,5 +60,5 @@ def list_hands(
 
 @command(app, "replay", checks.replay, "replay T1-1")
 def replay(ledger: Ledger, hand: Hand) -> Replay:
-    """Play a hand again from its seed, and show recorded beside recomputed."""
+    """Play a hand again from its seed, and compare it with the record."""
     return ledger.replay(hand)

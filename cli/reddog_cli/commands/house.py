@@ -39,13 +39,11 @@ def _demo_summary(summary: DemoSummary) -> Iterator[str]:
     yield from ("", "$ reddog audit", *checks.audit(summary.audit))
     yield from ("", f"$ reddog report daily {day}", *reports.report(summary.report))
     yield from ("", "Try next:", f"  export REDDOG_DB={quote(summary.ledger)}")
-    yield from (f"  reddog {each}" for each in _TO_TRY.format(hand=hand, day=day).split(";"))
-
-
-_TO_TRY = (
-    "console T1;hand show {hand};evidence {hand} -o evidence.html;"
-    "report daily {day} -o report.html;--help"
-)
+    yield "  reddog console T1"
+    yield f"  reddog hand show {hand}"
+    yield f"  reddog evidence {hand} -o evidence.html"
+    yield f"  reddog report daily {day} -o report.html"
+    yield "  reddog --help"
 
 
 @command(app, "demo", _demo_summary, "demo --hands 60 --days 2")
@@ -69,9 +67,14 @@ def demo(
 
 @command(app, "init", receipts.new_house, "init --timezone America/Chicago")
 def init(
-    timezone: Annotated[str | None, option("--timezone", "ZONE", "Or else this machine's.")] = None,
+    timezone: Annotated[
+        str | None,
+        option("--timezone", "ZONE", "The house's time zone. By default, this machine's."),
+    ] = None,
     starts: Annotated[str, option("--day-starts", "TIME", "When a gaming day starts.")] = "06:00",
-    currency: Annotated[str, option("--currency", "CODE", "Kept to two decimals.")] = "USD",
+    currency: Annotated[
+        str, option("--currency", "CODE", "The currency, which is kept to two decimals.")
+    ] = "USD",
     strict: Annotated[bool, typer.Option("--strict", help="Turn the strict controls on.")] = False,
     db: Db = DEFAULT_DB,
     by: By = None,
@@ -92,11 +95,7 @@ def init(
 
 @command(app, "odds", hands.odds, "odds --decks 6")
 @with_rule_flags
-def show_odds(
-    rules: RuleChanges,
-    db: UnusedDb = None,
-    by: UnusedBy = None,
-) -> Odds:
+def show_odds(rules: RuleChanges, db: UnusedDb = None, by: UnusedBy = None) -> Odds:
     """Compute the exact house edge, the chances and the best play, for any rules."""
     return odds(Rules(), **rules)
 
@@ -112,45 +111,72 @@ def change_settings(
     ledger: Ledger,
     ref: str | None,
     notice: Annotated[
-        str | None, option("--dispute-notice", "AMOUNT", "Claims from this need notice.")
+        str | None,
+        option("--dispute-notice", "AMOUNT", "The regulator must be told of claims this large."),
     ] = None,
     variance: Annotated[
         str | None, option("--variance", "AMOUNT", "Variances above this are exceptions.")
     ] = None,
     listed: Annotated[
-        str | None, option("--cash-listed", "AMOUNT", "A day's cash is listed from this.")
+        str | None,
+        option("--cash-listed", "AMOUNT", "A player's cash for a day is listed from this."),
     ] = None,
     reportable: Annotated[
-        str | None, option("--cash-reportable", "AMOUNT", "It is reportable above this.")
+        str | None,
+        option(
+            "--cash-reportable", "AMOUNT", "A player's cash for a day is reportable above this."
+        ),
     ] = None,
     large: Annotated[
-        str | None, option("--large", "AMOUNT", "An amount above this is large.")
+        str | None,
+        option("--large", "AMOUNT", "A larger entry is warned of, or needs an approver."),
     ] = None,
     structuring_from: Annotated[
         str | None,
-        option("--structuring-from", "PERCENT", "Cash is near the line from this share."),
+        option(
+            "--structuring-from",
+            "PERCENT",
+            "A day counts toward structuring from this share of the reportable amount.",
+        ),
     ] = None,
     structuring_days: Annotated[
-        str | None, option("--structuring-days", "N", "Structuring is so many such days,")
+        str | None, option("--structuring-days", "N", "Structuring takes this many such days.")
     ] = None,
     structuring_within: Annotated[
-        str | None, option("--structuring-within", "N", "within so many days.")
+        str | None, option("--structuring-within", "N", "Those days must fall within this many.")
     ] = None,
     minimal_bought: Annotated[
-        str | None, option("--minimal-bought", "AMOUNT", "Play is checked from this much cash in.")
+        str | None,
+        option(
+            "--minimal-bought",
+            "AMOUNT",
+            "Minimal play is looked for from this much bought for cash.",
+        ),
     ] = None,
     minimal_bet: Annotated[
-        str | None, option("--minimal-bet", "PERCENT", "It is minimal with less than this bet,")
+        str | None,
+        option("--minimal-bet", "PERCENT", "Play is minimal only if less than this share is bet."),
     ] = None,
     minimal_cashed: Annotated[
-        str | None, option("--minimal-cashed", "PERCENT", "and more than this cashed out.")
+        str | None,
+        option(
+            "--minimal-cashed",
+            "PERCENT",
+            "Play is minimal only if more than this share is cashed out.",
+        ),
     ] = None,
     strict: Annotated[
-        bool | None, typer.Option("--strict/--no-strict", help="The strict controls.")
+        bool | None,
+        typer.Option("--strict/--no-strict", help="Turn the strict controls on or off."),
     ] = None,
     name: Annotated[str | None, option("--name", "TEXT", "The house's name, for reports.")] = None,
-    licence: Annotated[str | None, option("--licence", "TEXT", "Its licence, likewise.")] = None,
-    shifts: Annotated[str | None, option("--shifts", "LIST", "Like day=06:00,swing=14:00.")] = None,
+    licence: Annotated[
+        str | None, option("--licence", "TEXT", "The house's licence, for reports.")
+    ] = None,
+    shifts: Annotated[
+        str | None,
+        option("--shifts", "LIST", "When each shift starts, like day=06:00,swing=14:00."),
+    ] = None,
 ) -> Receipt:
     """Change the house's thresholds, its strict controls, its name or its shifts."""
     change = ChangeSettings(
@@ -189,7 +215,7 @@ def check_clock(
         bool, typer.Option("--confirm", help="As a manager, say that it is right.")
     ] = False,
 ) -> ClockInfo | Receipt:
-    """Hold the clock against the log and the server, or confirm one that is in doubt."""
+    """Compare the clock with the log and the server, or confirm one that is in doubt."""
     return ledger.confirm_clock(ref=ref) if confirm else ledger.clock()
 
 

@@ -24,8 +24,8 @@ Accept = Annotated[
     option(
         "--accept",
         "KIND",
-        "Let a kind of doubt through strict controls: hidden, unseen, remark, unread, order,"
-        " midnight, large or live. Repeat it for each.",
+        "Under strict controls, import despite this kind of warning: hidden, unseen, remark,"
+        " unread, order, midnight, large or live. Repeat it for each.",
     ),
 ]
 
@@ -38,7 +38,7 @@ def players(
     dry_run: DryRun = False,
     encoding: Encoding = None,
     accept: Accept = None,
-    # Of no use here, but a script may give the same flags for all three sheets.
+    # These two are ignored, so that a script can give all three sheets the same flags.
     dates: Annotated[str | None, typer.Option("--dates", hidden=True)] = None,
     decimal: Annotated[str | None, typer.Option("--decimal", hidden=True)] = None,
 ) -> Imported:

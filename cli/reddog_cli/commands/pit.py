@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from reddog_cli.command import command, group
-from reddog_cli.options import Drawer, Table, argument, count_from, day_of, option, position_of
+from reddog_cli.options import (
+    COUNT_HELP,
+    Drawer,
+    Table,
+    argument,
+    count_from,
+    day_of,
+    option,
+    position_of,
+)
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import receipts as show
 from reddog_ledger import Approver, BadInput, Ledger, NextStep, RuleChanges
@@ -15,9 +24,8 @@ from reddog_schemas.answers.receipts import Receipt, Tables
 app = typer.Typer()
 tables = group(app, "table", "Open, change, count and close tables.")
 
-_COUNT = "A total, or denomination x number: 100x40,25x32."
-Counted = Annotated[str, argument("AMOUNT", _COUNT)]
-Tray = Annotated[str | None, option("--tray", "AMOUNT", f"The chips in the tray. {_COUNT}")]
+Counted = Annotated[str, argument("AMOUNT", COUNT_HELP)]
+Tray = Annotated[str | None, option("--tray", "AMOUNT", f"The chips in the tray. {COUNT_HELP}")]
 Starts = Annotated[str | None, option("--day", "DAY", "The day of the period that starts now.")]
 Concerns = Annotated[str | None, option("--day", "DAY", "The day of the period concerned.")]
 Period = Annotated[str | None, option("--period", "POSITION", "The period's #, as on a receipt.")]

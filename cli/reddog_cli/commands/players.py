@@ -39,7 +39,7 @@ def rename(
     ledger: Ledger,
     ref: str | None,
     player: Player,
-    name: Annotated[str, option("--name", "TEXT", "Kept outside the log, as the old one was.")],
+    name: Annotated[str, option("--name", "TEXT", "The new name, which is kept outside the log.")],
 ) -> Receipt:
     """Change a player's name. The id stays."""
     return ledger.rename_player(player, name=name, ref=ref)
@@ -51,7 +51,9 @@ def identify(
     ref: str | None,
     player: Player,
     document: Annotated[str, option("--document", "TEXT", "Its kind and number.")],
-    born: Annotated[str | None, option("--born", "DATE", "Like 1980-03-04.")] = None,
+    born: Annotated[
+        str | None, option("--born", "DATE", "The date of birth, like 1980-03-04.")
+    ] = None,
 ) -> Receipt:
     """Log that you saw a player's document. Its details stay outside the log."""
     birthday = None if born is None else parse_birthday(born)
@@ -63,8 +65,8 @@ def merge(
     ledger: Ledger,
     ref: str | None,
     approver: Approver | None,
-    player: Annotated[str, argument("FROM", "The id that will lead to the other.")],
-    into: Annotated[str, argument("INTO", "The id that is kept.")],
+    player: Annotated[str, argument("FROM", "The id that will lead to the other.", "PLAYER")],
+    into: Annotated[str, argument("INTO", "The id that is kept.", "PLAYER")],
     reason: Reason,
 ) -> Receipt:
     """Join two ids of one person: chips, exclusion, cash totals and statement."""

@@ -17,7 +17,7 @@ from reddog_schemas.answers.hands import HandView
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.commands.hand import CorrectHand, RetypeCards, TruePlay, VoidHand
 
-Mend = TypeVar("Mend", VoidHand, CorrectHand)
+C = TypeVar("C", VoidHand, CorrectHand)
 
 
 def void(context: Context, order: orders.Void) -> Dialogue:
@@ -83,24 +83,24 @@ def reverse(context: Context, order: orders.Reverse) -> Dialogue:
     return receipt((yield from justified(context, command, about, order.justification)))
 
 
-def _with_its_tray(context: Context, mend: Mend, about: str) -> Generator[Question, str, Mend]:
+def _with_its_tray(context: Context, command: C, about: str) -> Generator[Question, str, C]:
     """Ask whether chips move now, if that decides which period is held to the difference."""
-    if mend.from_tray is not None or not (context.attended and context.view.table.open):
-        return mend
-    trial = mend.model_copy(update={"reason": "A rehearsal"})
-    # A mend whose answer was lost cannot be rehearsed, so the earlier choice is asked for again.
+    if command.from_tray is not None or not (context.attended and context.view.table.open):
+        return command
+    trial = command.model_copy(update={"reason": "A rehearsal"})
+    # A command whose answer was lost cannot be rehearsed, so the earlier choice is asked for again.
     if context.refs.has_unconfirmed:
         if getattr(context.refs.unconfirmed_command, "from_tray", None) is None:
-            return mend
+            return command
     elif not context.ledger.rehearse(trial).period_ended:
-        return mend
+        return command
     about += ". The tray has been counted since that hand"
     answer = ""
     while answer not in ("y", "yes", "n", "no"):
         answer = (
             (yield Question("Do chips move now, through this tray? y/n", about)).strip().lower()
         )
-    return mend.model_copy(update={"from_tray": context.table}) if answer[0] == "y" else mend
+    return command.model_copy(update={"from_tray": context.table}) if answer[0] == "y" else command
 
 
 def _chips_to_move(before: HandView, after: HandView) -> str:

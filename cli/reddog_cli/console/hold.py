@@ -24,8 +24,10 @@ class Hold:
         self.refusal, self._order, self._typing_blind = None, None, False
 
     def admit(self, order: orders.Order) -> bool:
-        """Whether the order may run. Once cards have been held back, the lines that follow were
-        meant for a later stage of play, and so they are held back too."""
+        """Whether the order may run.
+
+        Once cards have been held back, so are the lines that follow, which were meant for later.
+        """
         if self.refusal is None or order in ("help", "look", "lock", "quit"):
             return True
         if order == self._order and isinstance(self.refusal.error, Unusable):

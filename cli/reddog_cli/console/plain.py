@@ -52,10 +52,7 @@ def _obey_a_pipe(shift: Shift, stop_on_refusal: bool) -> int:
             status = error.exit_status if isinstance(error, Unusable) else status
         elif stop_on_refusal and was_asked and not line:
             return BadInput.exit_status
-    if shift.question and not shift.locked:
-        terminal.warn([f"Not done, for want of an answer. {shift.question.about}"])
-        return BadInput.exit_status if stop_on_refusal else status
-    return status
+    return BadInput.exit_status if _warn_if_unanswered(shift) and stop_on_refusal else status
 
 
 def _converse(shift: Shift) -> int:
@@ -73,9 +70,15 @@ def _converse(shift: Shift) -> int:
         typed_ahead = bool(select.select([sys.stdin], [], [], 0)[0])
         if shift.hold.refusal and not (shift.question or shift.over):
             terminal.warn([_ACKNOWLEDGE])
-    if shift.question and not shift.locked:
-        terminal.warn([f"Not done, for want of an answer. {shift.question.about}"])
+    _warn_if_unanswered(shift)
     return 0
+
+
+def _warn_if_unanswered(shift: Shift) -> bool:
+    if shift.question is None or shift.locked:
+        return False
+    terminal.warn([f"Not done, for want of an answer. {shift.question.about}"])
+    return True
 
 
 def _await_an_answer(shift: Shift) -> None:

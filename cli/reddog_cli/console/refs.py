@@ -30,11 +30,10 @@ class Refs:
         return self._unconfirmed is not None and self._unconfirmed[0] == (method, args, {})
 
     def write(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a method of `Ledger` with a fresh ref, unless this repeats a call of unknown
-        outcome.
+        """Call a method of `Ledger` with a fresh ref.
 
-        Such a repeat reuses the earlier ref, so that it cannot count twice. After any write
-        succeeds, the same call is a new action again.
+        A repeat of a call whose outcome is unknown reuses its ref, so that it cannot count twice.
+        After any write succeeds, the same call is a new action again.
         """
         # The approver is left out, because it holds a PIN and is not part of a ref's digest.
         call = method, args, {name: value for name, value in kwargs.items() if name != "approver"}

@@ -20,7 +20,7 @@ class Verb(NamedTuple):
 
 _APPROVAL = ("approver",)
 _JUSTIFICATION = ("reason", *_APPROVAL)
-_MEND = ("from-tray", *_JUSTIFICATION)
+_CORRECTION = ("from-tray", *_JUSTIFICATION)
 _SLIP = ("drawer", *_APPROVAL)
 _SALE = ("tender", *_APPROVAL)
 
@@ -48,9 +48,9 @@ VERBS = (
         "",
         "[HAND] [CARD...]",
         "a settled hand; also --ante 3=25, --raise 3",
-        ("ante", "raise", *_MEND),
+        ("ante", "raise", *_CORRECTION),
     ),
-    Verb("void", "", "[HAND]", "only for a hand that cannot be corrected", _MEND),
+    Verb("void", "", "[HAND]", "only for a hand that cannot be corrected", _CORRECTION),
     Verb("reverse", "", "NUMBER", "undo the entry with this #", _JUSTIFICATION),
     Verb("open", "", "[COUNT]", "open the table: open 5,000", _APPROVAL),
     Verb("fill", "", "COUNT", "chips from the cage: fill 100x10,25x20", _SLIP),

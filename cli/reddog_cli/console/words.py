@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from reddog_cli.console.table_view import FOR_THE_DEALER, TableView
-from reddog_cli.show.hands import result
+from reddog_cli.show.hands import result, spread_and_odds
 from reddog_ledger import format_money
-from reddog_ledger.display import bet_in_words, in_chips, spread_in_words
+from reddog_ledger.display import bet_in_words, in_chips
 from reddog_schemas.answers.hands import HandStory, HandView, Seat
 from reddog_schemas.answers.receipts import Entry
 from reddog_schemas.base import Card
@@ -145,8 +145,7 @@ def _bet(hand: HandView, bet: Seat) -> str:
 def _cards(hand: HandView) -> Iterator[str]:
     if not hand.cards or hand.status == "void":
         return
-    pays = f", {'three of a kind ' * (not hand.spread)}pays {hand.pays} to 1" * bool(hand.pays)
-    yield f"{_spoken(hand.cards[:2])}: {spread_in_words(hand.cards)}{pays}."
+    yield f"{_spoken(hand.cards[:2])}: {spread_and_odds(hand)}."
     if hand.outcome and hand.cards[2:]:
         yield f"Third card {_spoken(hand.cards[2:])}: {OUTCOMES[hand.outcome]}."
 

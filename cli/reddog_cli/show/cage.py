@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reddog_cli import terminal
 from reddog_cli.show.hands import timeline
-from reddog_cli.show.layout import pairs, paragraph, table
+from reddog_cli.show.layout import filled_in, paragraph, table
 from reddog_cli.show.receipts import bankroll_table, receipt, warnings
 from reddog_ledger import format_money as money
 from reddog_schemas.answers.cage import (
@@ -68,7 +68,7 @@ def entered(done: Receipt) -> Iterator[str]:
         "By": done.by,
         "Approved by": done.approver,
     }
-    yield from pairs((name, text) for name, text in facts.items() if text)
+    yield from filled_in(facts)
     if done.reversed:
         yield "REVERSED: this entry no longer stands."
 
@@ -79,7 +79,7 @@ def players(answer: Players) -> Iterator[str]:
 
 def player(known: PlayerDetails) -> Iterator[str]:
     until = f"through {known.excluded_through}" if known.excluded_through else "until reinstated"
-    seen = known.identified and f"{known.identified:%Y-%m-%d %H:%M} by {known.identified_by}"
+    when = known.identified
     facts = {
         "Player": known.player,
         "Name": known.name,
@@ -87,9 +87,9 @@ def player(known: PlayerDetails) -> Iterator[str]:
         "Balance": money(known.balance),
         "In play": money(known.in_play) if known.in_play else None,
         "Excluded": until if known.excluded else None,
-        "Identified": seen or "no",
+        "Identified": f"{when:%Y-%m-%d %H:%M} by {known.identified_by}" if when else "no",
         "Document": known.document,
-        "Born": known.born and str(known.born),
+        "Born": str(known.born or ""),
     }
-    yield from pairs((name, text) for name, text in facts.items() if text)
+    yield from filled_in(facts)
     yield from ("", *timeline(known.events))

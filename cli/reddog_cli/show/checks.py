@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.hands import timeline
-from reddog_cli.show.layout import pairs, paragraph, side_by_side, table
+from reddog_cli.show.layout import filled_in, paragraph, side_by_side, table
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import format_money as money
 from reddog_schemas.answers.checks import (
@@ -73,7 +73,7 @@ def dispute(case: DisputeView) -> Iterator[str]:
         if case.notified
         else f"notice {notice}",
     }
-    yield from pairs((name, text) for name, text in facts.items() if text)
+    yield from filled_in(facts)
     yield ""
     yield from timeline(case.events)
     yield from warnings(case.warnings)

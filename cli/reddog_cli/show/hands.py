@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from reddog_cli.show.layout import pairs, paragraph, table
+from reddog_cli.show.layout import filled_in, paragraph, table
 from reddog_cli.show.receipts import warnings
 from reddog_ledger import format_money as money
 from reddog_ledger.display import (
@@ -23,11 +23,15 @@ def headline(hand: HandView) -> str:
     parts = [hand.hand]
     if hand.cards:
         third = f", then {format_cards(hand.cards[2:])}" * (len(hand.cards) > 2)
-        pays = f", {'three of a kind ' * (not hand.spread)}pays {hand.pays} to 1" * bool(hand.pays)
-        parts += [format_cards(hand.cards[:2]) + third, spread_in_words(hand.cards) + pays]
+        parts += [format_cards(hand.cards[:2]) + third, spread_and_odds(hand)]
     if hand.status != "dealt":
         parts.append(_OUTCOMES[hand.outcome].upper() if hand.outcome else hand.status.upper())
     return "  ".join(parts)
+
+
+def spread_and_odds(hand: HandView) -> str:
+    pays = f", {'three of a kind ' * (not hand.spread)}pays {hand.pays} to 1" * bool(hand.pays)
+    return spread_in_words(hand.cards) + pays
 
 
 def result(hand: HandView, seat: Seat) -> str:
@@ -100,7 +104,7 @@ def story(hand: HandStory) -> Iterator[str]:
         "Hand before": hand.previous,
         "Hand after": hand.following,
     }
-    yield from pairs((name, text) for name, text in facts.items() if text)
+    yield from filled_in(facts)
     yield ""
     yield from timeline(hand.events)
     if hand.bankrolls:

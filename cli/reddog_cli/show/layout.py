@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
@@ -28,6 +28,11 @@ def paragraph(text: str, indent: str = "", width: int | None = None) -> list[str
 
 def pairs(rows: Iterable[tuple[str, str]]) -> list[str]:
     return list(_grid([list(row) for row in rows], prose=1))
+
+
+def filled_in(facts: Mapping[str, str | None]) -> list[str]:
+    """Lay out each label that has a text."""
+    return pairs((label, text) for label, text in facts.items() if text)
 
 
 def table(heads: Row, rows: Sequence[Row], prose: int | None = None) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from reddog_cli.show.layout import pairs, paragraph, table
+from reddog_cli.show.layout import filled_in, pairs, paragraph, table
 from reddog_ledger import format_money as money
 from reddog_ledger.display import next_commands, patterns_in_words, rules_in_words
 from reddog_schemas.answers.receipts import (
@@ -152,7 +152,7 @@ def house(info: HouseInfo) -> Iterator[str]:
         "Thresholds": ", ".join([*limits, f"large {money(info.large)}"]),
         "Cash patterns": patterns_in_words(info.cash_patterns),
     }
-    yield from pairs((label, fact) for label, fact in facts.items() if fact)
+    yield from filled_in(facts)
     yield from warnings((info.clock_doubt,) if info.clock_doubt else ())
     if info.key_files:
         yield "Keep these key files safe, and apart from backups:"
