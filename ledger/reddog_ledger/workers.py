@@ -59,6 +59,7 @@ class WorkerPool(ExitStack):
         """`work(*job)` for each job, in order. Jobs must be small, as they wait in a pipe."""
         if not self._workers:
             yield from starmap(work, jobs)
+            return
         asked = deque[tuple[_Worker, tuple[Any, ...]]]()
 
         def oldest_result() -> R:
@@ -88,9 +89,11 @@ class Connected(Generic[R]):
         return _connected, (self.work, self.db.handle())
 
 
-@cache
 def _connected(work: Callable[..., R], handle: Handle) -> Connected[R]:
-    return Connected(work, handle.open())
+    return Connected(work, _open_once(handle))
+
+
+_open_once = cache(Handle.open)
 
 
 class _Worker:
@@ -116,7 +119,7 @@ class _Worker:
                 self._process.stdin.flush()
 
     def result(self, work: Callable[..., R], job: tuple[Any, ...]) -> R:
-        """Of the oldest job that it was given, which is done here if the worker has died."""
+        """The result of its oldest job. If the worker has died, the job is done in this process."""
         if (process := self._process) and process.stdout:
             try:
                 result, fault = pickle.load(process.stdout)

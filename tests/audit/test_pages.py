@@ -93,9 +93,14 @@ def test_a_row_filed_before_the_log_begins_is_found(ledger, path):
     assert [(f.code, f.position) for f in ledger.audit().findings] == [("index_mismatch", -1)]
 
 
-def test_a_hand_that_is_played_twice_is_found(ledger, path):
+@pytest.mark.parametrize("page", [1, 1_000])
+def test_a_hand_that_is_played_twice_is_found(ledger, path, monkeypatch, page):
     play(ledger, "Qs Kd", {"ann": 25})
     sql(path, "DROP INDEX idx_events_stream_version")
     rewrite(path, lambda records: records.extend(dict(each) for each in records[-4:]))
     ledger.rebuild()
-    assert ledger.audit().findings[0].message == "T1-1 is opened where T1-2 comes next."
+    cut(monkeypatch, page)
+    assert [found.message for found in ledger.audit().findings[:2]] == [
+        "T1-1 is opened where T1-2 comes next.",
+        "The record does not follow on in its stream.",
+    ]

@@ -147,6 +147,14 @@ def test_another_process_reads_through_a_handle(db, monkeypatch):
     assert PASSWORD not in repr(db.handle())
 
 
+def test_a_worker_connects_once_for_all_its_jobs(db, monkeypatch):
+    monkeypatch.setattr(workers, "wanted_for", lambda records: 1)
+    with workers.WorkerPool(1) as pool:
+        list(pool.map(workers.Connected(setattr, db), [("name", "the worker's own")]))
+        assert list(pool.map(workers.Connected(getattr, db), [("name",)])) == ["the worker's own"]
+    assert db.name != "the worker's own"
+
+
 def test_a_database_that_is_private_or_not_yet_committed_has_no_handle(location):
     with create_database(location) as new, closing(scratch_database()) as scratch:
         assert (new.handle(), scratch.handle()) == (None, None)

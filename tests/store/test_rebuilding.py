@@ -72,6 +72,14 @@ def test_a_rebuild_leaves_no_table_behind_and_keeps_a_users_view(ledger, path):
     assert (sql(path, tables), sql(path, "SELECT * FROM mine")) == before
 
 
+def test_a_name_that_is_erased_after_a_rebuild_leaves_no_trace(ledger, path):
+    ledger.add_player("cy", name="Cyrus Quillfeather")
+    ledger.add_player("di", name="Dinah Marsh")
+    ledger.rebuild()
+    ledger.forget_player("cy")
+    assert b"Quillfeather" not in path.read_bytes()
+
+
 @pytest.mark.parametrize("second_stops_at", [1, 2, 3, None])
 def test_two_rebuilds_at_once_give_right_figures(ledger, other, db, second_stops_at):
     def second():

@@ -10,7 +10,7 @@ from reddog_schemas.base import MAX_TEXT
 from reddog_schemas.events.house import FindingAccepted
 
 _HAS_A_CURE = ("projection_differs", "missing_record")
-"""A rebuild mends the first, and only a backup can bring back the second."""
+"""A rebuild repairs a projection, and a backup brings back a record, so neither is accepted."""
 
 
 def can_be_accepted(finding: Finding) -> bool:

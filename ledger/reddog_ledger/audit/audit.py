@@ -7,8 +7,9 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.audit import accepting, comparison, resuming
+from reddog_ledger.audit.audited_log import state_at
 from reddog_ledger.audit.chain import finding
-from reddog_ledger.audit.page import Checked, check_end, check_page, check_page_apart, state_at
+from reddog_ledger.audit.page import Checked, check_end, check_page, check_page_apart
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, tree
 from reddog_ledger.proof.checkpoint import Checkpoint
@@ -24,6 +25,7 @@ from reddog_schemas.record import NO_HASH, Record
 MOST_FINDINGS = 10_000
 
 _View = Callable[[], AbstractContextManager[None]]
+"""Opens a transaction to read in, or does nothing if the caller is already in one."""
 
 
 class Outcome(NamedTuple):
@@ -44,7 +46,7 @@ def audit(
         close = resuming.last_close(db) if since_close else None
     with closing(scratch_database()) as rebuilt, rebuilt.writing():
         walk = _Walk(db, rebuilt, progress, close)
-        # It takes short reads while tables play on, then one view for the rest and the comparison.
+        # Short reads let tables play on. What they add, and the comparison, share one last read.
         walk.to_the_end(db.reading, in_workers=True)
         with db.reading():
             walk.to_the_end(nullcontext)
@@ -56,13 +58,15 @@ def audit(
 def rebuild_and_audit(
     db: Database, kept: Sequence[Checkpoint] = (), progress: Progress = unwatched
 ) -> Audit:
-    """Both in one pass, inside the caller's transaction, which a finding should roll back."""
+    """Do both in one pass, in the caller's transaction. On a finding, the caller rolls it back."""
     walk = _Walk(db, db, progress, None)
     walk.to_the_end(nullcontext)
     return walk.conclude(kept).audit
 
 
 class _Walk:
+    """Checks the log in `db` page by page, and projects it afresh into `rebuilt`."""
+
     def __init__(
         self, db: Database, rebuilt: Database, progress: Progress, close: resuming.Close | None
     ) -> None:
@@ -97,19 +101,19 @@ class _Walk:
         house = state_at(db, size).stream(streams.HOUSE)
         keys = [key for record in house if (key := getattr(record.event, "public_key", None))]
         if not (house and house[0].event.type == "LedgerOpened"):
-            self._note([finding("missing_record", "The log has no opening record.", 1, "")])
-        self._note(check_end(db, size))
-        self._note(comparison.check_guards(db))
+            self._report([finding("missing_record", "The log has no opening record.", 1, "")])
+        self._report(check_end(db, size))
+        self._report(comparison.check_guards(db))
         recent = {signed: note for signed, note in notes.items() if signed >= self._since}
         hashes = db if self._close else rebuilt
-        self._note(comparison.check_stored_checkpoints(db, hashes, recent, size, keys))
+        self._report(comparison.check_stored_checkpoints(db, hashes, recent, size, keys))
         if not self._close:
-            self._note(comparison.check_closes(rebuilt, self._closes))
-            self._note(comparison.check_filings(rebuilt, self._filings))
+            self._report(comparison.check_closes(rebuilt, self._closes))
+            self._report(comparison.check_filings(rebuilt, self._filings))
             if rebuilt is not db:
-                self._note(comparison.check_projections(db, rebuilt))
+                self._report(comparison.check_projections(db, rebuilt))
         findings, accepted = accepting.set_apart(db, self._findings)
-        # What an outsider holds is not the house's to accept.
+        # These come after, as the house may not accept a mismatch with an outsider's checkpoint.
         for signed in kept:
             findings += comparison.check_checkpoint(db, hashes, signed, size, keys, "kept")
         last = log.lines(db, size - 1, size)
@@ -141,6 +145,7 @@ class _Walk:
 
     def _take(self, checked: Checked) -> None:
         db, start, end = self._db, checked.start, checked.end
+        # A worker began from the stored bankrolls. If one was wrong, so may its findings be.
         if any(self.bankrolls[player] != guess for player, guess in checked.assumed.items()):
             checked = check_page(db, start, end, self.bankrolls)
         for player, moved in checked.moved.items():
@@ -155,15 +160,15 @@ class _Walk:
             if self._close:
                 self._close.supply(db, self._rebuilt, checked.rests_on)
             checked.changes.keep(self._rebuilt)
-            # A position that was changed to a huge one would be a long way to hash.
+            # A position edited to a huge number would have the tree grow across the whole gap.
             if end - start <= 2 * log.PAGE:
                 tree.grow(self._rebuilt, db, start, end, checked.blocks)
         except engine.CANNOT_PROJECT as error:
             message = f"Records {start + 1} to {end} cannot be projected ({error})."
             checked.findings.append(finding("unreadable_record", message, start + 1, ""))
-        self._note(sorted(checked.findings, key=lambda found: found.position or 0))
+        self._report(sorted(checked.findings, key=lambda found: found.position or 0))
 
-    def _note(self, findings: Iterable[Finding]) -> None:
+    def _report(self, findings: Iterable[Finding]) -> None:
         for found in findings:
             if len(self._findings) >= MOST_FINDINGS:
                 message = f"There are more findings; only the first {MOST_FINDINGS:,} are listed."

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from reddog_ledger.audit.audited_log import AuditedLog, state_at
 from reddog_ledger.audit.chain import finding, read_chain
-from reddog_ledger.books.stored_log import StoredLog
 from reddog_ledger.errors import LedgerError
-from reddog_ledger.projections import accounts, engine, hands, tree
+from reddog_ledger.projections import engine, tree
 from reddog_ledger.rules import book, streams
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log
@@ -21,6 +21,8 @@ _CANNOT_FOLLOW = (LedgerError, LookupError, *engine.CANNOT_PROJECT)
 
 @dataclass
 class Checked:
+    """What the check of one page found, and what the rest of the audit needs from it."""
+
     start: int
     end: int
     findings: list[Finding] = field(default_factory=list)
@@ -29,6 +31,7 @@ class Checked:
     assumed: dict[str, int] = field(default_factory=dict)
     """The bankrolls that the page was taken to begin with."""
     moved: dict[str, int] = field(default_factory=dict)
+    """What the page added to each bankroll."""
     hands: int = 0
     unrevealed: list[str] = field(default_factory=list)
     closes: list[tuple[Record, DayClosed]] = field(default_factory=list)
@@ -37,46 +40,6 @@ class Checked:
     """Where each gaming day is first named."""
     rests_on: set[int] = field(default_factory=set)
     """The earlier records that the projections need before they can take this page."""
-
-
-class AuditedLog(StoredLog):
-    """A log that may be damaged anywhere, beside projections that may hold anything."""
-
-    def __init__(self, db: Database, bankrolls: Mapping[str, int] | None = None) -> None:
-        super().__init__(db)
-        self.lenient = True
-        self.assumed: dict[str, int] = {}
-        self.first_uses: dict[str, int] = {}
-        self.new_streams: set[str] = set()
-        """Known to have no record before the page, which saves a query for each hand."""
-        self._bankrolls = bankrolls
-        self._has_hands, self._has_funds = db.has(hands.HANDS), db.has(accounts.MOVEMENTS)
-
-    def last(self, stream: str, until: int) -> Record | None:
-        return None if stream in self.new_streams else super().last(stream, until)
-
-    def latest_first(self, stream: str, until: int) -> Iterator[Record]:
-        return iter(()) if stream in self.new_streams else super().latest_first(stream, until)
-
-    def first_use(self, ref: str) -> int | None:
-        return self.first_uses.get(ref)
-
-    def balance(self, player: str, until: int) -> int:
-        """Until the earlier pages are done, the stored figure is the best guess."""
-        if self._bankrolls is not None:
-            balance = self._bankrolls[player]
-        else:
-            balance = accounts.funds(self.db, player, until).balance if self._has_funds else 0
-        return self.assumed.setdefault(player, balance if isinstance(balance, int) else 0)
-
-    def _likely_number(self, table: str, at_most: int, *, live: bool) -> int:
-        return super()._likely_number(table, at_most, live=live) if self._has_hands else 0
-
-
-def state_at(db: Database, position: int) -> State:
-    state = State(AuditedLog(db))
-    state.move_to(position)
-    return state
 
 
 def check_page_apart(db: Database, start: int, end: int) -> Checked:
@@ -89,17 +52,9 @@ def check_page(
     db: Database, start: int, end: int, bankrolls: Mapping[str, int] | None = None
 ) -> Checked:
     """Check the records after `start` up to `end`. `bankrolls` are those at `start`, if known."""
-    audited, page = AuditedLog(db, bankrolls), log.lines(db, start, end)
+    audited = AuditedLog(db, bankrolls)
     checked, state = Checked(start, end, assumed=audited.assumed), State(audited)
-    before = [log.head_at(line) for line in log.lines(db, start - 1, start) if start]
-    head = before[0] if before else log.Head(start, NO_HASH)
-    records = [record for _, record in read_chain(page, head, checked.findings.append)]
-    unreadable = {found.position for found in checked.findings if found.code == "unreadable_record"}
-    for line in page:
-        if line[0] in unreadable:
-            audited.note_unreadable(line)
-    if not checked.findings:
-        checked.blocks = tree.blocks_in(start, [line[-1] for line in page])
+    records = _read(audited, checked)
     audited.first_uses = _first_uses(db, records, checked.findings)
     audited.new_streams = log.streams_begun(db, start, end)
     state.move_to(start)
@@ -109,7 +64,7 @@ def check_page(
         try:
             state.evolve(record)
             checked.changes.take(record)
-            _note(checked, state, record, opened)
+            _gather(checked, state, record, opened)
         except _CANNOT_FOLLOW as error:
             _stop_if_newer(error)
             message = f"Record {record.position} cannot be projected ({error})."
@@ -121,7 +76,24 @@ def check_page(
 
 
 def check_end(db: Database, size: int) -> Iterator[Finding]:
+    """Whether the log ends where a command does."""
     return _broken_rules(state_at(db, size), None)
+
+
+def _read(audited: AuditedLog, checked: Checked) -> list[Record]:
+    """Check the page's chain of hashes, and give the records that can be read."""
+    db, start, findings = audited.db, checked.start, checked.findings
+    page = log.lines(db, start, checked.end)
+    before = log.lines(db, start - 1, start) if start else []
+    head = log.head_at(before[0]) if before else log.Head(start, NO_HASH)
+    records = [record for _, record in read_chain(page, head, findings.append)]
+    if not findings:
+        checked.blocks = tree.blocks_in(start, [line[-1] for line in page])
+    unreadable = {found.position for found in findings if found.code == "unreadable_record"}
+    for line in page:
+        if line[0] in unreadable:
+            audited.note_unreadable(line)
+    return records
 
 
 def _first_uses(db: Database, records: list[Record], findings: list[Finding]) -> dict[str, int]:
@@ -137,7 +109,7 @@ def _first_uses(db: Database, records: list[Record], findings: list[Finding]) ->
 
 
 def _broken_rules(state: State, record: Record | None) -> Iterator[Finding]:
-    """With None, whether the log ends where a command does."""
+    """The rules that this record would break by coming next. None stands for the log's end."""
     try:
         broken = book.check(state, record) if record else book.check_finished(state, None)
         for position, refusal in broken:
@@ -157,7 +129,8 @@ def _stop_if_newer(error: Exception) -> None:
         raise error
 
 
-def _note(checked: Checked, state: State, record: Record, opened: set[str]) -> None:
+def _gather(checked: Checked, state: State, record: Record, opened: set[str]) -> None:
+    """Keep what the end of the audit needs of a record. `opened` are the page's own hands."""
     event, position = record.event, record.position
     checked.first_positions.setdefault(record.day, position)
     match event.type:

@@ -23,7 +23,7 @@ class Compared(NamedTuple):
     record: Record | None
     """None where the rules call for an event that the log lacks."""
     recomputed: Event | str
-    """Or, in words, why the rules allow none."""
+    """The event that the rules give or, in words, why they allow none."""
     agrees: bool
 
 
@@ -31,7 +31,7 @@ class Rerun(NamedTuple):
     hand: Hand | None
     steps: list[Compared]
     findings: list[Finding]
-    """The first difference, and a seed that does not fit."""
+    """At most two: a seed that does not fit, and the first step that differs."""
 
 
 def rerun(id: str, rules: Rules, records: Sequence[Record]) -> Rerun:

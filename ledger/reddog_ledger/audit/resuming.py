@@ -5,13 +5,13 @@ and the records that say who and what exists. The next one checks that digest, a
 record of a day that is still open.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from hashlib import sha256
 
-from reddog_ledger.audit.page import state_at
+from reddog_ledger.audit.audited_log import state_at
 from reddog_ledger.books import checkpoints
 from reddog_ledger.errors import LedgerError
 from reddog_ledger.projections import accounts, engine, hands, notable, periods, tree
@@ -27,6 +27,7 @@ _STANDING = (
     *(streams.PLAYERS, streams.STAFF, streams.TABLES, streams.TRAYS, streams.DISPUTES),
     streams.DRAWERS,
 )
+"""The streams that say who and what exists, in the order in which the digest takes them."""
 
 
 def state_at_close(
@@ -43,12 +44,14 @@ class Close:
 
     day: date
     resume: int
+    """The last position before any record of a later day."""
     state: str
+    """The digest that the close signed."""
     _supplied: set[int] = field(default_factory=set)
 
     def bankrolls(self, db: Database) -> dict[str, int]:
-        """Each begins as stored. `agrees` shows whether that was right, by where it ends."""
-        return _Lazily(lambda player: accounts.funds(db, player, self.resume).balance)
+        """The stored ones at `resume`, taken on trust until `agrees` checks where they end."""
+        return _StoredBankrolls(db, self.resume)
 
     def supply(self, db: Database, rebuilt: Database, positions: set[int]) -> None:
         """Give the new projections what they need from before the audit began."""
@@ -95,7 +98,7 @@ def _same(db: Database, rebuilt: Database, sql: str, *values: object) -> bool:
 
 
 def last_close(db: Database) -> Close | None:
-    """None unless there is one that left its state, and the house's signature still covers it."""
+    """The last close, if it recorded a digest and the house's signature still covers it."""
     state = state_at(db, size := log.head(db).position)
     with suppress(LedgerError, TypeError):
         record = state.last(streams.DAYS)
@@ -115,7 +118,7 @@ def last_close(db: Database) -> Close | None:
 
 
 def _digest(db: Database, day: date, until: int) -> str:
-    """Its method is stored data, and docs/reference/formats.md gives it."""
+    """Closes store it, so its method, which docs/reference/formats.md gives, must never change."""
     digest = sha256()
     for (book, holder), balance in sorted(accounts.closing_balances(db, day).items()):
         if balance:
@@ -127,10 +130,12 @@ def _digest(db: Database, day: date, until: int) -> str:
     return digest.hexdigest()
 
 
-class _Lazily(dict[str, int]):
-    def __init__(self, first: Callable[[str], int]) -> None:
-        self._first = first
+class _StoredBankrolls(dict[str, int]):
+    """Reads each player's balance at one position when it is first asked for."""
 
-    def __missing__(self, key: str) -> int:
-        value = self._first(key)
-        return self.setdefault(key, value if isinstance(value, int) else 0)
+    def __init__(self, db: Database, position: int) -> None:
+        self._db, self._position = db, position
+
+    def __missing__(self, player: str) -> int:
+        balance = accounts.funds(self._db, player, self._position).balance
+        return self.setdefault(player, balance if isinstance(balance, int) else 0)

@@ -112,7 +112,7 @@ def check_contents(
 def check_page(
     page: Page, evidence: Evidence, key: VerifierKey | None, exhibits: Exhibits
 ) -> Iterator[Finding]:
-    """A house that could sign the list of contents could sign the page too."""
+    """The page must match its seal, and be signed too if the list of contents is signed."""
     if page.sealed is None:
         # Only the first release wrote pages with no seal, and it opens only ledgers of format 1.
         is_intact = exhibits.opened is None or exhibits.opened.format == 1
@@ -131,18 +131,18 @@ def check_page(
 def check_growth(
     signed: Checkpoint, file: Evidence | Bundle, held: Checkpoint | None, keys: Sequence[Record]
 ) -> Iterator[Finding]:
-    """That the log grew from the checkpoint held, or else `since`, and from each cosigned one."""
-    enclosed = _opened(file.since) if file.since else None
+    """The log must extend the checkpoint `held`, or else the file's own, and each cosigned one."""
+    enclosed = _with_proof(file.since) if file.since else None
     if held:
         proof = enclosed[1] if enclosed and enclosed[0].size == held.size else None
         yield from _check_grew("checkpoint given", held, proof, signed, keys)
     elif enclosed:
         yield from _check_grew("earlier checkpoint", *enclosed, signed, keys)
     for each in file.cosigned:
-        yield from _check_grew("cosigned checkpoint", *_opened(each), signed, keys)
+        yield from _check_grew("cosigned checkpoint", *_with_proof(each), signed, keys)
 
 
-def _opened(since: Since) -> tuple[Checkpoint, Sequence[str]]:
+def _with_proof(since: Since) -> tuple[Checkpoint, Sequence[str]]:
     return parse_checkpoint(since.checkpoint), since.proof
 
 

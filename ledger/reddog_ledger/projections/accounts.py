@@ -90,7 +90,7 @@ class Accounts(Projection):
 
 
 def funds(db: Database, player: str, position: int = _LATEST) -> Funds:
-    """As they stood once the record at `position` was written."""
+    """The player's funds just after the record at `position` was written."""
     last = db.rows(
         "SELECT balance, in_play FROM movements WHERE player = ? AND position <= ?"
         " ORDER BY position DESC LIMIT 1",
@@ -111,7 +111,7 @@ def checked_funds(db: Database, player: str) -> Funds:
 
 
 def _last_movement(db: Database, table: Table, player: str) -> tuple[Funds, bool]:
-    """The funds that it left, and whether its checksum is right."""
+    """The funds after the player's last movement, and whether that row's checksum is right."""
     found = db.rows(
         f"SELECT position, balance, in_play, checksum FROM {table.name}"
         " WHERE player = ? ORDER BY position DESC LIMIT 1",
@@ -124,7 +124,7 @@ def _last_movement(db: Database, table: Table, player: str) -> tuple[Funds, bool
 
 
 def _checksum(player: str, position: int, balance: int, in_play: int) -> int:
-    """It has no secret, so it shows damage and a careless edit. Only the audit shows a forgery."""
+    """With no secret in it, this shows damage or a careless edit. Only an audit shows a forgery."""
     return crc32(f"{player} {position} {balance} {in_play}".encode())
 
 
@@ -152,7 +152,7 @@ def unstaked_since(db: Database, player: str, instant: datetime) -> list[Row]:
 
 
 def movements(db: Database, player: str, first: date, last: date) -> list[Row]:
-    """The day, position and amount of each."""
+    """(day, position, amount) of what moved a bankroll on these days."""
     return db.rows(
         "SELECT day, position, amount FROM movements WHERE player = ? AND day BETWEEN ? AND ?",
         (player, str(first), str(last)),
@@ -160,7 +160,7 @@ def movements(db: Database, player: str, first: date, last: date) -> list[Row]:
 
 
 def positions_of_day(db: Database, day: date) -> list[int]:
-    """It reads the whole table, so it is only for the days before the ledger began."""
+    """The records that moved a bankroll. It scans the table: only for days before the ledger."""
     return [
         found for (found,) in db.rows("SELECT position FROM movements WHERE day = ?", (str(day),))
     ]
@@ -193,13 +193,13 @@ def totals(db: Database, first: date, last: date) -> dict[tuple[Account, str], i
 
 
 def days(db: Database, first: date, last: date) -> list[date]:
-    """Those on which money moved."""
+    """The days in this range on which money moved."""
     sql = "SELECT DISTINCT day FROM totals WHERE day BETWEEN ? AND ? ORDER BY day"
     return [stored_day(day) for (day,) in db.rows(sql, (str(first), str(last)))]
 
 
 def closing_balances(db: Database, day: date) -> dict[Account, int]:
-    """Worked back from today's, as the day asked for is usually a recent one."""
+    """The balances at a day's end, worked back from today's, as the day is usually recent."""
     closing = balances(db)
     later = "SELECT book, holder, sum(amount) FROM totals WHERE day > ? GROUP BY book, holder"
     for book, holder, amount in db.rows(later, (str(day),)):

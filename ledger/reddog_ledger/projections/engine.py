@@ -18,7 +18,6 @@ from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.store.database import Database, Spares
 from reddog_schemas.record import Record
 
-# `hands` asks `notable` about earlier runs only, so the order here is free.
 _BY_TYPE = (
     accounts.Accounts,
     hands.Hands,
@@ -38,7 +37,7 @@ VERSIONS = {each.tables[0].name: each.version for each in _BY_TYPE}
 VERSIONS[tree.SUBTREES.name] = tree.VERSION
 
 CANNOT_PROJECT = (ValueError, OverflowError, TypeError)
-"""What comes of a record that has the right shape, and that the ledger could not have written."""
+"""Raised by a record that is well formed, and holds values that no command could have written."""
 
 
 class Changes(dict[type[Projection], Projection]):
@@ -70,6 +69,7 @@ class Changes(dict[type[Projection], Projection]):
         self._first, self._last = self._first + by, self._last + by
 
     def keep(self, db: Database, into: Into = in_use) -> None:
+        # No projection reads another's rows from the same run, so any order will do.
         for change in self.values():
             change.keep(db, into)
         versions.advance(db, into, self._first, self._last, past_format_1=self._past_format_1)

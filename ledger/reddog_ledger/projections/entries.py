@@ -11,7 +11,7 @@ from reddog_schemas.record import Record
 
 
 class EntryRow(NamedTuple):
-    """What an entry lacks is empty, or 0."""
+    """A field that does not apply to the entry is empty, or 0."""
 
     position: int
     day: str

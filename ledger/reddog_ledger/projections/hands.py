@@ -29,10 +29,10 @@ class HandRow:
     day: str
     dealer: str
     result: str = "open"
-    """Or "void", or the outcome."""
+    """The outcome once it is settled, or "void"."""
     cards: str = ""
     players: str = ""
-    """With a space on each side of each, so that LIKE matches whole ids."""
+    """Their ids, each between spaces, so that LIKE matches whole ids."""
     win: int = 0
     mended: int = 0
 
@@ -51,7 +51,7 @@ class Play(NamedTuple):
     dealer: str
     rules: int
     prior_day: str
-    """The closed day that it concerns, or nothing."""
+    """The closed day that it concerns, or the empty string."""
     hands: int
     antes: int
     raises: int
@@ -177,7 +177,7 @@ def _count(sums: list[int], sign: int, seats: Iterable[Payout]) -> int:
 
 
 def last_number(db: Database, table: str, at_most: int, *, live: bool = False) -> int:
-    """0 if there is none. `live` passes over the hands that came from paper."""
+    """A table's highest hand number, or 0. `live` passes over the hands that came from paper."""
     found = db.rows(
         f"SELECT number FROM hands WHERE table_id = ? AND number <= ?{' AND on_paper = 0' * live}"
         " ORDER BY number DESC LIMIT 1",

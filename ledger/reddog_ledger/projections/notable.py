@@ -12,7 +12,7 @@ from reddog_schemas.record import Record
 
 _ROUTINE = "SlipEntered", "DayClosed"
 EXCEPTIONS = tuple(each.__name__ for each in get_args(Event) if each.__name__ not in _ROUTINE)
-"""Of every other type, only the records that are exceptions are indexed."""
+"""The types whose records are indexed only when they are exceptions."""
 NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
 
 

@@ -137,7 +137,7 @@ def at_time(db: Database, table: str, instant: datetime, day: date) -> Period | 
 
 
 def entries(db: Database, first: int, last: int, *, counts_only: bool) -> dict[int, list[Entry]]:
-    """Of the periods with ids in this range, in order. Play is placed after the close before it."""
+    """The entries of each period in this range of ids, in order. Play sorts by its `placed`."""
     columns = "period, position, day, kind, amount, sign FROM period_entries"
     sql = f"SELECT {columns} WHERE period BETWEEN ? AND ?"
     if counts_only:

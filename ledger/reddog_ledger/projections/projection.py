@@ -1,4 +1,4 @@
-"""What every projection is."""
+"""The base class of the projections, and what they share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

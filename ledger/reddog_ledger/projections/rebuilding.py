@@ -21,6 +21,7 @@ _MOST_AT_THE_SWAP = 1_000
 _MOST_WAITS = 30
 """A rebuild waits out an import or a long read for this many times as long as a writer would."""
 _PAUSE = 0.5
+"""Seconds between tries, while the ledger is busy."""
 
 
 class _Page(NamedTuple):
@@ -103,7 +104,7 @@ def _swap_if_caught_up(db: Database) -> int | None:
             if size - done > _MOST_AT_THE_SWAP:
                 return None
             if size > done:
-                _keep(db, _digest(done, *_lines(db, done, size)))
+                _keep(db, _project(done, *_lines(db, done, size)))
             engine.spares(db).swap()
         return size
 
@@ -120,15 +121,15 @@ def _clear_discarded(db: Database) -> None:
 def _read(db: Database, after: int, end: int) -> _Page:
     with db.reading():
         lines, lost = _lines(db, after, end)
-    return _digest(after, lines, lost)
+    return _project(after, lines, lost)
 
 
 def _lines(db: Database, after: int, end: int) -> tuple[list[tuple[bytes, bytes]], set[int]]:
-    """With the positions of the records that the house has accepted as unreadable."""
+    """Each body and hash, and the positions that the house has accepted as unreadable."""
     return log.unbroken(db, after, end), accepted.positions(db, "unreadable_record")
 
 
-def _digest(after: int, lines: list[tuple[bytes, bytes]], lost: set[int]) -> _Page:
+def _project(after: int, lines: list[tuple[bytes, bytes]], lost: set[int]) -> _Page:
     changes = engine.Changes()
     try:
         for position, (body, _) in enumerate(lines, after + 1):

@@ -71,6 +71,7 @@ def copy_edge(source: Database, db: Database, size: int) -> None:
 
 
 def are_among(few: Database, db: Database) -> bool:
+    """Whether `db` holds each subtree of `few`, with the same hash."""
     rows = few.rows(SUBTREES.select())
     return all(_subtree(db, SUBTREES, start, width) == hashed for width, start, hashed in rows)
 
@@ -81,6 +82,6 @@ def _block(source: Database, end: int) -> bytes:
 
 
 def _subtree(db: Database, table: Table, start: int, width: int) -> bytes:
-    """One that is missing gives a wrong root, which every use of a root checks for."""
+    """A missing subtree is given as empty. That makes a wrong root, which every caller checks."""
     found = db.rows(f"SELECT hash FROM {table.name} WHERE width = ? AND start = ?", (width, start))
     return found[0][0] if found else b""

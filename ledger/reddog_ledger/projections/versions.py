@@ -1,7 +1,8 @@
 """Which version of each projection a ledger holds, and how far into the log they reach.
 
 The first release knows nothing of this table, so when it writes, the log gets ahead of `through`.
-It stops for good at a record that names a later format, and from there `through` is left alone.
+That release cannot write after a record that names a later format. From such a record on,
+`past_format_1` is set and `through` is left alone, which saves each command a changed page.
 """
 
 from collections.abc import Mapping
@@ -43,7 +44,7 @@ def match(db: Database, versions: Mapping[str, int], into: Into = in_use) -> boo
 
 
 def reach_the_head(db: Database) -> bool:
-    """Projections that reach further count: the log was cut, and the audit should show that."""
+    """True also if they reach past it: the log was then cut, and a rebuild would hide that."""
     sql = "SELECT 1 FROM projections WHERE past_format_1 = 1 OR through >= ? LIMIT 1"
     return bool(db.rows(sql, (log.head(db).position,)))
 
