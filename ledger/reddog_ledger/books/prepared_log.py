@@ -67,8 +67,7 @@ class PreparedLog:
 
     def first_use(self, ref: str) -> int | None:
         if ref not in self._refs:
-            position = self._stored.first_use(ref)
-            self._refs[ref] = position if position and position <= self._until else None
+            self._refs[ref] = self._stored.first_use(ref)
         return self._refs[ref]
 
     def balance(self, player: str, until: int) -> int:

@@ -4,8 +4,9 @@ The rule book is pure. So if nothing that it read has changed, and the gaming da
 verdict on each record still stands at a later position and time.
 """
 
+import pickle
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from reddog_ledger.books.appending import Signature, preamble, stamped
@@ -19,11 +20,13 @@ from reddog_ledger.store import log
 from reddog_schemas.events import Event
 
 _SINCE = "SELECT position, stream FROM events WHERE position > ? ORDER BY position"
+_PAGES_IN_A_RUN = 16
+"""The projections' changes are pickled this often, which keeps a large import's memory down."""
 
 
 class Prepared:
     def __init__(self, now: Books, signature: Signature, sign_ins: Sequence[Draft]) -> None:
-        """It is made in a read of `now`, and keeps books of its own that go on from there."""
+        """Make it, and call `take`, in one read of `now`. Its own books go on from there."""
         self._signature, self._began_after = signature, now.position
         self.books = books = Books(now.db)
         books.log = self._log = PreparedLog(books.log, now.position, now.now)
@@ -36,37 +39,36 @@ class Prepared:
             books.evolve(record)
         self._expected = [draft.event for draft in opening]
         self._start, self._day = books.position, books.today
-        self._changes = engine.Changes()
+        self._changes, self._runs = engine.Changes(), list[bytes]()
 
-    def take(self, drafts: Iterator[Draft]) -> None:
+    def take(self, drafts: Iterable[Draft]) -> None:
         """A refusal waits for the end of the drafts, which may raise a more helpful one."""
-        refusal, is_more = None, True
-        while is_more:
-            is_more = False
-            # Each page has a read of its own, as one long read makes the write-ahead file swell.
-            with self.books.db.reading():
-                for draft in islice(drafts, log.PAGE):
-                    refusal, is_more = refusal or self._add(draft), True
+        refusal = None
+        for count, draft in enumerate(drafts, 1):
+            refusal = refusal or self._add(draft)
+            if count % log.PAGE == 0:
                 self.books.stored()
+            if count % (_PAGES_IN_A_RUN * log.PAGE) == 0:
+                self._end_run()
         if refusal:
             raise refusal
+        self._end_run()
 
     def append_to(self, books: Books) -> None:
-        """Under the lock, as the start of a command whose last record is still to come."""
+        """Call it under the lock, at the start of a command whose last record is still to come."""
         grown = self._bankrolls_grown(books)
         if books.today != self._day or books.now < self.books.now:
             raise Overtaken
-        if not self._log.own:
-            return
-        db, after, leaves = books.db, books.position, list[bytes]()
+        db, later_by = books.db, books.position - self._start
         rows = self._log.own.chained(books.head, books.now, grown)
         while page := list(islice(rows, log.PAGE)):
+            after, leaves = books.head.position, [row[-1] for row in page]
+            books.head = log.Head(after + len(page), leaves[-1])
             db.run(log.INSERT, page)
-            leaves += [row[-1] for row in page]
-        books.head = log.Head(after + len(leaves), leaves[-1])
-        self._changes.shift(after - self._start)
-        self._changes.keep(db)
-        tree.grow(db, db, after, books.head.position, tree.blocks_in(after, leaves))
+            tree.grow(db, db, after, books.head.position, tree.blocks_in(after, leaves))
+        for changes in map(pickle.loads, self._runs):
+            changes.shift(later_by)
+            changes.keep(db)
         books.move_into_import(books.head.position, self.books.paper_run)
 
     def _add(self, draft: Draft) -> LedgerError | None:
@@ -78,6 +80,10 @@ class Prepared:
         self._log.add(record)
         self._changes.take(record)
         return None
+
+    def _end_run(self) -> None:
+        self._runs.append(pickle.dumps(self._changes))
+        self._changes = engine.Changes()
 
     def _bankrolls_grown(self, books: Books) -> dict[str, int]:
         """How many records each bankroll's stream has gained meanwhile.

@@ -31,9 +31,6 @@ class Unplaced:
         self._packed: list[bytes] = []
         self._loose: list[bytes] = []
 
-    def __len__(self) -> int:
-        return len(self._streams)
-
     def add(self, record: Record) -> None:
         body = log.encode(record).replace(b"%", b"%%")
         if not (place := _PLACE.match(body)):

@@ -21,7 +21,7 @@ from reddog_ledger.text import id_key, near_match
 from reddog_schemas.record import Record
 
 _MOST_SUGGESTIONS = 20
-"""Each looks through the whole register, and a sheet from the wrong house knows nobody."""
+"""A suggestion searches the whole register, and in the wrong house's sheet every id is unknown."""
 
 
 class Intake:
@@ -34,9 +34,9 @@ class Intake:
         self.new_rows: dict[int, PaperSlip | PaperHand | None] = {}
         """Each row that adds anything, with its slip or hand."""
         self.names: dict[str, str] = {}
-        """To be kept outside the log, by player."""
-        # The books forget as the import grows, and these do not change while it runs.
-        self._history = cache(lambda typed: books.stream(streams.player(typed)))
+        """The names to keep outside the log, by player."""
+        # These stay the same throughout an import, and the books would drop them as it grows.
+        self._history = cache(self._stored_history)
         self._known: Callable[[str], list[str]] = cache(self._register)
         self._unknown: dict[tuple[str, str], Refused] = {}
         self.table_state = cache(books.table)
@@ -67,7 +67,7 @@ class Intake:
             self.doubts.add("large", row, f"The {what} of {format_money(amount)} is above {line}.")
 
     def exclusion(self, source: Source, player: str) -> Iterator[Draft]:
-        """One entered later counts too, as it may have waited for the terminal like the sheet."""
+        """An exclusion that was entered later counts too, as it may have waited on paper."""
         history = self._history(player)
         if len(history) == 1:
             return
@@ -78,6 +78,9 @@ class Intake:
             yield source.irregular(
                 "excluded", player, f"{player} has since been excluded from play"
             )
+
+    def _stored_history(self, typed: str) -> list[Record]:
+        return [*self.books.log.latest_first(streams.player(typed), self.books.position)][::-1]
 
     def _note_unknown(self, row: int, what: str, typed: str, to_add: NextStep) -> None:
         if (what, typed) not in self._unknown:

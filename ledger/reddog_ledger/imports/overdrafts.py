@@ -20,7 +20,7 @@ from reddog_ledger.store.database import Database
 class _Bankroll:
     opening: int
     later: list[tuple[int, int]]
-    """(time, -amount) of what the books hold and the sheet has not reached, the next last."""
+    """(time, -amount) of each stored movement that the sheet has not reached, latest first."""
     unreached: int
     """Their sum."""
     last: Source
@@ -33,7 +33,7 @@ class _Bankroll:
 
 
 class Overdrafts:
-    """Told of each movement in the order of time, before it is posted."""
+    """Tell it of each movement in the order of time, before the movement is posted."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -59,7 +59,7 @@ class Overdrafts:
                 bankroll.opening = accounts.funds(self._db, player).balance
 
     def left_owing(self) -> Iterator[Draft]:
-        """Those who were covered at the time, and have spent the same chips since."""
+        """Lists the players who were covered at the time, and have spent the same chips since."""
         for player, bankroll in self._bankrolls.items():
             if bankroll.balance < 0 and bankroll.moved < 0 and not bankroll.overdrawn_on:
                 owing = f"overdraft, as {player} is left owing {format_money(-bankroll.balance)}"

@@ -79,7 +79,7 @@ class Run:
         """Find every fault, and make the records ready, while the tables play on."""
         with session.books.reading() as books:
             self._prepared = Prepared(books, *session.authorise(Duty.IMPORT, None, None))
-        self._prepared.take(self._drafts(self._prepared.books))
+            self._prepared.take(self._drafts(self._prepared.books))
 
     def discard_preparation(self) -> None:
         self._prepared = None
@@ -135,7 +135,7 @@ class Run:
         return draft
 
     def _doubts(self, books: Books) -> list[Draft]:
-        """Each is dated like the entry that it doubts, so that it is listed on that gaming day."""
+        """A doubt is dated like its entry, so that it is listed on that gaming day."""
         new_rows, drafts = self._intake.new_rows, []
         found = chain(self._sheet.doubts.about(new_rows), self._intake.doubts.about(new_rows))
         events = [

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.books import unplaced
+from reddog_ledger.books import preparing, unplaced
+from reddog_ledger.imports.live import LiveEntries
 from reddog_ledger.imports.run import Run
 from reddog_ledger.projections import tree
 from reddog_ledger.store import log
@@ -33,6 +34,7 @@ def race(location, monkeypatch):
 
     monkeypatch.setattr(Run, "prepare", interrupted)
     monkeypatch.setattr(log, "PAGE", 4)
+    monkeypatch.setattr(preparing, "_PAGES_IN_A_RUN", 2)
     monkeypatch.setattr(unplaced, "_BLOCK", 3)
     monkeypatch.setattr("reddog_ledger.rules.folds._MOST_REMEMBERED", 0)
     return race
@@ -64,7 +66,8 @@ def test_slips_follow_on_from_a_live_buy_in_of_the_same_player(ledger, race):
     assert ledger.audit().ok
 
 
-def test_a_moved_import_grows_the_tree_and_lists_its_late_items(ledger, race, clock):
+def test_a_moved_import_grows_the_tree_and_lists_its_late_items(ledger, race, clock, monkeypatch):
+    monkeypatch.setattr(log, "PAGE", 2 * tree.BLOCK)
     clock.tick(86_400)
     ledger.close_day(reason="Not counted")
     race.others = [lambda other: other.buy_in("bo", dollars(1))]
@@ -173,4 +176,19 @@ def test_text_that_looks_like_a_blank_is_stored_as_it_is(location, ledger, monke
     with Ledger.open(location) as odd:
         odd.import_cage(saved(CAGE, *SLIPS))
     assert records(ledger, "BoughtIn")[-1].by == '100%d "at":"%b"'
+    assert ledger.audit().ok
+
+
+def test_the_preparation_sees_nothing_that_is_written_while_it_runs(ledger, location, monkeypatch):
+    monkeypatch.setattr(log, "PAGE", 2)
+    slip = LiveEntries.slip
+
+    def keyed_first(live, paper):
+        with Ledger.open(location) as other:
+            other.buy_in(paper.player, paper.amount)
+        return slip(live, paper)
+
+    monkeypatch.setattr(LiveEntries, "slip", keyed_first)
+    done = ledger.import_cage(saved(CAGE, *SLIPS[:2], "3,2026-03-04 14:30,bo,buy-in,7"))
+    assert (done.doubts, balances(ledger)) == ((), {"ann": 1_400, "bo": 1_014})
     assert ledger.audit().ok
