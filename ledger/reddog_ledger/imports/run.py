@@ -1,79 +1,39 @@
-"""One import from end to end: the sheet read, checked against the books, and written."""
+"""One try at an import: the sheet held against the books, written, and answered for."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.preparing import Prepared
-from reddog_ledger.files.output import File
-from reddog_ledger.imports.cage import enter_slips
-from reddog_ledger.imports.hands import enter_hands
+from reddog_ledger.imports.contents import Contents
 from reddog_ledger.imports.intake import Intake
-from reddog_ledger.imports.players import enter_players
-from reddog_ledger.imports.preview import preview_hands, preview_players, preview_slips
-from reddog_ledger.imports.sheets import cage, hands, players
-from reddog_ledger.imports.sheets.header import LAYOUTS
-from reddog_ledger.imports.sheets.read import read_sheet
-from reddog_ledger.imports.sheets.sheet import Reading, Sheet
 from reddog_ledger.imports.summary import Summary
-from reddog_ledger.progress import Progress
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.imports import check_accepted
 from reddog_ledger.sign_in import Session
 from reddog_ledger.store import side_tables
-from reddog_schemas.answers.imports import Imported, Preview
-from reddog_schemas.events.house import SheetDoubted, SheetImported, SheetKind
-from reddog_schemas.record import Paper, Record
+from reddog_ledger.write import write
+from reddog_schemas.answers.imports import Imported
+from reddog_schemas.events.house import SheetDoubted, SheetImported
+from reddog_schemas.record import Paper, Record, Ref
 
 
-class _Kind(NamedTuple):
-    read: Callable[[Sheet, Reading], Sequence[Any]]
-    enter: Callable[[Intake, Iterable[Any]], Iterator[Draft]]
-    preview: Callable[[Sequence[Any], Calendar], Preview]
-
-
-_KINDS = {
-    "players": _Kind(players.read_players, enter_players, preview_players),
-    "cage": _Kind(cage.read_slips, enter_slips, preview_slips),
-    "hands": _Kind(hands.read_hands, enter_hands, preview_hands),
-}
-# The part of the progress bar, in thousandths, that each stage fills.
-_READING, _ENTERING = range(100), range(100, 1_000)
-
-
-class NothingNew(Exception):
+class _NothingNew(Exception):
     """Leaves the write path with nothing written."""
 
 
 class Run:
-    def __init__(
-        self,
-        kind: SheetKind,
-        file: File,
-        reading: Reading,
-        accepted: Container[str],
-        progress: Progress,
-    ) -> None:
-        self._kind, self._accepted, self._progress, self._shown = kind, accepted, progress, 0
-        read, self._enter, preview = _KINDS[kind]
-        self._sheet = read_sheet(file, LAYOUTS[kind], reading, self._stage(_READING))
-        self._entries = read(self._sheet, reading)
-        self._sheet.rows.clear()
-        self._preview = preview(self._entries, reading.house.calendar)
+    def __init__(self, contents: Contents, accepted: Container[str]) -> None:
+        self._contents, self._sheet, self._accepted = contents, contents.sheet, accepted
         self._prepared: Prepared | None = None
         self._wrote = False
-
-    def request(self) -> tuple[object, ...]:
-        return "import", self._kind, [entry.meaning for entry in self._entries]
 
     def rehearse(self, books: Books) -> Imported:
         for _ in chain(self._drafts(books), self._left_owing()):
             pass
-        return self.unwritten(dry_run=True)
+        return self._unwritten(dry_run=True)
 
     def prepare(self, session: Session) -> None:
         """Find every fault, and make the records ready, while the tables play on."""
@@ -81,10 +41,14 @@ class Run:
             self._prepared = Prepared(books, *session.authorise(Duty.IMPORT, None, None))
             self._prepared.take(self._drafts(self._prepared.books))
 
-    def discard_preparation(self) -> None:
-        self._prepared = None
+    def write(self, session: Session, ref: Ref | None) -> Imported:
+        try:
+            return write(session, Duty.IMPORT, self._decide, self._written, ref)
+        except _NothingNew:
+            with session.books.reading():
+                return self._unwritten(dry_run=False)
 
-    def decide(self, books: Books) -> Iterator[Draft]:
+    def _decide(self, books: Books) -> Iterator[Draft]:
         """Under the lock. What is not prepared is decided here, and the end always is."""
         if self._prepared is None:
             yield from self._drafts(books)
@@ -93,34 +57,34 @@ class Run:
             self._intake.overdrafts.catch_up()
             self._prepared.append_to(books)
         if not self._has_news():
-            raise NothingNew
+            raise _NothingNew
         yield from self._left_owing()
         side_tables.keep_names(books.db, "player", self._intake.names)
         self._wrote = True
         yield Draft(streams.IMPORTS, self._done())
 
-    def written(self, books: Books, last: Record) -> Imported:
+    def _written(self, books: Books, last: Record) -> Imported:
         if self._wrote or last.event.type != "SheetImported":
             done, summary = self._done(), self._summary
         else:
             done, summary = last.event, Summary.ending_at(books, last)
         return self._answer(summary, done, last.position, dry_run=False)
 
-    def unwritten(self, *, dry_run: bool) -> Imported:
+    def _unwritten(self, *, dry_run: bool) -> Imported:
         return self._answer(self._summary, self._done(), None, dry_run=dry_run)
 
     def _answer(
         self, summary: Summary, done: SheetImported, position: int | None, *, dry_run: bool
     ) -> Imported:
         # A ref must give its first answer again, and names are no part of what a ref stands for.
-        preview = self._preview if dry_run or self._kind != "players" else None
+        preview = self._contents.preview if dry_run or self._contents.kind != "players" else None
         return summary.answer(done, position, dry_run, self._sheet, preview, self._intake.warnings)
 
     def _drafts(self, books: Books) -> Iterator[Draft]:
-        """It goes through the whole sheet afresh, and ends by refusing it if it has faults."""
+        """It goes through the whole sheet, and ends by refusing it if it has faults."""
         faults = self._sheet.faults
         self._intake, self._summary = Intake(books, faults), Summary(books)
-        for draft in self._enter(self._intake, self._watched(self._stage(_ENTERING))):
+        for draft in self._contents.drafts(self._intake):
             if not faults:
                 yield self._counted(draft)
         faults.refuse_if_any()
@@ -154,22 +118,8 @@ class Run:
 
     def _done(self) -> SheetImported:
         return SheetImported(
-            kind=self._kind,
+            kind=self._contents.kind,
             added=self._intake.added,
             skipped=self._intake.skipped,
             irregularities=len(self._summary.irregularities),
         )
-
-    def _watched(self, progress: Progress) -> Iterator[Any]:
-        for done, entry in enumerate(self._entries, 1):
-            yield entry
-            if done % 500 == 0 or done == len(self._entries):
-                progress(done, len(self._entries))
-
-    def _stage(self, part: range) -> Progress:
-        def show(done: int, total: int) -> None:
-            # The bar stands still while an overtaken import does its work again.
-            self._shown = max(self._shown, part.start + len(part) * done // total)
-            self._progress(self._shown, _ENTERING.stop)
-
-        return show

@@ -33,7 +33,7 @@ class Summary:
 
     @classmethod
     def ending_at(cls, books: Books, last: Record) -> "Summary":
-        """Of an import that is in the log."""
+        """The summary of the import in the log that ended with this record."""
         start = last.position - 1
         while (record := books.record(start)).paper or record.event.type == "SheetDoubted":
             start -= 1

@@ -50,7 +50,9 @@ _REF_USES = (
     f"SELECT {_REF}, position FROM events"
     f" WHERE {_REF} IS NOT NULL AND {_REF} IN (SELECT +value FROM json_each(?))"
 )
-_AT_ONCE = 25
+_FEW_AT_ONCE, _MANY_AT_ONCE = 25, 128
+_MOST_VALUES = 999
+"""SQLite before 3.32 takes no more in one statement."""
 _LINES = "SELECT position, stream, version, CAST(body AS BLOB), hash FROM events WHERE "
 
 
@@ -72,11 +74,13 @@ class SQLite:
 
     def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
         rows, connection = list(each), self._link.connection
-        if isinstance(sql, Insert) and len(rows) >= _AT_ONCE:
-            # An insert of many rows is a quarter quicker than as many inserts of one.
-            values = [chain.from_iterable(rows)] * len(sql.columns) * _AT_ONCE
-            connection.executemany(sql.sql(_AT_ONCE), zip(*values, strict=False))
-            rows = rows[len(rows) - len(rows) % _AT_ONCE :]
+        if isinstance(sql, Insert) and len(rows) >= _FEW_AT_ONCE:
+            # An insert of many rows is up to a third quicker than as many inserts of one.
+            for at_once in min(_MANY_AT_ONCE, _MOST_VALUES // len(sql.columns)), _FEW_AT_ONCE:
+                if len(rows) >= at_once:
+                    values = [chain.from_iterable(rows)] * len(sql.columns) * at_once
+                    connection.executemany(sql.sql(at_once), zip(*values, strict=False))
+                    rows = rows[len(rows) - len(rows) % at_once :]
         if rows:
             connection.executemany(sql if isinstance(sql, str) else sql.sql(), rows)
 

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from reddog_ledger.imports.sheets.grid import (
-    Line,
-)
+from reddog_ledger.imports.sheets.grid import Line
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
 from reddog_ledger.imports.sheets.sheet import Sheet, Total
 from reddog_ledger.imports.sheets.shown import ONE_ROW_ONLY
@@ -123,7 +121,7 @@ def _total(line: Line, cells: dict[str, str], of_players: bool) -> Total | None:
 
 
 def _is_footer(line: Line, cells: dict[str, str], after_gap: bool, after_total: bool) -> bool:
-    """Bare sums, or a note. One word is a note only below a total, as it could be a player."""
+    """A footer is bare sums or a note. One word could be a player, unless it is below a total."""
     if all(column in AMOUNT_COLUMNS for column in cells):
         return True
     return (after_total or (after_gap and " " in line.cells[0])) and sum(map(bool, line.cells)) == 1

@@ -22,7 +22,7 @@ _CLOCK = re.compile("[0-9]:[0-9]{2}")
 
 
 def text_grids(raw: bytes, given: str | None) -> list[Grid]:
-    """One for each separator that it might have. The right one is that which finds the header."""
+    """A grid for each separator that the file might have. The right one finds the header."""
     encoding = encoding_of(raw, given)
     # The text is kept as UTF-8, as a string could take four times the memory.
     if encoding != "utf-8":
@@ -63,7 +63,7 @@ def _lines(raw: bytes, separator: str, garbled: bool) -> Iterator[Line]:
         except csv.Error:
             if reader.line_num > number or too_long:
                 raise _left_open(number) from None
-            # Within one line, as in `"Doc" Smith`, it can do no harm.
+            # A stray quotation mark within one line, as in `"Doc" Smith`, can do no harm.
             cells = next(csv.reader([last], delimiter=separator, skipinitialspace=True))
         if cells is None:
             return

@@ -13,7 +13,7 @@ _RUNS_IN_A_SENTENCE = 10
 class Doubt(NamedTuple):
     kind: DoubtKind
     row: int
-    """The first that it concerns."""
+    """The first row that the doubt concerns."""
     sentence: str
     """It goes into the log, so it never quotes a cell that could hold a name."""
 

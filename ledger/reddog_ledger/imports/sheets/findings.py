@@ -110,7 +110,10 @@ def about_tender(heading: str, text: str, stated: str) -> Finding | None:
 
 
 def _is_ticked(tender: str, heading: str, said: str) -> bool:
-    """Under a tender's name. `Card no` is as often a member's card, and `Check` a proofreader's."""
+    """Whether a cell that is headed with a tender's name says that this tender was used.
+
+    `Card no` is as often a member's card, and `Check` a proofreader's mark.
+    """
     if words.NO.fullmatch(said) or re.fullmatch("[0.,]*", said):
         return False
     numbered = re.fullmatch(r"(.+?) ?(#|no\.?|nr\.?|number|ref|amount)", heading)

@@ -12,7 +12,7 @@ MEGABYTES = 100
 MOST_ROWS = 200_000
 """The entries are held in memory, and this many stay within 500 MB."""
 MOST_COLUMNS = 256
-"""Those further to the right are not read."""
+"""Columns further to the right are not read."""
 
 
 class Mark(Enum):
@@ -36,7 +36,7 @@ class Merge(NamedTuple):
 
 class Line(NamedTuple):
     number: int
-    """As the sheet's author sees it."""
+    """The row's number as the sheet's author sees it."""
     cells: list[str]
     hidden: bool = False
     marks: Sequence[tuple[int, Mark]] = ()

@@ -71,7 +71,7 @@ class PaperHand:
 
 
 def read_hands(sheet: Sheet, reading: Reading) -> list[PaperHand]:
-    """In the order that they were played."""
+    """The hands, in the order that they were played."""
     _carry_down(sheet.rows)
     cells, calendar = Cells(sheet, reading), reading.house.calendar
     hands: dict[Key, PaperHand] = {}

@@ -30,7 +30,7 @@ class Dropped(NamedTuple):
 
 
 def dropped_from(package: Package) -> dict[str, Dropped]:
-    """By the name of the tab."""
+    """What was dropped from each tab, by the tab's name."""
     with unless_damaged():
         return dict(_tabs(package))
 

@@ -35,7 +35,7 @@ _UNREADABLE = 3
 
 
 def ods_xls_grids(raw: bytes, package: Package | None = None) -> list[Grid]:
-    """One for each tab that is not hidden. `package` is the file opened, if it is ODS."""
+    """A grid for each tab that is not hidden. `package` is the file opened, if it is ODS."""
     if not find_spec("python_calamine"):
         raise bad_sheet(
             "The file is an ODS or XLS workbook, or has a password.",

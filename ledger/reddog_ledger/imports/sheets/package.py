@@ -70,7 +70,7 @@ class Package:
 
 
 def elements(stream: IO[bytes]) -> Iterator[Element]:
-    """Each as it ends, so children come before their parent. Tags lose their prefix."""
+    """Each element as it ends, so children come before their parent. Tags lose their prefix."""
     ended: list[Element] = []
     path: list[tuple[str, dict[str, str]]] = [("", {})]
     text: list[str] = []

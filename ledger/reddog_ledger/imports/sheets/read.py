@@ -4,13 +4,7 @@ from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import read_bytes
 from reddog_ledger.imports.sheets.body import entries
 from reddog_ledger.imports.sheets.delimited import text_grids
-from reddog_ledger.imports.sheets.grid import (
-    MEGABYTES,
-    MOST_ROWS,
-    Grid,
-    Line,
-    too_many_rows,
-)
+from reddog_ledger.imports.sheets.grid import MEGABYTES, MOST_ROWS, Grid, Line, too_many_rows
 from reddog_ledger.imports.sheets.header import Layout, find_header
 from reddog_ledger.imports.sheets.leftovers import Leftovers
 from reddog_ledger.imports.sheets.ods_xls import ods_xls_grids

@@ -20,7 +20,7 @@ class Timed(NamedTuple):
 
 
 def check_order(entries: Sequence[Timed], calendar: Calendar, doubts: Doubts) -> None:
-    """For entries in the order of their rows, which may be newest first."""
+    """Doubt each long step back in time, down the rows. A sheet may be newest first."""
     steps = [_value(b) - _value(a) for a, b in pairwise(entries)]
     newest_first = sum(step < 0 for step in steps) > len(steps) / 2
     _check_steps(pairwise(entries[::-1] if newest_first else entries), calendar, doubts)

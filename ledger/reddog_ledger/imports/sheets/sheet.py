@@ -8,9 +8,7 @@ from typing import NamedTuple, TypeVar
 from reddog_ledger.imports.sheets.amounts import DecimalMark
 from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
-from reddog_ledger.imports.sheets.grid import (
-    bad_sheet,
-)
+from reddog_ledger.imports.sheets.grid import bad_sheet
 from reddog_ledger.imports.sheets.times import DateOrder
 from reddog_ledger.rules.house import House
 
@@ -30,7 +28,7 @@ class Reading(NamedTuple):
 class Row(NamedTuple):
     number: int
     cells: dict[str, str]
-    """By column. Those left empty are not there."""
+    """The text of each column that is not empty."""
 
 
 class Total(NamedTuple):

@@ -15,7 +15,7 @@ _FIGURE = re.compile(r"[^\w]*[0-9][0-9.,]*")
 
 
 class Spills:
-    """A spill into a column that is read makes a fault there. These are the ones that would not."""
+    """Finds spills into columns that are not read. One into any other makes a fault there."""
 
     def __init__(self, header: Header) -> None:
         self._separator, self._width = header.grid.separator, len(header.headings)

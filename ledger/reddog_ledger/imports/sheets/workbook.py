@@ -46,7 +46,7 @@ class _Book(NamedTuple):
 
 
 def workbook_grids(package: Package) -> list[Grid]:
-    """One for each tab that is not hidden."""
+    """A grid for each tab that is not hidden."""
     with unless_damaged():
         main = dict(package.links("").values())["officeDocument"]
         links, tabs, zero, calculation = package.links(main), dict[str, str](), SERIAL_ZERO, {}
