@@ -7,13 +7,11 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
+from reddog_ledger.books.books import NewLine
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.store import log
 from reddog_schemas.base import Instant
 from reddog_schemas.record import NO_HASH, Record
-
-Row = tuple[int, str, int, str, bytes]
-"""The values of `log.INSERT`."""
 
 _BLOCK = 64
 """Records are compressed this many at a time. Reading one back unpacks its whole block."""
@@ -48,7 +46,7 @@ class Unplaced:
         place = position, self._versions[index], NO_HASH.hex().encode(), _encode_instant(at)
         return log.decode(position, self._block(block)[offset] % place)
 
-    def chained(self, head: log.Head, at: datetime, grown: Mapping[str, int]) -> Iterator[Row]:
+    def chained(self, head: log.Head, at: datetime, grown: Mapping[str, int]) -> Iterator[NewLine]:
         """The rows that follow this head. `grown` is how far to raise the versions of a stream."""
         (position, hashed), when = head, _encode_instant(at)
         bodies = (body for block in range(len(self._packed) + 1) for body in self._block(block))

@@ -1,5 +1,6 @@
 """Others write between the preparation of an import and its turn at the lock."""
 
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,7 @@ from reddog_ledger.imports.run import Run
 from reddog_ledger.projections import tree
 from reddog_ledger.store import log
 from tests.sheets.saving import CAGE, HANDS, records, saved
-from tests.support import balances, dollars, nets, play, refused
+from tests.support import ROOT, balances, dollars, nets, play, refused
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -121,6 +122,23 @@ def test_a_clock_in_doubt_does_not_cost_a_second_preparation(ledger, race, clock
     ledger.import_cage(saved(CAGE, *SLIPS))
     assert (race.preparations, len(records(ledger, "ClockDoubted"))) == (1, 1)
     assert ledger.audit().ok
+
+
+def test_a_wrong_pin_before_an_import_does_not_cost_a_second_preparation(staffed, race):
+    with refused("wrong_pin"):
+        staffed.sign_in("supervisor", "mistyped")
+    staffed.sign_in("supervisor", "supervisor-pin")
+    staffed.import_cage(saved(CAGE, *SLIPS))
+    assert (race.preparations, len(records(staffed, "SignedIn"))) == (1, 1)
+    assert staffed.audit().ok
+
+
+def test_an_import_can_be_the_first_write_to_a_ledger_of_the_first_release(path, race):
+    shutil.copy(ROOT / "tests/fixtures/format-1/ledger.db", path)
+    with Ledger.open(path, by="mia", pin="1111") as old:
+        assert old.import_players(saved("id,name", "newcomer,")).added == 1
+        assert (race.preparations, len(records(old, "FormatRaised"))) == (1, 1)
+        assert old.audit().ok
 
 
 def test_an_importer_who_is_disabled_meanwhile_posts_nothing(staffed, race):
