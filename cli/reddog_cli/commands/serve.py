@@ -46,12 +46,12 @@ def serve(
 ) -> int:
     """Serve the ledger to terminals and browsers, until Ctrl-C."""
     try:
-        from reddog_cli.server.app import create_app
-        from reddog_cli.server.listening import Address, Server
+        from reddog_cli.server.app import App
+        from reddog_cli.server.listening import Address, Server, tune_this_process
     except ImportError:
         raise Unusable(
             "missing_extra",
-            "The server needs FastAPI and uvicorn, which are not installed.",
+            "The server needs FastAPI, uvicorn and a few more, which are not all installed.",
             "In a clone of reddog's source, run: pip install '.[server]'",
         ) from None
     from reddog_ledger.serving import DemoFloor, Service
@@ -65,11 +65,12 @@ def serve(
         listening = stack.enter_context(address.listen())
         floor = DemoFloor(location) if demo else None
         service = stack.enter_context(Service(location))
-        server = Server(create_app(service, loopback_only=address.loopback_only), address)
+        server = Server(App(service, loopback_only=address.loopback_only), address)
         url = address.url(listening)
         terminal.say([_as_json(url, floor)] if as_json else _greeting(url, floor))
         if floor:
             stack.enter_context(floor.playing(service))
+        tune_this_process()
         # A signal is the usual way to stop. uvicorn raises it again once it has finished.
         with suppress(KeyboardInterrupt):
             server.run([listening])

@@ -2,8 +2,9 @@
 
 from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, State
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from reddog_cli.server.errors import answer_with, no_such_route
 from reddog_ledger import LedgerError
@@ -22,36 +23,33 @@ from reddog_schemas.base import Shape
 
 
 class Api:
-    """It finds its routes by name, where the framework would try a hundred patterns in turn."""
+    """It stands behind `Limits`, which hands it each body whole."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._pages, self._endpoints = app, {each.path: each for each in endpoints()}
+    def __init__(self, state: State) -> None:
+        self._state, self._endpoints = state, {each.path: each for each in endpoints()}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        endpoint = self._endpoints.get(path := scope["path"])
-        if not (endpoint or path == SIGN_IN):
-            return await self._pages(scope, receive, send)
-        request = Request(scope, receive)
-        if request.method != "POST":
+        request, endpoint = Request(scope), self._endpoints.get(scope["path"])
+        if not endpoint and scope["path"] != SIGN_IN:
+            response = no_such_route(request, HTTPException(404))
+        elif request.method != "POST":
             response = no_such_route(request, HTTPException(405, headers={"Allow": "POST"}))
         else:
+            body = (await receive())["body"]
             try:
-                response = await _answer(request, endpoint, (await receive())["body"])
+                response = await _answer(self._state.service, endpoint, request.headers, body)
             except LedgerError as refusal:
                 response = answer_with(refusal)
-        return await response(scope, receive, send)
+        await response(scope, receive, send)
 
 
-def service_of(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
-
-
-async def _answer(request: Request, endpoint: Endpoint | None, body: bytes) -> Response:
+async def _answer(
+    service: Service, endpoint: Endpoint | None, headers: Headers, body: bytes
+) -> Response:
     """No body is parsed for a stranger. The ledger blocks, so most requests get a thread."""
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    scheme, _, token = headers.get("Authorization", "").partition(" ")
     token = token.strip() if scheme.lower() == "bearer" else ""
-    service, session = service_of(request), request.headers.get(SESSION_HEADER)
+    session = headers.get(SESSION_HEADER)
     if endpoint and endpoint.is_quick and (caller := service.caller(token, session)):
         given = parse_body(endpoint.body, body)
         if not given.approver:

@@ -1,16 +1,18 @@
 """Where and how the server listens: its socket, its certificate, and its bound on connections."""
 
 import asyncio
+import gc
 import socket
 import ssl
+import sys
 from typing import Any, NamedTuple
 
 import uvicorn
 import uvloop
 from anyio import to_thread
-from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from reddog_cli.server.app import App
 from reddog_cli.server.limits import MOST_BYTES
 from reddog_ledger import BadInput, Unusable
 from reddog_ledger.display import printable
@@ -70,8 +72,17 @@ class Address(NamedTuple):
         return f"{'https' if self.cert else 'http'}://{host}:{listening.getsockname()[1]}"
 
 
+def tune_this_process() -> None:
+    """For a process that does nothing but serve, once it has loaded what it needs."""
+    # The writer lets go of the interpreter at each query. While a page or a report is being made,
+    # it would wait the usual 5 ms each time to get it back.
+    sys.setswitchinterval(0.001)
+    # A full collection holds up every table while it walks all that has been loaded.
+    gc.freeze()
+
+
 class Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, address: Address) -> None:
+    def __init__(self, app: App, address: Address) -> None:
         config = uvicorn.Config(
             app,
             http=_Bounded,

@@ -7,11 +7,10 @@ from urllib.parse import parse_qsl
 from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from reddog_cli.server.api import service_of
 from reddog_cli.server.errors import status_of
 from reddog_cli.server.pages.rendering import render
 from reddog_ledger import LedgerError, Refused
-from reddog_ledger.serving import Visit
+from reddog_ledger.serving import Service, Visit
 
 SESSION_COOKIE, DRAWER_COOKIE = "reddog_session", "reddog_drawer"
 LONGEST_WAIT = 20.0
@@ -51,6 +50,11 @@ class Browser:
         addresses = self.request.headers.get("Origin", ""), str(self.request.url)
         secure = any(each.startswith("https:") for each in addresses)
         response.set_cookie(name, value, httponly=True, samesite="strict", secure=secure)
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
 
 
 def staff_route(handle: Callable[[Browser], Response], home: str) -> Route:

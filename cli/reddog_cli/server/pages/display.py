@@ -3,9 +3,8 @@
 from fastapi import FastAPI, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from reddog_cli.server.api import service_of
 from reddog_cli.server.errors import status_of
-from reddog_cli.server.pages.browser import wait_for_a_change
+from reddog_cli.server.pages.browser import service_of, wait_for_a_change
 from reddog_cli.server.pages.rendering import render
 from reddog_ledger import LedgerError
 from reddog_ledger.serving import DISPLAYS, Service

@@ -1,5 +1,6 @@
 """Templates as responses. Every value is escaped, and a page may load only from this server."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 
 import segno
@@ -9,6 +10,7 @@ from markupsafe import Markup
 
 from reddog_ledger import format_money
 from reddog_ledger.display import format_cards, printable, spread_in_words
+from reddog_schemas.answers.floor import FloorTable
 from reddog_schemas.settings import Rules
 
 POLICY = (
@@ -38,7 +40,8 @@ def _environment() -> Environment:
     environment.filters |= {
         "money": format_money,
         "signed": partial(format_money, signed=True),
-        "chips": lambda cents, signed=False: format_money(cents, signed=signed).removesuffix(".00"),
+        "chips": _chips,
+        "seat_rows": _seat_rows,
         "card_face": lambda card: format_cards([card]),
         "card_name": lambda card: f"{_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}",
         "spread_in_words": spread_in_words,
@@ -50,6 +53,23 @@ def _environment() -> Environment:
     parts = vars(environment.get_template("parts.html").module)
     environment.globals["cards"] = lru_cache(maxsize=2_048)(parts["cards"])
     return environment
+
+
+def _chips(cents: int, signed: bool = False) -> str:
+    return format_money(cents, signed=signed).removesuffix(".00")
+
+
+def _seat_rows(table: FloorTable) -> Iterator[tuple[int | str, str, str, str]]:
+    """Each seat that is in use, with its player, bet and net. Bets without a seat come last."""
+    for seat, player in *enumerate(table.seats, 1), (None, None):
+        bets = [bet for bet in table.hand.bets if bet.seat == seat] if table.hand else []
+        if player or bets:
+            staked = _chips(sum(bet.ante for bet in bets)) if bets else ""
+            if raised := sum(bet.raised for bet in bets):
+                staked += f" + {_chips(raised)}"
+            nets = [bet.net for bet in bets if bet.net is not None]
+            net = _chips(sum(nets), signed=True) if nets else ""
+            yield seat or "–", player or "Not seated", staked, net
 
 
 def _pay_table(rules: Rules) -> list[tuple[str, int]]:
