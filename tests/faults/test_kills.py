@@ -2,11 +2,17 @@ import os
 
 from reddog_ledger.disk import partial_file
 from tests.faults.kills import kill_writers
+from tests.faults.server_kills import TABLES, kill_servers
 
 
 def test_a_killed_writer_loses_nothing_and_its_retry_posts_once(tmp_path):
     killed, _ = kill_writers(tmp_path, kills=10)
     assert killed.total() == 10
+
+
+def test_a_killed_server_loses_nothing_and_each_retry_posts_once(tmp_path):
+    answered = kill_servers(tmp_path, kills=5)
+    assert {each.table for each in answered} == set(TABLES)
 
 
 def test_what_a_killed_backup_left_behind_is_cleared_a_day_later(ledger, tmp_path):

@@ -1,4 +1,4 @@
-"""python -m tests.simulator --steps N --seed S"""
+"""python -m tests.simulator --steps N --seed S [--served]"""
 
 import argparse
 import sys
@@ -15,13 +15,15 @@ parser.add_argument("--steps", type=int, default=2_000, help="for each seed")
 parser.add_argument("--seed", type=int, default=1, help="the first seed")
 parser.add_argument("--seeds", type=int, default=1, help="how many seeds to run, one after another")
 parser.add_argument("--tally", action="store_true", help="list each command and how it ended")
+parser.add_argument("--served", action="store_true", help="send the commands through a server")
 options = parser.parse_args()
 
 tally, failed, started = Counter(), 0, time.process_time()
 for seed in range(options.seed, options.seed + options.seeds):
     with tempfile.TemporaryDirectory() as folder:
+        file = str(Path(folder, "reddog.db"))
         try:
-            tried, head = simulate(str(Path(folder, "reddog.db")), folder, seed, options.steps)
+            tried, head = simulate(file, folder, seed, options.steps, served=options.served)
         except Diverged:
             traceback.print_exc()
             failed += 1

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from reddog_ledger import Approver, BadInput, Correction, Ledger, LedgerError, count_of
+from reddog_ledger import Approver, BadInput, Correction, LedgerError, count_of
 from reddog_ledger.store import log
 from tests.simulator.checks import holds
 from tests.simulator.model import COMMANDS, door, strict
@@ -44,7 +44,9 @@ class Clerk:
             run.random,
             run.moves.chance,
         )
-        self.ledger, self.terminal = Ledger.open(run.location, by="pit"), door.Terminal("pit")
+        self.ledger, self.terminal = run.open(run.location, by="pit"), door.Terminal("pit")
+        self.direct = getattr(self.ledger, "beside", self.ledger)
+        """For the checks, since a server shows each role only its part of the books."""
 
     def enter(self, name, arguments):
         # A refused command must not use up its ref, so the next one is given the same.
@@ -201,5 +203,5 @@ class Clerk:
         return spelled
 
     def _head(self):
-        with self.ledger._db.reading():
-            return log.head(self.ledger._db).position
+        with self.direct._db.reading():
+            return log.head(self.direct._db).position

@@ -15,6 +15,7 @@ from tests.simulator.clerk import Clerk
 from tests.simulator.model import door
 from tests.simulator.model.house import DAY, House
 from tests.simulator.moves import Moves
+from tests.simulator.served import through_a_server
 
 ZONES = ("America/Chicago", "Europe/London", "Australia/Lord_Howe", "Asia/Kolkata")
 DAY_STARTS = (time(6), time(0), time(4, 30))
@@ -27,26 +28,29 @@ class Diverged(AssertionError):
     """The ledger and the model disagree, or the ledger crashed."""
 
 
-def simulate(location, folder, seed, steps):
+def simulate(location, folder, seed, steps, *, served=False):
     """Gives a tally of what was tried and how it ended, and the hash of the log's last record."""
     with ExitStack() as stack:
         # Keys, nonces and salts come from the seed too, and scrypt is made cheap.
         stack.enter_context(patch("os.urandom", Random(f"keys {seed}").randbytes))
         stack.enter_context(patch("reddog_ledger.pins._COST", 2))
-        run = stack.enter_context(Simulation(location, Path(folder), seed))
+        opener = stack.enter_context(through_a_server()) if served else Ledger.open
+        run = stack.enter_context(Simulation(location, Path(folder), seed, opener))
         for step in range(1, steps + 1):
             try:
                 run.step(thorough=step % THOROUGH_EVERY == 0 or step == steps)
             except Exception as error:
                 again = f"python -m tests.simulator --seed {seed} --steps {step}"
+                again += " --served" * served
                 raise Diverged(
                     f"Seed {seed}, step {step}, {run.doing}: {error}\n{again}"
                 ) from error
-        return run.tally, run.clerks[0].ledger.info().head
+        return run.tally, run.clerks[0].direct.info().head
 
 
 class Simulation:
-    def __init__(self, location, folder, seed):
+    def __init__(self, location, folder, seed, opener):
+        self.open = opener
         self.location, self.folder, self.random = location, folder, Random(seed)
         # Apart, so that a check at the last step cannot change what a longer run would do.
         self.sampler = Random(f"checks {seed}")
@@ -79,7 +83,7 @@ class Simulation:
         with clock.pretend(self.house.now):
             action(clerk)
         with clock.pretend(self.house.now):
-            self.check(self.sampler.choice(self.clerks).ledger, thorough)
+            self.check(self.sampler.choice(self.clerks).direct, thorough)
 
     def check(self, ledger, thorough):
         house = self.house
@@ -123,7 +127,7 @@ class Simulation:
         self.house.now += timedelta(hours=hours)
 
     def rebuild(self, clerk):
-        checks.holds(clerk.ledger.rebuild().records, clerk.ledger.info().records)
+        checks.holds(clerk.direct.rebuild().records, clerk.direct.info().records)
 
     def keep_a_checkpoint(self, clerk):
         if self.house.has_signing_key:
@@ -131,7 +135,7 @@ class Simulation:
 
     def restore(self, clerk):
         """Carry on in a ledger made from a backup or an export, with the keys copied by hand."""
-        house, ledger, number = self.house, clerk.ledger, self.tally["restore"]
+        house, ledger, number = self.house, clerk.direct, self.tally["restore"]
         copy, restored = self.folder / f"copy-{number}", self.folder / f"restored-{number}.db"
         exported = self.moves.chance(0.3)
         (ledger.export if exported else ledger.backup)(copy)
@@ -154,7 +158,7 @@ class Simulation:
                 self.clerks[0].recover_pin(manager)
 
     def lose_a_key(self, clerk):
-        dealing, signing = map(Path, clerk.ledger.info().key_files)
+        dealing, signing = map(Path, clerk.direct.info().key_files)
         if self.moves.chance(0.5):
             dealing.unlink(missing_ok=True)
             self.house.dealing_key += 1

@@ -20,6 +20,11 @@ def test_the_ledger_agrees_with_the_model_through_a_bad_night(location, engine, 
         assert tally[command, "done"]
 
 
+def test_the_ledger_agrees_with_the_model_through_a_server(path, tmp_path):
+    tally, _ = simulate(str(path), tmp_path, seed=4, steps=250, served=True)
+    assert tally["draw", "done"]
+
+
 def test_a_seed_gives_the_same_log_to_the_byte(tmp_path_factory):
     folders = [tmp_path_factory.mktemp("run") for _ in range(2)]
     first, second = (simulate(str(each / "a.db"), each, seed=2, steps=120) for each in folders)
