@@ -21,7 +21,7 @@ def hours_in_each_day(calendar, around):
 @pytest.mark.parametrize("starts", [time(6), time(2, 30), time(1, 30), time(0)])
 @pytest.mark.parametrize(("change", "hours"), [(date(2026, 3, 8), 23), (date(2026, 11, 1), 25)])
 def test_a_clock_change_makes_one_odd_day_whenever_days_start(starts, change, hours):
-    lengths = hours_in_each_day(CHICAGO._replace(day_starts=starts), change)
+    lengths = hours_in_each_day(Calendar(CHICAGO.zone, starts), change)
     assert [length for length in lengths if length != 24] == [hours]
 
 

@@ -1,8 +1,9 @@
 """Gaming days, and local times as people type them."""
 
 import re
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -17,15 +18,28 @@ _MICROSECOND = timedelta(microseconds=1)
 _TIME = re.compile(r"([0-9]{1,2})(?::([0-9]{2}))?(?::([0-9]{2}))? ?([ap])?(?:\.?m\.?)?")
 
 
-class Calendar(NamedTuple):
+@dataclass
+class Calendar:
     zone: ZoneInfo
     day_starts: time
+    _recent: tuple[datetime, datetime, date] = field(
+        default=(_EPOCH, _EPOCH, date.min), init=False, repr=False, compare=False
+    )
+    """The start and end of the day last asked about, in which the next instant usually falls."""
 
     def start_of(self, day: date) -> datetime:
-        return _start_of(self, day)
+        """A start in a repeated hour is its first pass, and one in a skipped hour comes later."""
+        return datetime.combine(day, self.day_starts, self.zone).astimezone(UTC)
 
     def day_of(self, instant: datetime) -> date:
-        return _day_of(self, instant.astimezone(UTC))
+        start, end, day = self._recent
+        if not start <= instant < end:
+            # Instants are compared, since wall times repeat when the clocks go back.
+            day = self.local(instant).date() + ONE_DAY
+            while instant < (start := self.start_of(day)):
+                day -= ONE_DAY
+            self._recent = start, self.start_of(day + ONE_DAY), day
+        return day
 
     def local(self, instant: datetime) -> datetime:
         return instant.astimezone(self.zone)
@@ -85,12 +99,6 @@ class Month(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.year}-{self.number:02}"
-
-
-@lru_cache(maxsize=1024)
-def _start_of(calendar: Calendar, day: date) -> datetime:
-    """A start in a repeated hour is its first pass; one in a skipped hour comes that much later."""
-    return datetime.combine(day, calendar.day_starts, calendar.zone).astimezone(UTC)
 
 
 def to_micros(instant: datetime) -> int:
@@ -160,12 +168,3 @@ def parse_birthday(text: str) -> date:
         return date.fromisoformat(text.strip())
     except ValueError:
         raise BadInput("bad_day", "That is not a date.", "Write it like 1980-03-04.") from None
-
-
-@lru_cache(maxsize=16)
-def _day_of(calendar: Calendar, instant: datetime) -> date:
-    # Instants are compared, since wall times repeat when the clocks go back.
-    day = calendar.local(instant).date()
-    while instant < calendar.start_of(day):
-        day -= ONE_DAY
-    return day + ONE_DAY if instant >= calendar.start_of(day + ONE_DAY) else day
