@@ -73,11 +73,11 @@ class Books(State):
         names = (side_tables.name_of(self.db, "player", id) for id in self.ids_of(player))
         return next(filter(None, names), None)
 
-    def balance_at(self, player: str, position: int) -> int:
-        """The bankroll to show beside the record at this position."""
-        if position == self.position and player in self._balances:
-            return self.balance(player)
-        return accounts.funds(self.db, player, position).balance
+    def balances_at(self, players: list[str], position: int) -> list[int]:
+        """The bankrolls to show beside the record at this position."""
+        if position == self.position and all(id in self._balances for id in players):
+            return [self.balance(id) for id in players]
+        return [each.balance for each in accounts.funds_of_each(self.db, players, position)]
 
     def clock_doubt(self) -> ClockDoubted | None:
         """The doubt that a record would be written under now."""

@@ -37,25 +37,26 @@ def _paid_by(record: Record) -> dict[str, int]:
     return {name: gain for (book, name), gain in moved if book == "bankroll" and gain}
 
 
-def _balance(books: Books, player: str, position: int) -> int:
+def _balances(books: Books, players: list[str], position: int) -> list[int]:
     """A hand that is corrected after a merge shows the bankroll that its old id leads to."""
-    return books.balance_at(books.player(player, position).id, position)
+    return books.balances_at([books.player(id, position).id for id in players], position)
 
 
 def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:
     nets = {bet_of(seat): seat.net for seat in hand.payouts}
     spread = spread_of(hand.cards) if hand.cards else 0
+    bets = [(bet, ante, *split_bet(bet)) for bet, ante in hand.antes.items()]
+    balances = _balances(books, [player for _, _, player, _ in bets], position)
     seats = [
         Seat(
             player=player,
             ante=ante,
             raised=hand.raises.get(bet, 0),
             net=None if hand.is_open else nets.get(bet, 0),
-            balance=_balance(books, player, position),
+            balance=balance,
             spot=spot,
         )
-        for bet, ante in hand.antes.items()
-        for player, spot in [split_bet(bet)]
+        for (bet, ante, player, spot), balance in zip(bets, balances, strict=True)
     ]
     return {
         "hand": hand.id,
@@ -87,8 +88,8 @@ def story(books: Books, id: str) -> HandStory:
         bankrolls.append(
             SeatStory(
                 player=player,
-                before=_balance(books, player, next(bets, end).position - 1),
-                after=_balance(books, player, end.position),
+                before=_balances(books, [player], next(bets, end).position - 1)[0],
+                after=_balances(books, [player], end.position)[0],
                 arithmetic=arithmetic(hand.rules, hand.cards, seat) if seat else None,
                 spot=spot,
             )

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Protocol
 
 from reddog_ledger.errors import Unusable, step
 
+Query = tuple[str, Sequence[object]]
 Row = tuple[Any, ...]
 Line = tuple[int, str, int, bytes, bytes]
 """A row of the log as stored: position, stream, version, body, hash."""
@@ -119,6 +120,9 @@ class Database(Protocol):
         """The key files are named by adding to this."""
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
+
+    def rows_of_each(self, queries: Iterable[Query]) -> list[list[Row]]:
+        """Like `rows` for each. A server is asked them all in one round trip."""
 
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         """Like `rows`, for more of them than should be held at once."""

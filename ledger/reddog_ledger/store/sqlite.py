@@ -17,6 +17,7 @@ from reddog_ledger.store.database import (
     Handle,
     Insert,
     Line,
+    Query,
     Row,
     Table,
 )
@@ -68,6 +69,9 @@ class SQLite:
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         return self._link.connection.execute(sql, values).fetchall()
+
+    def rows_of_each(self, queries: Iterable[Query]) -> list[list[Row]]:
+        return [self.rows(sql, values) for sql, values in queries]
 
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         return self.connection.execute(sql, values)

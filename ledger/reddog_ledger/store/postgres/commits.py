@@ -4,9 +4,6 @@ A commit that waits for a synchronous standby is already made on the primary. If
 cancelled, the server reports success with only a warning. No setting of the server limits the wait.
 """
 
-import os
-import socket
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -16,6 +13,7 @@ import psycopg
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store.postgres import faults, lock
 from reddog_ledger.store.postgres.connection import Connection
+from reddog_ledger.store.postgres.exchange import Overdue
 from reddog_ledger.store.postgres.session import Session, tries
 
 PATIENCE = 8.0
@@ -87,13 +85,14 @@ def _commit_in_time(session: Session, *, cancel: bool) -> None:
     """A write that runs out of time is not cancelled. It is left waiting on the server, where it
     keeps the write lock and no reader sees it, until the standby has it."""
     with _warnings(session.connection) as warnings:
-        with _deadline(session.connection, cancel=cancel) as passed:
-            try:
-                session.send("COMMIT")
-            except psycopg.Error:
-                if not passed.is_set():
-                    raise
-                raise faults.unconfirmed(session.name) from None
+        try:
+            session.send("COMMIT", patience=PATIENCE)
+        except Overdue:
+            if cancel:
+                with suppress(psycopg.Error):
+                    session.connection.cancel_safe(timeout=2)
+            session.connection.pgconn.finish()
+            raise faults.unconfirmed(session.name) from None
         if warnings:
             raise faults.unconfirmed(session.name)
 
@@ -107,26 +106,3 @@ def _warnings(connection: Connection) -> Iterator[list[object]]:
         yield heard
     finally:
         connection.remove_notice_handler(hear)
-
-
-@contextmanager
-def _deadline(connection: Connection, *, cancel: bool) -> Iterator[threading.Event]:
-    """Hang up on the server if the block takes longer than `PATIENCE`."""
-    passed = threading.Event()
-
-    def hang_up() -> None:
-        passed.set()
-        if cancel:
-            with suppress(psycopg.Error):
-                connection.cancel_safe(timeout=2)
-        with suppress(OSError):
-            line.shutdown(socket.SHUT_RDWR)
-
-    with socket.socket(fileno=os.dup(connection.fileno())) as line:
-        timer = threading.Timer(PATIENCE, hang_up)
-        timer.start()
-        try:
-            yield passed
-        finally:
-            timer.cancel()
-            timer.join()

@@ -18,6 +18,7 @@ from reddog_ledger.store.database import (
     Handle,
     Insert,
     Line,
+    Query,
     Row,
     Table,
 )
@@ -59,10 +60,10 @@ class Postgres:
         return folder / self._key_name
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
-        # PostgreSQL's text cannot hold a NUL, so nothing matches one, and it cannot be sent.
-        if any(type(value) is str and "\0" in value for value in values):
-            return []
-        return self._session.send(self._session.planned(sql, values))
+        return self._session.send(self._query(sql, values))
+
+    def rows_of_each(self, queries: Iterable[Query]) -> list[list[Row]]:
+        return self._session.send_queries([self._query(*query) for query in queries])
 
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         session, name = self._session, f"scan_{self._session.messages}"
@@ -157,6 +158,12 @@ class Postgres:
 
     def close(self) -> None:
         self._session.connection.close()
+
+    def _query(self, sql: str, values: Sequence[object]) -> str:
+        # PostgreSQL's text cannot hold a NUL, so nothing matches one, and it cannot be sent.
+        if any(type(value) is str and "\0" in value for value in values):
+            return "SELECT WHERE false"
+        return self._session.planned(sql, values)
 
     def _trace(self, transaction: str) -> commits.Trace:
         if self._appended:

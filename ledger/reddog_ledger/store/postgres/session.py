@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 import psycopg
 from psycopg.adapt import Transformer
 from psycopg.pq import TransactionStatus
+from psycopg.pq.abc import PGresult
 
 from reddog_ledger import forks
 from reddog_ledger.errors import Unusable
@@ -16,6 +17,7 @@ from reddog_ledger.store.database import Row, called_back
 from reddog_ledger.store.postgres import faults
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.connection import connect
+from reddog_ledger.store.postgres.exchange import exchange
 
 BATCH = 2_000
 """The most rows in one message, either way."""
@@ -51,22 +53,17 @@ class Session:
         if len(self._queued) >= BATCH:
             self.send()
 
-    def send(self, *statements: str) -> list[Row]:
+    def send(self, *statements: str, patience: float | None = None) -> list[Row]:
         """Whatever is queued and then these. Gives the rows of the last."""
-        if self._process != os.getpid():
-            raise forks.inherited()
-        message, self._queued = "; ".join([*self._queued, *statements]), []
-        self.messages += 1
-        cursor = self._cursor.execute(message)
-        self._plans |= self._new_plans
-        self._new_plans.clear()
-        while cursor.nextset():
-            pass
-        return [] if cursor.rownumber is None else cursor.fetchall()
+        return self._rows(self._exchange(statements, patience)[-1])
+
+    def send_queries(self, queries: Sequence[str]) -> list[list[Row]]:
+        """Like `send`, but gives the rows of each."""
+        return list(map(self._rows, self._exchange(queries)[-len(queries) :])) if queries else []
 
     def bound(self, sql: str, values: Sequence[object]) -> str:
         """The statement with its values in it, as psycopg quotes them."""
-        return _filled(sql, list(self._literals(values)))
+        return _filled(sql, self._literals(values))
 
     def planned(self, sql: str, values: Sequence[object]) -> str:
         """Like `bound`, but as a call of a plan that the server keeps."""
@@ -101,6 +98,22 @@ class Session:
         if closed := self.send(_CLOSED_SCHEMA):
             raise faults.closed_schema(self.name, closed[0][0])
 
+    def _exchange(self, statements: Sequence[str], patience: float | None = None) -> list[PGresult]:
+        if self._process != os.getpid():
+            raise forks.inherited()
+        message, self._queued = "; ".join([*self._queued, *statements]), []
+        self.messages += 1
+        results = exchange(self.connection, message, patience)
+        self._plans |= self._new_plans
+        self._new_plans.clear()
+        return results
+
+    def _rows(self, result: PGresult) -> list[Row]:
+        if not result.ntuples:
+            return []
+        self._transformer.set_pgresult(result)
+        return self._transformer.load_rows(0, result.ntuples, tuple)
+
     def _explained(self, error: psycopg.Error) -> Unusable:
         if isinstance(error, psycopg.errors.UndefinedTable | psycopg.errors.UndefinedFunction):
             self._roll_back()
@@ -108,9 +121,17 @@ class Session:
                 self.check_schema_is_open()
         return faults.explained(self.name, error, is_lost=self.connection.broken)
 
-    def _literals(self, values: Sequence[object]) -> Iterator[str]:
-        literal = self._transformer.as_literal
-        return ("NULL" if value is None else literal(value).decode() for value in values)
+    def _literals(self, values: Sequence[object]) -> list[str]:
+        quoted = self._transformer.as_literal
+        # The space keeps a minus from joining one before it, which would begin a comment.
+        return [
+            f" {value}"
+            if type(value) is int
+            else "NULL"
+            if value is None
+            else quoted(value).decode()
+            for value in values
+        ]
 
     def _begin(self, begin: Sequence[str]) -> list[Row]:
         try:
@@ -145,7 +166,6 @@ class Session:
         except psycopg.Error as error:
             fault = faults.not_connected(self.name, error, was_connected=was_connected)
         else:
-            self._cursor = self.connection.cursor()
             self._transformer = Transformer(self.connection)
             self._plans: dict[tuple[object, ...], str] = {}
             self._new_plans: dict[tuple[object, ...], str] = {}
