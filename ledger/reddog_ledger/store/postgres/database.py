@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -28,6 +29,8 @@ from reddog_ledger.store.postgres.server_clock import ServerClock
 from reddog_ledger.store.postgres.session import BATCH, Session, tries
 from reddog_ledger.store.postgres.spares import PostgresSpares
 
+_AT_ONCE = 32
+"""An insert of this many rows takes half the time of as many inserts of one."""
 _LINES = "SELECT position, stream, version, convert_to(body, 'UTF8'), hash FROM events WHERE "
 _SERVER_FAULTS = ("connection_lost", "unsuitable_server", "server_fault")
 _OLDER_TRANSACTIONS = (
@@ -74,12 +77,20 @@ class Postgres:
         yield from found
 
     def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
-        text, row = sql if isinstance(sql, str) else sql.sql(), None
-        for row in each:
+        rows, session = list(each), self._session
+        # One statement may not update a row twice, so only plain inserts are joined.
+        joined = 0
+        if isinstance(sql, Insert) and not sql.on_conflict:
+            joined = len(rows) - len(rows) % _AT_ONCE
+            for start in range(0, joined, _AT_ONCE):
+                values = [*chain.from_iterable(rows[start : start + _AT_ONCE])]
+                session.queue(session.planned(sql.sql(_AT_ONCE), values), rows=_AT_ONCE)
+        text = sql if isinstance(sql, str) else sql.sql()
+        for row in rows[joined:]:
             # What takes no values may be DDL, which cannot be planned.
-            self._session.queue(self._session.planned(text, row) if row else text)
-        if row and sql == log.INSERT:
-            self._appended = row
+            session.queue(session.planned(text, row) if row else text)
+        if rows and sql == log.INSERT:
+            self._appended = rows[-1]
 
     @contextmanager
     def reading(self) -> Iterator[None]:

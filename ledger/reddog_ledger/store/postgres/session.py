@@ -46,11 +46,13 @@ class Session:
         self._process = os.getpid()
         self._address = address
         self._queued: list[str] = []
+        self._queued_rows = 0
         self._connect(was_connected=False)
 
-    def queue(self, statement: str) -> None:
+    def queue(self, statement: str, rows: int = 1) -> None:
+        self._queued_rows = rows + (self._queued_rows if self._queued else 0)
         self._queued.append(statement)
-        if len(self._queued) >= BATCH:
+        if self._queued_rows >= BATCH:
             self.send()
 
     def send(self, *statements: str, patience: float | None = None) -> list[Row]:
