@@ -159,4 +159,6 @@ def test_what_reaches_a_merged_id_late_is_carried_on_and_goes_back_with_it(ledge
     for position in reversed(merges):
         ledger.reverse(position, reason="Three people")
     assert balances(ledger) == {"ann": 1_000, "bo": 1_020 + gain, "cy": 0}
+    for statement in map(ledger.statement, ["ann", "bo", "cy"]):
+        assert sum(line.amount for line in statement.movements) == statement.closing
     assert ledger.audit().findings == ()

@@ -26,8 +26,9 @@ def statement(books: Books, player: str, first: date, last: date) -> Statement:
             moved[day, position] += amount
     for (_, position), amount in sorted(moved.items()):
         record, balance = books.record(position), balance + amount
-        if record.event.type == "BalanceCarried":
-            continue  # It is between the player's own ids, and so moves nothing.
+        # A balance that is carried between two ids moves nothing while they are one player's.
+        if record.event.type == "BalanceCarried" and not amount:
+            continue
         late = f", for {record.prior_day}" if record.prior_day else ""
         movements.append(
             Movement(
