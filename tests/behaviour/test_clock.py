@@ -71,6 +71,17 @@ def test_the_true_days_cash_report_and_close_point_out_what_was_misdated(clock, 
     assert ledger.audit().ok
 
 
+def test_misdated_cash_is_added_to_one_day_of_one_person(clock, path, ledger):
+    for _ in range(2):
+        ledger.buy_in("ann", dollars(4_000))
+        clock.tick(timedelta(days=1))
+    with ledger_clock.pretend(LONG_AGO):
+        ledger.buy_in("bo", dollars(3_000))
+    ledger.merge_players("bo", "ann", reason="One person")
+    notes = ledger.cash_report(TRUE_DAY, TRUE_DAY + timedelta(days=2)).notes
+    assert "With it, ann has 9,000.00 in and 0.00 out." in " ".join(notes)
+
+
 def test_after_a_week_shut_a_close_or_a_manager_ends_the_doubt(clock, ledger):
     clock.tick(timedelta(days=7))
     assert doubts(ledger.buy_in("ann", 100))

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 from reddog_ledger import Approver
+from reddog_schemas.commands.house import ChangeSettings
 from tests.support import deal_a_spread, dollars, play
 
 PIT = Approver("pit-2")
@@ -69,6 +70,13 @@ def test_a_player_is_near_the_cash_line_from_four_fifths_of_it_until_the_day_end
     ]
     clock.tick(timedelta(days=1))
     assert alerts(ledger, "cash") == []
+
+
+def test_the_house_sets_what_is_near_the_cash_line(clock, path, ledger):
+    ledger.buy_in("ann", dollars(4_000))
+    assert alerts(ledger, "cash") == []
+    ledger.execute(ChangeSettings(structuring_from=50))
+    assert len(alerts(ledger, "cash")) == 1
 
 
 def test_a_dispute_and_a_clock_in_doubt_are_alerts_while_they_last(clock, path, ledger):

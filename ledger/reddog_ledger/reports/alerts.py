@@ -5,14 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.money import format_money as money
-from reddog_ledger.reports.cash_days import cash_of_days
+from reddog_ledger.reports.cash_days import cash_of_days, is_reportable, was_identified
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.rules import clock
 from reddog_ledger.rules.words import subject_in_words
 from reddog_schemas.answers.floor import Alert, FloorTable
-
-NEAR_PERCENT = 80
-"""A player is near the cash line from this share of it."""
 
 
 def alerts(books: Books, tables: Sequence[FloorTable]) -> tuple[Alert, ...]:
@@ -34,19 +31,19 @@ def _clock(books: Books) -> Iterator[str]:
 
 def _near_the_cash_line(books: Books) -> Iterator[str]:
     """Cash goes by the clock's day, even after an early close."""
-    day, line = books.house.calendar.day_of(books.now), books.house.thresholds.cash_reportable
-    totals = Counter[tuple[str, str]]()
+    day, limits = books.house.calendar.day_of(books.now), books.house.thresholds
+    line = limits.cash_reportable
+    near, totals = books.house.patterns_at(None).structuring_from, Counter[tuple[str, str]]()
     for _, row in cash_of_days(books, day, day):
         player = books.player(row.player).id
         totals[player, "in"] += row.cash_in
         totals[player, "out"] += row.cash_out
     for (player, way), total in totals.most_common():
-        if total > 0 and 100 * total >= NEAR_PERCENT * line:
-            where = "above" if total > line else "near"
-            seen = any(books.player_as_registered(id).identified for id in books.ids_of(player))
+        if total > 0 and 100 * total >= near * line:
+            where = "above" if is_reportable(limits, total) else "near"
             yield (
                 f"{player}'s cash {way} today is {money(total)}, {where} the line of {money(line)}."
-                + ("" if seen else " Nobody has seen their document.")
+                + ("" if was_identified(books, player) else " Nobody has seen their document.")
             )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.errors import in_a_shell, step
 from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, cash, notable
 from reddog_ledger.reports import cash_filings, doubts
@@ -29,9 +30,10 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
     limits = books.house.thresholds_at(close)
     notes = ["Confidential: never show this to a player."]
     for day in _amended_days(books, first, last):
-        notes.append(f"Cash was entered late for {day}. Check: reddog report cash {day}")
+        check = in_a_shell([step("report cash", day, purpose="Check")])
+        notes.append(f"Cash was entered late for {day}. {check}")
     misdated = list(_misdated(books, first, last))
-    notes += _misdated_notes(misdated, [row for each in days for row in each.rows], limits)
+    notes += _misdated_notes(books, misdated, days, limits)
     if not (lines or misdated):
         notes.append(f"Nobody moved {format_money(limits.cash_listed)} in cash in a day.")
     return CashReport(
@@ -87,10 +89,13 @@ def _misdated(books: Books, first: date, last: date) -> Iterator[cash.Cash]:
 
 
 def _misdated_notes(
-    misdated: list[cash.Cash], counted: list[cash.Cash], limits: Thresholds
+    books: Books, misdated: list[cash.Cash], days: list[CashDay], limits: Thresholds
 ) -> Iterator[str]:
-    for player in sorted({row.player for row in misdated}):
-        cash_in, cash_out = sums([row for row in (*counted, *misdated) if row.player == player])
+    """The true day of misdated cash is not known, so it is added to the player's largest."""
+    for player in sorted({books.player(row.player).id for row in misdated}):
+        strays = [row for row in misdated if row.player in books.ids_of(player)]
+        totals = (sums([*each.rows, *strays]) for each in days if each.player == player)
+        cash_in, cash_out = max(totals, key=max, default=sums(strays))
         verdict = ", which is reportable" if is_reportable(limits, max(cash_in, cash_out)) else ""
         yield (
             f"The clock was in doubt, and cash of {player}'s was misdated. With it, {player} has "

@@ -4,8 +4,15 @@ from collections.abc import Iterator
 from datetime import date
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.errors import in_a_shell, step
 from reddog_ledger.money import format_money
-from reddog_ledger.reports.cash_days import cash_days, cash_of_days, is_reportable, sums
+from reddog_ledger.reports.cash_days import (
+    cash_days,
+    cash_of_days,
+    is_reportable,
+    sums,
+    was_identified,
+)
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_schemas.events.compliance import CashReportFiled
 from reddog_schemas.record import Record
@@ -19,17 +26,15 @@ def crossing_warnings(books: Books, record: Record) -> list[str]:
         return []
     near = cash_of_days(books, record.day - ONE_DAY, record.day, event.player)
     so_far = [(day, row) for day, row in near if row.position <= record.position]
-    day, limits = (
-        so_far[-1][0] if so_far else record.day,
-        books.house.thresholds_at(record.position),
-    )
+    day = so_far[-1][0] if so_far else record.day
+    limits = books.house.thresholds_at(record.position)
     cash_in, cash_out = sums([row for on, row in so_far if on == day])
     way, total = ("in", cash_in) if event.type == "BoughtIn" else ("out", cash_out)
     warnings = crossing(limits, event.player, way, day, total - event.amount, total)
-    seen = (books.player_as_registered(id).identified for id in books.ids_of(event.player))
-    if warnings and not any(position and position < record.position for position in seen):
-        identify = f"reddog player identify {event.player} --document TEXT"
-        return [f"{warnings[0]} Nobody has seen their document: {identify}"]
+    if warnings and not was_identified(books, event.player, record.position):
+        unseen = "Nobody has seen their document"
+        identify = step("player identify", event.player, "--document", "TEXT", purpose=unseen)
+        return [f"{warnings[0]} {in_a_shell([identify])}"]
     return warnings
 
 
@@ -50,7 +55,5 @@ def filing_warnings(books: Books, filing: CashReportFiled, position: int) -> Ite
     days = cash_days(books, filing.day, filing.day, filing.player)
     then = (day._replace(rows=[r for r in day.rows if r.position < position]) for day in days)
     if not any(day.reportable for day in then):
-        yield (
-            f"This ledger shows no reportable cash of {filing.player}'s on {filing.day}. "
-            "For the reports that are due: reddog report cash"
-        )
+        look = in_a_shell([step("report cash", purpose="For the reports that are due")])
+        yield f"This ledger shows no reportable cash of {filing.player}'s on {filing.day}. {look}"
