@@ -195,7 +195,11 @@ def _bundles(house):
     proofs, lines = unpacked(sound)
     parts = files_of(proofs, lines)
     resaved = {f"b/{name}": "\ufeff" + text.replace("\n", "\r\n") for name, text in parts.items()}
-    yield "packed again", zipped({"b/": "", "__MACOSX/._b": "x"} | resaved, ZIP_STORED), "key"
+    yield (
+        "packed again",
+        zipped({"b/": "", "c\\": "", "__MACOSX/._b": "x"} | resaved, ZIP_STORED),
+        "key",
+    )
     yield "a bundle and no key", sound, "no_key", {"public_key": None}
     yield "a bundle and a commitment", sound, "wrong_commitment", {"commitment": "0" * 64}
     yield "a bundle with no list", packed(proofs | {"contents": None}, lines), "no_contents"

@@ -17,7 +17,7 @@ from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
 CASE_EVENTS = ("DisputeOpened", "RegulatorNotified", "DisputeResolved", "DisputeReopened")
-"""Not the notes, which are the auditor's working papers."""
+"""What evidence holds of a dispute. Its notes are the auditor's working papers, and stay out."""
 
 
 class Exhibits(NamedTuple):
@@ -37,7 +37,7 @@ class Exhibits(NamedTuple):
 
     @property
     def zone(self) -> tzinfo:
-        """The house's, if the reader's machine knows it."""
+        """The house's time zone, if the reader's machine knows it."""
         try:
             return ZoneInfo(self.opened.timezone) if self.opened else UTC
         except (LookupError, ValueError, OSError, ImportError, TypeError):
@@ -73,7 +73,7 @@ def public_keys_in(keys: Sequence[Record]) -> list[str]:
 
 
 def is_mispayment(record: Record, hand: str) -> bool:
-    """The other irregularities would tell one player about another's bankroll or exclusion."""
+    """Evidence holds no other irregularity, as that would tell of a player's funds or exclusion."""
     event = record.event
     return event.type == "Irregularity" and (event.kind, event.hand) == ("mispaid", hand)
 

@@ -67,14 +67,13 @@ def _still_due(hand: Hand, seed: bytes | None) -> Event | str | None:
 def replay(id: str, rules: Rules, records: Sequence[Record]) -> Replay:
     hand, compared, findings = rerun(id, rules, records)
     steps = [_in_words(step) for step in compared]
-    unfinished = None
     if hand and hand.opened.commitment and hand.seed:
         steps.insert(0, _commitment_step(records[0], hand.opened, hand.seed))
-        unfinished = None if findings else _unfinished(hand, records, bytes.fromhex(hand.seed))
+    unfinished = _unfinished(hand, records) if hand and not findings else None
     return Replay(
         ok=not findings,
         hand=id,
-        verdict=_verdict(hand, unfinished) if hand and not findings else findings[0].message,
+        verdict=verdict_on(hand, records) if hand and not findings else findings[0].message,
         steps=tuple(steps),
         findings=tuple(findings),
         would_have_paid=unfinished.seats if unfinished else None,
@@ -116,16 +115,17 @@ def _commitment_step(first: Record, opened: HandOpened, seed: str) -> Step:
     )
 
 
-def _unfinished(hand: Hand, records: Sequence[Record], seed: bytes) -> Settled | None:
+def _unfinished(hand: Hand, records: Sequence[Record]) -> Settled | None:
     """How a hand voided between the deal and the draw would have ended."""
-    if hand.cards and not any(record.event.type == "Settled" for record in records):
+    if hand.seed and hand.cards and not any(record.event.type == "Settled" for record in records):
         with suppress(LedgerError):
-            end = play.draw(hand._replace(status="dealt"), seed=seed)[-1]
+            end = play.draw(hand._replace(status="dealt"), seed=bytes.fromhex(hand.seed))[-1]
             return end if end.type == "Settled" else None
     return None
 
 
-def _verdict(hand: Hand, unfinished: Settled | None) -> str:
+def verdict_on(hand: Hand, records: Sequence[Record]) -> str:
+    """What a rerun that found nothing shows, in words."""
     if hand.rules.cards == "physical":
         verdict = (
             "The bets and payouts follow the rules. The cards were physical: no seed backs them."
@@ -138,7 +138,7 @@ def _verdict(hand: Hand, unfinished: Settled | None) -> str:
         verdict = "The bets follow the rules. The seed was lost, so the cards cannot be checked."
     if hand.status == "void":
         verdict += " The hand is void."
-    if unfinished:
+    if unfinished := _unfinished(hand, records):
         third = format_cards(unfinished.cards[2:])
         verdict += f" The third card would have been {third}: {nets_in_words(unfinished.seats)}."
     return verdict

@@ -27,5 +27,5 @@ def _faults(books: Books, record: Record) -> list[Finding]:
     lines = log.lines(books.db, record.position - 1, record.position + 1)
     found: list[Finding] = []
     list(read_chain(lines, log.Head(record.position - 1, b""), found.append))
-    # Its own link is the concern of the record before it.
+    # A record's own link to the past is checked with the record before it.
     return [f for f in found if (f.position == record.position) != (f.code == "chain_broken")]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reddog_ledger.audit import signatures, trust
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, sort_exhibits
-from reddog_ledger.audit.replay import replay, rerun
+from reddog_ledger.audit.replay import rerun, verdict_on
 from reddog_ledger.audit.trust import Given
 from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import Hand
@@ -46,7 +46,7 @@ def verify(evidence: Evidence, given: Given, page: Page | None = None) -> Verifi
     held = given.checkpoint
     return revised(
         checked,
-        verdict=replay(hand.id, hand.rules, exhibits.hand).verdict,
+        verdict=verdict_on(hand, exhibits.hand),
         established=(*_established(evidence, exhibits, page, given), *checked.established),
         not_established=tuple(_left_open(evidence, exhibits, hand, page, given)),
         in_earlier_checkpoint=held and exhibits.ended_by(held.size),

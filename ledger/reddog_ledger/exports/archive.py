@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.checkpoints import signing_secret
-from reddog_ledger.errors import BadInput, Unusable
+from reddog_ledger.errors import BadInput, Unusable, in_a_shell, step
 from reddog_ledger.exports.backups import back_up, restoring
 from reddog_ledger.exports.copying import Acceptor
 from reddog_ledger.exports.journal import Scope, write_journal
@@ -45,9 +45,7 @@ def export(
         if chosen == "jsonl":
             head, broken = write_lines(db, out, progress)
         else:
-            head = write_journal(db, out, chosen, scope, progress)
-            # A journal names the head, so the chain that leads to it is checked too.
-            _, broken = write_lines(db, None, progress)
+            head, broken = write_journal(db, out, chosen, scope, progress)
     return Exported(
         ok=broken is None,
         file=os.fspath(file),
@@ -106,10 +104,8 @@ def restore(
 
 def _before_play(books: Books) -> Iterator[str]:
     if managers := managers_to_recover(books, lambda id: bool(side_tables.pin_hash(books.db, id))):
-        yield (
-            "Nobody has a PIN, and until a manager has one, whoever runs this first can take it: "
-            f"reddog staff pin {managers[0]} --recover"
-        )
+        why = "Nobody has a PIN, and until a manager has one, whoever runs this first can take it"
+        yield in_a_shell([step("staff pin", managers[0], "--recover", purpose=why)])
     try:
         signing_secret(books)
     except Unusable as lost:
@@ -122,7 +118,6 @@ def _before_play(books: Books) -> Iterator[str]:
     for table in books.tables():
         hand = books.open_hand(table.id)
         if hand and hand.opened.commitment:
-            yield (
-                f"{hand.id} is open. If it was played on after this copy was made, its cards are "
-                f"known: reddog void {hand.id} --reason TEXT"
-            )
+            why = "If it was played on after this copy was made, its cards are known"
+            void = step("void", hand.id, "--reason", "TEXT", purpose=why)
+            yield f"{hand.id} is open. {in_a_shell([void])}"

@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from reddog_ledger.errors import CheckFailed, Unusable, step
-from reddog_ledger.exports.copying import Acceptor, Flawed, Source, Stored, fill
+from reddog_ledger.exports.copying import Acceptor, fill
 from reddog_ledger.exports.jsonl import UNREADABLE, Export, not_an_archive
+from reddog_ledger.exports.sources import Flawed, Source, Stored
 from reddog_ledger.files.output import File, output
 from reddog_ledger.files.reading import opened
 from reddog_ledger.progress import Progress

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from datetime import date
 from functools import partial
 from io import BytesIO
-from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from reddog_ledger.audit.bundle import verify_bundle
@@ -15,6 +14,7 @@ from reddog_ledger.audit.trust import Given
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import BadInput
 from reddog_ledger.exports import evidence
+from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.files.output import File, output
 from reddog_ledger.files.reading import MB, decode_text, read_bytes
 from reddog_ledger.progress import Progress
@@ -29,16 +29,13 @@ _LONGEST_LINE = MB
 _MOST_ENTRIES = 16
 _MOST_BLANK_LINES = 100
 _PROOFS, _RECORDS = "bundle.json", "records.jsonl"
-_LITTER = "._", ".DS_Store"
-"""How the names begin that macOS adds to an archive."""
+_MADE_BY_MACOS = "._", ".DS_Store"
 
 
 def write_bundle(
     books: Books, first: date, last: date, file: File, since: str | None, progress: Progress
 ) -> BundleWritten:
-    if Path(file).suffix.lower() != ".zip":
-        cause = f"A bundle cannot be written as {Path(file).name or 'a nameless file'}."
-        raise BadInput("bad_format", cause, "End the name with .zip.")
+    checked_ending(file, "A bundle", [".zip"])
     run = Run(books, first, last)
     records, done, unpacked = run.end - run.start + 1, 0, 0
     with output(file) as unfinished:
@@ -86,8 +83,8 @@ def _entries(file: File, archive: ZipFile) -> tuple[ZipInfo, ZipInfo]:
     """A bundle that was unpacked, and packed again with its folder, is still the same bundle."""
     found: dict[str, ZipInfo] = {}
     for entry in archive.infolist():
-        name = PurePosixPath(entry.filename.replace("\\", "/")).name
-        if entry.filename.endswith("/") or name.startswith(_LITTER):
+        name = entry.filename.replace("\\", "/").rpartition("/")[2]
+        if not name or name.startswith(_MADE_BY_MACOS):
             continue
         if name in found or name not in (_PROOFS, _RECORDS):
             raise _malformed(file, f"it holds {quoted(entry.filename)}, which nothing vouches for")

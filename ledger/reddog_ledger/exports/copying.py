@@ -3,94 +3,26 @@
 The new database is inside one transaction throughout, so nothing appears until all is checked.
 """
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from reddog_ledger.audit import accepting
 from reddog_ledger.audit.audit import rebuild_and_audit
 from reddog_ledger.books.appending import Signature, append
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import LedgerError, Unusable
+from reddog_ledger.exports.sources import Flawed, Source
 from reddog_ledger.progress import Progress
 from reddog_ledger.proof.checkpoint import Checkpoint
-from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import parse_zone
 from reddog_ledger.rules.drafts import drafts
-from reddog_ledger.store import log, side_tables
-from reddog_ledger.store.database import Database, Row, Table
+from reddog_ledger.store import log
+from reddog_ledger.store.database import Database
 from reddog_schemas.answers.checks import Audit, Finding
-from reddog_schemas.record import NO_HASH, Record
 
 _MOST_DETAILS = 10
-_MOST_FLAWS = 1_000
 _BATCH = 400
 """A batch needs two SQL variables for each record, and old builds of SQLite allow only 999."""
-
-
-class Source(Protocol):
-    flaws: dict[int, "Flawed"]
-    """The edits that it has met so far, by position. The house may have accepted them."""
-
-    @property
-    def side_rows(self) -> Sequence[tuple[Table, list[Row]]]:
-        """The rows of the tables that are kept beside the log, such as names and PIN hashes."""
-
-    def lines(self, progress: Progress) -> Iterator[log.Line]: ...
-
-    def place(self, position: int) -> str:
-        """Where a person would look for this record: `line 7`, or `record 7`."""
-
-
-class Flawed(Exception):
-    """The log is too damaged to copy. A backup and a restore each word this in their own way."""
-
-    def __init__(self, fault: str, details: Sequence[str] = ()) -> None:
-        super().__init__(fault + (":" if details else "."))
-        self.details, self.can_be_accepted = details, False
-
-
-class Unreadable(Flawed):
-    """A body that is not a record. It can be copied as it is, for the audit to judge."""
-
-
-class Stored:
-    """A ledger or a backup as it stood at one instant, even if play goes on in it."""
-
-    def __init__(self, db: Database) -> None:
-        self._db, self.flaws = db, dict[int, Flawed]()
-        # The log only grows, so noting its head now fixes what every later read will find.
-        with db.reading():
-            self._size = log.head(db).position
-            tables = [each for each in side_tables.TABLES if each not in side_tables.missing(db)]
-            self.side_rows = [(table, db.rows(table.select())) for table in tables]
-
-    def place(self, position: int) -> str:
-        return f"record {position}"
-
-    def lines(self, progress: Progress) -> Iterator[log.Line]:
-        """Each is copied as it is, for the audit to judge. Only a hole cannot be copied."""
-        expected = 1
-        for page in log.pages(self._db, self._size):
-            for line in page:
-                if line[0] != expected:
-                    raise Flawed(f"record {expected} is missing")
-                yield self._filed(line)
-                expected += 1
-            progress(expected - 1, self._size)
-
-    def _filed(self, line: log.Line) -> log.Line:
-        position, stream, version, body, _ = line
-        if leaf_hash(body or b"") != line[4] and position > 1:
-            fault = f"record {position} does not match its hash: it was changed"
-            self.flaws[position] = Flawed(fault)
-        elif record := _readable(self, position, body or b""):
-            return position, record.stream, record.version, body, log.head_at(line).hash
-        is_filed = isinstance(stream, str) and isinstance(version, int)
-        place = (stream, version) if is_filed else _nowhere(position)
-        return position, *place, body, log.head_at(line).hash
 
 
 class Acceptor(NamedTuple):
@@ -152,87 +84,6 @@ def _accept_all(db: Database, audited: Audit, acceptor: Acceptor) -> Audit:
     }
     judged = {"ok": True, "findings": (), "accepted": accepting.set_apart(db, found)[1]}
     return audited.model_copy(update=grown | judged)
-
-
-def chained(source: Source, bodies: Iterator[bytes]) -> Iterator[log.Line]:
-    """Lines for bodies that come without hashes. Each takes the hash that the next one names."""
-    held, link = None, NO_HASH
-    for position, (body, after) in enumerate(pairwise(chain(bodies, [b""])), 1):
-        try:
-            record = _readable(source, position, body)
-        except LedgerError:
-            # A line that seems to be from a newer version was edited if the next one disowns it.
-            if not after or leaf_hash(body).hex().encode() in after:
-                raise
-            record = _pass_over(source, position, _broken_link(source, position + 1))
-        if record and record.prev != link.hex():
-            if not (held and re.fullmatch("[0-9a-f]{64}", record.prev)):
-                raise _broken_link(source, position)
-            held = *held[:4], bytes.fromhex(record.prev)
-            source.flaws.setdefault(position - 1, _broken_link(source, position))
-        if held:
-            yield held
-        link = leaf_hash(body)
-        place = (record.stream, record.version) if record else _likely_place(position, body)
-        held = position, *place, body, link
-    if held:
-        yield held
-
-
-def _readable(source: Source, position: int, body: bytes) -> Record | None:
-    try:
-        return decoded(source, position, body)
-    except Unreadable as flaw:
-        return _pass_over(source, position, flaw)
-
-
-def _pass_over(source: Source, position: int, flaw: Flawed) -> Record | None:
-    """Note a line that gives no record. The house may have accepted it, unless it is the first."""
-    if position == 1 or len(source.flaws) >= _MOST_FLAWS:
-        raise flaw
-    source.flaws[position] = flaw
-    return None
-
-
-def _likely_place(position: int, body: bytes) -> tuple[str, int]:
-    """The stream and version of a garbled line, if that much of it is left."""
-    named = re.search(r'"stream":"([^"\\]+)","version":([0-9]{1,9}),', log.as_text(body))
-    return (named[1], int(named[2])) if named else _nowhere(position)
-
-
-def _nowhere(position: int) -> tuple[str, int]:
-    """The stream and version of a line that names neither."""
-    return f"unreadable/{position}", 1
-
-
-def _broken_link(source: Source, position: int) -> Flawed:
-    if position == 1:
-        return Flawed(f"{source.place(1)} does not begin a chain: it was changed")
-    fault = f"{source.place(position)} does not follow from {source.place(position - 1)}"
-    return Flawed(f"{fault}: one of the two was changed")
-
-
-def decoded(source: Source, position: int, body: bytes) -> Record:
-    if position == 1:
-        log.check_format(body)
-    try:
-        record = log.decode(position, body)
-    except Unusable as error:
-        fault = error.cause.replace(f"Record {position}", source.place(position), 1).rstrip(".")
-        if error.code == "newer_format":
-            cause = f"{fault[0].upper()}{fault[1:]}: it is from a newer one, or was changed."
-            raise Unusable("newer_format", cause, error.hint, steps=error.steps) from None
-        raise Unreadable(fault) from None
-    if record.position != position:
-        raise Flawed(
-            f"{source.place(position)} holds record {record.position} where {position} "
-            "belongs: records were removed, repeated or reordered"
-        )
-    if (position == 1) != (record.event.type == "LedgerOpened"):
-        raise Flawed(f"{source.place(position)} is wrong: a log has one opening record, its first")
-    if record.event.type == "LedgerOpened":
-        parse_zone(record.event.timezone)
-    return record
 
 
 def _append(db: Database, source: Source, batch: list[log.Line]) -> None:

@@ -7,18 +7,16 @@ from shlex import quote
 from typing import Any
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.books.checkpoints import signing_secret
-from reddog_ledger.errors import BadInput
+from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.exports.evidence import as_json
 from reddog_ledger.exports.evidence_files import verify
 from reddog_ledger.exports.evidence_page import result_in_words
 from reddog_ledger.exports.pages import render_page
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand
-from reddog_ledger.proof.seal import seal
 from reddog_ledger.reports import case_file, claims
 from reddog_ledger.reports.disputes import dispute_view
-from reddog_ledger.reports.evidence import gather
+from reddog_ledger.reports.evidence import gather, sealed
 from reddog_ledger.rules.dispute import Dispute
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.rules.words import rules_in_words, who
@@ -29,32 +27,32 @@ _SOMEONE = "[another player]"
 
 
 def letter(books: Books, dispute: str, name: str) -> Document:
-    """It is built from the claimant's own figures, and has no notes and no staff."""
-    _check_name(name)
+    """The letter is built from the claimant's own figures, and has no notes and no staff."""
+    checked_ending(name, "A page", [".html"])
     with books.reading():
         case = books.dispute(dispute)
         ids = books.ids_of(books.player(case.claim.player).id)
-        shared, veil = _shared(books, case), _veil(books, case, ids)
+        shared, redact = _shared(books, case), _redactor(books, case, ids)
         hand: Hand | None = shared["hand"]
         entry = books.record(case.claim.entry) if case.claim.entry else None
         text = render_page(
             "dispute_letter.html",
             **shared,
-            veil=veil,
+            redact=redact,
             seats=[seat for seat in (hand.payouts if hand else ()) if seat.player in ids],
             entry=entry if entry and getattr(entry.event, "player", None) in ids else None,
         )
-    warnings = [f"{case.id} has no ruling, so the letter says that it is open."]
-    warnings *= not case.resolution
-    warnings += ["Another player was named in the claim or the reason, and is left out."] * (
-        _SOMEONE in text
-    )
+    warnings = []
+    if not case.resolution:
+        warnings.append(f"{case.id} has no ruling, so the letter says that it is open.")
+    if _SOMEONE in text:
+        warnings.append("Another player was named in the claim or the reason, and is left out.")
     return _document(case, name, text, shared, warnings)
 
 
 def file(books: Books, dispute: str, name: str) -> Document:
-    """For a hand it carries the evidence and is sealed, so that `verify` checks it."""
-    _check_name(name)
+    """For a hand the file carries the evidence and is sealed, so that `verify` checks it."""
+    checked_ending(name, "A page", [".html"])
     with books.reading():
         case = books.dispute(dispute)
     evidence = gather(books, case.claim.hand, None) if case.claim.hand else None
@@ -79,9 +77,7 @@ def file(books: Books, dispute: str, name: str) -> Document:
             checkpoint=evidence.checkpoint if evidence else side_tables.last_checkpoint(books.db),
             embedded=evidence and as_json(evidence),
         )
-        if evidence:
-            secret = signing_secret(books) if evidence.contents else None
-            text = seal(text, books.house.origin, secret)
+    text = sealed(books, evidence, text) if evidence else text
     warnings = [
         *shared["view"].warnings,
         *(f.message for f in (checked.findings if checked else ())),
@@ -112,8 +108,8 @@ def _shared(books: Books, case: Dispute) -> dict[str, Any]:
     }
 
 
-def _veil(books: Books, case: Dispute, own: list[str]) -> Callable[[str], str]:
-    """Staff may have typed another player's id or name into the claim or the reason.
+def _redactor(books: Books, case: Dispute, own: list[str]) -> Callable[[str], str]:
+    """Make a function that hides the other players whom staff named in a claim or a reason.
 
     Only those who were nearby are looked for, as some id in a long register is a common word.
     """
@@ -135,12 +131,6 @@ def _spellings(books: Books, ids: Iterable[str]) -> set[str]:
     names = {id: books.name_of(id) or id for id in ids}
     parts = (part for name in names.values() for part in re.findall(r"\w{3,}", name))
     return {each.lower() for each in (*names, *names.values(), *parts)}
-
-
-def _check_name(name: str) -> None:
-    if Path(name).suffix.lower() not in (".html", ".htm"):
-        cause = f"A page cannot be written as {Path(name).name or 'a nameless file'}."
-        raise BadInput("bad_format", cause, "End the name with .html. A browser prints it as PDF.")
 
 
 def _document(

@@ -1,4 +1,7 @@
-"""Evidence for one hand, to hand to a patron or a regulator, and the check that they run on it."""
+"""Evidence for one hand, to hand to a patron or a regulator, and the check that they run on it.
+
+The command line imports `verify` to list its commands, so the heavy imports wait inside.
+"""
 
 import os
 from collections.abc import Iterable
@@ -6,7 +9,7 @@ from pathlib import Path
 from shlex import quote
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput
+from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB, opened
 from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten, Verification
@@ -14,27 +17,19 @@ from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWrit
 
 def evidence_file(books: Books, hand: str, file: str, since: str | None) -> EvidenceFile:
     """No file is touched: only the name's ending and last part are used."""
-    from reddog_ledger.books.checkpoints import signing_secret
     from reddog_ledger.exports.evidence import MEGABYTES, as_json
-    from reddog_ledger.reports.evidence import gather, too_large
+    from reddog_ledger.reports.evidence import gather, sealed, too_large
     from reddog_ledger.reports.proving import UNLISTED
 
-    kind = Path(file).suffix.lower()
-    if kind not in (".json", ".html", ".htm"):
-        cause = f"Evidence cannot be written as {Path(file).name or 'a nameless file'}."
-        raise BadInput("bad_format", cause, "End the name with .html or .json.")
+    ending = checked_ending(file, "Evidence", [".html", ".json"])
     evidence = gather(books, hand, since)
     checked = verify(evidence)
-    if kind == ".json":
+    if ending == ".json":
         text = as_json(evidence)
     else:
         from reddog_ledger.exports.evidence_page import evidence_page
-        from reddog_ledger.proof.seal import seal
 
-        with books.reading():
-            origin = books.house.origin
-            secret = signing_secret(books) if evidence.contents else None
-        text = seal(evidence_page(evidence, checked, quote(Path(file).name)), origin, secret)
+        text = sealed(books, evidence, evidence_page(evidence, checked, quote(Path(file).name)))
     if len(text.encode()) > MEGABYTES * MB:
         raise too_large(evidence.hand)
     written = EvidenceWritten(

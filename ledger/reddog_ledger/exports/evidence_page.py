@@ -33,8 +33,8 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         house=house,
         hand=hand,
         checked=checked,
-        # A hand that differs from its replay may hold anything, and is shown without comment.
         verdict=_verdict_in_plain_words(hand) or checked.verdict,
+        # A hand that differs from its replay may hold anything, and is shown without comment.
         result=result_in_words(hand) if checked.ok else None,
         who=who,
         sums={who(s): arithmetic(hand.rules, hand.cards, s) for s in hand.payouts if checked.ok},

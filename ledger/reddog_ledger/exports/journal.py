@@ -11,6 +11,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.exports.journal_counts import Day, count_entries
 from reddog_ledger.exports.journal_csv import GeneralLedger
 from reddog_ledger.exports.journal_styles import Beancount, Hledger, Style, Transaction
+from reddog_ledger.exports.log_reading import LogRead, read_log
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts
 from reddog_ledger.reports.chart_of_accounts import (
@@ -61,7 +62,8 @@ class Scope(NamedTuple):
 
 def write_journal(
     db: Database, out: IO[bytes], format: str, scope: Scope, progress: Progress
-) -> log.Head:
+) -> LogRead:
+    """A journal names the head of the log, so the chain that leads to it is checked too."""
     first, last = scope.first or date.min, scope.last or date.max
     # The daily figures are read in the same transaction as the head. They wait in a temporary file,
     # because hledger checks a day's balances against the transactions above them.
@@ -81,16 +83,16 @@ def write_journal(
             if scope.first:
                 _write(out, style.brought_forward(begins, _moved(opening)))
             _write(daily, _days(db, style, days, opening, counts, summaries=not scope.full))
-        if scope.full:
-            for page in log.pages(db, head.position):
-                records = (log.decode(line[0], line[3]) for line in page)
-                for entry in (_transaction(r) for r in records if first <= r.day <= last):
-                    _write(out, style.transaction(entry) if entry else ())
-                progress(page[-1][0], head.position)
+
+        def write_record(position: int, body: bytes) -> None:
+            if scope.full and first <= (record := log.decode(position, body)).day <= last:
+                _write(out, style.transaction(entry) if (entry := _transaction(record)) else ())
+
+        read = read_log(db, head.position, write_record, progress)
         daily.seek(0)
         shutil.copyfileobj(daily, out)
     style.finish()
-    return head
+    return LogRead(head, read.broken_at)
 
 
 def _remarks(books: Books, scope: Scope) -> Iterator[str]:
@@ -104,7 +106,7 @@ def _remarks(books: Books, scope: Scope) -> Iterator[str]:
 
 
 def _opening_balances(db: Database, counts: Mapping[date, Day], first: date) -> Counter[Account]:
-    """They are worked back from the ledger's balances, so that the journal asserts those."""
+    """Work back from the ledger's own balances, so that those are what the journal asserts."""
     held, eve = Counter[Account](), first if first == date.min else first - ONE_DAY
     for account, balance in accounts.closing_balances(db, eve).items():
         held[account] = balance

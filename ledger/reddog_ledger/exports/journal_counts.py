@@ -18,7 +18,7 @@ from reddog_ledger.rules.counts import Figures
 from reddog_schemas.answers.cage import DrawerLine
 
 Entry = tuple[str, Account, Account, int]
-"""Its heading, the account debited, the account credited, and the amount."""
+"""A heading, the account debited, the account credited, and the amount."""
 Day = dict[str, Counter[Account]]
 """What each account gained, under each heading."""
 
@@ -29,7 +29,7 @@ _LATE = ", for an earlier day"
 
 
 def count_entries(books: Books, last: date) -> dict[date, Day]:
-    """Every day's, through `last`. A change to a closed day is booked when it was entered."""
+    """The entries through `last`. A change to a closed day is booked when it was entered."""
     booked = defaultdict[date, Day](lambda: defaultdict(Counter))
     for day, (heading, debit, credit, amount) in (
         *_tables(books, last),

@@ -17,7 +17,7 @@ _COLUMNS = "date", "entry", "account", "name", "description", "debit", "credit",
 
 
 class GeneralLedger(Style):
-    """It has no balances, since a general ledger holds its own and would count them twice."""
+    """CSV has no balances, since a general ledger holds its own and would count them twice."""
 
     def __init__(self, currency: str, numbers: Mapping[str, Numbered] | None = None) -> None:
         super().__init__(currency, numbers)
@@ -60,7 +60,7 @@ class GeneralLedger(Style):
         return Numbered(name_of(account), name_of(account))
 
     def _reference(self, entry: Transaction) -> str:
-        """A closed day's are the same in every export, so that a second import can be caught."""
+        """A closed day keeps its references in every export, so that a second import shows."""
         if entry.position:
             return f"R{entry.position}"
         self._sums_of_day[entry.day] += 1

@@ -10,15 +10,14 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO, cast
 
 from reddog_ledger.errors import BadInput
-from reddog_ledger.exports.copying import Flawed, chained
+from reddog_ledger.exports.log_reading import LogRead, read_log
+from reddog_ledger.exports.sources import Flawed, chained
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB
 from reddog_ledger.progress import Progress
-from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_ledger.store.engines import FILE_MARK
-from reddog_schemas.record import NO_HASH
 
 LONGEST_LINE = 1 * MB
 UNREADABLE = "some of the database cannot be read: the file was cut short or damaged"
@@ -27,23 +26,10 @@ _BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
 
-def write_lines(
-    db: Database, out: BinaryIO | None, progress: Progress
-) -> tuple[log.Head, int | None]:
-    """Write the log, even if broken, and return its head and where the chain first breaks."""
+def write_lines(db: Database, out: BinaryIO, progress: Progress) -> LogRead:
     with db.reading():
-        head = log.head(db)
-    link, broken = NO_HASH, None
-    for page in log.pages(db, head.position):
-        for position, _, _, stored, stored_hash in page:
-            body = stored or b""
-            if out:
-                out.write(body + b"\n")
-            follows, link = link.hex().encode() in body, leaf_hash(body)
-            if not (broken or (follows and link == stored_hash)):
-                broken = position
-        progress(page[-1][0], head.position)
-    return log.Head(head.position, link), broken
+        size = log.head(db).position
+    return read_log(db, size, lambda _, body: out.write(body + b"\n"), progress)
 
 
 def not_an_archive(file: File, why: str) -> BadInput:

@@ -3,11 +3,10 @@
 import os
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path
 
 from pydantic.json_schema import models_json_schema
 
-from reddog_ledger.errors import BadInput
+from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.exports.pages import render_page
 from reddog_ledger.files.output import File, write_text
 from reddog_ledger.proof.note import to_base64
@@ -18,14 +17,12 @@ _SCRIPTS = (
     *("bytes", "shapes", "tree", "notes", "hand", "signatures", "evidence"),
     *("zip", "totals", "bundle", "drawing", "forms"),
 )
-"""They share one scope, and each uses only those before it."""
+"""The scripts share one scope, and each uses only those before it."""
 
 
 def write_verifier(file: File) -> VerifierWritten:
     """Write the page that checks evidence and bundles in a browser, with no network."""
-    if Path(file).suffix.lower() not in (".html", ".htm"):
-        cause = f"The verifier cannot be written as {Path(file).name or 'a nameless file'}."
-        raise BadInput("bad_format", cause, "End the name with .html.")
+    checked_ending(file, "The verifier", [".html"])
     folder = files("reddog_ledger.exports") / "templates" / "verifier"
     parts = ((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
     script = "\n".join(['\n"use strict";\n', *parts])

@@ -49,7 +49,7 @@ class _Effect:
 
 
 _Change = tuple[Kind, Step, dict[str, _Effect]]
-"""With its effect on each player."""
+"""A change to a hand, with its effect on each player."""
 
 
 def trials(rules: Rules, steps: Sequence[Step]) -> Iterator[Trial]:

@@ -95,11 +95,8 @@ def flags(findings: Findings) -> Iterator[str]:
     for kind, tests in findings._asdict().items():
         for test in (test for test in tests if test.verdict == "flagged"):
             if isinstance(test, WinTest):
-                who, found = (
-                    test.table,
-                    f"a win of {format_money(test.win)} in {test.hands:,} hands",
-                )
-                expected = format_money(test.expected_win)
+                who, expected = test.table, format_money(test.expected_win)
+                found = f"a win of {format_money(test.win)} in {test.hands:,} hands"
             else:
                 who, found = test.subject, f"{test.measure} {test.actual:,} in {test.out_of:,}"
                 expected = f"{test.expected:,.1f}"
@@ -165,10 +162,8 @@ def _rank_tests(seen: Tallies) -> Iterator[_Test]:
     for table, hands in seen.hands.items():
         tallies = seen.ranks(table)
         evidence = {rank: tally.evidence(MORE_OR_FEWER) for rank, tally in tallies.items()}
-        oddest, overall = (
-            max(evidence, key=evidence.__getitem__),
-            likelihood.average([*evidence.values()]),
-        )
+        oddest = max(evidence, key=evidence.__getitem__)
+        overall = likelihood.average([*evidence.values()])
         measure = f"oddest rank, {_spelled(oddest)}"
         yield _Test(table, measure, tallies[oddest], overall, hands >= ENOUGH_HANDS)
 

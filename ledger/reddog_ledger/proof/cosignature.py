@@ -37,7 +37,7 @@ def parse_witness_key(text: str) -> VerifierKey:
 
 
 def cosignature_by(key: VerifierKey, note: Note) -> Cosignature | None:
-    """The witness's earliest on this note. None if it has none there, or if any is false."""
+    """The witness's earliest cosignature on this note. None if it has none, or any is false."""
     own = [raw for name, raw in note.signatures if (name, raw[:4]) == (key.name, key.id)]
     checked = [_checked(key, note.text, raw) for raw in own]
     return min(filter(None, checked), default=None) if all(checked) else None

@@ -17,7 +17,7 @@ _SEALED = re.compile(
 
 class Page(NamedTuple):
     digest: str
-    """That of the page as it now is, without its seal."""
+    """The digest of the page as it now is, without its seal."""
     sealed: str | None = None
     """The digest in the seal. A page of the first release has no seal."""
     signature: bytes = b""

@@ -61,7 +61,7 @@ class Run:
             self._rests_on.add(getattr(log.decode(position, body).event, "position", position))
 
     def proved(self, since: str | None) -> Bundle:
-        """Call this once the pages have been read."""
+        """The proofs of the run. `pages` must be read first, as it notes what the run rests on."""
         books = self._books
         note, secret = proving.checkpoint_over(books, self.end)
         signed = parse_checkpoint(note)

@@ -41,8 +41,9 @@ class Neighbour(NamedTuple):
     result: str
     players: int
     staked: int
+    """What the claimant staked in this hand."""
     net: int | None
-    """These two are the claimant's."""
+    """What the claimant won or lost in it."""
 
 
 def disputed_records(books: Books, case: Dispute) -> list[Record]:
@@ -128,7 +129,7 @@ def _on_duty(books: Books, staff: str, acts: list[tuple[Record, str]]) -> OnDuty
 
 
 def _records_around(books: Books, case: Dispute, moment: datetime) -> Iterator[Record]:
-    """The dispute's own are left out, and so is a wrong PIN, which shows nobody to be there."""
+    """The dispute's records are left out, and so is a wrong PIN, which shows nobody to be there."""
     middle = bisect_left(range(1, books.position + 1), moment, key=lambda at: books.record(at).at)
     for side in range(middle, 0, -1), range(middle + 1, books.position + 1):
         records = map(books.record, islice(side, _MOST_RECORDS))

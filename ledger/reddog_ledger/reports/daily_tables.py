@@ -144,7 +144,7 @@ def to_date(books: Books, day: date) -> tuple[ToDate, ...]:
 def as_amended(
     books: Books, counted: Sequence[Counted], first: date, last: date
 ) -> tuple[ToDate, ...]:
-    """The rest of the report adds up the days as they closed, and so misses what came later."""
+    """The range as now known, if later entries changed it. The other lines are as closed."""
     mends = house_win.won_late(books.db, (first, date.max), (first, last))
     if not mends and all(each.latest.counted_win == each.figures.counted_win for each in counted):
         return ()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.errors import in_a_shell, step
 from reddog_ledger.game.hand import players_in
 from reddog_ledger.reports import claims
 from reddog_ledger.reports.receipts import entry
@@ -28,7 +29,8 @@ def dispute_view(
     paid = {each.remedy.position: each.amount for each in claims.payments(books, case)}
     warnings += (*_not_the_players(books, case),)
     if case.owes_notice:
-        warnings += (f"{case.id} needs notice to the regulator: reddog dispute notice {case.id}",)
+        owed = f"{case.id} needs notice to the regulator"
+        warnings += (in_a_shell([step("dispute notice", case.id, purpose=owed)]),)
     if repeats and len(case.records) == 1:
         warnings += (f"{claim.player} has made a claim on this before: {repeats}.",)
     warnings += (

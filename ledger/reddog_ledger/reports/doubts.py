@@ -23,7 +23,7 @@ class Stretch(NamedTuple):
         return self.first.position < position <= (self.end.position if self.end else position)
 
     def true_days(self, books: Books) -> tuple[date, date] | None:
-        """The first and last day on which it can really have been written, if it was misdated."""
+        """The first and last day on which a misdated stretch can really have been written."""
         if self.end and self.end.event.type == "ClockConfirmed":
             return None
         first, calendar = self.doubted.trusted_day, books.house.calendar

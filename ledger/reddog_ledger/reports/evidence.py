@@ -14,6 +14,7 @@ from reddog_ledger.errors import Refused, Unusable, step
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.contents import contents_text
 from reddog_ledger.proof.note import sign
+from reddog_ledger.proof.seal import seal
 from reddog_ledger.reports import proving
 from reddog_ledger.rules import streams
 from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence
@@ -29,6 +30,13 @@ def gather(books: Books, hand: str, since: str | None) -> Evidence:
                 if evidence := _signed_before(books, hand, since):
                     return evidence
         raise
+
+
+def sealed(books: Books, evidence: Evidence, page: str) -> str:
+    """A page that carries this evidence, signed if the evidence could be."""
+    with books.reading():
+        secret = checkpoints.signing_secret(books) if evidence.contents else None
+        return seal(page, books.house.origin, secret)
 
 
 def _signed_now(books: Books, hand: str, since: str | None) -> Evidence:

@@ -45,7 +45,7 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
 
 
 def _each_doubt_once(books: Books, lines: list[ExceptionLine]) -> Iterator[ExceptionLine]:
-    """One wrong terminal among sound ones begins its doubt again at every turn that it takes."""
+    """Drop repeats, as a wrong clock among right ones is doubted again each time it writes."""
     seen = set()
     for line in lines:
         if (event := books.record(line.position).event).type == "ClockDoubted":
@@ -72,7 +72,7 @@ def _large_amounts(books: Books, first: date, last: date) -> Iterator[ExceptionL
 
 
 def _dispute_payments(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
-    """They have no amount, since the payment has a line of its own."""
+    """These lines have no amount, since each payment has a line of its own."""
     cases = books.disputes()
     for case in cases:
         if any(first <= record.day <= last for record in case.records):

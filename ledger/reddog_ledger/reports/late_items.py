@@ -25,7 +25,7 @@ def entered_in(books: Books, month: Month) -> tuple[LateItem, ...]:
 
 
 def concerning(books: Books, month: Month, filed_at: int | None) -> tuple[LateItem, ...]:
-    """What later entries changed in this month. A count is no amendment until it is filed."""
+    """What later entries changed in this month. A late count amends only a filed month."""
     counted = months.counted(books.db, month.first, month.last) if filed_at else []
     return _in_order(
         *_of_hands(books, (month.last + ONE_DAY, date.max), (month.first, month.last)),

@@ -58,7 +58,7 @@ def player_receipt(books: Books, record: Record) -> PlayerReceipt:
 
 
 def printed_receipt(books: Books, position: int) -> answers.cage.PrintedReceipt:
-    """It has no warnings, since it goes to the player."""
+    """A printed receipt has no warnings, since it goes to the player."""
     record = books.record(position)
     if (event := record.event).type != "BoughtIn" and event.type != "CashedOut":
         raise Refused(
@@ -122,7 +122,8 @@ def table_receipt(
     if event.type == "TableOpened" and (off := days.opener_variance(db, counts, after)):
         difference = format_money(off, signed=True)
         warnings += (f"The opener differs from the last closer by {difference}.",)
-    warnings += tuple(f"{words}." for words in [oddity(books, record)] if words)
+    if unusual := oddity(books, record):
+        warnings += (f"{unusual}.",)
     figures, ended = counts.before(after), period.ended is not None and period.ended < after
     if event.type == "SlipEntered" and event.kind == "drop" and (figures.drop_variance or 0) < 0:
         warnings += (*_missing_from_the_box(books, record, period, -(figures.drop_variance or 0)),)

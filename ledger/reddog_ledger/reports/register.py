@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.errors import in_a_shell, step
 from reddog_ledger.projections import accounts
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import streams
@@ -67,8 +68,9 @@ def namesakes(books: Books, player: str, name: str) -> Iterator[str]:
     alike = (id for id, other in side_tables.names(books.db, "player") if name_key(other) == key)
     if others := sorted({books.player(id).id for id in alike} - {own}, key=natural_order):
         listed = ", ".join(others[:_MOST_NAMED]) + (" and others" if others[_MOST_NAMED:] else "")
-        merge = f"reddog player merge {own} {others[0]} --reason TEXT"
-        yield f"That is also the name of {listed}. If they are one person: {merge}"
+        if_one = "If they are one person"
+        merge = step("player merge", own, others[0], "--reason", "TEXT", purpose=if_one)
+        yield f"That is also the name of {listed}. {in_a_shell([merge])}"
 
 
 def _in_order(players: Iterable[Player]) -> list[Player]:

@@ -36,7 +36,7 @@ def add_checkpoint(bodies: Mapping[str, str]) -> dict[str, Reply | NoReply]:
 
 
 class _Exchange(Thread):
-    """It is a thread because a socket's timeout bounds neither a look-up nor a trickling reply."""
+    """One post, in a thread, as a socket's timeout bounds neither a look-up nor a slow reply."""
 
     def __init__(self, url: str, body: str) -> None:
         super().__init__(daemon=True)

@@ -37,7 +37,7 @@ def send(books: Books) -> CheckpointSent:
 
 
 def send_after_close(books: Books) -> list[str]:
-    """Gives warnings and raises nothing, as the day is closed whatever happens here."""
+    """Return warnings and raise nothing, as the day is closed whatever happens here."""
     try:
         return [row.warning for row in send(books).witnesses if row.warning]
     except LedgerError as error:
