@@ -3,6 +3,7 @@ import os
 from contextlib import closing
 from datetime import UTC, datetime
 
+import freezegun
 import pytest
 from freezegun import freeze_time
 from hypothesis import HealthCheck, settings
@@ -20,6 +21,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Each freeze searches every loaded module for clocks, and these need no frozen one.
+freezegun.configure(
+    extend_ignore_list=[
+        *("_pytest.timing", "beancount", "cryptography", "hypothesis", "jinja2", "openpyxl"),
+        *("opentelemetry", "playwright", "pygments", "requests", "schemathesis", "urllib3", "xlwt"),
+    ]
+)
 
 # Hundreds of tests start reddog as a program, and each would otherwise compile it again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -3,7 +3,9 @@
 import json
 import shutil
 from base64 import b64encode
+from contextlib import chdir
 from importlib.util import find_spec
+from unittest.mock import patch
 
 import pytest
 
@@ -27,7 +29,8 @@ IN_THE_PAGE = """async ([content, pasted]) => {
 
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
-    return House(tmp_path_factory.mktemp("house"))
+    with patch("reddog_ledger.pins._COST", 2):
+        return House(tmp_path_factory.mktemp("house"))
 
 
 @pytest.fixture(scope="module")
@@ -77,10 +80,16 @@ def files(house):
     return specimens(house)
 
 
-def test_verify_gives_each_file_its_verdict(files):
+@pytest.fixture(scope="module")
+def ours(house, files):
+    with chdir(house.folder):
+        return {name: by_verify(content, given) for name, (content, given, _) in files.items()}
+
+
+def test_verify_gives_each_file_its_verdict(files, ours):
     wrong = {}
-    for name, (content, given, expected) in files.items():
-        verdict = by_verify(content, given)
+    for name, verdict in ours.items():
+        expected = files[name].expected
         if expected not in verdict.get("codes", [verdict.get("trust"), verdict.get("refused")]):
             wrong[name] = verdict
     assert wrong == {}
@@ -89,9 +98,9 @@ def test_verify_gives_each_file_its_verdict(files):
     assert None not in counted.totals.values()
 
 
-def test_the_browser_gives_each_file_the_same_verdict(files, page):
+def test_the_browser_gives_each_file_the_same_verdict(files, ours, page):
     verdicts = {
-        name: (by_verify(content, given), by_browser(page, content, given))
+        name: (ours[name], by_browser(page, content, given))
         for name, (content, given, _) in files.items()
     }
     assert {name: pair for name, pair in verdicts.items() if pair[0] != pair[1]} == {}

@@ -4,7 +4,6 @@ import csv
 import os
 import shutil
 import subprocess
-import sys
 from collections import Counter
 from datetime import date, timedelta
 from decimal import Decimal
@@ -56,8 +55,13 @@ class BeanCheck:
         require(find_spec("beancount"), "beancount")
 
     def faults(self):
-        checked = run(Path(sys.executable).with_name("bean-check"), "--no-cache", "books")
-        return checked.returncode and checked.stdout + checked.stderr
+        """What `bean-check` does, without the cost of starting it."""
+        from beancount import loader
+        from beancount.ops.validation import HARDCORE_VALIDATIONS
+
+        text = Path("books").read_text(encoding="utf-8")
+        _, errors, _ = loader.load_string(text, extra_validations=HARDCORE_VALIDATIONS)
+        return "\n".join(error.message for error in errors)
 
     def entries(self, kind):
         from beancount.parser.parser import parse_file
