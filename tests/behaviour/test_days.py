@@ -98,7 +98,8 @@ def test_a_drop_counted_after_the_close_is_a_prior_day_item(clock, ledger):
     assert ledger.drop("T1", dollars(300)).prior_day == WEDNESDAY
     assert ledger.daily_report(WEDNESDAY).tables[0].drop is None
     [item] = ledger.daily_report(THURSDAY).prior_day_items
-    assert "drop not counted to 300.00" in item.summary
+    assert "drop counted as 300.00" in item.summary
+    assert not any("quiet" in note for note in ledger.daily_report(THURSDAY).notes)
     assert ledger.daily_report(THURSDAY).to_date[0].drop == 300_00
 
 

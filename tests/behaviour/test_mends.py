@@ -82,6 +82,8 @@ def test_seeded_cards_never_change(ledger):
     with refused("not_settled"):
         ledger.correct(hand.hand, antes={"ann": dollars(10)}, reason="Early")
     first, second, third = ledger.draw("T2").cards
+    with refused("wrong_cards", "came from its seed"):
+        ledger.correct(hand.hand, ["7d"], reason="x")
     with refused("seeded_cards"):
         ledger.correct(hand.hand, [first, third, second], reason="Wishful")
     assert ledger.correct(hand.hand, raises={"ann": dollars(5)}, reason="Unkeyed").seats[0].raised

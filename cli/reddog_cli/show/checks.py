@@ -63,8 +63,9 @@ def findings(found: Iterable[Finding]) -> Iterator[str]:
 
 def dispute(case: DisputeView) -> Iterator[str]:
     notice = "needed" if case.needs_notice else "not needed"
+    state = f"{case.ruling} after" if case.ruling else "open for"
     facts = {
-        "Dispute": f"{case.dispute}, {case.ruling or 'open'}, {_age(case)}",
+        "Dispute": f"{case.dispute}, {state} {_age(case)}",
         "Claim": f"{case.player} claims {money(case.amount)} on {case.about}",
         "First claim": case.repeats,
         "Replay": case.hand and f"{'Agrees' if case.replay_ok else 'DIFFERS'}. {case.verdict}",

@@ -72,19 +72,14 @@ def _must_void(hand: Hand, cause: str) -> Refused:
 def _true_cards(hand: Hand, cards: tuple[Card, ...]) -> tuple[Card, ...]:
     if not cards:
         return hand.cards
+    is_seeded = hand.rules.cards == "seeded"
     if len(cards) not in (2, 3):
-        raise Refused(
-            "wrong_cards",
-            "A correction takes the first two cards, or all three.",
-            f"{hand.id} now reads {format_cards(hand.cards)}.",
-        )
+        cause = "A correction takes the first two cards, or all three."
+        hint = f"{hand.id} now reads {format_cards(hand.cards)}."
+        raise Refused("wrong_cards", *_why_cards_stand(hand) if is_seeded else (cause, hint))
     cards = cards[:2] if spread_of(cards) == CONSECUTIVE else (*cards, *hand.cards[len(cards) :])
-    if hand.rules.cards == "seeded" and cards != hand.cards:
-        raise Refused(
-            "seeded_cards",
-            f"The cards of {hand.id} came from its seed and never change.",
-            "Correct the bets alone, or void the hand.",
-        )
+    if is_seeded and cards != hand.cards:
+        raise Refused("seeded_cards", *_why_cards_stand(hand))
     if spread_of(cards) != CONSECUTIVE and len(cards) < 3:
         raise Refused(
             "must_void",
@@ -94,6 +89,11 @@ def _true_cards(hand: Hand, cards: tuple[Card, ...]) -> tuple[Card, ...]:
         )
     rulebook.check_shoe(hand.rules, cards)
     return cards
+
+
+def _why_cards_stand(hand: Hand) -> tuple[str, str]:
+    cause = f"The cards of {hand.id} came from its seed and never change."
+    return cause, "Correct the bets alone, or void the hand."
 
 
 def _true_antes(hand: Hand, changes: Mapping[str, int]) -> dict[str, int]:

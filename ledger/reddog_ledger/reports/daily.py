@@ -24,7 +24,10 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
     counted_win = total(each.figures.counted_win for each in counted)
     closes = notable.closes(db)
     close = signed = closes.get(last)
-    notes = [] if play or money.moved else ["A quiet day: no hands were played, no money moved."]
+    slips = daily_tables.slips(books, first, last)
+    late = daily_money.prior_day_items(books, first, last)
+    is_quiet = not (play or money.moved or slips or late)
+    notes = ["A quiet day: no hands were played, no money moved."] if is_quiet else []
     if first > books.today:
         notes = [f"{first} has not begun."]
     audit: Literal["whole log", "since the last close"] | None = None
@@ -52,7 +55,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         strict_controls=books.house.controls_at(close).strict,
         tables=tables,
         periods=daily_tables.period_lines(counted),
-        slips=daily_tables.slips(books, first, last),
+        slips=slips,
         dealers=daily_tables.dealers(books, play),
         days=daily_tables.by_day(books, play) if first != last else (),
         to_date=daily_tables.to_date(books, last),
@@ -62,7 +65,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         loose_chips=daily_money.loose_chips(books, first, last),
         tips=money.tips(),
         players=money.players(),
-        prior_day_items=daily_money.prior_day_items(books, first, last),
+        prior_day_items=late,
         notices_owed=notices_owed(books, last, close),
         trial_balance=money.trial_balance(),
         to_be_signed_by=("Prepared by", "Reviewed by"),

@@ -137,7 +137,7 @@ def prior_day_items(books: Books, first: date, last: date) -> tuple[PriorDayItem
     for _, period, before, after in days.amendments(books.db, first, last):
         pairs = {name: (getattr(before, name), getattr(after, name)) for name in _AMENDABLE}
         changes = (
-            f"{_AMENDABLE[name]} {_figure(old)} to {_figure(new)}"
+            f"{_AMENDABLE[name]} {_change(old, new)}"
             for name, (old, new) in pairs.items()
             if old != new
         )
@@ -162,5 +162,6 @@ _AMENDABLE = {name: name for name in ("opener", "fills", "credits", "drop", "clo
 }
 
 
-def _figure(amount: int | None) -> str:
-    return "not counted" if amount is None else format_money(amount)
+def _change(old: int | None, new: int | None) -> str:
+    was, now = ("not counted" if each is None else format_money(each) for each in (old, new))
+    return f"counted as {now}" if old is None else f"{was} to {now}"
