@@ -52,7 +52,7 @@ class Exhibits(NamedTuple):
 
     @property
     def end(self) -> Record | None:
-        """Where the hand first ended. Any record of it after this one is a mend."""
+        """Where the hand first ended. Any record of it after this one corrects or voids it."""
         return next((r for r in self.hand if r.event.type in ("Settled", "HandVoided")), None)
 
     def ended_by(self, position: int) -> bool:

@@ -68,7 +68,7 @@ class Stored:
             progress(expected - 1, self._size)
 
     def _filed(self, line: log.Line) -> log.Line:
-        """The line under its record's own stream and version, which mends a damaged index."""
+        """The line under its record's own stream and version, which repairs a damaged index."""
         position, stream, version, body, _ = line
         if leaf_hash(body or b"") != line[4] and position > 1:
             fault = f"record {position} does not match its hash: it was changed"

@@ -64,7 +64,7 @@ HANDS = Table(
     {field.name: str if field.type is str else int for field in fields(HandRow)[2:]},
     indexes=(("day",), ("at",)),
 )
-# `placed` is a mend's position or, for plain play, that of the last day close before it. With it,
+# `placed` is a correction's position or, for plain play, that of the last close before it. With it,
 # a closed day or an old receipt can tell what it had counted from what came later.
 PLAY = Table(
     "play",
@@ -117,7 +117,7 @@ class Hands(Projection):
             )
 
     def _end(self, row: HandRow, record: Record, since_close: int) -> None:
-        """Bring the row, and the day's play, up to date with a settlement or a mend."""
+        """Bring the row, and the day's play, up to date with a settlement, correction or void."""
         event = record.event
         if row.result == "open":
             row.day = day_as_stored(record.day)

@@ -145,13 +145,15 @@ def as_amended(
     books: Books, counted: Sequence[Counted], first: date, last: date
 ) -> tuple[ToDate, ...]:
     """The range as now known, if later entries changed it. The other lines are as closed."""
-    mends = house_win.won_late(books.db, (first, date.max), (first, last))
-    if not mends and all(each.latest.counted_win == each.figures.counted_win for each in counted):
+    won_late = house_win.won_late(books.db, (first, date.max), (first, last))
+    if not won_late and all(
+        each.latest.counted_win == each.figures.counted_win for each in counted
+    ):
         return ()
     counts = counts_of(each.latest for each in counted)
     line = ToDate(
         span="as now known",
-        win=hands.win(books.db, first, last)[0] + sum(row.win for row, _ in mends),
+        win=hands.win(books.db, first, last)[0] + sum(row.win for row, _ in won_late),
         drop=counts.drop,
         counted_win=counts.counted_win,
         hold=counts.hold,

@@ -15,7 +15,7 @@ from reddog_ledger.text import natural_order
 from reddog_schemas.answers.floor import Floor, FloorTable
 from reddog_schemas.settings import Rules
 
-_MENDS = ("HandCorrected", "HandVoided")
+_CORRECTIONS = ("HandCorrected", "HandVoided")
 
 
 def floor(books: Books) -> Floor:
@@ -53,7 +53,7 @@ def _running_figures(books: Books, table: str) -> Figures:
 
 def _dealer_of(books: Books, hand: str) -> str:
     records = books.latest_first(streams.hand(hand))
-    return next(record.by for record in records if record.event.type not in _MENDS)
+    return next(record.by for record in records if record.event.type not in _CORRECTIONS)
 
 
 def _is_low(figures: Figures, rules: Rules) -> bool:

@@ -63,9 +63,9 @@ def check_remedy(state: State, claim: DisputeOpened, record: Record) -> None:
     if hand and (hand == claim.hand or table_of(hand) == claim.table):
         return
     if claim.hand:
-        mends, see = f"mends {claim.hand}", step("hand show", claim.hand, purpose="See")
+        does, see = f"corrects {claim.hand}", step("hand show", claim.hand, purpose="See")
     else:
-        mends = f"reverses #{claim.entry}" if claim.entry else f"mends a hand at {claim.table}"
+        does = f"reverses #{claim.entry}" if claim.entry else f"corrects a hand at {claim.table}"
         see = step("report exceptions", purpose="See")
-    cause = f"Record {record.position} neither {mends} nor adjusts {claim.player}'s bankroll."
+    cause = f"Record {record.position} neither {does} nor adjusts {claim.player}'s bankroll."
     raise Refused("wrong_remedy", cause, steps=[see])

@@ -18,7 +18,7 @@ def recomputed(hand: Hand, event: Event, seed: bytes | None) -> Event | str:
     """The event that the decision behind this one gives or, in words, why the rules allow none."""
     try:
         decided = _decided(hand, event, seed)
-        # Which tray paid for a mend is no matter for the game's rules.
+        # Which tray paid for a correction is no matter for the game's rules.
         paid = vars(event).get("from_tray")
         return decided.model_copy(update={"from_tray": paid}) if paid else decided
     except Refused as refusal:

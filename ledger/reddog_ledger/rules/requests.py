@@ -235,15 +235,17 @@ def read(command: Command, by: str) -> Request:
             id, ruling = parse_dispute_id(command.dispute), one_of(command.ruling, Ruling, "ruling")
             reason = reason_text(command.reason)
             paid = None if command.pay is None else checked_amount(command.pay)
-            mend, asks = read_correction(command.correction) if command.correction else (None, None)
-            made = bool(paid) + bool(mend) + bool(command.void)
+            true_play, asks = (
+                read_correction(command.correction) if command.correction else (None, None)
+            )
+            made = bool(paid) + bool(true_play) + bool(command.void)
             check_remedies(ruling, made + (command.link is not None))
             terms = "dispute resolve", id, ruling, reason, (paid, asks, command.void, command.link)
             duty = Duty.REMEDY if made else Duty.DISPUTE
             if (tray := _tray(command.from_tray)) and not made:
                 cause = "This ruling makes no payment, correction or void for a tray to pay."
                 raise BadInput("wrong_remedy", cause, "Leave out --from-tray.")
-            return request(duty, *terms, *tray, ruling=ruling, correction=mend)
+            return request(duty, *terms, *tray, ruling=ruling, correction=true_play)
 
         case "house set":
             changes = thresholds_in(command) | controls_in(command) | profile_in(command)

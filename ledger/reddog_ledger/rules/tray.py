@@ -126,17 +126,17 @@ def decide(state: State, command: TrayCommand, context: Context) -> Iterator[Dra
 
 
 def paid_from(state: State, typed: str | None, drafts: list[Draft]) -> list[Draft]:
-    """The same drafts, where the last is a mend whose chips move now through this table's tray."""
+    """The same drafts, with the last one's chips moving now through this table's tray."""
     if typed is None:
         return drafts
     at = state.table(typed).id
     where = {"from_tray": InTray(table=at, period=running_period(state, at))}
-    *before, mend = drafts
-    return [*before, mend._replace(event=mend.event.model_copy(update=where))]
+    *before, last = drafts
+    return [*before, last._replace(event=last.event.model_copy(update=where))]
 
 
 def changes_an_ended_period(state: State, record: Record) -> bool:
-    """Whether this mends a hand's win after the tray that paid the hand was counted."""
+    """Whether this changes a hand's win after the tray that paid the hand was counted."""
     if record.event.type not in ("HandCorrected", "HandVoided") or not gain(
         postings(record), "win"
     ):

@@ -45,7 +45,7 @@ class SeatStory(Shape):
     player: str
     before: Money
     after: Money
-    """Once the hand first ended, so without later mends."""
+    """Once the hand first ended, so without later corrections."""
     arithmetic: str | None
     spot: Spot | None = None
 

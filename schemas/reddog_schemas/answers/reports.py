@@ -37,7 +37,7 @@ class TableDay(Shape):
     win: Money
     theoretical_win: Money
     prior_day: Money = 0
-    """Win from hands and mends that concern a closed day."""
+    """Win from hands and corrections that concern a closed day."""
     opener: Counted
     fills: Money
     credits: Money

@@ -1,4 +1,4 @@
-"""HandOpened AntePlaced+ CardsDealt Raised* ThirdCardDrawn? Settled, and the two mends."""
+"""HandOpened AntePlaced+ CardsDealt Raised* ThirdCardDrawn? Settled, and what puts it right."""
 
 from typing import Annotated, ClassVar, Literal
 

@@ -21,7 +21,7 @@ class InDrawer(Shape):
 
 
 class InTray(Shape):
-    """The tray that paid or took the chips for a mend, and the period that was running."""
+    """The tray that paid or took the chips for a correction, and the period that was running."""
 
     table: Id
     period: Number

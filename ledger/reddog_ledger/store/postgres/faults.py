@@ -9,7 +9,7 @@ from reddog_ledger.store import lock
 
 _REPEAT = "When the server answers, repeat the command with the same --ref."
 _WHO_MAY = (
-    "Writing takes the terminal role; starting a ledger or mending its index, the owner. "
+    "Writing takes the terminal role; starting a ledger or repairing its index, the owner. "
     "A rebuild by the owner gives the two roles back any privileges that they have lost."
 )
 # PgBouncer's own errors all have the first code. The second is for a plan that has vanished.
@@ -91,7 +91,7 @@ def explained(name: str, error: psycopg.Error, *, is_lost: bool) -> Unusable:
     return Unusable(
         "ledger_damaged",
         f"{name} is damaged ({said}).",
-        "Run reddog audit. If the log is whole, reddog rebuild mends it; if not, restore a backup.",
+        "Run reddog audit. If the log is whole, run reddog rebuild; if not, restore a backup.",
     )
 
 
