@@ -13,6 +13,7 @@ from reddog_ledger.remote.client import RemoteLedger
 from reddog_ledger.remote.routes import READS, SERVER_ONLY, SERVER_ONLY_COMMANDS
 from reddog_ledger.rules.terminal import BROWSER, Terminal
 from reddog_ledger.serving import Service, sessions
+from reddog_ledger.text import id_key
 
 
 class WithoutStaff(Service):
@@ -38,7 +39,10 @@ class Served(RemoteLedger):
 
     def execute(self, command, **options):
         is_local = getattr(command, "type", None) in SERVER_ONLY_COMMANDS
-        return (self.beside if is_local else super()).execute(command, **options)
+        answer = (self.beside if is_local else super()).execute(command, **options)
+        if command.type == "staff pin" and id_key(command.staff) == id_key(self.by):
+            self.beside._session.renew(answer.position)
+        return answer
 
     def close(self):
         super().close()

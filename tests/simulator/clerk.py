@@ -44,9 +44,10 @@ class Clerk:
             run.random,
             run.moves.chance,
         )
-        self.ledger, self.terminal = run.open(run.location, by="pit"), door.Terminal("pit")
+        self.ledger = run.open(run.location, by="pit")
         self.direct = getattr(self.ledger, "beside", self.ledger)
         """For the checks, since a server shows each role only its part of the books."""
+        self.terminal = door.Terminal("pit", is_served=self.direct is not self.ledger)
 
     def enter(self, name, arguments):
         # A refused command must not use up its ref, so the next one is given the same.

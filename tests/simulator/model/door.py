@@ -45,6 +45,7 @@ class Staff:
 @dataclass
 class Terminal:
     by: str
+    is_served: bool
     signed_in: int | None = None
     """The tick at which a PIN was last given here."""
 
@@ -70,17 +71,18 @@ def sign_in(house, staff, pin):
 def admit(house, name, arguments, approver):
     """Refuses, or gives each person who has proved who they are, and when they did."""
     by, signed_in = house.terminal.by, house.terminal.signed_in
+    if house.staff and house.terminal.is_served and name not in paper.COMMANDS:
+        # A server turns these away before it looks at an approver.
+        _check_signed_in(house)
+        _check_still_signed_in(house)
     refuse_if(approver and approver[0] == by, "self_approval")
     if not house.staff:
         return []
-    if signed_in is None:
-        _member(house, by)
-        raise Refusal("pin_required")
+    _check_signed_in(house)
     if approver:
         eligible = _member(house, approver[0]).role in APPROVING
         _check_pin(house, *approver, "approver_pin_required" if eligible else "not_permitted")
-    refuse_if(house.staff[by].pin_set > signed_in, "pin_required")
-    refuse_if(not house.staff[by].active, "staff_disabled")
+    _check_still_signed_in(house)
     refuse_if(not may(house, by, name, arguments), "not_permitted")
     if not approver:
         refuse_if(takes_two(name, arguments), "approval_required")
@@ -137,6 +139,18 @@ def recover_pin(house, id, pin):
     house.write()
     house.staff[id] = Staff("manager", pin, house.tick)
     return None
+
+
+def _check_signed_in(house):
+    if house.terminal.signed_in is None:
+        _member(house, house.terminal.by)
+        raise Refusal("pin_required")
+
+
+def _check_still_signed_in(house):
+    staff = house.staff[house.terminal.by]
+    refuse_if(staff.pin_set > house.terminal.signed_in, "pin_required")
+    refuse_if(not staff.active, "staff_disabled")
 
 
 def _member(house, id):
