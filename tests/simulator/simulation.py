@@ -131,7 +131,7 @@ class Simulation:
 
     def keep_a_checkpoint(self, clerk):
         if self.house.has_signing_key:
-            self.kept = [*self.kept[-3:], clerk.ledger.checkpoint().checkpoint]
+            self.kept = [*self.kept[-3:], clerk.direct.checkpoint().checkpoint]
 
     def restore(self, clerk):
         """Carry on in a ledger made from a backup or an export, with the keys copied by hand."""
