@@ -10,6 +10,7 @@ _PLAY = ("ante", "deal", "raise", "draw")
 # A step whose command is neither here nor in `_PLAY` is of no use to a dealer, and is left out.
 _STEPS = {
     "buy-in": "To buy in: b WHO AMOUNT",
+    "drawer open": "Ask the cage which drawer is open.",
     "hand list": "Check its number.",
     "player add": "If they are new: add PLAYER",
     "player list": "To look them up: find TEXT",

@@ -65,7 +65,7 @@ def _table(done: TableReceipt) -> Iterator[str]:
         return
     period = f"Period #{done.period} of {done.period_day}, from {done.period_began:%H:%M}"
     if done.win is None:
-        yield f"{period}: still running."
+        yield f"{period}: it runs until the tray is next counted."
         return
     figures = f"{period}: win from the hands {money(done.win)}"
     if done.counted_win is not None and done.over_short is not None:

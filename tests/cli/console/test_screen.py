@@ -33,6 +33,16 @@ def test_a_shift_on_a_physical_table(ledger):
     assert ledger.audit().ok
 
 
+def test_a_corrected_win_shows_only_what_is_still_to_pay(ledger):
+    async def scene(dealer):
+        await dealer.types("a ann 25\rd 5hTc\rt 7d\r")
+        assert dealer.row("ann")[-1] == "1×25"
+        assert "Pay ann 25" in await dealer.types("correct 5h9c8d\rx\r")
+        assert dealer.row("ann")[-1] == "+50"
+
+    at_the_screen(ledger, "T1", scene)
+
+
 def test_a_shift_on_a_seeded_table_with_staff_controls(staffed, location):
     async def scene(dealer):
         assert "LOCKED" in await dealer.types("\x1bdealer\rdealer-pin")

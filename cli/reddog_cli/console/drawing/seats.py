@@ -110,7 +110,8 @@ def _figures(view: TableView, row: _Row) -> dict[str, Text]:
 
 
 def _chips(view: TableView, bet: Seat | None) -> Text:
-    if not (view.hand and bet and bet.net and bet.net > 0):
+    """A corrected hand shows none, as part of its win has been paid. The reply says what moves."""
+    if not (view.hand and bet and bet.net and bet.net > 0) or view.hand.mended:
         return Text()
     return Text(" ").join(
         Text.assemble(f"{number:,}×", (amount(chip), styles.CHIPS.get(chip, styles.OTHER_CHIP)))

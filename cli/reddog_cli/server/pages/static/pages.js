@@ -61,6 +61,7 @@ addEventListener("keydown", (event) => {
   if (!target) return;
   event.preventDefault();
   target.focus();
+  target.select?.();
   if (target.matches("button")) target.click();
 });
 addEventListener("click", ({ target }) => target.closest("#print") && print());
