@@ -42,6 +42,10 @@ class PreparedLog:
         if record.ref:
             self._refs[record.ref.key] = record.position
 
+    def disregard(self, stream: str) -> None:
+        """It still counts as read if it is a hand at a table whose numbers were read."""
+        self._read.discard(stream)
+
     def has_read(self, stream: str) -> bool:
         return stream in self._read or stream.startswith(tuple(self._read_prefixes))
 

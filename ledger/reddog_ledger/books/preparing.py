@@ -43,7 +43,7 @@ class Prepared:
 
     def take(self, drafts: Iterable[Draft]) -> None:
         """A refusal waits for the end of the drafts, which may raise a more helpful one."""
-        refusal = None
+        refusal, before = None, self.books.previous
         for count, draft in enumerate(drafts, 1):
             refusal = refusal or self._add(draft)
             if count % log.PAGE == 0:
@@ -53,6 +53,9 @@ class Prepared:
         if refusal:
             raise refusal
         self._end_run()
+        if before and streams.hand_in(before.stream):
+            # This hand was read only to judge the command before, which is the audit's business.
+            self._log.disregard(before.stream)
 
     def append_to(self, books: Books) -> None:
         """Call it under the lock, at the start of a command whose last record is still to come."""

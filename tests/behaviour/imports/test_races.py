@@ -58,6 +58,24 @@ def test_play_at_another_table_only_moves_an_import_later(ledger, race, clock):
     assert ledger.audit().ok
 
 
+@pytest.mark.parametrize("done", range(1, 5))
+def test_an_import_may_begin_at_any_step_of_a_hand_at_another_table(ledger, race, done):
+    steps = [
+        lambda at: at.ante("T3", "ann", dollars(5)),
+        lambda at: at.deal("T3", ["5h", "9c"]),
+        lambda at: at.raise_bet("T3", "ann"),
+        lambda at: at.draw("T3", "7d"),
+        lambda at: at.ante("T3", "ann", dollars(5)),
+    ]
+    ledger.open_table("T3", cards="physical")
+    for step in steps[:done]:
+        step(ledger)
+    race.others = [steps[done]]
+    ledger.import_hands(saved(HANDS, WINS[0]))
+    assert race.preparations == 1
+    assert ledger.audit().ok
+
+
 def test_slips_follow_on_from_a_live_buy_in_of_the_same_player(ledger, race):
     race.others = [lambda other: other.buy_in("ann", dollars(9_900))]
     large = "6,2026-03-04 14:00,bo,cash-out,2000,cash,"
