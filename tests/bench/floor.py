@@ -140,18 +140,18 @@ def steady_then_flat_out(terminals, seconds):
     return steady.rate > 0.99 * RATE and steady.p99 < P99
 
 
-def against_the_peer(terminals, folder, seconds=7, rounds=5):
+def against_the_peer(terminals, folder, seconds, rounds=5):
     from tests.bench.peers import Plain
     from tests.bench.writers import crowd, peer_actions
 
-    def peers_writers():
-        return crowd(partial(peer_actions, Plain, folder / "peer.db"), seconds).rate
+    def peers_writers(file):
+        return crowd(partial(peer_actions, Plain, file), seconds).rate
 
     taken = []
-    for _ in range(rounds):
+    for number in range(rounds):
         # In a child, as `crowd` waits for every process that its own has started.
-        theirs, ours = in_a_child(peers_writers), measure(terminals, seconds)
-        steady = measure(terminals, seconds, RATE)
+        theirs = in_a_child(partial(peers_writers, folder / f"peer-{number}.db"))
+        ours, steady = measure(terminals, seconds), measure(terminals, seconds, RATE)
         taken.append((theirs, ours.rate, ours.rate / theirs, 1000 * ours.p99, 1000 * steady.p99))
     theirs, ours, ratio, p99, steady_p99 = map(statistics.median, zip(*taken, strict=True))
     rows = [
@@ -190,7 +190,9 @@ def seated_floor(folder, *, on_a_file, served):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=60, help="at the steady rate")
+    parser.add_argument(
+        "--seconds", type=int, default=60, help="of steady play; a round's part is 1/8"
+    )
     for flag in "--served", "--sqlite", "--against-peer":
         parser.add_argument(flag, action="store_true")
     given = parser.parse_args()
@@ -200,7 +202,7 @@ def main():
         floor = seated_floor(folder, on_a_file=on_a_file, served=given.served or on_a_file)
         terminals, owner = stack.enter_context(floor)
         if given.against_peer:
-            holds = against_the_peer(terminals, folder)
+            holds = against_the_peer(terminals, folder, given.seconds // 8)
         else:
             holds = steady_then_flat_out(terminals, given.seconds)
         with Ledger.open(owner) as ledger:
