@@ -11,8 +11,7 @@ from pydantic import ValidationError
 from reddog_ledger.errors import LedgerError, Refused, Unusable
 from reddog_ledger.guard import guarded
 from reddog_ledger.remote import routes, wire
-from reddog_ledger.remote.connection import QUICK, SLOW, Away, Connection
-from reddog_ledger.remote.messages import Reply
+from reddog_ledger.remote.connection import QUICK, SLOW, Away, Connection, Reply
 from reddog_ledger.remote.relay import Relay
 from reddog_ledger.rules import refs, requests
 from reddog_ledger.rules.calendar import parse_zone
@@ -76,8 +75,8 @@ class RemoteLedger(Relay):
         body = {"command": command, "ref": ref, "approver": second}
         wait = SLOW if command.type in routes.SLOW_COMMANDS else QUICK
         reply = self._post(routes.command_path(command.type), body, wait, ref)
-        self._signed_in = reply.headers.get(routes.SESSION_HEADER.lower(), self._signed_in)
-        named = reply.headers.get(routes.SHAPE_HEADER.lower())
+        self._signed_in = reply.headers.get(routes.SESSION_HEADER, self._signed_in)
+        named = reply.headers.get(routes.SHAPE_HEADER)
         shape = next((s for s in _kinds_of(command.answer) if s.__name__ == named), command.answer)
         return self._decoded(shape.model_validate_json, reply)
 

@@ -1,14 +1,13 @@
-"""HTTP to one server. It uses no proxy and follows no redirect."""
+"""HTTP to one server, with the standard library. It uses no proxy and follows no redirect."""
 
-import socket
 import ssl
 import time
-from io import BufferedReader
+from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnection
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from reddog_ledger.errors import BadInput, Unusable
 from reddog_ledger.hosts import is_loopback
-from reddog_ledger.remote.messages import Reply, read_reply, request
 from reddog_ledger.text import printable
 
 PATIENCE = 5.0
@@ -16,8 +15,13 @@ PATIENCE = 5.0
 QUICK, SLOW = 30.0, 3_600.0
 """Seconds to wait for an answer: to most requests, and to an audit or a report."""
 _PAUSE = 0.2
-_PORTS = {"http": 80, "https": 443}
 _FROM_A_GATEWAY = (502, 503, 504)
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: HTTPMessage
+    body: bytes
 
 
 class Away(Exception):
@@ -29,36 +33,34 @@ class Away(Exception):
 
 class Connection:
     def __init__(self, url: str) -> None:
-        scheme, self._host, self._port = _parsed(url)
+        scheme, host, port = _parsed(url)
         self.name = f"{scheme}://{urlsplit(url).netloc}"
-        self._tls = ssl.create_default_context() if scheme == "https" else None
-        host = f"[{self._host}]" if ":" in self._host else self._host.encode("idna").decode()
-        self._named = {"Host": host if self._port == _PORTS[scheme] else f"{host}:{self._port}"}
-        self._open: tuple[socket.socket, BufferedReader] | None = None
+        self._http = (
+            HTTPSConnection(host, port, context=ssl.create_default_context())
+            if scheme == "https"
+            else HTTPConnection(host, port)
+        )
 
     def post(self, path: str, body: bytes, headers: dict[str, str], wait: float) -> Reply:
         """The request must be safe to repeat."""
         deadline, was_sent, pause = _now() + PATIENCE, False, 0.0
+        headers = headers | {"Content-Type": "application/json"}
         while True:
             try:
-                line, replies = self._open or self._connect()
-                line.settimeout(wait)
+                self._connect(wait)
                 was_sent = True
-                line.sendall(request(path, self._named | headers, body))
-                if (reply := read_reply(replies)).is_last:
-                    self.close()
+                self._http.request("POST", path, body, headers)
+                response = self._http.getresponse()
+                reply = Reply(response.status, response.headers, response.read())
                 if reply.status not in _FROM_A_GATEWAY or reply.body.startswith(b'{"error":'):
                     return reply
                 why = f"HTTP {reply.status}"
             except ssl.SSLCertVerificationError as error:
                 self.close()
                 raise _untrusted(self.name, error.verify_message) from None
-            except OSError as error:
+            except (OSError, HTTPException) as error:
                 self.close()
                 why = getattr(error, "strerror", None) or type(error).__name__
-            except ValueError:
-                self.close()
-                why = "no whole reply came"
             except BaseException:
                 self.close()
                 raise
@@ -69,24 +71,20 @@ class Connection:
             pause = _PAUSE
 
     def close(self) -> None:
-        opened, self._open = self._open, None
-        for each in opened or ():
-            each.close()
+        self._http.close()
 
-    def _connect(self) -> tuple[socket.socket, BufferedReader]:
-        line = socket.create_connection((self._host, self._port), PATIENCE)
-        line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if self._tls:
-            line = self._tls.wrap_socket(line, server_hostname=self._host)
-        self._open = line, line.makefile("rb")
-        return self._open
+    def _connect(self, wait: float) -> None:
+        if self._http.sock is None:
+            self._http.timeout = PATIENCE
+            self._http.connect()
+        self._http.sock.settimeout(wait)
 
 
 def _parsed(url: str) -> tuple[str, str, int]:
     """What was typed is never repeated, as it may hold a token."""
     try:
         parts = urlsplit(url)
-        host, port = parts.hostname or "", parts.port or _PORTS[parts.scheme]
+        host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
         host.encode("idna")
         extras = "@" in parts.netloc or parts.path.strip("/") or parts.query or parts.fragment
         is_plain = host.isprintable() and " " not in host and bool(host) and not extras
