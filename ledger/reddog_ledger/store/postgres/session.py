@@ -124,16 +124,13 @@ class Session:
         return faults.explained(self.name, error, is_lost=self.connection.broken)
 
     def _literals(self, values: Sequence[object]) -> list[str]:
-        quoted = self._transformer.as_literal
-        # The space keeps a minus from joining one before it, which would begin a comment.
-        return [
-            f" {value}"
-            if type(value) is int
-            else "NULL"
-            if value is None
-            else quoted(value).decode()
-            for value in values
-        ]
+        return [self._literal(value) for value in values]
+
+    def _literal(self, value: object) -> str:
+        if type(value) is int:
+            # The space keeps a minus from joining one before it, which would begin a comment.
+            return f" {value}"
+        return "NULL" if value is None else self._transformer.as_literal(value).decode()
 
     def _begin(self, begin: Sequence[str]) -> list[Row]:
         try:
