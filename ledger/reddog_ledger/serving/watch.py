@@ -56,12 +56,14 @@ class LogWatch:
         return self.position(table)
 
     def nudge(self) -> None:
-        self._nudged.set()
+        """With nobody waiting, the next look is soon enough."""
+        if self._waiting:
+            self._nudged.set()
 
     def close(self) -> None:
         """End every wait. It is safe to call again."""
         self.closed = True
-        self.nudge()
+        self._nudged.set()
         self._thread.join()
 
     def _follow(self) -> None:
