@@ -59,7 +59,7 @@ def night():
         call("cage", "cash_out", "ann", 20_00),
     ]
     for day in range(1, DAYS + 1):
-        for kind, action in [*actions, call("mend", "void", f"T2-{day}", reason="misdeal")]:
+        for kind, action in [*actions, call("void", "void", f"T2-{day}", reason="misdeal")]:
             yield kind, day, action
 
 

@@ -60,10 +60,10 @@ def terminals(pipe, url, tokens, head_at_restart):
             actions = play(ledger, table, (f"{table}/{number}" for number in count()))
             while not (answered and stop.is_set()):
                 ref, answer, records = next(actions)
-                was_sent_again = ledger._connection._open is not line
+                was_sent_again = ledger._connection._http.sock is not line
                 before = was_sent_again and answer.position <= head_at_restart.value
                 answered.append(Answered(answer.position, records, ref, table, before))
-                line = ledger._connection._open
+                line = ledger._connection._http.sock
         return answered
 
     with ThreadPoolExecutor(len(TABLES)) as pool:
