@@ -1,10 +1,10 @@
 """Turning drafts into records: stamped, checked, chained, appended and projected."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from reddog_ledger.books.books import Books, NewLine
-from reddog_ledger.errors import Unusable, step
+from reddog_ledger.errors import LedgerError, Unusable, step
 from reddog_ledger.projections import engine
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import book, clock, day, streams
@@ -59,10 +59,8 @@ def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Re
         if record:
             page.add(record)
         record = stamped(books, draft, signature)
-        for position, refusal in book.check(books, record):
-            # A fault in an earlier command's last record is the audit's to report.
-            if position > page.began_after:
-                raise refusal
+        for refusal in refusals(books, record, page.began_after):
+            raise refusal
     if record is None:
         raise ValueError("A command must decide on a record, or refuse.")
     page.add(record := record.model_copy(update={"ref": ref}) if ref else record)
@@ -70,6 +68,14 @@ def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Re
         raise refusal
     page.store()
     return record
+
+
+def refusals(books: Books, record: Record, began_after: int) -> Iterator[LedgerError]:
+    """Why this record may not come next, in a command that began after that position.
+
+    A fault in an earlier command's last record is the audit's to report.
+    """
+    return (refusal for position, refusal in book.check(books, record) if position > began_after)
 
 
 def stamped(books: Books, draft: Draft, signature: Signature) -> Record:

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from reddog_ledger.books.appending import Signature, preamble, stamped
+from reddog_ledger.books.appending import Signature, preamble, refusals, stamped
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.prepared_log import Overtaken, PreparedLog
 from reddog_ledger.errors import LedgerError
 from reddog_ledger.projections import engine, tree
-from reddog_ledger.rules import book, streams
+from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store import log
 from reddog_schemas.events import Event
@@ -76,9 +76,8 @@ class Prepared:
 
     def _add(self, draft: Draft) -> LedgerError | None:
         record = stamped(self.books, draft, self._signature)
-        for position, refusal in book.check(self.books, record):
-            if position > self._start:
-                return refusal
+        for refusal in refusals(self.books, record, self._start):
+            return refusal
         self.books.evolve(record)
         self._log.add(record)
         self._changes.take(record)

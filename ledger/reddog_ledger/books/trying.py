@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from reddog_ledger.books.appending import Signature, stamped
+from reddog_ledger.books.appending import Signature, refusals, stamped
 from reddog_ledger.books.books import Books
 from reddog_ledger.errors import LedgerError
-from reddog_ledger.rules import book
 from reddog_ledger.rules.drafts import Draft
 from reddog_schemas.record import Record
 
@@ -20,7 +19,7 @@ def tried(
     start = books.position
     for draft in drafts:
         record = stamped(books, draft, signature)
-        broken = [refusal for position, refusal in book.check(books, record) if position > start]
+        broken = list(refusals(books, record, start))
         for refusal in broken:
             if not only_lacks_an_approver(refusal):
                 raise refusal

@@ -12,6 +12,9 @@ from reddog_schemas.base import Card
 from reddog_schemas.events.hand import HandCorrected, HandEvent, HandVoided
 from reddog_schemas.settings import SEATS
 
+CORRECTIONS = "HandCorrected", "HandVoided"
+"""The types of the two events."""
+
 
 def void(hand: Hand, reason: str, seed: bytes | None) -> list[HandEvent]:
     """`seed` is None on a physical table, and where the dealing key is lost."""

@@ -86,12 +86,6 @@ def is_reportable(limits: Thresholds, amount: int) -> bool:
     return amount > limits.cash_reportable
 
 
-def was_identified(books: Books, player: str, until: int | None = None) -> bool:
-    """Whether anyone had seen the player's document, under any of their ids, by this position."""
-    seen = (books.player_as_registered(id).identified for id in books.ids_of(player))
-    return any(position and position <= (until or position) for position in seen)
-
-
 def sums(rows: Sequence[cash.Cash]) -> tuple[int, int]:
     """Cash in, and cash out."""
     return sum(row.cash_in for row in rows), sum(row.cash_out for row in rows)

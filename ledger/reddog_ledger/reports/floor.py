@@ -2,6 +2,7 @@
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
+from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.projections import hands, periods
 from reddog_ledger.projections.hands import Play
 from reddog_ledger.reports.alerts import alerts
@@ -14,8 +15,6 @@ from reddog_ledger.rules.tray import running_period
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.floor import Floor, FloorTable
 from reddog_schemas.settings import Rules
-
-_CORRECTIONS = ("HandCorrected", "HandVoided")
 
 
 def floor(books: Books) -> Floor:
@@ -53,7 +52,7 @@ def _running_figures(books: Books, table: str) -> Figures:
 
 def _dealer_of(books: Books, hand: str) -> str:
     records = books.latest_first(streams.hand(hand))
-    return next(record.by for record in records if record.event.type not in _CORRECTIONS)
+    return next(record.by for record in records if record.event.type not in CORRECTIONS)
 
 
 def _is_low(figures: Figures, rules: Rules) -> bool:

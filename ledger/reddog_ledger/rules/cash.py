@@ -19,17 +19,22 @@ def is_large(house: House, record: Record) -> bool:
     return abs(int(getattr(event, "amount", 0))) > house.controls_at(record.position).large
 
 
+def was_identified(state: "State", player: str, until: int | None = None) -> bool:
+    """Whether anyone had seen the player's document, under any of their ids, by this position."""
+    seen = (state.player_as_registered(id).identified for id in state.ids_of(player))
+    return any(position and position <= (until or position) for position in seen)
+
+
 def needs_identity(state: "State", record: Record) -> bool:
     """Whether this record, coming next, would leave a player reportable and unidentified."""
     event = record.event
     if not (event.type == "BoughtIn" or event.type == "CashedOut") or event.tender != "cash":
         return False
-    ids = state.ids_of(event.player)
-    if record.paper or any(state.player_as_registered(id).identified for id in ids):
+    if record.paper or was_identified(state, event.player):
         return False
     calendar, total = state.house.calendar, event.amount
     day = calendar.day_of(record.at)
-    for id in ids:
+    for id in state.ids_of(event.player):
         latest = state.latest_first(streams.bankroll(id))
         for each in takewhile(lambda each: each.at >= calendar.start_of(day), latest):
             earlier = each.event

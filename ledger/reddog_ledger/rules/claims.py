@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import BadInput, Refused, step
+from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.spelling import check_spelling
@@ -59,7 +60,7 @@ def check_remedy(state: State, claim: DisputeOpened, record: Record) -> None:
         return
     if event.type == "Reversed" and event.position == claim.entry:
         return
-    hand = streams.hand_in(record.stream) if event.type in ("HandCorrected", "HandVoided") else None
+    hand = streams.hand_in(record.stream) if event.type in CORRECTIONS else None
     if hand and (hand == claim.hand or table_of(hand) == claim.table):
         return
     if claim.hand:

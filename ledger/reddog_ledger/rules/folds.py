@@ -47,7 +47,8 @@ _FRESH_STARTS = ("TableOpened", "TrayCounted", "DrawerOpened")
 """Nothing before one of these matters to its stream's state, so a fold can begin there."""
 _HOUSE_WIDE = frozenset({streams.HOUSE, streams.DAYS, streams.CLOCK})
 """Every record is checked against these streams, so what they say is kept as attributes."""
-_CACHED = "previous", "house", "closed_through", "running_doubt"
+_FROM_HOUSE_WIDE = "house", "closed_through", "running_doubt"
+_CACHED = "previous", *_FROM_HOUSE_WIDE
 _MOST_REMEMBERED = 5_000
 
 
@@ -137,7 +138,7 @@ class Folds:
             self._last[stream] = self._records[position] = self.previous = record
             self.position = position
             if stream in _HOUSE_WIDE:
-                self._drop("house", "closed_through", "running_doubt")
+                self._drop(*_FROM_HOUSE_WIDE)
 
     def stored(self) -> dict[str, int]:
         """Note that `log` now holds every record so far, and give what they moved, by player."""

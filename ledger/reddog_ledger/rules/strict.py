@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Refused, step
+from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.game.hand import hands_with
 from reddog_ledger.rules import authority, cash, drawer, streams
 from reddog_ledger.text import id_key
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 _COUNTS = ("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted", "SlipEntered")
 _DRAWER_COUNTS = ("DrawerOpened", "DrawerClosed")
-_CORRECTIONS = ("HandCorrected", "HandVoided")
 
 
 def check(state: "State", record: Record) -> None:
@@ -70,7 +70,7 @@ def _check_one_table(state: "State", record: Record, ante: AntePlaced | SpotAnte
 
 
 def _check_impartial(state: "State", stream: str, approver: str) -> None:
-    played = (each for each in state.stream(stream) if each.event.type not in _CORRECTIONS)
+    played = (each for each in state.stream(stream) if each.event.type not in CORRECTIONS)
     if any(id_key(each.by) == id_key(approver) for each in played):
         raise Refused(
             "approver_dealt",

@@ -10,6 +10,7 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.errors import Refused, step
+from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.money import checked_amount
 from reddog_ledger.rules import drawer, hand, recounts, streams, table
 from reddog_ledger.rules.calendar import ONE_DAY
@@ -137,9 +138,7 @@ def paid_from(state: State, typed: str | None, drafts: list[Draft]) -> list[Draf
 
 def changes_an_ended_period(state: State, record: Record) -> bool:
     """Whether this changes a hand's win after the tray that paid the hand was counted."""
-    if record.event.type not in ("HandCorrected", "HandVoided") or not gain(
-        postings(record), "win"
-    ):
+    if record.event.type not in CORRECTIONS or not gain(postings(record), "win"):
         return False
     mended = state.hand_of(record)
     is_running = mended.opened.period == running_period(state, mended.table)
