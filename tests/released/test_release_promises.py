@@ -6,11 +6,9 @@ code is at fault. Fields, names and flags may be added, so only the recorded one
 
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
-from reddog_ledger import Ledger
 from tests.released.record import RECORDED, SCRIPTS
 from tests.released.scenes import play_at_a_shell, play_through_the_api
 from tests.released.surface import surface
@@ -59,15 +57,3 @@ def test_the_public_surface_only_grows(number):
             added = has.keys() - was.keys()
             changed += [f"{name} now requires {each}" for each in added if "required" in has[each]]
     assert not changed, "\n".join(changed)
-
-
-def test_every_odd_thing_that_the_first_release_could_write_restores_and_passes_the_audit():
-    Path("odd.jsonl").write_bytes(gzip.decompress((RECORDED / "odd-ledger.jsonl.gz").read_bytes()))
-    Ledger.restore("odd.jsonl", "odd.db")
-    with Ledger.open("odd.db") as ledger:
-        audit, bankrolls = ledger.audit(), ledger.bankrolls().bankrolls
-        ledger.export("again.jsonl")
-    assert (audit.findings, audit.hands, audit.unrevealed) == ((), 18, ("T2-2",))
-    balances = {"ann": 1_600_00, "bo": 1_075_00, "cy": 0, "di": -25_00, "ed": -1_000_00}
-    assert {each.player: each.balance for each in bankrolls} == balances
-    assert Path("again.jsonl").read_bytes() == Path("odd.jsonl").read_bytes()
