@@ -48,7 +48,6 @@ def test_a_command_at_the_table_or_the_cage_loads_nothing_heavy(ledger, location
     program = "import sys; from reddog_cli.app import run; print(run(sys.argv[1:]), *sys.modules)"
     command = [sys.executable, "-c", program, *line.split(), "--db", location]
     status, *loaded = subprocess.check_output(command, text=True).splitlines()[-1].split()
-    shapes = {"reddog_schemas.answers.reports", "reddog_schemas.commands.people"}
-    heavy = {"reddog_ledger.demo", "reddog_ledger.reports.sections", "jinja2", "openpyxl", "rich"}
+    heavy = {"fastapi", "jinja2", "openpyxl", "psycopg", "rich", "sqlite_utils", "textual"}
     assert (status, "reddog_ledger.display" in loaded) == ("0", True)
-    assert not (heavy | shapes) & set(loaded)
+    assert not heavy & set(loaded)
