@@ -21,9 +21,6 @@ By = Annotated[
 ]
 DEFAULT_DB = "reddog.db"
 
-# These flags are accepted and ignored, so that a script can give every command the same flags.
-UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True)]
-UnusedBy = Annotated[str | None, typer.Option("--by", hidden=True)]
 _Ref = Annotated[
     str | None,
     typer.Option("--ref", metavar="TEXT", help="Your own label. A repeat with it writes nothing."),
@@ -84,7 +81,7 @@ def command(
         added = [
             ("approver", _Approver, None, "approver" in own),
             ("db", Db, DEFAULT_DB, "ledger" in own),
-            ("by", By if "ref" in own else UnusedBy, None, "ledger" in own),
+            ("by", By, None, "ledger" in own),
             ("ref", _Ref, None, "ref" in own),
             ("as_json", _Json, False, True),
         ]
@@ -116,9 +113,6 @@ _REPLACED = ("ledger", "ref", "approver")
 
 
 def open_ledger(db: str, by: str | None) -> Ledger:
-    if db.lower().startswith(("http://", "https://")):
-        # A server asks who is reading too, and a command that only reads has no --by of its own.
-        by = by or os.environ.get("REDDOG_STAFF")
     with terminal.progress("Bringing the stored figures up to date") as progress:
         return Ledger.open(db, by=by, pin=os.environ.get("REDDOG_PIN"), progress=progress)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from reddog_cli import terminal
-from reddog_cli.command import UnusedBy, UnusedDb, command
+from reddog_cli.command import command
 from reddog_cli.options import Hand, argument, option, output_option
 from reddog_cli.show import evidence as show
 from reddog_ledger import Ledger, verify
@@ -68,8 +68,6 @@ def verify_file(
     strict: Annotated[
         bool, typer.Option("--strict", help="Fail unless its trust is key or witnessed.")
     ] = False,
-    db: UnusedDb = None,
-    by: UnusedBy = None,
 ) -> Verification:
     """Check evidence or a bundle. It needs no ledger and no secret."""
     return verify(
@@ -85,8 +83,6 @@ def verify_file(
 @command(app, "verifier", show.verifier_written, "verifier -o verifier.html")
 def verifier(
     output: Annotated[str, output_option("A .html page.")],
-    db: UnusedDb = None,
-    by: UnusedBy = None,
 ) -> VerifierWritten:
     """Write a page that checks any house's evidence and bundles in a browser, offline."""
     from reddog_ledger import write_verifier

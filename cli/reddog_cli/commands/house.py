@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from reddog_cli import terminal
-from reddog_cli.command import DEFAULT_DB, By, Db, UnusedBy, UnusedDb, command, group
+from reddog_cli.command import DEFAULT_DB, By, Db, command, group
 from reddog_cli.options import Reason, amount_of, option
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import checks, hands, receipts, reports
@@ -95,7 +95,7 @@ def init(
 
 @command(app, "odds", hands.odds, "odds --decks 6")
 @with_rule_flags
-def show_odds(rules: RuleChanges, db: UnusedDb = None, by: UnusedBy = None) -> Odds:
+def show_odds(rules: RuleChanges) -> Odds:
     """Compute the exact house edge, the chances and the best play, for any rules."""
     return odds(Rules(), **rules)
 

@@ -38,9 +38,6 @@ def players(
     dry_run: DryRun = False,
     encoding: Encoding = None,
     accept: Accept = None,
-    # These two are ignored, so that a script can give all three sheets the same flags.
-    dates: Annotated[str | None, typer.Option("--dates", hidden=True)] = None,
-    decimal: Annotated[str | None, typer.Option("--decimal", hidden=True)] = None,
 ) -> Imported:
     """Register the players who are new. Columns: id, name."""
     with terminal.progress("Importing") as progress:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reddog_cli import terminal
-from reddog_cli.command import DEFAULT_DB, UnusedBy, command, group
+from reddog_cli.command import DEFAULT_DB, command, group
 from reddog_cli.options import argument, option
 from reddog_cli.show import terminals as show
 from reddog_cli.show.receipts import receipt
@@ -41,7 +41,6 @@ def serve(
     db: Annotated[
         str | None, typer.Option("--db", envvar="REDDOG_DB", metavar="DB", help="The ledger.")
     ] = None,
-    by: UnusedBy = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the address as JSON.")] = False,
 ) -> int:
     """Serve the ledger to terminals and browsers, until Ctrl-C."""
