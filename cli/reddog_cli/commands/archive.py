@@ -15,7 +15,7 @@ from reddog_schemas.answers.archives import BackedUp, Exported, Restored
 app = typer.Typer()
 
 
-@command(app, "export", show.exported, "export -o books.journal --format hledger")
+@command(app, "export", show.exported, "export -o books.journal")
 def export(
     ledger: Ledger,
     output: Annotated[str, output_option("The file to write.")],

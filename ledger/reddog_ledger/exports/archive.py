@@ -10,6 +10,7 @@ from reddog_ledger.books.checkpoints import signing_secret
 from reddog_ledger.errors import BadInput, Unusable, in_a_shell, step
 from reddog_ledger.exports.backups import back_up, restoring
 from reddog_ledger.exports.copying import Acceptor
+from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.exports.journal import Scope, write_journal
 from reddog_ledger.exports.jsonl import write_lines
 from reddog_ledger.files.output import File, output
@@ -24,20 +25,19 @@ from reddog_ledger.text import one_of, reason_text
 from reddog_schemas.answers.archives import BackedUp, Exported, ExportFormat, Restored
 
 _FORMAT_OF_ENDING = {
+    ".jsonl": "jsonl",
+    ".csv": "csv",
     ".journal": "hledger",
     ".hledger": "hledger",
     ".beancount": "beancount",
     ".bean": "beancount",
 }
-"""`.csv` is not here, because the first release wrote JSON Lines to a file of that name."""
 
 
 def export(
     db: Database, file: File, format: str | None, scope: Scope, progress: Progress
 ) -> Exported:
-    if format is None:
-        format = _FORMAT_OF_ENDING.get(Path(file).suffix.lower(), "jsonl")
-    chosen = one_of(format, ExportFormat, "format")
+    chosen = _format_of(file, format)
     if chosen == "jsonl" and scope != Scope(scope.full):
         cause = "A range, the counts and account numbers are for a journal. The log goes whole."
         raise BadInput("bad_usage", cause, "Add --format hledger, beancount or csv.")
@@ -54,6 +54,18 @@ def export(
         head=head.hash.hex(),
         broken_at=broken,
     )
+
+
+def _format_of(file: File, named: str | None) -> ExportFormat:
+    """The ending decides. A format can be named for a file whose ending names none."""
+    by_ending = _FORMAT_OF_ENDING.get(Path(file).suffix.lower())
+    if named is None:
+        named = _FORMAT_OF_ENDING[checked_ending(file, "An export", list(_FORMAT_OF_ENDING))]
+    chosen: ExportFormat = one_of(named, ExportFormat, "format")
+    if by_ending not in (None, chosen):
+        cause = f"{Path(file).name} is named as {by_ending}, and would hold {chosen}."
+        raise BadInput("bad_format", cause, "Change the ending, or leave out --format.")
+    return chosen
 
 
 def backup(db: Database, file: File, progress: Progress) -> BackedUp:
