@@ -19,7 +19,6 @@ from reddog_ledger.store import side_tables, wrong_pins
 from reddog_ledger.store.wrong_pins import WrongPin
 from reddog_ledger.text import parse_id, printable
 from reddog_schemas.base import MAX_ID
-from reddog_schemas.events.house import FORMAT
 from reddog_schemas.events.people import SignedIn, SignInFailed
 from reddog_schemas.record import Ref
 
@@ -44,7 +43,7 @@ class PinProof(NamedTuple):
 class Session:
     def __init__(self, books: Books, by: str | None = None, pin: str | None = None) -> None:
         self.books, self.by = books, acting(by)
-        self._named, self._untried_pin, self._format = bool(by), pin, FORMAT
+        self._named, self._untried_pin = bool(by), pin
         self.proof: PinProof | None = None
         self.terminal: str | None = None
         self._stronger: dict[str, tuple[str, str]] = {}
@@ -56,8 +55,7 @@ class Session:
 
     def sign_in(self, staff: str, pin: str | None) -> None:
         self._sign_in(staff, pin)
-        # The first release cannot read a new hash, so an old ledger keeps its own until a write.
-        if self._stronger and self._format == FORMAT:
+        if self._stronger:
             with passing_over("ledger_busy", "no_access"), self.books.writing():
                 self.strengthen_pins()
 
@@ -151,7 +149,6 @@ class Session:
             if not books.house.controls:
                 return None
             staff, position = self._may_sign_in(id), books.position
-            self._format = books.house.format
             hashed = side_tables.pin_hash(books.db, staff.id)
         if hashed is None:
             raise Refused(

@@ -27,9 +27,7 @@ F = TypeVar("F", Evidence, Bundle)
 
 def as_json(proofs: Evidence | Bundle) -> str:
     """Write it in ASCII, so that no change of encoding in transit can alter a record."""
-    # The first release refuses a key that it does not know, even an empty one.
-    unused = None if proofs.cosigned else {"cosigned"}
-    return json.dumps(proofs.model_dump(mode="json", exclude=unused), indent=1) + "\n"
+    return json.dumps(proofs.model_dump(mode="json"), indent=1) + "\n"
 
 
 def read_evidence(file: File) -> tuple[Evidence, Page | None]:
