@@ -1,15 +1,12 @@
 """Projections that are missing or out of date are rebuilt as a ledger is opened."""
 
 import shutil
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.projections import engine, versions
 from reddog_ledger.store import log
-from reddog_ledger.store.engines import open_database
 from tests.faults.processes import in_a_child, obey_permissions
 from tests.support import AS_RELEASED, ROOT, balances, change, refused, sql, unguarded
 
@@ -77,30 +74,6 @@ def test_an_upgrade_that_was_stopped_carries_on_from_where_it_was(released, monk
     pages = []
     with Ledger.open(released, progress=lambda done, _: pages.append(done)) as ledger:
         assert (pages, ledger.audit().ok) == ([50, 61], True)
-
-
-def test_what_the_first_release_writes_after_an_upgrade_is_noticed(released):
-    [last] = sql(released, "SELECT * FROM events ORDER BY position DESC LIMIT 1")
-    refs = sql(released, "SELECT * FROM refs")
-    with unguarded(released):
-        sql(released, "DELETE FROM events WHERE position = ?", last[0])
-    with Ledger.open(released) as ledger, closing(open_database(released)) as db:
-        with db.writing():
-            assert engine.is_current(db)
-            db.run(log.INSERT, [last])
-            assert not engine.is_current(db)
-        assert rebuilds(released)
-        assert ledger.audit().ok
-    assert sql(released, "SELECT * FROM refs") == refs != []
-
-
-def test_a_log_past_format_1_is_not_followed_record_by_record(released):
-    with Ledger.open(released), closing(open_database(released)) as db, db.writing():
-        opening, size = log.decode(1, log.body_at(db, 1)), log.head(db).position
-        for position, format in (size + 1, 2), (size + 2, 1):
-            event = opening.event.model_copy(update={"format": format})
-            engine.project(db, [opening.model_copy(update={"position": position, "event": event})])
-        assert {row[2:] for row in db.rows(versions.VERSIONS.select())} == {(size + 1, 1)}
 
 
 @pytest.mark.parametrize(("file", "folder"), [(0o444, 0o755), (0o444, 0o555), (0o644, 0o555)])

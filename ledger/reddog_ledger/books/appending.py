@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from reddog_ledger.books.books import Books, NewLine
-from reddog_ledger.errors import LedgerError, Unusable, step
-from reddog_ledger.projections import engine
+from reddog_ledger.errors import LedgerError
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import book, clock, day, streams
 from reddog_ledger.rules.drafts import Draft
@@ -28,8 +27,6 @@ def append(
 
     It needs the write lock. If it raises, the caller must roll back.
     """
-    if books.position and books.house.format < FORMAT:
-        _check_current(books)
     for draft in preamble(books):
         _append(books, [draft], signature, None)
     return _append(books, drafts, signature, ref)
@@ -44,12 +41,6 @@ def preamble(books: Books) -> list[Draft]:
         # An older program stops at this record, and so never misreads the ones after it.
         drafts.append(Draft(streams.HOUSE, FormatRaised(format=FORMAT)))
     return drafts
-
-
-def _check_current(books: Books) -> None:
-    if not engine.is_current(books.db):
-        cause = "An older version of reddog has written to the ledger since this one opened it."
-        raise Unusable("rebuild_needed", cause, "Nothing was written.", steps=[step("rebuild")])
 
 
 def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Ref | None) -> Record:

@@ -13,7 +13,6 @@ from reddog_ledger.projections import (
     versions,
 )
 from reddog_ledger.projections.projection import Into, Projection, in_use
-from reddog_ledger.rules import streams
 from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.store.database import Database, Spares
 from reddog_schemas.record import Record
@@ -43,20 +42,12 @@ CANNOT_PROJECT = (ValueError, OverflowError, TypeError)
 class Changes(dict[type[Projection], Projection]):
     """What one run of records changes in all the projections."""
 
-    def __init__(self) -> None:
-        self._first = self._last = 0
-        self._past_format_1 = False
-
     def __missing__(self, projection: type[Projection]) -> Projection:
         return self.setdefault(projection, projection())
 
     def take(self, record: Record) -> None:
-        event, stream, self._last = record.event, record.stream, record.position
-        self._first = self._first or self._last
-        if stream == streams.HOUSE and getattr(event, "format", 1) > 1:
-            self._past_format_1 = True
-        meant = meaning(event, stream)
-        for projection in _READERS.get(event.type, ()):
+        meant = meaning(record.event, record.stream)
+        for projection in _READERS.get(record.event.type, ()):
             self[projection].take(record, meant)
         if meant.postings:
             self[accounts.Accounts].take(record, meant)
@@ -66,13 +57,11 @@ class Changes(dict[type[Projection], Projection]):
     def shift(self, by: int) -> None:
         for change in self.values():
             change.shift(by)
-        self._first, self._last = self._first + by, self._last + by
 
     def keep(self, db: Database, into: Into = in_use) -> None:
         # No projection reads another's rows from the same run, so any order will do.
         for change in self.values():
             change.keep(db, into)
-        versions.advance(db, into, self._first, self._last, past_format_1=self._past_format_1)
 
 
 def reset(db: Database) -> None:
@@ -91,11 +80,11 @@ def project(db: Database, records: Iterable[Record]) -> None:
 
 
 def is_current(db: Database) -> bool:
-    """Whether every projection is there, is of our version, and has had every record.
+    """Whether every projection is there, and is of our version.
 
     It raises `newer_format` if one is of a later version.
     """
-    return versions.match(db, VERSIONS) and all(map(db.has, TABLES)) and versions.reach_the_head(db)
+    return versions.match(db, VERSIONS) and all(map(db.has, TABLES))
 
 
 def spares(db: Database) -> Spares:
