@@ -18,6 +18,10 @@ from reddog_ledger import BadInput, LedgerError, NextStep, Unusable
 from reddog_ledger.display import quoted
 
 
+class _Interrupted(LedgerError):
+    exit_status = INTERRUPTED
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -69,8 +73,7 @@ def run(arguments: Sequence[str]) -> int:
         raise KeyboardInterrupt
     except (KeyboardInterrupt, typer.Abort):
         advice = "Each action is wholly written or not at all; the same --ref repeats one safely."
-        _report(LedgerError("interrupted", "Interrupted.", advice), arguments)
-        return INTERRUPTED
+        return _report(_Interrupted("interrupted", "Interrupted.", advice), arguments).exit_status
     except typer.TyperException as usage:
         return _report(_not_understood(usage, arguments), arguments).exit_status
     except LedgerError as error:
@@ -129,17 +132,7 @@ def _not_understood(usage: typer.TyperException, arguments: Sequence[str]) -> Ba
 
 def _report(error: LedgerError, arguments: Sequence[str]) -> LedgerError:
     if "--json" in arguments:
-        terminal.warn([json.dumps({"error": _as_json(error)})])
+        terminal.warn([json.dumps(error.report().model_dump(mode="json"))])
     else:
         terminal.warn(filter(None, [error.cause, *error.details, error.advice]))
     return error
-
-
-def _as_json(error: LedgerError) -> dict[str, object]:
-    optional = {
-        "details": error.details,
-        "next": [step._asdict() for step in error.steps],
-        "figures": error.figures,
-    }
-    present = {name: value for name, value in optional.items() if value}
-    return {"code": error.code, "message": str(error), **present}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from reddog_schemas.answers.errors import ErrorAnswer, ErrorReport, Next
 from reddog_schemas.events.house import FORMAT
 
 UPGRADE = "Upgrade reddog, from the source that you installed it from."
@@ -57,6 +58,20 @@ class LedgerError(Exception):
 
     def __str__(self) -> str:
         return " ".join([self.cause, *self.details, self.advice]).strip()
+
+    def report(self) -> ErrorAnswer:
+        """The error as `--json` prints it, and as a server sends it."""
+        report = ErrorReport(
+            code=self.code,
+            exit_status=self.exit_status,
+            message=str(self),
+            cause=self.cause,
+            hint=self.hint,
+            details=self.details,
+            next=tuple(Next(**step._asdict()) for step in self.steps),
+            figures=self.figures,
+        )
+        return ErrorAnswer(error=report)
 
 
 class CheckFailed(LedgerError):

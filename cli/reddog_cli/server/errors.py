@@ -3,7 +3,6 @@
 from fastapi import Request, Response
 
 from reddog_ledger import BadInput, CheckFailed, LedgerError, Refused, Unusable
-from reddog_ledger.serving import report_of
 
 _OF_KIND = {BadInput: 400, Refused: 409, CheckFailed: 409, Unusable: 503}
 _OF_CODE = {
@@ -22,7 +21,7 @@ def status_of(error: LedgerError) -> int:
 def answer_with(error: LedgerError, status: int | None = None) -> Response:
     status = status or status_of(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return Response(report_of(error).model_dump_json(), status, headers, "application/json")
+    return Response(error.report().model_dump_json(), status, headers, "application/json")
 
 
 def no_such_route(_: Request, error: Exception) -> Response:

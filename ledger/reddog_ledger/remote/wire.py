@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
 from reddog_ledger.ledger import Ledger
-from reddog_schemas.answers.errors import ErrorAnswer, ErrorReport, Next
+from reddog_schemas.answers.errors import ErrorAnswer
 from reddog_schemas.base import Shape
 
 _KINDS = {kind.exit_status: kind for kind in (CheckFailed, BadInput, Refused, Unusable)}
@@ -32,20 +32,6 @@ def answer_adapter(read: str) -> TypeAdapter[Any]:
 
     declared = answer_type(read)
     return TypeAdapter(Moment if getattr(declared, "__name__", "") == "datetime" else declared)
-
-
-def report_of(error: LedgerError) -> ErrorAnswer:
-    report = ErrorReport(
-        code=error.code,
-        exit_status=error.exit_status,
-        message=str(error),
-        cause=error.cause,
-        hint=error.hint,
-        details=error.details,
-        next=tuple(Next(**step._asdict()) for step in error.steps),
-        figures=error.figures,
-    )
-    return ErrorAnswer(error=report)
 
 
 def error_in(answer: ErrorAnswer) -> LedgerError:

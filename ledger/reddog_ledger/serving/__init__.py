@@ -2,7 +2,6 @@
 
 from reddog_ledger.hosts import is_loopback
 from reddog_ledger.remote.routes import SESSION_HEADER, SHAPE_HEADER, SIGN_IN
-from reddog_ledger.remote.wire import report_of
 from reddog_ledger.reports.terminals import DISPLAYS
 from reddog_ledger.serving.api import Endpoint, SignIn, endpoints, parse_body
 from reddog_ledger.serving.demo_floor import DemoFloor
@@ -24,5 +23,4 @@ __all__ = [
     "endpoints",
     "is_loopback",
     "parse_body",
-    "report_of",
 ]

@@ -1,4 +1,4 @@
-"""A refusal, as a server sends it."""
+"""A refusal, as `--json` prints it and a server sends it."""
 
 from reddog_schemas.base import Shape
 
