@@ -12,10 +12,11 @@ from tests.support import in_a_process
 @pytest.mark.parametrize(
     ("arguments", "format", "start"),
     [
-        ("-o out", "jsonl", '{"position":1,'),
+        ("-o out.jsonl", "jsonl", '{"position":1,'),
         ("-o out.journal", "hledger", "; reddog/"),
         ("-o out.BEAN", "beancount", "; reddog/"),
-        ("-o out.journal --format JSONL", "jsonl", '{"position":1,'),
+        ("-o out.csv", "csv", "date,"),
+        ("-o out.txt --format JSONL", "jsonl", '{"position":1,'),
     ],
 )
 def test_the_format_is_the_one_named_or_else_that_of_the_ending(
@@ -24,6 +25,12 @@ def test_the_format_is_the_one_named_or_else_that_of_the_ending(
     done = reddog.json(f"export {arguments}")
     assert (done["format"], done["head"]) == (format, ledger.info().head)
     assert Path(done["file"]).read_text().startswith(start)
+
+
+@pytest.mark.parametrize("arguments", ["-o out", "-o out.xlsx", "-o out.csv --format jsonl"])
+def test_an_ending_that_is_unknown_or_names_another_format_is_refused(ledger, reddog, arguments):
+    assert reddog.refusal(f"export {arguments}") == (2, "bad_format")
+    assert not list(Path().glob("out*"))
 
 
 def test_an_unknown_format_writes_nothing(ledger, reddog):

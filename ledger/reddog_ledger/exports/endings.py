@@ -12,7 +12,9 @@ def checked_ending(file: File, what: str, endings: Sequence[str]) -> str:
     ending = Path(file).suffix.lower()
     if (ending := ".html" if ending == ".htm" else ending) not in endings:
         cause = f"{what} cannot be written as {Path(file).name or 'a nameless file'}."
-        hint = f"End the name with {' or '.join(endings)}."
+        hint = (
+            f"End the name with {', '.join(endings[:-1])}{' or ' * bool(endings[1:])}{endings[-1]}."
+        )
         if ending == ".pdf" and ".html" in endings:
             hint += " A browser prints the page as PDF."
         raise BadInput("bad_format", cause, hint)

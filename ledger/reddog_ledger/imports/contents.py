@@ -1,4 +1,4 @@
-"""What a sheet holds. It is read once, however often it is then held against the books."""
+"""What a sheet holds. It is read before the write lock is taken."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -38,7 +38,7 @@ _READING, _ENTERING = range(100), range(100, 1_000)
 
 class Contents:
     def __init__(self, kind: SheetKind, file: File, reading: Reading, progress: Progress) -> None:
-        self.kind, self._progress, self._shown = kind, progress, 0
+        self.kind, self._progress = kind, progress
         read, self._enter, preview = _KINDS[kind]
         self.sheet = read_sheet(file, LAYOUTS[kind], reading, partial(self._show, _READING))
         self._entries = read(self.sheet, reading)
@@ -60,6 +60,4 @@ class Contents:
                 self._show(_ENTERING, done, len(self._entries))
 
     def _show(self, stage: range, done: int, total: int) -> None:
-        # The bar stands still while an overtaken import does its work again.
-        self._shown = max(self._shown, stage.start + len(stage) * done // total)
-        self._progress(self._shown, _ENTERING.stop)
+        self._progress(stage.start + len(stage) * done // total, _ENTERING.stop)

@@ -1,11 +1,8 @@
-"""Paper sheets, typed up later: prepared without the lock, and then stored under it."""
+"""Paper sheets, typed up later: read without the lock, and then entered under it."""
 
-import gc
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
-from reddog_ledger.books.prepared_log import Overtaken
 from reddog_ledger.files.output import File
 from reddog_ledger.imports.contents import Contents
 from reddog_ledger.imports.run import Run
@@ -19,9 +16,6 @@ from reddog_ledger.sign_in import Session
 from reddog_ledger.text import one_of
 from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events.house import SheetKind
-
-_PREPARATIONS = 2
-"""An import that is overtaken this often does all of its work under the lock."""
 
 
 class Options(NamedTuple):
@@ -56,12 +50,4 @@ def import_sheet(
         with books.reading():
             return Run(contents, accepted).rehearse(books)
     stamp = None if ref is None else stamp_of(ref, contents.request())
-    run = Run(contents, accepted)
-    for _ in range(_PREPARATIONS):
-        with suppress(Overtaken):
-            run.prepare(session)
-            return run.write(session, stamp)
-        run = Run(contents, accepted)
-        # The old run is held by cycles, and two at once could pass the limit of memory.
-        gc.collect()
-    return run.write(session, stamp)
+    return Run(contents, accepted).write(session, stamp)

@@ -52,12 +52,6 @@ class Overdrafts:
             short = f"{player} {what} {format_money(amount)} with {format_money(held)}"
             yield source.irregular("overdraft", player, f"overdraft, as {short} in the bankroll")
 
-    def catch_up(self) -> None:
-        """Take in what others have posted since, before any of the sheet is stored."""
-        for player, bankroll in self._bankrolls.items():
-            if bankroll.moved < 0:
-                bankroll.opening = accounts.funds(self._db, player).balance
-
     def left_owing(self) -> Iterator[Draft]:
         """Lists the players who were covered at the time, and have spent the same chips since."""
         for player, bankroll in self._bankrolls.items():

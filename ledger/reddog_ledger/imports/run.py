@@ -1,10 +1,11 @@
-"""One try at an import: the sheet held against the books, written, and answered for."""
+"""An import: the sheet held against the books, written, and answered for."""
 
+from collections import deque
 from collections.abc import Container, Iterator
 from itertools import chain
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.books.preparing import Prepared
+from reddog_ledger.errors import Refused
 from reddog_ledger.imports.contents import Contents
 from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.summary import Summary
@@ -19,6 +20,9 @@ from reddog_schemas.answers.imports import Imported
 from reddog_schemas.events.house import SheetDoubted, SheetImported
 from reddog_schemas.record import Paper, Record, Ref
 
+MOST_ROWS_DURING_PLAY = 2_000
+"""An import holds the write lock, and this many rows hold it for about a second."""
+
 
 class _NothingNew(Exception):
     """Leaves the write path with nothing written."""
@@ -27,19 +31,12 @@ class _NothingNew(Exception):
 class Run:
     def __init__(self, contents: Contents, accepted: Container[str]) -> None:
         self._contents, self._sheet, self._accepted = contents, contents.sheet, accepted
-        self._prepared: Prepared | None = None
         self._wrote = False
 
     def rehearse(self, books: Books) -> Imported:
         for _ in chain(self._drafts(books), self._left_owing()):
             pass
         return self._unwritten(dry_run=True)
-
-    def prepare(self, session: Session) -> None:
-        """Find every fault, and make the records ready, while the tables play on."""
-        with session.books.reading() as books:
-            self._prepared = Prepared(books, *session.authorise(Duty.IMPORT, None, None))
-            self._prepared.take(self._drafts(self._prepared.books))
 
     def write(self, session: Session, ref: Ref | None) -> Imported:
         try:
@@ -49,13 +46,8 @@ class Run:
                 return self._unwritten(dry_run=False)
 
     def _decide(self, books: Books) -> Iterator[Draft]:
-        """Under the lock. What is not prepared is decided here, and the end always is."""
-        if self._prepared is None:
-            yield from self._drafts(books)
-        elif self._has_news():
-            self._summary.begin_at(books, books.position, books.today)
-            self._intake.overdrafts.catch_up()
-            self._prepared.append_to(books)
+        self._check_play_can_wait(books)
+        yield from self._drafts(books)
         if not self._has_news():
             raise _NothingNew
         yield from self._left_owing()
@@ -63,10 +55,21 @@ class Run:
         self._wrote = True
         yield Draft(streams.IMPORTS, self._done())
 
+    def _check_play_can_wait(self, books: Books) -> None:
+        rows, playing = self._contents.preview.length, [t.id for t in books.tables() if t.is_open]
+        if rows > MOST_ROWS_DURING_PLAY and playing:
+            raise Refused(
+                "tables_open",
+                f"The sheet's {rows:,} rows would hold up play at {', '.join(playing)}.",
+                f"Close every table first, or import {MOST_ROWS_DURING_PLAY:,} rows at a time.",
+            )
+
     def _written(self, books: Books, last: Record) -> Imported:
         if self._wrote or last.event.type != "SheetImported":
             done, summary = self._done(), self._summary
         else:
+            # A repeat goes through the sheet again, for what the first answer said of it.
+            deque(self._drafts(books), maxlen=0)
             done, summary = last.event, Summary.ending_at(books, last)
         return self._answer(summary, done, last.position, dry_run=False)
 
@@ -83,7 +86,10 @@ class Run:
     def _drafts(self, books: Books) -> Iterator[Draft]:
         """It goes through the whole sheet, and ends by refusing it if it has faults."""
         faults = self._sheet.faults
-        self._intake, self._summary = Intake(books, faults), Summary(books)
+        self._intake, self._summary = (
+            Intake(books, faults),
+            Summary(books, books.position, books.today),
+        )
         for draft in self._contents.drafts(self._intake):
             if not faults:
                 yield self._counted(draft)

@@ -19,17 +19,14 @@ _LONG_AGO = timedelta(days=90)
 
 
 class Summary:
-    def __init__(self, books: Books) -> None:
-        self.begin_at(books, books.position, books.today)
+    def __init__(self, books: Books, start: int, entered_on: date) -> None:
+        """`start` is the position of the last record before the import."""
+        self._books, self._start, self._entered_on = books, start, entered_on
         self._days: set[date] = set()
         self._sums = Counter[str]()
         self._cash = Counter[tuple[date, str, str]]()
         self.irregularities: list[str] = []
         self._doubts: list[SheetDoubted] = []
-
-    def begin_at(self, books: Books, start: int, entered_on: date) -> None:
-        """`start` is the position of the last record before the import."""
-        self._books, self._start, self._entered_on = books, start, entered_on
 
     @classmethod
     def ending_at(cls, books: Books, last: Record) -> "Summary":
@@ -37,8 +34,7 @@ class Summary:
         start = last.position - 1
         while (record := books.record(start)).paper or record.event.type == "SheetDoubted":
             start -= 1
-        summary = cls(books)
-        summary.begin_at(books, start, last.day)
+        summary = cls(books, start, last.day)
         for record in map(books.record, range(start + 1, last.position)):
             if record.event.type == "SheetDoubted":
                 summary._doubts.append(record.event)

@@ -63,11 +63,6 @@ class Accounts(Projection):
         if late:
             self._late.append((day, position))
 
-    def shift(self, by: int) -> None:
-        for own in self._movements.values():
-            own[:] = [(old + by, day, at, gain, staked) for old, day, at, gain, staked in own]
-        self._late = [(day, old + by) for day, old in self._late]
-
     def keep(self, db: Database, into: Into) -> None:
         movements = []
         balances: dict[tuple[str, str], int] = defaultdict(int)

@@ -49,9 +49,6 @@ class CashBook(Projection):
             row = Cash(record.position, event.player, at, *amounts, dated, event.amount - cash)
             self._rows.append(row)
 
-    def shift(self, by: int) -> None:
-        self._rows = [Cash(row.position + by, *row[1:]) for row in self._rows]
-
     def keep(self, db: Database, into: Into) -> None:
         cash = into(CASH)
         db.run(cash.insert(), self._rows)

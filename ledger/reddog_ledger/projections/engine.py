@@ -54,10 +54,6 @@ class Changes(dict[type[Projection], Projection]):
         if meant.exception:
             self[notable.Notable].take(record, meant)
 
-    def shift(self, by: int) -> None:
-        for change in self.values():
-            change.shift(by)
-
     def keep(self, db: Database, into: Into = in_use) -> None:
         # No projection reads another's rows from the same run, so any order will do.
         for change in self.values():

@@ -82,9 +82,6 @@ class Entries(Projection):
             )
         )
 
-    def shift(self, by: int) -> None:
-        self._rows = [EntryRow(row.position + by, *row[1:]) for row in self._rows]
-
     def keep(self, db: Database, into: Into) -> None:
         db.run(into(ENTRIES).insert(), self._rows)
 

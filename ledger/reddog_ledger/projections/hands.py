@@ -101,9 +101,6 @@ class Hands(Projection):
         else:
             self._of_earlier_hands.append((record, self._since_close))
 
-    def shift(self, by: int) -> None:
-        self._start += by
-
     def keep(self, db: Database, into: Into) -> None:
         for record, since_close in self._of_earlier_hands:
             if row := self._rows.get(record.stream) or _stored(db, into(HANDS), record.stream):

@@ -29,9 +29,6 @@ class Notable(Projection):
         day = event.day if event.type == "DayClosed" else record.day
         self._rows.append((event.type, str(day), record.position))
 
-    def shift(self, by: int) -> None:
-        self._rows = [(type, day, old + by) for type, day, old in self._rows]
-
     def keep(self, db: Database, into: Into) -> None:
         db.run(into(NOTABLE).insert(), self._rows)
 

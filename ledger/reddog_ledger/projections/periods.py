@@ -56,9 +56,6 @@ class Periods(Projection):
         for period, kind, amount in _entries(position, entered):
             self._entries.append((period, position, kind, day, amount, sign))
 
-    def shift(self, by: int) -> None:
-        self._entries = [(row[0], row[1] + by, *row[2:]) for row in self._entries]
-
     def keep(self, db: Database, into: Into) -> None:
         db.run(into(PERIODS).insert(), self._begun)
         db.run(f"UPDATE {into(PERIODS).name} SET ended = ? WHERE period = ?", self._ended)

@@ -56,8 +56,4 @@ class Projection(ABC):
     def take(self, record: Record, meant: Meaning) -> None: ...
 
     @abstractmethod
-    def shift(self, by: int) -> None:
-        """Add to the positions of the records taken. Only those of an import are ever shifted."""
-
-    @abstractmethod
     def keep(self, db: Database, into: Into) -> None: ...

@@ -111,11 +111,6 @@ class Folds:
         self._forget_streams(record.stream for record in unstored)
         self.position, self._moved, self._begun, self._paper = self._stored, {}, [], None
 
-    def move_into_import(self, position: int, run: imports.PaperRun | None) -> None:
-        """Pass over the records of an import so far, which another state has summed up as `run`."""
-        self.move_to(position)
-        self._paper = run
-
     def evolve(self, record: Record) -> None:
         stream, position, moved = record.stream, record.position, self._moved
         # An import that began before this state did is read back only if its end asks for it.
