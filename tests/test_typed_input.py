@@ -1,8 +1,10 @@
 import pytest
 
-from reddog_ledger.money import format_money, parse_amount
+from reddog_ledger.money import parse_amount
 from reddog_ledger.rules.counts import parse_count
-from reddog_ledger.text import free_text, natural_order, parse_id, parse_number, printable
+from reddog_ledger.text import natural_order, parse_number
+from reddog_schemas.money import format_money
+from reddog_schemas.text import free_text, parse_id, printable
 from tests.support import refused
 
 

@@ -45,7 +45,7 @@ def asking_for_pins(ledger: Ledger, function: Callable[..., T], options: dict[st
                     raise
 
 
-def paying_tray(ledger: Ledger, remedy: Command) -> str | None:
+def paying_tray(ledger: Ledger, remedy: Command[Any]) -> str | None:
     """At a terminal, ask which tray pays for a remedy, if that changes a period's over/short."""
     # A refusal is left to the command itself, which may yet be the repeat of a ref.
     with suppress(LedgerError):

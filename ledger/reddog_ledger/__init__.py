@@ -3,16 +3,19 @@
 What this module exports, with the shapes in `reddog_schemas`, is the public API.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from reddog_ledger import display, parsing
-from reddog_ledger.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
+from reddog_ledger.demo import play_demo
+from reddog_ledger.exports.checkpoint_file import write_checkpoint
+from reddog_ledger.exports.evidence_files import verify
 from reddog_ledger.exports.report_files import write_report
+from reddog_ledger.exports.verifier import write_verifier
 from reddog_ledger.ledger import Correction, Ledger
-from reddog_ledger.money import format_money
+from reddog_ledger.reports.odds import odds
 from reddog_ledger.rules.counts import count_of
 from reddog_ledger.sign_in import Approver
+from reddog_schemas.commands.table import RuleChanges
+from reddog_schemas.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
+from reddog_schemas.money import format_money
 from reddog_schemas.settings import Rules
 
 __all__ = [
@@ -38,30 +41,3 @@ __all__ = [
     "write_report",
     "write_verifier",
 ]
-
-# These load on first use, so that a dealer's command does not wait for them.
-_LAZY = {
-    "RuleChanges": "reddog_schemas.commands.table",
-    "odds": "reddog_ledger.reports.odds",
-    "play_demo": "reddog_ledger.demo",
-    "verify": "reddog_ledger.exports.evidence_files",
-    "write_checkpoint": "reddog_ledger.exports.checkpoint_file",
-    "write_verifier": "reddog_ledger.exports.verifier",
-}
-
-if TYPE_CHECKING:
-    from reddog_ledger.demo import play_demo
-    from reddog_ledger.exports.checkpoint_file import write_checkpoint
-    from reddog_ledger.exports.evidence_files import verify
-    from reddog_ledger.exports.verifier import write_verifier
-    from reddog_ledger.reports.odds import odds
-    from reddog_schemas.commands.table import RuleChanges
-else:
-
-    def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name]), name)
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *_LAZY})

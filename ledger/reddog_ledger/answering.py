@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from datetime import date
 
-from reddog_ledger import reports
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import CheckFailed, Unusable
+from reddog_ledger.books.checkpoints import checkpoint
+from reddog_ledger.reports.approvals import approval_view
+from reddog_ledger.reports.disputes import dispute_view
+from reddog_ledger.reports.drawers import drawer_receipt
+from reddog_ledger.reports.hands import hand_view
 from reddog_ledger.reports.receipts import entry_fields, receipt, table_receipt
+from reddog_ledger.reports.terminals import terminal_receipt
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.approval import command_in, request
 from reddog_ledger.rules.dispute import as_it_stood
 from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
-from reddog_schemas import answers, commands
+from reddog_schemas.answers.approvals import Approval
+from reddog_schemas.answers.cage import DrawerReceipt
+from reddog_schemas.answers.checks import DisputeView
+from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import (
     DayReceipt,
     MonthReceipt,
@@ -21,7 +28,10 @@ from reddog_schemas.answers.receipts import (
     Receipt,
     TableReceipt,
 )
+from reddog_schemas.answers.terminals import TerminalReceipt
 from reddog_schemas.base import Shape
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.errors import CheckFailed, Unusable
 from reddog_schemas.events.house import DayClosed
 from reddog_schemas.record import Record
 
@@ -36,25 +46,23 @@ _SIGNED = (
 """These commands end with a signed checkpoint."""
 
 
-def answer_to(command: commands.Command, books: Books, last: Record) -> Shape:
-    if command.answer is answers.hands.HandView:
-        return reports.hands.hand_view(books, last)
+def answer_to(command: AnyCommand, books: Books, last: Record) -> Shape:
+    if command.answer is HandView:
+        return hand_view(books, last)
     if command.answer is PlayerReceipt:
         return receipt(books, last)
-    if command.answer is answers.terminals.TerminalReceipt:
-        return reports.terminals.terminal_receipt(books, last)
-    if command.answer is answers.approvals.Approval:
+    if command.answer is TerminalReceipt:
+        return terminal_receipt(books, last)
+    if command.answer is Approval:
         return _approval(books, last)
     checkpoint, warnings = _try_checkpoint(books, last) if command.type in _SIGNED else (None, ())
-    if command.answer is answers.cage.DrawerReceipt:
-        return reports.drawers.drawer_receipt(books, last)
+    if command.answer is DrawerReceipt:
+        return drawer_receipt(books, last)
     if command.answer is TableReceipt:
         return table_receipt(books, last, checkpoint, warnings)
-    if command.answer is answers.checks.DisputeView:
+    if command.answer is DisputeView:
         case = books.dispute(last.stream.removeprefix(streams.DISPUTES))
-        return reports.disputes.dispute_view(
-            books, as_it_stood(case, last.position), checkpoint, warnings
-        )
+        return dispute_view(books, as_it_stood(case, last.position), checkpoint, warnings)
     if (closed := last.event).type == "DayClosed":
         return DayReceipt(
             **entry_fields(books, last),
@@ -82,8 +90,8 @@ def answer_to(command: commands.Command, books: Books, last: Record) -> Shape:
     return receipt(books, last)
 
 
-def approval_with_outcome(books: Books, position: int) -> answers.approvals.Approval:
-    view = reports.approvals.approval_view(books, position)
+def approval_with_outcome(books: Books, position: int) -> Approval:
+    view = approval_view(books, position)
     if view.position is None:
         return view
     command = command_in(request(books, position)[1].command)
@@ -92,7 +100,7 @@ def approval_with_outcome(books: Books, position: int) -> answers.approvals.Appr
     )
 
 
-def _approval(books: Books, last: Record) -> answers.approvals.Approval:
+def _approval(books: Books, last: Record) -> Approval:
     view = approval_with_outcome(books, getattr(last.event, "approval", last.position))
     if last.event.type == "ApprovalGranted" and view.command in _SIGNED:
         return view.model_copy(update={"warnings": _try_checkpoint(books, last)[1]})
@@ -108,7 +116,6 @@ def _days_closed(books: Books, last: DayClosed) -> tuple[date, ...]:
 
 def _try_checkpoint(books: Books, last: Record) -> tuple[str | None, tuple[str, ...]]:
     """The checkpoint that ends at this record, or a warning: play never stops for want of one."""
-    from reddog_ledger.books.checkpoints import checkpoint
 
     if last.position < books.position:
         return side_tables.checkpoint_at(books.db, last.position), ()

@@ -1,42 +1,43 @@
-"""What a decision needs from outside the log: the time, seeds, keys, PINs, figures and audits.
-
-The audit and the signing code are imported late, as a dealer's command needs neither.
-"""
+"""What a decision needs from outside the log: the time, seeds, keys, PINs, figures and audits."""
 
 from __future__ import annotations
 
 import hmac
 import os
 from datetime import date
-from typing import TYPE_CHECKING
 
-from reddog_ledger import approving
+from reddog_ledger.audit.accepting import acceptance
+from reddog_ledger.audit.audit import Outcome, audit
+from reddog_ledger.audit.resuming import state_at_close
+from reddog_ledger.audit.stored_hand import replay_stored
 from reddog_ledger.books import days, months
-from reddog_ledger.books.appending import Signature
+from reddog_ledger.books.appending import Signature, append, prepare_for_a_command
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import CheckFailed, Unusable, step
+from reddog_ledger.books.checkpoints import public_key, signing_secret
+from reddog_ledger.errors import passing_over
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts, periods
+from reddog_ledger.rules import approval, authority, book
 from reddog_ledger.rules.calendar import ONE_DAY, Month
 from reddog_ledger.rules.counts import Entry, Period
+from reddog_ledger.rules.duties import duty_of
 from reddog_ledger.store import keys, side_tables
 from reddog_ledger.store.database import Database
+from reddog_schemas.answers.checks import Replay
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.errors import CheckFailed, LedgerError, Refused, Unusable, step
 from reddog_schemas.events.approval import Effect
 from reddog_schemas.events.house import AuditAtClose, FindingAccepted
 from reddog_schemas.record import Record
 
-if TYPE_CHECKING:
-    from reddog_ledger.audit.audit import Outcome
-    from reddog_schemas.answers.checks import Replay
-    from reddog_schemas.commands import Command
 
-
-class AuditNeeded(Exception):
-    """Leaves the write path, so that an audit can run without the lock."""
+class AuditNeeded(LedgerError):
+    """Leaves the write path as a refusal does, so that an audit can run without the lock."""
 
     def __init__(self, *, full: bool) -> None:
+        super().__init__("audit_needed", "The log must be audited first.")
         self.full = full
 
 
@@ -47,7 +48,6 @@ class Audits:
         self._outcome: Outcome | None = None
 
     def run(self, db: Database, needed: AuditNeeded, progress: Progress) -> None:
-        from reddog_ledger.audit.audit import audit
 
         self._outcome = audit(db, progress=progress, since_close=not needed.full)
 
@@ -60,8 +60,10 @@ class Audits:
 class Surroundings:
     """The `Context` of one command, inside its transaction."""
 
-    def __init__(self, books: Books, by: str, audits: Audits, terminal: str | None = None) -> None:
-        self.now, self.today, self.by = books.now, books.today, by
+    def __init__(
+        self, books: Books, by: str, audits: Audits, terminal: str | None, accept: tuple[str, ...]
+    ) -> None:
+        self.now, self.today, self.by, self.accept = books.now, books.today, by, accept
         self.server_time = books.server_time
         self._books, self._db, self._audits = books, books.db, audits
         self._terminal = terminal
@@ -99,23 +101,51 @@ class Surroundings:
         return None
 
     def new_signing_key(self) -> str:
-        from reddog_ledger.books.checkpoints import public_key
 
         return public_key(self._db, self._books.house.origin)
 
     def has_pin(self, staff: str) -> bool:
         return bool(side_tables.pin_hash(self._db, staff))
 
-    def effect_of(self, command: Command) -> Effect:
-        return approving.effect_of(self._books, command, self, self._terminal)
+    def effect_of(self, command: AnyCommand) -> Effect:
+        if not self._books.house.controls:
+            add = step("staff add", "ID", "--role", "manager", purpose="To have them")
+            raise Refused(
+                "controls_off", "This ledger has no staff, and so no approvals.", steps=[add]
+            )
+        with self._books.all_or_nothing(undo=True):
+            return approval.effect_of(self.try_out(command)[0])
 
-    def carry_out(self, command: Command, asking: Record) -> None:
-        theirs = Surroundings(self._books, asking.by, self._audits)
-        signature = Signature(asking.by, self.by, True, asking.terminal)
-        approving.carry_out(self._books, command, theirs, signature)
+    def try_out(self, command: AnyCommand) -> tuple[list[Record], bool]:
+        """Append a command's records with no approver, and say whether they need one.
+
+        The caller must undo this.
+        """
+        books, needs_approver = self._books, False
+        signature = Signature(self.by, None, books.house.controls, self._terminal, self.accept)
+        start = prepare_for_a_command(books, signature)
+        self._check_permitted(command)
+        try:
+            append(books, book.decide(books, command, self), signature)
+        except Refused as refusal:
+            if refusal.code != "approval_required":
+                raise
+            needs_approver = True
+        return [*map(books.record, range(start + 1, books.position + 1))], needs_approver
+
+    def carry_out(self, command: AnyCommand, asking: Record, accept: tuple[str, ...]) -> None:
+        authority.check_second_person(asking.by, self.by)
+        theirs = Surroundings(self._books, asking.by, self._audits, asking.terminal, accept)
+        theirs._check_permitted(command)
+        signature = Signature(asking.by, self.by, True, asking.terminal, accept)
+        append(self._books, book.decide(self._books, command, theirs), signature)
+
+    def _check_permitted(self, command: AnyCommand) -> None:
+        if self._books.house.controls and (duty := duty_of(command, self.by)):
+            with passing_over("approval_required"):
+                authority.check_authorised(self._books.staff(self.by), None, duty)
 
     def replay(self, hand: str) -> Replay:
-        from reddog_ledger.audit.stored_hand import replay_stored
 
         return replay_stored(self._books, hand)
 
@@ -155,7 +185,6 @@ class Surroundings:
         return days.day_totals(self._db, day)
 
     def audit_for_close(self, day: date, *, full: bool) -> AuditAtClose:
-        from reddog_ledger.audit.resuming import state_at_close
 
         return state_at_close(self._db, day, *self._passed_audit("day", full=full))
 
@@ -165,7 +194,6 @@ class Surroundings:
         return months.month_totals(self._db, month)
 
     def _passed_audit(self, closing: str, *, full: bool) -> Outcome:
-        from reddog_ledger.books.checkpoints import signing_secret
 
         signing_secret(self._books)
         outcome = self._audits.outcome(full=full)
@@ -177,7 +205,6 @@ class Surroundings:
         return outcome
 
     def acceptance(self, position: int, reason: str) -> FindingAccepted:
-        from reddog_ledger.audit.accepting import acceptance
 
         findings = self._audits.outcome(full=True).audit.findings
         return acceptance(self._db, findings, position, reason)

@@ -7,16 +7,17 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reddog_ledger import clock
-from reddog_ledger.errors import BadInput, Refused, Unusable, server_only
+from reddog_ledger.errors import server_only
 from reddog_ledger.founding import local_zone
 from reddog_ledger.game.cards import DECK
-from reddog_ledger.game.hand import bet_key
 from reddog_ledger.ledger import DAY_STARTS, Ledger
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
 from reddog_ledger.sign_in import Approver
 from reddog_ledger.store.engines import Location, is_served, remove_database
 from reddog_schemas.base import Dealing
+from reddog_schemas.errors import BadInput, Refused, Unusable
+from reddog_schemas.text import bet_key
 
 MOST_HANDS, MOST_DAYS = 1_000_000, 366
 SEATING = {"T1": ("ann", "bo", "cy"), "T2": ("di", "ed"), "T3": ("flo", "gus")}

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from reddog_ledger.errors import BadInput, in_a_shell
+from reddog_ledger.exports.pages import render_page
 from reddog_ledger.game import rules as rulebook
-from reddog_ledger.game.cards import RANK, RANKS, format_cards, parse_card
-from reddog_ledger.game.hand import bet_in_words, bet_key
+from reddog_ledger.game.cards import RANK, RANKS, format_cards
+from reddog_ledger.game.hand import bet_in_words
 from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import in_chips, spread_in_words
+from reddog_ledger.reports import sections
+from reddog_ledger.reports.sections import Section
 from reddog_ledger.rules.words import patterns_in_words, rules_in_words
-from reddog_ledger.text import printable, quoted
+from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Card, Outcome
+from reddog_schemas.errors import BadInput, in_a_shell
 from reddog_schemas.settings import Rules
-
-if TYPE_CHECKING:
-    from reddog_ledger.reports.sections import Section
-    from reddog_schemas.answers.reports import Report
+from reddog_schemas.text import bet_key, parse_card, printable, quoted
 
 __all__ = [
     "CardsMeaning",
@@ -96,14 +96,12 @@ def next_commands(table: str, rules: Rules, actions: Sequence[str]) -> str:
 
 def report_style() -> str:
     """The reports' style sheet, for a page that should look like them."""
-    from reddog_ledger.exports.pages import render_page
 
     return render_page("report.css")
 
 
 def report_text(report: "Report") -> ReportText:
     """Any report as text for a narrow page, without its empty sections and columns."""
-    from reddog_ledger.reports import sections
 
     return ReportText(
         heading=f"{report.title}: {sections.subtitle(report)}",

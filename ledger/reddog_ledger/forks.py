@@ -3,7 +3,7 @@
 import os
 import threading
 
-from reddog_ledger.errors import Unusable
+from reddog_schemas.errors import Unusable
 
 NO_FORK = threading.RLock()
 """A fork waits while another thread holds this."""

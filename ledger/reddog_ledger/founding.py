@@ -8,7 +8,6 @@ from datetime import time
 from reddog_ledger.books.appending import Signature, append
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.checkpoints import public_key
-from reddog_ledger.errors import BadInput, Refused, Unusable
 from reddog_ledger.projections import engine
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import parse_zone
@@ -17,10 +16,11 @@ from reddog_ledger.rules.refs import stamp_of
 from reddog_ledger.sign_in import acting
 from reddog_ledger.store import keys
 from reddog_ledger.store.engines import Location, create_database, open_database
-from reddog_ledger.text import quoted
+from reddog_schemas.errors import BadInput, Refused, Unusable
 from reddog_schemas.events.house import FORMAT, ControlsChanged, LedgerOpened
 from reddog_schemas.record import Ref
 from reddog_schemas.settings import Controls, Thresholds
+from reddog_schemas.text import quoted
 
 
 def found(
@@ -38,8 +38,7 @@ def found(
     if not re.fullmatch("[A-Z]{3}", code := currency.strip().upper()):
         cause = f"{quoted(currency)} is not a currency."
         raise BadInput("bad_currency", cause, "Write it like USD.")
-    terms = "init", zone, starts, code, *(["strict"] if strict else [])
-    stamp, signature = stamp_of(ref, terms), Signature(acting(by))
+    stamp, signature = stamp_of(ref, ("init", zone, starts, code)), Signature(acting(by))
     try:
         with create_database(location) as db:
             engine.reset(db)

@@ -1,10 +1,10 @@
-"""Amounts as people type and read them. Inside, they are always integers of cents."""
+"""Amounts as people type them."""
 
 import re
 
-from reddog_ledger.errors import BadInput
-from reddog_ledger.text import quoted
-from reddog_schemas.base import MAX_AMOUNT
+from reddog_schemas.errors import BadInput
+from reddog_schemas.money import checked_amount
+from reddog_schemas.text import quoted
 
 _AMOUNT = re.compile(r"([0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+|(?=\.))(?:\.([0-9]{1,2}))?")
 _LONGEST = 40
@@ -46,28 +46,3 @@ def _why_not(figure: str, currency: str) -> str:
     if any(sign in figure for sign in _CURRENCIES_OF_SIGN):
         return f"this ledger is kept in {currency}"
     return "it is not a plain figure"
-
-
-def checked_amount(cents: object, *, zero: bool = False) -> int:
-    if type(cents) is not int or cents < 0:
-        raise BadInput(
-            "bad_amount",
-            f"{cents!r} is not an amount.",
-            "Give a whole number of cents, not below 0.",
-        )
-    if cents > MAX_AMOUNT:
-        raise BadInput(
-            "amount_too_large",
-            f"One amount may be at most {format_money(MAX_AMOUNT)}.",
-            "Check the figure.",
-        )
-    if not (cents or zero):
-        raise BadInput("bad_amount", "An amount of 0 moves nothing.", "Give the amount.")
-    return cents
-
-
-def format_money(cents: int, *, signed: bool = False) -> str:
-    """Cents as people read them: 1,250.00."""
-    units, rest = divmod(abs(cents), 100)
-    sign = "-" if cents < 0 else "+" if signed and cents else ""
-    return f"{sign}{units:,}.{rest:02}"

@@ -3,17 +3,17 @@
 import os
 from typing import Literal
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.exports.report_files import report_extension
 from reddog_ledger.files.reading import decode_text, read_bytes, read_checkpoint
-from reddog_ledger.game.cards import parse_card
 from reddog_ledger.game.hand import parse_hand_id
 from reddog_ledger.money import parse_amount
 from reddog_ledger.rules.calendar import parse_birthday, parse_day, parse_time
 from reddog_ledger.rules.counts import parse_count
 from reddog_ledger.rules.shifts import parse_shifts
-from reddog_ledger.text import free_text, id_key, one_of, parse_id, parse_number, quoted
+from reddog_ledger.text import parse_number
 from reddog_schemas.base import Dealing
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import free_text, id_key, one_of, parse_card, parse_id, quoted
 
 __all__ = [
     "free_text",

@@ -5,7 +5,7 @@ import hmac
 import os
 import unicodedata
 
-from reddog_ledger.errors import BadInput
+from reddog_schemas.errors import BadInput
 
 SHORTEST, LONGEST = 4, 128
 _COST, _BLOCK_SIZE, _LANES = 2**14, 8, 5

@@ -1,53 +1,40 @@
-"""What a command would do, worked out by the same rules and never written."""
+"""What a command would do. It goes down the write path, and is then undone."""
 
-from collections import Counter
-from itertools import chain
+from typing import get_args
 
-from reddog_ledger.books.appending import Signature
-from reddog_ledger.books.trying import only_lacks_an_approver, tried
+from reddog_ledger.books.books import Books
 from reddog_ledger.context import Audits, Surroundings
-from reddog_ledger.errors import BadInput, Refused
-from reddog_ledger.rules import book, cash, clock, requests, streams, tray
+from reddog_ledger.rules import cash, tray
 from reddog_ledger.rules.meaning import describe, postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.sign_in import Session
 from reddog_schemas.answers.cage import Rehearsal
-from reddog_schemas.commands import Command
+from reddog_schemas.commands import AnyCommand
 from reddog_schemas.commands.approval import ApprovalCommand
 from reddog_schemas.commands.hand import Deal, Draw
 from reddog_schemas.commands.house import CloseDay, CloseMonth, HouseCommand
+from reddog_schemas.errors import BadInput
+from reddog_schemas.record import DoubtKind
 
 
-def rehearse(session: Session, given: Command) -> Rehearsal:
-    # A deal or a draw would show cards that are still secret, and the others write or audit.
-    if isinstance(given, Deal | Draw | HouseCommand | CloseDay | CloseMonth | ApprovalCommand):
-        raise BadInput("unknown_command", f"'{given.type}' cannot be rehearsed.", "Run it.")
-    command, duty, _ = requests.read(given, session.by)
-    session.check_pins(None)
-    with session.books.reading() as books:
-        try:
-            signature, needs_approver = session.authorise(duty, None, None)[0], False
-        except Refused as refusal:
-            if not only_lacks_an_approver(refusal):
-                raise
-            signature, needs_approver = Signature(session.by, None, True, session.terminal), True
-        summary, moves = [], Counter[str]()
-        large = needs_identity = period_ended = False
-        doubt = clock.decide(books, books.now, books.server_time)
-        decided = book.decide(books, command, Surroundings(books, session.by, Audits()))
-        for record, lacks_approver in tried(books, chain(doubt, decided), signature):
-            needs_approver |= lacks_approver
-            large |= cash.is_large(books.house, record)
-            needs_identity |= cash.needs_identity(books, record)
-            period_ended |= tray.changes_an_ended_period(books, record)
-            summary += [] if record.stream == streams.CLOCK else [describe(record.event)]
-            moved = gains(postings(record)).items()
-            moves.update({player: gain for (of, player), gain in moved if of == "bankroll"})
-    return Rehearsal(
-        summary=tuple(summary),
-        moves={player: gain for player, gain in moves.items() if gain},
-        needs_approver=needs_approver,
-        large=large,
-        needs_identity=needs_identity,
-        period_ended=period_ended,
-    )
+def rehearse(session: Session, command: AnyCommand) -> Rehearsal:
+    # A deal or a draw would show cards that are still secret, and the others make keys or audit.
+    if isinstance(command, Deal | Draw | HouseCommand | CloseDay | CloseMonth | ApprovalCommand):
+        raise BadInput("unknown_command", f"'{command.type}' cannot be rehearsed.", "Run it.")
+    session.require_sign_in()
+
+    def work(books: Books) -> Rehearsal:
+        context = Surroundings(books, session.by, Audits(), session.terminal, get_args(DoubtKind))
+        with books.all_or_nothing(undo=True):
+            records, needs_approver = context.try_out(command)
+            moved = gains(posting for record in records for posting in postings(record))
+            return Rehearsal(
+                summary=tuple(describe(record.event) for record in records),
+                moves={id: gain for (of, id), gain in moved.items() if of == "bankroll" and gain},
+                needs_approver=needs_approver,
+                large=any(cash.is_large(books.house, record) for record in records),
+                period_ended=any(tray.changes_an_ended_period(books, each) for each in records),
+                doubts=tuple(doubt for record in records for doubt in record.accepted or ()),
+            )
+
+    return session.store.write(work)

@@ -1,26 +1,27 @@
 """Who is acting: signing in, and the PINs that every write must show."""
 
 import getpass
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from reddog_ledger.books.appending import Signature, append
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput, Refused, passing_over, step
+from reddog_ledger.errors import passing_over
 from reddog_ledger.pins import hash_pin, is_weak, pin_matches
 from reddog_ledger.rules import authority, streams
 from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.rules.duties import Duty
+from reddog_ledger.rules.duties import WORK_OF, Duty
 from reddog_ledger.rules.refs import digest_of
 from reddog_ledger.rules.staff import WRONG_PINS, Staff
 from reddog_ledger.store import side_tables, wrong_pins
 from reddog_ledger.store.wrong_pins import WrongPin
-from reddog_ledger.text import parse_id, printable
-from reddog_schemas.base import MAX_ID
+from reddog_schemas.base import MAX_ID, Role
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.people import SignedIn, SignInFailed
 from reddog_schemas.record import Ref
+from reddog_schemas.text import one_of, parse_staff_id, printable
 
 T = TypeVar("T")
 
@@ -40,40 +41,49 @@ class PinProof(NamedTuple):
     position: int
 
 
+class Store(Protocol):
+    """Where a session finds the books: one connection, or a server's readers and its writer."""
+
+    def borrow(self) -> AbstractContextManager[Books]:
+        """Books that are in no transaction yet, and that nobody else is using."""
+
+    def write(self, work: Callable[[Books], T]) -> T:
+        """Run the work under the write lock, and give its result once that is durable."""
+
+
 class Session:
-    def __init__(self, books: Books, by: str | None = None, pin: str | None = None) -> None:
-        self.books, self.by = books, acting(by)
+    """Whoever is acting on a store. A method that takes `books` runs in a transaction."""
+
+    def __init__(self, store: Store, by: str | None = None, pin: str | None = None) -> None:
+        self.store, self.by = store, acting(by)
         self._named, self._untried_pin = bool(by), pin
         self.proof: PinProof | None = None
         self.terminal: str | None = None
-        self._stronger: dict[str, tuple[str, str]] = {}
 
-    def transact(self, work: Callable[[Books], T]) -> T:
-        """Run the work under the write lock, and commit it. A server does this in batches."""
-        with self.books.writing() as books:
-            return work(books)
+    @contextmanager
+    def reading(self) -> Iterator[Books]:
+        with self.store.borrow() as books, books.reading():
+            yield books
 
-    def sign_in(self, staff: str, pin: str | None) -> None:
-        self._sign_in(staff, pin)
-        if self._stronger:
-            with passing_over("ledger_busy", "no_access"), self.books.writing():
-                self.strengthen_pins()
-
-    def _sign_in(self, staff: str, pin: str | None) -> None:
-        staff = _staff_id(staff)
+    def sign_in(self, staff: str, pin: str | None, role: str | None = None) -> None:
+        staff = parse_staff_id(staff)
+        if role:
+            self._check_role(staff, one_of(role, Role, "role"))
         proof = self._check_pin(staff, pin, staff, "pin_required")
         self.by, self._named = proof.staff if proof else staff, True
         self.proof, self._untried_pin = proof, None
 
-    def require_sign_in(self) -> None:
+    def require_sign_in(self, role: Role | None = None) -> None:
         self.check_pins(None)
-        with self.books.reading() as books:
+        with self.reading() as books:
             if books.house.controls:
-                self.signed_in()
+                self.signed_in(books)
+        if role:
+            self._check_role(self.by, role)
 
-    def signed_in(self) -> Staff:
-        """Call it in a transaction, with controls on."""
-        return self._holder(self._own_proof())
+    def signed_in(self, books: Books) -> Staff:
+        """Only for a house that has staff."""
+        return _holder(books, self._own_proof(books))
 
     def renew(self, position: int) -> None:
         """Whoever has just changed their own PIN stays signed in."""
@@ -84,29 +94,29 @@ class Session:
         """Check any PIN that is still untried, and give the approver's proof. It takes no lock."""
         if self._untried_pin is not None and self._named:
             pin, self._untried_pin = self._untried_pin, None
-            self._sign_in(self.by, pin)
+            self.sign_in(self.by, pin)
             # With controls off, the PIN is kept for the write that follows their turning on.
             self._untried_pin = None if self.proof else pin
         if approver is None:
             return None
-        authority.check_second_person(self.by, _staff_id(approver.id))
+        authority.check_second_person(self.by, parse_staff_id(approver.id))
         if self.proof is None:
             return None
         return self._check_pin(approver.id, approver.pin, self.by, "approver_pin_required")
 
     def authorise(
-        self, duty: Duty | None, approver: Approver | None, approval: PinProof | None
+        self, books: Books, duty: Duty | None, approver: Approver | None, approval: PinProof | None
     ) -> tuple[Signature, list[Draft]]:
-        """Under the lock, give the signature, and the records that end any run of wrong PINs."""
+        """Give the signature, and the records that end any run of wrong PINs."""
         if duty is None:
             # An id that nobody on the staff has may be a PIN, typed in the wrong place.
-            is_stranger = self.books.house.controls and not self.books.last(streams.staff(self.by))
+            is_stranger = books.house.controls and not books.last(streams.staff(self.by))
             return Signature(acting(None) if is_stranger else self.by), []
-        if not self.books.house.controls:
-            named = _staff_id(approver.id) if approver else None
+        if not books.house.controls:
+            named = parse_staff_id(approver.id) if approver else None
             return Signature(self.by, named, False, self.terminal), []
-        proofs = [self._own_proof(), *filter(None, [approval])]
-        actor, *second = people = [self._holder(proof) for proof in proofs]
+        proofs = [self._own_proof(books), *filter(None, [approval])]
+        actor, *second = people = [_holder(books, proof) for proof in proofs]
         authority.check_authorised(actor, second[0] if second else None, duty)
         sign_ins = [
             Draft(streams.staff(staff.id), SignedIn(staff=staff.id))
@@ -116,39 +126,32 @@ class Session:
         return Signature(actor.id, approval and approval.staff, True, self.terminal), sign_ins
 
     def log_wrong_pins(self, *also: WrongPin) -> None:
-        """Log any that are waiting, in a transaction of their own."""
-        db = self.books.db
-        if not (waiting := list(dict.fromkeys([*wrong_pins.waiting(db), *also]))):
-            return
-        with self.books.writing() as books:
-            for each in filter(self._is_unlogged, waiting):
-                failed = Draft(streams.staff(each.staff), SignInFailed(staff=each.staff))
-                append(
-                    books,
-                    [failed],
-                    Signature(each.by, terminal=self.terminal if each in also else None),
-                    _ref_of(each),
-                )
-        wrong_pins.forget(db, waiting)
+        """Log any that are waiting, in a write of their own."""
+        with self.store.borrow() as idle:
+            waiting = list(dict.fromkeys([*wrong_pins.waiting(idle.db), *also]))
 
-    def strengthen_pins(self) -> None:
-        """Under the lock, replace each weak hash that has been used, unless its PIN has changed."""
-        for staff, (weak, strong) in self._stronger.items():
-            if side_tables.pin_hash(self.books.db, staff) == weak:
-                side_tables.keep_pin_hash(self.books.db, staff, strong)
-        self._stronger = {}
+        def log(books: Books) -> None:
+            for each in waiting:
+                if _is_unlogged(books, each):
+                    failed = Draft(streams.staff(each.staff), SignInFailed(staff=each.staff))
+                    terminal = self.terminal if each in also else None
+                    append(books, [failed], Signature(each.by, terminal=terminal), _ref_of(each))
 
-    def _is_unlogged(self, wrong: WrongPin) -> bool:
-        """A file that names nobody on this staff was left by an earlier ledger of the same name."""
-        known = all(self.books.last(streams.staff(id)) for id in (wrong.staff, wrong.by))
-        return known and not self.books.log.first_use(_ref_of(wrong).key)
+        if waiting:
+            self.store.write(log)
+            wrong_pins.forget(idle.db, waiting)
+
+    def _check_role(self, staff: str, role: Role) -> None:
+        with self.reading() as books:
+            if books.house.controls:
+                authority.check_authorised(books.staff(staff), None, WORK_OF[role])
 
     def _check_pin(self, id: str, pin: str | None, asking: str, if_missing: str) -> PinProof | None:
         """It gives None while controls are off, when there is no PIN to check."""
-        with self.books.reading() as books:
+        with self.reading() as books:
             if not books.house.controls:
                 return None
-            staff, position = self._may_sign_in(id), books.position
+            staff, position = _may_sign_in(books, id), books.position
             hashed = side_tables.pin_hash(books.db, staff.id)
         if hashed is None:
             raise Refused(
@@ -164,11 +167,11 @@ class Session:
         right = pin_matches(pin, hashed)
         # The lock-out is checked again, or many guesses at once would all be tried before the
         # first was counted.
-        with books.reading():
-            self._may_sign_in(id)
+        with self.reading() as books:
+            _may_sign_in(books, id)
         if right:
             if is_weak(hashed):
-                self._stronger[staff.id] = hashed, hash_pin(pin)
+                self._strengthen(staff.id, hashed, hash_pin(pin))
             return PinProof(staff.id, position)
         wrong = wrong_pins.keep(books.db, staff.id, staff.id if asking == id else asking)
         is_kept = wrong in wrong_pins.waiting(books.db)
@@ -177,44 +180,53 @@ class Session:
         hint = f"{WRONG_PINS} wrong PINs in a row lock the id."
         raise Refused("wrong_pin", f"That is not the PIN of {staff.id}.", hint)
 
-    def _may_sign_in(self, id: str) -> Staff:
-        staff = self.books.staff(id)
-        authority.check_active(staff)
-        waiting = (each for each in wrong_pins.waiting(self.books.db) if each.staff == staff.id)
-        authority.check_not_locked(staff, self.books.now, sum(map(self._is_unlogged, waiting)))
-        return staff
+    def _strengthen(self, staff: str, weak: str, strong: str) -> None:
+        def replace(books: Books) -> None:
+            if side_tables.pin_hash(books.db, staff) == weak:
+                side_tables.keep_pin_hash(books.db, staff, strong)
 
-    def _own_proof(self) -> PinProof:
+        # The next sign-in tries again.
+        with passing_over("ledger_busy", "no_access"):
+            self.store.write(replace)
+
+    def _own_proof(self, books: Books) -> PinProof:
         if self.proof:
             return self.proof
         if self._named:
-            raise _pin_required("pin_required", self.books.staff(self.by).id)
+            raise _pin_required("pin_required", books.staff(self.by).id)
         hint = "Say who you are with --by ID or REDDOG_STAFF."
         raise Refused("staff_required", "Staff controls are on.", hint)
 
-    def _holder(self, proof: PinProof) -> Staff:
-        staff = self.books.staff(proof.staff)
-        if staff.pin_set > proof.position:
-            raise Refused("pin_required", f"The PIN of {staff.id} has changed.", "Sign in again.")
-        return staff
+
+def _holder(books: Books, proof: PinProof) -> Staff:
+    staff = books.staff(proof.staff)
+    if staff.pin_set > proof.position:
+        raise Refused("pin_required", f"The PIN of {staff.id} has changed.", "Sign in again.")
+    return staff
+
+
+def _may_sign_in(books: Books, id: str) -> Staff:
+    staff = books.staff(id)
+    authority.check_active(staff)
+    waiting = (each for each in wrong_pins.waiting(books.db) if each.staff == staff.id)
+    authority.check_not_locked(staff, books.now, sum(_is_unlogged(books, each) for each in waiting))
+    return staff
+
+
+def _is_unlogged(books: Books, wrong: WrongPin) -> bool:
+    """A file that names nobody on this staff was left by an earlier ledger of the same name."""
+    known = all(books.last(streams.staff(id)) for id in (wrong.staff, wrong.by))
+    return known and not books.log.first_use(_ref_of(wrong).key)
 
 
 def acting(by: str | None) -> str:
     """Whom a record will name: the id given, or else the OS user."""
     if by:
-        return _staff_id(by)
+        return parse_staff_id(by)
     try:
         return printable(getpass.getuser())[:MAX_ID] or "unknown"
     except (KeyError, OSError):
         return "unknown"
-
-
-def _staff_id(typed: str) -> str:
-    try:
-        return parse_id(typed, "staff")
-    except BadInput as error:
-        # The parser's own words would repeat what was typed, which may be a PIN.
-        raise BadInput(error.code, "That is not a staff id.", error.hint) from None
 
 
 def _ref_of(wrong: WrongPin) -> Ref:

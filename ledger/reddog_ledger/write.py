@@ -3,62 +3,71 @@
 sign in → lock → look up the ref → decide → check → append → project → commit → answer
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, TypeVar
+from typing import NamedTuple, TypeVar
 
-from reddog_ledger import private
 from reddog_ledger.answering import answer_to
 from reddog_ledger.books.appending import append
 from reddog_ledger.books.books import Books
 from reddog_ledger.context import AuditNeeded, Audits, Surroundings
-from reddog_ledger.follow_up import follow_up
 from reddog_ledger.pins import hash_pin
-from reddog_ledger.progress import Progress
+from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.reports import doubts
-from reddog_ledger.rules import book, refs, requests
+from reddog_ledger.reports.register import namesakes
+from reddog_ledger.rules import book, refs, witness
 from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.rules.duties import Duty
+from reddog_ledger.rules.duties import Duty, duty_of
 from reddog_ledger.sign_in import Approver, Session
+from reddog_ledger.store import side_tables, witnessed
+from reddog_ledger.witnessing.sending import send_after_close
 from reddog_schemas.base import Shape
-from reddog_schemas.record import Record, Ref
-
-if TYPE_CHECKING:
-    from reddog_schemas.commands import Command
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.record import DoubtKind, Record, Ref
+from reddog_schemas.text import one_of
 
 T = TypeVar("T", bound=Shape)
 
 
-def execute(
-    session: Session, given: Command, approver: Approver | None, ref: str | None, progress: Progress
-) -> Shape:
-    command, duty, terms = requests.read(given, session.by)
+class Options(NamedTuple):
+    """What comes with a write, besides what is to be written."""
+
+    approver: Approver | None = None
+    ref: str | None = None
+    accept: tuple[str, ...] = ()
+    progress: Progress = unwatched
+
+
+def kinds_of_doubt(typed: Iterable[str]) -> tuple[str, ...]:
+    each = [typed] if isinstance(typed, str) else typed
+    return tuple(sorted({one_of(kind, DoubtKind, "kind of doubt") for kind in each}))
+
+
+def execute(session: Session, command: AnyCommand, options: Options) -> Shape:
+    duty, audits, written = duty_of(command, session.by), Audits(), 0
     # Hashing is slow on purpose, so it is done before the lock is taken.
     pin_hash = hash_pin(pin) if (pin := vars(command).get("pin")) is not None else None
-    stamp, audits, written = refs.stamp_of(ref, terms), Audits(), 0
+    ref = None if options.ref is None else refs.stamp_of(options.ref, refs.terms_of(command))
 
     def decide(books: Books) -> Iterator[Draft]:
-        context = Surroundings(books, session.by, audits, session.terminal)
+        context = Surroundings(books, session.by, audits, session.terminal, options.accept)
         yield from book.decide(books, command, context)
         context.keep_new_key()
-        private.keep(books, command, pin_hash)
+        _keep_private(books, command, pin_hash)
 
     def answer(books: Books, last: Record) -> Shape:
         nonlocal written
         written = last.position
         return answer_to(command, books, last)
 
-    is_accepting = command.type == "finding accept"
-    with session.books.past_unreadable_records() if is_accepting else nullcontext():
-        try:
-            answered = write(session, duty, decide, answer, stamp, approver)
-        except AuditNeeded as needed:
-            # An audit is slow, so it runs outside the lock, and the command is then decided again.
-            audits.run(session.books.db, needed, progress)
-            answered = write(session, duty, decide, answer, stamp, approver)
-    return _warned(answered, follow_up(session, command, duty, written))
+    try:
+        answered = write(session, duty, decide, answer, ref, options)
+    except AuditNeeded as needed:
+        # An audit is slow, so it runs outside the lock, and the command is then decided again.
+        with session.store.borrow() as idle:
+            audits.run(idle.db, needed, options.progress)
+        answered = write(session, duty, decide, answer, ref, options)
+    return _warned(answered, _follow_up(session, command, duty, written))
 
 
 def write(
@@ -67,26 +76,73 @@ def write(
     decide: Callable[[Books], Iterable[Draft]],
     answer: Callable[[Books, Record], T],
     ref: Ref | None,
-    approver: Approver | None = None,
+    options: Options,
+    *,
+    dry_run: bool = False,
 ) -> T:
     """`answer` is given the last record, also when the ref was used before.
 
     That is how a repeat gets the first answer without its being stored.
     """
-    approval = session.check_pins(approver) if duty else None
+    approval = session.check_pins(options.approver) if duty else None
     session.log_wrong_pins()
 
     def work(books: Books) -> T:
-        signature, sign_ins = session.authorise(duty, approver, approval)
-        last = refs.first_use(books, ref) if ref else None
-        if last is None:
-            if sign_ins:
-                append(books, sign_ins, signature)
-            last = append(books, decide(books), signature, ref)
-            session.strengthen_pins()
-        return _warned(answer(books, last), doubts.warnings_for(books, last))
+        with (
+            books.past_unreadable_records() if duty is Duty.ACCEPT_FINDING else nullcontext(),
+            books.all_or_nothing(undo=True) if dry_run else nullcontext(),
+        ):
+            signature, sign_ins = session.authorise(books, duty, options.approver, approval)
+            last = refs.first_use(books, ref) if ref else None
+            if last is None:
+                if sign_ins:
+                    append(books, sign_ins, signature)
+                last = append(books, decide(books), signature._replace(accept=options.accept), ref)
+            return _warned(answer(books, last), doubts.warnings_for(books, last))
 
-    return session.transact(work)
+    return session.store.write(work)
+
+
+def _keep_private(books: Books, command: AnyCommand, pin_hash: str | None) -> None:
+    """Names, documents and PINs are kept beside the log, so that they can be erased."""
+    db = books.db
+    match command.type:
+        case "player add" if command.name:
+            side_tables.keep_name(db, "player", command.player, command.name)
+        case "player forget":
+            side_tables.erase_players(db, books.ids_of(books.player(command.player).id))
+        case "player rename":
+            side_tables.keep_name(db, "player", books.player(command.player).id, command.name)
+        case "player identify":
+            id = books.player(command.player).id
+            side_tables.keep_name(db, "document", id, command.document)
+            if command.born:
+                side_tables.keep_name(db, "born", id, str(command.born))
+        case "staff add" if pin_hash:
+            side_tables.keep_pin_hash(db, command.staff, pin_hash)
+            if command.name:
+                side_tables.keep_name(db, "staff", command.staff, command.name)
+        case "staff pin" | "staff recover" if pin_hash:
+            side_tables.keep_pin_hash(db, books.staff(command.staff).id, pin_hash)
+        case "witness remove":
+            witnessed.end_outage(db, witness.parse_url(command.url), int(books.now.timestamp()))
+
+
+def _follow_up(session: Session, command: AnyCommand, duty: Duty | None, last: int) -> list[str]:
+    """What a few commands do once they have committed, so that no table waits. Gives warnings."""
+    match command.type:
+        case "player add" | "player rename" if command.name:
+            with session.reading() as books:
+                return [*namesakes(books, command.player, command.name)]
+        case "day close":
+            with session.store.borrow() as idle:
+                return send_after_close(idle)
+        case "player forget":
+            with session.store.borrow() as idle:
+                idle.db.scrub()
+        case "staff pin" if duty is Duty.OWN_PIN:
+            session.renew(last)
+    return []
 
 
 def _warned(answer: T, warnings: Sequence[str]) -> T:

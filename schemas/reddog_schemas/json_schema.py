@@ -12,7 +12,7 @@ from pydantic.json_schema import models_json_schema
 
 from reddog_schemas import answers
 from reddog_schemas.base import Shape
-from reddog_schemas.commands import Command
+from reddog_schemas.commands import AnyCommand
 from reddog_schemas.record import Record
 
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
@@ -22,7 +22,7 @@ def documents() -> dict[str, str]:
     """The text of each file by its name: the record, a command, and each module of answers."""
     schemas = {
         "record": Record.model_json_schema(),
-        "command": TypeAdapter(Annotated[Command, Field(discriminator="type")]).json_schema(),
+        "command": TypeAdapter(Annotated[AnyCommand, Field(discriminator="type")]).json_schema(),
     }
     for found in iter_modules(answers.__path__):
         module = import_module(f"{answers.__name__}.{found.name}")

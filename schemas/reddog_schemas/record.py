@@ -25,6 +25,32 @@ class Paper(Shape):
     number: Id
 
 
+DoubtKind = Literal[
+    "large",
+    "exceeds",
+    "early",
+    "uncounted",
+    "repeat",
+    "namesake",
+    "odds",
+    "hidden",
+    "unseen",
+    "remark",
+    "unread",
+    "order",
+    "midnight",
+    "live",
+]
+
+
+class Doubt(Shape):
+    """Why a write is more likely a slip than not, though it may be true."""
+
+    kind: Id
+    """As `--accept` names it. It is free text, so that a later kind needs no new format."""
+    detail: Text
+
+
 class Record(Shape):
     position: Number
     stream: Text
@@ -43,6 +69,8 @@ class Record(Shape):
     paper: Paper | None = None
     terminal: Id | None = None
     """The terminal that sent it to a server."""
+    accepted: tuple[Doubt, ...] | None = None
+    """The doubts that it raised, which whoever wrote it accepted."""
 
     @property
     def happened(self) -> datetime:

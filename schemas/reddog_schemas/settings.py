@@ -1,11 +1,15 @@
 """What a table and the house can choose."""
 
 from datetime import time
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from reddog_schemas.base import MAX_AMOUNT, Amount, Dealing, Shape, Unit
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import printable
+
+S = TypeVar("S", bound=Shape)
 
 WIDEST_SPREAD = 11
 SEATS = 7
@@ -85,3 +89,19 @@ class CashPatterns(Shape):
     minimal_bet: Share = 10
     """It is minimal if under this share of that was bet, and over `minimal_cashed` cashed out."""
     minimal_cashed: Share = 50
+
+
+def revised(settings: S, **changes: object) -> S:
+    """Make a copy and, unlike `model_copy`, validate it. A change of None is no change."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    try:
+        return type(settings)(**(dict(settings) | given))
+    except ValidationError as error:
+        raise bad_setting(error) from None
+
+
+def bad_setting(error: ValidationError) -> BadInput:
+    fault = error.errors(include_input=False)[0]
+    name, (_, should, rule) = str(fault["loc"][0]), fault["msg"].partition("should")
+    cause = f"The setting '{name.replace('_', ' ')}' {should + rule or 'is unknown'}."
+    return BadInput("bad_setting", printable(cause), "See --help.")

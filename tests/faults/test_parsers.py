@@ -7,14 +7,14 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from reddog_ledger import BadInput, format_money
-from reddog_ledger.game.cards import DECK, parse_card
+from reddog_ledger.game.cards import DECK
 from reddog_ledger.game.hand import parse_hand_id
 from reddog_ledger.money import parse_amount
 from reddog_ledger.rules.calendar import YEARS, Calendar, parse_day, parse_time
 from reddog_ledger.rules.counts import parse_count
-from reddog_ledger.rules.dispute import parse_dispute_id
-from reddog_ledger.text import id_key, parse_id, parse_number, printable
+from reddog_ledger.text import parse_number
 from reddog_schemas.base import MAX_AMOUNT, MAX_ID
+from reddog_schemas.text import id_key, parse_card, parse_dispute_id, parse_id, printable
 
 CALENDAR = Calendar(ZoneInfo("America/Chicago"), time(6))
 NOW = datetime(2026, 3, 8, 12, tzinfo=UTC)

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from reddog_ledger import LedgerError
 from reddog_ledger.exports.journal_styles import Beancount
-from reddog_ledger.text import id_key, parse_id
+from reddog_schemas.text import id_key, parse_id
 from tests.support import ROOT, WORKED_COUNTS, WORKED_DAY, balances, dollars, play, refused, require
 
 FIRST, ACCOUNTS = date(2026, 3, 4), ROOT / "docs/examples/accounts.csv"

@@ -5,10 +5,11 @@ import pytest
 
 from reddog_ledger import Rules, odds
 from reddog_ledger.game import play
-from reddog_ledger.game.cards import DECK, parse_card
+from reddog_ledger.game.cards import DECK
 from reddog_ledger.game.hand import begin, fold
 from reddog_ledger.game.rules import check_rules, in_chips, spread_of
 from reddog_schemas.events.hand import HandOpened
+from reddog_schemas.text import parse_card
 from tests.support import dollars, refused
 
 

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger.remote.routes import DISPLAY, READS
+from reddog_ledger.reads import DISPLAY
+from reddog_ledger.remote.routes import READS
 from reddog_schemas.commands.house import ChangeSettings
 from tests.support import dollars, play, refused
 

@@ -13,7 +13,7 @@ from reddog_ledger.remote.client import RemoteLedger
 from reddog_ledger.remote.routes import READS, SERVER_ONLY, SERVER_ONLY_COMMANDS
 from reddog_ledger.rules.terminal import BROWSER, Terminal
 from reddog_ledger.serving import Service, sessions
-from reddog_ledger.text import id_key
+from reddog_schemas.text import id_key
 
 
 class WithoutStaff(Service):

@@ -27,6 +27,7 @@ from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.disputes import DocumentWritten
 from reddog_schemas.commands.dispute import ResolveDispute
 from reddog_schemas.commands.hand import TruePlay
+from reddog_schemas.request import built
 
 app = typer.Typer()
 disputes = group(app, "dispute", "Open, follow and resolve a patron's claim.")
@@ -118,8 +119,9 @@ def resolve(
 ) -> DisputeView:
     """Rule on a claim. Unless it is denied, give one remedy."""
     bets = amounts_of(ledger, antes), amounts_of(ledger, raises)
-    true = TruePlay.model_construct(cards=tuple(cards or ()), antes=bets[0], raises=bets[1])
-    ruled = ResolveDispute.model_construct(
+    true = built(TruePlay, cards=cards or (), antes=bets[0], raises=bets[1])
+    ruled = built(
+        ResolveDispute,
         dispute=id,
         ruling=ruling,
         reason=reason,
@@ -127,9 +129,11 @@ def resolve(
         correction=true if cards or any(bets) else None,
         void=void,
         link=position_of(link),
+        from_tray=from_tray,
     )
-    tray = paying_tray(ledger, ruled) if from_tray is None else from_tray
-    return ledger.execute(ruled.model_copy(update={"from_tray": tray}), approver=approver, ref=ref)
+    if from_tray is None and (tray := paying_tray(ledger, ruled)):
+        ruled = built(ResolveDispute, **dict(ruled) | {"from_tray": tray})
+    return ledger.execute(ruled, approver=approver, ref=ref)
 
 
 @command(disputes, "reopen", show.dispute, "dispute reopen D1 --reason 'Footage found'")

@@ -1,6 +1,6 @@
 """A cashier's drawer."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -68,5 +68,5 @@ def list_drawers(ledger: Ledger) -> Drawers:
     return ledger.drawers()
 
 
-def _counts(ledger: Ledger, cash: str, chips: str) -> dict[str, int]:
+def _counts(ledger: Ledger, cash: str, chips: str) -> dict[str, Any]:
     return {"cash": count_from(ledger, cash).amount, "chips": count_from(ledger, chips).amount}

@@ -45,7 +45,7 @@ def serve(
 ) -> int:
     """Serve the ledger to terminals and browsers, until Ctrl-C."""
     try:
-        from reddog_cli.server.app import App
+        from reddog_cli.server.app import web_app
         from reddog_cli.server.listening import Address, Server, tune_this_process
     except ImportError:
         raise Unusable(
@@ -64,7 +64,7 @@ def serve(
         listening = stack.enter_context(address.listen())
         floor = DemoFloor(location) if demo else None
         service = stack.enter_context(Service(location))
-        server = Server(App(service, loopback_only=address.loopback_only), address)
+        server = Server(web_app(service, loopback_only=address.loopback_only), address)
         url = address.url(listening)
         terminal.say([_as_json(url, floor)] if as_json else _greeting(url, floor))
         if floor:

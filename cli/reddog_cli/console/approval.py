@@ -11,6 +11,7 @@ from reddog_ledger import Approver, Refused, Unusable
 from reddog_ledger.parsing import free_text
 from reddog_schemas.answers.cage import Rehearsal
 
+NO_REASON_YET = "A rehearsal"
 _ASK = "?"
 _SERVED = ("http://", "https://")
 
@@ -34,7 +35,7 @@ def justified(
     """
     if not (reason := given.reason):
         if context.attended and not context.refs.has_unconfirmed:
-            context.ledger.rehearse(command.model_copy(update={"reason": "A rehearsal"}))
+            context.ledger.rehearse(command)
         reason = (yield Question("Reason", about)).strip()
     command = command.model_copy(update={"reason": free_text(reason, "reason", required=True)})
     if context.attended:

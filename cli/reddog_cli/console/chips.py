@@ -12,20 +12,19 @@ from reddog_cli.console.seating import seat_newcomer
 from reddog_cli.console.words import amount
 from reddog_ledger import BadInput, Refused
 from reddog_schemas.commands.cage import AdmitGuest, BuyIn, MoveChips, Tip, Transfer
+from reddog_schemas.request import built
 
 
 def buy_in(context: Context, order: orders.BuyIn) -> Dialogue:
     player = context.view.player(order.who)
-    command = BuyIn.model_construct(
-        player=player, amount=order.amount, tender=order.tender, table=context.table
+    command = built(
+        BuyIn, player=player, amount=order.amount, tender=order.tender, table=context.table
     )
     return receipt((yield from _post(context, command, f"Sell {player}", order.approver)))
 
 
 def guest(context: Context, order: orders.Guest) -> Dialogue:
-    command = AdmitGuest.model_construct(
-        table=context.table, amount=order.amount, tender=order.tender
-    )
+    command = built(AdmitGuest, table=context.table, amount=order.amount, tender=order.tender)
     done = yield from _post(context, command, "Sell a guest", order.approver)
     seat, reply = seat_newcomer(context, done.player), receipt(done)
     where = f"Seat {seat}." if seat else "There is no free seat."
@@ -34,13 +33,13 @@ def guest(context: Context, order: orders.Guest) -> Dialogue:
 
 def tip(context: Context, order: orders.Tip) -> Dialogue:
     player = context.view.player(order.who)
-    command = Tip.model_construct(table=context.table, player=player, amount=order.amount)
+    command = built(Tip, table=context.table, player=player, amount=order.amount)
     return receipt((yield from _post(context, command, f"{player} tips")))
 
 
 def transfer(context: Context, order: orders.Transfer) -> Dialogue:
     player, to = context.view.player(order.who), context.view.player(order.to)
-    command = Transfer.model_construct(player=player, to=to, amount=order.amount)
+    command = built(Transfer, player=player, to=to, amount=order.amount)
     return receipt((yield from _post(context, command, f"{player} passes {to}")))
 
 
@@ -49,7 +48,7 @@ def carry(context: Context, order: orders.Carry) -> Dialogue:
     chips = context.ledger.bankroll(player).balance if order.amount is None else order.amount
     if order.amount is None and chips <= 0:
         raise Refused("insufficient_bankroll", f"{player} has no chips to carry off.")
-    command = MoveChips.model_construct(player=player, way=order.way, amount=chips)
+    command = built(MoveChips, player=player, way=order.way, amount=chips)
     doing = f"{player} {'brings in' if order.way == 'in' else 'carries off'}"
     return receipt((yield from _post(context, command, doing)))
 
@@ -84,12 +83,12 @@ def _post(
 
 def _identity_needed(context: Context, command: Any) -> bool:
     try:
-        rehearsal = rehearsed(context, command)
+        rehearsed(context, command)
     except Refused as refusal:
         if refusal.code != "identity_required":
             raise
         return True
-    return bool(rehearsal and rehearsal.needs_identity)
+    return False
 
 
 def _check_yes(answer: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from typing import TypeVar
 
 from reddog_cli.console import orders
-from reddog_cli.console.approval import justified
+from reddog_cli.console.approval import NO_REASON_YET, justified
 from reddog_cli.console.context import Context
 from reddog_cli.console.lookups import find_hand
 from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
@@ -16,6 +16,7 @@ from reddog_ledger.parsing import id_key
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.commands.hand import CorrectHand, RetypeCards, TruePlay, VoidHand
+from reddog_schemas.request import built
 
 C = TypeVar("C", VoidHand, CorrectHand)
 
@@ -23,7 +24,7 @@ C = TypeVar("C", VoidHand, CorrectHand)
 def void(context: Context, order: orders.Void) -> Dialogue:
     hand = find_hand(context, order.hand, context.view.table.hand)
     about = f"Void {hand.hand} ({format_cards(hand.cards) or 'not dealt'})"
-    command = VoidHand.model_construct(hand=hand.hand, from_tray=order.from_tray)
+    command = built(VoidHand, hand=hand.hand, reason=NO_REASON_YET, from_tray=order.from_tray)
     command = yield from _with_its_tray(context, command, about)
     voided = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is void. {_chips_to_move(hand, voided)}"
@@ -51,9 +52,13 @@ def correct(context: Context, order: orders.Correct) -> Dialogue:
         f"raise {bets_in_words(raises)}" * bool(raises),
     ]
     about = f"Correct {hand.hand} to {'; '.join(filter(None, changes))}"
-    true = TruePlay.model_construct(cards=order.cards, antes=antes, raises=raises)
-    command = CorrectHand.model_construct(
-        hand=hand.hand, correction=true, from_tray=order.from_tray
+    true = built(TruePlay, cards=order.cards, antes=antes, raises=raises)
+    command = built(
+        CorrectHand,
+        hand=hand.hand,
+        correction=true,
+        reason=NO_REASON_YET,
+        from_tray=order.from_tray,
     )
     command = yield from _with_its_tray(context, command, about)
     corrected = yield from justified(context, command, about, order.justification)
@@ -63,7 +68,7 @@ def correct(context: Context, order: orders.Correct) -> Dialogue:
 
 def retype(context: Context, order: orders.Retype) -> Dialogue:
     about = f"Retype the cards as {format_cards(order.cards)}"
-    command = RetypeCards.model_construct(table=context.table, cards=order.cards)
+    command = built(RetypeCards, table=context.table, cards=order.cards, reason=NO_REASON_YET)
     hand = yield from justified(context, command, about, order.justification)
     standing = {key_of(bet): bet.raised for bet in hand.seats}
     before = context.view.live.seats if context.view.live else ()
@@ -79,7 +84,7 @@ def retype(context: Context, order: orders.Retype) -> Dialogue:
 def reverse(context: Context, order: orders.Reverse) -> Dialogue:
     entry = next((each for each in context.view.entries if each.position == order.position), None)
     about = f"Reverse #{order.position}" + (f" ({entry.summary})" if entry else "")
-    command = Reverse.model_construct(position=order.position)
+    command = built(Reverse, position=order.position, reason=NO_REASON_YET)
     return receipt((yield from justified(context, command, about, order.justification)))
 
 
@@ -87,12 +92,11 @@ def _with_its_tray(context: Context, command: C, about: str) -> Generator[Questi
     """Ask whether chips move now, if that decides which period is held to the difference."""
     if command.from_tray is not None or not (context.attended and context.view.table.open):
         return command
-    trial = command.model_copy(update={"reason": "A rehearsal"})
     # A command whose answer was lost cannot be rehearsed, so the earlier choice is asked for again.
     if context.refs.has_unconfirmed:
         if getattr(context.refs.unconfirmed_command, "from_tray", None) is None:
             return command
-    elif not context.ledger.rehearse(trial).period_ended:
+    elif not context.ledger.rehearse(command).period_ended:
         return command
     about += ". The tray has been counted since that hand"
     answer = ""

@@ -11,6 +11,7 @@ from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
 from reddog_cli.console.words import amount, limits
 from reddog_ledger import Refused, odds
 from reddog_schemas.commands.table import CloseTable, CountTray, EnterSlip, OpenTable
+from reddog_schemas.request import built
 
 _COUNTS: dict[str, Any] = {"open": OpenTable, "close": CloseTable, "count": CountTray}
 
@@ -19,7 +20,7 @@ def tray(context: Context, order: orders.Tray) -> Dialogue:
     table, count = context.table, order.count
     about = f"{order.action.capitalize()} {table}, {amount(count.amount) if count else 'no count'}"
     if order.action in _COUNTS:
-        command = _COUNTS[order.action].model_construct(table=table, tray=count)
+        command = built(_COUNTS[order.action], table=table, tray=count)
         rehearsed(context, command)
     else:
         command = yield from _slip(context, order, about)
@@ -28,8 +29,12 @@ def tray(context: Context, order: orders.Tray) -> Dialogue:
 
 def _slip(context: Context, order: orders.Tray, about: str) -> Generator[Question, str, EnterSlip]:
     """A fill or a credit that can succeed, with the cashier's drawer where the house needs it."""
-    slip = EnterSlip.model_construct(
-        table=context.table, kind=order.action, count=order.count, drawer=order.drawer or None
+    slip = built(
+        EnterSlip,
+        table=context.table,
+        kind=order.action,
+        count=order.count,
+        drawer=order.drawer or None,
     )
     try:
         rehearsed(context, slip)
@@ -37,7 +42,7 @@ def _slip(context: Context, order: orders.Tray, about: str) -> Generator[Questio
         if refusal.code != "drawer_required" or not context.attended:
             raise
         drawer = yield Question("The cashier's drawer", about)
-        slip = slip.model_copy(update={"drawer": drawer.strip()})
+        slip = built(EnterSlip, **dict(slip) | {"drawer": drawer})
         rehearsed(context, slip)
     yield from confirm_if_large(context, about, order.count.amount if order.count else 0)
     return slip

@@ -1,81 +1,111 @@
 """The JSON API: a route to sign in, and one for each command and each read."""
 
-from fastapi import Request, Response
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Body, FastAPI, Request, Response, Security
+from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import SkipValidation, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers, State
-from starlette.exceptions import HTTPException
-from starlette.types import Receive, Scope, Send
 
-from reddog_cli.server.errors import answer_with, no_such_route
-from reddog_ledger import LedgerError
-from reddog_ledger.serving import (
-    SESSION_HEADER,
-    SHAPE_HEADER,
-    SIGN_IN,
-    Endpoint,
-    Service,
-    SignIn,
-    Visit,
-    endpoints,
-    parse_body,
-)
+from reddog_ledger import Approver, Ledger
+from reddog_ledger.serving import DISPLAY, READERS, Visit, routes
+from reddog_schemas.answers.errors import ErrorAnswer
+from reddog_schemas.answers.receipts import PlayerReceipt, Receipt, TableReceipt
+from reddog_schemas.answers.terminals import StaffSession
 from reddog_schemas.base import Shape
+from reddog_schemas.commands import COMMANDS, Command
+from reddog_schemas.request import Read, not_understood, type_of
+
+S = TypeVar("S", bound=Shape)
+
+ABOUT = (
+    "Amounts are integers of cents. Every command takes a ref: sent again with the same ref, it"
+    " writes nothing and gives its first answer."
+)
+_TOKEN = HTTPBearer(scheme_name="terminal", auto_error=False)
+_SESSION = APIKeyHeader(name=routes.SESSION_HEADER, scheme_name="staff", auto_error=False)
+_REFUSAL: dict[int | str, dict[str, Any]] = {
+    "default": {"model": ErrorAnswer, "description": "A refusal."}
+}
 
 
-class Api:
-    """It stands behind `Limits`, which hands it each body whole."""
-
-    def __init__(self, state: State) -> None:
-        self._state, self._endpoints = state, {each.path: each for each in endpoints()}
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, endpoint = Request(scope), self._endpoints.get(scope["path"])
-        if not endpoint and scope["path"] != SIGN_IN:
-            response = no_such_route(request, HTTPException(404))
-        elif request.method != "POST":
-            response = no_such_route(request, HTTPException(405, headers={"Allow": "POST"}))
-        else:
-            body = (await receive())["body"]
-            try:
-                response = await _answer(self._state.service, endpoint, request.headers, body)
-            except LedgerError as refusal:
-                response = answer_with(refusal)
-        await response(scope, receive, send)
+def add_routes(app: FastAPI) -> None:
+    _add(app, routes.SIGN_IN, routes.SignIn, StaffSession, routes.SignIn.__doc__, _sign_in)
+    for shape in COMMANDS:
+        if type_of(shape) not in routes.SERVER_ONLY_COMMANDS:
+            _add_command(app, shape)
+    for reader in READERS.values():
+        shape, roles = reader.shape, ", ".join(role for role in reader.roles if role != DISPLAY)
+        about = f"{shape.__doc__}\n\nFor: {roles}."
+        _add(app, routes.read_path(type_of(shape)), shape, shape.answer, about, _read)
 
 
-async def _answer(
-    service: Service, endpoint: Endpoint | None, headers: Headers, body: bytes
-) -> Response:
-    """No body is parsed for a stranger. The ledger blocks, so most requests get a thread."""
-    scheme, _, token = headers.get("Authorization", "").partition(" ")
-    token = token.strip() if scheme.lower() == "bearer" else ""
-    session = headers.get(SESSION_HEADER)
-    if endpoint and endpoint.is_quick and (caller := service.caller(token, session)):
-        given = parse_body(endpoint.body, body)
-        if not given.approver:
-            answer = await service.execute_quick(caller, given.command, given.ref)
-            return _json(answer, {SHAPE_HEADER: type(answer).__name__})
-
-    def in_a_thread() -> Response:
-        visit = service.at_terminal(token, session)
-        return _call(endpoint, visit, body) if endpoint else _sign_in(visit, body)
-
-    return await run_in_threadpool(in_a_thread)
+def _add_command(app: FastAPI, shape: type[Command[Any]]) -> None:
+    body = create_model(f"{shape.__name__}Request", __base__=routes.Envelope, command=shape)
+    # A reversal, for one, is answered as fully as its entry was.
+    answer = Receipt | PlayerReceipt | TableReceipt if shape.answer is Receipt else shape.answer
+    _add(app, routes.command_path(type_of(shape)), body, answer, shape.__doc__, _run)
 
 
-def _sign_in(visit: Visit, body: bytes) -> Response:
-    given = parse_body(SignIn, body)
-    return _json(visit.start_session(given.staff, given.pin, given.role))
+def _add(
+    app: FastAPI,
+    path: str,
+    shape: type[S],
+    answer: object,
+    about: str | None,
+    handle: Callable[[Visit, S], Response],
+) -> None:
+    def respond(token: str, session: str | None, body: bytes) -> Response:
+        visit = app.state.service.at_terminal(token, session)
+        try:
+            # FastAPI would validate Python's values, where a strict shape takes no text for a date.
+            given = shape.model_validate_json(body or b"{}")
+        except ValidationError as error:
+            raise not_understood(error) from None
+        return handle(visit, given)
+
+    async def route(
+        request: Request,
+        token: Annotated[HTTPAuthorizationCredentials | None, Security(_TOKEN)],
+        session: Annotated[str | None, Security(_SESSION)],
+        described: Annotated[shape, SkipValidation, Body()] = None,  # type: ignore[valid-type]
+    ) -> Response:
+        presented = token.credentials.strip() if token else ""
+        return await run_in_threadpool(respond, presented, session, await request.body())
+
+    app.add_api_route(
+        path,
+        route,
+        methods=["POST"],
+        operation_id=path.removeprefix("/api/").replace("/", "-"),
+        summary=path.rpartition("/")[2],
+        description=about,
+        response_model=answer,
+        responses=_REFUSAL,
+    )
 
 
-def _call(endpoint: Endpoint, visit: Visit, body: bytes) -> Response:
+def _sign_in(visit: Visit, given: routes.SignIn) -> Response:
+    return _json(visit.sign_in(given.staff, given.pin, given.role).model_dump_json())
+
+
+def _run(visit: Visit, given: Any) -> Response:
     brought = visit.session
-    answer, shape = endpoint.run(visit, parse_body(endpoint.body, body))
-    headers = {SHAPE_HEADER: shape}
+    approver = given.approver and Approver(given.approver.id, given.approver.pin)
+    answer = Ledger(visit).execute(
+        given.command, approver=approver, ref=given.ref, accept=given.accept
+    )
+    response = _json(answer.model_dump_json())
+    response.headers[routes.SHAPE_HEADER] = type(answer).__name__
     if visit.session and visit.session != brought:
-        headers[SESSION_HEADER] = visit.session
-    return Response(answer, headers=headers, media_type="application/json")
+        response.headers[routes.SESSION_HEADER] = visit.session
+    return response
 
 
-def _json(answer: Shape, headers: dict[str, str] | None = None) -> Response:
-    return Response(answer.model_dump_json(), headers=headers, media_type="application/json")
+def _read(visit: Visit, read: Read[Any]) -> Response:
+    return _json(routes.answer_adapter(type(read)).dump_json(Ledger(visit).read(read)))
+
+
+def _json(body: str | bytes) -> Response:
+    return Response(body, media_type="application/json")

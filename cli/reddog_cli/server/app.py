@@ -1,35 +1,37 @@
 """The web application. It holds no rule: each request is handed to the ledger's `Service`."""
 
-from fastapi import FastAPI, Request, Response
-from starlette.exceptions import HTTPException
-from starlette.types import Receive, Scope, Send
+from importlib.metadata import version
 
-from reddog_cli.server import openapi, pages
-from reddog_cli.server.api import Api
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from reddog_cli.server import api, pages
 from reddog_cli.server.errors import answer_with, no_such_route
 from reddog_cli.server.limits import Limits
-from reddog_ledger import LedgerError
+from reddog_ledger import BadInput, LedgerError
 from reddog_ledger.serving import Service
 
 
-class App:
+def web_app(service: Service, *, loopback_only: bool = True) -> FastAPI:
     """With `loopback_only`, a request that names any other host is refused."""
-
-    def __init__(self, service: Service, *, loopback_only: bool = True) -> None:
-        site = FastAPI(docs_url=None, redoc_url=None, openapi_url=None, redirect_slashes=False)
-        site.state.service = service
-        site.add_middleware(Limits, loopback_only=loopback_only)
-        site.add_exception_handler(LedgerError, _refused)
-        site.add_exception_handler(HTTPException, no_such_route)
-        site.add_route("/healthz", _health)
-        site.add_route("/openapi.json", _description)
-        pages.add_routes(site)
-        self.state, self._site = site.state, site
-        self._api = Limits(Api(site.state), loopback_only=loopback_only)
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """The API needs none of the framework's layers, and a floor's rate would pay for them."""
-        await (self._api if scope["path"].startswith("/api/") else self._site)(scope, receive, send)
+    app = FastAPI(
+        title="reddog",
+        version=version("reddog-ledger"),
+        description=api.ABOUT,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.service = service
+    app.add_middleware(Limits, loopback_only=loopback_only)
+    app.add_exception_handler(LedgerError, _refused)
+    app.add_exception_handler(RequestValidationError, _not_json)
+    app.add_exception_handler(HTTPException, no_such_route)
+    app.add_route("/healthz", _health)
+    api.add_routes(app)
+    pages.add_routes(app)
+    return app
 
 
 def _refused(_: Request, error: Exception) -> Response:
@@ -37,9 +39,10 @@ def _refused(_: Request, error: Exception) -> Response:
     return answer_with(error)
 
 
+def _not_json(*_: object) -> Response:
+    """FastAPI's own answer would repeat the body, which may hold a PIN."""
+    return answer_with(BadInput("bad_request", "The request is not JSON.", "Check what was given."))
+
+
 async def _health(_: Request) -> Response:
     return Response(b'{"ok":true}', media_type="application/json")
-
-
-def _description(_: Request) -> Response:
-    return Response(openapi.document(), media_type="application/json")

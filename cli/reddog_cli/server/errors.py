@@ -2,9 +2,9 @@
 
 from fastapi import Request, Response
 
-from reddog_ledger import BadInput, CheckFailed, LedgerError, Refused, Unusable
+from reddog_ledger import BadInput, LedgerError, Unusable
 
-_OF_KIND = {BadInput: 400, Refused: 409, CheckFailed: 409, Unusable: 503}
+_OF_KIND = {BadInput.exit_status: 400, Unusable.exit_status: 503}
 _OF_CODE = {
     **dict.fromkeys(["bad_token", "staff_required", "pin_required"], 401),
     **dict.fromkeys(["wrong_pin", "not_permitted", "wrong_terminal", "staff_disabled"], 403),
@@ -15,7 +15,7 @@ _OF_CODE = {
 
 
 def status_of(error: LedgerError) -> int:
-    return _OF_CODE.get(error.code) or _OF_KIND[type(error)]
+    return _OF_CODE.get(error.code) or _OF_KIND.get(error.exit_status, 409)
 
 
 def answer_with(error: LedgerError, status: int | None = None) -> Response:

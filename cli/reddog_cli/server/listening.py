@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import uvicorn
 import uvloop
 from anyio import to_thread
+from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from reddog_cli.server.app import App
 from reddog_cli.server.limits import MOST_BYTES
 from reddog_ledger import BadInput, Unusable
 from reddog_ledger.display import printable
@@ -82,7 +82,7 @@ def tune_this_process() -> None:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: App, address: Address) -> None:
+    def __init__(self, app: FastAPI, address: Address) -> None:
         config = uvicorn.Config(
             app,
             http=_Bounded,

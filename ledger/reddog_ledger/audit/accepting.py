@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.store import accepted
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.checks import AcceptedFinding, Finding
 from reddog_schemas.base import MAX_TEXT
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.house import FindingAccepted
 
 _HAS_A_CURE = ("projection_differs", "missing_record")

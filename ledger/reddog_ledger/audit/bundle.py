@@ -14,7 +14,6 @@ from reddog_ledger.audit.chain import finding
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, is_key_record, opening_of
 from reddog_ledger.audit.replay import rerun
 from reddog_ledger.audit.trust import Given
-from reddog_ledger.errors import Unusable
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.contents import bundle_contents
@@ -22,12 +21,13 @@ from reddog_ledger.proof.note import from_base64
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.store import log
-from reddog_ledger.text import revised
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Bundle, DayChecked, Verification
+from reddog_schemas.errors import Unusable
 from reddog_schemas.events.hand import HandEvent
 from reddog_schemas.events.table import TableState
 from reddog_schemas.record import Record
+from reddog_schemas.settings import revised
 
 Lines = Callable[[], Iterator[bytes]]
 """Each call reads the run from its first line."""

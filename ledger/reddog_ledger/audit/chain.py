@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store import log
 from reddog_schemas.answers.checks import Finding
+from reddog_schemas.errors import Unusable
 from reddog_schemas.record import Record
 
 

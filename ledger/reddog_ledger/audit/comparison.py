@@ -9,15 +9,15 @@ from operator import ne
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.books.days import counted, day_totals
 from reddog_ledger.books.months import month_totals
-from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import hand_id
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, engine, periods, tree
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.rules.calendar import parse_month
 from reddog_ledger.store.database import REF_INDEX, Database, Row, Table
 from reddog_schemas.answers.checks import Finding
+from reddog_schemas.errors import BadInput
 from reddog_schemas.events.house import DayClosed, MonthClosed
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 
 _MOST_ROWS_NAMED = 20

@@ -6,13 +6,13 @@ from datetime import date
 
 from reddog_ledger.audit.audited_log import AuditedLog, state_at
 from reddog_ledger.audit.chain import finding, read_chain
-from reddog_ledger.errors import LedgerError
 from reddog_ledger.projections import engine, tree
 from reddog_ledger.rules import book, streams
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.checks import Finding
+from reddog_schemas.errors import LedgerError
 from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.record import NO_HASH, Record
 

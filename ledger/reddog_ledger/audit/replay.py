@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from reddog_ledger.errors import LedgerError, Refused
 from reddog_ledger.game import play
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, begin, evolve
@@ -13,6 +12,7 @@ from reddog_ledger.rules import recompute
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.rules.words import nets_in_words
 from reddog_schemas.answers.checks import Finding, Replay, Step
+from reddog_schemas.errors import LedgerError, Refused
 from reddog_schemas.events import Event
 from reddog_schemas.events.hand import HandOpened, Settled
 from reddog_schemas.record import Record

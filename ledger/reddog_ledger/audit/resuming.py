@@ -13,13 +13,13 @@ from hashlib import sha256
 
 from reddog_ledger.audit.audited_log import state_at
 from reddog_ledger.books import checkpoints
-from reddog_ledger.errors import LedgerError
 from reddog_ledger.projections import accounts, engine, hands, notable, periods, tree
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.answers.checks import Audit
+from reddog_schemas.errors import LedgerError
 from reddog_schemas.events.house import AuditAtClose
 
 _STANDING = (

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from reddog_ledger.audit.chain import finding
 from reddog_ledger.audit.exhibits import Exhibits, opening_of, public_keys_in, repeated_key
-from reddog_ledger.errors import BadInput, Unusable, damaged
+from reddog_ledger.errors import damaged
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.contents import positions_listed
@@ -13,10 +13,11 @@ from reddog_ledger.proof.note import VerifierKey, from_base64, parse_key, parse_
 from reddog_ledger.proof.seal import Page
 from reddog_ledger.rules.calendar import YEARS
 from reddog_ledger.store import log
-from reddog_ledger.text import quoted
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Bundle, Evidence, Since
+from reddog_schemas.errors import BadInput, Unusable
 from reddog_schemas.record import Record
+from reddog_schemas.text import quoted
 
 
 def read_line(number: int, line: bytes) -> Record:

@@ -7,17 +7,18 @@ from reddog_ledger.audit import signatures, trust
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, sort_exhibits
 from reddog_ledger.audit.replay import rerun, verdict_on
 from reddog_ledger.audit.trust import Given
-from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.contents import contents_text
 from reddog_ledger.proof.seal import Page
 from reddog_ledger.rules.entries import in_words
 from reddog_ledger.rules.meaning import describe
-from reddog_ledger.text import quoted, revised
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Evidence, Verification
 from reddog_schemas.answers.receipts import Entry
+from reddog_schemas.errors import BadInput
+from reddog_schemas.settings import revised
+from reddog_schemas.text import quoted
 
 
 def verify(evidence: Evidence, given: Given, page: Page | None = None) -> Verification:

@@ -12,6 +12,7 @@ from reddog_ledger.rules.clock import doubt
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
+from reddog_schemas.errors import LedgerError
 from reddog_schemas.events.clock import ClockDoubted
 from reddog_schemas.record import Record
 
@@ -40,6 +41,28 @@ class Books(State):
             yield self.refresh()
 
     @contextmanager
+    def all_or_nothing(self, *, undo: bool = False) -> Iterator[None]:
+        """Within a write: what the block did is undone if it is refused or, with `undo`, anyway."""
+        head = self.head
+        self.db.rows("SAVEPOINT attempt")
+        try:
+            yield
+        except LedgerError:
+            self._roll_back_to(head)
+            raise
+        if undo:
+            self._roll_back_to(head)
+        else:
+            self.db.rows("RELEASE SAVEPOINT attempt")
+
+    def _roll_back_to(self, head: log.Head) -> None:
+        self.db.rows("ROLLBACK TO SAVEPOINT attempt")
+        self.db.rows("RELEASE SAVEPOINT attempt")
+        if self.head != head:
+            self.head = head
+            self.move_to(head.position)
+
+    @contextmanager
     def past_unreadable_records(self) -> Iterator[None]:
         """For accepting a finding, which the damaged record itself must not prevent."""
         self._log.lenient = True
@@ -61,7 +84,8 @@ class Books(State):
     def store(self, lines: list[NewLine], records: list[Record]) -> None:
         """Append the records that have entered the state since the last call, and project them."""
         self.db.run(log.INSERT, lines)
-        project(self.db, records)
+        engine.project(self.db, records)
+        tree.grow(self.db, self.db, records[0].position - 1, records[-1].position)
         self.stored()
 
     @property
@@ -86,9 +110,3 @@ class Books(State):
     @property
     def today(self) -> date:
         return self.day_at(self.now)
-
-
-def project(db: Database, records: list[Record]) -> None:
-    """Bring the projections up to these records, which the log now ends with."""
-    engine.project(db, records)
-    tree.grow(db, db, records[0].position - 1, records[-1].position)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput, CheckFailed, Unusable, step
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint, sign_checkpoint
@@ -12,6 +11,7 @@ from reddog_ledger.proof.note import verifier_key
 from reddog_ledger.store import accepted, keys, log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.receipts import Signed
+from reddog_schemas.errors import BadInput, CheckFailed, Unusable, step
 
 Hasher = Callable[[merkle.Span], bytes]
 

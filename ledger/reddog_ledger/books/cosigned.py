@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput
 from reddog_ledger.proof.cosignature import Cosignature, cosignature_by, parse_witness_key
 from reddog_ledger.proof.note import parse_note
 from reddog_ledger.rules import streams
 from reddog_ledger.store import side_tables, witnessed
 from reddog_ledger.store.database import Database
+from reddog_schemas.errors import BadInput
 
 
 def cosigned_checkpoints(books: Books, position: int) -> list[str]:

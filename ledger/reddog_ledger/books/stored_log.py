@@ -7,7 +7,6 @@ is whatever the log says.
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import accounts, hands
 from reddog_ledger.rules import streams
@@ -15,6 +14,7 @@ from reddog_ledger.rules.hand import Numbers
 from reddog_ledger.store import accepted, log
 from reddog_ledger.store.database import Database
 from reddog_schemas.base import MAX_INTEGER
+from reddog_schemas.errors import Unusable
 from reddog_schemas.record import Record
 
 _LONGER_THAN_MOST_HANDS = 32

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.checkpoints import signing_secret
-from reddog_ledger.errors import BadInput, Unusable, in_a_shell, step
 from reddog_ledger.exports.backups import back_up, restoring
 from reddog_ledger.exports.copying import Acceptor
 from reddog_ledger.exports.endings import checked_ending
@@ -21,8 +20,9 @@ from reddog_ledger.sign_in import acting
 from reddog_ledger.store import keys, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import Location, access_notes, open_database
-from reddog_ledger.text import one_of, reason_text
 from reddog_schemas.answers.archives import BackedUp, Exported, ExportFormat, Restored
+from reddog_schemas.errors import BadInput, Unusable, in_a_shell, step
+from reddog_schemas.text import one_of, reason_text
 
 _FORMAT_OF_ENDING = {
     ".jsonl": "jsonl",

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from reddog_ledger.errors import CheckFailed, Unusable, step
 from reddog_ledger.exports.copying import Acceptor, fill
 from reddog_ledger.exports.jsonl import UNREADABLE, Export, not_an_archive
 from reddog_ledger.exports.sources import Flawed, Source, Stored
@@ -22,6 +21,7 @@ from reddog_ledger.store.engines import (
     open_backup,
 )
 from reddog_schemas.answers.checks import Audit
+from reddog_schemas.errors import CheckFailed, Unusable, step
 
 
 def back_up(db: Database, file: File, progress: Progress) -> Audit:

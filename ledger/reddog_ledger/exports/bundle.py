@@ -12,7 +12,6 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from reddog_ledger.audit.bundle import verify_bundle
 from reddog_ledger.audit.trust import Given
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput
 from reddog_ledger.exports import evidence
 from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.files.output import File, output
@@ -20,8 +19,9 @@ from reddog_ledger.files.reading import MB, decode_text, read_bytes
 from reddog_ledger.progress import Progress
 from reddog_ledger.reports.bundle import Run, too_large
 from reddog_ledger.reports.proving import UNLISTED
-from reddog_ledger.text import quoted
 from reddog_schemas.answers.evidence import Bundle, BundleWritten, Verification
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import quoted
 
 PACKED_MEGABYTES = 200
 UNPACKED_MEGABYTES = 500

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.files.output import File
+from reddog_schemas.errors import BadInput
 
 
 def checked_ending(file: File, what: str, endings: Sequence[str]) -> str:

@@ -9,13 +9,14 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from reddog_ledger.audit.exhibits import repeated_key
-from reddog_ledger.errors import UPGRADE, BadInput
+from reddog_ledger.errors import UPGRADE
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import decode_text, read_bytes
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.seal import Page, read_seal
-from reddog_ledger.text import first_fault, quoted
 from reddog_schemas.answers.evidence import Bundle, Evidence
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import first_fault, quoted
 
 MEGABYTES = 20
 # The largest real evidence has fewer JSON values. The limit bounds the parser's time and memory.

@@ -8,18 +8,25 @@ from collections.abc import Iterable
 from pathlib import Path
 from shlex import quote
 
+from reddog_ledger.audit import verify as checks
+from reddog_ledger.audit.trust import Given
 from reddog_ledger.books.books import Books
+from reddog_ledger.exports.bundle import verify_bundle_file
 from reddog_ledger.exports.endings import checked_ending
+from reddog_ledger.exports.evidence import MEGABYTES, as_json, read_evidence
+from reddog_ledger.exports.evidence_page import evidence_page
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import MB, opened
+from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.proof.cosignature import parse_witness_key
+from reddog_ledger.proof.note import parse_key
+from reddog_ledger.reports.evidence import gather, sealed, too_large
+from reddog_ledger.reports.proving import UNLISTED
 from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten, Verification
 
 
 def evidence_file(books: Books, hand: str, file: str, since: str | None) -> EvidenceFile:
     """No file is touched: only the name's ending and last part are used."""
-    from reddog_ledger.exports.evidence import MEGABYTES, as_json
-    from reddog_ledger.reports.evidence import gather, sealed, too_large
-    from reddog_ledger.reports.proving import UNLISTED
 
     ending = checked_ending(file, "Evidence", [".html", ".json"])
     evidence = gather(books, hand, since)
@@ -27,8 +34,6 @@ def evidence_file(books: Books, hand: str, file: str, since: str | None) -> Evid
     if ending == ".json":
         text = as_json(evidence)
     else:
-        from reddog_ledger.exports.evidence_page import evidence_page
-
         text = sealed(books, evidence, evidence_page(evidence, checked, quote(Path(file).name)))
     if len(text.encode()) > MEGABYTES * MB:
         raise too_large(evidence.hand)
@@ -60,12 +65,6 @@ def verify(
     of an earlier checkpoint, the commitment that was shown at the table, the keys of witnesses that
     must each have cosigned it. With `strict`, a file whose `trust` is `none` fails.
     """
-    from reddog_ledger.audit import verify as checks
-    from reddog_ledger.audit.trust import Given
-    from reddog_ledger.exports.evidence import read_evidence
-    from reddog_ledger.proof.checkpoint import parse_checkpoint
-    from reddog_ledger.proof.cosignature import parse_witness_key
-    from reddog_ledger.proof.note import parse_key
 
     given = Given(
         key=None if public_key is None else parse_key(public_key),
@@ -77,8 +76,6 @@ def verify(
     if isinstance(evidence, Evidence):
         return checks.verify(evidence, given)
     if _is_a_zip(evidence):
-        from reddog_ledger.exports.bundle import verify_bundle_file
-
         return verify_bundle_file(evidence, given)
     found, page = read_evidence(evidence)
     return checks.verify(found, given, page)

@@ -28,8 +28,8 @@ from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
-from reddog_ledger.text import printable
 from reddog_schemas.record import Record
+from reddog_schemas.text import printable
 
 A = TypeVar("A", bound=Account)
 _STYLES: dict[str, type[Hledger | Beancount | GeneralLedger]] = {

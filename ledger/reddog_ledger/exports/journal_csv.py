@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.exports.journal_styles import Style, Transaction
 from reddog_ledger.exports.report_cells import Cell, safe_text
 from reddog_ledger.exports.report_csv import inert
 from reddog_ledger.reports.chart_of_accounts import PARENTS, Account, Gains, Numbered, name_of
+from reddog_schemas.errors import BadInput
 
 _COLUMNS = "date", "entry", "account", "name", "description", "debit", "credit", "currency"
 

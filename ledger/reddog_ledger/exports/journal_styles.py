@@ -7,7 +7,6 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from reddog_ledger.money import format_money
 from reddog_ledger.reports.chart_of_accounts import (
     PARENTS,
     Account,
@@ -17,7 +16,8 @@ from reddog_ledger.reports.chart_of_accounts import (
     number_of,
 )
 from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.text import printable
+from reddog_schemas.money import format_money
+from reddog_schemas.text import printable
 
 
 class Transaction(NamedTuple):

@@ -9,7 +9,6 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO, cast
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.exports.log_reading import LogRead, read_log
 from reddog_ledger.exports.sources import Flawed, chained
 from reddog_ledger.files.output import File
@@ -18,6 +17,7 @@ from reddog_ledger.progress import Progress
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_ledger.store.engines import FILE_MARK
+from reddog_schemas.errors import BadInput
 
 LONGEST_LINE = 1 * MB
 UNREADABLE = "some of the database cannot be read: the file was cut short or damaged"

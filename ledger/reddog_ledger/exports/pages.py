@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from reddog_ledger.money import format_money
+from reddog_schemas.money import format_money
 
 
 def render_page(template: str, **values: object) -> str:

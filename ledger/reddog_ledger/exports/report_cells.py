@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from reddog_ledger.reports.sections import Column, checkpoint_of, facts, made_at
-from reddog_ledger.text import printable
 from reddog_schemas.answers.reports import Report
+from reddog_schemas.text import printable
 
 Cell = str | int | float | Decimal | date | None
 

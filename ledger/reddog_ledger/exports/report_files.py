@@ -1,14 +1,14 @@
 """Any report as a file, in the format that the file's name asks for."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import BadInput
+from reddog_ledger.exports.report_csv import as_csv
+from reddog_ledger.exports.report_page import as_page
+from reddog_ledger.exports.report_workbook import save_workbook
 from reddog_ledger.files.output import File, output, write_text
-from reddog_ledger.text import quoted
-
-if TYPE_CHECKING:
-    from reddog_schemas.answers.reports import Report
+from reddog_schemas.answers.reports import Report
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import quoted
 
 _EXTENSIONS = (".csv", ".xlsx", ".html", ".htm", ".json")
 
@@ -19,17 +19,11 @@ def write_report(report: "Report", file: File) -> None:
         case ".json":
             write_text(file, report.model_dump_json(indent=2) + "\n")
         case ".csv":
-            from reddog_ledger.exports.report_csv import as_csv
-
             write_text(file, as_csv(report))
         case ".xlsx":
-            from reddog_ledger.exports.report_workbook import save_workbook
-
             with output(file) as partial:
                 save_workbook(report, partial)
         case _:
-            from reddog_ledger.exports.report_page import as_page
-
             write_text(file, as_page(report))
 
 

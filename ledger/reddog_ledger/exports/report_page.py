@@ -8,8 +8,8 @@ from reddog_ledger.exports.charts import plot
 from reddog_ledger.exports.pages import render_page
 from reddog_ledger.reports import sections as parts
 from reddog_ledger.reports.sections import Section
-from reddog_ledger.text import printable
 from reddog_schemas.answers.reports import Report
+from reddog_schemas.text import printable
 
 # This many columns fit across a portrait page.
 _MOST_COLUMNS = 11

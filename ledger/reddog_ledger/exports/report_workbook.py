@@ -15,11 +15,11 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.page import PageMargins
 
-from reddog_ledger.errors import Refused
 from reddog_ledger.exports.report_cells import Cell, cell, safe_text, summary
 from reddog_ledger.reports.sections import Column, Section, imprint, issuer, sections, subtitle
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Unit
+from reddog_schemas.errors import Refused
 
 MOST_ROWS = 1_048_576
 # Widths are in letters, and heights in points.

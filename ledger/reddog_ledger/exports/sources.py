@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Protocol
 
-from reddog_ledger.errors import LedgerError, Unusable
 from reddog_ledger.progress import Progress
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules.calendar import parse_zone
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Row, Table
+from reddog_schemas.errors import LedgerError, Unusable
 from reddog_schemas.record import NO_HASH, Record
 
 _MOST_FLAWS = 1_000

@@ -15,9 +15,9 @@ from reddog_ledger.fairness.likelihood import (
 )
 from reddog_ledger.fairness.tallies import Tallies
 from reddog_ledger.game.cards import RANKS
-from reddog_ledger.money import format_money
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.fairness import CountTest, RankCount, Verdict, WinSoFar, WinTest
+from reddog_schemas.money import format_money
 
 FALSE_ALARMS = 0.01
 BAND = 1.96

@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 
 from reddog_ledger.disk import partial_file, place_over
-from reddog_ledger.errors import Refused, Unusable
 from reddog_ledger.store import keys
 from reddog_ledger.store.engines import COMPANIONS, FILE_MARK, holds_database
+from reddog_schemas.errors import Refused, Unusable
 
 File = str | PathLike[str]
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.files.output import File
-from reddog_ledger.text import quoted
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import quoted
 
 MB = 1_000_000
 WESTERN = "cp1252"

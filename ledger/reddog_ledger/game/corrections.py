@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.hand import Hand, seats_taken, split_bet
+from reddog_ledger.game.hand import Hand, seats_taken
 from reddog_ledger.game.play import payouts
 from reddog_ledger.game.rules import CONSECUTIVE, spread_in_words, spread_of
 from reddog_schemas.base import Card
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.hand import HandCorrected, HandEvent, HandVoided
 from reddog_schemas.settings import SEATS
+from reddog_schemas.text import split_bet
 
 CORRECTIONS = "HandCorrected", "HandVoided"
 """The types of the two events."""

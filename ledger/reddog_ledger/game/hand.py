@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol, get_args
 
-from reddog_ledger.errors import BadInput
-from reddog_ledger.text import one_of, quoted
 from reddog_schemas.base import Card, Outcome, Spot, Status
+from reddog_schemas.errors import BadInput
 from reddog_schemas.events import Event
 from reddog_schemas.events.hand import HandOpened, Payout
 from reddog_schemas.settings import Rules
+from reddog_schemas.text import bet_key, quoted, split_bet
 
 _HAND_ID = re.compile(r"(.+)-([0-9]{1,15})")
 
@@ -48,19 +48,8 @@ class OnASpot(Protocol):
     def spot(self) -> Spot | None: ...
 
 
-def bet_key(player: str, spot: str | None) -> str:
-    """What a bet is known by: its player's id with any spot after a slash, like `ann/2`."""
-    return f"{player}/{spot}" if spot else player
-
-
 def bet_of(placed: OnASpot) -> str:
     return bet_key(placed.player, placed.spot)
-
-
-def split_bet(bet: str) -> tuple[str, Spot | None]:
-    """The player and the spot of `ann`, `ann/2` or `ann/dealer`."""
-    player, slash, spot = bet.partition("/")
-    return player, one_of(spot, Spot, "spot") if slash else None
 
 
 def bet_in_words(bet: str) -> str:

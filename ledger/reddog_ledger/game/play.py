@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from reddog_ledger.errors import NextStep, Refused, step
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.hand import Hand, bet_in_words, evolve, fold, seats_taken, split_bet
+from reddog_ledger.game.hand import Hand, bet_in_words, evolve, fold, seats_taken
 from reddog_ledger.game.rules import CONSECUTIVE, PAIR, spread_in_words, spread_of
 from reddog_ledger.game.shuffle import top_cards
 from reddog_schemas.base import Card
+from reddog_schemas.errors import NextStep, Refused, step
 from reddog_schemas.events.hand import (
     AntePlaced,
     CardsDealt,
@@ -22,6 +22,7 @@ from reddog_schemas.events.hand import (
     ThirdCardDrawn,
 )
 from reddog_schemas.settings import SEATS, Rules
+from reddog_schemas.text import split_bet
 
 
 def legal_actions(hand: Hand) -> tuple[str, ...]:

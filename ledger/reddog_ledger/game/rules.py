@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from reddog_ledger.errors import BadInput, Refused
 from reddog_ledger.game.cards import RANK, format_cards
-from reddog_ledger.money import format_money
 from reddog_schemas.base import Card, Outcome, Spot
+from reddog_schemas.errors import BadInput, Refused
+from reddog_schemas.money import format_money
 from reddog_schemas.settings import Rules
 
 CONSECUTIVE = 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from reddog_ledger.errors import Refused
 from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.sheets.cage import PaperSlip
 from reddog_ledger.imports.sheets.cells import number_key
@@ -12,6 +11,7 @@ from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.rules.refs import PAPER_REFS, digest_of
+from reddog_schemas.errors import Refused
 from reddog_schemas.events.cage import BoughtIn, CashedOut
 from reddog_schemas.record import Paper, Ref
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import count
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import play
 from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.cards import format_cards
@@ -13,7 +12,6 @@ from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.seats import bets_of, mispaid
 from reddog_ledger.imports.sheets.hands import PaperHand, PaperSeat
 from reddog_ledger.imports.source import Source
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import periods
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
@@ -21,10 +19,12 @@ from reddog_ledger.rules.hand import check_takes_paper
 from reddog_ledger.rules.postings import tip_from
 from reddog_ledger.rules.refs import PAPER_REFS, digest_of
 from reddog_ledger.rules.words import who
-from reddog_ledger.text import id_key
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.hand import HandEvent, HandOpened, Payout
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Paper, Record, Ref
 from reddog_schemas.settings import Rules
+from reddog_schemas.text import id_key
 
 
 def enter_hands(intake: Intake, papers: Iterable[PaperHand]) -> Iterator[Draft]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import cache, reduce
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import NextStep, Refused, step
 from reddog_ledger.imports.live import LiveEntries
 from reddog_ledger.imports.overdrafts import Overdrafts
 from reddog_ledger.imports.sheets.cage import PaperSlip
@@ -12,13 +11,15 @@ from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
 from reddog_ledger.imports.sheets.hands import PaperHand
 from reddog_ledger.imports.source import Source
-from reddog_ledger.money import format_money
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.imports import is_large
 from reddog_ledger.rules.player import evolve
-from reddog_ledger.text import id_key, near_match
+from reddog_ledger.text import near_match
+from reddog_schemas.errors import NextStep, Refused, step
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
+from reddog_schemas.text import id_key
 
 _MOST_SUGGESTIONS = 20
 """A suggestion searches the whole register, and in the wrong house's sheet every id is unknown."""

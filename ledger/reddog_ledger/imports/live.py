@@ -15,8 +15,8 @@ from reddog_ledger.imports.sheets.hands import PaperHand
 from reddog_ledger.projections import accounts, hands
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import ONE_DAY, to_micros
-from reddog_ledger.text import id_key
 from reddog_schemas.record import Record
+from reddog_schemas.text import id_key
 
 _CLOCKS_MAY_DIFFER = timedelta(hours=1)
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from reddog_ledger.imports.source import Source
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store.database import Database
+from reddog_schemas.money import format_money
 
 
 @dataclass(slots=True)

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import Refused
 from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.sheets.players import PaperPlayer
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.store import side_tables
-from reddog_ledger.text import id_key, name_key
+from reddog_ledger.text import name_key
+from reddog_schemas.errors import Refused
 from reddog_schemas.events.people import PlayerAdded
+from reddog_schemas.text import id_key
 
 _MOST_NAMESAKES = 10
 

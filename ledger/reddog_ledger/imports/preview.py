@@ -9,10 +9,10 @@ from reddog_ledger.game.cards import format_cards
 from reddog_ledger.imports.sheets.cage import PaperSlip
 from reddog_ledger.imports.sheets.hands import PaperHand, PaperSeat
 from reddog_ledger.imports.sheets.players import PaperPlayer
-from reddog_ledger.money import format_money
 from reddog_ledger.rules.calendar import Calendar
 from reddog_schemas.answers.imports import Preview, SheetTotal
 from reddog_schemas.base import Tender
+from reddog_schemas.money import format_money
 
 FIRST_ROWS = 10
 

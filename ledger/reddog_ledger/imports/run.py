@@ -1,11 +1,10 @@
 """An import: the sheet held against the books, written, and answered for."""
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import Refused
 from reddog_ledger.imports.contents import Contents
 from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.summary import Summary
@@ -15,8 +14,9 @@ from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.imports import check_accepted
 from reddog_ledger.sign_in import Session
 from reddog_ledger.store import side_tables
-from reddog_ledger.write import write
+from reddog_ledger.write import Options, write
 from reddog_schemas.answers.imports import Imported
+from reddog_schemas.errors import Refused
 from reddog_schemas.events.house import SheetDoubted, SheetImported
 from reddog_schemas.record import Paper, Record, Ref
 
@@ -29,21 +29,17 @@ class _NothingNew(Exception):
 
 
 class Run:
-    def __init__(self, contents: Contents, accepted: Container[str]) -> None:
-        self._contents, self._sheet, self._accepted = contents, contents.sheet, accepted
-        self._wrote = False
-
-    def rehearse(self, books: Books) -> Imported:
-        for _ in chain(self._drafts(books), self._left_owing()):
-            pass
-        return self._unwritten(dry_run=True)
+    def __init__(self, contents: Contents, options: Options, *, dry_run: bool) -> None:
+        self._contents, self._sheet, self._options = contents, contents.sheet, options
+        self._dry_run, self._wrote = dry_run, False
 
     def write(self, session: Session, ref: Ref | None) -> Imported:
+        steps = self._decide, self._written
         try:
-            return write(session, Duty.IMPORT, self._decide, self._written, ref)
+            return write(session, Duty.IMPORT, *steps, ref, self._options, dry_run=self._dry_run)
         except _NothingNew:
-            with session.books.reading():
-                return self._unwritten(dry_run=False)
+            with session.reading():
+                return self._answer(self._summary, self._done(), None)
 
     def _decide(self, books: Books) -> Iterator[Draft]:
         self._check_play_can_wait(books)
@@ -71,15 +67,11 @@ class Run:
             # A repeat goes through the sheet again, for what the first answer said of it.
             deque(self._drafts(books), maxlen=0)
             done, summary = last.event, Summary.ending_at(books, last)
-        return self._answer(summary, done, last.position, dry_run=False)
+        return self._answer(summary, done, None if self._dry_run else last.position)
 
-    def _unwritten(self, *, dry_run: bool) -> Imported:
-        return self._answer(self._summary, self._done(), None, dry_run=dry_run)
-
-    def _answer(
-        self, summary: Summary, done: SheetImported, position: int | None, *, dry_run: bool
-    ) -> Imported:
+    def _answer(self, summary: Summary, done: SheetImported, position: int | None) -> Imported:
         # A ref must give its first answer again, and names are no part of what a ref stands for.
+        dry_run = self._dry_run
         preview = self._contents.preview if dry_run or self._contents.kind != "players" else None
         return summary.answer(done, position, dry_run, self._sheet, preview, self._intake.warnings)
 
@@ -109,7 +101,7 @@ class Run:
         new_rows, drafts = self._intake.new_rows, []
         found = chain(self._sheet.doubts.about(new_rows), self._intake.doubts.about(new_rows))
         events = [
-            SheetDoubted(kind=kind, row=row, detail=sentence, accepted=kind in self._accepted)
+            SheetDoubted(kind=kind, row=row, detail=sentence, accepted=kind in self._options.accept)
             for kind, row, sentence in sorted(found, key=lambda doubt: doubt.row)
         ]
         check_accepted(books.house, events)

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from reddog_ledger.errors import Refused
-from reddog_ledger.game.hand import bet_key
 from reddog_ledger.imports.intake import Intake
 from reddog_ledger.imports.sheets.hands import PaperHand, PaperSeat
-from reddog_ledger.text import id_key
+from reddog_schemas.errors import Refused
 from reddog_schemas.events.hand import Payout
+from reddog_schemas.text import bet_key, id_key
 
 
 def bets_of(intake: Intake, paper: PaperHand) -> dict[str, PaperSeat]:

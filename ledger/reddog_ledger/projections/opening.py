@@ -3,6 +3,7 @@
 from reddog_ledger.errors import passing_over
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine
+from reddog_ledger.projections.rebuilding import bring_up_to_date
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, owner_must_rebuild
 from reddog_ledger.store.engines import Location, open_database
@@ -33,8 +34,6 @@ def _is_usable(db: Database) -> bool:
 
 
 def _rebuilt(db: Database, progress: Progress) -> Database:
-    # Imported late, as a dealer's action would wait for the workers' modules.
-    from reddog_ledger.projections.rebuilding import bring_up_to_date
 
     def rebuild(target: Database) -> None:
         # A record whose type was garbled reads as a later version's, and the audit says which.

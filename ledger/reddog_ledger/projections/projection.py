@@ -6,9 +6,9 @@ from datetime import date
 from functools import lru_cache
 from typing import ClassVar
 
-from reddog_ledger.errors import Unusable, step
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
+from reddog_schemas.errors import Unusable, step
 from reddog_schemas.record import Record
 
 Into = Callable[[Table], Table]

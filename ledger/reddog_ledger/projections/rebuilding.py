@@ -8,13 +8,14 @@ spares: each keeps a page only if it is the next one.
 import time
 from typing import NamedTuple
 
-from reddog_ledger.errors import Unusable, damaged, passing_over
+from reddog_ledger.errors import damaged, passing_over
 from reddog_ledger.progress import Progress, unwatched
 from reddog_ledger.projections import engine, tree, versions
 from reddog_ledger.projections.projection import spare
 from reddog_ledger.store import accepted, lock, log
 from reddog_ledger.store.database import Database
 from reddog_ledger.workers import Connected, WorkerPool
+from reddog_schemas.errors import Unusable
 
 _MOST_AT_THE_SWAP = 1_000
 """The records that may still be projected under the lock."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from reddog_ledger.errors import UPGRADE, Unusable
+from reddog_ledger.errors import UPGRADE
 from reddog_ledger.projections.projection import Into, in_use, spare
 from reddog_ledger.store.database import Database, Table
+from reddog_schemas.errors import Unusable
 
 VERSIONS = Table("projections", {"name": str}, {"version": int, "through": int})
 """`through` is a position, and matters only in the spare twin of this table."""

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.proof.note import (
     Note,
     from_base64,
@@ -15,6 +14,7 @@ from reddog_ledger.proof.note import (
     sign,
     to_base64,
 )
+from reddog_schemas.errors import BadInput
 
 
 class Checkpoint(NamedTuple):

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.proof.note import Note, VerifierKey, key_of_type, to_base64
+from reddog_schemas.errors import BadInput
 
 _COSIGNER = b"\4"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

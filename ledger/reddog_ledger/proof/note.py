@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from reddog_ledger.errors import BadInput, step
+from reddog_schemas.errors import BadInput, step
 
 MAX_SIGNATURES = 100
 _ED25519 = b"\1"

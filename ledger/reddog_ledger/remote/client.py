@@ -1,27 +1,29 @@
-"""What `Ledger.open` gives for a server's URL."""
+"""The back end of a `Ledger` that is kept by a server."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from datetime import UTC, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, tzinfo
 from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
-from reddog_ledger.errors import LedgerError, Refused, Unusable
-from reddog_ledger.guard import guarded
-from reddog_ledger.remote import routes, wire
+from reddog_ledger.progress import Progress
+from reddog_ledger.reads import READERS
+from reddog_ledger.remote import routes
 from reddog_ledger.remote.connection import QUICK, SLOW, Away, Connection, Reply
-from reddog_ledger.remote.relay import Relay
-from reddog_ledger.rules import refs, requests
 from reddog_ledger.rules.calendar import parse_zone
 from reddog_ledger.rules.terminal import unknown_token
-from reddog_ledger.sign_in import Approver, acting
-from reddog_ledger.text import free_text, to_json
+from reddog_ledger.sign_in import acting
+from reddog_ledger.write import Options
 from reddog_schemas.answers.errors import ErrorAnswer
+from reddog_schemas.answers.receipts import HouseInfo
 from reddog_schemas.answers.terminals import StaffSession
 from reddog_schemas.base import Shape
-from reddog_schemas.commands import Command
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.errors import LedgerError, Refused, Unusable, error_in
+from reddog_schemas.request import Read
 
 T = TypeVar("T")
 
@@ -29,12 +31,10 @@ _OUTCOME_IN_DOUBT = ("server_away", "connection_lost", "unexpected_fault", "not_
 _A_TIME = re.compile(rb"T\d\d:\d\d")
 
 
-@guarded
-class RemoteLedger(Relay):
+class Client:
     """It signs in at its first call, and keeps the session that it is given in place of the PIN."""
 
     def __init__(self, url: str, token: str | None, by: str | None, pin: str | None) -> None:
-        super().__init__()
         self._connection = Connection(url)
         self._token = (token or os.environ.get("REDDOG_TOKEN", "")).strip()
         self._by, self._named, self._untried_pin = acting(by), bool(by), pin
@@ -45,34 +45,33 @@ class RemoteLedger(Relay):
     def by(self) -> str:
         return self._by
 
-    def sign_in(self, staff: str, pin: str | None = None, *, role: str | None = None) -> None:
+    def sign_in(self, staff: str, pin: str | None, role: str | None) -> None:
         reply = self._post(routes.SIGN_IN, {"staff": staff, "pin": pin, "role": role}, QUICK)
         signed_in = self._decoded(StaffSession.model_validate_json, reply)
         self._by, self._named, self._signed_in = signed_in.staff, True, signed_in.session
         self._untried_pin, self._zone = None, parse_zone(signed_in.timezone)
 
     def close(self) -> None:
-        super().close()
         self._connection.close()
 
-    def _ask(self, read: str, arguments: dict[str, Any]) -> Any:
+    def read(self, read: Read[Any], progress: Progress) -> Any:
         self._sign_in_as_opened()
-        wait = SLOW if routes.READS[read].slow else QUICK
-        reply = self._post(routes.read_path(read), arguments, wait)
-        answer = self._decoded(wire.answer_adapter(read).validate_json, reply)
-        return (
-            answer.model_copy(update={"ledger": self._connection.name})
-            if read == "info"
-            else answer
-        )
+        wait = SLOW if READERS[type(read)].slow else QUICK
+        reply = self._post(routes.read_path(read.type), read.model_dump(mode="json"), wait)
+        answer = self._decoded(routes.answer_adapter(type(read)).validate_json, reply)
+        if isinstance(answer, HouseInfo):
+            return answer.model_copy(update={"ledger": self._connection.name})
+        return answer
 
-    def _tell(self, given: Command, approver: Approver | None, ref: str) -> Shape:
-        # What cannot be understood is refused here, in the same words as with no server.
-        command, _, terms = requests.read(given, self._by)
-        refs.stamp_of(ref, terms)
+    def run(self, command: AnyCommand, options: Options) -> Shape:
+        approver, ref, accept, _ = routes.served(command, options)
         self._sign_in_as_opened()
-        second = approver and {"id": approver.id, "pin": approver.pin}
-        body = {"command": command, "ref": ref, "approver": second}
+        body = {
+            "command": command.model_dump(mode="json"),
+            "ref": ref,
+            "approver": approver and {"id": approver.id, "pin": approver.pin},
+            "accept": accept,
+        }
         wait = SLOW if command.type in routes.SLOW_COMMANDS else QUICK
         reply = self._post(routes.command_path(command.type), body, wait, ref)
         self._signed_in = reply.headers.get(routes.SESSION_HEADER, self._signed_in)
@@ -83,7 +82,7 @@ class RemoteLedger(Relay):
     def _sign_in_as_opened(self) -> None:
         if self._named and self._signed_in is None:
             try:
-                self.sign_in(self._by, self._untried_pin)
+                self.sign_in(self._by, self._untried_pin, None)
             except Refused as refusal:
                 # A wrong PIN is tried once, so that it counts once.
                 if refusal.code == "wrong_pin":
@@ -96,12 +95,12 @@ class RemoteLedger(Relay):
         headers = {"Authorization": f"Bearer {self._token}"}
         headers |= {routes.SESSION_HEADER: self._signed_in} if self._signed_in else {}
         try:
-            reply = self._connection.post(path, _encoded(body), headers, wait)
+            reply = self._connection.post(path, json.dumps(body).encode(), headers, wait)
         except Away as away:
             raise self._away(away.why, ref if away.was_sent else None) from None
         if reply.status != 200:
             try:
-                error = wire.error_in(self._decoded(ErrorAnswer.model_validate_json, reply))
+                error = error_in(self._decoded(ErrorAnswer.model_validate_json, reply))
             except Unusable as not_ours:
                 error = not_ours
             raise _naming_the_ref(error, ref)
@@ -115,21 +114,13 @@ class RemoteLedger(Relay):
             cause = f"{self._connection.name} did not answer as reddog does (HTTP {reply.status})."
             hint = "Check the address, and that both ends run the same version."
             raise Unusable("not_a_server", cause, hint) from None
-        return cast(T, wire.in_zone(answer, self._zone)) if _A_TIME.search(reply.body) else answer
+        return cast(T, _in_zone(answer, self._zone)) if _A_TIME.search(reply.body) else answer
 
     def _away(self, why: str, ref: str | None) -> LedgerError:
         cause = f"The server at {self._connection.name} does not answer ({why})."
         if ref is None:
             return Unusable("server_away", cause, "Nothing was written. Try again when it is back.")
         return _naming_the_ref(Unusable("server_away", cause, "It may have been written."), ref)
-
-
-def _encoded(body: object) -> bytes:
-    try:
-        return to_json(body).encode()
-    except UnicodeEncodeError as error:
-        free_text(error.object[error.start], "text")
-        raise
 
 
 def _naming_the_ref(error: LedgerError, ref: str | None) -> LedgerError:
@@ -144,3 +135,16 @@ def _kinds_of(shape: type[Shape]) -> Iterator[type[Shape]]:
     yield shape
     for fuller in shape.__subclasses__():
         yield from _kinds_of(fuller)
+
+
+def _in_zone(answer: Any, zone: tzinfo) -> Any:
+    """Give each local time its zone again, so that it is shown with the zone's name."""
+    if isinstance(answer, datetime):
+        local = answer.astimezone(zone) if MINYEAR < answer.year < MAXYEAR else answer
+        return local if local.utcoffset() == answer.utcoffset() else answer
+    if isinstance(answer, tuple):
+        return tuple(_in_zone(each, zone) for each in answer)
+    if isinstance(answer, Shape):
+        deeper = ((name, v) for name, v in answer if isinstance(v, datetime | tuple | Shape))
+        return answer.model_copy(update={name: _in_zone(v, zone) for name, v in deeper})
+    return answer

@@ -6,9 +6,9 @@ from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnect
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from reddog_ledger.errors import BadInput, Unusable
 from reddog_ledger.hosts import is_loopback
-from reddog_ledger.text import printable
+from reddog_schemas.errors import BadInput, Unusable
+from reddog_schemas.text import printable
 
 PATIENCE = 5.0
 """Seconds for which a request is sent again while the server is away."""

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.money import format_money as money
 from reddog_ledger.reports.cash_days import cash_of_days, is_reportable
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.rules import clock
 from reddog_ledger.rules.cash import was_identified
 from reddog_ledger.rules.words import subject_in_words
 from reddog_schemas.answers.floor import Alert, FloorTable
+from reddog_schemas.money import format_money as money
 
 
 def alerts(books: Books, tables: Sequence[FloorTable]) -> tuple[Alert, ...]:

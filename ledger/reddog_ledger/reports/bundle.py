@@ -7,7 +7,6 @@ from datetime import date
 
 from reddog_ledger.audit.exhibits import is_key_record
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput, Refused, Unusable, step
 from reddog_ledger.projections import accounts, notable, periods, tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import parse_checkpoint
@@ -16,8 +15,9 @@ from reddog_ledger.proof.note import sign, to_base64
 from reddog_ledger.reports import proving
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log
-from reddog_ledger.text import revised
 from reddog_schemas.answers.evidence import MAX_RECORDS, Bundle
+from reddog_schemas.errors import BadInput, Refused, Unusable, step
+from reddog_schemas.settings import revised
 
 
 class Run:

@@ -8,13 +8,14 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.game.hand import hand_id, parse_hand_id, split_bet, table_of
+from reddog_ledger.game.hand import hand_id, parse_hand_id, table_of
 from reddog_ledger.projections import entries
 from reddog_ledger.reports.hand_search import AROUND, find_hands
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.dispute import Dispute
 from reddog_ledger.store import side_tables
 from reddog_schemas.record import Record
+from reddog_schemas.text import split_bet
 
 NEIGHBOURS = 3
 """The hands that are shown on each side of a disputed one."""

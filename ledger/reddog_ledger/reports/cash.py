@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from datetime import date
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import in_a_shell, step
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, cash, notable
 from reddog_ledger.reports import cash_filings, doubts
 from reddog_ledger.reports.cash_days import (
@@ -18,6 +16,8 @@ from reddog_ledger.reports.cash_days import (
 from reddog_ledger.reports.cash_patterns import patterns_found
 from reddog_ledger.reports.heading import heading
 from reddog_schemas.answers.reports import CashLine, CashReport, MisdatedCash
+from reddog_schemas.errors import in_a_shell, step
+from reddog_schemas.money import format_money
 from reddog_schemas.settings import Thresholds
 
 

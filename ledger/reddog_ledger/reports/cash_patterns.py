@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.game.hand import split_bet
-from reddog_ledger.money import format_money as money
 from reddog_ledger.projections import hands
 from reddog_ledger.reports.cash_days import CashDay, sums
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_schemas.answers.reports import CashPattern
+from reddog_schemas.money import format_money as money
 from reddog_schemas.settings import CashPatterns
+from reddog_schemas.text import split_bet
 
 
 def patterns_found(

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import in_a_shell, step
-from reddog_ledger.money import format_money
 from reddog_ledger.reports.cash_days import cash_days, cash_of_days, is_reportable, sums
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.cash import was_identified
+from reddog_schemas.errors import in_a_shell, step
 from reddog_schemas.events.compliance import CashReportFiled
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Thresholds
 

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.rules.postings import Book
-from reddog_ledger.text import id_key, quoted
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import id_key, quoted
 
 CountBook = Literal[
     "cage chips",

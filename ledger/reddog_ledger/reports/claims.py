@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.dispute import Dispute
 from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.postings import gains
+from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple, get_args
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.game.hand import table_of
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, entries
 from reddog_ledger.projections.accounts import PRIOR_DAY
 from reddog_ledger.rules.counts import difference
@@ -23,6 +22,7 @@ from reddog_schemas.answers.reports import (
     PriorDayItem,
     TipsDay,
 )
+from reddog_schemas.money import format_money
 
 
 class Money(NamedTuple):

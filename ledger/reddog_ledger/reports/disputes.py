@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import in_a_shell, step
 from reddog_ledger.game.hand import players_in
 from reddog_ledger.reports import claims
 from reddog_ledger.reports.receipts import entry
@@ -12,6 +11,7 @@ from reddog_ledger.rules.dispute import Dispute, as_it_stood
 from reddog_ledger.rules.words import subject_in_words
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.reports import NoticeOwed
+from reddog_schemas.errors import in_a_shell, step
 
 
 def dispute_view(

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import date
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import entries, notable
 from reddog_ledger.reports.receipts import entry_fields
 from reddog_ledger.rules import streams
@@ -14,6 +13,7 @@ from reddog_ledger.rules.counts import difference
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.cage import DrawerLine, DrawerReceipt, DrawerRow, Drawers
 from reddog_schemas.events.drawer import DrawerEvent
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 
 _CHIPS_GAINED = {"buy-in": -1, "cash-out": 1, "fill": -1, "credit": 1}

@@ -10,7 +10,6 @@ from reddog_ledger.audit.exhibits import (
 )
 from reddog_ledger.books import checkpoints
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import Refused, Unusable, step
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.contents import contents_text
 from reddog_ledger.proof.note import sign
@@ -18,6 +17,7 @@ from reddog_ledger.proof.seal import seal
 from reddog_ledger.reports import proving
 from reddog_ledger.rules import streams
 from reddog_schemas.answers.evidence import MAX_RECORDS, Evidence
+from reddog_schemas.errors import Refused, Unusable, step
 
 
 def gather(books: Books, hand: str, since: str | None) -> Evidence:

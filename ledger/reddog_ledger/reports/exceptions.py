@@ -5,7 +5,6 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import entries, notable, periods
 from reddog_ledger.reports import claims, drawers
 from reddog_ledger.reports import exception_totals as totals
@@ -19,6 +18,7 @@ from reddog_ledger.rules.postings import gain
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.reports import ExceptionLine, ExceptionsReport
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Controls
 

@@ -5,7 +5,6 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import Unusable, step
 from reddog_ledger.fairness import corrections, verdicts
 from reddog_ledger.fairness.tallies import Tallies
 from reddog_ledger.game.cards import format_cards
@@ -19,6 +18,7 @@ from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_schemas.answers.fairness import FairnessReport, VoidedHand
 from reddog_schemas.base import Card
+from reddog_schemas.errors import Unusable, step
 from reddog_schemas.record import Record
 
 _HANDS_IN_A_READ = 1_000

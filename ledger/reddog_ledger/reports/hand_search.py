@@ -3,14 +3,13 @@
 from datetime import date, datetime, timedelta
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput
 from reddog_ledger.game.hand import players_in
 from reddog_ledger.projections import hands
 from reddog_ledger.reports.hands import hand_line
 from reddog_ledger.rules.calendar import ONE_DAY, YEARS, to_micros
-from reddog_ledger.text import one_of, parse_id
 from reddog_schemas.answers.hands import HandList
-from reddog_schemas.base import Result
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import parse_id
 
 AROUND = timedelta(minutes=30)
 MOST_HANDS = 100_000
@@ -42,7 +41,7 @@ def find_hands(
             dealer=dealer and parse_id(dealer, "staff"),
             day=_with_its_hours(books, day) if day else None,
             between=(moment - AROUND, moment + AROUND) if moment else None,
-            result=outcome and one_of(outcome, Result, "result"),
+            result=outcome,
             mended=mended,
             # Each table's open hand passes `player`, and may be dropped below.
             limit=MOST_HANDS if moment else limit + 1 + bool(player) * len(books.tables()),

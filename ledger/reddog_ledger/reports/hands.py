@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any, cast
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.game.hand import Hand, bet_of, hand_id, parse_hand_id, players_in, split_bet
+from reddog_ledger.game.hand import Hand, bet_of, hand_id, parse_hand_id, players_in
 from reddog_ledger.game.play import legal_actions
 from reddog_ledger.game.rules import odds_for, spread_of
 from reddog_ledger.projections.hands import HandRow
@@ -17,6 +17,7 @@ from reddog_ledger.rules.words import arithmetic
 from reddog_schemas.answers.hands import HandLine, HandStory, HandView, Seat, SeatStory
 from reddog_schemas.base import Outcome
 from reddog_schemas.record import Record
+from reddog_schemas.text import split_bet
 
 
 def hand_view(books: Books, record: Record) -> HandView:

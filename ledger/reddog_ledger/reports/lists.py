@@ -4,7 +4,6 @@ from datetime import date
 from itertools import islice
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput
 from reddog_ledger.projections import entries
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import clock, streams
@@ -21,6 +20,7 @@ from reddog_schemas.answers.receipts import (
     TableRow,
     Tables,
 )
+from reddog_schemas.errors import BadInput
 from reddog_schemas.settings import SEATS
 
 _MOST_ENTRIES = 200

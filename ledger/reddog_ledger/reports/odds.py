@@ -4,9 +4,8 @@ from fractions import Fraction
 
 from reddog_ledger.game.odds import average_stake, house_edge, should_raise, showings
 from reddog_ledger.game.rules import CONSECUTIVE, PAIR, check_rules, odds_for
-from reddog_ledger.text import revised
 from reddog_schemas.answers.hands import Odds, Showing
-from reddog_schemas.settings import Rules
+from reddog_schemas.settings import Rules, revised
 
 
 def odds(rules: Rules, **changes: object) -> Odds:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from reddog_ledger.books import checkpoints
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.cosigned import cosigned_checkpoints
-from reddog_ledger.errors import CheckFailed, Unusable, step
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
 from reddog_ledger.proof.note import to_base64
 from reddog_ledger.store import log, side_tables
 from reddog_schemas.answers.evidence import MAX_COSIGNED, ProvedLine, Since
+from reddog_schemas.errors import CheckFailed, Unusable, step
 
 CANNOT_SIGN = "signing_key_lost", "bad_key_file", "no_access"
 UNLISTED = (

@@ -8,8 +8,6 @@ from typing import Any
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import Refused, step
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts, entries, periods
 from reddog_ledger.reports.cash_warnings import crossing_warnings, filing_warnings
 from reddog_ledger.reports.openings import oddity
@@ -17,8 +15,10 @@ from reddog_ledger.rules import cash, drawer, streams
 from reddog_ledger.rules.calendar import from_micros
 from reddog_ledger.rules.counts import Period
 from reddog_ledger.rules.entries import in_words
-from reddog_schemas import answers
+from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.receipts import Entry, PlayerReceipt, Receipt, TableReceipt
+from reddog_schemas.errors import Refused, step
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 
 
@@ -57,7 +57,7 @@ def player_receipt(books: Books, record: Record) -> PlayerReceipt:
     )
 
 
-def printed_receipt(books: Books, position: int) -> answers.cage.PrintedReceipt:
+def printed_receipt(books: Books, position: int) -> PrintedReceipt:
     """A printed receipt has no warnings, since it goes to the player."""
     record = books.record(position)
     if (event := record.event).type != "BoughtIn" and event.type != "CashedOut":
@@ -66,7 +66,7 @@ def printed_receipt(books: Books, position: int) -> answers.cage.PrintedReceipt:
             f"Record {position} is neither a buy-in nor a cash-out.",
             steps=[step("report statement", "PLAYER", purpose="Their numbers are in")],
         )
-    return answers.cage.PrintedReceipt(
+    return PrintedReceipt(
         **dict(player_receipt(books, record).model_copy(update={"warnings": ()})),
         amount=event.amount,
         currency=books.house.currency,

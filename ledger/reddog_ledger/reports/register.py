@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import in_a_shell, step
 from reddog_ledger.projections import accounts
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.player import Player
 from reddog_ledger.store import side_tables
-from reddog_ledger.text import free_text, name_key, natural_order
+from reddog_ledger.text import name_key, natural_order
 from reddog_schemas.answers.cage import PlayerDetails, Players
 from reddog_schemas.answers.receipts import Bankroll, Bankrolls
+from reddog_schemas.errors import in_a_shell, step
 
 _MOST_NAMED = 5
 
@@ -29,7 +29,7 @@ def find_players(books: Books, find: str | None) -> Players:
     """Each word must be somewhere in the id or the name, under any of the player's ids."""
     if find is None:
         return Players(players=bankrolls(books, (), None).bankrolls)
-    words = [name_key(word) for word in free_text(find, "text to find").replace(",", " ").split()]
+    words = [name_key(word) for word in find.replace(",", " ").split()]
     names = {streams.player(id): name for id, name in side_tables.names(books.db, "player")}
     found = {}
     for stream in books.log.streams(streams.PLAYERS, books.position):

@@ -4,8 +4,8 @@ from datetime import date
 
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import BadInput
 from reddog_ledger.rules.calendar import YEARS, Month, parse_month
+from reddog_schemas.errors import BadInput
 
 
 def span_of_cash(books: Books, first: date | None, last: date | None) -> tuple[date, date]:

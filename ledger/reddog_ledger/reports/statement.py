@@ -5,7 +5,6 @@ from datetime import date
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.game.cards import format_cards
-from reddog_ledger.money import format_money
 from reddog_ledger.projections import accounts
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.calendar import ONE_DAY
@@ -14,6 +13,7 @@ from reddog_ledger.rules.postings import Book, tip_from
 from reddog_ledger.rules.streams import hand_in
 from reddog_schemas.answers.reports import Movement, Statement
 from reddog_schemas.events import Event
+from reddog_schemas.money import format_money
 
 
 def statement(books: Books, player: str, first: date, last: date) -> Statement:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from reddog_ledger.books.books import Books
-from reddog_ledger.game.hand import Hand, bet_of, split_bet
+from reddog_ledger.game.hand import Hand, bet_of
 from reddog_ledger.game.rules import odds_for, spread_of
 from reddog_ledger.projections import hands
 from reddog_ledger.reports.lists import table_row
 from reddog_ledger.rules.table import Table
 from reddog_schemas.answers.floor import ShownBet, ShownHand, TableDisplay
+from reddog_schemas.text import split_bet
 
 LAST_HANDS = 7
 

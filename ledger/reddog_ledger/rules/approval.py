@@ -5,19 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from reddog_ledger.errors import BadInput, Refused, step
 from reddog_ledger.rules import authority, streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.duties import APPROVERS
 from reddog_ledger.rules.meaning import describe, postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.refs import digest_of
-from reddog_ledger.text import first_fault, to_json
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.commands.approval import ApprovalCommand
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.approval import (
     MAX_COMMAND,
     ApprovalAsked,
@@ -27,11 +27,10 @@ from reddog_schemas.events.approval import (
     Gain,
 )
 from reddog_schemas.record import Record
+from reddog_schemas.request import not_understood
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands import Command
-    from reddog_schemas.commands.approval import ApprovalCommand
 
 LIFETIME = timedelta(minutes=15)
 
@@ -39,20 +38,22 @@ ASKABLE = (
     *("void", "correct", "reverse", "adjust", "buy-in", "cash-out", "dispute resolve"),
     *("table open", "table close", "table count", "table recount", "table slip"),
     *("guest", "player merge", "drawer open", "drawer close", "drawer recount"),
+    *("chips", "transfer", "tip"),
 )
 """A request is logged with its effect, so none of these may deal a card or hold a name or a PIN."""
 
 _COUNTERS = {"slip", "remedy"}
 """Other tables' play moves these on while a request waits."""
+_ANY_COMMAND = TypeAdapter[AnyCommand](
+    Annotated[AnyCommand, Field(discriminator="type")], config=ConfigDict(defer_build=True)
+)
 
 
-def command_in(asked: dict[str, Any] | str) -> Command:
-    text = asked if isinstance(asked, str) else to_json(asked)
+def command_in(asked: dict[str, Any] | str) -> AnyCommand:
     try:
-        command = _commands().validate_json(text)
+        command = _ANY_COMMAND.validate_json(asked if isinstance(asked, str) else json.dumps(asked))
     except ValidationError as error:
-        cause = f"The command was not understood ({first_fault(error)})."
-        raise BadInput("bad_request", cause, "Check what was given.") from None
+        raise not_understood(error) from None
     if command.type not in ASKABLE or len(command.model_dump_json()) > MAX_COMMAND:
         cause = f"`{command.type}` cannot be approved from another screen."
         raise Refused("not_permitted", cause, "If it needs an approver, call one to the terminal.")
@@ -80,7 +81,11 @@ def effect_of(records: Sequence[Record]) -> Effect:
 def decide(state: State, command: ApprovalCommand, context: Context) -> Iterator[Draft]:
     if command.type == "approval ask":
         wanted = command_in(command.command)
-        asked = ApprovalAsked(command=wanted.model_dump_json(), effect=context.effect_of(wanted))
+        asked = ApprovalAsked(
+            command=wanted.model_dump_json(),
+            effect=context.effect_of(wanted),
+            accept=context.accept or None,
+        )
         yield Draft(streams.APPROVALS, asked)
         return
     stream = streams.approval(command.approval)
@@ -90,7 +95,7 @@ def decide(state: State, command: ApprovalCommand, context: Context) -> Iterator
     record, asked = request(state, command.approval)
     _check_waiting(state, record, context.now > record.at + LIFETIME)
     first = state.position + 1
-    context.carry_out(command_in(asked.command), record)
+    context.carry_out(command_in(asked.command), record, asked.accept or ())
     yield Draft(stream, ApprovalGranted(approval=record.position, first=first))
 
 
@@ -149,10 +154,3 @@ def _summary(record: Record) -> str:
     """A slip has no number until it is entered."""
     words, slip = describe(record.event), getattr(record.event, "slip", None)
     return words.replace(f" slip {slip}:", ":", 1) if slip else words
-
-
-@cache
-def _commands() -> TypeAdapter[Command]:
-    from reddog_schemas.commands import Command
-
-    return TypeAdapter(Annotated[Command, Field(discriminator="type")])

@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused
 from reddog_ledger.rules import staff, tray
 from reddog_ledger.rules.duties import APPROVERS, Duty
 from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.rules.staff import WRONG_PINS, Staff
-from reddog_ledger.text import id_key
+from reddog_schemas.errors import LedgerError, Refused
 from reddog_schemas.record import Record
+from reddog_schemas.text import id_key
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
@@ -106,3 +106,9 @@ def check_second_person(asking: str, approver: str) -> None:
             "Nobody can approve their own request.",
             "Call another supervisor or manager.",
         )
+
+
+def missing_approval(refusal: LedgerError) -> LedgerError | None:
+    """The refusal for want of an approver, if this is one or was caused by one."""
+    both = refusal, refusal.__cause__
+    return next((e for e in both if isinstance(e, Refused) and e.code == "approval_required"), None)

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from reddog_ledger.errors import BadInput, LedgerError, Refused
 from reddog_ledger.rules import (
     approval,
     authority,
@@ -36,10 +35,21 @@ from reddog_ledger.rules import (
 )
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.state import State
-from reddog_ledger.text import free_text
-from reddog_schemas import commands
 from reddog_schemas.base import Shape
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.commands.approval import ApprovalCommand
+from reddog_schemas.commands.cage import CageCommand
+from reddog_schemas.commands.compliance import RecordFiling
+from reddog_schemas.commands.dispute import DisputeCommand
+from reddog_schemas.commands.drawer import DrawerCommand
+from reddog_schemas.commands.hand import HandCommand
+from reddog_schemas.commands.house import HouseCommand
+from reddog_schemas.commands.people import PlayerCommand, StaffCommand
+from reddog_schemas.commands.table import TableCommand, TrayCommand
+from reddog_schemas.commands.terminal import TerminalCommand
+from reddog_schemas.errors import BadInput, LedgerError, Refused
 from reddog_schemas.record import Record
+from reddog_schemas.text import free_text
 
 Rule = Callable[[State, Record], None]
 
@@ -70,30 +80,30 @@ _RULE_OF_STREAM: dict[str, Rule] = {
 }
 
 
-def decide(state: State, command: commands.Command, context: Context) -> Iterator[Draft]:
-    if isinstance(command, commands.hand.HandCommand):
+def decide(state: State, command: AnyCommand, context: Context) -> Iterator[Draft]:
+    if isinstance(command, HandCommand):
         return hand.decide(state, command, context)
-    if isinstance(command, commands.cage.CageCommand):
+    if isinstance(command, CageCommand):
         return cage.decide(state, command, context)
-    if isinstance(command, commands.table.TableCommand):
+    if isinstance(command, TableCommand):
         return table.decide(state, command, context)
-    if isinstance(command, commands.table.TrayCommand):
+    if isinstance(command, TrayCommand):
         return tray.decide(state, command, context)
-    if isinstance(command, commands.drawer.DrawerCommand):
+    if isinstance(command, DrawerCommand):
         return drawer.decide(state, command, context)
-    if isinstance(command, commands.people.PlayerCommand):
+    if isinstance(command, PlayerCommand):
         return player.decide(state, command, context)
-    if isinstance(command, commands.compliance.RecordFiling):
+    if isinstance(command, RecordFiling):
         return compliance.decide(state, command)
-    if isinstance(command, commands.people.StaffCommand):
+    if isinstance(command, StaffCommand):
         return staff.decide(state, command, context)
-    if isinstance(command, commands.terminal.TerminalCommand):
+    if isinstance(command, TerminalCommand):
         return terminal.decide(state, command)
-    if isinstance(command, commands.approval.ApprovalCommand):
+    if isinstance(command, ApprovalCommand):
         return approval.decide(state, command, context)
-    if isinstance(command, commands.dispute.DisputeCommand):
+    if isinstance(command, DisputeCommand):
         return dispute.decide(state, command, context)
-    if isinstance(command, commands.house.HouseCommand):
+    if isinstance(command, HouseCommand):
         return house.decide(state, command, context)
     if command.type == "month close":
         return month.decide(state, command, context)

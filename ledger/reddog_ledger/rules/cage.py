@@ -6,11 +6,20 @@ from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING, assert_never
 
-from reddog_ledger.errors import Refused, step
-from reddog_ledger.money import checked_amount, format_money
 from reddog_ledger.rules import drawer, merging, player, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.meaning import describe
+from reddog_schemas.commands.cage import (
+    Adjust,
+    AdmitGuest,
+    BuyIn,
+    CageCommand,
+    CashOut,
+    MoveChips,
+    Tip,
+    Transfer,
+)
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.cage import (
     Adjusted,
     BoughtIn,
@@ -23,20 +32,11 @@ from reddog_schemas.events.cage import (
     Tipped,
 )
 from reddog_schemas.events.people import PlayerAdded
+from reddog_schemas.money import checked_amount, format_money
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.cage import (
-        Adjust,
-        AdmitGuest,
-        BuyIn,
-        CageCommand,
-        CashOut,
-        MoveChips,
-        Tip,
-        Transfer,
-    )
 
 
 def decide(state: State, command: CageCommand, context: Context) -> Iterator[Draft]:

@@ -7,8 +7,9 @@ from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from reddog_ledger.errors import BadInput
-from reddog_ledger.text import id_key, near_match, quoted
+from reddog_ledger.text import near_match
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import id_key, quoted
 
 ONE_DAY = timedelta(days=1)
 YEARS = range(1970, 3000)

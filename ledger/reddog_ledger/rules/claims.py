@@ -5,20 +5,19 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import BadInput, Refused, step
 from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.spelling import check_spelling
+from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events.dispute import DisputeOpened
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.dispute import OpenDispute
 
 
-def check_one_subject(claim: OpenDispute | DisputeOpened) -> None:
+def check_one_subject(claim: DisputeOpened) -> None:
     named = [each for each in (claim.hand or None, claim.entry, claim.table) if each is not None]
     if len(named) != 1 or (claim.around and claim.table is None):
         raise BadInput(

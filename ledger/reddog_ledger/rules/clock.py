@@ -3,11 +3,11 @@
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.meaning import meaning
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.clock import ClockAgreed, ClockDoubted
 from reddog_schemas.record import Record
 

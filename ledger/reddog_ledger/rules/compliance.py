@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused
 from reddog_ledger.rules import player, streams
 from reddog_ledger.rules.calendar import YEARS
 from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.text import free_text
+from reddog_schemas.commands.compliance import RecordFiling
+from reddog_schemas.errors import Refused
 from reddog_schemas.events.compliance import CashReportFiled
 from reddog_schemas.record import Record
+from reddog_schemas.text import free_text
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.compliance import RecordFiling
 
 
 def filings(state: State, id: str) -> list[tuple[Record, CashReportFiled]]:

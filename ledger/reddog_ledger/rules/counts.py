@@ -6,10 +6,11 @@ from datetime import date
 from functools import reduce
 from typing import Literal, NamedTuple
 
-from reddog_ledger.errors import BadInput
-from reddog_ledger.money import checked_amount, format_money, parse_amount
-from reddog_ledger.text import quoted
+from reddog_ledger.money import parse_amount
+from reddog_schemas.errors import BadInput
 from reddog_schemas.events.table import Count
+from reddog_schemas.money import checked_amount, format_money
+from reddog_schemas.text import quoted
 
 EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win", "payout"]
 
@@ -145,7 +146,7 @@ def parse_count(text: str, currency: str = "USD") -> Count:
 
 
 def counted(count: int | Count) -> Count:
-    return count if isinstance(count, Count) else Count(amount=checked_amount(count, zero=True))
+    return count if isinstance(count, Count) else Count(amount=count)
 
 
 def check_count(count: Count | None, chips: Sequence[int] | None) -> None:

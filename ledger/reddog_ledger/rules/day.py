@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import hand, house, streams, tray
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.drafts import Context, Draft
+from reddog_schemas.commands.house import CloseDay
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import DayClosed
 from reddog_schemas.record import Paper, Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.house import CloseDay
 
 MOST_LISTED = 100
 """The most outstanding items that a close names, so that its record stays a short line."""

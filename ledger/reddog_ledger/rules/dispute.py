@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import BadInput, Refused, step
 from reddog_ledger.rules import claims, hand, player, streams, tray
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_spelling
-from reddog_ledger.text import quoted
-from reddog_schemas.base import MAX_TEXT, Ruling
+from reddog_schemas.base import MAX_TEXT
+from reddog_schemas.commands.dispute import (
+    DisputeCommand,
+    OpenDispute,
+    ResolveDispute,
+    check_remedies,
+)
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.cage import Adjusted
 from reddog_schemas.events.dispute import (
     DisputeNoted,
@@ -26,7 +30,6 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.dispute import DisputeCommand, OpenDispute, ResolveDispute
 
 
 class Dispute(NamedTuple):
@@ -47,13 +50,6 @@ class Dispute(NamedTuple):
     def owes_notice(self) -> bool:
         """A ruling does not end the duty to tell the regulator."""
         return self.claim.needs_notice and not self.notified
-
-
-def parse_dispute_id(text: str) -> str:
-    match = re.fullmatch(r"(?:[Dd]-?)?([0-9]{1,15})", text.strip())
-    if not match:
-        raise BadInput("bad_id", f"{quoted(text)} is not a dispute id.", "Write it like D3.")
-    return f"D{int(match[1])}"
 
 
 def evolve(case: Dispute | None, record: Record) -> Dispute | None:
@@ -152,15 +148,6 @@ def check(state: State, record: Record) -> None:
         check_remedies(event.ruling, bool(event.remedy))
         if event.remedy:
             claims.check_remedy(state, case.claim, state.record(event.remedy))
-
-
-def check_remedies(ruling: Ruling, remedies: int) -> None:
-    if remedies != (ruling != "denied"):
-        raise BadInput(
-            "wrong_remedy",
-            f"A ruling of '{ruling}' takes {'no' if ruling == 'denied' else 'one'} remedy.",
-            "The remedies: --pay AMOUNT; --raise, --ante or --card; --void; --link POSITION.",
-        )
 
 
 def _check_opening(state: State, id: str, claim: DisputeOpened, now: datetime) -> None:

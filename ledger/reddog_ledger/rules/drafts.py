@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import date, datetime
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.rules.calendar import Month
 from reddog_ledger.rules.counts import Entry, Period
+from reddog_schemas.answers.checks import Replay
+from reddog_schemas.commands import AnyCommand
 from reddog_schemas.events import Event
 from reddog_schemas.events.approval import Effect
 from reddog_schemas.events.house import AuditAtClose, FindingAccepted
 from reddog_schemas.record import Paper, Record, Ref
-
-if TYPE_CHECKING:
-    from reddog_schemas.answers.checks import Replay
-    from reddog_schemas.commands import Command
 
 
 class Draft(NamedTuple):
@@ -39,6 +37,8 @@ class Context(Protocol):
     server_time: datetime | None
     today: date
     by: str
+    accept: tuple[str, ...]
+    """The kinds of doubt that the caller accepts."""
 
     def new_seed(self) -> tuple[str, str]:
         """The nonce and the commitment for a hand that is about to open."""
@@ -50,10 +50,10 @@ class Context(Protocol):
 
     def has_pin(self, staff: str) -> bool: ...
 
-    def effect_of(self, command: Command) -> Effect:
+    def effect_of(self, command: AnyCommand) -> Effect:
         """What the command would write if it were approved now. Nothing is written."""
 
-    def carry_out(self, command: Command, asking: Record) -> None:
+    def carry_out(self, command: AnyCommand, asking: Record, accept: tuple[str, ...]) -> None:
         """Append its records in the name of whoever asked, with `by` as their approver."""
 
     def replay(self, hand: str) -> Replay: ...

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
+from reddog_schemas.commands.drawer import DrawerCommand
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events import Event
 from reddog_schemas.events.drawer import DrawerClosed, DrawerEvent, DrawerOpened, DrawerRecounted
 from reddog_schemas.events.table import InDrawer
@@ -18,7 +19,6 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.drawer import DrawerCommand
 
 
 class Drawer(NamedTuple):

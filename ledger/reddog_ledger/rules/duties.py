@@ -3,6 +3,8 @@
 from enum import Enum
 
 from reddog_schemas.base import Role
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.text import id_key
 
 APPROVERS: tuple[Role, ...] = ("supervisor", "manager")
 
@@ -53,3 +55,48 @@ WORK_OF: dict[Role, Duty] = {
     "manager": Duty.MANAGE,
 }
 """What someone must be allowed to do to work in each role."""
+
+
+_DUTY_OF_COMMAND = {
+    **dict.fromkeys(["hand open", "ante", "deal", "raise", "retype", "draw"], Duty.DEAL),
+    **dict.fromkeys(["seats", "tip"], Duty.DEAL),
+    **dict.fromkeys(["void", "correct"], Duty.CORRECT_HAND),
+    **dict.fromkeys(["buy-in", "cash-out"], Duty.CAGE),
+    **dict.fromkeys(["guest", "abandon"], Duty.TABLE_BUY_IN),
+    **dict.fromkeys(["transfer", "chips"], Duty.LOOSE_CHIPS),
+    **dict.fromkeys(["drawer open", "drawer close"], Duty.RUN_DRAWER),
+    **dict.fromkeys(["reverse", "drawer recount", "table recount"], Duty.CORRECT_ENTRY),
+    **dict.fromkeys(["table open", "table close", "table count"], Duty.RUN_TABLE),
+    **dict.fromkeys(["player rename", "player identify"], Duty.REGISTER),
+    **dict.fromkeys(["approval ask", "approval decline"], Duty.ASK_APPROVAL),
+    **dict.fromkeys(["dispute open", "dispute note", "dispute notice"], Duty.DISPUTE),
+    **dict.fromkeys(["dispute resolve", "dispute reopen"], Duty.DISPUTE),
+    **dict.fromkeys(["day close", "month close"], Duty.CLOSE_DAY),
+    "adjust": Duty.ADJUST,
+    "table rules": Duty.CHANGE_RULES,
+    "table slip": Duty.MOVE_CHIPS,
+    "player add": Duty.ADD_PLAYER,
+    "player exclude": Duty.EXCLUDE,
+    "player merge": Duty.MERGE,
+    "cash filed": Duty.RECORD_FILING,
+    "terminal revoke": Duty.REVOKE_TERMINAL,
+    "approval grant": Duty.APPROVE,
+    "house clock": Duty.CONFIRM_CLOCK,
+    "finding accept": Duty.ACCEPT_FINDING,
+    "staff recover": None,
+}
+"""Any other command is a manager's."""
+
+
+def duty_of(command: AnyCommand, by: str) -> Duty | None:
+    """None asks for no PIN."""
+    match command.type:
+        case "buy-in" if command.table:
+            return Duty.TABLE_BUY_IN
+        case "table slip" if command.kind == "drop":
+            return Duty.COUNT_DROP
+        case "dispute resolve" if command.remedies:
+            return Duty.REMEDY
+        case "staff pin" if id_key(command.staff) == id_key(by):
+            return Duty.OWN_PIN
+    return _DUTY_OF_COMMAND.get(command.type, Duty.MANAGE)

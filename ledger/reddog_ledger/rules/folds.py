@@ -9,7 +9,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Protocol
 
-from reddog_ledger.errors import Refused, damaged, step
+from reddog_ledger.errors import damaged
 from reddog_ledger.game.hand import Hand, parse_hand_id, table_of
 from reddog_ledger.rules import (
     clock,
@@ -28,6 +28,7 @@ from reddog_ledger.rules import (
 from reddog_ledger.rules.hand import Numbers
 from reddog_ledger.rules.house import House
 from reddog_ledger.rules.meaning import postings
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.clock import ClockDoubted
 from reddog_schemas.events.table import TableState
 from reddog_schemas.record import Record
@@ -91,7 +92,8 @@ class Folds:
         self._numbers: dict[str, Numbers] = {}
         self._balances: dict[str, int] = {}
         self._moved: dict[str, int] = {}
-        self._begun: list[str] = []
+        self._unstored: dict[str, list[Record]] = {}
+        """By stream."""
         self._paper: imports.PaperRun | None = None
         self._in_play: dict[str, Hand] | None = None
         self._drop(*_CACHED)
@@ -104,12 +106,6 @@ class Folds:
         elif moved:
             self._stored, self._balances, self._paper = position, {}, None
             self._forget_streams(changed)
-
-    def forget_unstored(self) -> None:
-        """Go back to where `log` ends, as after a refusal."""
-        unstored = map(self._records.pop, range(self.position, self._stored, -1))
-        self._forget_streams(record.stream for record in unstored)
-        self.position, self._moved, self._begun, self._paper = self._stored, {}, [], None
 
     def evolve(self, record: Record) -> None:
         stream, position, moved = record.stream, record.position, self._moved
@@ -126,11 +122,10 @@ class Folds:
                 self._folded[stream] = self._evolved(kind, self.fold(stream), record)
             if kind == "hand":
                 self._follow_hand(record)
-            elif record.version == 1:
-                self._begun.append(stream)
         finally:
             # An audit carries on past a record that makes no sense.
             self._last[stream] = self._records[position] = self.previous = record
+            self._unstored.setdefault(stream, []).append(record)
             self.position = position
             if stream in _HOUSE_WIDE:
                 self._drop(*_FROM_HOUSE_WIDE)
@@ -138,7 +133,7 @@ class Folds:
     def stored(self) -> dict[str, int]:
         """Note that `log` now holds every record so far, and give what they moved, by player."""
         moved, self._moved, self._stored = self._moved, {}, self.position
-        self._begun = []
+        self._unstored = {}
         for id, amount in moved.items():
             if id in self._balances:
                 self._balances[id] += amount
@@ -190,8 +185,7 @@ class Folds:
         return [*self.latest_first(name)][::-1]
 
     def latest_first(self, stream: str) -> Iterator[Record]:
-        unstored = map(self._records.get, range(self.position, self._stored, -1))
-        yield from (record for record in unstored if record and record.stream == stream)
+        yield from reversed(self._unstored.get(stream, ()))
         yield from self.log.latest_first(stream, self._stored)
 
     def find(self, position: int) -> Record | None:
@@ -214,7 +208,7 @@ class Folds:
     def streams_under(self, prefix: str) -> list[str]:
         """In the order in which they began."""
         stored = self.log.streams(prefix, self._stored)
-        return list(dict.fromkeys([*stored, *(s for s in self._begun if s.startswith(prefix))]))
+        return list(dict.fromkeys([*stored, *(s for s in self._unstored if s.startswith(prefix))]))
 
     # What the records add up to
 

@@ -6,20 +6,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.game import corrections, play
 from reddog_ledger.game import hand as game
-from reddog_ledger.game.hand import Hand, begin, bet_key, fold, hand_id, parse_hand_id, split_bet
+from reddog_ledger.game.hand import Hand, begin, fold, hand_id, parse_hand_id
 from reddog_ledger.rules import cage, merging, player, recompute, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft, drafts
 from reddog_schemas.base import Card
+from reddog_schemas.commands.hand import HandCommand, TruePlay
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.hand import HandEvent, HandOpened
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
+from reddog_schemas.text import bet_key, split_bet
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.hand import HandCommand, TruePlay
 
 
 class Numbers(NamedTuple):

@@ -7,13 +7,14 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, assert_never
 from zoneinfo import ZoneInfo
 
-from reddog_ledger.errors import BadInput, Refused, newer_format, step
+from reddog_ledger.errors import newer_format
 from reddog_ledger.rules import streams, witness
 from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.shifts import check_shifts
-from reddog_ledger.text import free_text, revised
 from reddog_schemas.base import Shape
+from reddog_schemas.commands.house import ChangeSettings, HouseCommand
+from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events import Event
 from reddog_schemas.events.clock import ClockConfirmed
 from reddog_schemas.events.compliance import CashPatternsChanged
@@ -28,11 +29,11 @@ from reddog_schemas.events.house import (
     WitnessRemoved,
 )
 from reddog_schemas.record import Record
-from reddog_schemas.settings import CashPatterns, Controls, Profile, Thresholds
+from reddog_schemas.settings import CashPatterns, Controls, Profile, Thresholds, revised
+from reddog_schemas.text import free_text
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.house import ChangeSettings, HouseCommand
 
 S = TypeVar("S", bound=Shape)
 
@@ -152,9 +153,10 @@ def decide(state: State, command: HouseCommand, context: Context) -> Iterator[Dr
             key = context.new_signing_key()
             yield Draft(streams.HOUSE, SigningKeyReplaced(public_key=key, reason=command.reason))
         case "witness add":
-            yield Draft(streams.HOUSE, WitnessAdded(url=command.url, key=command.key))
+            url, key = witness.parse_url(command.url), witness.parse_key(command.key)
+            yield Draft(streams.HOUSE, WitnessAdded(url=url, key=key))
         case "witness remove":
-            yield Draft(streams.HOUSE, WitnessRemoved(url=command.url))
+            yield Draft(streams.HOUSE, WitnessRemoved(url=witness.parse_url(command.url)))
         case "finding accept":
             yield Draft(streams.FINDINGS, context.acceptance(command.position, command.reason))
         case _:
@@ -162,10 +164,10 @@ def decide(state: State, command: HouseCommand, context: Context) -> Iterator[Dr
 
 
 def _changed_settings(house: House, command: ChangeSettings) -> Iterator[Draft]:
-    thresholds = revised(house.thresholds, **thresholds_in(command))
-    controls = revised(house.controls_at(None), **controls_in(command))
-    profile = revised(house.profile, **profile_in(command))
-    patterns = revised(house.patterns_at(None), **patterns_in(command))
+    thresholds = _revised_by(command, house.thresholds)
+    controls = _revised_by(command, house.controls_at(None))
+    profile = _revised_by(command, house.profile)
+    patterns = _revised_by(command, house.patterns_at(None))
     changes: list[Event] = []
     if controls != house.controls_at(None):
         changes.append(ControlsChanged(controls=controls))
@@ -179,26 +181,8 @@ def _changed_settings(house: House, command: ChangeSettings) -> Iterator[Draft]:
     return (Draft(streams.HOUSE, change) for change in changes)
 
 
-def controls_in(command: ChangeSettings) -> dict[str, object]:
-    return _given(command, Controls)
-
-
-def profile_in(command: ChangeSettings) -> dict[str, object]:
-    return _given(command, Profile)
-
-
-def patterns_in(command: ChangeSettings) -> dict[str, object]:
-    return _given(command, CashPatterns)
-
-
-def _given(command: ChangeSettings, settings: type[Shape]) -> dict[str, object]:
-    """Only those that were given, so that a ref of the first release keeps its digest."""
-    named = {name: getattr(command, name) for name in settings.model_fields}
-    return {name: value for name, value in named.items() if value is not None}
-
-
-def thresholds_in(command: ChangeSettings) -> dict[str, int | None]:
-    return {name: getattr(command, name) for name in Thresholds.model_fields}
+def _revised_by(command: ChangeSettings, settings: S) -> S:
+    return revised(settings, **{name: getattr(command, name, None) for name, _ in settings})
 
 
 def check(state: State, record: Record) -> None:

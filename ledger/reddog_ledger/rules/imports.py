@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused
-from reddog_ledger.money import format_money
 from reddog_ledger.rules.house import House
 from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.refs import PAPER_REFS
+from reddog_schemas.errors import Refused
 from reddog_schemas.events.cage import BoughtIn, CashedOut
 from reddog_schemas.events.hand import AntePlaced, Raised, SpotAntePlaced
 from reddog_schemas.events.house import SheetDoubted, SheetImported
+from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:

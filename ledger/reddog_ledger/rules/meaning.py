@@ -10,7 +10,6 @@ from typing import NamedTuple, assert_never
 
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.rules import spread_in_words
-from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back, transfer
 from reddog_ledger.rules.shifts import shifts_in_words
@@ -23,6 +22,7 @@ from reddog_ledger.rules.words import (
 )
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count, InTray
+from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
 
 NO_MONEY: Sequence[Posting] = ()

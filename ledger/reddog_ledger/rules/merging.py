@@ -9,20 +9,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.game.hand import hands_with
 from reddog_ledger.rules import player, streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.rules.postings import gains
 from reddog_ledger.rules.spelling import check_spelling
+from reddog_schemas.commands.people import MergePlayers
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events import Event
 from reddog_schemas.events.people import BalanceCarried, MergeUndone, PlayerLinked, PlayerMerged
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.people import MergePlayers
 
 _ABOUT_THE_PAST = ("HandCorrected", "HandVoided", "Reversed")
 """Only these may name an id that has been merged and also move its money."""

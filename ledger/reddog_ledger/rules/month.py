@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.calendar import Month, parse_month
 from reddog_ledger.rules.drafts import Context, Draft
+from reddog_schemas.commands.house import CloseMonth
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.house import MonthClosed
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.house import CloseMonth
 
 
 def decide(state: State, command: CloseMonth, context: Context) -> Iterator[Draft]:

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused
 from reddog_ledger.game import play
 from reddog_ledger.rules import authority, streams
+from reddog_schemas.errors import Refused
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:

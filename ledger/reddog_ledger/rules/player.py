@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import BadInput, Refused
 from reddog_ledger.rules import merging, streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
+from reddog_schemas.commands.people import PlayerCommand
+from reddog_schemas.errors import BadInput, Refused
 from reddog_schemas.events.people import (
     PlayerAdded,
     PlayerEvent,
@@ -23,7 +24,6 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.people import PlayerCommand
 
 
 class Link(NamedTuple):

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from reddog_ledger.errors import Refused
 from reddog_ledger.game import corrections, play
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, bet_of
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_ledger.money import format_money
 from reddog_ledger.rules.meaning import describe
+from reddog_schemas.errors import Refused
 from reddog_schemas.events import Event
 from reddog_schemas.events.hand import HandOpened
+from reddog_schemas.money import format_money
 from reddog_schemas.settings import Rules
 
 

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused
 from reddog_ledger.rules import streams, tray
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import counted
 from reddog_ledger.rules.drafts import Draft
+from reddog_schemas.commands.table import RecountTray
+from reddog_schemas.errors import Refused
 from reddog_schemas.events.table import Count, PeriodMoved, TrayRecounted
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.table import RecountTray
 
 
 def replacing(state: State, table: str, command: RecountTray) -> Iterator[Draft]:

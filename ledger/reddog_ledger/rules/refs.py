@@ -1,14 +1,15 @@
-"""Refs, which make a command safe to repeat. A digest is stored data, so its terms never change."""
+"""Refs, which make a command safe to repeat."""
 
 import json
 from hashlib import sha256
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from reddog_ledger.errors import BadInput, Refused
 from reddog_ledger.rules.meaning import describe
-from reddog_ledger.text import free_text, quoted
 from reddog_schemas.base import Shape
+from reddog_schemas.errors import BadInput, Refused
 from reddog_schemas.record import Record, Ref
+from reddog_schemas.request import Command
+from reddog_schemas.text import free_text, quoted
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
@@ -19,7 +20,13 @@ PAPER_REFS = "paper:"
 
 
 def stamp_of(ref: str | None, request: object) -> Ref | None:
-    return None if ref is None else Ref(key=_checked_ref(ref), digest=digest_of(request))
+    return None if ref is None else Ref(key=checked_ref(ref), digest=digest_of(request))
+
+
+def terms_of(command: Command[Any]) -> object:
+    """What a ref stands for: the command, less its defaults and its private fields."""
+    private = {name for name, field in type(command).model_fields.items() if not field.repr}
+    return command.type, command.model_dump(mode="json", exclude_defaults=True, exclude=private)
 
 
 def digest_of(request: object) -> str:
@@ -56,7 +63,7 @@ def _plain(value: object) -> object:
     return value.model_dump(mode="json") if isinstance(value, Shape) else str(value)
 
 
-def _checked_ref(ref: str) -> str:
+def checked_ref(ref: str) -> str:
     if free_text(ref, "ref", limit=MAX_REF, required=True).startswith(PAPER_REFS):
         raise BadInput("bad_ref", f"A ref cannot begin with '{PAPER_REFS}'.", "Choose another.")
     return ref

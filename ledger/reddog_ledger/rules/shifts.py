@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.rules.calendar import parse_time
-from reddog_ledger.text import free_text, id_key, quoted
+from reddog_schemas.errors import BadInput
 from reddog_schemas.settings import MAX_SHIFT_NAME, MOST_SHIFTS, Shift
+from reddog_schemas.text import free_text, id_key, quoted
 
 EARLY = timedelta(minutes=30)
 """A tray is often counted just before the shift changes, and that period is the new shift's."""

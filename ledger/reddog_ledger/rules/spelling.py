@@ -1,7 +1,7 @@
 """Ids in records. People may type one in any case, but a record spells it as it was registered."""
 
-from reddog_ledger.errors import Refused
-from reddog_ledger.text import parse_id, quoted
+from reddog_schemas.errors import Refused
+from reddog_schemas.text import parse_id, quoted
 
 
 def check_new_id(id: str, what: str) -> None:

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
-from reddog_ledger.text import id_key
 from reddog_schemas.base import Role
+from reddog_schemas.commands.people import StaffCommand
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.house import ControlsTurnedOn
 from reddog_schemas.events.people import PinSet, StaffAdded, StaffChanged
 from reddog_schemas.record import Record
+from reddog_schemas.text import id_key
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.people import StaffCommand
 
 WRONG_PINS = 5
 LOCKOUT = timedelta(minutes=15)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
-from reddog_ledger.errors import Refused, damaged, step
+from reddog_ledger.errors import damaged
 from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id, table_of
-from reddog_ledger.rules import dispute, hand, streams
+from reddog_ledger.rules import hand, streams
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.dispute import Dispute
 from reddog_ledger.rules.drawer import Drawer
@@ -16,10 +16,12 @@ from reddog_ledger.rules.staff import Staff
 from reddog_ledger.rules.table import Table
 from reddog_ledger.rules.terminal import Terminal
 from reddog_ledger.rules.tray import Tray
-from reddog_ledger.text import id_key, near_match, parse_id
+from reddog_ledger.text import near_match
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.table import TableState
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
+from reddog_schemas.text import id_key, parse_dispute_id, parse_id
 
 
 class State(Folds):
@@ -150,7 +152,7 @@ class State(Folds):
     # Disputes
 
     def dispute(self, id: str) -> Dispute:
-        id = dispute.parse_dispute_id(id)
+        id = parse_dispute_id(id)
         found: Dispute | None = self.fold(streams.dispute(id))
         if found is None:
             see = step("dispute list", purpose="See")

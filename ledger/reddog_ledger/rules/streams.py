@@ -2,9 +2,9 @@
 
 from typing import assert_never
 
-from reddog_ledger.text import id_key, printable
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import SlipKind
+from reddog_schemas.text import id_key, printable
 
 HOUSE = "house"
 DAYS = "days"

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.game.hand import hands_with
 from reddog_ledger.rules import authority, cash, drawer, streams
-from reddog_ledger.text import id_key
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.hand import AntePlaced, SpotAntePlaced
 from reddog_schemas.record import Record
+from reddog_schemas.text import id_key
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State

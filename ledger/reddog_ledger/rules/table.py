@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import BadInput, Refused, step
 from reddog_ledger.game.rules import check_rules
 from reddog_ledger.rules import hand, player, streams, tray
 from reddog_ledger.rules.counts import check_count, counted
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
-from reddog_ledger.text import id_key, revised
+from reddog_schemas.commands.table import OpenTable, TableCommand
+from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events.table import RulesChanged, SeatsChanged, TableClosed, TableOpened
 from reddog_schemas.record import Record
-from reddog_schemas.settings import SEATS, Rules
+from reddog_schemas.settings import SEATS, Rules, revised
+from reddog_schemas.text import id_key
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.table import OpenTable, TableCommand
 
 
 class Table(NamedTuple):
@@ -63,6 +63,7 @@ def decide(state: State, command: TableCommand, context: Context) -> Iterator[Dr
             closed = TableClosed(table=id, rules=rules, period=period, tray=closer)
             yield Draft(streams.table(id), closed)
         case "seats":
+            check_seats(command.seats)
             ids = [state.player(seated).id if seated else None for seated in command.seats]
             seats = (*ids, *[None] * (SEATS - len(ids)))
             yield Draft(streams.seats(id), SeatsChanged(table=id, seats=seats))

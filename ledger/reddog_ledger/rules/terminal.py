@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
-from reddog_ledger.errors import BadInput, Refused, step
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
-from reddog_ledger.text import id_key, parse_id
+from reddog_schemas.commands.terminal import TerminalCommand
+from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events.terminal import TerminalAdded, TerminalRevoked
 from reddog_schemas.record import Record
+from reddog_schemas.text import id_key, parse_id
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.terminal import TerminalCommand
 
 BROWSER = "(browser)"
 """What a record names as its terminal when it comes from one of the server's pages."""
@@ -49,9 +49,9 @@ def decide(state: State, command: TerminalCommand) -> Iterator[Draft]:
         yield Draft(stream, TerminalRevoked(terminal=_registered(state, command.terminal).id))
         return
     added = TerminalAdded(
-        terminal=parse_id(command.terminal, "terminal"),
+        terminal=command.terminal,
         token_hash=command.token_hash,
-        table=None if command.table is None else parse_id(command.table, "table"),
+        table=command.table,
         display=command.display,
     )
     yield Draft(stream, added)

@@ -9,26 +9,26 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.errors import Refused, step
 from reddog_ledger.game.corrections import CORRECTIONS
-from reddog_ledger.money import checked_amount
 from reddog_ledger.rules import drawer, hand, recounts, streams, table
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Period, check_count, counted, figures_of
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.postings import gain
+from reddog_schemas.commands.table import EnterSlip, TrayCommand
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.table import (
     InTray,
     SlipEntered,
     TrayCounted,
     TrayRecounted,
 )
+from reddog_schemas.money import checked_amount
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
-    from reddog_schemas.commands.table import EnterSlip, TrayCommand
 
 _COUNTED_LATE = "Counted after the table closed"
 

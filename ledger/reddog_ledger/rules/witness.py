@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from reddog_ledger.errors import BadInput, Refused, step
 from reddog_ledger.hosts import is_loopback
+from reddog_ledger.proof.cosignature import parse_witness_key
 from reddog_ledger.rules import streams
+from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events.house import WitnessAdded, WitnessRemoved
 
 if TYPE_CHECKING:
@@ -55,8 +56,6 @@ def _spelled(url: str) -> str | None:
 
 
 def parse_key(typed: str) -> str:
-    # Imported late, as a dealer's action would wait for the cryptography.
-    from reddog_ledger.proof.cosignature import parse_witness_key
 
     return str(parse_witness_key(typed))
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from reddog_ledger.game.hand import OnASpot, bet_in_words, bet_of
 from reddog_ledger.game.rules import net_per_unit
-from reddog_ledger.money import format_money as money
 from reddog_ledger.rules.postings import tip_from
 from reddog_schemas.base import Card
 from reddog_schemas.events.dispute import DisputeOpened
 from reddog_schemas.events.hand import Payout
 from reddog_schemas.events.house import DayClosed
+from reddog_schemas.money import format_money as money
 from reddog_schemas.settings import CashPatterns, Rules
 
 

@@ -3,8 +3,10 @@
 import logging
 import threading
 
-from reddog_ledger.errors import LedgerError, passing_over
+from reddog_ledger.errors import passing_over
 from reddog_ledger.serving.readers import Readers
+from reddog_ledger.witnessing.sending import send
+from reddog_schemas.errors import LedgerError
 
 INTERVAL = 60.0
 
@@ -33,8 +35,8 @@ class CheckpointSender:
     def _send(self) -> set[str]:
         """No fault may end the thread, since the witnesses would then go unasked in silence."""
         try:
-            with passing_over("no_witness"), self._readers.borrowed() as ledger:
-                return {row.warning for row in ledger.send_checkpoint().witnesses if row.warning}
+            with passing_over("no_witness"), self._readers.borrow() as books:
+                return {row.warning for row in send(books).witnesses if row.warning}
         except Exception as fault:
             why = fault if isinstance(fault, LedgerError) else type(fault).__name__
             return {f"No checkpoint went to the witnesses: {why}"}

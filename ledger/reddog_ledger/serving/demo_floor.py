@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from reddog_ledger.demo import BUY_IN, FILL, PHYSICAL, SEATING, TRAY, play_demo
-from reddog_ledger.errors import LedgerError
 from reddog_ledger.game.cards import DECK
 from reddog_ledger.ledger import Ledger
 from reddog_ledger.serving.service import Service
 from reddog_ledger.store.engines import Location
+from reddog_schemas.errors import LedgerError
 
 PACE = 0.7
 """Seconds between two actions on the floor."""
@@ -77,7 +77,7 @@ class DemoFloor:
             table = self._chance.choice(list(SEATING))
             try:
                 if table not in dealers:
-                    dealers[table] = service.at_terminal(self._tokens[table])
+                    dealers[table] = Ledger(service.at_terminal(self._tokens[table]))
                     dealers[table].sign_in(_DEALERS[table], self.pin)
                 self._act(dealers[table], table)
             except LedgerError as refusal:

@@ -1,15 +1,14 @@
-"""A few open ledgers that the server's threads share, and the queues that keep slow work apart."""
+"""A few connections that the server's threads share, and the queues that keep slow work apart."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import LifoQueue
 
-from reddog_ledger.errors import Unusable
-from reddog_ledger.guard import Guard
-from reddog_ledger.ledger import Ledger
+from reddog_ledger.books.books import Books
 from reddog_ledger.projections.opening import open_current
 from reddog_ledger.store.engines import Location
+from reddog_schemas.errors import Unusable
 
 READERS = 8
 
@@ -18,40 +17,24 @@ class Readers:
     """Each is opened when it is first needed. The last one used is lent first, as it is warm."""
 
     def __init__(self, location: Location) -> None:
-        self._location, self._opened = location, list[Ledger]()
-        self._idle = LifoQueue[Ledger | None]()
+        self._location, self._opened = location, list[Books]()
+        self._idle = LifoQueue[Books | None]()
         for _ in range(READERS):
             self._idle.put(None)
 
-    def take(self) -> Ledger:
-        try:
-            return self._idle.get() or self._open()
-        except Exception:
-            self._idle.put(None)
-            raise
-
-    def give_back(self, reader: Ledger) -> None:
-        self._idle.put(reader)
-
     @contextmanager
-    def borrowed(self) -> Iterator[Ledger]:
-        reader = self.take()
+    def borrow(self) -> Iterator[Books]:
+        reader = self._idle.get()
         try:
+            if reader is None:
+                self._opened.append(reader := Books(open_current(self._location)))
             yield reader
         finally:
-            self.give_back(reader)
+            self._idle.put(reader)
 
     def close(self) -> None:
         for reader in self._opened:
-            reader.close()
-            reader._db.close()
-
-    def _open(self) -> Ledger:
-        reader = Ledger(open_current(self._location))
-        # The usual guard meets a crash with a whole audit, which no request may set off.
-        reader._guard = Guard(None)
-        self._opened.append(reader)
-        return reader
+            reader.db.close()
 
 
 class SlowQueue:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from reddog_ledger.errors import LedgerError, Unusable
 from reddog_ledger.store import keys
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.receipts import HouseInfo
+from reddog_schemas.errors import BadInput, CheckFailed, LedgerError, Refused, Unusable
 
+_KINDS = {kind.exit_status: kind for kind in (CheckFailed, BadInput, Refused, Unusable)}
 _LEDGER = "the server's ledger"
 _IN_OUR_OWN_WORDS = ("dealing_key_lost", "signing_key_lost", "server_away", "server_busy")
 """Any other fault may quote the database or the system, and so name a host, a role or a folder."""
@@ -39,8 +40,14 @@ class Redaction:
                     cause = f"The server cannot use its ledger ({error.code.replace('_', ' ')})."
                     hint = "The server's own log says more."
             details = [*map(self._text, error.details)]
-            raise type(error)(
-                error.code, cause, hint, details, steps=error.steps, figures=error.figures
+            raise _KINDS[error.exit_status](
+                error.code,
+                cause,
+                hint,
+                details,
+                steps=error.steps,
+                figures=error.figures,
+                accept=error.accept,
             ) from None
 
     def _text(self, text: str) -> str:

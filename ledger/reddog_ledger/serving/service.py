@@ -2,38 +2,30 @@
 
 import logging
 import os
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self, TypeVar
 
-from reddog_ledger import write
 from reddog_ledger.books.books import Books
-from reddog_ledger.errors import Refused, step
-from reddog_ledger.progress import unwatched
 from reddog_ledger.projections.opening import open_current
 from reddog_ledger.rules.terminal import Terminal, hash_token, unknown_token
-from reddog_ledger.serving import scope
 from reddog_ledger.serving.checkpoint_sender import CheckpointSender
 from reddog_ledger.serving.readers import Readers, SlowQueue
 from reddog_ledger.serving.redaction import Redaction
-from reddog_ledger.serving.sessions import Claim, FailedSignIns, Sessions
-from reddog_ledger.serving.signed_in import OnTheWriter
+from reddog_ledger.serving.sessions import FailedSignIns, Sessions
 from reddog_ledger.serving.visit import Visit
 from reddog_ledger.serving.watch import LogWatch
 from reddog_ledger.serving.writer import Writer
 from reddog_ledger.store import keys
 from reddog_ledger.store.engines import Location
-from reddog_schemas.base import Shape
-from reddog_schemas.commands import Command
+from reddog_schemas.errors import Refused, step
 
-
-class Caller(NamedTuple):
-    token_hash: str
-    claim: Claim
+T = TypeVar("T")
 
 
 class Service:
-    """Any thread may call it. Each way in gives a `Visit`, which is a `Ledger` for one request."""
+    """Any thread may call it. Each way in gives a `Visit`, the back end of one request."""
 
     def __init__(self, location: Location) -> None:
         # A file is named in full, so that its name can be told from other words and left out.
@@ -68,30 +60,11 @@ class Service:
         terminal = self._terminal(token, display=True)
         return Visit(self, terminal, None, source=terminal.id)
 
-    def caller(self, token: str, session: str | None) -> Caller | None:
-        """Who signed in with this token, if anyone did. It reads nothing, so it never blocks."""
-        hashed = hash_token(token)
-        try:
-            return Caller(hashed, self.sessions.opened(session or "", hashed))
-        except Refused:
-            return None
+    def borrow(self) -> AbstractContextManager[Books]:
+        return self.readers.borrow()
 
-    async def execute_quick(self, caller: Caller, command: Command, ref: str) -> Shape:
-        """For `QUICK_COMMANDS`. The writer checks the caller too, which spares a thread's turn."""
-
-        def work(books: Books) -> Shape:
-            terminal = self._terminal_in(books, caller.token_hash, display=False)
-            session = OnTheWriter(books, caller.claim, terminal)
-            role = session.role()
-            scope.check_command(command, terminal)
-            try:
-                return write.execute(session, command, None, ref, unwatched)
-            except Refused as refusal:
-                raise scope.to_staff(refusal, role) from None
-
-        with self.redaction.of_errors():
-            answer: Shape = self.redaction.answer(await self.writer.run_async(work, ref))
-        return answer
+    def write(self, work: Callable[[Books], T]) -> T:
+        return self.writer.run(work)
 
     def close(self) -> None:
         self._sender.close()
@@ -114,7 +87,7 @@ class Service:
             )
 
     def _terminal(self, token: str, *, display: bool) -> Terminal:
-        with self.redaction.of_errors(), self.readers.borrowed() as it, it._reading() as books:
+        with self.redaction.of_errors(), self.borrow() as books, books.reading():
             return self._terminal_in(books, hash_token(token), display=display)
 
     def _terminal_in(self, books: Books, hashed: str, *, display: bool) -> Terminal:

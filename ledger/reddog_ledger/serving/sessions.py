@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from reddog_ledger import clock
-from reddog_ledger.errors import BadInput, Refused
+from reddog_schemas.errors import BadInput, Refused
 
 LIFETIME = timedelta(hours=16)
 FAILURES, WINDOW = 10, timedelta(minutes=1)

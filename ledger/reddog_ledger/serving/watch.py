@@ -5,12 +5,12 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from reddog_ledger.errors import LedgerError
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
-from reddog_ledger.text import id_key
+from reddog_schemas.errors import LedgerError
+from reddog_schemas.text import id_key
 
 INTERVAL = 0.025
 """Seconds between two looks at the log. The server's own commits are seen at once."""

@@ -5,11 +5,11 @@ Only the audit judges whether an acceptance was made with authority.
 
 from contextlib import suppress
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
+from reddog_schemas.errors import Unusable
 from reddog_schemas.events.house import FindingAccepted
 from reddog_schemas.record import Record
 

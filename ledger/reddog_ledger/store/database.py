@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from reddog_ledger.errors import Unusable, step
+from reddog_schemas.errors import Unusable, step
 
 Query = tuple[str, Sequence[object]]
 Row = tuple[Any, ...]

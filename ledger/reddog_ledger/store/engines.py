@@ -6,9 +6,10 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import BadInput, Unusable, server_only
+from reddog_ledger.errors import server_only
 from reddog_ledger.store import sqlite, sqlite_file
 from reddog_ledger.store.database import Database
+from reddog_schemas.errors import BadInput, Unusable
 
 if TYPE_CHECKING:
     from reddog_ledger.store.postgres.server import Server

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from reddog_ledger.disk import partial_file, place_new
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store.database import Database
+from reddog_schemas.errors import Unusable
 
 Purpose = Literal["dealing", "signing"]
 PURPOSES: tuple[Purpose, ...] = ("dealing", "signing")

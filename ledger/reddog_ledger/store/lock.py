@@ -18,8 +18,8 @@ from pathlib import Path
 
 from reddog_ledger import forks
 from reddog_ledger.disk import share_like
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import byte_locks
+from reddog_schemas.errors import Unusable
 
 PATIENCE = 8.0
 """Seconds that a writer waits its turn."""

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from reddog_ledger.errors import UPGRADE, Unusable, damaged, newer_format
+from reddog_ledger.errors import UPGRADE, damaged, newer_format
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.store.database import Line as Line
-from reddog_ledger.text import first_fault
+from reddog_schemas.errors import Unusable
 from reddog_schemas.events.house import FORMAT
 from reddog_schemas.record import NO_HASH, Record
+from reddog_schemas.text import first_fault
 
 EVENTS = Table(
     "events", {"position": int}, {"stream": str, "version": int, "body": str, "hash": bytes}

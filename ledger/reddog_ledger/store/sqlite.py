@@ -9,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import (
     REF_INDEX,
@@ -25,6 +24,7 @@ from reddog_ledger.store.sqlite_connection import Link, connect
 from reddog_ledger.store.sqlite_faults import explained
 from reddog_ledger.store.sqlite_shared import FileLink
 from reddog_ledger.store.sqlite_spares import SQLiteSpares
+from reddog_schemas.errors import Unusable
 
 if TYPE_CHECKING:
     import sqlite_utils

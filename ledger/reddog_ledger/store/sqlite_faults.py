@@ -6,8 +6,8 @@ import sqlite3
 from contextlib import closing
 from functools import cache
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
+from reddog_schemas.errors import Unusable
 
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 OLDEST_SQLITE = (3, 26, 0)

@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from reddog_ledger.disk import partial_file, place_new
-from reddog_ledger.errors import Refused, Unusable
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.sqlite import SQLite, shared
 from reddog_ledger.store.sqlite_connection import Link, connect
 from reddog_ledger.store.sqlite_faults import explained, not_a_ledger
+from reddog_schemas.errors import Refused, Unusable
 
 COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
 MARK = b"SQLite format 3\0"

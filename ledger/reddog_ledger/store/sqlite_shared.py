@@ -7,10 +7,10 @@ from pathlib import Path
 
 from reddog_ledger import forks
 from reddog_ledger.disk import share_like
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.sqlite_connection import Link, connect
 from reddog_ledger.store.sqlite_watch import Identity, Watch, identity
+from reddog_schemas.errors import Unusable
 
 _busy_at_fork: set[Identity] = set()
 """Files on which SQLite believes that this process holds locks, which are really its parent's."""

@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from reddog_ledger import forks
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import byte_locks, lock
+from reddog_schemas.errors import Unusable
 
 Identity = tuple[int, int]
 

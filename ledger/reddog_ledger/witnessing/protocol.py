@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.proof.cosignature import Cosignature, cosignature_by, parse_witness_key
 from reddog_ledger.proof.note import parse_note, to_base64
 from reddog_ledger.witnessing.client import NoReply, Reply
 from reddog_schemas.answers.witnesses import Trouble
+from reddog_schemas.errors import BadInput
 
 
 class Failure(NamedTuple):

@@ -3,7 +3,6 @@
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.checkpoints import sign_now
 from reddog_ledger.books.cosigned import cosigned_at
-from reddog_ledger.errors import LedgerError, Refused, step
 from reddog_ledger.projections import tree
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.cosignature import Cosignature
@@ -14,6 +13,7 @@ from reddog_ledger.witnessing import client, protocol
 from reddog_ledger.witnessing.protocol import Failure
 from reddog_schemas.answers.receipts import Signed
 from reddog_schemas.answers.witnesses import CheckpointSent
+from reddog_schemas.errors import LedgerError, Refused, step
 
 Outcomes = dict[str, Cosignature | Failure]
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from reddog_schemas.answers.receipts import Bankroll, Entry, PlayerReceipt, Receipt
 from reddog_schemas.base import Counted, Day, Instant, Money, Shape, Tender
+from reddog_schemas.record import Doubt
 
 
 class DrawerLine(Shape):
@@ -81,7 +82,7 @@ class Rehearsal(Shape):
     """What each bankroll would gain or, below zero, lose."""
     needs_approver: bool
     large: bool
-    needs_identity: bool
-    """Whether its cash would leave a player reportable whose document nobody has seen."""
     period_ended: bool = False
     """Whether it changes the win of a period that has ended, so that `from_tray` matters."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those that would have to be accepted."""

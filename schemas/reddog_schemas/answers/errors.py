@@ -21,6 +21,8 @@ class ErrorReport(Shape):
     details: tuple[str, ...]
     next: tuple[Next, ...]
     figures: dict[str, str | int]
+    accept: tuple[str, ...] = ()
+    """For a doubt: the kinds to accept, if the write is true after all."""
 
 
 class ErrorAnswer(Shape):

@@ -1,30 +1,41 @@
 """Every command that writes, as data. `Ledger.execute` runs one.
 
-The `type` of each is how it is named in JSON: it may be added to, never renamed. The class
-attribute `answer` is the shape that it is answered with. Ids and cards may be spelled as people
-type them.
+The `type` of each is its name in JSON. A request for approval is logged with its command, so the
+shapes that can be asked for are stored data: a new field needs a default, and none is removed.
 """
 
-from typing import TYPE_CHECKING
+from typing import get_args
 
-from reddog_schemas import lazy
+from reddog_schemas.commands import (
+    approval,
+    cage,
+    compliance,
+    dispute,
+    drawer,
+    hand,
+    house,
+    people,
+    table,
+    terminal,
+)
+from reddog_schemas.request import Command
 
-if TYPE_CHECKING:
-    from reddog_schemas.commands import (  # noqa: F401
-        approval,
-        cage,
-        compliance,
-        dispute,
-        drawer,
-        hand,
-        house,
-        people,
-        table,
-        terminal,
-    )
-    from reddog_schemas.commands.union import Command as Command
-else:
-    _submodule = lazy.submodules(__name__)
+__all__ = ["COMMANDS", "AnyCommand", "Command"]
 
-    def __getattr__(name: str) -> object:
-        return _submodule("union").Command if name == "Command" else _submodule(name)
+AnyCommand = (
+    hand.HandCommand
+    | cage.CageCommand
+    | table.TableCommand
+    | table.TrayCommand
+    | drawer.DrawerCommand
+    | people.PlayerCommand
+    | people.StaffCommand
+    | terminal.TerminalCommand
+    | approval.ApprovalCommand
+    | dispute.DisputeCommand
+    | compliance.RecordFiling
+    | house.HouseCommand
+    | house.CloseDay
+    | house.CloseMonth
+)
+COMMANDS = get_args(AnyCommand)

@@ -1,29 +1,30 @@
 """Approving a command from another screen."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from reddog_schemas.answers.approvals import Approval
-from reddog_schemas.base import Number, Shape
+from reddog_schemas.base import Number
+from reddog_schemas.request import Command
 
 
-class _OfAnApproval(Shape):
-    answer: ClassVar[type[Approval]] = Approval
+class AskApproval(Command[Approval]):
+    """Log a command with what it would move, for a supervisor to approve within 15 minutes."""
 
-
-class AskApproval(_OfAnApproval):
     type: Literal["approval ask"] = "approval ask"
     command: dict[str, Any]
     """Another command, with its `type`."""
 
 
-class GrantApproval(_OfAnApproval):
-    """This runs the command, in the name of whoever asked."""
+class GrantApproval(Command[Approval]):
+    """Approve a request. Its command runs now, once, in the name of whoever asked."""
 
     type: Literal["approval grant"] = "approval grant"
     approval: Number
 
 
-class DeclineApproval(_OfAnApproval):
+class DeclineApproval(Command[Approval]):
+    """Turn a request down, or take back your own."""
+
     type: Literal["approval decline"] = "approval decline"
     approval: Number
 

@@ -1,79 +1,96 @@
 """Moving money outside a hand."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt
-from reddog_schemas.base import Amount, Id, Number, Shape, Tender, Text
+from reddog_schemas.base import Number
+from reddog_schemas.request import Amount, Command, DrawerId, PlayerId, Reason, TableId, Tender
 
 
-class _OfABankroll(Shape):
-    answer: ClassVar[type[PlayerReceipt]] = PlayerReceipt
-    player: Id
+class BuyIn(Command[PlayerReceipt]):
+    """Sell chips to a player, at the cage or at a table."""
 
-
-class BuyIn(_OfABankroll):
     type: Literal["buy-in"] = "buy-in"
+    player: PlayerId
     amount: Amount
     tender: Tender = "cash"
-    table: Id | None = None
-    drawer: Id | None = None
+    table: TableId | None = None
+    drawer: DrawerId | None = None
 
 
-class CashOut(_OfABankroll):
+class CashOut(Command[PlayerReceipt]):
+    """Redeem a player's chips at the cage."""
+
     type: Literal["cash-out"] = "cash-out"
+    player: PlayerId
     amount: Amount | None
     """None redeems all the chips that are not in play."""
     tender: Tender = "cash"
-    drawer: Id | None = None
+    drawer: DrawerId | None = None
 
 
-class AdmitGuest(Shape):
-    answer: ClassVar[type[PlayerReceipt]] = PlayerReceipt
+class AdmitGuest(Command[PlayerReceipt]):
+    """Sell chips at a table to someone who gives no name. They get an id like guest-212."""
+
     type: Literal["guest"] = "guest"
-    table: Id
+    table: TableId
     amount: Amount
     tender: Tender = "cash"
 
 
-class Transfer(_OfABankroll):
+class Transfer(Command[PlayerReceipt]):
+    """Enter chips that one player handed to another."""
+
     type: Literal["transfer"] = "transfer"
-    to: Id
+    player: PlayerId
+    to: PlayerId
     amount: Amount
 
 
-class MoveChips(_OfABankroll):
+class MoveChips(Command[PlayerReceipt]):
+    """Enter chips that a player brought from another game, or carried off to one."""
+
     type: Literal["chips"] = "chips"
+    player: PlayerId
     way: Literal["in", "out"]
     amount: Amount
 
 
-class AbandonEntry(Shape):
-    answer: ClassVar[type[Receipt]] = Receipt
+class AbandonEntry(Command[Receipt]):
+    """Log that cash was offered, and withdrawn when a supervisor was needed."""
+
     type: Literal["abandon"] = "abandon"
-    table: Id
+    table: TableId
     amount: Amount
-    player: Id | None = None
+    player: PlayerId | None = None
 
 
-class Tip(_OfABankroll):
+class Tip(Command[PlayerReceipt]):
+    """Take a tip from a player's chips."""
+
     type: Literal["tip"] = "tip"
-    table: Id
+    table: TableId
+    player: PlayerId
     amount: Amount
 
 
-class Adjust(_OfABankroll):
+class Adjust(Command[PlayerReceipt]):
+    """Make a goodwill payment to a player, or charge them."""
+
     type: Literal["adjust"] = "adjust"
+    player: PlayerId
     amount: Amount
     charge: bool = False
-    reason: Text
-    from_tray: Id | None = None
+    reason: Reason
+    from_tray: TableId | None = None
 
 
-class Reverse(Shape):
-    answer: ClassVar[type[Receipt]] = Receipt
+class Reverse(Command[Receipt]):
+    """Undo a buy-in, cash-out, tip, slip, movement of loose chips or merge, once."""
+
     type: Literal["reverse"] = "reverse"
     position: Number
-    reason: Text
+    reason: Reason
 
 
 CageCommand = (

@@ -1,14 +1,16 @@
 """Reporting patrons' cash."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, Literal
 
 from reddog_schemas.answers.receipts import Receipt
-from reddog_schemas.base import Day, Id, Shape
+from reddog_schemas.base import Day, Id
+from reddog_schemas.request import TRIMMED, Command, PlayerId, text_of
 
 
-class RecordFiling(Shape):
-    answer: ClassVar[type[Receipt]] = Receipt
+class RecordFiling(Command[Receipt]):
+    """Record a currency transaction report that was filed, so that it is no longer due."""
+
     type: Literal["cash filed"] = "cash filed"
-    player: Id
+    player: PlayerId
     day: Day
-    number: Id
+    number: Annotated[Id, text_of("number"), TRIMMED]

@@ -1,67 +1,100 @@
 """Following a patron's claim, from complaint to ruling."""
 
-from datetime import datetime
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import GetPydanticSchema
-from pydantic_core import core_schema
+from pydantic import model_validator
 
 from reddog_schemas.answers.checks import DisputeView
-from reddog_schemas.base import Amount, Id, Number, Ruling, Shape, Text
+from reddog_schemas.base import Number, Ruling, Text
 from reddog_schemas.commands.hand import TruePlay
+from reddog_schemas.errors import BadInput
+from reddog_schemas.request import (
+    Amount,
+    AmountOrZero,
+    Command,
+    DisputeId,
+    HandId,
+    Moment,
+    PlayerId,
+    Reason,
+    TableId,
+    choice_of,
+    text_of,
+)
 
-Moment = Annotated[datetime, GetPydanticSchema(lambda *_: core_schema.datetime_schema())]
-"""A time with no zone is the house's local time."""
 
-
-class _OfADispute(Shape):
-    answer: ClassVar[type[DisputeView]] = DisputeView
-
-
-class OpenDispute(_OfADispute):
-    """It is about one of three: a `hand`, an `entry` or a `table`."""
+class OpenDispute(Command[DisputeView]):
+    """Record a claim about a hand, an entry or a table. A hand is replayed."""
 
     type: Literal["dispute open"] = "dispute open"
-    hand: Text | None = None
-    player: Id
-    amount: Amount
-    claim: Text
+    hand: HandId | None = None
+    player: PlayerId
+    amount: AmountOrZero
+    claim: Annotated[Text, text_of("claim")]
     entry: Number | None = None
     """The position of a buy-in or a cash-out."""
-    table: Id | None = None
+    table: TableId | None = None
     around: Moment | None = None
 
 
-class NoteDispute(_OfADispute):
+class NoteDispute(Command[DisputeView]):
+    """Add a note. It is in the log for ever, so leave names out."""
+
     type: Literal["dispute note"] = "dispute note"
-    dispute: Id
-    note: Text
+    dispute: DisputeId
+    note: Annotated[Text, text_of("note")]
 
 
-class RecordNotice(_OfADispute):
+class RecordNotice(Command[DisputeView]):
+    """Record that the regulator was notified."""
+
     type: Literal["dispute notice"] = "dispute notice"
-    dispute: Id
+    dispute: DisputeId
     at: Moment | None = None
 
 
-class ResolveDispute(_OfADispute):
-    """Unless the claim is denied, it takes one remedy: `pay`, `correction`, `void` or `link`."""
+class ResolveDispute(Command[DisputeView]):
+    """Rule on a claim. Unless it is denied, give one remedy, or link one already made."""
 
     type: Literal["dispute resolve"] = "dispute resolve"
-    dispute: Id
-    ruling: Ruling
-    reason: Text
+    dispute: DisputeId
+    ruling: Annotated[Ruling, choice_of(Ruling, "ruling")]
+    reason: Reason
     pay: Amount | None = None
     correction: TruePlay | None = None
     void: bool = False
     link: Number | None = None
-    from_tray: Id | None = None
+    from_tray: TableId | None = None
+
+    @property
+    def remedies(self) -> int:
+        """How many it makes. A linked one was made before."""
+        return bool(self.pay) + bool(self.correction) + self.void
+
+    @model_validator(mode="after")
+    def _has_the_right_remedies(self) -> Self:
+        check_remedies(self.ruling, self.remedies + bool(self.link))
+        if self.from_tray and not self.remedies:
+            cause = "This ruling makes no payment, correction or void for a tray to pay."
+            raise BadInput("wrong_remedy", cause, "Leave out --from-tray.")
+        return self
 
 
-class ReopenDispute(_OfADispute):
+class ReopenDispute(Command[DisputeView]):
+    """Set a ruling aside, so that there can be another. Its remedy stands."""
+
     type: Literal["dispute reopen"] = "dispute reopen"
-    dispute: Id
-    reason: Text
+    dispute: DisputeId
+    reason: Reason
+
+
+def check_remedies(ruling: Ruling, remedies: int) -> None:
+    if remedies != (ruling != "denied"):
+        raise BadInput(
+            "wrong_remedy",
+            f"A ruling of '{ruling}' takes {'no' if ruling == 'denied' else 'one'} remedy.",
+            "The remedies: --pay AMOUNT; --raise, --ante or --card; --void; --link POSITION.",
+        )
 
 
 DisputeCommand = OpenDispute | NoteDispute | RecordNotice | ResolveDispute | ReopenDispute

@@ -1,79 +1,133 @@
 """Playing a hand, and voiding or correcting it."""
 
-from typing import ClassVar, Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import AfterValidator, field_validator
 
 from reddog_schemas.answers.hands import HandView
-from reddog_schemas.base import Amount, Id, Shape, Text
+from reddog_schemas.base import Shape, Text
+from reddog_schemas.errors import BadInput
+from reddog_schemas.request import (
+    ANY_COLLECTION,
+    AmountOrZero,
+    Card,
+    Cards,
+    Command,
+    HandId,
+    Reason,
+    TableId,
+    text_of,
+)
+from reddog_schemas.text import id_key, parse_id, split_bet
 
-Bet = Text
-"""A player's id or, for a further spot of theirs, `ID/2` or `ID/dealer`."""
+B = TypeVar("B", bound=Mapping[str, int | None])
 
 
-class _OfAHand(Shape):
-    answer: ClassVar[type[HandView]] = HandView
+def _each_named_once(bets: B) -> B:
+    """A bet is named by a player's id or, for a further spot of theirs, `ID/2` or `ID/dealer`."""
+    spots = {(id_key(parse_id(player, "player")), spot) for player, spot in map(split_bet, bets)}
+    if len(spots) < len(bets):
+        raise _bad_bets()
+    return bets
 
 
-class OpenHand(_OfAHand):
+def _not_empty(bets: B) -> B:
+    if not bets:
+        raise _bad_bets()
+    return bets
+
+
+def _bad_bets() -> BadInput:
+    return BadInput("bad_bets", "Each player must be named once.", "Check the list.")
+
+
+Bets = Annotated[dict[str, AmountOrZero], ANY_COLLECTION, AfterValidator(_each_named_once)]
+Raises = Annotated[dict[str, AmountOrZero | None], ANY_COLLECTION, AfterValidator(_each_named_once)]
+
+
+class OpenHand(Command[HandView]):
+    """Show a seeded hand's commitment before any bet. Otherwise its first ante opens it."""
+
     type: Literal["hand open"] = "hand open"
-    table: Id
+    table: TableId
 
 
-class PlaceAntes(_OfAHand):
+class PlaceAntes(Command[HandView]):
+    """Place antes, all or none. A second ante replaces the first, and 0 takes it back."""
+
     type: Literal["ante"] = "ante"
-    table: Id
-    bets: dict[Bet, Amount]
-    """A second ante replaces the first, and 0 takes it back."""
+    table: TableId
+    bets: Annotated[Bets, AfterValidator(_not_empty)]
 
 
-class Deal(_OfAHand):
+class Deal(Command[HandView]):
+    """Deal two cards. Consecutive cards settle at once, and so does a seeded pair."""
+
     type: Literal["deal"] = "deal"
-    table: Id
-    cards: tuple[Text, ...] = ()
-    cut: Text = ""
+    table: TableId
+    cards: Cards = ()
+    cut: Annotated[Text, text_of("cut", required=False)] = ""
 
 
-class RaiseBets(_OfAHand):
+class RaiseBets(Command[HandView]):
+    """Raise for one player or several. None raises by the ante, and 0 takes a raise back."""
+
     type: Literal["raise"] = "raise"
-    table: Id
-    bets: dict[Bet, Amount | None]
-    """None raises by the ante, and 0 takes a raise back."""
+    table: TableId
+    bets: Annotated[Raises, AfterValidator(_not_empty)]
 
 
-class RetypeCards(_OfAHand):
+class RetypeCards(Command[HandView]):
+    """Type the two physical cards again, before the third is drawn."""
+
     type: Literal["retype"] = "retype"
-    table: Id
-    cards: tuple[Text, ...]
-    reason: Text
+    table: TableId
+    cards: Cards
+    reason: Reason
+
+    @field_validator("cards")
+    @classmethod
+    def _are_two(cls, cards: tuple[str, ...]) -> tuple[str, ...]:
+        if len(cards) != 2:
+            raise BadInput("wrong_cards", "The first two cards are retyped together.", "Give both.")
+        return cards
 
 
-class Draw(_OfAHand):
+class Draw(Command[HandView]):
+    """Draw the third card and settle every seat."""
+
     type: Literal["draw"] = "draw"
-    table: Id
-    card: Text | None = None
+    table: TableId
+    card: Card | None = None
 
 
-class VoidHand(_OfAHand):
+class VoidHand(Command[HandView]):
+    """Void a hand: return its stakes if it is open, or undo it if it is settled."""
+
     type: Literal["void"] = "void"
-    hand: Text
-    reason: Text
-    from_tray: Id | None = None
+    hand: HandId
+    reason: Reason
+    from_tray: TableId | None = None
     """The table whose tray pays or takes the difference now. None is when no chips move."""
 
 
 class TruePlay(Shape):
     """The cards and bets that should have been entered. Whatever is left out stands."""
 
-    cards: tuple[Text, ...] = ()
-    antes: dict[Bet, Amount] | None = None
-    raises: dict[Bet, Amount] | None = None
+    cards: Cards = ()
+    antes: Bets | None = None
+    raises: Bets | None = None
 
 
-class CorrectHand(_OfAHand):
+class CorrectHand(Command[HandView]):
+    """Settle a hand again with its true physical cards, antes or raises."""
+
     type: Literal["correct"] = "correct"
-    hand: Text
+    hand: HandId
     correction: TruePlay
-    reason: Text
-    from_tray: Id | None = None
+    reason: Reason
+    from_tray: TableId | None = None
 
 
 HandCommand = OpenHand | PlaceAntes | Deal | RaiseBets | RetypeCards | Draw | VoidHand | CorrectHand

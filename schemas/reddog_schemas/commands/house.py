@@ -1,76 +1,85 @@
 """What concerns the whole house: its settings, its key, its findings and its days."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, Literal
 
 from reddog_schemas.answers.receipts import DayReceipt, MonthReceipt, Receipt
-from reddog_schemas.base import Amount, Day, Number, Shape, Text
+from reddog_schemas.base import Day, Money, Number, Text
+from reddog_schemas.request import ANY_COLLECTION, TRIMMED, Command, Reason, text_of
 from reddog_schemas.settings import Shift
 
 
-class _OfTheHouse(Shape):
-    answer: ClassVar[type[Receipt]] = Receipt
-
-
-class ChangeSettings(_OfTheHouse):
-    """A setting that is left out stays as it was."""
+class ChangeSettings(Command[Receipt]):
+    """Change the house's thresholds, limits, name or shifts. One that is left out stays."""
 
     type: Literal["house set"] = "house set"
-    dispute_notice: Amount | None = None
-    variance: Amount | None = None
-    cash_listed: Amount | None = None
-    cash_reportable: Amount | None = None
+    dispute_notice: Money | None = None
+    variance: Money | None = None
+    cash_listed: Money | None = None
+    cash_reportable: Money | None = None
     structuring_from: int | None = None
     structuring_days: int | None = None
     structuring_within: int | None = None
-    minimal_bought: Amount | None = None
+    minimal_bought: Money | None = None
     minimal_bet: int | None = None
     minimal_cashed: int | None = None
     strict: bool | None = None
-    large: Amount | None = None
-    name: Text | None = None
-    licence: Text | None = None
-    shifts: tuple[Shift, ...] | None = None
+    large: Money | None = None
+    name: Annotated[Text, text_of("name", required=False), TRIMMED] | None = None
+    licence: Annotated[Text, text_of("licence", required=False), TRIMMED] | None = None
+    shifts: Annotated[tuple[Shift, ...], ANY_COLLECTION] | None = None
 
 
-class ConfirmClock(_OfTheHouse):
+class ConfirmClock(Command[Receipt]):
+    """Say that a clock in doubt is right, as after the house was shut for some days."""
+
     type: Literal["house clock"] = "house clock"
 
 
-class ReplaceSigningKey(_OfTheHouse):
+class ReplaceSigningKey(Command[Receipt]):
+    """Log a new signing key, once the old one's file is gone. Old checkpoints still verify."""
+
     type: Literal["key replace"] = "key replace"
-    reason: Text
+    reason: Reason
 
 
-class AddWitness(_OfTheHouse):
+class AddWitness(Command[Receipt]):
+    """Send checkpoints to this address from now on, and keep the cosignatures by this key."""
+
     type: Literal["witness add"] = "witness add"
-    url: Text
-    key: Text
+    url: str
+    key: str
 
 
-class RemoveWitness(_OfTheHouse):
+class RemoveWitness(Command[Receipt]):
+    """Send a witness no more checkpoints. Its cosignatures are kept."""
+
     type: Literal["witness remove"] = "witness remove"
-    url: Text
+    url: str
 
 
-class AcceptFinding(_OfTheHouse):
+class AcceptFinding(Command[Receipt]):
+    """Let closes and backups go on despite a fault in one record. Every audit still shows it."""
+
     type: Literal["finding accept"] = "finding accept"
     position: Number
-    reason: Text
+    reason: Reason
 
 
-class CloseDay(Shape):
-    answer: ClassVar[type[DayReceipt]] = DayReceipt
+class CloseDay(Command[DayReceipt]):
+    """Audit the oldest open day, record its totals and sign a checkpoint."""
+
     type: Literal["day close"] = "day close"
     day: Day | None = None
-    reason: Text | None = None
+    reason: Reason | None = None
     full: bool = False
     """Audit the whole log, and not only what followed the last close."""
     through: Day | None = None
     """Close every open day up to this one: all of them, or none."""
 
 
-class CloseMonth(Shape):
-    answer: ClassVar[type[MonthReceipt]] = MonthReceipt
+class CloseMonth(Command[MonthReceipt]):
+    """Audit the whole log, record the month's revenue as filed and sign a checkpoint."""
+
     type: Literal["month close"] = "month close"
     month: Text
     """Like 2026-03."""

@@ -1,27 +1,30 @@
 """Letting a terminal use the server, and stopping it."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from reddog_schemas.answers.terminals import TerminalReceipt
-from reddog_schemas.base import Hex32, Id, Shape
+from reddog_schemas.base import Hex32
+from reddog_schemas.request import Command, TableId, TerminalId
 
 
-class _OfATerminal(Shape):
-    answer: ClassVar[type[TerminalReceipt]] = TerminalReceipt
-    terminal: Id
-
-
-class AddTerminal(_OfATerminal):
-    """Whoever adds a terminal makes its token, and sends only the hash."""
+class AddTerminal(Command[TerminalReceipt]):
+    """Let a terminal use the server. Whoever adds it makes its token, and sends only the hash."""
 
     type: Literal["terminal add"] = "terminal add"
-    token_hash: Hex32
-    table: Id | None = None
+    terminal: TerminalId
+    token_hash: Annotated[Hex32, Field(repr=False)]
+    """It is no part of what a ref stands for, as a repeat comes with a new token."""
+    table: TableId | None = None
     display: bool = False
 
 
-class RevokeTerminal(_OfATerminal):
+class RevokeTerminal(Command[TerminalReceipt]):
+    """Stop a terminal at once, with whoever is signed in at it."""
+
     type: Literal["terminal revoke"] = "terminal revoke"
+    terminal: TerminalId
 
 
 TerminalCommand = AddTerminal | RevokeTerminal

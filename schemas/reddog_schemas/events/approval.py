@@ -30,6 +30,8 @@ class ApprovalAsked(Shape):
     command: Annotated[str, Field(max_length=MAX_COMMAND)]
     """As JSON."""
     effect: Effect
+    accept: tuple[Id, ...] | None = None
+    """The kinds of doubt that whoever asked has accepted."""
 
 
 class ApprovalGranted(Shape):

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from reddog_cli.server.errors import status_of
 from reddog_cli.server.pages.rendering import render
-from reddog_ledger import LedgerError, Refused
+from reddog_ledger import Ledger, LedgerError, Refused
 from reddog_ledger.serving import Service, Visit
 
 SESSION_COOKIE, DRAWER_COOKIE = "reddog_session", "reddog_drawer"
@@ -39,10 +39,14 @@ class Browser:
         address = self.request.client.host if self.request.client else ""
         return self._service.in_browser(address, self.request.cookies.get(SESSION_COOKIE))
 
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.visit)
+
     def page(self, template: str, refusal: LedgerError | None = None, **values: object) -> Response:
         """A page for whoever is signed in."""
         visit, status = self.visit, status_of(refusal) if refusal else 200
-        who = {"staff": visit.by, "role": visit.role, "house": visit.info()}
+        who = {"staff": visit.by, "role": visit.role, "house": self.ledger.info()}
         return render(template, status, refusal=refusal, position=self.position, **who, **values)
 
     def set_cookie(self, response: Response, name: str, value: str) -> None:

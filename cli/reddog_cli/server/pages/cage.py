@@ -9,9 +9,8 @@ from fastapi import FastAPI, Response
 
 from reddog_cli.server.pages.browser import DRAWER_COOKIE, Browser, staff_route
 from reddog_cli.server.pages.cage_forms import command_of
-from reddog_ledger import LedgerError, Refused, Unusable
+from reddog_ledger import Ledger, LedgerError, Refused, Unusable
 from reddog_ledger.parsing import id_key, parse_number
-from reddog_ledger.serving import Visit
 from reddog_schemas.answers.approvals import Approval
 from reddog_schemas.answers.cage import DrawerReceipt, PlayerDetails, PrintedReceipt
 from reddog_schemas.answers.receipts import Bankroll, Receipt
@@ -72,25 +71,25 @@ def _enter(browser: Browser) -> Response:
 
 def _execute_or_ask(browser: Browser) -> Receipt | Approval:
     """Each form carries a ref, so that it posts once however often it is sent."""
-    visit, ref = browser.visit, browser["ref"]
-    command = command_of(browser, visit.info().currency)
+    ledger, ref = browser.ledger, browser["ref"]
+    command = command_of(browser, ledger.info().currency)
     try:
-        answer = visit.execute(command, ref=ref)
+        answer = ledger.execute(command, ref=ref)
     except Refused as refusal:
         if refusal.code != "approval_required":
             raise
-        return visit.ask_approval(command, ref=f"{ref}:ask")
+        return ledger.ask_approval(command, ref=f"{ref}:ask")
     assert isinstance(answer, Receipt)
     return answer
 
 
 def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) -> Response:
-    visit = browser.visit
-    drawers = [each for each in visit.drawers().drawers if each.open]
+    ledger = browser.ledger
+    drawers = [each for each in ledger.drawers().drawers if each.open]
     kept = unquote(browser.request.cookies.get(DRAWER_COOKIE, ""))
     own = id_key((kept if chosen_drawer is None else chosen_drawer).strip())
     try:
-        _look_up(visit, window)
+        _look_up(ledger, window)
     except LedgerError as refusal:
         window.refusal = window.refusal or refusal
     # After a fault nobody knows whether the entry was written, so it keeps its ref.
@@ -106,7 +105,7 @@ def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) ->
         counted=window.done if isinstance(window.done, DrawerReceipt) else None,
         drawers=drawers,
         drawer=next((each for each in drawers if id_key(each.drawer) == own), None),
-        tables=[each.table for each in visit.tables().tables if each.open],
+        tables=[each.table for each in ledger.tables().tables if each.open],
         tenders=get_args(Tender),
         most_matches=MOST_MATCHES,
     )
@@ -115,18 +114,18 @@ def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) ->
     return response
 
 
-def _look_up(visit: Visit, window: Window) -> None:
+def _look_up(ledger: Ledger, window: Window) -> None:
     wanted = window.address
     if find := wanted.get("find", "").strip():
-        window.matches = visit.players(find=find).players
+        window.matches = ledger.players(find=find).players
         if len(window.matches) == 1:
             wanted["find"], wanted["player"] = "", window.matches[0].player
             window.matches = None
     if player := wanted.get("player"):
-        window.player = visit.player(player)
+        window.player = ledger.player(player)
     if number := wanted.get("request"):
-        window.request = request = visit.approval(parse_number(number, "request"))
+        window.request = request = ledger.approval(parse_number(number, "request"))
         if request.position and request.command in ("buy-in", "cash-out"):
-            window.receipt = visit.receipt(request.position)
+            window.receipt = ledger.receipt(request.position)
     if number := wanted.get("receipt"):
-        window.receipt = visit.receipt(parse_number(number, "receipt"))
+        window.receipt = ledger.receipt(parse_number(number, "receipt"))

@@ -6,7 +6,7 @@ from starlette.concurrency import run_in_threadpool
 from reddog_cli.server.errors import status_of
 from reddog_cli.server.pages.browser import service_of, wait_for_a_change
 from reddog_cli.server.pages.rendering import render
-from reddog_ledger import LedgerError
+from reddog_ledger import Ledger, LedgerError
 from reddog_ledger.serving import DISPLAYS, Service
 from reddog_schemas.settings import SEATS
 
@@ -20,7 +20,7 @@ def add_routes(app: FastAPI) -> None:
             visit = service.at_display(token)
             table = tables[token] = visit.own_table or ""
             position = service.watch.position(table)
-            shown = visit.table_display(table)
+            shown = Ledger(visit).table_display(table)
         except LedgerError as refusal:
             tables.pop(token, None)
             return render("no_display.html", status_of(refusal), refusal=refusal)

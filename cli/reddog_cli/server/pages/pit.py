@@ -16,17 +16,17 @@ def add_routes(app: FastAPI) -> None:
 def _show(
     browser: Browser, answered: Approval | None = None, refusal: LedgerError | None = None
 ) -> Response:
-    floor, waiting = browser.visit.floor(), browser.visit.approvals().approvals
+    floor, waiting = browser.ledger.floor(), browser.ledger.approvals().approvals
     return browser.page("pit.html", refusal, floor=floor, waiting=waiting, answered=answered)
 
 
 def _answer(browser: Browser) -> Response:
     """The ref makes a second press of the same button give the first answer."""
-    visit, is_granted = browser.visit, bool(browser["grant"])
+    ledger, is_granted = browser.ledger, bool(browser["grant"])
     try:
         number = parse_number(browser["grant"] or browser["decline"], "request")
-        answer = visit.grant_approval if is_granted else visit.decline_approval
-        answered = answer(number, ref=f"pit:{visit.by}:{number}:{is_granted:d}")
+        answer = ledger.grant_approval if is_granted else ledger.decline_approval
+        answered = answer(number, ref=f"pit:{ledger.by}:{number}:{is_granted:d}")
     except LedgerError as refusal:
         return _show(browser, refusal=refusal)
     return _show(browser, answered)

@@ -25,7 +25,7 @@ def _sign_in(browser: Browser) -> Response:
     if browser.request.method != "POST":
         return _go_home(browser)
     try:
-        signed_in = browser.visit.start_session(browser["staff"], browser["pin"])
+        signed_in = browser.visit.sign_in(browser["staff"], browser["pin"])
     except LedgerError as refusal:
         # The id is not sent back, as it may be a PIN that was typed in the wrong place.
         values = {"refusal": refusal, "home": _home(browser), "unsaved": False}

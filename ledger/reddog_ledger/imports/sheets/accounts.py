@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from reddog_ledger.errors import BadInput, Refused
 from reddog_ledger.files.output import File
 from reddog_ledger.imports.sheets.grid import Line, Mark, bad_sheet
 from reddog_ledger.imports.sheets.header import Header, Layout, find_header
 from reddog_ledger.imports.sheets.read import grids_of
 from reddog_ledger.reports.chart_of_accounts import Numbered, name_key, parse_name, parse_number
+from reddog_schemas.errors import BadInput, Refused
 
 _LAYOUT = Layout(("account", "number"))
 _MOST_ROWS = 10_000

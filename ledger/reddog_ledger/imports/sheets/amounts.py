@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.imports.sheets.grid import Figure
-from reddog_ledger.money import checked_amount, currency_marks
-from reddog_ledger.text import quoted
+from reddog_ledger.money import currency_marks
+from reddog_schemas.errors import BadInput
+from reddog_schemas.money import checked_amount
+from reddog_schemas.text import quoted
 
 DecimalMark = Literal["point", "comma"]
 

@@ -10,7 +10,7 @@ from reddog_ledger.imports.sheets.sheet import Sheet, Total
 from reddog_ledger.imports.sheets.shown import ONE_ROW_ONLY
 from reddog_ledger.imports.sheets.words import TOTAL, folded
 from reddog_ledger.progress import Progress
-from reddog_ledger.text import quoted
+from reddog_schemas.text import quoted
 
 _PADDING = " \0\t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"|\'([0-9]+)')

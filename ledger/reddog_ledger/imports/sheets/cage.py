@@ -22,8 +22,8 @@ from reddog_ledger.imports.sheets.sequence import (
 )
 from reddog_ledger.imports.sheets.sheet import Reading, Sheet
 from reddog_ledger.imports.sheets.totals import Addend, about, check_totals, counted
-from reddog_ledger.text import id_key
 from reddog_schemas.base import Tender
+from reddog_schemas.text import id_key
 
 
 class PaperSlip(NamedTuple):

@@ -7,8 +7,6 @@ from datetime import datetime, time
 from functools import lru_cache, partial
 from typing import Literal, TypeVar
 
-from reddog_ledger.errors import BadInput
-from reddog_ledger.game.cards import parse_card
 from reddog_ledger.imports.sheets.amounts import Amounts
 from reddog_ledger.imports.sheets.grid import bad_sheet
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS
@@ -16,8 +14,9 @@ from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
 from reddog_ledger.imports.sheets.shown import TimeOnly
 from reddog_ledger.imports.sheets.times import Times, joined, written_clock
 from reddog_ledger.imports.sheets.words import TENDERS, folded
-from reddog_ledger.text import free_text, id_key, one_of, parse_id, quoted
 from reddog_schemas.base import MAX_ID, Tender
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import free_text, id_key, one_of, parse_card, parse_id, quoted
 
 T = TypeVar("T")
 

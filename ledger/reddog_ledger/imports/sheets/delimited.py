@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.files.reading import WESTERN, decoded_pieces, encoding_of
 from reddog_ledger.imports.sheets.grid import MOST_ROWS, Grid, Line, Mark, bad_sheet
 from reddog_ledger.imports.sheets.western import reads_as_western
+from reddog_schemas.errors import BadInput
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(rb'(?:\xef\xbb\xbf)?"?sep=([^\w"\r\n\x80-\xff])', re.IGNORECASE)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from reddog_ledger.errors import BadInput, LedgerError, Refused
+from reddog_schemas.errors import BadInput, LedgerError, Refused
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from reddog_ledger.imports.sheets import words
 from reddog_ledger.imports.sheets.grid import Uncalculated
 from reddog_ledger.imports.sheets.shown import is_error
 from reddog_ledger.imports.sheets.words import folded
-from reddog_ledger.text import printable, quoted
+from reddog_schemas.text import printable, quoted
 
 NOTHING = ("", "-", "–", "—", "n/a", "none")
 _NEGATED = re.compile(r"\b(not|no|non|never|nicht|pas|не)[ -]$")

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
-from reddog_ledger.errors import BadInput
+from reddog_schemas.errors import BadInput
 
 MEGABYTES = 100
 """The most that a sheet may be, packed or unpacked."""

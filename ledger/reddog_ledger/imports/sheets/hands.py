@@ -22,8 +22,8 @@ from reddog_ledger.imports.sheets.sequence import Timed, check_midnights, check_
 from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
 from reddog_ledger.imports.sheets.totals import COUNT, Addend, about, check_totals, counted
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
-from reddog_ledger.text import id_key
 from reddog_schemas.base import Card
+from reddog_schemas.text import id_key
 
 CARDS = ("card1", "card2", "card3")
 

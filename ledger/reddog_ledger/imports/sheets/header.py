@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, Grid, Line, bad_sheet
 from reddog_ledger.money import currency_marks
-from reddog_ledger.text import printable, quoted
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import printable, quoted
 
 AMOUNT_COLUMNS = ("amount", "ante", "raise", "paid")
 

@@ -9,7 +9,7 @@ from reddog_ledger.imports.sheets.findings import cancelling_word
 from reddog_ledger.imports.sheets.grid import Grid, Line, bad_sheet
 from reddog_ledger.imports.sheets.header import Header, is_another_sheet
 from reddog_ledger.imports.sheets.words import folded, other_currency
-from reddog_ledger.text import quoted
+from reddog_schemas.text import quoted
 
 _ROWS_OF_A_TAB = 1_000
 _TIME = re.compile(r"[0-9][:h][0-9]{2}|^[0-9]{5}[.,][0-9]|[0-9][-/.][0-9]{1,2}[-/.][0-9]")

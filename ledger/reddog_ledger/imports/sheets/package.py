@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.files.reading import MB
 from reddog_ledger.imports.sheets.grid import MEGABYTES, bad_sheet
+from reddog_schemas.errors import BadInput
 
 Element = tuple[str, dict[str, str], str, str]
 """Its tag, its attributes, its text and its parent's tag."""

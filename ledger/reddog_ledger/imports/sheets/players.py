@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reddog_ledger.imports.sheets.amounts import Amounts
 from reddog_ledger.imports.sheets.sheet import Reading, Sheet
 from reddog_ledger.imports.sheets.totals import check_totals, counted
-from reddog_ledger.text import free_text, id_key, parse_id
+from reddog_schemas.text import free_text, id_key, parse_id
 
 
 class PaperPlayer(NamedTuple):

@@ -23,7 +23,7 @@ from reddog_ledger.imports.sheets.header import Header
 from reddog_ledger.imports.sheets.times import written_clock
 from reddog_ledger.imports.sheets.words import folded
 from reddog_ledger.rules.house import House
-from reddog_ledger.text import quoted
+from reddog_schemas.text import quoted
 
 _HALF_DAY = re.compile(r"([ap])\.? ?m\.?")
 _HALF_DAY_HEADING = re.compile(r"[0-9]+|a\.?m\W*(or )?p\.?m\.?")

@@ -2,7 +2,6 @@
 
 import re
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
 from reddog_ledger.imports.sheets.formats import Formatted, moment
@@ -10,7 +9,8 @@ from reddog_ledger.imports.sheets.grid import Figure, Line, Mark, Uncalculated, 
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
 from reddog_ledger.imports.sheets.western import was_misread
 from reddog_ledger.imports.sheets.words import is_own_currency
-from reddog_ledger.text import quoted
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import quoted
 
 ONE_ROW_ONLY = (*AMOUNT_COLUMNS, "slip", "id", "name")
 """Merged down several rows, one of these could belong to each of the rows or to them all."""

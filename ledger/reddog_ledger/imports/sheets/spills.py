@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.imports.sheets.grid import bad_sheet
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
-from reddog_ledger.text import quoted
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import quoted
 
 _CUT = re.compile(r"[^0-9]*[0-9]+,([0-9]{3}(\.[0-9]+)?|[0-9]{2})\)?")
 # In a row of the right width, only what looks like money is suspect: 1,250 and not 25,417.

@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.rules.calendar import Calendar, parse_time
-from reddog_ledger.text import quoted
+from reddog_schemas.errors import BadInput
+from reddog_schemas.text import quoted
 
 DateOrder = Literal["dmy", "mdy"]
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from reddog_ledger.errors import BadInput
 from reddog_ledger.imports.sheets.amounts import Amounts
 from reddog_ledger.imports.sheets.grid import Uncalculated, bad_sheet
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS
 from reddog_ledger.imports.sheets.sheet import Sheet, Total
 from reddog_ledger.imports.sheets.words import TOTAL, folded
-from reddog_ledger.money import format_money
+from reddog_schemas.errors import BadInput
+from reddog_schemas.money import format_money
 
 COUNT = "count"
 

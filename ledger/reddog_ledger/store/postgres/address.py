@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from reddog_ledger.errors import BadInput
+from reddog_schemas.errors import BadInput
 
 # An unescaped @, / or ? in a password would pass part of it off as the host or the database.
 _UNAMBIGUOUS = re.compile(r"postgres(ql)?://([^@/?]*@)?[^@\0]*")

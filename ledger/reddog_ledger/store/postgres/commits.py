@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import psycopg
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store.postgres import faults, lock
 from reddog_ledger.store.postgres.connection import Connection
 from reddog_ledger.store.postgres.exchange import Overdue
 from reddog_ledger.store.postgres.session import Session, tries
+from reddog_schemas.errors import Unusable
 
 PATIENCE = 8.0
 """The seconds that a commit may take, after which its outcome is unknown."""

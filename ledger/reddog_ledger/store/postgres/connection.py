@@ -6,10 +6,10 @@ import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import Row
 from reddog_ledger.store.postgres.address import Address
+from reddog_schemas.errors import Unusable
 
 Connection = psycopg.Connection[Row]
 

@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 import psycopg
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import log
 from reddog_ledger.store.database import (
     REF_INDEX,
@@ -28,6 +27,7 @@ from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.server_clock import ServerClock
 from reddog_ledger.store.postgres.session import BATCH, Session, tries
 from reddog_ledger.store.postgres.spares import PostgresSpares
+from reddog_schemas.errors import Unusable
 
 _AT_ONCE = 32
 """An insert of this many rows takes half the time of as many inserts of one."""

@@ -4,8 +4,8 @@ import re
 
 import psycopg
 
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
+from reddog_schemas.errors import Unusable
 
 _REPEAT = "When the server answers, repeat the command with the same --ref."
 _WHO_MAY = (

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from reddog_ledger.errors import Refused, Unusable
 from reddog_ledger.store.postgres import lock, schema
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.database import Postgres
+from reddog_schemas.errors import Refused, Unusable
 
 
 class Server:

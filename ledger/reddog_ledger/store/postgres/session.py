@@ -11,13 +11,13 @@ from psycopg.pq import TransactionStatus
 from psycopg.pq.abc import PGresult
 
 from reddog_ledger import forks
-from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import Row, called_back
 from reddog_ledger.store.postgres import faults
 from reddog_ledger.store.postgres.address import Address
 from reddog_ledger.store.postgres.connection import connect
 from reddog_ledger.store.postgres.exchange import exchange
+from reddog_schemas.errors import Unusable
 
 BATCH = 2_000
 """The most rows in one message, either way."""
