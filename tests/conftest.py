@@ -1,17 +1,29 @@
 import gc
 import os
-from contextlib import closing
-from datetime import UTC, datetime
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime, timedelta
 
 import freezegun
+import pydantic.v1  # noqa: F401  FastAPI loads it, and that fails while time is frozen.
 import pytest
 from freezegun import freeze_time
 from hypothesis import HealthCheck, settings
 
-from reddog_ledger import Approver, Ledger
+from reddog_ledger import Ledger
 from reddog_ledger.books.books import Books
+from reddog_ledger.serving import Service, sessions
 from tests.postgres.server import programs, running_server
-from tests.support import ROOT, Shell, dollars, require
+from tests.server.engine import served
+from tests.support import (
+    AS_THE_MANAGER,
+    MANAGER,
+    ROOT,
+    SUPERVISOR,
+    Attended,
+    Shell,
+    dollars,
+    require,
+)
 
 settings.register_profile(
     "seeded",
@@ -38,13 +50,15 @@ NOT_SERVED = {"imports", "test_clock.py", "test_costs.py", "test_long_logs.py"}
 """The other behaviour tests also run through `reddog serve`. These reach into the process."""
 
 
-def _engines(test, folder):
+def _engines(test, folder, uses):
     """To keep the suite quick, behaviour's tables of cases leave SQLite only when asked to."""
     if folder != "behaviour":
         return ["sqlite", "postgres"]
     if test.get_closest_marker("parametrize") and "REDDOG_TEST_ALL_ENGINES" not in os.environ:
         return ["sqlite"]
-    return ["sqlite", "postgres", *["served"] * NOT_SERVED.isdisjoint(test.path.parts)]
+    # A server starts only on a ledger that has staff.
+    can_be_served = "_house" in uses and NOT_SERVED.isdisjoint(test.path.parts)
+    return ["sqlite", "postgres", *["served"] * can_be_served]
 
 
 def pytest_generate_tests(metafunc):
@@ -52,7 +66,7 @@ def pytest_generate_tests(metafunc):
     folder = metafunc.definition.path.relative_to(ROOT / "tests").parts[0]
     uses = metafunc.fixturenames
     if folder in ON_BOTH_ENGINES and "location" in uses and "path" not in uses:
-        metafunc.parametrize("engine", _engines(metafunc.definition, folder), indirect=True)
+        metafunc.parametrize("engine", _engines(metafunc.definition, folder, uses), indirect=True)
 
 
 def pytest_collection_finish():
@@ -110,8 +124,6 @@ def location(engine, tmp_path, request):
     """Where the ledger is, for tests that hold on any engine."""
     if engine == "postgres":
         return request.getfixturevalue("server").empty_database()
-    if engine == "served":
-        request.getfixturevalue("_served")
     return str(tmp_path / "reddog.db")
 
 
@@ -125,21 +137,13 @@ def listener():
 
 
 @pytest.fixture
-def _served(listener, tmp_path, monkeypatch):
-    from tests.server.engine import through_the_server
-
-    with through_the_server(listener, str(tmp_path / "reddog.db"), monkeypatch):
-        yield
-
-
-@pytest.fixture
 def empty(location):
     with Ledger.create(location, timezone="America/Chicago", by="pit") as ledger:
         yield ledger
 
 
 @pytest.fixture
-def ledger(empty):
+def unstaffed(empty):
     """ann and bo hold 1,000 each. T1 is physical, with a tray of 5,000, and T2 is seeded."""
     for player in ("ann", "bo"):
         empty.add_player(player)
@@ -150,22 +154,55 @@ def ledger(empty):
 
 
 @pytest.fixture
-def staffed(ledger):
-    """Controls are on. Each role has one member, named after it, with the PIN `<role>-pin`."""
-    ledger.add_staff("manager", role="manager", pin="manager-pin")
-    ledger.sign_in("manager", "manager-pin")
+def _house(unstaffed, location, engine, request, monkeypatch):
+    """The same with staff. It gives a way to open it as its manager, on the test's engine."""
+    unstaffed.add_staff("manager", role="manager", pin="manager-pin")
+    unstaffed.sign_in("manager", "manager-pin")
     for role in ("dealer", "cashier", "supervisor", "auditor"):
-        ledger.add_staff(role, role=role, pin=f"{role}-pin")
-    return ledger
+        unstaffed.add_staff(role, role=role, pin=f"{role}-pin")
+    token = unstaffed.add_terminal("back-office").token
+    for name, value in AS_THE_MANAGER.items():
+        monkeypatch.setenv(name, value)
+    with ExitStack() as stack:
+        if engine != "served":
+            yield lambda kind: stack.enter_context(kind.open(location, **MANAGER))
+            return
+        listener = request.getfixturevalue("listener")
+        # Some tests move the clock on by months.
+        monkeypatch.setattr(sessions, "LIFETIME", timedelta(days=36_500))
+        monkeypatch.setenv("REDDOG_TOKEN", token)
+        stack.enter_context(listener.serve(Service(location)))
+        yield lambda kind: stack.enter_context(served(kind, listener.url, location))
+
+
+@pytest.fixture
+def ledger(_house):
+    """A house with staff, as its manager works it with the supervisor standing by.
+
+    Each role has one member, named after it, with the PIN `<role>-pin`.
+    """
+    return _house(Attended)
+
+
+@pytest.fixture
+def staffed(_house):
+    """The same house, where nobody approves anything unless the test says so."""
+    return _house(Ledger)
 
 
 @pytest.fixture
 def supervisor():
-    return Approver("supervisor", "supervisor-pin")
+    return SUPERVISOR
 
 
 @pytest.fixture
-def reddog(location, monkeypatch):
-    """A shell aimed at `location`. Ask for `empty` or `ledger` too, or run `init`."""
-    monkeypatch.setenv("REDDOG_DB", location)
-    return Shell()
+def reddog(location, engine, request, monkeypatch):
+    """A shell aimed at the test's ledger. Ask for one too, or run `init`.
+
+    With `ledger` or `staffed` it is the manager's, and with `ledger` the supervisor stands by.
+    """
+    is_served = engine == "served"
+    monkeypatch.setenv(
+        "REDDOG_DB", request.getfixturevalue("listener").url if is_served else location
+    )
+    return Shell(attended="ledger" in request.fixturenames, beside=location if is_served else None)

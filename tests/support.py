@@ -14,12 +14,36 @@ from typing import NamedTuple
 import pytest
 
 from reddog_cli.app import run
-from reddog_ledger import LedgerError
+from reddog_ledger import Approver, Ledger, LedgerError
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.store.sqlite import GUARDS
 
 ROOT = Path(__file__).parent.parent
 PROGRAM = [sys.executable, "-m", "reddog_cli"]
+
+
+MANAGER = {"by": "manager", "pin": "manager-pin"}
+SUPERVISOR = Approver("supervisor", "supervisor-pin")
+AS_THE_MANAGER = {
+    "REDDOG_STAFF": "manager",
+    "REDDOG_PIN": "manager-pin",
+    "REDDOG_APPROVER_PIN": "supervisor-pin",
+}
+_SEEN_BY_TWO = (
+    *("void", "correct", "reverse", "adjust", "player merge", "dispute resolve", "finding accept"),
+    *("table open", "table close", "table count", "table recount", "table slip", "drawer open"),
+    *("table fill", "table credit", "table drop", "drawer close", "drawer recount"),
+)
+_ON_THE_SERVERS_MACHINE = "import", "export", "backup", "rebuild", "bundle", "key", "witness add"
+
+
+class Attended(Ledger):
+    """The supervisor approves each count and each correction for which no approver is named."""
+
+    def execute(self, command, *, approver=None, **options):
+        stands_by = getattr(command, "type", None) in _SEEN_BY_TWO and self.by != SUPERVISOR.id
+        approver = approver or (SUPERVISOR if stands_by else None)
+        return super().execute(command, approver=approver, **options)
 
 
 def dollars(amount):
@@ -39,10 +63,20 @@ class Ran(NamedTuple):
 class Shell:
     """Runs `reddog` in this process. The ledger is the one that REDDOG_DB names."""
 
+    def __init__(self, *, attended=False, beside=None):
+        """`attended` is as in `Attended`. `beside` is the file behind a server."""
+        self._attended, self._beside = attended, beside
+
     def attempt(self, line):
+        words = shlex.split(line) if isinstance(line, str) else list(line)
+        typed = " ".join(words)
+        if self._attended and typed.startswith(_SEEN_BY_TWO) and "--approver" not in words:
+            words += "--approver", SUPERVISOR.id
+        if self._beside and typed.startswith(_ON_THE_SERVERS_MACHINE):
+            words += "--db", self._beside
         out, err = io.StringIO(), io.StringIO()
         with redirect_stdout(out), redirect_stderr(err):
-            status = run(shlex.split(line) if isinstance(line, str) else line)
+            status = run(words)
         return Ran(status, out.getvalue(), err.getvalue())
 
     def __call__(self, lines):

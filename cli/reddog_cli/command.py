@@ -28,6 +28,12 @@ _Ref = Annotated[
 _Approver = Annotated[
     str | None, typer.Option("--approver", metavar="ID", help="The supervisor who approves.")
 ]
+_Accept = Annotated[
+    list[str],
+    typer.Option(
+        "--accept", metavar="KIND", help="Go on despite this kind of doubt.", show_default=False
+    ),
+]
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
@@ -67,7 +73,7 @@ def command(
     """Make a command of a function that returns an answer, which `show` or `--json` prints.
 
     A parameter `ledger` becomes `--db` and is given the open ledger. `ref` becomes `--ref` and
-    `--by`, and `approver` becomes `--approver`. An answer that is not `ok` exits with 1.
+    `--by`, and `approver` and `accept` become their flags. An answer that is not `ok` exits with 1.
     """
 
     def register(function: Callable[..., A]) -> Callable[..., A]:
@@ -78,8 +84,9 @@ def command(
             terminal.say([json.dumps(answer.model_dump(mode="json"))] if as_json else show(answer))
             return 0 if getattr(answer, "ok", True) else 1
 
-        added = [
+        added: list[tuple[str, object, object, bool]] = [
             ("approver", _Approver, None, "approver" in own),
+            ("accept", _Accept, [], "accept" in own),
             ("db", Db, DEFAULT_DB, "ledger" in own),
             ("by", By, None, "ledger" in own),
             ("ref", _Ref, None, "ref" in own),
@@ -109,7 +116,7 @@ def command(
     return register
 
 
-_REPLACED = ("ledger", "ref", "approver")
+_REPLACED = ("ledger", "ref", "approver", "accept")
 
 
 def open_ledger(db: str, by: str | None) -> Ledger:

@@ -6,6 +6,7 @@ from datetime import date
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.books.checkpoints import checkpoint
+from reddog_ledger.reports import clock_doubts
 from reddog_ledger.reports.approvals import approval_view
 from reddog_ledger.reports.disputes import dispute_view
 from reddog_ledger.reports.drawers import drawer_receipt
@@ -71,7 +72,7 @@ def answer_to(command: AnyCommand, books: Books, last: Record) -> Shape:
             checkpoint=checkpoint,
             audited_since=closed.audit.since if closed.audit else 0,
             closed=_days_closed(books, closed),
-            warnings=warnings,
+            warnings=tuple(clock_doubts.notes_for(books, closed.day, closed.day, last.position)),
         )
     if closed.type == "MonthClosed":
         if uncounted := closed.totals["uncounted_periods"]:
@@ -115,11 +116,13 @@ def _days_closed(books: Books, last: DayClosed) -> tuple[date, ...]:
 
 
 def _try_checkpoint(books: Books, last: Record) -> tuple[str | None, tuple[str, ...]]:
-    """The checkpoint that ends at this record, or a warning: play never stops for want of one."""
+    """The checkpoint that ends at this record. A close needs it, and play never stops for one."""
 
     if last.position < books.position:
         return side_tables.checkpoint_at(books.db, last.position), ()
     try:
         return checkpoint(books), ()
     except (CheckFailed, Unusable) as error:
+        if last.event.type in ("DayClosed", "MonthClosed"):
+            raise
         return None, (f"No checkpoint was made. {error}",)

@@ -19,8 +19,11 @@ from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts, periods
+from reddog_ledger.reports import register
+from reddog_ledger.reports.cash_days import cash_days
 from reddog_ledger.rules import approval, authority, book
 from reddog_ledger.rules.calendar import ONE_DAY, Month
+from reddog_ledger.rules.compliance import filings
 from reddog_ledger.rules.counts import Entry, Period
 from reddog_ledger.rules.duties import duty_of
 from reddog_ledger.store import keys, side_tables
@@ -106,6 +109,15 @@ class Surroundings:
 
     def has_pin(self, staff: str) -> bool:
         return bool(side_tables.pin_hash(self._db, staff))
+
+    def excluded_namesake(self, player: str, name: str) -> str | None:
+        others = register.others_named(self._books, player, name) if name else []
+        return next((id for id in others if self._books.player(id).excluded_on(self.today)), None)
+
+    def last_reportable_day(self, player: str) -> date | None:
+        every = cash_days(self._books, date.min, self.today, player)
+        filed = (filing.day for _, filing in filings(self._books, player))
+        return max([*(each.day for each in every if each.reportable), *filed], default=None)
 
     def effect_of(self, command: AnyCommand) -> Effect:
         if not self._books.house.controls:

@@ -51,14 +51,16 @@ def play_demo(
         for players in SEATING.values():
             for player in players:
                 ledger.add_player(player)
+                ledger.identify_player(player, document="A demo's passport")
     with ledger:
         floor = _Floor(ledger)
         for index in range(days):
             day = first + index * ONE_DAY
             end = min(now, calendar.start_of(day) + CLOSING_TIME)
             start = max(calendar.start_of(day), end - EVENING)
+            day_ends = calendar.start_of(day + ONE_DAY)
             numbers = range(-(-hands * index // days), -(-hands * (index + 1) // days))
-            for number in floor.play_day(start, end, numbers, last=index == days - 1):
+            for number in floor.play_day(start, end, day_ends, numbers, last=index == days - 1):
                 progress(number + 1, hands)
         return Demo(floor.raised or "T1-1", ledger.info().closed_through or first)
 
@@ -71,7 +73,9 @@ class _Floor:
         self.raised: str | None = None
         self.guest, self.guest_hands = "", 0
 
-    def play_day(self, start: datetime, end: datetime, hands: range, last: bool) -> Iterator[int]:
+    def play_day(
+        self, start: datetime, end: datetime, day_ends: datetime, hands: range, last: bool
+    ) -> Iterator[int]:
         with clock.pretend(start):
             self._open()
         for number in hands:
@@ -80,6 +84,9 @@ class _Floor:
             yield number
         with clock.pretend(end):
             self._close(last)
+        if not last:
+            with clock.pretend(day_ends):
+                self.ledger.close_day()
 
     def _open(self) -> None:
         ledger = self.ledger
@@ -90,7 +97,7 @@ class _Floor:
             cards: Dealing = "physical" if table == PHYSICAL else "seeded"
             ledger.open_table(table, tray=self.trays[table], cards=cards)
             ledger.seat_players(table, players)
-            ledger.buy_in(players[-1], BUY_IN, tender="card", drawer=DRAWER)
+            ledger.buy_in(players[-1], BUY_IN, tender="card")
             self._buy_in(table, players[0])
         self.guest, self.guest_hands = ledger.guest(PHYSICAL, GUEST_BUY_IN).player, GUEST_HANDS
         self._sold(PHYSICAL, GUEST_BUY_IN)
@@ -132,7 +139,7 @@ class _Floor:
             self._fill(table)
 
     def _fill(self, table: str) -> None:
-        self.ledger.fill(table, FILL, drawer=DRAWER, approver=SUPERVISOR)
+        self.ledger.fill(table, FILL, approver=SUPERVISOR)
         self.trays[table] += FILL
 
     def _close(self, last: bool) -> None:
@@ -140,26 +147,25 @@ class _Floor:
         ledger.sign_in(SUPERVISOR.id)
         # A chip goes missing, so that the report has something to find.
         self.trays["T2"] -= 5_00
-        # Today, the first table stays open for whoever wants to try it.
+        # Today, the first table and the drawer stay open for whoever wants to try them.
         for table in list(SEATING)[1 if last else 0 :]:
             if ledger.bankroll(SEATING[table][0]).balance >= 10_00:
                 ledger.tip(table, SEATING[table][0], 5_00)
-                ledger.cash_out(SEATING[table][0], None, drawer=DRAWER)
+                ledger.cash_out(SEATING[table][0], None)
             ledger.close_table(table, tray=self.trays[table])
             ledger.drop(table, self.drops[table])
             self.drops[table] = 0
         ledger.sign_in(CASHIER)
-        ledger.cash_out(self.guest, None, drawer=DRAWER)
-        [due] = ledger.drawers().drawers
-        ledger.close_drawer(DRAWER, cash=due.expected_cash, chips=due.expected_chips)
+        ledger.cash_out(self.guest, None)
+        if not last:
+            [due] = ledger.drawers().drawers
+            ledger.close_drawer(DRAWER, cash=due.expected_cash, chips=due.expected_chips)
         ledger.sign_in("audit-1")
         if not ledger.disputes().disputes:
             case = ledger.open_dispute("T1-1", "ann", 25_00, claim="Says a raise was not paid")
             ledger.resolve_dispute(
                 case.dispute, "denied", reason="The replay agrees with the payout"
             )
-        if not last:
-            ledger.close_day()
 
 
 def _remove_earlier_demo(location: Location) -> None:

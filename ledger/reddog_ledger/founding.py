@@ -17,9 +17,9 @@ from reddog_ledger.sign_in import acting
 from reddog_ledger.store import keys
 from reddog_ledger.store.engines import Location, create_database, open_database
 from reddog_schemas.errors import BadInput, Refused, Unusable
-from reddog_schemas.events.house import FORMAT, ControlsChanged, LedgerOpened
+from reddog_schemas.events.house import FORMAT, LedgerOpened
 from reddog_schemas.record import Ref
-from reddog_schemas.settings import Controls, Thresholds
+from reddog_schemas.settings import Thresholds
 from reddog_schemas.text import quoted
 
 
@@ -31,7 +31,6 @@ def found(
     by: str | None,
     *,
     demo: bool,
-    strict: bool,
     ref: str | None,
 ) -> None:
     zone, starts = parse_zone(timezone or local_zone()).key, day_starts.replace(tzinfo=None)
@@ -56,9 +55,6 @@ def found(
             )
             books = Books(db).refresh()
             append(books, [Draft(streams.HOUSE, opened)], signature, stamp)
-            if strict:
-                on = ControlsChanged(controls=Controls(strict=True))
-                append(books, [Draft(streams.HOUSE, on)], signature)
     except Refused:
         if not (stamp and _began_with(location, stamp)):
             raise

@@ -224,11 +224,10 @@ class Ledger:
         currency: str = "USD",
         by: str | None = None,
         demo: bool = False,
-        strict: bool = False,
         ref: str | None = None,
     ) -> Self:
         """Start a ledger and its two key files. The time zone is this machine's unless given."""
-        found(location, timezone, day_starts, currency, by, demo=demo, strict=strict, ref=ref)
+        found(location, timezone, day_starts, currency, by, demo=demo, ref=ref)
         return cls.open(location, by=by)
 
     def close(self) -> None:
@@ -1008,7 +1007,7 @@ class Ledger:
 
     def daily_report(self, day: date | None = None, last: date | None = None) -> DailyReport:
         """The master game report."""
-        return self.read(built(reads.OfDays, day=day, last=last))
+        return self.read(built(reads.ReportDaily, day=day, last=last))
 
     def cash_report(self, day: date | None = None, last: date | None = None) -> CashReport:
         """Each player's currency in and out by gaming day, its patterns, and the reports due."""
@@ -1166,12 +1165,12 @@ class Ledger:
     def change_controls(
         self,
         *,
-        strict: bool | None = None,
         large: int | None = None,
+        min_age: int | None = None,
         **options: Unpack[WriteOptions],
     ) -> Receipt:
-        """Turn the strict controls on or off, or change the amount above which one is large."""
-        return self._run(ChangeSettings, options, strict=strict, large=large)
+        """Change the amount above which one is large, or the age from which people may play."""
+        return self._run(ChangeSettings, options, large=large, min_age=min_age)
 
     def change_profile(
         self,

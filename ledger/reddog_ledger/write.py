@@ -13,7 +13,6 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.context import AuditNeeded, Audits, Surroundings
 from reddog_ledger.pins import hash_pin
 from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.reports import doubts
 from reddog_ledger.reports.register import namesakes
 from reddog_ledger.rules import book, refs, witness
 from reddog_ledger.rules.drafts import Draft
@@ -98,7 +97,7 @@ def write(
                 if sign_ins:
                     append(books, sign_ins, signature)
                 last = append(books, decide(books), signature._replace(accept=options.accept), ref)
-            return _warned(answer(books, last), doubts.warnings_for(books, last))
+            return answer(books, last)
 
     return session.store.write(work)
 

@@ -52,11 +52,13 @@ class Thresholds(Shape):
 
 
 class Controls(Shape):
-    """Controls that would refuse what was once allowed, and so are the house's choice."""
+    """The house's own limits."""
 
-    strict: bool = False
+    strict: bool | None = None
+    """Only in format 2, which left the controls of format 3 to the house's choice."""
     large: Amount = 25_000_00
-    """An amount above this is warned of or, under strict controls, needs more."""
+    """An amount above this needs an approver or, with no staff, is doubted."""
+    min_age: Annotated[int, Field(ge=16, le=99)] = 21
 
 
 class Shift(Shape):

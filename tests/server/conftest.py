@@ -26,7 +26,7 @@ class Floor:
         headers = {"Authorization": f"Bearer {self.tokens[terminal]}"}
         if staff:
             visit = self.service.at_terminal(self.tokens[terminal])
-            headers["Reddog-Session"] = visit.start_session(staff, f"{staff}-pin").session
+            headers["Reddog-Session"] = visit.sign_in(staff, f"{staff}-pin").session
         return headers
 
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from reddog_cli.server.app import App
+from reddog_cli.server.app import web_app
 from reddog_cli.server.listening import Address, Server
 
 _WITH_QUICK_PINS = (
@@ -22,7 +22,7 @@ class InAThread:
 
     def __init__(self, address=None, service=None):
         address = address or Address("127.0.0.1", 0)
-        self.app = App(service, loopback_only=address.loopback_only)
+        self.app = web_app(service, loopback_only=address.loopback_only)
         self._server, listening = Server(self.app, address), address.listen()
         self.url = address.url(listening)
         self._thread = threading.Thread(target=self._server.run, args=([listening],), daemon=True)

@@ -4,7 +4,7 @@ import csv
 from datetime import datetime, timedelta
 from typing import get_args
 
-from reddog_ledger.imports.sheets.doubts import DoubtKind
+from reddog_schemas.record import DoubtKind
 from tests.simulator.model import cards as deck
 
 

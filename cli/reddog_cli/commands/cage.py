@@ -1,5 +1,6 @@
 """The cashier's commands: buy-ins, cash-outs and bankrolls, and chips that change hands."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -23,6 +24,7 @@ Printed = Annotated[bool, typer.Option("--receipt", help="Print a receipt for th
 def buy_in(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     player: Player,
     amount: Amount,
@@ -30,7 +32,7 @@ def buy_in(
         str | None, option("--table", "TABLE", "The table that sells them, if not the cage.")
     ] = None,
     tender: Tender = "cash",
-    drawer: Drawer = None,
+    drawer: Annotated[str | None, option("--drawer", "ID", "The cashier's drawer.")] = None,
     printed: Printed = False,
 ) -> Receipt:
     """Sell chips to a player, at the cage or at a table."""
@@ -40,8 +42,9 @@ def buy_in(
         table=table,
         tender=tender,
         # REDDOG_DRAWER may be set for a whole shift, and a table has no drawer.
-        drawer=drawer if table is None else None,
+        drawer=drawer or (None if table else os.environ.get("REDDOG_DRAWER") or None),
         approver=approver,
+        accept=accept,
         ref=ref,
     )
     return _printed(ledger, done) if printed else done
@@ -51,6 +54,7 @@ def buy_in(
 def cash_out(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     player: Player,
     amount: Annotated[str, argument("AMOUNT|all", "An amount, or all that is not in play.")],
@@ -60,7 +64,9 @@ def cash_out(
 ) -> Receipt:
     """Redeem a player's chips at the cage."""
     cents = None if amount.strip().lower() == "all" else ledger.parse_amount(amount)
-    done = ledger.cash_out(player, cents, tender=tender, drawer=drawer, approver=approver, ref=ref)
+    done = ledger.cash_out(
+        player, cents, tender=tender, drawer=drawer, approver=approver, accept=accept, ref=ref
+    )
     return _printed(ledger, done) if printed else done
 
 
@@ -80,6 +86,7 @@ def print_receipt(
 def guest(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     table: Table,
     amount: Amount,
@@ -87,31 +94,53 @@ def guest(
 ) -> Receipt:
     """Sell chips at a table to someone who gives no name. They get an id like guest-212."""
     cents = ledger.parse_amount(amount)
-    return ledger.guest(table, cents, tender=tender, approver=approver, ref=ref)
+    return ledger.guest(table, cents, tender=tender, approver=approver, accept=accept, ref=ref)
 
 
 @command(app, "transfer", show.receipt, "transfer ann bo 25")
 def transfer(
     ledger: Ledger,
     ref: str | None,
+    approver: Approver | None,
+    accept: list[str],
     player: Annotated[str, argument("FROM", "The player who gives them.", "PLAYER")],
     to: Annotated[str, argument("TO", "The player who takes them.", "PLAYER")],
     amount: Amount,
 ) -> Receipt:
     """Enter chips that one player handed to another."""
-    return ledger.transfer(player, to, ledger.parse_amount(amount), ref=ref)
+    return ledger.transfer(
+        player, to, ledger.parse_amount(amount), approver=approver, accept=accept, ref=ref
+    )
 
 
 @command(chips, "in", show.receipt, "chips in ann 200")
-def chips_in(ledger: Ledger, ref: str | None, player: Player, amount: Amount) -> Receipt:
+def chips_in(
+    ledger: Ledger,
+    ref: str | None,
+    approver: Approver | None,
+    accept: list[str],
+    player: Player,
+    amount: Amount,
+) -> Receipt:
     """Enter chips that a player brought from another game."""
-    return ledger.chips_in(player, ledger.parse_amount(amount), ref=ref)
+    return ledger.chips_in(
+        player, ledger.parse_amount(amount), approver=approver, accept=accept, ref=ref
+    )
 
 
 @command(chips, "out", show.receipt, "chips out ann 200")
-def chips_out(ledger: Ledger, ref: str | None, player: Player, amount: Amount) -> Receipt:
+def chips_out(
+    ledger: Ledger,
+    ref: str | None,
+    approver: Approver | None,
+    accept: list[str],
+    player: Player,
+    amount: Amount,
+) -> Receipt:
     """Enter chips that a player carried off to another game."""
-    return ledger.chips_out(player, ledger.parse_amount(amount), ref=ref)
+    return ledger.chips_out(
+        player, ledger.parse_amount(amount), approver=approver, accept=accept, ref=ref
+    )
 
 
 @command(app, "bankroll", show.bankrolls, "bankroll ann --as-of 21:30")

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -23,9 +22,6 @@ def console(
     plain: Annotated[
         bool, typer.Option("--plain", help="Use plain lines of text, for screen readers.")
     ] = False,
-    stop_on_refusal: Annotated[
-        bool, typer.Option("--stop-on-refusal", help="Stop piped lines at the first refusal.")
-    ] = False,
     lock_after: Annotated[
         str, option("--lock-after", "MINUTES", "Lock when idle for this long; 0 is never.")
     ] = "5",
@@ -40,7 +36,7 @@ def console(
     if plain or not _has_a_screen():
         from reddog_cli.console import plain as lines
 
-        run = partial(lines.run, stop_on_refusal=stop_on_refusal)
+        run = lines.run
     else:
         _set_up_textual()
         from reddog_cli.console import screen

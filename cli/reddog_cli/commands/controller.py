@@ -37,6 +37,7 @@ Span = tuple[date | None, date | None]
 def close_day(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     day: Day = None,
     reason: Annotated[
         str | None, option("--reason", "TEXT", "Why it is closed with items outstanding.")
@@ -55,6 +56,7 @@ def close_day(
             reason=reason,
             full=full,
             through=day_of(through),
+            accept=accept,
             ref=ref,
             progress=progress,
         )
@@ -62,11 +64,14 @@ def close_day(
 
 @command(months, "close", receipt, "month close 2026-03")
 def close_month(
-    ledger: Ledger, ref: str | None, month: Annotated[str, argument("MONTH", "Like 2026-03.")]
+    ledger: Ledger,
+    ref: str | None,
+    accept: list[str],
+    month: Annotated[str, argument("MONTH", "Like 2026-03.")],
 ) -> Receipt:
     """Audit the whole log, record the month's revenue as filed and sign a checkpoint."""
     with terminal.progress("Auditing") as progress:
-        return ledger.close_month(month, ref=ref, progress=progress)
+        return ledger.close_month(month, accept=accept, ref=ref, progress=progress)
 
 
 class _Answer(Shape):

@@ -83,6 +83,7 @@ def reverse(
 def adjust(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     player: Player,
     amount: Amount,
@@ -93,5 +94,12 @@ def adjust(
     """Make a goodwill payment to a player, or charge them."""
     cents = ledger.parse_amount(amount)
     return ledger.adjust(
-        player, cents, charge=charge, reason=reason, from_tray=from_tray, approver=approver, ref=ref
+        player,
+        cents,
+        charge=charge,
+        reason=reason,
+        from_tray=from_tray,
+        approver=approver,
+        accept=accept,
+        ref=ref,
     )

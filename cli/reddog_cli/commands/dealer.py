@@ -8,7 +8,7 @@ from reddog_cli.command import command
 from reddog_cli.options import Amount, Player, Reason, Table, argument, bets_of, option
 from reddog_cli.show.hands import hand_view
 from reddog_cli.show.receipts import receipt
-from reddog_ledger import Ledger
+from reddog_ledger import Approver, Ledger
 from reddog_ledger.display import bet_key
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import Receipt
@@ -82,6 +82,16 @@ def draw(
 
 
 @command(app, "tip", receipt, "tip T1 ann 5")
-def tip(ledger: Ledger, ref: str | None, table: Table, player: Player, amount: Amount) -> Receipt:
+def tip(
+    ledger: Ledger,
+    ref: str | None,
+    approver: Approver | None,
+    accept: list[str],
+    table: Table,
+    player: Player,
+    amount: Amount,
+) -> Receipt:
     """Take a tip from a player's chips."""
-    return ledger.tip(table, player, ledger.parse_amount(amount), ref=ref)
+    return ledger.tip(
+        table, player, ledger.parse_amount(amount), approver=approver, accept=accept, ref=ref
+    )

@@ -101,6 +101,7 @@ def notice(
 def resolve(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     id: Id,
     ruling: Annotated[str, argument("RULING", "upheld, denied or goodwill.")],
@@ -133,7 +134,7 @@ def resolve(
     )
     if from_tray is None and (tray := paying_tray(ledger, ruled)):
         ruled = built(ResolveDispute, **dict(ruled) | {"from_tray": tray})
-    return ledger.execute(ruled, approver=approver, ref=ref)
+    return ledger.execute(ruled, approver=approver, accept=accept, ref=ref)
 
 
 @command(disputes, "reopen", show.dispute, "dispute reopen D1 --reason 'Footage found'")

@@ -49,7 +49,7 @@ def bundle(
         return ledger.write_bundle(*days, output, since=held, progress=progress)
 
 
-@command(app, "verify", show.verified, "verify T1-1.html --strict --public-key house.key")
+@command(app, "verify", show.verified, "verify T1-1.html --public-key house.key")
 def verify_file(
     file: Annotated[str, argument("FILE", "Evidence, as .json or .html, or a bundle.")],
     public_key: Annotated[
@@ -65,9 +65,6 @@ def verify_file(
         list[str] | None,
         option("--witness", "KEY", "A witness that must have cosigned it; a key, or its file."),
     ] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Fail unless its trust is key or witnessed.")
-    ] = False,
 ) -> Verification:
     """Check evidence or a bundle. It needs no ledger and no secret."""
     return verify(
@@ -76,7 +73,6 @@ def verify_file(
         checkpoint=_checkpoint_in(checkpoint),
         commitment=commitment,
         witnesses=map(read_public_key, witnesses or ()),
-        strict=strict,
     )
 
 

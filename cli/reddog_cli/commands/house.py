@@ -12,7 +12,7 @@ from reddog_cli.options import Reason, amount_of, option
 from reddog_cli.rule_options import with_rule_flags
 from reddog_cli.show import checks, hands, receipts, reports
 from reddog_ledger import Ledger, RuleChanges, Rules, odds, play_demo
-from reddog_ledger.parsing import free_text, parse_number, parse_shifts, parse_time
+from reddog_ledger.parsing import parse_number, parse_shifts, parse_time
 from reddog_schemas.answers.checks import Audit, Replay
 from reddog_schemas.answers.hands import Odds
 from reddog_schemas.answers.receipts import ClockInfo, HouseInfo, Receipt
@@ -75,7 +75,6 @@ def init(
     currency: Annotated[
         str, option("--currency", "CODE", "The currency, which is kept to two decimals.")
     ] = "USD",
-    strict: Annotated[bool, typer.Option("--strict", help="Turn the strict controls on.")] = False,
     db: Db = DEFAULT_DB,
     by: By = None,
     ref: str | None = None,
@@ -86,7 +85,6 @@ def init(
         timezone=timezone,
         day_starts=parse_time(starts),
         currency=currency,
-        strict=strict,
         by=by,
         ref=ref,
     ) as ledger:
@@ -129,7 +127,7 @@ def change_settings(
     ] = None,
     large: Annotated[
         str | None,
-        option("--large", "AMOUNT", "A larger entry is warned of, or needs an approver."),
+        option("--large", "AMOUNT", "A larger entry needs an approver, or is doubted."),
     ] = None,
     structuring_from: Annotated[
         str | None,
@@ -165,10 +163,7 @@ def change_settings(
             "Play is minimal only if more than this share is cashed out.",
         ),
     ] = None,
-    strict: Annotated[
-        bool | None,
-        typer.Option("--strict/--no-strict", help="Turn the strict controls on or off."),
-    ] = None,
+    min_age: Annotated[str | None, option("--min-age", "YEARS", "Nobody younger may play.")] = None,
     name: Annotated[str | None, option("--name", "TEXT", "The house's name, for reports.")] = None,
     licence: Annotated[
         str | None, option("--licence", "TEXT", "The house's licence, for reports.")
@@ -178,7 +173,7 @@ def change_settings(
         option("--shifts", "LIST", "When each shift starts, like day=06:00,swing=14:00."),
     ] = None,
 ) -> Receipt:
-    """Change the house's thresholds, its strict controls, its name or its shifts."""
+    """Change the house's thresholds, its limits, its name or its shifts."""
     change = ChangeSettings(
         dispute_notice=amount_of(ledger, notice),
         variance=amount_of(ledger, variance),
@@ -191,9 +186,9 @@ def change_settings(
         minimal_bought=amount_of(ledger, minimal_bought),
         minimal_bet=_percent(minimal_bet),
         minimal_cashed=_percent(minimal_cashed),
-        strict=strict,
-        name=name and free_text(name, "name").strip(),
-        licence=licence and free_text(licence, "licence").strip(),
+        min_age=None if min_age is None else parse_number(min_age, "age"),
+        name=name,
+        licence=licence,
         shifts=None if shifts is None else parse_shifts(shifts),
     )
     return ledger.execute(change, ref=ref)

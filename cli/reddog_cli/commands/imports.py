@@ -19,25 +19,16 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show how it is read; wr
 Dates = Annotated[str | None, option("--dates", "dmy|mdy", "How to read 03/04/2026.")]
 Decimal = Annotated[str | None, option("--decimal", "point|comma", "How to read 1.000.")]
 Encoding = Annotated[str | None, option("--encoding", "NAME", "If not UTF-8, like cp1251.")]
-Accept = Annotated[
-    list[str] | None,
-    option(
-        "--accept",
-        "KIND",
-        "Under strict controls, import despite this kind of warning: hidden, unseen, remark,"
-        " unread, order, midnight, large or live. Repeat it for each.",
-    ),
-]
 
 
 @command(sheets, "players", imported, "import players players.csv")
 def players(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     file: File,
     dry_run: DryRun = False,
     encoding: Encoding = None,
-    accept: Accept = None,
 ) -> Imported:
     """Register the players who are new. Columns: id, name."""
     with terminal.progress("Importing") as progress:
@@ -45,7 +36,7 @@ def players(
             file,
             dry_run=dry_run,
             encoding=encoding,
-            accept=accept or (),
+            accept=accept,
             ref=ref,
             progress=progress,
         )
@@ -55,10 +46,10 @@ def players(
 def cage(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     file: File,
     dry_run: DryRun = False,
     encoding: Encoding = None,
-    accept: Accept = None,
     dates: Dates = None,
     decimal: Decimal = None,
 ) -> Imported:
@@ -71,7 +62,7 @@ def cage(
             file,
             dry_run=dry_run,
             encoding=encoding,
-            accept=accept or (),
+            accept=accept,
             dates=dates,
             decimal=decimal,
             ref=ref,
@@ -83,10 +74,10 @@ def cage(
 def hands(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     file: File,
     dry_run: DryRun = False,
     encoding: Encoding = None,
-    accept: Accept = None,
     dates: Dates = None,
     decimal: Decimal = None,
 ) -> Imported:
@@ -100,7 +91,7 @@ def hands(
             file,
             dry_run=dry_run,
             encoding=encoding,
-            accept=accept or (),
+            accept=accept,
             dates=dates,
             decimal=decimal,
             ref=ref,

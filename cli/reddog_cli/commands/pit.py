@@ -36,6 +36,7 @@ Period = Annotated[str | None, option("--period", "POSITION", "The period's #, a
 def open_table(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     rules: RuleChanges,
     table: Table,
@@ -45,15 +46,17 @@ def open_table(
     """Open a table. One that was open before keeps its rules, unless they are given."""
     opener = None if tray is None else count_from(ledger, tray)
     return ledger.open_table(
-        table, tray=opener, day=day_of(day), approver=approver, ref=ref, **rules
+        table, tray=opener, day=day_of(day), approver=approver, accept=accept, ref=ref, **rules
     )
 
 
 @command(tables, "rules", show.receipt, "table rules T1 --min 10 --max 200")
 @with_rule_flags
-def change_rules(ledger: Ledger, ref: str | None, rules: RuleChanges, table: Table) -> Receipt:
+def change_rules(
+    ledger: Ledger, ref: str | None, accept: list[str], rules: RuleChanges, table: Table
+) -> Receipt:
     """Change the limits, from the next hand, or another rule between hands."""
-    return ledger.change_rules(table, ref=ref, **rules)
+    return ledger.change_rules(table, accept=accept, ref=ref, **rules)
 
 
 @command(tables, "close", show.receipt, "table close T1 --tray 5,535")
@@ -103,6 +106,7 @@ def count(
 def fill(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     table: Table,
     amount: Counted,
@@ -119,6 +123,7 @@ def fill(
         period=position_of(period),
         drawer=drawer,
         approver=approver,
+        accept=accept,
         ref=ref,
     )
 
@@ -127,6 +132,7 @@ def fill(
 def credit(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     approver: Approver | None,
     table: Table,
     amount: Counted,
@@ -143,6 +149,7 @@ def credit(
         period=position_of(period),
         drawer=drawer,
         approver=approver,
+        accept=accept,
         ref=ref,
     )
 

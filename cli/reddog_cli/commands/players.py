@@ -38,11 +38,12 @@ def show_player(ledger: Ledger, player: Player) -> PlayerDetails:
 def rename(
     ledger: Ledger,
     ref: str | None,
+    accept: list[str],
     player: Player,
     name: Annotated[str, option("--name", "TEXT", "The new name, which is kept outside the log.")],
 ) -> Receipt:
     """Change a player's name. The id stays."""
-    return ledger.rename_player(player, name=name, ref=ref)
+    return ledger.rename_player(player, name=name, accept=accept, ref=ref)
 
 
 @command(players, "identify", receipt, "player identify ann --document 'Passport X1234567'")
@@ -74,9 +75,11 @@ def merge(
 
 
 @command(players, "add", receipt, "player add p1042 --name 'A. Patron'")
-def add(ledger: Ledger, ref: str | None, player: Player, name: Name = "") -> Receipt:
+def add(
+    ledger: Ledger, ref: str | None, accept: list[str], player: Player, name: Name = ""
+) -> Receipt:
     """Register a player. The id is in the log for ever, so choose one that is not a name."""
-    return ledger.add_player(player, name=name, ref=ref)
+    return ledger.add_player(player, name=name, accept=accept, ref=ref)
 
 
 @command(players, "exclude", receipt, "player exclude bo --reason 'Asked to be excluded'")

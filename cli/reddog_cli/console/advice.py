@@ -23,7 +23,7 @@ _STEPS = {
 CALL_THE_SUPERVISOR = "Call the supervisor."
 
 # The causes of these refusals are the player's own business.
-_PRIVATE_CODES = ("identity_required", "player_excluded")
+_PRIVATE_CODES = ("identity_required", "player_excluded", "under_age")
 
 _SIGN_IN = "To sign in: dealer"
 _CALL = "Call a supervisor."
@@ -39,6 +39,7 @@ _ADVICE_BY_CODE = {
     "connection_lost": "Send the same line again now: it will not count twice.",
     "dealing_key_lost": "Call a supervisor, who can void the hand.",
     "disk_fault": _CALL_AND_REPEAT,
+    "doubt_not_accepted": "A pipe cannot say that it is right. Type it at a terminal.",
     "drawer_required": "Name the cashier's drawer: fill COUNT --drawer ID",
     "ledger_damaged": _CALL,
     "must_void": "No correction will do. To void the hand: void",
@@ -62,14 +63,22 @@ def warnings_for(warnings: Iterable[str]) -> tuple[str, ...]:
 
 
 def cause_for(error: LedgerError) -> str:
-    return CALL_THE_SUPERVISOR if error.code in _PRIVATE_CODES else error.cause
+    return CALL_THE_SUPERVISOR if _is_private(error) else error.cause
+
+
+def doubts_in(error: LedgerError) -> str:
+    return " ".join(error.details) or error.cause
 
 
 def advice_for(error: LedgerError, next_keys: str = "") -> str:
     """`next_keys` names the keys that are legal now, and stands for any step in the hand's play."""
-    if error.code in _PRIVATE_CODES:
+    if _is_private(error):
         return ""
     if error.code in _ADVICE_BY_CODE:
         return _ADVICE_BY_CODE[error.code]
     steps = (next_keys if s.command in _PLAY else _STEPS.get(s.command) for s in error.steps)
     return " ".join(filter(None, [error.hint.strip(), *dict.fromkeys(steps)]))
+
+
+def _is_private(error: LedgerError) -> bool:
+    return error.code in _PRIVATE_CODES or "namesake" in error.accept

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from contextlib import suppress
 from typing import Any
 
+from reddog_cli.console.advice import doubts_in
 from reddog_cli.console.context import Context
 from reddog_cli.console.orders import Justification
 from reddog_cli.console.replies import Question, staff_question
@@ -46,13 +47,20 @@ def justified(
 def approved(
     context: Context, command: Any, about: str, named: str = ""
 ) -> Generator[Question, str, Any]:
-    """Write a command that has been rehearsed, asking for any approval that the ledger demands."""
-    approver = Approver(named) if named else None
+    """Write a command that has been rehearsed, asking about any doubt and for any approval."""
+    approver, accept = Approver(named) if named else None, tuple[str, ...]()
     while True:
         try:
-            return context.refs.write(context.ledger.execute, command, approver=approver)
+            return context.refs.write(
+                context.ledger.execute, command, approver=approver, accept=accept
+            )
         except Refused as refusal:
-            if refusal.code == "approval_required":
+            if refusal.accept and context.attended:
+                check_yes(
+                    (yield Question("Is it right (yes or no)", f"{about}? {doubts_in(refusal)}"))
+                )
+                accept += refusal.accept
+            elif refusal.code == "approval_required":
                 has_a_pit = context.attended and context.view.house.ledger.startswith(_SERVED)
                 prompt = (
                     f"Supervisor's id, or {_ASK} for the pit" if has_a_pit else "Supervisor's id"
@@ -69,15 +77,21 @@ def approved(
                 approver = Approver(approver.id, (yield asked))
             else:
                 raise
-    return (yield from _approved_in_the_pit(context, command, about))
+    return (yield from _approved_in_the_pit(context, command, about, accept))
+
+
+def check_yes(answer: str) -> None:
+    """The answer is a word, which neither a scanner nor a line typed ahead will give."""
+    if answer.strip().lower() != "yes":
+        raise Refused("not_confirmed", "That was not a yes, so nothing was entered.")
 
 
 def _approved_in_the_pit(
-    context: Context, command: Any, about: str
+    context: Context, command: Any, about: str, accept: tuple[str, ...]
 ) -> Generator[Question, str, Any]:
     """Ask, and wait. It is the supervisor's grant that writes the command."""
     ledger = context.ledger
-    request = context.refs.write(ledger.ask_approval, command)
+    request = context.refs.write(ledger.ask_approval, command, accept=accept)
     waiting = Question(f"Waiting for the pit (#{request.approval})", about, awaited=True)
     try:
         while request.status == "waiting":

@@ -5,7 +5,7 @@ from typing import Any
 
 from reddog_cli.console import orders
 from reddog_cli.console.advice import CALL_THE_SUPERVISOR
-from reddog_cli.console.approval import approved, rehearsed
+from reddog_cli.console.approval import approved, check_yes, rehearsed
 from reddog_cli.console.context import Context
 from reddog_cli.console.replies import Dialogue, Question, receipt
 from reddog_cli.console.seating import seat_newcomer
@@ -53,24 +53,15 @@ def carry(context: Context, order: orders.Carry) -> Dialogue:
     return receipt((yield from _post(context, command, doing)))
 
 
-def confirm_if_large(context: Context, about: str, cents: int) -> Generator[Question, str, None]:
-    """The answer is a word, which neither a scanner nor a line typed ahead will give."""
-    if context.attended and cents > context.view.house.large:
-        answer = yield Question("Is it right (yes or no)", f"{about}? That is a large amount.")
-        _check_yes(answer)
-
-
 def _post(
     context: Context, command: Any, doing: str, approver: str = ""
 ) -> Generator[Question, str, Any]:
     about = f"{doing} {amount(command.amount)}"
     identity = _identity_needed(context, command)
-    yield from confirm_if_large(context, about, command.amount)
     try:
         while identity and context.attended:
-            _check_yes((yield Question("May you go on (yes or no)", CALL_THE_SUPERVISOR)))
-            # Under strict controls the entry waits until the player has been identified.
-            if not (context.view.house.strict and _identity_needed(context, command)):
+            check_yes((yield Question("May you go on (yes or no)", CALL_THE_SUPERVISOR)))
+            if not _identity_needed(context, command):
                 break
         return (yield from approved(context, command, about, approver))
     except (GeneratorExit, BadInput, Refused):
@@ -89,8 +80,3 @@ def _identity_needed(context: Context, command: Any) -> bool:
             raise
         return True
     return False
-
-
-def _check_yes(answer: str) -> None:
-    if answer.strip().lower() != "yes":
-        raise Refused("not_confirmed", "That was not a yes, so nothing was entered.")

@@ -20,6 +20,7 @@ _REFUSALS_OF_ONE_PLAYER = (
     "player_owes",
     "stake_elsewhere",
     "table_full",
+    "under_age",
 )
 
 

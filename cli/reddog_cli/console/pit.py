@@ -5,7 +5,6 @@ from typing import Any
 
 from reddog_cli.console import orders
 from reddog_cli.console.approval import approved, rehearsed
-from reddog_cli.console.chips import confirm_if_large
 from reddog_cli.console.context import Context
 from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
 from reddog_cli.console.words import amount, limits
@@ -44,7 +43,6 @@ def _slip(context: Context, order: orders.Tray, about: str) -> Generator[Questio
         drawer = yield Question("The cashier's drawer", about)
         slip = built(EnterSlip, **dict(slip) | {"drawer": drawer})
         rehearsed(context, slip)
-    yield from confirm_if_large(context, about, order.count.amount if order.count else 0)
     return slip
 
 

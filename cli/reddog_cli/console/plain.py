@@ -11,13 +11,13 @@ from reddog_cli.console import words
 from reddog_cli.console.grammar import LONGEST_LINE
 from reddog_cli.console.replies import Question, Reply
 from reddog_cli.console.shift import Shift
-from reddog_ledger import BadInput, NextStep, Refused, Unusable
+from reddog_ledger import BadInput, NextStep, Refused
 
 _POLL_SECONDS = 0.5
 _ACKNOWLEDGE = "Nothing deals or draws until you type ok."
 
 
-def run(shift: Shift, *, stop_on_refusal: bool = False) -> int:
+def run(shift: Shift) -> int:
     """Play until the input ends, and give the exit status."""
     typing = bool(sys.stdin and sys.stdin.isatty())
     if typing:
@@ -29,7 +29,7 @@ def run(shift: Shift, *, stop_on_refusal: bool = False) -> int:
         sys.stdin.reconfigure(encoding=encoding, errors="surrogateescape", newline=None)
     if not shift.locked:
         _look(shift)
-    return _converse(shift) if typing else _obey_a_pipe(shift, stop_on_refusal)
+    return _converse(shift) if typing else _obey_a_pipe(shift)
 
 
 def _check_a_pipe_can_play(shift: Shift) -> None:
@@ -40,19 +40,16 @@ def _check_a_pipe_can_play(shift: Shift) -> None:
     shift.ledger.require_sign_in()
 
 
-def _obey_a_pipe(shift: Shift, stop_on_refusal: bool) -> int:
-    status = 0
+def _obey_a_pipe(shift: Shift) -> int:
+    """Stop at the first refusal, as the lines after it were written for a hand that it changed."""
     while not shift.over and (line := _next_line(shift.question, typing=False)) is not None:
         was_asked = shift.question is not None
-        error = _play(shift, line).error
-        if error:
-            shift.cancel()  # A pipe gets no second try at a PIN: its next line is a command.
-            if stop_on_refusal:
-                return error.exit_status
-            status = error.exit_status if isinstance(error, Unusable) else status
-        elif stop_on_refusal and was_asked and not line:
+        if error := _play(shift, line).error:
+            shift.cancel()
+            return error.exit_status
+        if was_asked and not line:
             return BadInput.exit_status
-    return BadInput.exit_status if _warn_if_unanswered(shift) and stop_on_refusal else status
+    return BadInput.exit_status if _warn_if_unanswered(shift) else 0
 
 
 def _converse(shift: Shift) -> int:

@@ -35,8 +35,12 @@ class Refs:
         A repeat of a call whose outcome is unknown reuses its ref, so that it cannot count twice.
         After any write succeeds, the same call is a new action again.
         """
-        # The approver is left out, because it holds a PIN and is not part of a ref's digest.
-        call = method, args, {name: value for name, value in kwargs.items() if name != "approver"}
+        # These two are no part of what a ref stands for, and the approver holds a PIN.
+        call = (
+            method,
+            args,
+            {name: value for name, value in kwargs.items() if name not in ("approver", "accept")},
+        )
         last_call, ref = self._unconfirmed or (None, "")
         kwargs["ref"] = ref = ref if call == last_call else f"console:{uuid4().hex}"
         try:

@@ -25,7 +25,7 @@ def written(done: EvidenceWritten) -> Iterator[str]:
     yield from paragraph(f"{done.hand} {'agrees' if done.ok else 'DIFFERS'}. {done.verdict}")
     yield from findings(done.findings[1:])
     yield from warnings(done.warnings)
-    yield f"Anyone can check it: reddog verify {quote(done.file)} --strict --public-key KEY"
+    yield f"Anyone can check it: reddog verify {quote(done.file)} --public-key KEY"
 
 
 def bundled(done: BundleWritten) -> Iterator[str]:
@@ -36,7 +36,7 @@ def bundled(done: BundleWritten) -> Iterator[str]:
     yield from findings(done.findings[1:])
     yield from warnings(done.warnings)
     yield "It shows every player's money: give it to a regulator, never to a patron."
-    yield f"They can check it: reddog verify {quote(done.file)} --strict --public-key KEY"
+    yield f"They can check it: reddog verify {quote(done.file)} --public-key KEY"
 
 
 def _days(first: date, last: date) -> str:

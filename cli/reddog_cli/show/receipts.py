@@ -148,7 +148,7 @@ def house(info: HouseInfo) -> Iterator[str]:
         "Closed through": str(info.closed_through or "no day yet"),
         "Records": f"{info.records:,}",
         "Staff controls": "on" if info.controls else "off: who acts is unverified",
-        "Strict controls": _strictness(info),
+        "Minimum age": str(info.min_age),
         "Thresholds": ", ".join([*limits, f"large {money(info.large)}"]),
         "Cash patterns": patterns_in_words(info.cash_patterns),
     }
@@ -170,12 +170,6 @@ def clock(answer: ClockInfo | Receipt) -> Iterator[str]:
     yield from paragraph(answer.doubt or "The clock is not in doubt.")
     if answer.doubt:
         yield "Set it right or, if it is right, have a manager run: reddog house clock --confirm"
-
-
-def _strictness(info: HouseInfo) -> str:
-    if info.strict and not info.controls:
-        return "on, but approvers are asked for only once there is staff"
-    return "on" if info.strict else "off"
 
 
 def new_house(info: HouseInfo) -> Iterator[str]:

@@ -95,10 +95,11 @@ def check_closes(
 def check_totals(
     record: Record, closed: DayClosed, true: dict[str, int | None]
 ) -> Iterator[Finding]:
-    for name, recorded in closed.totals.items():
-        if recorded != true.get(name):
+    for name in closed.totals | true:
+        if name not in closed.totals or closed.totals[name] != true.get(name):
+            recorded = f"{name} at {closed.totals[name]}" if name in closed.totals else f"no {name}"
             message = (
-                f"Day {closed.day} was closed with {name} at {recorded}, "
+                f"Day {closed.day} was closed with {recorded}, "
                 f"and its records give {true.get(name)}."
             )
             yield finding("closed_day_changed", message, record.position, record.stream)

@@ -20,7 +20,7 @@ from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.answers.checks import Audit
 from reddog_schemas.errors import LedgerError
-from reddog_schemas.events.house import AuditAtClose
+from reddog_schemas.events.house import FORMAT, AuditAtClose
 
 _STANDING = (
     *(streams.HOUSE, streams.DAYS, streams.FINDINGS),
@@ -28,6 +28,7 @@ _STANDING = (
     streams.DRAWERS,
 )
 """The streams that say who and what exists, in the order in which the digest takes them."""
+_STANDING_SINCE_FORMAT_3 = streams.TERMINALS, streams.CLOCK, "filings/", "month/", "period/"
 
 
 def state_at_close(
@@ -35,7 +36,7 @@ def state_at_close(
 ) -> AuditAtClose:
     later = (position for named, position in first_positions.items() if named > day)
     resume = min(later, default=audit.records + 1) - 1
-    return AuditAtClose(since=audit.since, resume=resume, state=_digest(db, day, resume))
+    return AuditAtClose(since=audit.since, resume=resume, state=_digest(db, day, resume, FORMAT))
 
 
 @dataclass
@@ -47,6 +48,8 @@ class Close:
     """The last position before any record of a later day."""
     state: str
     """The digest that the close signed."""
+    format: int
+    """The ledger's, at the close."""
     _supplied: set[int] = field(default_factory=set)
 
     def bankrolls(self, db: Database) -> dict[str, int]:
@@ -66,7 +69,7 @@ class Close:
         """Whether the stored figures are the signed state with the records since then added."""
         with suppress(LedgerError, TypeError):
             return (
-                _digest(db, self.day, self.resume) == self.state
+                _digest(db, self.day, self.resume, self.format) == self.state
                 and all(self._same_rows(db, rebuilt, table) for table in engine.TABLES)
                 and all(accounts.checked_funds(db, p).balance == b for p, b in bankrolls.items())
             )
@@ -113,17 +116,18 @@ def last_close(db: Database) -> Close | None:
             and checkpoints.consistency_proof(db, signed, size) is not None
             and checkpoints.first_edited(db, signed.size - 1, signed.size) is None
         ):
-            return Close(record.event.day, record.event.audit.resume, record.event.audit.state)
+            audit, format = record.event.audit, state.house.format_at(record.position)
+            return Close(record.event.day, audit.resume, audit.state, format)
     return None
 
 
-def _digest(db: Database, day: date, until: int) -> str:
-    """Closes store it, so its method, which docs/reference/formats.md gives, must never change."""
+def _digest(db: Database, day: date, until: int, format: int) -> str:
+    """Closes store it, so a released format's method, as formats.md gives it, never changes."""
     digest = sha256()
     for (book, holder), balance in sorted(accounts.closing_balances(db, day).items()):
         if balance:
             digest.update(f"{book} {holder} {balance}\n".encode())
-    for prefix in _STANDING:
+    for prefix in _STANDING + (_STANDING_SINCE_FORMAT_3 if format >= 3 else ()):
         clause = "stream >= ? AND stream < ? AND position + 0 <= ? ORDER BY stream, version"
         for line in db.lines(clause, (prefix, log.after_prefix(prefix), until)):
             digest.update(log.as_text(line[3]).encode() + b"\n")

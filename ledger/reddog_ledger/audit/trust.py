@@ -22,11 +22,12 @@ class Given(NamedTuple):
     checkpoint: Checkpoint | None = None
     commitment: str | None = None
     witnesses: Sequence[VerifierKey] = ()
-    strict: bool = False
+    is_the_house: bool = False
+    """The house checks a file that it has just written, and so need not be shown who signed it."""
 
 
 def doubts_of_evidence(evidence: Evidence, page: Page | None, given: Given) -> Iterator[Finding]:
-    """Why sound evidence could still mislead. Each of these fails a strict check."""
+    """Why sound evidence could still mislead."""
     if page and not page.signature:
         message = "The page's words were not checked: it is an older or unsigned page."
         yield Finding(code="unchecked_page", message=message)
@@ -42,7 +43,9 @@ def _doubts(file: Evidence | Bundle, if_unlisted: str, given: Given) -> Iterator
         message = f"No signed list of contents is here, so {if_unlisted}."
         yield Finding(code="no_contents", message=message)
     if given.key is None:
-        message = "No public key was given, so anyone could have made this file."
+        message = (
+            "No public key was given, so anyone could have made this file. Give the house's own."
+        )
         yield Finding(code="no_key", message=message)
 
 
@@ -59,7 +62,7 @@ def conclude(
     seen = {witness: _first_cosigned(file, witness, last) for witness in given.witnesses}
     faults = [*faults, *(_not_witnessed(witness, last) for witness in seen if not seen[witness])]
     doubts = list(doubts)
-    findings = [*faults, *(doubts if given.strict else ())]
+    findings = [*faults, *(() if given.is_the_house else doubts)]
     times = {} if findings else {witness: at for witness, at in seen.items() if at}
     fixed_by = max(times.values(), default=None)
     level: Trust = "none" if faults or doubts else "witnessed" if fixed_by else "key"

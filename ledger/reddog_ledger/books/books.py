@@ -6,9 +6,11 @@ from datetime import date, datetime
 from typing import Self
 
 from reddog_ledger import clock
+from reddog_ledger.books.drawers import drawer_line
 from reddog_ledger.books.stored_log import StoredLog
-from reddog_ledger.projections import accounts, engine, tree
+from reddog_ledger.projections import accounts, engine, periods, tree
 from reddog_ledger.rules.clock import doubt
+from reddog_ledger.rules.counts import figures_of
 from reddog_ledger.rules.state import State
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
@@ -96,6 +98,19 @@ class Books(State):
         """Their own or, failing that, the one kept under an id that was merged into theirs."""
         names = (side_tables.name_of(self.db, "player", id) for id in self.ids_of(player))
         return next(filter(None, names), None)
+
+    def born(self, player: str) -> date | None:
+        seen = [(self.player_as_registered(id).identified or 0, id) for id in self.ids_of(player)]
+        written = (side_tables.name_of(self.db, "born", id) for _, id in sorted(seen, reverse=True))
+        return next(map(date.fromisoformat, filter(None, written)), None)
+
+    def drawer_holds(self, opened: int) -> tuple[int, int]:
+        line = drawer_line(self.db, self, opened)
+        return line.expected_cash, line.expected_chips
+
+    def tray_holds(self, period: int) -> int | None:
+        entered = periods.entries(self.db, period, period, counts_only=False)
+        return figures_of(entered[period]).expected_tray
 
     def balances_at(self, players: list[str], position: int) -> list[int]:
         """The bankrolls to show beside the record at this position."""

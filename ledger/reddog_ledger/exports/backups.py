@@ -28,7 +28,7 @@ def back_up(db: Database, file: File, progress: Progress) -> Audit:
     _check_may_read_pins(db)
     try:
         # Only its owner may read the backup, because it holds names and PIN hashes.
-        with output(file, 0o600) as partial, create_backup(Path(file), partial) as copy:
+        with output(file) as partial, create_backup(Path(file), partial) as copy:
             return fill(copy, Stored(db), (), None, progress)
     except Flawed as flaw:
         cause = f"No backup was made. In {db.name}, {flaw}"

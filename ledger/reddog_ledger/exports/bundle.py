@@ -51,7 +51,7 @@ def write_bundle(
         packed = unfinished.stat().st_size
         if packed > PACKED_MEGABYTES * MB or len(proofs) > evidence.MEGABYTES * MB:
             raise too_large(run)
-        checked = verify_bundle_file(unfinished, Given())
+        checked = verify_bundle_file(unfinished, Given(is_the_house=True))
     return BundleWritten(
         ok=checked.ok,
         file=str(file),

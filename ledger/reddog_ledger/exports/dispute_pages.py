@@ -14,9 +14,10 @@ from reddog_ledger.exports.evidence_page import result_in_words
 from reddog_ledger.exports.pages import render_page
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand
-from reddog_ledger.reports import case_file, claims
+from reddog_ledger.reports import case_file
 from reddog_ledger.reports.disputes import dispute_view
 from reddog_ledger.reports.evidence import gather, sealed
+from reddog_ledger.rules import payments
 from reddog_ledger.rules.dispute import Dispute
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.rules.words import rules_in_words, who
@@ -61,7 +62,7 @@ def file(books: Books, dispute: str, name: str) -> Document:
         case = books.dispute(dispute)
         shared, entry = _shared(books, case), case.claim.entry
         disputed = case_file.disputed_records(books, case)
-        remedies = [paid.remedy for paid in claims.payments(books, case)]
+        remedies = [paid.remedy for paid in payments.payments(books, case)]
         timeline = {record.position: record for record in (*disputed, *case.records, *remedies)}
         near = case_file.neighbouring_hands(books, case)
         text = render_page(
@@ -99,7 +100,7 @@ def _shared(books: Books, case: Dispute) -> dict[str, Any]:
         "moment": case_file.moment_of(books, case),
         "hand": hand,
         "result": result_in_words(hand) if hand else None,
-        "payments": [*claims.payments(books, case)],
+        "payments": [*payments.payments(books, case)],
         "local": house.calendar.local,
         "cards": format_cards,
         "describe": describe,

@@ -1,7 +1,4 @@
-"""Evidence for one hand, to hand to a patron or a regulator, and the check that they run on it.
-
-The command line imports `verify` to list its commands, so the heavy imports wait inside.
-"""
+"""Evidence for one hand, to hand to a patron or a regulator, and the check that they run on it."""
 
 import os
 from collections.abc import Iterable
@@ -30,7 +27,7 @@ def evidence_file(books: Books, hand: str, file: str, since: str | None) -> Evid
 
     ending = checked_ending(file, "Evidence", [".html", ".json"])
     evidence = gather(books, hand, since)
-    checked = verify(evidence)
+    checked = checks.verify(evidence, Given(is_the_house=True))
     if ending == ".json":
         text = as_json(evidence)
     else:
@@ -57,13 +54,12 @@ def verify(
     checkpoint: str | None = None,
     commitment: str | None = None,
     witnesses: Iterable[str] = (),
-    strict: bool = False,
 ) -> Verification:
     """Check evidence, a file of it, or a bundle. It needs no ledger and no secret.
 
     Each option is something that the reader got for themselves: the house's verifier key, the text
     of an earlier checkpoint, the commitment that was shown at the table, the keys of witnesses that
-    must each have cosigned it. With `strict`, a file whose `trust` is `none` fails.
+    must each have cosigned it. It is `ok` only with the house's key, and a signed file.
     """
 
     given = Given(
@@ -71,7 +67,6 @@ def verify(
         checkpoint=None if checkpoint is None else parse_checkpoint(checkpoint),
         commitment=None if commitment is None else checks.parse_commitment(commitment),
         witnesses=tuple(map(parse_witness_key, witnesses)),
-        strict=strict,
     )
     if isinstance(evidence, Evidence):
         return checks.verify(evidence, given)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from reddog_ledger.exports.report_csv import as_csv
 from reddog_ledger.exports.report_page import as_page
-from reddog_ledger.exports.report_workbook import save_workbook
 from reddog_ledger.files.output import File, output, write_text
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.errors import BadInput
@@ -21,6 +20,9 @@ def write_report(report: "Report", file: File) -> None:
         case ".csv":
             write_text(file, as_csv(report))
         case ".xlsx":
+            # openpyxl takes longer to load than a dealer's whole command.
+            from reddog_ledger.exports.report_workbook import save_workbook
+
             with output(file) as partial:
                 save_workbook(report, partial)
         case _:

@@ -8,7 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.exports.pages import render_page
-from reddog_ledger.files.output import File, write_text
+from reddog_ledger.files.output import PUBLIC, File, write_text
 from reddog_ledger.proof.note import to_base64
 from reddog_schemas.answers.evidence import Bundle, Evidence, VerifierWritten
 from reddog_schemas.record import Record
@@ -33,5 +33,5 @@ def write_verifier(file: File) -> VerifierWritten:
         script_hash=to_base64(sha256(script.encode()).digest()),
         schemas=schemas["$defs"],
     )
-    write_text(file, page)
+    write_text(file, page, PUBLIC)
     return VerifierWritten(file=os.fspath(file), sha256=sha256(page.encode()).hexdigest())

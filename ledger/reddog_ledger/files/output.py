@@ -13,11 +13,13 @@ from reddog_schemas.errors import Refused, Unusable
 
 File = str | PathLike[str]
 
+PRIVATE, PUBLIC = 0o600, 0o666
+"""A file is its owner's alone, unless it tells nothing of any player or figure."""
 _KEY_ENDINGS = tuple(f".{purpose}-key" for purpose in keys.PURPOSES)
 
 
 @contextmanager
-def output(file: File, mode: int = 0o666) -> Iterator[Path]:
+def output(file: File, mode: int = PRIVATE) -> Iterator[Path]:
     """Yield a temporary path, which replaces the file if the block ends without an error."""
     try:
         target = _writable(file)
@@ -35,8 +37,8 @@ def output(file: File, mode: int = 0o666) -> Iterator[Path]:
         ) from None
 
 
-def write_text(file: File, text: str) -> None:
-    with output(file) as partial:
+def write_text(file: File, text: str, mode: int = PRIVATE) -> None:
+    with output(file, mode) as partial:
         partial.write_bytes(text.encode())
 
 

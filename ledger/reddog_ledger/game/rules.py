@@ -6,7 +6,7 @@ from reddog_ledger.game.cards import RANK, format_cards
 from reddog_schemas.base import Card, Outcome, Spot
 from reddog_schemas.errors import BadInput, Refused
 from reddog_schemas.money import format_money
-from reddog_schemas.settings import Rules
+from reddog_schemas.settings import WIDEST_SPREAD, Rules
 
 CONSECUTIVE = 0
 PAIR = -1
@@ -119,3 +119,7 @@ def check_shoe(rules: Rules, cards: Sequence[Card]) -> None:
                 f"{rules.decks} deck{'s' * (rules.decks > 1)}.",
                 "Check the cards and type them again.",
             )
+
+
+def pay_table(rules: Rules) -> list[int]:
+    return [odds_for(rules, spread) for spread in (PAIR, *range(1, WIDEST_SPREAD + 1))]

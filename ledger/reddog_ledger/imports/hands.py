@@ -18,6 +18,7 @@ from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.hand import check_takes_paper
 from reddog_ledger.rules.postings import tip_from
 from reddog_ledger.rules.refs import PAPER_REFS, digest_of
+from reddog_ledger.rules.table import rules_of_paper
 from reddog_ledger.rules.words import who
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.hand import HandEvent, HandOpened, Payout
@@ -132,7 +133,8 @@ def _note_doubts(intake: Intake, paper: PaperHand) -> None:
 
 
 def _opened(intake: Intake, paper: PaperHand, table: str, number: int) -> Hand | None:
-    books, rules = intake.books, intake.table_state(table).rules
+    books = intake.books
+    rules = books.rules_at(position := rules_of_paper(books, table, paper.at))
     try:
         check_takes_paper(table, rules)
     except Refused as refusal:
@@ -140,9 +142,7 @@ def _opened(intake: Intake, paper: PaperHand, table: str, number: int) -> Hand |
             intake.faults.add(seat.row, "table", refusal)
         return None
     period = periods.at_time(books.db, table, paper.at, paper.day)
-    opened = HandOpened(
-        rules=intake.table_state(table).position, period=period.id if period else None
-    )
+    opened = HandOpened(rules=position, period=period.id if period else None)
     return begin(hand_id(table, number), rules, opened, on_paper=True)
 
 

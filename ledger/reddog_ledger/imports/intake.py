@@ -14,7 +14,7 @@ from reddog_ledger.imports.source import Source
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.imports import is_large
-from reddog_ledger.rules.player import evolve
+from reddog_ledger.rules.player import evolve, is_under_age
 from reddog_ledger.text import near_match
 from reddog_schemas.errors import NextStep, Refused, step
 from reddog_schemas.money import format_money
@@ -72,6 +72,8 @@ class Intake:
         history = self._history(player)
         if len(history) == 1:
             return
+        if is_under_age(self.books, self.books.player(player), source.day):
+            yield source.irregular("excluded", player, f"{player} was under age")
         then = reduce(evolve, (record for record in history if record.at <= source.paper.at), None)
         if then and then.excluded_on(source.day):
             yield source.irregular("excluded", player, f"{player} was excluded from play")

@@ -1,6 +1,6 @@
 """Players from a sheet. The id decides who is new."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.imports.intake import Intake
@@ -36,19 +36,27 @@ def enter_players(intake: Intake, players: Iterable[PaperPlayer]) -> Iterator[Dr
             yield Draft(streams.player(player.id), PlayerAdded(player=player.id))
     if supplied:
         intake.warnings.append(f"Names are supplied for players who had none: {supplied:,}.")
-    alike = list(_namesakes(intake))
+    alike = list(_namesakes(intake, seen))
     intake.warnings += alike[:_MOST_NAMESAKES]
     if more := len(alike[_MOST_NAMESAKES:]):
         intake.warnings.append(f"More players with the name of another: {more:,}.")
 
 
-def _namesakes(intake: Intake) -> Iterator[str]:
-    """A warning for each new name that the register or an earlier row has under another id."""
-    books = intake.books
-    known = {name_key(name): id for id, name in side_tables.names(books.db, "player")}
+def _namesakes(intake: Intake, rows: Mapping[str, PaperPlayer]) -> Iterator[str]:
+    """A warning for each new name that another id has or, if that one is excluded, a doubt."""
+    books, stored = intake.books, side_tables.names(intake.books.db, "player")
+    known = {name_key(name): id for id, name in stored}
+    barred = {
+        name_key(name): id for id, name in stored if books.player(id).excluded_on(books.today)
+    }
     for id, name in intake.names.items():
-        other = known.setdefault(name_key(name), id)
-        if other != id and (other := _kept_id(books, other)) != _kept_id(books, id):
+        other = barred.get(name_key(name)) or known.setdefault(name_key(name), id)
+        if other == id or (other := _kept_id(books, other)) == _kept_id(books, id):
+            continue
+        if name_key(name) in barred:
+            words = f"{id} has the name of {other}, who is excluded."
+            intake.doubts.add("namesake", rows[id_key(id)].row, words)
+        else:
             yield f"{id} has the same name as {other}. If they are one person, merge them."
 
 

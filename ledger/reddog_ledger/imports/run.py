@@ -11,7 +11,6 @@ from reddog_ledger.imports.summary import Summary
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
-from reddog_ledger.rules.imports import check_accepted
 from reddog_ledger.sign_in import Session
 from reddog_ledger.store import side_tables
 from reddog_ledger.write import Options, write
@@ -87,7 +86,7 @@ class Run:
                 yield self._counted(draft)
         faults.refuse_if_any()
         if self._intake.new_rows:
-            yield from map(self._counted, self._doubts(books))
+            yield from map(self._counted, self._doubts())
 
     def _left_owing(self) -> Iterator[Draft]:
         yield from map(self._counted, self._intake.overdrafts.left_owing())
@@ -96,7 +95,7 @@ class Run:
         self._summary.add(draft)
         return draft
 
-    def _doubts(self, books: Books) -> list[Draft]:
+    def _doubts(self) -> list[Draft]:
         """A doubt is dated like its entry, so that it is listed on that gaming day."""
         new_rows, drafts = self._intake.new_rows, []
         found = chain(self._sheet.doubts.about(new_rows), self._intake.doubts.about(new_rows))
@@ -104,7 +103,6 @@ class Run:
             SheetDoubted(kind=kind, row=row, detail=sentence, accepted=kind in self._options.accept)
             for kind, row, sentence in sorted(found, key=lambda doubt: doubt.row)
         ]
-        check_accepted(books.house, events)
         for event in events:
             entry = new_rows.get(event.row) or next(iter(new_rows.values()))
             paper = Paper(at=entry.at, number=entry.number) if entry else None

@@ -1,6 +1,7 @@
 """Runs the projections. Live play, imports, rebuilds and audits all come through here."""
 
 from collections.abc import Iterable
+from typing import cast
 
 from reddog_ledger.projections import (
     accounts,
@@ -53,6 +54,8 @@ class Changes(dict[type[Projection], Projection]):
             self[accounts.Accounts].take(record, meant)
         if meant.exception:
             self[notable.Notable].take(record, meant)
+        if record.accepted:
+            cast(notable.Notable, self[notable.Notable]).take_accepted(record)
 
     def keep(self, db: Database, into: Into = in_use) -> None:
         # No projection reads another's rows from the same run, so any order will do.

@@ -13,6 +13,9 @@ from reddog_schemas.record import Record
 _ROUTINE = "SlipEntered", "DayClosed"
 EXCEPTIONS = tuple(each.__name__ for each in get_args(Event) if each.__name__ not in _ROUTINE)
 """The types whose records are indexed only when they are exceptions."""
+ACCEPTED = "DoubtAccepted"
+"""Stands for the type of a record of any type whose doubts were accepted."""
+
 NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
 
 
@@ -28,6 +31,9 @@ class Notable(Projection):
         event = record.event
         day = event.day if event.type == "DayClosed" else record.day
         self._rows.append((event.type, str(day), record.position))
+
+    def take_accepted(self, record: Record) -> None:
+        self._rows.append((ACCEPTED, str(record.day), record.position))
 
     def keep(self, db: Database, into: Into) -> None:
         db.run(into(NOTABLE).insert(), self._rows)

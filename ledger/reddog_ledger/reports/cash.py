@@ -5,7 +5,7 @@ from datetime import date
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import accounts, cash, notable
-from reddog_ledger.reports import cash_filings, doubts
+from reddog_ledger.reports import cash_filings, clock_doubts
 from reddog_ledger.reports.cash_days import (
     CashDay,
     cash_days,
@@ -78,7 +78,7 @@ def _line(books: Books, each: CashDay) -> CashLine | None:
 
 def _misdated(books: Books, first: date, last: date) -> Iterator[cash.Cash]:
     """What a clock in doubt put on other days, and may really belong to these."""
-    for stretch in doubts.stretches(books):
+    for stretch in clock_doubts.stretches(books):
         true = stretch.true_days(books)
         if true and true[0] <= last and first <= true[1]:
             end = stretch.end.position if stretch.end else books.position

@@ -6,7 +6,6 @@ from datetime import date
 from reddog_ledger.books.books import Books
 from reddog_ledger.reports.cash_days import cash_days, cash_of_days, is_reportable, sums
 from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.rules.cash import was_identified
 from reddog_schemas.errors import in_a_shell, step
 from reddog_schemas.events.compliance import CashReportFiled
 from reddog_schemas.money import format_money
@@ -25,12 +24,7 @@ def crossing_warnings(books: Books, record: Record) -> list[str]:
     limits = books.house.thresholds_at(record.position)
     cash_in, cash_out = sums([row for on, row in so_far if on == day])
     way, total = ("in", cash_in) if event.type == "BoughtIn" else ("out", cash_out)
-    warnings = crossing(limits, event.player, way, day, total - event.amount, total)
-    if warnings and not was_identified(books, event.player, record.position):
-        unseen = "Nobody has seen their document"
-        identify = step("player identify", event.player, "--document", "TEXT", purpose=unseen)
-        return [f"{warnings[0]} {in_a_shell([identify])}"]
-    return warnings
+    return crossing(limits, event.player, way, day, total - event.amount, total)
 
 
 def crossing(

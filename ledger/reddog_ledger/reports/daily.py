@@ -6,7 +6,13 @@ from typing import Literal
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import hands, notable, periods
-from reddog_ledger.reports import daily_money, daily_tables, doubts, drawers, witnesses
+from reddog_ledger.reports import (
+    clock_doubts,
+    daily_money,
+    daily_tables,
+    drawers,
+    witnesses,
+)
 from reddog_ledger.reports.disputes import notices_owed
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules.counts import hold, total
@@ -39,7 +45,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
                 f"Closed with items outstanding ({closed.reason}):",
                 *outstanding_in_words(closed),
             ]
-    notes += doubts.notes_for(books, first, last, close)
+    notes += clock_doubts.notes_for(books, first, last, close)
     notes += witnesses.notes_for(books, first, last, close)
     return DailyReport(
         **heading(books, "Daily report", first, last, *notes),
@@ -52,7 +58,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         hold=hold(counted_win, drop),
         checkpoint=side_tables.checkpoint_at(db, signed) if signed else None,
         audit=audit,
-        strict_controls=books.house.controls_at(close).strict,
+        strict_controls=_strict_controls(books, close),
         tables=tables,
         periods=daily_tables.period_lines(counted),
         slips=slips,
@@ -70,3 +76,8 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         trial_balance=money.trial_balance(),
         to_be_signed_by=("Prepared by", "Reviewed by"),
     )
+
+
+def _strict_controls(books: Books, close: int | None) -> bool | None:
+    house = books.house
+    return bool(house.controls_at(close).strict) if house.format_at(close) < 3 else None

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.game.hand import players_in
-from reddog_ledger.reports import claims
 from reddog_ledger.reports.receipts import entry
+from reddog_ledger.rules import payments
 from reddog_ledger.rules.dispute import Dispute, as_it_stood
 from reddog_ledger.rules.words import subject_in_words
 from reddog_schemas.answers.checks import Disputes, DisputeView
@@ -23,10 +23,10 @@ def dispute_view(
 ) -> DisputeView:
     """`among` is every dispute, from a caller that has them already."""
     local, claim, opened = books.house.calendar.local, case.claim, case.records[0].at
-    alike, last = claims.alike(books, case, among or books.disputes()), case.records[-1]
+    alike, last = payments.alike(books, case, among or books.disputes()), case.records[-1]
     repeats = alike[0].id if alike[0].id != case.id else None
-    odd = list(claims.odd_payments(books, case, alike))
-    paid = {each.remedy.position: each.amount for each in claims.payments(books, case)}
+    odd = list(payments.odd_payments(books, case, alike))
+    paid = {each.remedy.position: each.amount for each in payments.payments(books, case)}
     warnings += (*_not_the_players(books, case),)
     if case.owes_notice:
         owed = f"{case.id} needs notice to the regulator"

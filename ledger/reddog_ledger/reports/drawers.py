@@ -1,10 +1,10 @@
 """What each drawer should hold, against what was counted in it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.books.drawers import drawer_line
 from reddog_ledger.projections import entries, notable
 from reddog_ledger.reports.receipts import entry_fields
 from reddog_ledger.rules import streams
@@ -12,56 +12,21 @@ from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import difference
 from reddog_ledger.text import natural_order
 from reddog_schemas.answers.cage import DrawerLine, DrawerReceipt, DrawerRow, Drawers
-from reddog_schemas.events.drawer import DrawerEvent
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
-
-_CHIPS_GAINED = {"buy-in": -1, "cash-out": 1, "fill": -1, "credit": 1}
-
-
-def drawer_line(books: Books, opened: int, until: int | None = None) -> DrawerLine:
-    """The drawer that was opened at this position, as it stood at the position `until`."""
-    counts: dict[int, DrawerEvent] = {}
-    gained, first = Counter[str](), books.record(opened)
-    for row in entries.of_drawer(books.db, opened):
-        if until and row.position > until:
-            break
-        if way := _CHIPS_GAINED.get(row.kind):
-            gained["chips"] += way * row.amount
-            if row.tender:
-                gained["cash" if row.tender == "cash" else "other"] -= way * row.amount
-        elif isinstance(count := books.record(row.position).event, DrawerEvent):
-            counts[count.position if count.type == "DrawerRecounted" else row.position] = count
-    opener = counts.pop(opened)
-    closed, closer = counts.popitem() if counts else (None, None)
-    cash, chips = opener.cash + gained["cash"], opener.chips + gained["chips"]
-    closing_cash, closing_chips = (closer.cash, closer.chips) if closer else (None, None)
-    return DrawerLine(
-        drawer=opener.drawer,
-        day=first.day,
-        opened=opened,
-        closed=closed,
-        opening_cash=opener.cash,
-        expected_cash=cash,
-        closing_cash=closing_cash,
-        cash_over_short=difference(closing_cash, cash),
-        opening_chips=opener.chips,
-        expected_chips=chips,
-        closing_chips=closing_chips,
-        chips_over_short=difference(closing_chips, chips),
-        other_tender=gained["other"],
-    )
 
 
 def of_days(books: Books, first: date, last: date) -> tuple[DrawerLine, ...]:
     """Those opened in these days, and any of an earlier, closed day whose result they changed."""
     closes, lines = notable.closes(books.db), []
     for opened in entries.drawers_of_days(books.db, first, last):
-        line = drawer_line(books, opened, closes.get(last))
+        line = drawer_line(books.db, books, opened, closes.get(last))
         if first <= line.day <= last:
             lines.append(line)
         elif line.day < first and line.day in closes:
-            before = drawer_line(books, opened, closes.get(first - ONE_DAY) or closes[line.day])
+            before = drawer_line(
+                books.db, books, opened, closes.get(first - ONE_DAY) or closes[line.day]
+            )
             lines += [line] if _results(before) != _results(line) else []
     return tuple(sorted(lines, key=lambda line: (natural_order(line.drawer), line.opened)))
 
@@ -72,14 +37,16 @@ def _results(line: DrawerLine) -> tuple[int | None, int | None]:
 
 def drawer_list(books: Books) -> Drawers:
     rows = (
-        DrawerRow(**dict(drawer_line(books, drawer.opened)), open=drawer.is_open)
+        DrawerRow(**dict(drawer_line(books.db, books, drawer.opened)), open=drawer.is_open)
         for drawer in sorted(books.drawers(), key=lambda drawer: natural_order(drawer.id))
     )
     return Drawers(drawers=tuple(rows))
 
 
 def drawer_receipt(books: Books, record: Record) -> DrawerReceipt:
-    line = drawer_line(books, getattr(record.event, "opened", record.position), record.position)
+    line = drawer_line(
+        books.db, books, getattr(record.event, "opened", record.position), record.position
+    )
     return DrawerReceipt(
         **entry_fields(books, record),
         warnings=tuple(_against_the_last_closer(books, record, line)),
@@ -95,7 +62,7 @@ def _against_the_last_closer(books: Books, record: Record, line: DrawerLine) -> 
         return
     earlier = books.log.latest_first(streams.drawer(line.drawer), record.position - 1)
     if opening := next((each for each in earlier if each.event.type == "DrawerOpened"), None):
-        last = drawer_line(books, opening.position, record.position)
+        last = drawer_line(books.db, books, opening.position, record.position)
         for what, now, then in (
             ("cash", line.opening_cash, last.closing_cash),
             ("chips", line.opening_chips, last.closing_chips),

@@ -6,11 +6,11 @@ from datetime import date
 from reddog_ledger.books import days
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import entries, notable, periods
-from reddog_ledger.reports import claims, drawers
+from reddog_ledger.reports import drawers
 from reddog_ledger.reports import exception_totals as totals
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.reports.openings import oddity
-from reddog_ledger.rules import cash
+from reddog_ledger.rules import cash, payments
 from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Figures, Period
 from reddog_ledger.rules.meaning import describe, meaning, postings
@@ -34,6 +34,7 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
     lines += _drawer_variances(books, first, last)
     lines += _large_amounts(books, first, last)
     lines += _dispute_payments(books, first, last)
+    lines += _accepted_doubts(books, first, last)
     return ExceptionsReport(
         **heading(books, "Exceptions", first, last, *["No exceptions."] * (not lines)),
         exceptions=tuple(sorted(lines, key=lambda line: (line.day, line.position))),
@@ -71,12 +72,23 @@ def _large_amounts(books: Books, first: date, last: date) -> Iterator[ExceptionL
             yield _line(books, record, record.day, totals.LARGE_AMOUNT, summary, amount, None)
 
 
+def _accepted_doubts(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
+    for record in map(books.record, notable.positions(books.db, [notable.ACCEPTED], first, last)):
+        for doubt in record.accepted or ():
+            summary = f"{doubt.detail} Accepted as {doubt.kind}."
+            yield _line(
+                books, record, record.day, "doubt accepted", summary, None, record.prior_day
+            )
+
+
 def _dispute_payments(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
     """These lines have no amount, since each payment has a line of its own."""
     cases = books.disputes()
     for case in cases:
         if any(first <= record.day <= last for record in case.records):
-            for ruling, words in claims.odd_payments(books, case, claims.alike(books, case, cases)):
+            for ruling, words in payments.odd_payments(
+                books, case, payments.alike(books, case, cases)
+            ):
                 if first <= ruling.day <= last:
                     yield _line(books, ruling, ruling.day, "dispute payment", words, None, None)
 

@@ -11,7 +11,7 @@ from reddog_ledger.books.books import Books
 from reddog_ledger.projections import accounts, entries, periods
 from reddog_ledger.reports.cash_warnings import crossing_warnings, filing_warnings
 from reddog_ledger.reports.openings import oddity
-from reddog_ledger.rules import cash, drawer, streams
+from reddog_ledger.rules import cash, streams
 from reddog_ledger.rules.calendar import from_micros
 from reddog_ledger.rules.counts import Period
 from reddog_ledger.rules.entries import in_words
@@ -84,13 +84,9 @@ def _cautions(books: Books, record: Record) -> Iterator[str]:
     event, position = record.event, record.position
     if event.type == "PlayerMerged" and books.player(event.into).excluded_on(record.day):
         yield f"{event.into} is excluded, under each of their ids."
-    if event.type == "RulesChanged" and (hand := books.open_hand(event.table)):
-        if hand.opened.rules < position:
-            yield f"{hand.id} keeps the limits that it opened with."
-    elif drawer.is_missing_from(event):
-        before = (books.log.last(streams.drawer(d.id), position) for d in books.drawers())
-        if any(each and each.event.type == "DrawerOpened" for each in before):
-            yield "It went through no drawer, so the drawer that handled it will be over or short."
+    hand = books.open_hand(event.table) if event.type == "RulesChanged" else None
+    if hand and hand.opened.rules < position:
+        yield f"{hand.id} keeps the limits that it opened with."
 
 
 def _missing_from_the_box(

@@ -1,7 +1,7 @@
 """The register of players: what they hold, finding one, and all that is known of one."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime
+from datetime import datetime
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import accounts
@@ -13,6 +13,7 @@ from reddog_ledger.text import name_key, natural_order
 from reddog_schemas.answers.cage import PlayerDetails, Players
 from reddog_schemas.answers.receipts import Bankroll, Bankrolls
 from reddog_schemas.errors import in_a_shell, step
+from reddog_schemas.text import id_key
 
 _MOST_NAMED = 5
 
@@ -48,7 +49,6 @@ def details(books: Books, typed: str) -> PlayerDetails:
     records.sort(key=lambda record: record.position)
     seen = max((books.player_as_registered(id).identified or 0, id) for id in ids)
     identified = books.record(seen[0]) if seen[0] else None
-    born = side_tables.name_of(books.db, "born", seen[1])
     is_excluded = player.excluded_on(books.today)
     return PlayerDetails(
         **dict(_bankroll(books, player)),
@@ -57,16 +57,21 @@ def details(books: Books, typed: str) -> PlayerDetails:
         identified=local(identified.at) if identified else None,
         identified_by=identified.by if identified else None,
         document=side_tables.name_of(books.db, "document", seen[1]),
-        born=date.fromisoformat(born) if born else None,
+        born=books.born(player.id),
         events=tuple(entry(books, each) for each in records if each.event.type != "PlayerLinked"),
     )
 
 
-def namesakes(books: Books, player: str, name: str) -> Iterator[str]:
-    """A warning if someone else has this name, since a second id evades totals and exclusions."""
-    key, own = name_key(name), books.player(player).id
+def others_named(books: Books, player: str, name: str) -> list[str]:
+    key = name_key(name)
     alike = (id for id, other in side_tables.names(books.db, "player") if name_key(other) == key)
-    if others := sorted({books.player(id).id for id in alike} - {own}, key=natural_order):
+    ids = {books.player(id).id for id in alike}
+    return sorted((id for id in ids if id_key(id) != id_key(player)), key=natural_order)
+
+
+def namesakes(books: Books, player: str, name: str) -> Iterator[str]:
+    """A warning if someone else has this name, since two people can, and one may have two ids."""
+    if others := others_named(books, own := books.player(player).id, name):
         listed = ", ".join(others[:_MOST_NAMED]) + (" and others" if others[_MOST_NAMED:] else "")
         if_one = "If they are one person"
         merge = step("player merge", own, others[0], "--reason", "TEXT", purpose=if_one)

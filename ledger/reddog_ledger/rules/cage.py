@@ -93,7 +93,7 @@ def _sale(
         tender=sale.tender,
         table=at,
         period=tray.running_period(state, at) if at else None,
-        drawer=drawer.through(state, through),
+        drawer=drawer.through(state, through, at_the_cage=not at),
     )
 
 
@@ -133,12 +133,12 @@ def check(state: State, record: Record) -> None:
         case "ChipsTransferred":
             if player.registered(state, event.player).id == event.to:
                 raise Refused("no_change", "Those are one player.", "Name two who differ.")
-            player.check_not_excluded(player.registered(state, event.to), record.day)
+            player.check_may_play(state, player.registered(state, event.to), record.day)
             check_covered(state, event.player, checked_amount(event.amount))
         case "ChipsMoved":
             holder, amount = player.registered(state, event.player), checked_amount(event.amount)
             if event.way == "in":
-                player.check_not_excluded(holder, record.day)
+                player.check_may_play(state, holder, record.day)
             else:
                 check_covered(state, holder.id, amount)
         case "CashEntryAbandoned":
@@ -167,7 +167,7 @@ def _check_buy_in(state: State, record: Record, event: BoughtIn) -> None:
     buyer = player.registered(state, event.player)
     checked_amount(event.amount)
     if not record.paper:
-        player.check_not_excluded(buyer, record.day)
+        player.check_may_play(state, buyer, record.day)
     tray.check_placed(state, event.table, event.period, on_paper=bool(record.paper))
     drawer.check_through(state, event.drawer, may=not (event.table or record.paper))
 

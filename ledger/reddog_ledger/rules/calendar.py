@@ -102,6 +102,11 @@ class Month(NamedTuple):
         return f"{self.year}-{self.number:02}"
 
 
+def years_after(day: date, years: int) -> date:
+    """The anniversary of 29 February is 1 March in other years."""
+    return day.replace(year=day.year + years, day=1) + (day.day - 1) * ONE_DAY
+
+
 def to_micros(instant: datetime) -> int:
     """How projections hold an instant, so that it sorts and compares on any engine."""
     since = instant - _EPOCH

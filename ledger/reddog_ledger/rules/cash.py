@@ -5,18 +5,32 @@ from typing import TYPE_CHECKING
 
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.house import House
+from reddog_schemas.events import Event
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
 
+_LARGE_SINCE_FORMAT_3 = "ChipsTransferred", "Tipped", "SlipEntered"
+_MAY_BE_LARGE = "BoughtIn", "CashedOut", "Adjusted", "ChipsMoved", *_LARGE_SINCE_FORMAT_3
+
+
 def is_large(house: House, record: Record) -> bool:
-    """A sheet's large amounts are among its doubts, and so are left out here."""
+    """A sheet's large amounts are among its own doubts, and so are left out here."""
     event = record.event
-    if record.paper or event.type not in ("BoughtIn", "CashedOut", "Adjusted", "ChipsMoved"):
+    if record.paper or event.type not in _MAY_BE_LARGE:
         return False
-    return abs(int(getattr(event, "amount", 0))) > house.controls_at(record.position).large
+    if event.type in _LARGE_SINCE_FORMAT_3 and house.format_at(record.position) < 3:
+        return False
+    return amount_of(event) > house.controls_at(record.position).large
+
+
+def amount_of(event: Event) -> int:
+    """What an entry moves. A drop is a count, and moves nothing."""
+    if event.type == "SlipEntered":
+        return 0 if event.kind == "drop" else event.count.amount
+    return abs(getattr(event, "amount", 0))
 
 
 def was_identified(state: "State", player: str, until: int | None = None) -> bool:

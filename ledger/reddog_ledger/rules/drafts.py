@@ -50,6 +50,12 @@ class Context(Protocol):
 
     def has_pin(self, staff: str) -> bool: ...
 
+    def excluded_namesake(self, player: str, name: str) -> str | None:
+        """Another player, now excluded, who has this name."""
+
+    def last_reportable_day(self, player: str) -> date | None:
+        """The last day of theirs for which a cash report is due, or was filed."""
+
     def effect_of(self, command: AnyCommand) -> Effect:
         """What the command would write if it were approved now. Nothing is written."""
 

@@ -61,10 +61,12 @@ def decide(state: State, command: DrawerCommand, context: Context) -> Iterator[D
     yield Draft(stream, event)
 
 
-def through(state: State, typed: str | None) -> InDrawer | None:
-    """What an entry that goes through this drawer says of it."""
-    drawer = None if typed is None else state.drawer(typed)
-    return InDrawer(id=drawer.id, opened=drawer.opened) if drawer else None
+def through(state: State, typed: str | None, *, at_the_cage: bool = True) -> InDrawer | None:
+    """What an entry says of its drawer. At the cage, the only open one need not be named."""
+    named = [] if typed is None else [state.drawer(typed)]
+    if at_the_cage and not named:
+        named = [each for each in state.drawers() if each.is_open]
+    return InDrawer(id=named[0].id, opened=named[0].opened) if len(named) == 1 else None
 
 
 def is_missing_from(event: Event) -> bool:

@@ -164,7 +164,7 @@ def check(state: State, record: Record) -> None:
     elif event.type == "AntePlaced" or event.type == "SpotAntePlaced":
         bettor = player.registered(state, event.player)
         if event.amount and not hand.on_paper:
-            player.check_not_excluded(bettor, record.day)
+            player.check_may_play(state, bettor, record.day)
             cage.check_covered(state, bettor.id, event.amount - event.replaces)
     elif event.type == "Raised" and not hand.on_paper:
         cage.check_covered(state, event.player, event.amount)
@@ -184,17 +184,21 @@ def _check_opening(state: State, record: Record, id: str, opened: HandOpened) ->
     at, on_paper = table.registered(state, parse_hand_id(id)[0]), bool(record.paper)
     if id != (following := hand_id(at.id, state.hand_numbers(at.id).last + 1)):
         raise Refused("stream_gap", f"{id} is opened where {following} comes next.")
-    if opened.rules != at.position:
+    # Until format 3, a hand on paper took the rules of the time of its import.
+    paper = record.paper if state.house.format >= 3 else None
+    if opened.rules != (table.rules_of_paper(state, at.id, paper.at) if paper else at.position):
         raise Refused("wrong_rules", f"{id} names rules that were not in force.")
     tray.check_placed(state, at.id, opened.period, on_paper=on_paper)
-    recompute.check_commitment(id, at.rules, opened)
+    rules = state.rules_at(opened.rules)
+    recompute.check_commitment(id, rules, opened)
     if on_paper:
-        check_takes_paper(at.id, at.rules)
+        check_takes_paper(at.id, rules)
     else:
         check_between_hands(state, at.id, "open a hand")
 
 
 def check_takes_paper(table: str, rules: Rules) -> None:
     if rules.cards != "physical":
-        cause = f"{table} deals seeded cards, and a hand on paper needs a physical table."
-        raise Refused("wrong_cards", cause)
+        cause = f"{table} dealt seeded cards then, and a hand on paper needs a physical table."
+        physical = step("table rules", table, "--cards", "physical", purpose="With the same odds")
+        raise Refused("wrong_cards", cause, steps=[physical])

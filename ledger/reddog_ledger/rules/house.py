@@ -35,11 +35,12 @@ from reddog_schemas.text import free_text
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
+T = TypeVar("T")
 S = TypeVar("S", bound=Shape)
 
 
 class House(NamedTuple):
-    format: int
+    all_formats: tuple[tuple[int, int], ...]
     origin: str
     calendar: Calendar
     currency: str
@@ -58,6 +59,13 @@ class House(NamedTuple):
     all_patterns: tuple[tuple[int, CashPatterns], ...] = ()
 
     @property
+    def format(self) -> int:
+        return self.all_formats[-1][1]
+
+    def format_at(self, position: int | None) -> int:
+        return _in_force(self.all_formats, position) or self.format
+
+    @property
     def profile(self) -> Profile:
         return self.profile_at(None)
 
@@ -69,7 +77,8 @@ class House(NamedTuple):
 
     @property
     def strict(self) -> bool:
-        return bool(self.all_controls) and self.all_controls[-1][1].strict
+        """Whether the controls apply that format 2 left to the house's choice."""
+        return self.format >= 3 or bool(self.controls_at(None).strict)
 
     @property
     def large(self) -> int:
@@ -92,7 +101,7 @@ class House(NamedTuple):
         return _in_force(self.all_thresholds, position) or self.thresholds
 
 
-def _in_force(history: Sequence[tuple[int, S]], position: int | None) -> S | None:
+def _in_force(history: Sequence[tuple[int, T]], position: int | None) -> T | None:
     then = [each for since, each in history if not position or since <= position]
     return then[-1] if then else None
 
@@ -109,7 +118,7 @@ def evolve(house: House | None, record: Record) -> House | None:
         if event.type != "LedgerOpened":
             return None
         return House(
-            event.format,
+            ((record.position, event.format),),
             event.origin,
             calendar_of(event),
             event.currency,
@@ -119,7 +128,7 @@ def evolve(house: House | None, record: Record) -> House | None:
         )
     match event.type:
         case "FormatRaised":
-            return house._replace(format=event.format)
+            return house._replace(all_formats=(*house.all_formats, (record.position, event.format)))
         case "ThresholdsChanged":
             changed = record.position, event.thresholds
             return house._replace(all_thresholds=(*house.all_thresholds, changed))
@@ -170,7 +179,7 @@ def _changed_settings(house: House, command: ChangeSettings) -> Iterator[Draft]:
     patterns = _revised_by(command, house.patterns_at(None))
     changes: list[Event] = []
     if controls != house.controls_at(None):
-        changes.append(ControlsChanged(controls=controls))
+        changes.append(ControlsChanged(controls=controls.model_copy(update={"strict": None})))
     if profile != house.profile:
         changes.append(ProfileChanged(profile=profile))
     if patterns != house.patterns_at(None):

@@ -2,7 +2,6 @@
 them; in return they must come in an import, which lists what was irregular."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from reddog_ledger.rules.refs import PAPER_REFS
 from reddog_schemas.errors import Refused
 from reddog_schemas.events.cage import BoughtIn, CashedOut
 from reddog_schemas.events.hand import AntePlaced, Raised, SpotAntePlaced
-from reddog_schemas.events.house import SheetDoubted, SheetImported
+from reddog_schemas.events.house import SheetImported
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 
@@ -73,9 +72,7 @@ def check_mark(state: "State", record: Record) -> None:
 
 
 def check(state: "State", record: Record) -> None:
-    if record.event.type == "SheetDoubted":
-        check_accepted(state.house, [record.event])
-    elif (done := record.event).type == "SheetImported":
+    if (done := record.event).type == "SheetImported":
         run = state.paper_run or PaperRun()
         _check_totals(run, done)
         if state.house.strict and is_large(state.house, run.largest) and "large" not in run.doubts:
@@ -91,18 +88,6 @@ def check(state: "State", record: Record) -> None:
 
 def is_large(house: House, amount: int) -> bool:
     return amount > house.large
-
-
-def check_accepted(house: House, doubts: Sequence[SheetDoubted]) -> None:
-    """Under strict controls, a sheet is posted only with each kind of doubt accepted."""
-    if house.strict and (waiting := [doubt for doubt in doubts if not doubt.accepted]):
-        flags = " ".join(f"--accept {kind}" for kind in sorted({doubt.kind for doubt in waiting}))
-        raise Refused(
-            "doubt_not_accepted",
-            "The sheet raises doubts, and the controls are strict.",
-            f"Put the sheet right or, if it is right as it stands, import it with {flags}.",
-            [doubt.detail for doubt in waiting],
-        )
 
 
 def _check_totals(run: PaperRun, done: SheetImported) -> None:

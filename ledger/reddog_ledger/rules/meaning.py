@@ -24,6 +24,7 @@ from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count, InTray
 from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
+from reddog_schemas.settings import Controls
 
 NO_MONEY: Sequence[Posting] = ()
 ROUTINE = None
@@ -338,9 +339,7 @@ def meaning(event: Event, stream: str = "") -> Meaning:
             words = f"House thresholds: {', '.join(each)}"
             return _moves_nothing(words, Duty.MANAGE, "thresholds changed")
         case "ControlsChanged":
-            strict, large = "on" if event.controls.strict else "off", money(event.controls.large)
-            words = f"Strict controls {strict}; an amount above {large} is large"
-            return _moves_nothing(words, Duty.MANAGE, "controls changed")
+            return _moves_nothing(_controls(event.controls), Duty.MANAGE, "controls changed")
         case "ProfileChanged":
             name, licence = event.profile.name or "not named", event.profile.licence or "not given"
             shifts = shifts_in_words(event.profile.shifts) or "not named"
@@ -402,6 +401,13 @@ def _ante(player: str, amount: int, replaces: int) -> str:
         return f"{player} takes back the ante of {money(replaces)}"
     instead = f" in place of {money(replaces)}" if replaces else ""
     return f"{player} antes {money(amount)}{instead}"
+
+
+def _controls(controls: Controls) -> str:
+    large = f"an amount above {money(controls.large)} is large"
+    if controls.strict is None:
+        return f"Players must be {controls.min_age} or older; {large}"
+    return f"Strict controls {'on' if controls.strict else 'off'}; {large}"
 
 
 def _paid(tray: InTray | None) -> str:

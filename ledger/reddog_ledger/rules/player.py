@@ -7,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.rules import merging, streams
+from reddog_ledger.rules.calendar import years_after
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_schemas.commands.people import PlayerCommand
@@ -24,6 +25,9 @@ from reddog_schemas.record import Record
 
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
+
+
+YEARS_ON_RECORD = 5
 
 
 class Link(NamedTuple):
@@ -99,17 +103,18 @@ def decide(state: State, command: PlayerCommand, context: Context) -> Iterator[D
     event: PlayerEvent
     match command.type:
         case "player add":
-            event = PlayerAdded(player=id)
+            event = PlayerAdded(player=id, namesake=context.excluded_namesake(id, command.name))
         case "player exclude":
             event = PlayerExcluded(player=id, reason=command.reason, until=command.until)
         case "player reinstate":
             event = PlayerReinstated(player=id, reason=command.reason)
         case "player forget":
+            _check_may_forget(id, context)
             for other in state.ids_of(id)[1:]:
                 yield Draft(streams.player(other), PlayerForgotten(player=other))
             event = PlayerForgotten(player=id)
         case "player rename":
-            event = PlayerRenamed(player=id)
+            event = PlayerRenamed(player=id, namesake=context.excluded_namesake(id, command.name))
         case "player identify":
             if command.born and command.born > context.today:
                 raise BadInput("bad_day", "That date of birth has not come.", "Check the year.")
@@ -153,7 +158,7 @@ def ever_registered(state: State, id: str) -> None:
     check_spelling(id, state.player_as_registered(id).id, "player")
 
 
-def check_not_excluded(player: Player, day: date) -> None:
+def check_may_play(state: State, player: Player, day: date) -> None:
     if player.exclusion and player.excluded_on(day):
         until = f" through {player.exclusion.until}" if player.exclusion.until else ""
         raise Refused(
@@ -161,6 +166,30 @@ def check_not_excluded(player: Player, day: date) -> None:
             f"{player.id} is excluded from play{until}.",
             "They may still cash out. Call a supervisor.",
             figures={"player": player.id},
+        )
+    if is_under_age(state, player, day):
+        raise Refused(
+            "under_age",
+            f"{player.id} is under {state.house.controls_at(None).min_age}, by their document.",
+            "They may still cash out. If the date of birth is wrong, identify them again.",
+            figures={"player": player.id},
+        )
+
+
+def is_under_age(state: State, player: Player, day: date) -> bool:
+    born = state.born(player.id) if player.identified or player.links else None
+    return born is not None and day < years_after(born, state.house.controls_at(None).min_age)
+
+
+def _check_may_forget(id: str, context: Context) -> None:
+    """A cash report, filed or due, must be able to name its player for five years."""
+    last = context.last_reportable_day(id)
+    if last and context.today <= (until := years_after(last, YEARS_ON_RECORD)):
+        raise Refused(
+            "kept_by_law",
+            f"{id}'s cash on {last} was reportable, so their name and document are kept for "
+            f"{YEARS_ON_RECORD} years.",
+            f"They can be forgotten after {until}.",
         )
 
 

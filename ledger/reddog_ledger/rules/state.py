@@ -149,6 +149,20 @@ class State(Folds):
     def drawers(self) -> list[Drawer]:
         return self._all(streams.DRAWERS)
 
+    # What is kept beside the log. An audit has none of it, and takes the writer's word.
+
+    def born(self, player: str) -> date | None:
+        """The date of birth on their document."""
+        return None
+
+    def drawer_holds(self, opened: int) -> tuple[int, int] | None:
+        """The cash and the chips that the drawer opened at this position should hold."""
+        return None
+
+    def tray_holds(self, period: int) -> int | None:
+        """The chips that the tray should hold, if the period began with a count."""
+        return None
+
     # Disputes
 
     def dispute(self, id: str) -> Dispute:

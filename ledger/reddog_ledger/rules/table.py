@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
-from reddog_ledger.game.rules import check_rules
+from reddog_ledger.game.rules import check_rules, pay_table
 from reddog_ledger.rules import hand, player, streams, tray
 from reddog_ledger.rules.counts import check_count, counted
 from reddog_ledger.rules.drafts import Context, Draft
@@ -124,6 +125,22 @@ def check_open(table: Table) -> Table:
             "table_closed", f"{table.id} is closed.", steps=[step("table open", table.id)]
         )
     return table
+
+
+def rules_of_paper(state: State, table: str, played: datetime) -> int:
+    """The position of the rules that a hand on paper was played under.
+
+    A seeded table goes over to physical cards when its terminal fails, and the log hears of that
+    afterwards. So later rules serve, if they are the first to be physical and they pay the same.
+    """
+    since: list[tuple[int, Rules]] = []
+    for record in state.latest_first(streams.table(table)):
+        since.insert(0, (record.position, state.rules_at(record.position)))
+        if record.at <= played:
+            break
+    position, then = since[0]
+    physical = ((at, rules) for at, rules in since if rules.cards == "physical")
+    return next((at for at, rules in physical if pay_table(rules) == pay_table(then)), position)
 
 
 def check_seats(seats: Sequence[str | None]) -> None:

@@ -119,7 +119,7 @@ def decide(state: State, command: TrayCommand, context: Context) -> Iterator[Dra
                 table=at.id,
                 period=period,
                 count=counts,
-                drawer=drawer.through(state, command.drawer),
+                drawer=drawer.through(state, command.drawer, at_the_cage=command.kind != "drop"),
             )
             yield Draft(stream, slip)
         case _:

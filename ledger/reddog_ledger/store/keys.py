@@ -34,6 +34,8 @@ def key_files(db: Database) -> tuple[str, ...]:
 def read_key(path: Path) -> bytes | None:
     try:
         with FileIO(path) as file:
+            if os.fstat(file.fileno()).st_mode & 0o007:
+                raise _exposed(path)
             secret = bytes.fromhex(file.read(200).removeprefix(MARK).decode())
     except FileNotFoundError:
         return None
@@ -69,4 +71,12 @@ def _unusable(path: Path, why: str) -> Unusable:
         "bad_key_file",
         f"The key file {path} {why}.",
         "Run reddog under the account that owns the ledger, and check the file's folder.",
+    )
+
+
+def _exposed(path: Path) -> Unusable:
+    return Unusable(
+        "bad_key_file",
+        f"The key file {path} is open to every account on this machine, so it is not used.",
+        "Give it the mode 600 with chmod. If anyone may have read it, replace the key.",
     )

@@ -133,8 +133,8 @@ class HouseInfo(Shape):
     key_files: tuple[str, ...]
     access: tuple[str, ...]
     """On a server: its roles, or how to prepare them."""
-    strict: bool = False
     large: Money = Controls.model_fields["large"].default
+    min_age: int = Controls.model_fields["min_age"].default
     clock_doubt: str | None = None
     """Why the clock is in doubt now, if it is."""
     name: str = ""

@@ -195,7 +195,7 @@ class DailyReport(Report):
     audit: Literal["whole log", "since the last close"] | None = None
     """Which audit the day's close ran."""
     strict_controls: bool | None = None
-    """Whether they were on at the close or, for a day that is open, are on now."""
+    """Only for a day that was closed in format 1 or 2: whether the house had chosen them."""
     tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
     periods: tuple[PeriodLine, ...]
     slips: tuple[SlipLine, ...]

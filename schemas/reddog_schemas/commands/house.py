@@ -22,8 +22,8 @@ class ChangeSettings(Command[Receipt]):
     minimal_bought: Money | None = None
     minimal_bet: int | None = None
     minimal_cashed: int | None = None
-    strict: bool | None = None
     large: Money | None = None
+    min_age: int | None = None
     name: Annotated[Text, text_of("name", required=False), TRIMMED] | None = None
     licence: Annotated[Text, text_of("licence", required=False), TRIMMED] | None = None
     shifts: Annotated[tuple[Shift, ...], ANY_COLLECTION] | None = None

@@ -8,7 +8,7 @@ from pydantic import Field
 from reddog_schemas.base import Day, Hex32, Id, Instant, Net, Number, Shape, Text
 from reddog_schemas.settings import Controls, Profile, Thresholds
 
-FORMAT = 2
+FORMAT = 3
 
 
 class LedgerOpened(Shape):
@@ -135,7 +135,7 @@ class SheetDoubted(Shape):
     """The first row that it concerns."""
     detail: Text
     accepted: bool
-    """Whether the import was told to accept this kind, as strict controls demand."""
+    """Whether the import was told to accept this kind."""
 
 
 SheetKind = Literal["players", "cage", "hands"]

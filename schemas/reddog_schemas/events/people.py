@@ -8,6 +8,8 @@ from reddog_schemas.base import Day, Id, Net, Number, Role, Shape, Text
 class PlayerAdded(Shape):
     type: Literal["PlayerAdded"] = "PlayerAdded"
     player: Id
+    namesake: Id | None = None
+    """An excluded player who had the same name."""
 
 
 class PlayerExcluded(Shape):
@@ -32,6 +34,7 @@ class PlayerForgotten(Shape):
 class PlayerRenamed(Shape):
     type: Literal["PlayerRenamed"] = "PlayerRenamed"
     player: Id
+    namesake: Id | None = None
 
 
 class PlayerIdentified(Shape):

@@ -28,11 +28,11 @@ class Browser:
         self.position = self._service.watch.position()
         """It is taken before anything is read, so that the page misses no later record."""
         form = parse_qsl(body.decode(errors="replace"))
-        self._given = dict(request.query_params) | dict(form)
+        self.fields = dict(request.query_params) | dict(form)
 
     def __getitem__(self, field: str) -> str:
         """A field of the form or of the address, which is empty if it was left out."""
-        return self._given.get(field, "")
+        return self.fields.get(field, "")
 
     @cached_property
     def visit(self) -> Visit:

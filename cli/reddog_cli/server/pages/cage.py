@@ -20,6 +20,7 @@ MOST_MATCHES = 12
 
 _PRINTED = ("BoughtIn", "CashedOut")
 _HINTS = {
+    "doubt_not_accepted": "Nothing was entered. Check it.",
     "drawer_required": "Open a drawer, or choose the one that you are at.",
     "identity_required": "Identify them first.",
 }
@@ -72,13 +73,14 @@ def _enter(browser: Browser) -> Response:
 def _execute_or_ask(browser: Browser) -> Receipt | Approval:
     """Each form carries a ref, so that it posts once however often it is sent."""
     ledger, ref = browser.ledger, browser["ref"]
+    accept = browser["accept"].split()
     command = command_of(browser, ledger.info().currency)
     try:
-        answer = ledger.execute(command, ref=ref)
+        answer = ledger.execute(command, ref=ref, accept=accept)
     except Refused as refusal:
         if refusal.code != "approval_required":
             raise
-        return ledger.ask_approval(command, ref=f"{ref}:ask")
+        return ledger.ask_approval(command, ref=f"{ref}:ask", accept=accept)
     assert isinstance(answer, Receipt)
     return answer
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-DoubtKind = Literal["hidden", "unseen", "remark", "unread", "order", "midnight", "large", "live"]
+from reddog_schemas.record import DoubtKind
 
 _RUNS_IN_A_SENTENCE = 10
 

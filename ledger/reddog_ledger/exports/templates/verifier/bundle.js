@@ -197,15 +197,16 @@ function checkBundledHand(records, survey) {
 }
 
 function checkTotals({ day, totals: recorded }, totals, faults) {
-  for (const name in recorded) {
+  for (const name in { ...recorded, ...totals }) {
     if (recorded[name] === (totals[name] ?? null)) continue;
-    const message = `Day ${day} was closed with ${name} at ${recorded[name]}, and its records give ${totals[name]}.`;
+    const figure = name in recorded ? `${name} at ${recorded[name]}` : `no ${name}`;
+    const message = `Day ${day} was closed with ${figure}, and its records give ${totals[name]}.`;
     faults.push(finding("closed_day_changed", message));
   }
   return { day, totals };
 }
 
-/** Check evidence or a bundle, as `reddog verify --strict` does. */
+/** Check evidence or a bundle, as `reddog verify` does. */
 async function verify(blob, pasted, progress) {
   const given = await parseGiven(pasted);
   const isAZip = (await blob.slice(0, 2).text()) === "PK";

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import notable
-from reddog_ledger.rules import clock, streams
+from reddog_ledger.rules import streams
 from reddog_schemas.events.clock import ClockDoubted
 from reddog_schemas.record import Record
 
@@ -43,29 +43,6 @@ def stretches(books: Books) -> Iterator[Stretch]:
             ends = [position for position in endings if position > mark.position][:1]
             ends += [following.position] if following else []
             yield Stretch(mark.event, mark, books.record(min(ends)) if ends else None)
-
-
-def warnings_for(books: Books, record: Record) -> tuple[str, ...]:
-    """What the answer to the command that ended with this record must say of the clock."""
-    if not books.last(streams.CLOCK):
-        return ()
-    if record.event.type == "DayClosed":
-        return tuple(notes_for(books, record.event.day, record.event.day, record.position))
-    if record.position == books.position and not books.running_doubt:
-        return ()
-    mark = books.log.last(streams.CLOCK, record.position)
-    if not (mark and mark.event.type == "ClockDoubted"):
-        return ()
-    ended = (books.log.last(streams.DAYS, record.position), *_confirmations(books, record.position))
-    if any(each and each.position > mark.position for each in ended):
-        return ()
-    follows = "Dates, exclusions and lock-outs follow it: set it right, or have it confirmed."
-    return (f"{clock.in_words(books, mark.event)} {follows}",)
-
-
-def _confirmations(books: Books, until: int) -> Iterator[Record]:
-    house = books.log.latest_first(streams.HOUSE, until) if books.house.clock_confirmed else ()
-    return (record for record in house if record.event.type == "ClockConfirmed")
 
 
 def notes_for(books: Books, first: date, last: date, until: int | None) -> Iterator[str]:

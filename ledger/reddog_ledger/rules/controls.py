@@ -1,4 +1,7 @@
-"""The strict controls. They refuse what a house may otherwise do, so the house chooses them."""
+"""The house's controls: second persons, drawers and identification.
+
+They bind every record from format 3 on. In format 2 they bound only a house that chose them.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +9,7 @@ from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.game.hand import hands_with
 from reddog_ledger.rules import authority, cash, drawer, streams
 from reddog_schemas.errors import Refused, step
+from reddog_schemas.events import Event
 from reddog_schemas.events.hand import AntePlaced, SpotAntePlaced
 from reddog_schemas.record import Record
 from reddog_schemas.text import id_key
@@ -13,12 +17,8 @@ from reddog_schemas.text import id_key
 if TYPE_CHECKING:
     from reddog_ledger.rules.state import State
 
-_COUNTS = ("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted", "SlipEntered")
-_DRAWER_COUNTS = ("DrawerOpened", "DrawerClosed")
-
 
 def check(state: "State", record: Record) -> None:
-    """A missing approver is refused last, so that none is called to what cannot succeed."""
     if not state.house.strict or record.paper:
         return
     event = record.event
@@ -30,19 +30,35 @@ def check(state: "State", record: Record) -> None:
         case "BoughtIn" | "CashedOut" | "SlipEntered":
             _check_cage_entry(state, record)
     if state.house.controls and not record.approver:
-        if event.type in _COUNTS or event.type in _DRAWER_COUNTS:
-            raise authority.approval_required("Under strict controls, a count")
-        if event.type != "ChipsMoved" and cash.is_large(state.house, record):
-            raise authority.approval_required("Under strict controls, a large amount")
+        if _is_a_count(event, state.house.format):
+            raise authority.approval_required("A count")
+        if cash.is_large(state.house, record) and (
+            state.house.format >= 3 or event.type != "ChipsMoved"
+        ):
+            raise authority.approval_required("A large amount")
+
+
+def _is_a_count(event: Event, format: int) -> bool:
+    if event.type == "TableOpened" or event.type == "TableClosed":
+        return event.tray is not None or format < 3
+    return event.type in (
+        "TrayCounted",
+        "TrayRecounted",
+        "SlipEntered",
+        "DrawerOpened",
+        "DrawerClosed",
+    )
 
 
 def _check_cage_entry(state: "State", record: Record) -> None:
-    if drawer.is_missing_from(record.event):
+    if drawer.is_missing_from(record.event) and (state.house.format < 3 or state.drawers()):
+        open_now = [each.id for each in state.drawers() if each.is_open]
+        to_open = step("drawer open", "ID", "--cash", "AMOUNT", "--chips", "AMOUNT")
         raise Refused(
             "drawer_required",
-            "Under strict controls, that goes through an open drawer.",
-            "Name it with --drawer or REDDOG_DRAWER.",
-            steps=[step("drawer list", purpose="See")],
+            f"That goes through an open drawer. Open now: {', '.join(open_now) or 'none'}.",
+            "Name it with --drawer or REDDOG_DRAWER." if open_now else "",
+            steps=[] if open_now else [to_open],
         )
     if cash.needs_identity(state, record):
         player = getattr(record.event, "player", "")
