@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
-from reddog_cli.server.app import App
+from reddog_cli.server.app import web_app
 from reddog_cli.server.listening import Address, Server
 from reddog_ledger import Ledger
 from reddog_ledger.remote import connection
@@ -84,7 +84,7 @@ def serve(pipe, app, listening, file, head_at_restart):
 
 def kill_servers(folder, kills, seed=1):
     """Gives what was answered."""
-    random, file, app = Random(seed), str(folder / "reddog.db"), App(None)
+    random, file, app = Random(seed), str(folder / "reddog.db"), web_app(None)
     head_at_restart = FORK.RawValue("q")
     with patch("reddog_ledger.pins._COST", 2), ADDRESS.listen() as listening:
         tokens, opened = _open_the_floor(file)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Body, FastAPI, Request, Response, Security
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import SkipValidation, ValidationError, create_model
+from pydantic import PlainValidator, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
 
 from reddog_ledger import Approver, Ledger
@@ -69,8 +69,9 @@ def _add(
         request: Request,
         token: Annotated[HTTPAuthorizationCredentials | None, Security(_TOKEN)],
         session: Annotated[str | None, Security(_SESSION)],
-        described: Annotated[shape, SkipValidation, Body()] = None,  # type: ignore[valid-type]
+        _: Annotated[object, PlainValidator(bool, json_schema_input_type=shape), Body()] = None,
     ) -> Response:
+        """The last parameter only describes the body, which `respond` reads."""
         presented = token.credentials.strip() if token else ""
         return await run_in_threadpool(respond, presented, session, await request.body())
 
