@@ -40,7 +40,7 @@ class AuditNeeded(LedgerError):
     """Leaves the write path as a refusal does, so that an audit can run without the lock."""
 
     def __init__(self, *, full: bool) -> None:
-        super().__init__("audit_needed", "The log must be audited first.")
+        super().__init__("audit_failed", "The log has not been audited.")
         self.full = full
 
 

@@ -11,7 +11,7 @@ from tests.docs import reference
 from tests.support import ROOT, Shell, in_a_process
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SOURCE = [file for folder in ("ledger", "cli") for file in (ROOT / folder).rglob("*.py")]
+SOURCE = [file for folder in ("ledger", "cli", "schemas") for file in (ROOT / folder).rglob("*.py")]
 CARRIES_A_CODE = r"(BadInput|Refused|Unusable|CheckFailed|[Ff]inding|_refusal|_about|_fault)$"
 
 
@@ -56,7 +56,7 @@ def type_the_practice_hand(command, page):
     """The page's first table gives lines to type, and what the console then shows."""
     table = re.search(r"(?m)(^\|.*\n)+", page.read_text(encoding="utf-8"))[0]
     typed, shown = re.findall(r"(?m)^\| `(.+?)`", table), re.findall(r"(?m)`([^`]+)` \|$", table)
-    ran = in_a_process(f"{command} --stop-on-refusal", input="\n".join(typed))
+    ran = in_a_process(command, input="\n".join(typed))
     assert ran.status == 0, ran.err
     assert shown
     assert [words for words in shown if words not in ran.out] == []
@@ -107,7 +107,7 @@ def test_the_reference_is_what_the_code_gives(name):
 
 def test_the_list_of_codes_is_the_codes_in_the_source():
     page = (reference.FOLDER / "errors.md").read_text(encoding="utf-8")
-    listed = set(re.findall(r"(?m)^\| `(\w+)`", page))
+    listed = set(re.findall(r"(?m)^\| `(\w+)`", page.partition("## Limits")[2]))
     literals, raised = set(), set()
     for node in (node for file in SOURCE for node in ast.walk(ast.parse(file.read_bytes()))):
         if isinstance(node, ast.Constant):
