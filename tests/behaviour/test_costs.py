@@ -4,6 +4,7 @@ import pytest
 
 from reddog_ledger.rules import day
 from reddog_ledger.store import log
+from tests.scenes import books_of
 from tests.support import dollars, refused
 
 
@@ -19,7 +20,7 @@ def test_a_mistyped_id_reads_only_the_player_that_it_suggests(ledger, tmp_path, 
     sheet = tmp_path / "players.csv"
     sheet.write_text("id,name\n" + "".join(f"p{number:04}x,\n" for number in range(1_000)))
     ledger.import_players(sheet)
-    ledger._books.forget()
+    books_of(ledger).forget()
     decoded.clear()
     with refused("unknown_player", r"Did you mean p0512x\?"):
         ledger.buy_in("p0512", 100)

@@ -66,7 +66,7 @@ def test_a_table_that_plays_on_uncounted_stays_outstanding(clock, ledger):
 
 
 def test_after_an_early_close_everything_lands_on_the_next_day(clock, empty):
-    empty.close_day()
+    empty.close_day(accept=["early"])
     assert empty.add_player("ann").day == THURSDAY
     with refused("in_the_future"):
         empty.close_day()
@@ -94,6 +94,7 @@ def test_a_later_correction_lands_on_the_current_day_in_its_own_column(counted):
 def test_a_drop_counted_after_the_close_is_a_prior_day_item(clock, ledger):
     ledger.close_table("T1", tray=dollars(4_700))
     ledger.close_table("T2")
+    clock.move_to("2026-03-05T09:00-06:00")
     ledger.close_day(reason="Boxes not counted")
     assert ledger.drop("T1", dollars(300)).prior_day == WEDNESDAY
     assert ledger.daily_report(WEDNESDAY).tables[0].drop is None

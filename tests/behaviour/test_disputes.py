@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from reddog_ledger import Correction
+from tests.scenes import exceptions
 from tests.support import balances, dollars, play, refused
 
 
@@ -12,7 +13,7 @@ def case(clock, ledger):
     return ledger.open_dispute("t1-1", "ANN", dollars(50), claim="I raised and was not paid")
 
 
-def test_opening_a_dispute_replays_the_hand_and_signs_a_checkpoint(ledger, case):
+def test_opening_a_dispute_replays_the_hand_and_signs_a_checkpoint(clock, ledger, case):
     assert (case.dispute, case.hand, case.player, case.replay_ok) == ("D1", "T1-1", "ann", True)
     assert ledger.audit([case.checkpoint]).past_checkpoint == 0
     assert ledger.hand("T1-1").disputes == ("D1",)
@@ -30,7 +31,7 @@ def test_a_ruling_makes_its_remedy_and_links_to_it(
     clock, ledger, case, ruling, remedy, balance, type
 ):
     resolved = ledger.resolve_dispute("d1", ruling, reason="Footage", **remedy)
-    [line] = ledger.exceptions_report().exceptions
+    [line] = exceptions(ledger)
     assert (resolved.ruling, resolved.remedy, line.kind) == (ruling, line.position, type)
     assert balances(ledger)["ann"] == balance
     with refused("already_resolved"):

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.scenes import exceptions
 from tests.support import dollars, refused
 
 NIGHT = """
@@ -47,7 +48,7 @@ def results(row):
 
 
 def test_a_whole_night_reconciles_to_the_cent_at_the_tray_and_the_drawer(
-    empty, reddog, monkeypatch
+    clock, empty, reddog, monkeypatch
 ):
     monkeypatch.setenv("REDDOG_DRAWER", "W1")
     reddog(NIGHT)
@@ -63,6 +64,7 @@ def test_a_whole_night_reconciles_to_the_cent_at_the_tray_and_the_drawer(
     assert (drawer["drawer"], drawer["cash_over_short"], drawer["chips_over_short"]) == ("W1", 0, 0)
     assert report["tips"][0]["tips"] == dollars(20)
     assert {row["closing"] for row in report["players"]} == {0}
+    clock.tick(timedelta(days=1))
     assert empty.close_day().outstanding == ()
     assert empty.audit().findings == ()
 
@@ -80,14 +82,15 @@ def test_each_drawer_has_its_own_over_and_short(cage, reddog):
     )
     reddog("drawer close W2 --cash 1,300 --chips 900")
     assert [results(row) for row in cage.daily_report().drawers] == [(-1, 0), (0, 200_00)]
-    [line] = cage.exceptions_report().exceptions
+    [line] = exceptions(cage)
     assert line.summary == "Drawer W2 chips over/short: +200.00"
 
 
-def test_a_drawer_that_is_not_counted_has_no_result_and_holds_up_the_close(cage):
+def test_a_drawer_that_is_not_counted_has_no_result_and_holds_up_the_close(clock, cage):
     assert results(cage.daily_report().drawers[0]) == (None, None)
     cage.close_table("T1")
     cage.close_table("T2")
+    clock.tick(timedelta(days=1))
     assert "drawer W1 is not counted" in cage.close_day(reason="Late").outstanding
 
 
@@ -109,10 +112,9 @@ def test_only_an_open_drawer_takes_entries_and_only_from_the_cage(cage):
         cage.fill("T1", dollars(100), drawer="W1")
 
 
-def test_an_entry_that_passes_an_open_drawer_by_is_warned_of_or_under_strict_refused(cage):
-    assert "no drawer" in cage.cash_out("ann", dollars(5)).warnings[0]
+def test_no_entry_at_the_cage_and_no_fill_or_credit_passes_the_drawers_by(cage):
+    cage.close_drawer("W1", cash=dollars(1_000), chips=dollars(1_000))
     assert cage.buy_in("ann", dollars(5), table="T1").warnings == ()
-    cage.change_controls(strict=True)
     for entry in cage.buy_in, cage.cash_out:
         with refused("drawer_required"):
             entry("ann", dollars(5))
@@ -139,7 +141,9 @@ def test_a_late_recount_shows_on_the_next_day_and_leaves_the_closed_one(clock, c
 
 
 def test_a_printed_receipt_is_numbered_and_shows_the_player_no_cash_flag(cage, reddog):
-    ran = reddog.attempt("buy-in ann 11,000 --drawer W1 --receipt")
+    cage.open_drawer("W2", cash=0, chips=dollars(20_000))
+    cage.identify_player("ann", document="passport 1")
+    ran = reddog.attempt("buy-in ann 11,000 --drawer W2 --receipt")
     number = cage.info().records
     assert ran.out.startswith(f"BUY-IN RECEIPT No. {number}\n")
     assert "11,000.00 USD" in ran.out
@@ -161,15 +165,14 @@ def test_the_drops_receipt_names_what_is_missing_by_tender(cage):
     assert (slips.warnings, slips.over_short) == ((), 0)
 
 
-def test_a_large_amount_is_warned_of_or_under_strict_needs_an_approver(cage, staffed, supervisor):
-    barcode = {"amount": dollars(96_385_074), "tender": "card", "drawer": "W1"}
-    assert "large" in staffed.buy_in("ann", **barcode).warnings[0]
-    assert "large amount" in [line.kind for line in staffed.exceptions_report().exceptions]
-    staffed.change_controls(strict=True)
+def test_a_large_amount_needs_an_approver_and_is_among_the_exceptions(cage, staffed, supervisor):
+    cage.open_drawer("W2", cash=0, chips=dollars(100_000))
+    large = {"amount": dollars(25_000.01), "tender": "check", "drawer": "W2"}
     for entry in staffed.buy_in, staffed.cash_out:
         with refused("approval_required"):
-            entry("ann", **barcode)
-        assert entry("ann", **barcode, approver=supervisor).approver == "supervisor"
-    assert staffed.buy_in("ann", dollars(25_000), tender="card", drawer="W1").warnings == ()
+            entry("ann", **large)
+        assert entry("ann", **large, approver=supervisor).approver == "supervisor"
+    assert staffed.buy_in("ann", dollars(25_000), tender="card", drawer="W2").warnings == ()
+    assert [line.kind for line in exceptions(staffed)] == ["large amount"] * 2
     with refused("approval_required"):
         staffed.close_drawer("W1", cash=0, chips=0)

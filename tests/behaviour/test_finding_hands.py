@@ -9,6 +9,8 @@ from tests.support import dollars, play, refused
 def evening(clock, ledger):
     ledger.add_player("a_n")
     ledger.buy_in("a_n", dollars(100))
+    for dealer in "Dee", "eve":
+        ledger.add_staff(dealer, role="dealer", pin="1234")
     for time, dealer, cards, antes in [
         ("20:00", "Dee", "5h 9c 7d", {"ann": 10}),
         ("21:20", "Dee", "5h 9c Kd", {"ann": 10, "bo": 5}),
@@ -16,7 +18,7 @@ def evening(clock, ledger):
         ("23:59", "eve", "5h 6c", {"a_n": 5}),
     ]:
         clock.move_to(f"2026-03-04T{time}-06:00")
-        ledger.sign_in(dealer)
+        ledger.sign_in(dealer, "1234")
         play(ledger, cards, antes)
     clock.move_to("2026-03-05T07:00-06:00")
     ledger.correct("T1-2", raises={"ann": dollars(10)}, reason="Raise not keyed")

@@ -9,7 +9,7 @@ import pytest
 
 from reddog_ledger import Ledger
 from reddog_ledger.store import lock
-from tests.support import dollars, play, refused
+from tests.support import MANAGER, dollars, play, refused
 
 NAME = "Zyxwv Ünlikely 名前"
 
@@ -45,7 +45,7 @@ def test_repeating_the_first_command_does_not_bring_the_name_back(ledger):
 
 
 def test_the_name_goes_while_other_terminals_have_the_ledger_open(ledger, path):
-    with Ledger.open(path) as cage, Ledger.open(path) as table:
+    with Ledger.open(path, **MANAGER) as cage, Ledger.open(path, **MANAGER) as table:
         cage.add_player("cy", name=NAME)
         assert table.bankrolls("cy").bankrolls[0].name == NAME
         ledger.forget_player("cy")
@@ -71,7 +71,7 @@ def test_a_long_read_that_keeps_the_name_is_reported_and_a_second_try_clears_it(
 ):
     ledger.add_player("cy", name=NAME)
     monkeypatch.setattr(lock, "PATIENCE", 0.05)
-    with Ledger.open(path) as manager:
+    with Ledger.open(path, **MANAGER) as manager:
         with closing(sqlite3.connect(path, isolation_level=None)) as reader:
             reader.execute("BEGIN")
             reader.execute("SELECT * FROM names").fetchall()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.scenes import exceptions
 from tests.support import balances, dollars, refused
 
 pytestmark = pytest.mark.usefixtures("path")
@@ -16,7 +17,6 @@ def test_a_guest_buys_in_with_one_line_and_a_repeat_is_the_same_guest(ledger, re
 
 
 def test_a_guest_who_is_refused_is_not_left_in_the_register(ledger):
-    ledger.change_controls(strict=True)
     with refused("identity_required", "Add them as a player first"):
         ledger.guest("T1", dollars(10_001))
     assert list(balances(ledger)) == ["ann", "bo"]
@@ -50,11 +50,13 @@ def test_chips_must_be_held_and_cannot_reach_an_excluded_player(ledger, reddog, 
 
 
 def test_the_daily_report_totals_loose_chips_by_who_entered_them(ledger):
-    ledger.sign_in("dee")
+    for dealer in "dee", "dan":
+        ledger.add_staff(dealer, role="dealer", pin="1234")
+    ledger.sign_in("dee", "1234")
     ledger.chips_in("ann", dollars(200))
     mistaken = ledger.chips_in("ann", dollars(900))
     ledger.transfer("ann", "bo", dollars(25))
-    ledger.sign_in("dan")
+    ledger.sign_in("dan", "1234")
     ledger.chips_out("bo", dollars(50))
     ledger.reverse(mistaken.position, reason="Meant for another table")
     report = ledger.daily_report()
@@ -66,6 +68,6 @@ def test_the_daily_report_totals_loose_chips_by_who_entered_them(ledger):
 
 def test_an_abandoned_entry_moves_nothing_and_is_among_the_exceptions(ledger):
     ledger.abandon_entry("T1", dollars(9_500), "ann")
-    [line] = ledger.exceptions_report().exceptions
+    [line] = exceptions(ledger)
     assert (line.kind, balances(ledger)["ann"]) == ("entry abandoned", 1_000)
     assert "ann offered 9,500.00 at T1" in line.summary

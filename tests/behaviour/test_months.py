@@ -94,6 +94,7 @@ def test_a_count_under_the_wrong_day_is_moved_with_its_period(clock, ledger, red
     assert ledger.daily_report(TODAY + DAY).counted_win == 20_00
     with refused("day_closed"):
         ledger.recount_tray("T1", 5_000_00, replaces=wrong, day=TODAY, reason="back")
+    clock.tick(DAY)
     assert ledger.close_day().audited_since
     assert ledger.audit().ok
 
@@ -121,6 +122,7 @@ def test_a_run_of_days_is_closed_whole_or_not_at_all(clock, empty, reddog):
     assert reddog.json(line) == closed
     assert empty.daily_report(TODAY).checkpoint == closed["checkpoint"]
     assert reddog.refusal("day close --through 2026-03-07") == (3, "day_closed")
+    clock.tick(DAY)
     assert empty.close_day().audited_since
     assert empty.audit().ok
 
@@ -130,10 +132,11 @@ def test_a_month_is_filed_once_and_a_late_count_amends_it(clock, ledger, reddog)
     ledger.close_table("T1", tray=5_025_00)
     assert reddog.refusal("month close 2026-03") == (3, "days_open")
     clock.tick(28 * DAY)
+    ledger.confirm_clock()
     ledger.close_day(through=date(2026, 3, 31), reason="no counts")
     unfiled = ledger.month_report("2026-03")
     assert (unfiled.status, unfiled.counted_win, unfiled.filed_win) == ("provisional", None, None)
-    filed = ledger.close_month("2026-03")
+    filed = ledger.close_month("2026-03", accept=["uncounted"])
     assert "want of a count: 2" in filed.warnings[-1]
     assert reddog.refusal("month close 2026-03") == (3, "month_closed")
     ledger.drop("T1", 0)
@@ -147,6 +150,7 @@ def test_a_month_is_filed_once_and_a_late_count_amends_it(clock, ledger, reddog)
 
 def test_no_month_is_filed_from_stored_figures_that_were_changed(clock, next_shift, path):
     clock.tick(28 * DAY)
+    next_shift.confirm_clock()
     next_shift.close_day(through=date(2026, 3, 31), reason="no counts")
     sql(path, "UPDATE period_entries SET amount = 1 WHERE kind = 'closer'")
     with refused("audit_failed", "The month stays open"):

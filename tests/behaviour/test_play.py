@@ -8,11 +8,14 @@ import pytest
 from reddog_ledger import Ledger
 from reddog_ledger.game.shuffle import commitment_to, top_cards
 from reddog_ledger.store.keys import read_key
-from tests.support import balances, deal_a_spread, dollars, nets, play, refused, sql
+from tests.scenes import exceptions
+from tests.support import MANAGER, balances, deal_a_spread, dollars, nets, play, refused, sql
 
 
-def dealing_key(ledger):
-    return Path(ledger.info().key_files[0])
+def key_files(location):
+    """A server does not tell its terminals where the keys are."""
+    with Ledger.open(location) as beside:
+        return [Path(file) for file in beside.info().key_files]
 
 
 def test_a_stake_leaves_the_bankroll_when_it_is_placed(ledger):
@@ -108,7 +111,7 @@ def test_seeded_cards_follow_from_the_committed_seed_and_the_cut(ledger):
 
 def test_a_hand_is_carried_on_by_whoever_opens_the_ledger_next(ledger, location):
     hand = deal_a_spread(ledger)
-    with Ledger.open(location) as next_one:
+    with Ledger.open(location, **MANAGER) as next_one:
         assert next_one.draw("T2").cards[:2] == hand.cards
     assert ledger.replay(hand.hand).ok
     assert ledger.latest_hand("T2").status == "settled"
@@ -119,7 +122,7 @@ def test_a_live_seed_is_in_no_output_and_nowhere_in_the_database(ledger, path, r
     [(body,)] = sql(
         path, "SELECT body FROM events WHERE stream = ? AND version = 1", f"hand/{hand.hand}"
     )
-    secret = read_key(dealing_key(ledger))
+    secret = read_key(key_files(path)[0])
     seed = hmac.digest(secret, bytes.fromhex(json.loads(body)["event"]["nonce"]), "sha256")
     asks = [f"hand show {hand.hand}", f"replay {hand.hand}", "hand list", "audit", "table list"]
     seen = "".join(reddog(ask + flag) for ask in asks for flag in ("", " --json")).encode()
@@ -129,13 +132,13 @@ def test_a_live_seed_is_in_no_output_and_nowhere_in_the_database(ledger, path, r
     assert ledger.draw("T2").seed == seed.hex()
 
 
-def test_the_keys_are_for_their_owner_alone(ledger):
-    assert {Path(file).stat().st_mode & 0o777 for file in ledger.info().key_files} == {0o600}
+def test_the_keys_are_for_their_owner_alone(ledger, location):
+    assert {file.stat().st_mode & 0o777 for file in key_files(location)} == {0o600}
 
 
-def test_with_the_dealing_key_lost_the_hand_is_voided_and_play_goes_on(ledger):
+def test_with_the_dealing_key_lost_the_hand_is_voided_and_play_goes_on(ledger, location):
     hand, before = deal_a_spread(ledger), ledger.bankroll("ann")
-    dealing_key(ledger).unlink()
+    key_files(location)[0].unlink()
     with refused("dealing_key_lost", f"reddog void {hand.hand}"):
         ledger.draw("T2")
     assert ledger.void(hand.hand, reason="Key lost").seed is None
@@ -144,7 +147,7 @@ def test_with_the_dealing_key_lost_the_hand_is_voided_and_play_goes_on(ledger):
     assert ledger.draw("T2").seed
     audit = ledger.audit()
     assert (audit.ok, audit.unrevealed) == (True, (hand.hand,))
-    assert "seed unrevealed" in ledger.exceptions_report().exceptions[0].summary
+    assert "seed unrevealed" in exceptions(ledger)[0].summary
 
 
 def test_an_old_hand_replays_under_its_own_rules(ledger):
@@ -168,6 +171,7 @@ def test_half_past_two_belongs_to_the_day_before(clock, ledger):
 )
 def test_the_day_ends_at_six_by_the_wall_clock_after_it_changes(clock, ledger, last_minute, day):
     clock.move_to(last_minute)
+    ledger.confirm_clock()
     play(ledger, "5h 9c Kd", {"ann": 10})
     clock.tick(60)
     play(ledger, "5h 9c Kd", {"ann": 20})

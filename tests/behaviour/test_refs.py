@@ -7,8 +7,8 @@ def test_a_repeated_ref_gives_the_first_answer_and_writes_nothing(ledger):
     anted = ledger.ante("T1", "ann", dollars(25), ref="a")
     play(ledger, "5h 9c 7d", {"bo": 10})
     head = ledger.info().head
-    assert ledger.buy_in("ANN", dollars(50), ref="slip 7") == bought
-    assert ledger.ante("t1", "ann", dollars(25), ref="a") == anted
+    assert ledger.buy_in("ann", dollars(50), ref="slip 7") == bought
+    assert ledger.ante("T1", "ann", dollars(25), ref="a") == anted
     assert ledger.info().head == head
 
 
@@ -27,6 +27,8 @@ def test_a_ref_used_for_something_else_is_refused_naming_its_first_use(ledger):
         ledger.buy_in("ann", dollars(60), ref="r")
     with refused("ref_reused"):
         ledger.cash_out("ann", dollars(50), ref="r")
+    with refused("ref_reused"):
+        ledger.buy_in("ANN", dollars(50), ref="r")
 
 
 def test_a_refused_command_does_not_use_up_its_ref(ledger):

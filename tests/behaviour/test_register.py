@@ -32,7 +32,7 @@ def test_the_log_says_who_saw_a_document_and_holds_nothing_of_it(ledger, path):
     # The ref's digest cannot depend on the document, since any other passes for a repeat.
     assert ledger.identify_player("ann", document="?", ref="id").position == ledger.info().records
     known = ledger.player("ann")
-    assert (known.identified_by, known.document) == ("pit", "Passport X1234567")
+    assert (known.identified_by, known.document) == ("manager", "Passport X1234567")
     log = str(sql(path, "SELECT body FROM events"))
     assert "X1234567" not in log
     assert "1980-03-04" not in log
@@ -58,10 +58,9 @@ def test_forgetting_erases_the_names_and_documents_of_all_a_players_ids(ledger, 
     assert [text for text in (b"X1234567", b"1980-03-04", b"Quarles") if text in stored] == []
 
 
-def test_under_strict_controls_reportable_cash_waits_for_a_document(ledger):
-    ledger.change_controls(strict=True)
-    ledger.buy_in("ann", dollars(9_000), table="T1")
-    ledger.buy_in("ann", dollars(5_000), table="T1", tender="card")
+def test_reportable_cash_waits_for_a_document(ledger):
+    ledger.buy_in("ann", dollars(9_000))
+    ledger.buy_in("ann", dollars(5_000), tender="card")
     with refused("identity_required"):
         ledger.buy_in("ann", 1, table="T1")
     ledger.identify_player("ann", document="Passport")
@@ -81,13 +80,13 @@ def test_the_old_id_leads_to_the_new_with_its_chips_hands_and_statement(ledger):
 
 
 def test_a_second_id_does_not_evade_the_cash_total(ledger):
+    ledger.fill("T1", dollars(5_000))
     ledger.buy_in("ann", dollars(4_000), table="T1")
     guest = ledger.guest("T1", dollars(4_000)).player
     ledger.merge_players(guest, "ann", reason="Gave her card")
-    ledger.change_controls(strict=True)
     with refused("identity_required"):
         ledger.buy_in(guest, dollars(2_000), table="T1")
-    ledger.change_controls(strict=False)
+    ledger.identify_player("ann", document="Passport")
     assert "Reportable" in ledger.buy_in(guest, dollars(2_000), table="T1").warnings[0]
     [line] = ledger.cash_report().players
     assert (line.player, line.cash_in, line.reportable) == ("ann", dollars(11_000), True)

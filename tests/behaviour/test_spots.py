@@ -3,6 +3,7 @@
 import pytest
 
 from reddog_ledger import verify
+from tests.scenes import exceptions
 from tests.support import balances, dollars, play, refused
 
 pytestmark = pytest.mark.usefixtures("path")
@@ -17,7 +18,7 @@ def tips(ledger):
 
 
 def kinds_of_exception(ledger):
-    return [line.kind for line in ledger.exceptions_report().exceptions]
+    return [line.kind for line in exceptions(ledger)]
 
 
 def test_each_spot_is_raised_and_paid_by_itself(ledger):
@@ -88,8 +89,9 @@ def test_the_replay_evidence_and_statement_name_each_spot(ledger, reddog, tmp_pa
     for said in str(replay), str(statement), (tmp_path / "hand.html").read_text("utf-8"):
         assert "ann (spot 2) antes 25.00" in said
         assert "ann (for the dealer) raises 1.00" in said
-    assert "ann (for the dealer)" in reddog("verify hand.html")
-    assert bets(verify(ledger.evidence("T1-1")))["ann", "2"] == (20, 0)
+    key = ledger.info().public_key
+    assert "ann (for the dealer)" in reddog(f"verify hand.html --public-key {key}")
+    assert bets(verify(ledger.evidence("T1-1"), public_key=key))["ann", "2"] == (20, 0)
     assert statement.movements[-1].summary.endswith("and 6.00 to the dealer")
     assert statement.closing == dollars(1_000 + 20 + 40 - 2)
 
@@ -113,7 +115,7 @@ def test_a_raise_can_be_taken_back_until_the_third_card(ledger, reddog):
 def test_retyped_cards_decide_the_hand_and_the_wrong_ones_stay_in_the_log(ledger, reddog):
     reddog("ante T1 ann 10\ndeal T1 5h 9c\nraise T1 ann\nretype T1 5h Kc --reason Miskeyed")
     assert ledger.draw("T1", "Td").seats[0].net == dollars(20)
-    assert "was 5♥ 9♣ (Miskeyed)" in ledger.exceptions_report().exceptions[0].summary
+    assert "was 5♥ 9♣ (Miskeyed)" in exceptions(ledger)[0].summary
     assert reddog.refusal("retype T1 5h Qc --reason Late") == (3, "out_of_turn")
     assert ledger.audit().findings == ()
 
@@ -142,4 +144,4 @@ def test_limits_set_during_a_hand_apply_from_the_next(ledger):
     play(ledger, "Qs Kd", {"bo": 5})
     with refused("outside_limits"):
         ledger.ante("T1", "ann", dollars(5))
-    assert verify(ledger.evidence("T1-1")).ok
+    assert verify(ledger.evidence("T1-1"), public_key=ledger.info().public_key).ok

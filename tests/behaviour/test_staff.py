@@ -41,16 +41,18 @@ def test_each_role_is_refused_just_what_it_may_not_do(staffed, role):
     assert barred == [role not in roles.split() for roles, _ in WHO_MAY]
 
 
-def test_a_new_ledger_is_open_and_its_reports_say_so(ledger):
-    done = ledger.buy_in("ann", 5_00)
+def test_a_new_ledger_is_open_and_its_reports_say_so(unstaffed):
+    done = unstaffed.buy_in("ann", 5_00)
     assert (done.by, done.verified) == ("pit", False)
-    assert "unverified" in ledger.daily_report().notes[0]
+    assert "unverified" in unstaffed.daily_report().notes[0]
 
 
-def test_the_first_member_of_staff_is_a_manager_and_then_every_write_needs_a_pin(ledger, location):
+def test_the_first_member_of_staff_is_a_manager_and_then_every_write_needs_a_pin(
+    unstaffed, location
+):
     with refused("last_manager"):
-        ledger.add_staff("d1", role="dealer", pin="1234")
-    ledger.add_staff("M1", role="manager", pin="1234")
+        unstaffed.add_staff("d1", role="dealer", pin="1234")
+    unstaffed.add_staff("M1", role="manager", pin="1234")
     for by, pin, code in [(None, None, "staff_required"), ("m1", None, "pin_required")]:
         with Ledger.open(location, by=by, pin=pin) as other, refused(code):
             other.buy_in("ann", 5_00)
@@ -74,6 +76,7 @@ def test_a_mend_needs_a_second_person_who_is_a_supervisor_or_manager(staffed, su
             staffed.void("T1-1", reason="Misdeal", approver=approver)
     staffed.sign_in("dealer", "dealer-pin")
     staffed.void("T1-1", reason="Misdeal", approver=supervisor)
+    staffed.sign_in("auditor", "auditor-pin")
     lines = staffed.exceptions_report().exceptions[-2:]
     assert [(line.kind, line.by, line.approver) for line in lines] == [
         ("sign in failed", "supervisor", None),
@@ -103,6 +106,7 @@ def test_a_right_pin_ends_the_run_of_wrong_ones(staffed):
     staffed.sign_in("dealer", "dealer-pin")
     staffed.ante("T1", "ann", 5_00)
     fail(staffed, 4)
+    staffed.sign_in("auditor", "auditor-pin")
     assert not any(row.locked_until for row in staffed.staff().staff)
     assert staffed.audit().ok
 

@@ -28,9 +28,9 @@ def workbook(*rows, formats=None, name="sheet.xlsx"):
 
 
 def records(ledger, type=None):
-    with ledger._reading() as books:
-        head = books.head.position
-    lines = [line for page in log.pages(ledger._db, head) for line in page]
+    head = ledger.info().records
+    with ledger._direct() as direct:
+        lines = [line for page in log.pages(direct.books.db, head) for line in page]
     decoded = [log.decode(line[0], line[3]) for line in lines]
     return [record for record in decoded if type in (None, record.event.type)]
 

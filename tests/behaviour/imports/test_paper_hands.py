@@ -14,7 +14,7 @@ BO = "T1,17,2026-03-04 14:00,bo,10,no,5h,9c,7d,20"
 
 def test_a_paper_hand_makes_the_events_of_the_same_hand_played_live(ledger):
     play(ledger, "5h 9c 7d", {"ann": 25, "bo": 10}, ["ann"])
-    assert ledger.import_hands(saved(HANDS, ANN, BO)).win == dollars(-120)
+    assert ledger.import_hands(saved(HANDS, ANN, BO), accept=["live"]).win == dollars(-120)
     live, paper = ([r for r in records(ledger) if r.stream == f"hand/T1-{n}"] for n in (1, 2))
     assert [record.event for record in paper] == [record.event for record in live]
     assert {record.paper.number for record in paper} == {"17"}

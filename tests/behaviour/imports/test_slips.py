@@ -63,6 +63,8 @@ def test_a_restored_ledger_knows_its_slips(ledger):
     ledger.export("log.jsonl")
     Ledger.restore("log.jsonl", "restored.db")
     with Ledger.open("restored.db") as restored:
+        restored.recover_pin("manager", "a new pin")
+        restored.sign_in("manager", "a new pin")
         assert restored.import_cage("sheet.csv").skipped == 1
 
 
@@ -115,6 +117,7 @@ def test_a_dry_run_gives_the_same_answer_and_writes_nothing(ledger):
 def test_a_ref_gives_the_first_answer_again_and_stands_for_one_sheet(ledger):
     rows = "1,2026-03-04 14:00,ann,buy-in,9500", "2,2026-03-04 14:00,bo,cash-out,2000"
     done = ledger.import_cage(saved(CAGE, *rows), ref="monday")
+    ledger.identify_player("ann", document="passport 1")
     ledger.buy_in("ann", dollars(50))
     assert len(done.warnings) == 2
     assert ledger.import_cage("sheet.csv", ref="monday") == done
