@@ -31,7 +31,7 @@ def test_a_second_claim_by_the_same_player_names_the_first(clock, ledger, case):
 def test_a_payment_above_the_claim_is_warned_of_and_listed(clock, ledger, case):
     ledger.open_dispute("T1-1", "bo", 5_00, claim="Me too")
     assert ledger.resolve_dispute("D2", "goodwill", reason="All", pay=5_00).warnings == ()
-    above = ledger.resolve_dispute("D1", "goodwill", reason="More", pay=50_01)
+    above = ledger.resolve_dispute("D1", "goodwill", reason="More", pay=50_01, accept=["repeat"])
     words = "D1 pays 50.01, which is above the claim of 50.00"
     assert (above.warnings[0].startswith(words), listed(ledger)) == (True, [words])
 
@@ -45,7 +45,7 @@ def test_a_second_payment_is_warned_of_and_listed_but_a_link_to_the_first_is_non
     ledger.open_dispute("T1-1", "ann", 50_00, claim="Never paid")
     assert ledger.resolve_dispute("D2", "upheld", reason="Paid", link=upheld.remedy).warnings == ()
     ledger.reopen_dispute("D2", reason="Still unhappy")
-    second = ledger.resolve_dispute("D2", "goodwill", reason="Loud", pay=10_00)
+    second = ledger.resolve_dispute("D2", "goodwill", reason="Loud", pay=10_00, accept=["repeat"])
     words = f"D2 pays 10.00, a second payment after 50.00 under D1 (#{upheld.remedy})"
     assert (second.warnings[0].startswith(f"{words}."), listed(ledger)) == (True, [words])
 
@@ -60,7 +60,8 @@ def test_a_reopened_dispute_is_open_and_its_evidence_keeps_every_ruling(clock, l
     assert ledger.resolve_dispute("D1", "denied", reason="No raise").paid == 20_00
     page = ledger.evidence_file("T1-1", "e.html").text.partition("<details>")[0]
     assert all(words in page for words in ("First thoughts", "is paid 20.00", "No raise"))
-    assert (verify(ledger.evidence("T1-1")).ok, ledger.audit().ok) == (True, True)
+    checked = verify(ledger.evidence("T1-1"), public_key=ledger.info().public_key)
+    assert (checked.ok, ledger.audit().ok) == (True, True)
 
 
 def test_a_dispute_about_an_entry_is_remedied_by_its_reversal(clock, ledger):

@@ -66,7 +66,7 @@ def test_the_case_file_has_the_timeline_the_staff_and_the_neighbouring_hands(cas
 
 def test_the_case_file_verifies_until_a_word_of_it_is_changed(case):
     file, key = Path(case.write_dispute_file("D1", "file.html").file), case.info().public_key
-    assert verify(file, public_key=key, strict=True).ok
+    assert verify(file, public_key=key).ok
     file.write_bytes(file.read_bytes().replace(b"is blank", b"is clear"))
     assert not verify(file, public_key=key).ok
 

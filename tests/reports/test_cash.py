@@ -8,6 +8,7 @@ from tests.support import dollars, play
 @pytest.fixture
 def cage(clock, ledger):
     ledger.add_player("cy")
+    ledger.identify_player("cy", document="Passport 1")
     return ledger
 
 
@@ -31,8 +32,8 @@ def test_cash_in_and_cash_out_are_totalled_apart(cage):
 
 
 def test_tables_and_the_cage_are_totalled_together(cage):
-    cage.buy_in("cy", dollars(6_000), table="T1")
-    cage.buy_in("cy", dollars(5_000))
+    cage.buy_in("cy", dollars(5_000), table="T1")
+    cage.buy_in("cy", dollars(6_000))
     assert lines(cage) == [(11_000, 0, True)]
 
 
@@ -58,7 +59,7 @@ def test_an_early_close_does_not_split_a_total(cage):
     cage.buy_in("cy", dollars(6_000))
     cage.close_table("T1")
     cage.close_table("T2")
-    cage.close_day(reason="Not counted")
+    cage.close_day(reason="Not counted", accept=["early"])
     assert cage.buy_in("cy", dollars(5_000)).warnings
     [row] = cage.cash_report(date(2026, 3, 4)).players
     assert (row.cash_in, row.amended_in, row.reportable) == (11_000_00, 5_000_00, True)

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger.reads import DISPLAY
-from reddog_ledger.remote.routes import READS
+from reddog_ledger.reads import DISPLAY, READERS
 from reddog_schemas.commands.house import ChangeSettings
+from reddog_schemas.reads import ReportCash
 from tests.support import dollars, play, refused
 
 DAY, FIRST = timedelta(days=1), date(2026, 3, 4)
@@ -14,12 +14,16 @@ DAY, FIRST = timedelta(days=1), date(2026, 3, 4)
 @pytest.fixture
 def cage(clock, path, ledger):
     ledger.add_player("cy")
+    for player in "bo", "cy":
+        ledger.identify_player(player, document="Passport")
     return ledger
 
 
 def buy_daily(clock, ledger, amounts):
     for amount in amounts:
         if amount:
+            if ledger.clock().in_doubt:
+                ledger.confirm_clock()
             ledger.buy_in("cy", dollars(amount))
         clock.tick(DAY)
 
@@ -159,4 +163,4 @@ def test_no_finding_reaches_what_a_player_is_given(clock, cage, reddog):
 
 
 def test_neither_a_tables_display_nor_its_dealer_may_read_the_findings():
-    assert [role for role in (DISPLAY, "dealer") if READS["cash_report"].allows(role)] == []
+    assert {DISPLAY, "dealer"}.isdisjoint(READERS[ReportCash].roles)

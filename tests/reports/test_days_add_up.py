@@ -20,7 +20,8 @@ def act(ledger, chance):
     amount, cards = chance.randint(5, 100) * 100, chance.sample(DECK, 3)
     position, hand = chance.randint(1, ledger.info().records), f"{table}-{chance.randint(1, 6)}"
 
-    why = {"reason": "x", "from_tray": chance.choice([None, *TABLES])}
+    even_so = {"accept": ["exceeds"]}
+    why = {"reason": "x", "from_tray": chance.choice([None, *TABLES]), **even_so}
 
     def move():
         day = ledger.info().today
@@ -41,7 +42,7 @@ def act(ledger, chance):
             *[bet, hand_played, hand_played, hand_played, ledger.close_day] * 2,
             lambda: ledger.raise_bet(table, player),
             *[lambda: ledger.draw(table, cards[2])] * 4,
-            lambda: ledger.buy_in(player, amount, table=chance.choice([None, table])),
+            lambda: ledger.buy_in(player, amount, table=chance.choice([None, table]), **even_so),
             lambda: ledger.cash_out(player, amount, tender=chance.choice(["cash", "check"])),
             lambda: ledger.tip(table, player, amount),
             lambda: ledger.adjust(player, amount, charge=chance.random() < 0.5, **why),
@@ -52,12 +53,13 @@ def act(ledger, chance):
             *[lambda: ledger.recount_tray(table, amount, replaces=position, reason="x")] * 2,
             *[lambda: ledger.count_tray(table, amount), lambda: ledger.drop(table, amount)] * 2,
             lambda: ledger.fill(table, amount),
-            lambda: ledger.credit(table, amount),
+            lambda: ledger.credit(table, amount, **even_so),
             lambda: ledger.change_rules(table, decks=chance.randint(1, 8)),
             lambda: ledger.close_table(table, tray=chance.choice([None, amount])),
             *[lambda: ledger.open_table(table, cards="physical", tray=amount)] * 3,
             lambda: ledger.open_dispute(hand, player, amount, claim="x"),
-            *[lambda: ledger.close_day(reason="x")] * 2,
+            lambda: ledger.close_day(reason="x"),
+            lambda: ledger.close_day(reason="x", accept=["early"]),
         ]
     )()
 

@@ -12,7 +12,7 @@ def last_days(ledger):
 
 def test_a_day_closed_early_is_the_one_reported_until_the_next_has_a_record(clock, empty):
     empty.add_player("ann")
-    empty.close_day()
+    empty.close_day(accept=["early"])
     assert last_days(empty) == {WEDNESDAY}
     empty.buy_in("ann", dollars(5_000))
     assert last_days(empty) == {THURSDAY}
@@ -20,7 +20,7 @@ def test_a_day_closed_early_is_the_one_reported_until_the_next_has_a_record(cloc
 
 def test_the_cash_report_stays_with_the_clock_after_an_early_close(clock, empty):
     empty.add_player("ann")
-    empty.close_day()
+    empty.close_day(accept=["early"])
     empty.buy_in("ann", dollars(5_000))
     [line] = empty.cash_report().players
     assert (line.day, line.amended_in) == (WEDNESDAY, dollars(5_000))

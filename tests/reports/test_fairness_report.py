@@ -3,14 +3,12 @@ from datetime import date, timedelta
 
 import pytest
 
-from reddog_ledger import Approver
 from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.rules import net_per_unit, spread_of
 from reddog_ledger.game.shuffle import top_cards
 from tests.fairness.simulated import RULES, fair_deal, wins
 from tests.support import WORKED_DAY, deal_a_spread, dollars, play
 
-BOSS = Approver("boss")
 WEDNESDAY = date(2026, 3, 4)
 
 
@@ -52,21 +50,25 @@ def test_the_seed_of_a_voided_hand_tells_what_it_would_have_paid(ledger):
         ledger.draw("T2")
     hand = deal_a_spread(ledger)
     ledger.raise_bet("T2", "ann")
-    ledger.sign_in("floor")
-    seed = ledger.void(hand.hand, reason="A drink was spilled", approver=BOSS).seed
+    ledger.sign_in("dealer", "dealer-pin")
+    seed = ledger.void(hand.hand, reason="A drink was spilled").seed
     cards = top_cards(bytes.fromhex(seed), "", 1)
 
     report = ledger.fairness_report()
     [voided] = report.voided_hands
-    assert (voided.dealer, voided.voided_by, voided.cards) == ("pit", "floor", format_cards(cards))
+    assert (voided.dealer, voided.voided_by, voided.cards) == (
+        "manager",
+        "dealer",
+        format_cards(cards),
+    )
     assert voided.would_have_paid == dollars(10) * net_per_unit(RULES, cards)
     tested = {t.subject: t.actual for t in report.voids if t.measure == "players' wins"}
-    assert tested == dict.fromkeys(["pit", "floor"], wins(cards))
+    assert tested == dict.fromkeys(["manager", "dealer"], wins(cards))
     assert [(test.subject, test.out_of) for test in report.cuts] == [("bo", 1)]
 
 
 def test_nobody_knows_what_a_physical_hand_voided_before_the_draw_would_have_paid(ledger):
-    ledger.void(play(ledger, "2c Ah", {"ann": 10}).hand, reason="Misdeal", approver=BOSS)
+    ledger.void(play(ledger, "2c Ah", {"ann": 10}).hand, reason="Misdeal")
     report = ledger.fairness_report()
     assert [voided.would_have_paid for voided in report.voided_hands] == [None]
     assert [(test.measure, test.actual) for test in report.voids] == [("good spreads", 1)]
@@ -86,7 +88,7 @@ def test_with_no_day_it_covers_every_day_and_a_closed_day_never_changes(clock, l
     play(ledger, "5h 9c Kd", {"ann": 25})
     assert (closed.status, closed.win, ledger.fairness_report().win) == ("closed", -20_00, 5_00)
 
-    ledger.void("T1-1", reason="Marked card", approver=BOSS)
+    ledger.void("T1-1", reason="Marked card")
     assert ledger.fairness_report(WEDNESDAY) == closed
     whole = ledger.fairness_report()
     assert (whole.hands, whole.win, whole.voided_hands[0].would_have_paid) == (1, 25_00, 20_00)

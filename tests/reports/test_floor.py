@@ -1,10 +1,7 @@
 from datetime import timedelta
 
-from reddog_ledger import Approver
 from reddog_schemas.commands.house import ChangeSettings
 from tests.support import deal_a_spread, dollars, play
-
-PIT = Approver("pit-2")
 
 
 def row(ledger, table="T1"):
@@ -17,17 +14,15 @@ def alerts(ledger, kind):
 
 def test_a_tray_counted_as_the_floor_expects_is_neither_over_nor_short(ledger):
     ledger.buy_in("ann", dollars(300), table="T1")
-    ledger.fill("T1", dollars(1_000), approver=PIT)
-    ledger.credit("T1", dollars(200), approver=PIT)
-    ledger.reverse(
-        ledger.fill("T1", dollars(7), approver=PIT).position, reason="Slip", approver=PIT
-    )
+    ledger.fill("T1", dollars(1_000))
+    ledger.credit("T1", dollars(200))
+    ledger.reverse(ledger.fill("T1", dollars(7)).position, reason="Slip")
     play(ledger, "5h 9c Kd", {"ann": 25, "bo": 10})
     ledger.tip("T1", "ann", dollars(5))
-    ledger.adjust("bo", dollars(15), reason="Short paid", from_tray="T1", approver=PIT)
+    ledger.adjust("bo", dollars(15), reason="Short paid", from_tray="T1")
     table = row(ledger)
     assert (table.tray, table.win, table.hands) == (dollars(5_520), dollars(35), 1)
-    assert (table.dealer, table.hand.outcome) == ("pit", "loss")
+    assert (table.dealer, table.hand.outcome) == ("manager", "loss")
     ledger.close_table("T1", tray=table.tray)
     assert ledger.drop("T1", dollars(300)).over_short == 0
     assert (row(ledger).tray, row(ledger).hand, row(ledger).win) == (None, None, dollars(35))
@@ -41,9 +36,9 @@ def test_a_count_starts_the_tray_afresh_and_an_uncounted_tray_has_no_figure(path
 
 
 def test_a_tray_is_low_under_a_quarter_of_its_count_or_under_one_greatest_win(path, ledger):
-    ledger.credit("T1", dollars(3_750), approver=PIT)
+    ledger.credit("T1", dollars(3_750))
     assert alerts(ledger, "tray") == []
-    ledger.credit("T1", dollars(1), approver=PIT)
+    ledger.credit("T1", dollars(1))
     assert alerts(ledger, "tray") == ["T1's tray is down to 1,249.00, and needs a fill."]
     ledger.count_tray("T1", dollars(1_100))
     assert not row(ledger).tray_is_low

@@ -36,10 +36,12 @@ def test_exceptions_are_totalled_by_who_asked_who_approved_and_whose_money(floor
 
 def test_over_and_short_are_shown_for_each_dealer_of_a_period(floor, path):
     def deal(dealer, hands):
-        with Ledger.open(path, by=dealer) as ledger:
+        with Ledger.open(path, by=dealer, pin="1234") as ledger:
             for _ in range(hands):
                 play(ledger, "5h 6c", {"ann": 5})
 
+    for dealer in "dee", "eli":
+        floor.add_staff(dealer, role="dealer", pin="1234")
     deal("dee", 3)
     deal("eli", 1)
     floor.drop("T1", 0)
@@ -52,7 +54,9 @@ def test_over_and_short_are_shown_for_each_dealer_of_a_period(floor, path):
         ("dee", 1, 1, 0, -400_00, -400_00, -300_00),
         ("eli", 2, 1, 30_00, -400_00, -370_00, -70_00),
     ]
-    assert [(row.amount, row.to_players) for row in report.by_staff] == [(-400_00, 0)]
+    assert [(row.amount, row.to_players) for row in report.by_staff if row.staff == "manager"] == [
+        (-400_00, 0)
+    ]
 
 
 def flagged(ledger):

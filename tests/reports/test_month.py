@@ -56,13 +56,16 @@ class Notebook:
     def work(self, day):
         for name, starts in SHIFTS.items():
             with clock.pretend(datetime.combine(day, starts, UTC)):
+                if self.ledger.clock().in_doubt:
+                    self.ledger.confirm_clock()
                 self.shift(day, name, self.chance.choice(["T1", "T2"]))
         with clock.pretend(datetime.combine(day, time(23), UTC)):
             self.late_counts()
+        with clock.pretend(datetime.combine(day + DAY, time(5), UTC)):
             self.ledger.close_day(through=day, reason="a box is late")
             if day.day == 2:
                 month = month_of(day - 2 * DAY)
-                self.ledger.close_month(month)
+                self.ledger.close_month(month, accept=["uncounted"])
                 self.filed[month] = self.revenue(month)
 
     def shift(self, day, name, table):

@@ -2,6 +2,7 @@ from threading import Event
 
 import pytest
 
+from reddog_ledger import Ledger
 from reddog_ledger.serving import Service
 
 
@@ -11,7 +12,7 @@ def manager(witness, staffed, location, monkeypatch):
     monkeypatch.setattr("reddog_ledger.serving.checkpoint_sender.INTERVAL", 0.02)
     token = staffed.add_terminal("office").token
     with Service(location) as service:
-        visit = service.at_terminal(token)
+        visit = Ledger(service.at_terminal(token))
         visit.sign_in("manager", "manager-pin")
         yield visit
 

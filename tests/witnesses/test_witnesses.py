@@ -7,13 +7,14 @@ import pytest
 from reddog_ledger import Ledger
 from reddog_ledger.books.cosigned import cosigned_checkpoints
 from reddog_ledger.proof.checkpoint import parse_checkpoint
-from tests.support import ROOT, refused, sql
+from tests.scenes import books_of
+from tests.support import MANAGER, ROOT, refused, sql
 from tests.witnesses.witness import key_line, running
 
 
 def covering(ledger, position):
     """The size of each cosigned checkpoint that covers a position, and who cosigned it."""
-    with ledger._reading() as books:
+    with (books := books_of(ledger)).reading():
         found = map(parse_checkpoint, cosigned_checkpoints(books, position))
         return [(each.size, [name for name, _ in each.note.signatures[1:]]) for each in found]
 
@@ -77,7 +78,7 @@ def test_a_lost_answer_is_made_good_by_asking_from_the_size_that_the_witness_hol
 def test_a_sender_that_is_overtaken_blames_no_witness(ledger, witness, location):
     def after_another(handler):
         witness.instead = None
-        with Ledger.open(location) as other:
+        with Ledger.open(location, **MANAGER) as other:
             grow(other)
             other.send_checkpoint()
         handler.as_the_spec_says()
@@ -91,7 +92,7 @@ def test_a_close_is_sent_after_its_commit_and_play_goes_on_meanwhile(
     clock, ledger, witness, location
 ):
     def after_a_sale(handler):
-        with Ledger.open(location) as other:
+        with Ledger.open(location, **MANAGER) as other:
             seen.append((other.info().closed_through, other.buy_in("ann", 1).position))
         handler.as_the_spec_says()
 
@@ -148,7 +149,7 @@ def test_an_older_backup_keeps_its_cosignatures_and_is_refused_however_it_grows(
     ledger.send_checkpoint()
     Ledger.restore("old.backup", "restored.db")
     shutil.copy(signing := ledger.info().key_files[1], signing.replace("reddog.db", "restored.db"))
-    with Ledger.open("restored.db") as restored:
+    with Ledger.open("restored.db", **MANAGER) as restored:
         assert covering(restored, 1) == [(size - 2, [witness.name])]
         assert f"has cosigned {size} records" in only_row(restored.send_checkpoint()).warning
         for records in (2, 1):
@@ -162,6 +163,7 @@ def test_an_older_backup_keeps_its_cosignatures_and_is_refused_however_it_grows(
 def test_a_ledger_of_the_first_release_takes_a_witness(tmp_path):
     old = shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "old")
     with Ledger.open(old / "ledger.db", by="mia", pin="1111") as ledger, running() as witness:
+        ledger.confirm_clock()
         ledger.replace_signing_key(reason="not kept with the ledger")
         witness.trust(ledger.info().public_key)
         ledger.add_witness(witness.url, key=witness.key)
