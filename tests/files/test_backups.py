@@ -10,6 +10,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.exports import copying
 from reddog_ledger.store import keys, log
 from tests.support import (
+    MANAGER,
     balances,
     deal_a_spread,
     dollars,
@@ -49,7 +50,7 @@ def test_a_backup_is_one_private_file_that_needs_no_other_to_be_read(ledger, bac
     assert sql(backup, "PRAGMA journal_mode") == [("delete",)]
     before = backup.read_bytes()
     with closing(sqlite3.connect(f"file:{backup}?mode=ro", uri=True)) as reader:
-        assert reader.execute("SELECT count(*) FROM events").fetchall() == [(12,)]
+        assert reader.execute("SELECT count(*) FROM events").fetchall() == [(19,)]
     with Ledger.open(backup) as copy:
         assert copy.audit() == ledger.audit()
     Ledger.restore(backup, "new.db")
@@ -88,7 +89,7 @@ def test_a_backup_is_of_one_instant_while_the_tables_play_on(ledger, location, s
     def play_on(done, total):
         added.append(other.add_player(f"p{len(added)}", name="Later"))
 
-    with Ledger.open(location) as other:
+    with Ledger.open(location, **MANAGER) as other:
         done = ledger.backup("backup", progress=play_on)
     assert len(added) > 3
     assert (done.records, done.head) == (before.records, before.head)
@@ -97,14 +98,14 @@ def test_a_backup_is_of_one_instant_while_the_tables_play_on(ledger, location, s
 
 def test_a_log_that_fails_the_audit_is_not_backed_up(backup):
     rewrite(backup, lambda records: events_of(records, "Settled")[0]["seats"][0].update(net=1))
-    with Ledger.open(backup) as forged, refused("audit_failed", "At record 12: T1-1 records"):
+    with Ledger.open(backup) as forged, refused("audit_failed", "At record 19: T1-1 records"):
         forged.backup("safe/second")
     assert list(backup.parent.iterdir()) == [backup]
 
 
 def test_a_changed_record_in_a_backup_is_named_even_if_it_is_the_last(backup):
     rewrite(backup, lambda records: records[-1].update(by="eve"), rechain=False)
-    with refused("archive_damaged", "record 12 does not match its hash"):
+    with refused("archive_damaged", "record 19 does not match its hash"):
         Ledger.restore(backup, "new.db")
     assert not list(Path().glob("*new.db*"))
 
@@ -119,10 +120,10 @@ def test_a_missing_record_in_a_backup_is_named(backup):
 def test_a_stream_version_used_on_an_earlier_page_is_named(backup, small_pages):
     with Ledger.open(backup) as copy:
         copy.export("log.jsonl")
-    lines = Path("log.jsonl").read_text().splitlines()[:11]
+    lines = Path("log.jsonl").read_text().splitlines()[:18]
     lines[-1] = lines[-1].replace('"version":4', '"version":1')
     Path("log.jsonl").write_text("\n".join(lines))
-    with refused("archive_damaged", "line 11 does not follow on in its stream"):
+    with refused("archive_damaged", "line 18 does not follow on in its stream"):
         Ledger.restore("log.jsonl", "new.db")
 
 
@@ -175,7 +176,7 @@ def test_an_older_copy_disagrees_with_a_checkpoint_that_was_handed_out_since(led
     with refused("archive_damaged", "older copy"):
         Ledger.restore(backup, "new.db", checkpoints=[handed_out])
     Ledger.restore(backup, "new.db")
-    with Ledger.open("new.db") as restored:
+    with Ledger.open("new.db", **MANAGER) as restored:
         restored.buy_in("ann", dollars(5))
         assert [each.code for each in restored.audit([handed_out]).findings] == [
             "checkpoint_mismatch"
@@ -188,7 +189,7 @@ def test_an_open_hand_plays_on_to_the_same_card_once_the_keys_are_back(ledger):
     put_back_keys(ledger)
     [warning] = Ledger.restore("backup", "new.db").warnings
     assert f"reddog void {hand}" in warning
-    with Ledger.open("new.db") as restored:
+    with Ledger.open("new.db", **MANAGER) as restored:
         assert restored.draw("T2").cards == ledger.draw("T2").cards
 
 

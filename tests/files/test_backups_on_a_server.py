@@ -22,8 +22,8 @@ def test_a_server_and_its_backup_give_the_same_exports(ledger):
             assert Path("ours").read_bytes() == Path("theirs").read_bytes()
 
 
-def test_a_misfiled_line_is_named_before_the_server_can_refuse_it(ledger, server):
-    ledger.export("log.jsonl")
+def test_a_misfiled_line_is_named_before_the_server_can_refuse_it(unstaffed, server):
+    unstaffed.export("log.jsonl")
     lines = Path("log.jsonl").read_text().splitlines()
     Path("log.jsonl").write_text("\n".join([*lines[:-1], lines[-1].replace("table/t2", "house")]))
     with refused("archive_damaged", "line 7 does not follow on in its stream"):

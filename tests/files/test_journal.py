@@ -17,7 +17,17 @@ from hypothesis import strategies as st
 from reddog_ledger import LedgerError
 from reddog_ledger.exports.journal_styles import Beancount
 from reddog_schemas.text import id_key, parse_id
-from tests.support import ROOT, WORKED_COUNTS, WORKED_DAY, balances, dollars, play, refused, require
+from tests.support import (
+    ROOT,
+    SUPERVISOR,
+    WORKED_COUNTS,
+    WORKED_DAY,
+    balances,
+    dollars,
+    play,
+    refused,
+    require,
+)
 
 FIRST, ACCOUNTS = date(2026, 3, 4), ROOT / "docs/examples/accounts.csv"
 IDS = [
@@ -109,7 +119,10 @@ def test_mends_late_items_and_awkward_text_leave_the_same_balances(clock, ledger
         ledger.add_player(id)
         ledger.buy_in(id, 10_001 * number, tender="wire")
     play(ledger, "5h 9c 7d", {"ann": 25, "李": 10}, ["ann"])
-    wrong = ledger.buy_in("bo", dollars(1_000_000_000), table="T1")
+    ledger.identify_player("bo", document="Passport 1")
+    wrong = ledger.buy_in(
+        "bo", dollars(1_000_000_000), table="T1", accept=["exceeds"], approver=SUPERVISOR
+    )
     ledger.ante("T2", "a.b", dollars(15))
     clock.tick(timedelta(days=1))
     ledger.close_day(reason="left open")

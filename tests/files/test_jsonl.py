@@ -14,6 +14,12 @@ AWKWARD = 'é 🂡 "quoted" back\\slash \u2028 \u2029 \ufffd 日本語'
 
 
 @pytest.fixture
+def ledger(unstaffed):
+    """Staff would only add lines to count past."""
+    return unstaffed
+
+
+@pytest.fixture
 def lines(ledger):
     """An export of 15 records, whose last is a buy-in of 70."""
     ledger.adjust("ann", dollars(1), reason=AWKWARD)
@@ -169,8 +175,8 @@ def test_a_line_over_the_limit_is_refused(lines):
 
 
 def test_a_newer_format_is_refused_with_advice_to_upgrade(lines):
-    with refused("newer_format", "format 3.*Upgrade"):
-        restore([lines[0].replace(b'"format":2', b'"format":3,"new":true')])
+    with refused("newer_format", "format 4.*Upgrade"):
+        restore([lines[0].replace(b'"format":3', b'"format":4,"new":true')])
 
 
 def test_an_unknown_event_is_refused_with_its_line(lines):

@@ -118,5 +118,7 @@ def test_an_interruption_leaves_the_earlier_file_and_nothing_else():
 def test_the_file_that_stdout_is_appended_to_is_kept(ledger):
     Path("log.txt").write_text("precious")
     with Path("log.txt").open("a") as log:
-        done = subprocess.run([*PROGRAM, "export", "-o", "/dev/stdout"], stdout=log)
+        done = subprocess.run(
+            [*PROGRAM, "export", "--format", "jsonl", "-o", "/dev/stdout"], stdout=log
+        )
     assert (done.returncode, Path("log.txt").read_text()) == (3, "precious")

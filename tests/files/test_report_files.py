@@ -11,7 +11,6 @@ from typing import Annotated
 import pytest
 from openpyxl import load_workbook
 
-from reddog_ledger import Approver
 from reddog_ledger.exports import report_workbook
 from reddog_ledger.exports.report_files import write_report
 from reddog_schemas.answers.reports import SUMMED, Report
@@ -77,7 +76,7 @@ class Page(HTMLParser):
 
 @pytest.fixture
 def worked(clock, empty, reddog):
-    reddog(WORKED_DAY + WORKED_COUNTS.lstrip() + "day close")
+    reddog(WORKED_DAY + WORKED_COUNTS.lstrip() + "day close --accept early")
     return reddog
 
 
@@ -172,9 +171,9 @@ def test_users_text_is_never_markup(text):
 
 def test_a_reason_that_xml_cannot_hold_is_spelled_out(ledger):
     hand = play(ledger, "5h 9c 7d", {"ann": 10}).hand
-    ledger.void(hand, reason="odd\uffff", approver=Approver("boss"))
+    ledger.void(hand, reason="odd\uffff")
     sheet = load_workbook(written(ledger.exceptions_report(), "e.xlsx"))["Exceptions"]
-    assert r"odd\uffff" in sheet["F2"].value
+    assert r"odd\uffff" in sheet[f"F{sheet.max_row}"].value
 
 
 def test_a_file_that_cannot_be_written_is_refused_and_nothing_is_left(ledger, reddog):
