@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from reddog_ledger import verify
+import reddog_ledger
+from reddog_ledger import Ledger
 from reddog_ledger.proof.checkpoint import sign_checkpoint
 from reddog_ledger.proof.contents import contents_text
 from reddog_ledger.proof.merkle import leaf_hash
@@ -28,6 +29,18 @@ def hand_in_play(ledger):
 
 def document(ledger, hand, since=None):
     return ledger.evidence(hand, since=since).model_dump(mode="json")
+
+
+def house_key():
+    with Ledger.open("reddog.db") as ledger:
+        return ledger.info().public_key
+
+
+def verify(file, **given):
+    """As a reader verifies who holds the house's key, unless `public_key` is another or None."""
+    if "public_key" not in given:
+        given["public_key"] = house_key()
+    return reddog_ledger.verify(file, **given)
 
 
 def checked(document, **options):

@@ -20,7 +20,8 @@ from tests.witnesses.witness import key_line, running
 
 DAYS = [OPENING.date() + timedelta(days=n) for n in range(3)]
 MARKUP = "<img src=x onerror=alert(1)></script> Zoe\u0308"
-APPROVED = {"reason": MARKUP, "approver": Approver("sue", "2222")}
+SUE = Approver("sue", "2222")
+APPROVED = {"reason": MARKUP, "approver": SUE}
 RELEASED = ROOT / "tests/fixtures/format-1/evidence.json"
 
 
@@ -46,10 +47,10 @@ class House:
                 self.kept = ledger.checkpoint().checkpoint
                 self._third_day(ledger)
             with clock.pretend(OPENING + timedelta(days=3)):
-                ledger.count_tray("T1", 6_000_00)
-                ledger.drop("T1", 20_00, day=DAYS[2])
-                ledger.count_tray("T2", 90_00)
-                ledger.drop("T2", 0, day=DAYS[2])
+                ledger.count_tray("T1", 6_000_00, approver=SUE)
+                ledger.drop("T1", 20_00, day=DAYS[2], approver=SUE)
+                ledger.count_tray("T2", 90_00, approver=SUE)
+                ledger.drop("T2", 0, day=DAYS[2], approver=SUE)
                 ledger.close_day(DAYS[2], reason="A drawer or a dispute may be open")
                 ledger.add_witness(witness.url, key=witness.key)
                 ledger.send_checkpoint()
@@ -62,23 +63,25 @@ class House:
 
     def _third_day(self, ledger):
         ledger.deal("T1", ["Qs", "Kd"])
-        ledger.count_tray("T1", 5_600_00)
-        ledger.drop("T1", 45_00, day=DAYS[1])
+        ledger.count_tray("T1", 5_600_00, approver=SUE)
+        ledger.drop("T1", 45_00, day=DAYS[1], approver=SUE)
         ledger.close_day(DAYS[1], reason="Some counts are missing")
         ledger.void("T1-1", from_tray="T1", **APPROVED)
         ledger.adjust("bo", 3_00, from_tray="T1", **APPROVED)
         ledger.reverse(4, **APPROVED)
+        ledger.close_drawer("W1", cash=1_020_00, chips=980_00, approver=SUE)
+        ledger.open_drawer("W1", cash=1_020_00, chips=10_000_00, approver=SUE)
         ledger.buy_in("ann", 5_000_00)
         ledger.buy_in("bo", 2_000_00)
-        ledger.reverse(ledger.fill("T1", 5_00, approver=APPROVED["approver"]).position, **APPROVED)
-        ledger.open_table("T2", tray=100_00, decks=2)
+        ledger.reverse(ledger.fill("T1", 5_00, approver=SUE).position, **APPROVED)
+        ledger.open_table("T2", tray=100_00, decks=2, approver=SUE)
         self.hands = {"void": "T1-1", "from paper": "T1-2", "void unplayed": self._voided(ledger)}
         self.hands["trips"] = play(ledger, "8c 8d 8h", {"ann": 5}).hand
         self.hands["seeded"] = files.raised_hand(ledger).hand
         ledger.correct(self.hands["seeded"], raises={"bo": 5_00}, **APPROVED)
-        ledger.close_table("T2", tray=90_00)
-        ledger.drop("T2", 0)
-        ledger.open_table("T2", tray=90_00)
+        ledger.close_table("T2", tray=90_00, approver=SUE)
+        ledger.drop("T2", 0, approver=SUE)
+        ledger.open_table("T2", tray=90_00, approver=SUE)
         ledger.antes("T1", {"bo": 5_00, "ann": 10_00, "ann/2": 5_00, "ann/dealer": 1_00})
         ledger.ante("T1", "bo", 0)
         ledger.deal("T1", ["5h", "9c"])
@@ -89,6 +92,14 @@ class House:
         ledger.correct(spots, antes={"bo": 5_00}, raises={"ann/2": 5_00}, **APPROVED)
         case = ledger.open_dispute(spots, "ann", 5_00, claim=MARKUP).dispute
         ledger.resolve_dispute(case, "goodwill", pay=5_00, **APPROVED)
+        self.hands["doubts accepted"] = self._doubted(ledger)
+
+    def _doubted(self, ledger):
+        ledger.change_rules("T1", trips_pay=110, accept=["odds"])
+        hand = play(ledger, "5h 9c Kd", {"bo": 5}).hand
+        case = ledger.open_dispute(hand, "bo", 5_00, claim="It was a seven").dispute
+        ledger.resolve_dispute(case, "goodwill", pay=6_00, accept=["repeat"], **APPROVED)
+        return hand
 
     def _voided(self, ledger):
         ledger.void(hand := files.hand_in_play(ledger), **APPROVED)
@@ -227,12 +238,13 @@ def _bundles(house):
 
 def _released_days(folder):
     """The first release's closes do not say where the next day begins."""
-    log = gzip.decompress((ROOT / "tests/released/recorded/odd-ledger.jsonl.gz").read_bytes())
+    log = gzip.decompress((ROOT / "tests/fixtures/format-1/odd-ledger.jsonl.gz").read_bytes())
     (folder / "odd.jsonl").write_bytes(log)
     Ledger.restore(folder / "odd.jsonl", folder / "odd.db")
     with patch("reddog_ledger.pins._COST", 2), Ledger.open(folder / "odd.db") as ledger:
         ledger.recover_pin("cashier", "1111")
         ledger.sign_in("cashier", "1111")
+        ledger.confirm_clock()
         ledger.replace_signing_key(reason="Not in the export")
         given, file = {"public_key": ledger.info().public_key}, folder / "b.zip"
         for day in re.findall(r'"DayClosed","day":"(.{10})"', log.decode()):
@@ -251,9 +263,13 @@ def _forged_bundles(house, proofs):
     def with_total(name):
         return lambda records: events_of(records, "DayClosed")[-1]["totals"].update({name: 10**9})
 
+    def without_total(name):
+        return lambda records: events_of(records, "DayClosed")[-1]["totals"].pop(name)
+
     yield "signed again", by_the_house(), "key"
     for name in events_of(house.records, "DayClosed")[-1]["totals"]:
         yield f"a false total: {name}", by_the_house(with_total(name)), "closed_day_changed"
+        yield f"an omitted total: {name}", by_the_house(without_total(name)), "closed_day_changed"
     yield "a false buy-in", by_the_house(last("BoughtIn", "amount", 1)), "closed_day_changed"
     yield "a false card", by_the_house(last("ThirdCardDrawn", "card", "Ah")), "hand_differs"
     yield "false rules", by_the_house(last("HandOpened", "rules", 1)), "wrong_rules"

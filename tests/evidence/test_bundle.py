@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger import BadInput, verify
+from reddog_ledger import BadInput
 from tests.evidence.bundles import unpacked
-from tests.evidence.files import codes
+from tests.evidence.files import codes, verify
 from tests.support import dollars, play, sql, unguarded
 
 SECOND = "bundle --from 2026-03-05 --to 2026-03-05 -o b.zip"
@@ -42,9 +42,9 @@ def test_a_bundle_holds_its_days_as_plain_lines_and_only_what_they_rest_on(days,
     ]
     days.export("all.jsonl")
     assert "\n".join(lines) in Path("all.jsonl").read_text(encoding="utf-8")
-    said = reddog(f"verify b.zip --strict --public-key {days.info().public_key}")
+    said = reddog(f"verify b.zip --public-key {days.info().public_key}")
     assert said.splitlines()[1].startswith("The bundle of 2026-03-05 verified.")
-    [checked] = verify("b.zip").days
+    [checked] = verify("b.zip", public_key=days.info().public_key).days
     figures = [checked.totals[name] for name in ("hands", "win", "prior_day_win", "bankrolls")]
     assert figures == [1, dollars(-50), dollars(-50), dollars(2_150)]
 
@@ -75,7 +75,7 @@ def test_a_bundle_is_tied_to_a_kept_checkpoint_and_outlives_a_change_of_key(days
     reddog("checkpoint -o kept")
     Path(f"{path}.signing-key").unlink()
     assert "no signed list" in reddog.json(SECOND)["warnings"][0]
-    assert codes(verify("b.zip", public_key=days.info().public_key, strict=True)) == {"no_contents"}
+    assert codes(verify("b.zip", public_key=days.info().public_key)) == {"no_contents"}
     reddog(f"key replace --reason Lost\n{SECOND} --since kept")
     checked = reddog.json(f"verify b.zip --checkpoint kept --public-key {days.info().public_key}")
     assert (checked["trust"], checked["in_earlier_checkpoint"]) == ("key", True)
@@ -101,4 +101,5 @@ def test_no_damage_to_the_zip_passes_as_other_figures_or_crashes(days, reddog):
             assert verify("b.zip").days in (expected, ())
         except BadInput:
             refusals += 1
+    assert expected
     assert refusals > 100

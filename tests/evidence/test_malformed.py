@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reddog_ledger import BadInput, verify
+from reddog_ledger import BadInput
 from tests.evidence.files import (
     change,
     checked,
@@ -19,6 +19,7 @@ from tests.evidence.files import (
     raised_hand,
     sign_again,
     signing_key,
+    verify,
 )
 from tests.support import dollars, refused
 

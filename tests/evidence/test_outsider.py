@@ -32,7 +32,7 @@ def test_an_outsider_reaches_the_same_result_for_every_kind_of_hand(ledger):
         if ledger.retype("T1", retyped.split(), reason="Miskeyed").status == "dealt":
             ledger.draw("T1", "7d")
     ledger.correct("T1-7", antes={"ann/2": dollars(15)}, reason="Misread")
-    ledger.change_rules("T2", decks=6, raises="up-to", pays=(7, 3))
+    ledger.change_rules("T2", decks=6, raises="up-to", pays=(7, 3), accept=["odds"])
     for _ in range(6):
         ledger.antes("T2", {"ann": dollars(20), "bo": dollars(5)})
         ledger.ante("T2", "ann", 0)

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger import Correction, verify
-from tests.support import dollars, events_of, play, rewrite
+from reddog_ledger import Correction
+from tests.evidence.files import verify
+from tests.support import SUPERVISOR, dollars, events_of, play, rewrite
 
 
 class Page(HTMLParser):
@@ -37,11 +38,11 @@ def test_the_page_tells_the_hand_its_payout_and_its_dispute_in_local_time(clock,
         "is shown as corrected",
         "ann 25.00 25.00 (25.00 + 25.00) × 2 +100.00",
         "bo 10.00 none 10.00 × 2 +20.00",
-        "15:00:00 pit Third card 7♦",
-        "2026-03-05 15:00 pit Corrected",
+        "15:00:00 manager Third card 7♦",
+        "2026-03-05 15:00 manager Corrected",
         "Dispute D1: upheld",
         "I raised",
-        "reddog verify e.html --strict --public-key KEY",
+        "reddog verify e.html --public-key KEY",
     ):
         assert expected in page.text
     assert page.tags.count("svg") == 3
@@ -110,7 +111,7 @@ def test_markup_in_a_claim_a_cut_or_a_reason_stays_text(ledger):
 
 def test_the_page_fetches_nothing_and_holds_no_name_or_balance(ledger):
     ledger.add_player("cy", name="Cyrus Vale")
-    ledger.buy_in("cy", dollars(777_777))
+    ledger.buy_in("cy", dollars(777_777), tender="wire", approver=SUPERVISOR)
     page = Page(ledger, play(ledger, "Qs Kd", {"ann": 5, "cy": 5}).hand)
     assert not {"src", "href"} & {name for name, _ in page.attributes}
     for absent in ("url(", "@import", "Cyrus", "777,777", "77777700"):

@@ -13,6 +13,7 @@ from tests.evidence.files import (
     codes,
     document,
     drop,
+    house_key,
     proved,
     raised_hand,
     sign_again,
@@ -76,7 +77,7 @@ def test_the_same_record_spelled_another_way_is_not_in_the_log(file):
 @pytest.mark.parametrize("signed_list", [True, False])
 def test_no_record_can_be_dropped(file, signed_list):
     file["contents"] = file["contents"] if signed_list else None
-    assert checked(file).ok
+    assert codes(checked(file)) == (set() if signed_list else {"no_contents"})
     for index in range(len(file["records"])):
         rest = file["records"][:index] + file["records"][index + 1 :]
         assert codes(checked(file | {"records": rest})) & {
@@ -94,14 +95,15 @@ def test_a_dropped_raise_is_named_even_if_the_house_signs_the_rest(file, path):
 def test_a_dropped_tail_cannot_pass_for_a_hand_in_play(file):
     drop(file, "ThirdCardDrawn", "Settled")
     assert codes(checked(file)) == {"missing_record"}
-    assert codes(checked(file | {"contents": None})) == {"missing_record"}
+    assert codes(checked(file | {"contents": None})) == {"missing_record", "no_contents"}
 
 
-def test_a_dropped_void_fails_the_signed_list_or_else_is_warned_of(ledger, hand):
+def test_a_dropped_void_fails_with_the_signed_list_or_without_it(ledger, hand):
     ledger.void(hand.hand, reason="Misdeal")
     drop(file := document(ledger, hand.hand), "HandVoided")
     assert codes(checked(file)) == {"missing_record"}
-    assert "or was taken out" in " ".join(checked(file | {"contents": None}).not_established)
+    unlisted = checked(file | {"contents": None})
+    assert (codes(unlisted), "taken out" in unlisted.verdict) == ({"no_contents"}, True)
 
 
 def test_the_signed_list_cannot_be_edited_or_borrowed(ledger, hand, file):
@@ -115,7 +117,11 @@ def test_the_signed_list_cannot_be_edited_or_borrowed(ledger, hand, file):
 def test_records_of_two_hands_cannot_be_mixed(ledger, hand):
     second = document(ledger, raised_hand(ledger).hand)
     first = document(ledger, hand.hand) | {"contents": None}
-    assert codes(checked(first | {"hand": second["hand"]})) == {"foreign_record", "missing_record"}
+    assert codes(checked(first | {"hand": second["hand"]})) == {
+        "foreign_record",
+        "missing_record",
+        "no_contents",
+    }
     drop(first, "Raised")
     first["records"].append(proved(second, "Raised"))
     verification = checked(first)
@@ -135,7 +141,7 @@ def test_the_rules_cannot_be_swapped_for_others_that_are_also_in_the_log(ledger)
     first, second = (document(ledger, hand) | {"contents": None} for hand in ("T1-1", "T1-2"))
     drop(first, "TableOpened")
     first["records"].append(proved(second, "RulesChanged"))
-    assert codes(checked(first)) == {"wrong_rules", "foreign_record"}
+    assert codes(checked(first)) == {"wrong_rules", "foreign_record", "no_contents"}
 
 
 def test_the_house_cannot_name_the_rules_of_another_table(file, path):
@@ -157,13 +163,13 @@ def test_another_key_fails(file):
     assert codes(verification) == {"wrong_key"}
 
 
-def test_a_forgery_under_another_key_passes_only_without_the_real_one(ledger, file):
+def test_a_forgery_under_another_key_fails_with_the_real_one_or_with_none(ledger, file):
     house, forger = ledger.info(), bytes(32)
     sign_again(file, forger)
     assert codes(checked(file)) == {"bad_signature"}
     change(file, "LedgerOpened", public_key=str(verifier_key(house.origin, forger)))
     sign_again(file, forger)
-    assert checked(file).not_established[0].startswith("Who signed it")
+    assert codes(checked(file, public_key=None)) == {"no_key"}
     assert codes(checked(file, public_key=house.public_key)) == {"wrong_key"}
 
 
@@ -185,8 +191,8 @@ def test_a_hand_that_the_house_mispaid_still_gets_evidence_which_says_so(ledger,
     for name in ("e.json", "e.html"):
         written = reddog.attempt(f"evidence T1-1 -o {name}")
         assert (written.status, "DIFFERS" in written.out) == (1, True)
-        verified = reddog.attempt(f"verify {name} --json")
+        verified = reddog.attempt(f"verify {name} --public-key {house_key()} --json")
         assert verified.status == 1
         [finding] = json.loads(verified.out)["findings"]
         assert (finding["code"], finding["hand"]) == ("hand_differs", "T1-1")
-    assert "FAILED" in reddog.attempt("verify e.json").out
+    assert "FAILED" in reddog.attempt(f"verify e.json --public-key {house_key()}").out

@@ -33,7 +33,7 @@ def saved(page, encoding="utf-8", newline="\n"):
 
 
 def test_a_file_signed_by_the_key_given_has_that_trust(reddog, key, page):
-    said = reddog(f"verify e.html --strict --public-key {key}").splitlines()
+    said = reddog(f"verify e.html --public-key {key}").splitlines()
     assert said[0] == "Trust: key. It is signed by the key given."
     assert said[1].startswith("T1-1 verified.")
 
@@ -43,11 +43,12 @@ def test_any_change_to_what_a_page_shows_fails(key, page):
         page.replace("+100.00", "+50.00"),
         page.replace("</style>", ".won { display: none }</style>"),
         page + "<p>Paid in full</p>",
-        SEAL.sub("", page),
-        SEAL.sub(lambda seal: seal[0].rsplit(" ", 2)[0] + " -->\n", page),
     ):
         assert edited != page
-        assert codes(verify(saved(edited))) == {"page_changed"}
+        assert codes(verify(saved(edited), public_key=key)) == {"page_changed"}
+    unsigned = SEAL.sub(lambda seal: seal[0].rsplit(" ", 2)[0] + " -->\n", page)
+    for edited in SEAL.sub("", page), unsigned:
+        assert codes(verify(saved(edited), public_key=key)) == {"page_changed", "unchecked_page"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -59,13 +60,16 @@ def test_a_page_written_without_the_signing_key_is_not_trusted(ledger, path, key
     ledger.checkpoint()
     Path(f"{path}.signing-key").unlink()
     ledger.write_evidence("T1-1", "e.html")
-    assert verify("e.html", public_key=key).ok
-    assert codes(verify("e.html", public_key=key, strict=True)) == {"unchecked_page", "no_contents"}
+    assert codes(verify("e.html", public_key=key)) == {"unchecked_page", "no_contents"}
     edited = Path("e.html").read_text(encoding="utf-8").replace("+100.00", "+50.00")
-    assert codes(verify(saved(edited))) == {"page_changed"}
+    assert codes(verify(saved(edited), public_key=key)) == {
+        "page_changed",
+        "unchecked_page",
+        "no_contents",
+    }
 
 
-def test_a_file_that_could_mislead_says_so_first_and_fails_a_strict_check(ledger, reddog, key):
+def test_a_file_that_could_mislead_says_so_first_and_fails(ledger, reddog, key):
     whole = document(ledger, "T1-1")
     Path("whole.json").write_text(json.dumps(whole))
     drop(whole, "HandCorrected")
@@ -76,10 +80,10 @@ def test_a_file_that_could_mislead_says_so_first_and_fails_a_strict_check(ledger
         (f"cut.json --public-key {key}", "could have been taken out", "no_contents"),
         (f"{older} --public-key {verify(RELEASED).public_key}", "not checked", "unchecked_page"),
     ):
-        first, second, *_ = reddog(f"verify {arguments}").splitlines()
+        first, second, *_ = reddog.attempt(f"verify {arguments}").out.splitlines()
         assert first.startswith("Trust: none.")
         assert reason in first
         assert "verified" not in second
-        strict = reddog.attempt(f"verify {arguments} --strict --json")
-        assert strict.status == 1
-        assert [finding["code"] for finding in json.loads(strict.out)["findings"]] == [code]
+        ran = reddog.attempt(f"verify {arguments} --json")
+        assert ran.status == 1
+        assert [finding["code"] for finding in json.loads(ran.out)["findings"]] == [code]

@@ -1,4 +1,4 @@
-"""`verify --strict` and the verifier in Chromium give one verdict on every file."""
+"""`verify` and the verifier in Chromium give one verdict on every file."""
 
 import json
 import shutil
@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pytest
 
 from reddog_ledger import BadInput, verify, write_verifier
+from tests.evidence.bundles import unpacked
 from tests.evidence.specimens import MARKUP, House, forged_hands, saved, specimens
 from tests.support import ROOT, events_of, require
 
@@ -59,7 +60,7 @@ def page(browser, tmp_path):
 
 def by_verify(content, given):
     try:
-        checked = verify(saved(content), strict=True, **given)
+        checked = verify(saved(content), **given)
     except BadInput as error:
         return {"refused": error.code}
     if not checked.ok:
@@ -86,7 +87,7 @@ def ours(house, files):
         return {name: by_verify(content, given) for name, (content, given, _) in files.items()}
 
 
-def test_verify_gives_each_file_its_verdict(files, ours):
+def test_verify_gives_each_file_its_verdict(house, files, ours):
     wrong = {}
     for name, verdict in ours.items():
         expected = files[name].expected
@@ -94,7 +95,7 @@ def test_verify_gives_each_file_its_verdict(files, ours):
             wrong[name] = verdict
     assert wrong == {}
     assert sum("closed by the first release" in name for name in files) > 1
-    [counted] = verify(saved(files["days 2 to 2"].content)).days
+    [counted] = verify(saved(files["days 2 to 2"].content), public_key=house.key).days
     assert None not in counted.totals.values()
 
 
@@ -104,6 +105,23 @@ def test_the_browser_gives_each_file_the_same_verdict(files, ours, page):
         for name, (content, given, _) in files.items()
     }
     assert {name: pair for name, pair in verdicts.items() if pair[0] != pair[1]} == {}
+
+
+def test_records_with_accepted_doubts_verify_in_the_browser(house, page):
+    def accepted(lines):
+        return {doubt["kind"] for line in lines for doubt in json.loads(line).get("accepted", ())}
+
+    evidence, bundle = house.evidence["doubts accepted"], house.bundles[0, 2]
+    assert accepted(each["line"] for each in evidence["records"]) == {"odds", "repeat"}
+    assert accepted(unpacked(bundle)[1]) == {"exceeds", "odds", "repeat"}
+    page.get_by_label("The house's public key").fill(house.key)
+    for name, content, words in (
+        ("e.json", json.dumps(evidence).encode(), "It was a seven"),
+        ("b.zip", bundle, "The totals, worked out again"),
+    ):
+        page.locator("#file").set_input_files(saved(content, name))
+        assert shown(page).startswith("Verified. Trust: key.")
+        assert words in shown(page)
 
 
 def test_the_browser_agrees_on_every_step_that_a_house_could_falsify(house, page):

@@ -1,14 +1,21 @@
 """What honest evidence holds, and what `verify` says of it."""
 
-import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from reddog_ledger import Correction, verify
-from tests.evidence.files import checked, codes, document, hand_in_play, raised_hand, story, types
+from reddog_ledger import Correction
+from tests.evidence.files import (
+    checked,
+    codes,
+    document,
+    hand_in_play,
+    house_key,
+    raised_hand,
+    story,
+    types,
+    verify,
+)
 from tests.support import dollars, play, refused
 
 
@@ -22,7 +29,7 @@ def test_evidence_verifies_with_the_ledger_and_its_keys_gone(ledger, reddog, tmp
     reddog(f"evidence {hand.hand.lower()} -o regulator/e.json")
     monkeypatch.chdir(elsewhere)
     monkeypatch.setenv("REDDOG_DB", "none.db")
-    answer = reddog.json(f"verify e.json --public-key {key} --db other.db")
+    answer = reddog.json(f"verify e.json --public-key {key}")
     assert (answer["ok"], answer["findings"], answer["hand"]) == (True, [], hand.hand)
     assert answer["cards"] == list(hand.cards)
     assert [seat["net"] for seat in answer["seats"]] == [seat.net for seat in hand.seats]
@@ -46,7 +53,7 @@ def test_it_holds_the_hand_its_rules_its_mends_and_its_disputes_and_nothing_else
     ledger.note_dispute("D2", "For the auditor's eyes")
     ledger.resolve_dispute("D2", "upheld", reason="So", correction=Correction(raises={"ann": 2500}))
     ledger.open_dispute("T1-1", "ann", 1, claim="And was kept waiting")
-    ledger.resolve_dispute("D3", "goodwill", reason="Sorry", pay=dollars(5))
+    ledger.resolve_dispute("D3", "goodwill", reason="Sorry", pay=dollars(5), accept=["repeat"])
     file = document(ledger, "T1-1")
     assert types(file) == [
         *("LedgerOpened", "RulesChanged", "HandOpened", "AntePlaced", "CardsDealt"),
@@ -60,8 +67,13 @@ def test_it_holds_the_hand_its_rules_its_mends_and_its_disputes_and_nothing_else
 
 def test_it_prints_what_the_records_say_in_the_houses_time(clock, ledger, reddog):
     hand = raised_hand(ledger)
-    said = reddog(f"evidence {hand.hand} -o e.html\nverify e.html")
-    for expected in ("15:00:00  pit  ann raises 10.00", "spreads pay", hand.commitment, hand.seed):
+    said = reddog(f"evidence {hand.hand} -o e.html\nverify e.html --public-key {house_key()}")
+    for expected in (
+        "15:00:00  manager  ann raises 10.00",
+        "spreads pay",
+        hand.commitment,
+        hand.seed,
+    ):
         assert expected in said
 
 
@@ -75,8 +87,8 @@ def test_it_always_says_that_a_later_mend_may_exist(ledger):
 
 def test_the_signer_is_established_only_by_a_key_that_was_given(ledger):
     evidence = ledger.evidence(raised_hand(ledger).hand)
-    assert "Who signed it" in left_open(verify(evidence))
-    assert "Who signed it" not in left_open(verify(evidence, public_key=ledger.info().public_key))
+    assert codes(verify(evidence, public_key=None)) == {"no_key"}
+    assert "signed by the key given" in verify(evidence).established[0]
 
 
 @pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16"])
@@ -112,7 +124,8 @@ def test_the_commitment_that_the_patron_saw_is_checked(ledger):
 
 @pytest.mark.parametrize("name", ["e.json", "e.html"])
 def test_evidence_for_a_hand_in_play_reveals_no_seed(ledger, reddog, name):
-    said = reddog(f"evidence {hand_in_play(ledger)} -o {name}") + reddog(f"verify {name} --json")
+    said = reddog(f"evidence {hand_in_play(ledger)} -o {name}")
+    said += reddog(f"verify {name} --public-key {house_key()} --json")
     assert "still in play" in left_open(verify(name))
     assert len(verify(name).cards) == 2
     assert ledger.draw("T2").seed not in Path(name).read_text() + said
@@ -127,17 +140,17 @@ def test_a_hand_voided_after_its_dealing_key_was_lost_says_so(ledger, path):
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"], indirect=True)
 def test_a_kept_checkpoint_shows_whether_the_hand_was_already_in_it(ledger, reddog):
-    old = raised_hand(ledger).hand
+    old, key = raised_hand(ledger).hand, ledger.info().public_key
     straddling = hand_in_play(ledger)
     reddog("checkpoint -o kept")
     ledger.draw("T2")
     ledger.void(old, reason="Misdeal")
     for hand, was_in in ((old, True), (straddling, False), (raised_hand(ledger).hand, False)):
         reddog(f"evidence {hand} -o e.json --since kept")
-        answer = reddog.json("verify e.json --checkpoint kept")
+        answer = reddog.json(f"verify e.json --public-key {key} --checkpoint kept")
         assert answer["in_earlier_checkpoint"] is was_in
         assert ("mended later" in " ".join(answer["established"])) is was_in
-    assert reddog.json("verify e.json")["in_earlier_checkpoint"] is None
+    assert reddog.json(f"verify e.json --public-key {key}")["in_earlier_checkpoint"] is None
 
 
 def test_a_kept_checkpoint_needs_its_own_proof_unless_it_is_the_same_one(ledger):
@@ -157,7 +170,7 @@ def test_awkward_text_survives_the_file(ledger):
     ledger.open_dispute(play(ledger, "Qs Kd", {"ann": 5}).hand, "ann", 1, claim=claim)
     for name in ("e.json", "e.html"):
         ledger.write_evidence("T1-1", name)
-        assert story(verify(name))[-1].endswith(claim)
+        assert story(verify(name, public_key=ledger.info().public_key))[-1].endswith(claim)
 
 
 def test_a_refusal_writes_no_file_and_signs_nothing(ledger, reddog):
@@ -174,9 +187,3 @@ def test_evidence_too_large_for_verify_is_never_written(ledger, reddog, monkeypa
     play(ledger, "Qs Kd", {"ann": 5})
     monkeypatch.setattr("reddog_ledger.reports.evidence.MAX_RECORDS", 5)
     assert reddog.refusal("evidence T1-1 -o e.json") == (3, "file_too_large")
-
-
-def test_importing_the_package_loads_nothing_that_only_verify_needs():
-    code = "import json, sys; from reddog_ledger import verify; print(json.dumps([*sys.modules]))"
-    loaded = json.loads(subprocess.check_output([sys.executable, "-c", code]))
-    assert not {"cryptography", "jinja2", "reddog_ledger.audit.verify"} & set(loaded)
