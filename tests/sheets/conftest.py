@@ -1,8 +1,10 @@
-from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
+
+from reddog_ledger import Ledger
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=ZoneInfo("America/Chicago"))
 
@@ -14,23 +16,31 @@ def location(path):
 
 
 @pytest.fixture
+def create():
+    """Every ledger in these tests is made by this function."""
+    return partial(Ledger.create, timezone="America/Chicago", by="pit", strict=True)
+
+
+@pytest.fixture
+def empty(create, location):
+    with create(location) as ledger:
+        yield ledger
+
+
+@pytest.fixture
 def house(clock, empty):
     """On 20 March 2026 in Chicago, with the players p1, p2 and 007 and the physical table T1."""
     for player in ("p1", "p2", "007"):
         empty.add_player(player)
     empty.open_table("T1", cards="physical")
     clock.move_to(NOW)
+    empty.confirm_clock()
     return empty
 
 
 @pytest.fixture
-def at_time(clock):
-    """For what was entered live, at a local time before the import."""
-
-    @contextmanager
-    def at_time(wall):
-        clock.move_to(wall.replace(tzinfo=NOW.tzinfo))
-        yield
-        clock.move_to(NOW)
-
-    return at_time
+def ledger(empty):
+    """With the players ann and bo."""
+    for player in ("ann", "bo"):
+        empty.add_player(player)
+    return empty

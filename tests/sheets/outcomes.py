@@ -1,12 +1,14 @@
 """A house to import into, a few small sheets, and what must come of importing one."""
 
-import re
 from datetime import date, datetime, timedelta
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from reddog_ledger import BadInput, Refused
+from reddog_ledger.imports.sheets.doubts import DoubtKind
 from tests.sheets.saving import records
 
 
@@ -61,21 +63,21 @@ def written(content):
 
 
 def expect(house, sheet, content, *, refused=None, doubted=None, options=None, **right):
-    """Import a file. It is `refused` with nothing written, `doubted`, or else taken in silence.
+    """Import a file. It is `refused`, or `doubted` until that is accepted, or else taken as it is.
 
     `right` may give `balances` in cents, the gaming `days` of slips by their amounts, the `names`
     of new players, and each player's `cash` in.
     """
-    head, run = house.info().head, getattr(house, f"import_{sheet}")
-    if refused:
-        with pytest.raises((BadInput, Refused), match=refused):
-            run(written(content), **options or {})
+    head = house.info().head
+    run = partial(getattr(house, f"import_{sheet}"), written(content), **options or {})
+    if refused or doubted:
+        with pytest.raises((BadInput, Refused), match=refused or doubted) as refusal:
+            run()
         assert house.info().head == head
+        assert (refusal.value.code == "doubt_not_accepted") == bool(doubted)
+    if refused:
         return None
-    done = run(written(content), **options or {})
-    doubts = [doubt.detail for doubt in done.doubts]
-    assert set(doubts) <= set(done.warnings)
-    assert re.search(doubted, " ".join(doubts)) if doubted else not doubts, doubts
+    done = run(accept=get_args(DoubtKind) if doubted else ())
     assert done.added
     assert {name: _FOUND[name](house) for name in right} == right
     return done

@@ -11,7 +11,6 @@ from zoneinfo import ZoneInfo
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reddog_ledger import Ledger
 from tests.sheets.saving import CAGE, HANDS, records, workbook
 
 ZONE = "America/Chicago"
@@ -103,8 +102,8 @@ class Typist:
         return "sheet.csv"
 
 
-def books_from(path, chance):
-    with Ledger.create(path, timezone=ZONE, by="pit") as ledger:
+def books_from(ledger, chance):
+    with ledger:
         ledger.open_table("T1", cards="physical")
         for kind, sheet in SHEETS.items():
             getattr(ledger, f"import_{kind}")(Typist(chance).save(*sheet))
@@ -112,9 +111,9 @@ def books_from(path, chance):
         return paper, {row.player: (row.name, row.balance) for row in ledger.bankrolls().bankrolls}
 
 
-def test_a_sheet_gives_the_same_ledger_in_any_ordinary_form():
-    paths = (f"{number}.db" for number in count())
-    expected = books_from(next(paths), Random(0))
+def test_a_sheet_gives_the_same_ledger_in_any_ordinary_form(create):
+    ledgers = (create(f"{number}.db") for number in count())
+    expected = books_from(next(ledgers), Random(0))
     assert expected[1] == {
         "007": ("Zoë O’Cœur", 1_337_50),
         "7": ('Smith, "Doc"; Jr', 1_025_00),
@@ -124,6 +123,6 @@ def test_a_sheet_gives_the_same_ledger_in_any_ordinary_form():
     @settings(max_examples=40)
     @given(st.integers(0, 2**32).map(Random))
     def check(chance):
-        assert books_from(next(paths), chance) == expected
+        assert books_from(next(ledgers), chance) == expected
 
     check()

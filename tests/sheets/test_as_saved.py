@@ -33,8 +33,8 @@ from tests.sheets.outcomes import (
 )
 
 
-def case(name, story, sheet, content, live=None, **outcome):
-    return pytest.param(story, sheet, content, live, outcome, id=name)
+def case(name, story, sheet, content, **outcome):
+    return pytest.param(story, sheet, content, outcome, id=name)
 
 
 CASES = [
@@ -303,14 +303,6 @@ CASES = [
         cash={"p2": 400000},
     ),
     case(
-        "live-twin/buy-in",
-        "A buy-in was keyed as the terminal failed, and also written on a slip.",
-        "cage",
-        as_csv(TWO),
-        live=(at(20), "p1", 2500),
-        doubted="Row 2.*entered live",
-    ),
-    case(
         "huge/account-number",
         "An account number is typed in the amount column.",
         "cage",
@@ -423,12 +415,16 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("story", "sheet", "content", "live", "outcome"), CASES)
+@pytest.mark.parametrize(("story", "sheet", "content", "outcome"), CASES)
 def test_a_sheet_is_read_as_its_maker_sees_it_or_says_why_not(
-    house, at_time, story, sheet, content, live, outcome
+    house, story, sheet, content, outcome
 ):
     """The story of each case is there for whoever reads a failure."""
-    if live:
-        with at_time(live[0]):
-            house.buy_in(*live[1:])
     expect(house, sheet, content, **outcome)
+
+
+def test_a_buy_in_that_was_keyed_as_the_terminal_failed_and_also_put_on_a_slip_is_doubted(house):
+    house.open_drawer("W1", cash=0, chips=100_00)
+    house.buy_in("p1", 25_00, drawer="W1")
+    slip = csv(CAGE, "1,2026-03-20 12:00,p1,buy-in,25")
+    expect(house, "cage", slip, doubted="Row 2.*entered live")

@@ -11,7 +11,6 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
-from reddog_ledger import Ledger
 from tests.sheets.making import as_csv, from_1904, hide, merge, repacked, style, xlsx
 from tests.sheets.outcomes import (
     BOTH,
@@ -167,15 +166,15 @@ def test_a_format_in_the_houses_currency_is_sound(house, format):
 
 
 @pytest.mark.parametrize(("currency", "sign"), [("EUR", "€"), ("SEK", "kr"), ("BGN", "лв.")])
-def test_a_house_may_format_amounts_with_its_own_sign(currency, sign):
-    with Ledger.create("other.db", timezone="UTC", currency=currency) as ledger:
+def test_a_house_may_format_amounts_with_its_own_sign(create, currency, sign):
+    with create("other.db", currency=currency) as ledger:
         ledger.add_player("p1")
         expect(ledger, "cage", formats("E2:E2", f'0 "{sign}"', TWO[:2]), balances={"p1": 25_00})
 
 
 def test_cents_that_a_format_rounds_away_are_named(house):
     rounded = formats("E2:E3", "#,##0", changed(TWO, 2, amount=25.4))
-    expect(house, "cage", rounded, doubted="^Row 2: The amount is shown rounded")
+    expect(house, "cage", rounded, doubted="Row 2: The amount is shown rounded")
 
 
 @pytest.mark.parametrize(
