@@ -5,7 +5,7 @@ from typing import Literal
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.exports.report_files import report_extension
-from reddog_ledger.files.reading import decode_text, read_bytes, read_checkpoint
+from reddog_ledger.files.reading import read_checkpoint, read_text
 from reddog_ledger.game.cards import parse_card
 from reddog_ledger.game.hand import parse_hand_id
 from reddog_ledger.money import parse_amount
@@ -60,5 +60,5 @@ def read_public_key(key_or_file: str) -> str:
     # Every key has a plus sign, so text without one was meant as a file's name.
     is_file = os.path.exists(key_or_file)  # noqa: PTH110  (Path raises on a long name)
     if is_file or "+" not in key_or_file:
-        return decode_text(read_bytes(key_or_file, "a key", 1))
+        return read_text(key_or_file, "a key", 1)
     return key_or_file

@@ -56,7 +56,7 @@ def test_a_log_that_has_not_grown_keeps_its_checkpoint(ledger, reddog):
 
 def test_a_kept_checkpoint_survives_mail_and_editors(ledger, reddog):
     mailed = f"\n{ledger.checkpoint().checkpoint}\n".replace("\n", " \r\n")
-    Path("kept").write_text(mailed, "utf-16")
+    Path("kept").write_text(mailed, "utf-8-sig")
     assert reddog.json("audit --checkpoint kept")["ok"]
 
 

@@ -65,5 +65,5 @@ def test_a_dry_run_shows_the_first_rows_and_the_totals_of_the_whole_sheet(clock,
 
 def test_the_encoding_of_a_file_can_be_named(empty, reddog):
     sheet = saved("id,name", "p3,Анна", encoding="cp1251")
-    assert reddog.refusal(f"import players {sheet}") == (2, "bad_rows")
+    assert reddog.refusal(f"import players {sheet}") == (2, "bad_encoding")
     assert "Анна" in reddog(f"import players {sheet} --encoding cp1251 --dry-run")

@@ -125,7 +125,9 @@ def _evidence(house):
     seeded, spots = house.evidence["seeded"], house.evidence["spots"]
     released_key = {"public_key": verify(RELEASED).public_key}
     yield "evidence of the first release", RELEASED.read_text(), "key", released_key
-    yield "evidence in UTF-16", json.dumps(spots).encode("utf-16"), "key"
+    yield "evidence with a byte-order mark", json.dumps(spots).encode("utf-8-sig"), "key"
+    for encoding in "utf-16", "utf-16-le":
+        yield f"evidence in {encoding}", json.dumps(spots).encode(encoding), "bad_encoding"
     yield "no key", spots, "no_key", {"public_key": None}
     yield "another house's key", spots, "wrong_key", released_key
     yield "half a key", spots, "bad_public_key", {"public_key": house.key[:-4]}

@@ -103,11 +103,17 @@ def test_a_time_that_no_clock_gives_is_a_finding(file, path):
     assert "dated in the year 1." in checked(file).verdict
 
 
-@pytest.mark.parametrize("saved", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_file_that_was_laid_out_and_saved_again_still_verifies(file, saved):
+def test_a_file_that_was_laid_out_and_saved_again_still_verifies(file):
     text = json.dumps(file, indent=4, sort_keys=True, ensure_ascii=False)
-    Path("e.json").write_text(text, saved, newline="\r\n")
+    Path("e.json").write_text(text, "utf-8-sig", newline="\r\n")
     assert verify("e.json").ok
+
+
+@pytest.mark.parametrize("saved", ["utf-16", "utf-16-le", "cp1252"])
+def test_a_file_in_another_encoding_must_be_saved_as_utf_8(file, saved):
+    Path("e.json").write_text(json.dumps(file, ensure_ascii=False), saved)
+    with refused("bad_encoding", "Line 1 of e.json is not UTF-8.*Save it as UTF-8"):
+        verify("e.json")
 
 
 def places(value):

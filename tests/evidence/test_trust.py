@@ -50,9 +50,8 @@ def test_any_change_to_what_a_page_shows_fails(key, page):
         assert codes(verify(saved(edited))) == {"page_changed"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_page_with_other_line_ends_or_encoding_is_the_same_page(key, page, encoding):
-    assert verify(saved(page + "\n\n", encoding, "\r\n"), public_key=key).trust == "key"
+def test_a_page_with_other_line_ends_and_a_byte_order_mark_is_the_same_page(key, page):
+    assert verify(saved(page + "\n\n", "utf-8-sig", "\r\n"), public_key=key).trust == "key"
 
 
 def test_a_page_written_without_the_signing_key_is_not_trusted(ledger, path, key):

@@ -79,7 +79,7 @@ def test_the_signer_is_established_only_by_a_key_that_was_given(ledger):
     assert "Who signed it" not in left_open(verify(evidence, public_key=ledger.info().public_key))
 
 
-@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig"])
 def test_the_key_may_be_in_a_file(ledger, reddog, saved):
     reddog(f"evidence {raised_hand(ledger).hand} -o e.json")
     Path("house.key").write_text(reddog("public-key"), saved, newline="\r\n")

@@ -289,9 +289,15 @@ def test_a_journal_takes_the_numbers_as_tags(three_days, tool):
 
 def test_a_list_of_accounts_is_read_as_people_save_it(ledger):
     saved = "Our chart\r\n\r\nGL code;Account\r\n0100; assets\r\n2100;Liabilities\r\n"
-    Path("list.csv").write_text(saved + "2101;liabilities:bankrolls:ANN\r\n", "utf-16")
+    Path("list.csv").write_text(saved + "2101;liabilities:bankrolls:ANN\r\n", "utf-8-sig")
     ledger.export("books.csv", format="csv", accounts="list.csv")
     assert [row["account"] for row in rows_of("books.csv")] == ["0100", "2101", "2100"]
+
+
+def test_a_list_of_accounts_must_be_utf_8_as_export_has_no_flag_for_another(ledger):
+    Path("list.csv").write_text("account,number\nAssets,1\n", "utf-16")
+    with refused("bad_encoding", "Line 1 of list.csv .* Save it as UTF-8, or use another copy"):
+        ledger.export("books.csv", format="csv", accounts="list.csv")
 
 
 @pytest.mark.parametrize(

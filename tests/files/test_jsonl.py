@@ -62,8 +62,6 @@ SAVED = {
     "CR": lambda raw: raw.replace(b"\n", b"\r"),
     "no last line end": lambda raw: raw[:-1],
     "blank lines": lambda raw: b"\n" + raw.replace(b"\n", b" \n\n"),
-    "UTF-16": lambda raw: raw.decode().replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 unmarked": lambda raw: raw.decode().encode("utf-16-be"),
 }
 
 
@@ -149,7 +147,6 @@ def test_a_checkpoint_of_the_head_vouches_for_every_line(ledger, lines):
         (b"", "empty"),
         (codecs.BOM_UTF8 + b"\r\n", "empty"),
         (b"slip,time,player\n", "line 1 is not a record"),
-        (bytes(range(256)), "line 1 is not a record"),
         (gzip.compress(b"{}", mtime=0), "compressed"),
     ],
 )
@@ -158,9 +155,12 @@ def test_another_kind_of_file_is_refused_with_the_cause(content, why):
         restore(content)
 
 
-def test_an_export_saved_in_a_legacy_encoding_is_refused_with_the_cause(lines):
-    with refused("archive_damaged", "line 8 is not UTF-8"):
-        restore(b"".join(lines).decode().encode("cp1252", "replace"))
+@pytest.mark.parametrize(
+    ("encoding", "line"), [("cp1252", 8), ("utf-16", 1), ("utf-16-le", 1), ("utf-16-be", 1)]
+)
+def test_an_export_in_another_encoding_must_be_saved_as_utf_8(lines, encoding, line):
+    with refused("bad_encoding", f"Line {line} of given is not UTF-8.*Save it as UTF-8"):
+        restore(b"".join(lines).decode().encode(encoding, "replace"))
 
 
 def test_a_line_over_the_limit_is_refused(lines):

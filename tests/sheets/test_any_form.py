@@ -97,8 +97,7 @@ class Typist:
         quoting = pick([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
         csv.writer(out, delimiter=separator, quoting=quoting).writerows(rows)
         text = out.getvalue().replace("\r\n", end).removesuffix(pick(["", end]))
-        encoding = pick(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
-        Path("sheet.csv").write_bytes(text.encode(encoding))
+        Path("sheet.csv").write_bytes(text.encode(pick(["utf-8", "utf-8-sig"])))
         return "sheet.csv"
 
 

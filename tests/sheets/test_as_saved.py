@@ -219,9 +219,11 @@ CASES = [
             f"{where} saves CSV in its own encoding.",
             "players",
             csv("id,name", f"p3,{name}", encoding=encoding),
-            refused="Row 2.*--encoding",
+            refused="Line 2 .*not UTF-8.*--encoding",
         )
         for encoding, where, name in (
+            ("cp1252", "A Western Excel", "Renée Modèle"),
+            ("cp1257", "A Latvian Excel", "Jānis Paraugs"),
             ("cp1251", "A Russian Excel", "Анна Примерова"),
             ("shift_jis", "A Japanese Excel", "見本 花子"),
             ("cp850", "Excel's CSV (MS-DOS)", "Renée Modèle"),
@@ -394,13 +396,6 @@ CASES = [
             (' fullCalcOnLoad="1"', ""),
         ),
         balances={"p1": 2000},
-    ),
-    case(
-        "sound/cp1252",
-        "A Western Excel saves CSV in Windows-1252.",
-        "players",
-        csv("id,name", "p3,Renée Modèle", encoding="cp1252"),
-        names={"p3": "Renée Modèle"},
     ),
     case(
         "sound/float-noise",

@@ -104,19 +104,6 @@ def test_a_header_that_will_not_do_is_refused_with_its_cause(ledger, header, cau
     assert cause in faults(ledger, "cage", saved(header, SLIP), "bad_sheet")[0]
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_a_name_survives_any_encoding(empty, encoding):
-    empty.import_players(saved("Liste – été", "id\tname", "p1\tZoë O’Cœur", encoding=encoding))
-    assert empty.bankroll("p1").name == "Zoë O’Cœur"
-
-
-def test_one_bad_byte_is_a_fault_of_its_row_and_garbles_no_other(empty):
-    Path("mixed.csv").write_bytes("id,name\np1,Zoë\n".encode() + "p2,Zoé\n".encode("cp1252"))
-    assert places(faults(empty, "players", "mixed.csv", "bad_rows")) == ["Row 3, column name"]
-
-
 @pytest.mark.parametrize("written", ["1042", "001042", "#1042", "1042.0", '"1,042"', '="01042"'])
 def test_a_slip_is_the_same_slip_however_a_spreadsheet_shows_its_number(ledger, written):
     ledger.import_cage(saved(CAGE, f"01042{SLIP[1:]}"))

@@ -16,7 +16,7 @@ from reddog_ledger.errors import BadInput
 from reddog_ledger.exports import evidence
 from reddog_ledger.exports.endings import checked_ending
 from reddog_ledger.files.output import File, output
-from reddog_ledger.files.reading import MB, decode_text, read_bytes
+from reddog_ledger.files.reading import MB, decode, read_bytes
 from reddog_ledger.progress import Progress
 from reddog_ledger.reports.bundle import Run, too_large
 from reddog_ledger.reports.proving import UNLISTED
@@ -74,7 +74,7 @@ def verify_bundle_file(file: File, given: Given) -> Verification:
         archive = ZipFile(BytesIO(packed))
     proofs, records = _entries(file, archive)
     with _unpacking(file), archive.open(proofs) as stream:
-        text = decode_text(stream.read(evidence.MEGABYTES * MB))
+        text = decode(stream.read(evidence.MEGABYTES * MB), f"{_PROOFS} in {file}")
     bundle = evidence.parse(Bundle, text, file, _malformed)
     return verify_bundle(bundle, partial(_lines, file, archive, records), given)
 

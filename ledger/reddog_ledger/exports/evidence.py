@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from reddog_ledger.audit.exhibits import repeated_key
 from reddog_ledger.errors import UPGRADE, BadInput
 from reddog_ledger.files.output import File
-from reddog_ledger.files.reading import decode_text, read_bytes
+from reddog_ledger.files.reading import read_text
 from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.seal import Page, read_seal
 from reddog_ledger.text import first_fault, quoted
@@ -34,7 +34,7 @@ def as_json(proofs: Evidence | Bundle) -> str:
 
 def read_evidence(file: File) -> tuple[Evidence, Page | None]:
     """The evidence, and the page that it came out of, if any."""
-    text = decode_text(read_bytes(file, "evidence", MEGABYTES)).strip()
+    text = read_text(file, "evidence", MEGABYTES).strip()
     page = read_seal(text) if text.startswith("<") else None
     return parse(Evidence, _out_of_page(file, text) if page else text, file, _malformed), page
 

@@ -1,6 +1,5 @@
 """The log as JSON Lines: exactly the stored bodies, in order."""
 
-import codecs
 import io
 import os
 import re
@@ -13,7 +12,7 @@ from reddog_ledger.errors import BadInput
 from reddog_ledger.exports.log_reading import LogRead, read_log
 from reddog_ledger.exports.sources import Flawed, chained
 from reddog_ledger.files.output import File
-from reddog_ledger.files.reading import MB
+from reddog_ledger.files.reading import MB, undecodable
 from reddog_ledger.progress import Progress
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database, Row, Table
@@ -40,8 +39,7 @@ def not_an_archive(file: File, why: str) -> BadInput:
 class Export:
     """An export to restore from, read as it was before any transfer or editor touched it.
 
-    A byte-order mark, UTF-16, other line ends, blank lines and space around a line are all
-    accepted.
+    A byte-order mark, other line ends, blank lines and space around a line are all accepted.
     """
 
     side_rows: Sequence[tuple[Table, list[Row]]] = ()
@@ -52,7 +50,10 @@ class Export:
         self._blanks_before = array("Q")
 
     def place(self, position: int) -> str:
-        return f"line {position + bisect_right(self._blanks_before, position)}"
+        return f"line {self._line_number(position)}"
+
+    def _line_number(self, position: int) -> int:
+        return position + bisect_right(self._blanks_before, position)
 
     def lines(self, progress: Progress) -> Iterator[log.Line]:
         return chained(self, self._bodies(progress))
@@ -82,10 +83,8 @@ class Export:
             raise Flawed(UNREADABLE)
         if start.startswith(FILE_MARK):
             raise not_an_archive(self.file, "it is a pipe, and a backup must be a file on disk")
-        encoding = _encoding_of(start)
         # Decoding never fails, so that a bad byte is reported on its own line, not an earlier one.
-        errors = "replace" if encoding.startswith("utf-16") else "surrogateescape"
-        text = io.TextIOWrapper(self._stream, encoding, errors)
+        text = io.TextIOWrapper(self._stream, "utf-8-sig", "surrogateescape")
         try:
             while line := text.readline(LONGEST_LINE + 2):
                 yield line
@@ -97,16 +96,13 @@ class Export:
                 text.detach()
 
     def _check(self, position: int, line: str, body: bytes) -> None:
+        is_cut_short = not (line.endswith("\n") or body.endswith(b"}"))
+        # A cut can fall inside a character, which is no fault of the file's encoding.
+        has_bad_byte = not (line.isascii() or is_cut_short) and _BAD_BYTE.search(line)
+        # A NUL in the first record means UTF-16. A later one may be damage that was accepted.
+        if has_bad_byte or (position == 1 and "\0" in line):
+            raise undecodable(self.file, self._line_number(position))
         if position == 1 and not (body.startswith(b"{") and b'"position"' in body):
             raise not_an_archive(self.file, f"{self.place(1)} is not a record")
-        if not (line.endswith("\n") or body.endswith(b"}")):
+        if is_cut_short:
             raise Flawed(f"{self.place(position)} is cut short")
-        if not line.isascii() and _BAD_BYTE.search(line):
-            fault = "is not UTF-8: it was damaged, or saved in another encoding"
-            raise Flawed(f"{self.place(position)} {fault}")
-
-
-def _encoding_of(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2], "utf-8-sig")

@@ -1,8 +1,8 @@
-"""Reading a file that the user names, however it was saved on the way."""
+"""Reading a file that the user names."""
 
 import codecs
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,15 +11,12 @@ from reddog_ledger.files.output import File
 from reddog_ledger.text import quoted
 
 MB = 1_000_000
-WESTERN = "cp1252"
-"""Windows-1252, in which a spreadsheet saves text in Western Europe and the Americas."""
 
-_MARKS = (
-    *((mark, "utf-32") for mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)),
-    *((mark, "utf-16") for mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
-    (codecs.BOM_UTF8, "utf-8"),
+_NOT_CHARACTER_SETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
+_NAME_THE_ENCODING = (
+    "Save it as CSV UTF-8, or name its encoding: --encoding utf-16 for Unicode text, cp1252 for"
+    " Western Europe, cp1250 for Central Europe, cp1257 for the Baltic, cp1251 for Cyrillic."
 )
-_ENCODINGS = "Give one like cp1250, cp1251, cp1252, cp850, mac_roman, shift_jis or gbk."
 
 
 @contextmanager
@@ -42,59 +39,51 @@ def read_bytes(file: File, what: str, megabytes: int) -> bytes:
     return raw
 
 
-def decode_text(raw: bytes) -> str:
-    """What cannot be decoded becomes U+FFFD, for the caller to refuse where it matters."""
-    return raw.decode(encoding_of(raw), errors="replace").removeprefix("\ufeff")
-
-
-def encoding_of(raw: bytes, given: str | None = None) -> str:
-    """What a byte-order mark says, or else the user. Failing both: UTF-16, UTF-8 or `WESTERN`."""
-    named = None if given is None else _text_encoding(given)
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return encoding
-    if named:
-        if not named.startswith("utf") and not raw.isascii() and _utf_8_counts(raw)[1] == 0:
-            cause = f"The file is UTF-8, and reading it as {named} would garble it."
-            raise BadInput("bad_choice", cause, "Leave out --encoding.")
-        return named
-    even, odd = raw[0:400:2].count(0), raw[1:400:2].count(0)
-    if max(even, odd) > len(raw[:400]) // 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    # One bad byte in a UTF-8 file must not turn all its other accents into nonsense.
-    sound, bad = _utf_8_counts(raw)
-    return "utf-8" if sound >= bad else WESTERN
-
-
-def decoded_pieces(raw: bytes, encoding: str) -> Iterator[str]:
-    """The text a megabyte at a time, as a string can take four times the memory of its bytes."""
-    pieces = (raw[start : start + MB] for start in range(0, len(raw), MB))
-    try:
-        yield from codecs.iterdecode(pieces, encoding, errors="replace")
-    except UnicodeError:
-        raise BadInput("bad_choice", f"The file is not {encoding}.", _ENCODINGS) from None
-
-
-def _utf_8_counts(raw: bytes) -> tuple[int, int]:
-    """How many characters beyond ASCII are sound as UTF-8, and how many are not."""
-    beyond_ascii, bad = 0, -raw.count("\ufffd".encode())
-    for text in decoded_pieces(raw, "utf-8"):
-        beyond_ascii += len(text) - len(text.encode("ascii", errors="ignore"))
-        bad += text.count("\ufffd")
-    return beyond_ascii - bad, bad
-
-
-def _text_encoding(name: str) -> str:
-    try:
-        # Python also has codecs that are not character sets, such as hex and unicode_escape.
-        if "a".encode(name) and "escape" not in name.lower():
-            return codecs.lookup(name).name
-    except (LookupError, ValueError):
-        pass
-    raise BadInput("bad_choice", f"{quoted(name)} is not an encoding.", _ENCODINGS)
+def read_text(file: File, what: str, megabytes: int) -> str:
+    return decode(read_bytes(file, what, megabytes), file)
 
 
 def read_checkpoint(file: File) -> str:
     """The checkpoint in a file, with any line ends and spaces that mail changed put right."""
-    lines = decode_text(read_bytes(file, "a checkpoint", 1)).strip().splitlines()
+    lines = read_text(file, "a checkpoint", 1).strip().splitlines()
     return "".join(line.strip() + "\n" for line in lines)
+
+
+def decode(raw: bytes, file: File, encoding: str | None = None) -> str:
+    """`encoding` is None for a command that has no --encoding, whose files must be UTF-8."""
+    codec = _codec(encoding or "utf-8")
+    if not codec.startswith("utf-8") and _is_accented_utf_8(raw):
+        cause = f"{file} is UTF-8, and reading it as {codec} would garble it."
+        raise BadInput("bad_encoding", cause, "Leave out --encoding.")
+    try:
+        text = raw.decode(codec).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(codec, "replace")
+    else:
+        # UTF-16 with no byte-order mark can be valid UTF-8, with a NUL beside each letter.
+        before, nul, _ = text.partition("\0")
+        if not nul:
+            return text
+    raise undecodable(file, 1 + (before.count("\n") or before.count("\r")), encoding)
+
+
+def undecodable(file: File, line: int, encoding: str | None = None) -> BadInput:
+    name = (encoding or "utf-8").upper()
+    cause = f"Line {line} of {file} is not {name} text: it is in another encoding, or damaged."
+    advice = _NAME_THE_ENCODING if encoding else "Save it as UTF-8, or use another copy."
+    return BadInput("bad_encoding", cause, advice)
+
+
+def _codec(name: str) -> str:
+    with suppress(LookupError, ValueError):
+        # Encoding a letter fails for the codecs that are not for text, such as hex.
+        if "a".encode(name) and (codec := codecs.lookup(name).name) not in _NOT_CHARACTER_SETS:
+            return codec
+    raise BadInput("bad_choice", f"{quoted(name)} is not an encoding.", _NAME_THE_ENCODING)
+
+
+def _is_accented_utf_8(raw: bytes) -> bool:
+    try:
+        return not raw.decode().isascii() and b"\0" not in raw
+    except UnicodeDecodeError:
+        return False

@@ -1,6 +1,5 @@
 """CSV and TSV."""
 
-import codecs
 import csv
 import re
 from collections.abc import Iterator
@@ -8,50 +7,36 @@ from functools import partial
 from itertools import islice
 
 from reddog_ledger.errors import BadInput
-from reddog_ledger.files.reading import WESTERN, decoded_pieces, encoding_of
-from reddog_ledger.imports.sheets.grid import MOST_ROWS, Grid, Line, Mark, bad_sheet
-from reddog_ledger.imports.sheets.western import reads_as_western
+from reddog_ledger.imports.sheets.grid import MOST_ROWS, Grid, Line, bad_sheet
 
 _SEPARATORS = ",;\t|"
-_DECLARED = re.compile(rb'(?:\xef\xbb\xbf)?"?sep=([^\w"\r\n\x80-\xff])', re.IGNORECASE)
+_DECLARED = re.compile(r'"?sep=([^\w"\r\n])', re.IGNORECASE)
 # Two carriage returns are what Windows makes of a line end that was translated twice.
-_LINE = re.compile(rb"(?=[\s\S])([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|\Z)")
-_FILLED_LINE = re.compile(rb'[^\s,;|"][^\r\n]*')
-_ACCENTED = re.compile(rb"(?<![^\r\n,;|\t])[^\r\n,;|\t\x80-\xff]*+[\x80-\xff][^\r\n,;|\t]{0,999}")
+_LINE = re.compile(r"(?=[\s\S])([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|\Z)")
+_FILLED_LINE = re.compile(r'[^\s,;|"][^\r\n]*')
 _CLOCK = re.compile("[0-9]:[0-9]{2}")
 
 
-def text_grids(raw: bytes, given: str | None) -> list[Grid]:
+def text_grids(text: str) -> list[Grid]:
     """A grid for each separator that the file might have. The right one finds the header."""
-    encoding = encoding_of(raw, given)
-    # The text is kept as UTF-8, as a string could take four times the memory.
-    if encoding != "utf-8":
-        pieces = decoded_pieces(raw, encoding)
-        raw = b"".join(piece.encode(errors="replace") for piece in pieces)
-    guessed = encoding == WESTERN and not given
-    garbled = guessed and not all(map(_is_western, _ACCENTED.finditer(raw)))
-    length = sum(1 for _ in islice(_FILLED_LINE.finditer(raw), 2 * MOST_ROWS))
-    declared = _DECLARED.match(raw)
+    length = sum(1 for _ in islice(_FILLED_LINE.finditer(text), 2 * MOST_ROWS))
+    declared = _DECLARED.match(text)
     return [
-        Grid(partial(_lines, raw, separator, garbled), length, separator=separator)
-        for separator in (declared[1].decode() if declared else _SEPARATORS)
+        Grid(partial(_lines, text, separator), length, separator=separator)
+        for separator in (declared[1] if declared else _SEPARATORS)
     ]
 
 
-def _is_western(cell: re.Match[bytes]) -> bool:
-    return reads_as_western(cell[0][-2_000:].decode(errors="ignore"))
-
-
-def _lines(raw: bytes, separator: str, garbled: bool) -> Iterator[Line]:
+def _lines(text: str, separator: str) -> Iterator[Line]:
     last, too_long = "", False
 
     def lines() -> Iterator[str]:
         nonlocal last, too_long
-        for match in _LINE.finditer(raw):
+        for match in _LINE.finditer(text):
             if too_long := match.end() - match.start() > csv.field_size_limit():
                 raise csv.Error
             # Files that were joined end to end each bring their byte-order mark.
-            last = match[1].removeprefix(codecs.BOM_UTF8).decode(errors="replace").rstrip("\0\x1a")
+            last = match[1].removeprefix("\ufeff").rstrip("\x1a")
             yield last + "\n"
 
     # Strict, or a quotation mark left open would swallow the rows below it.
@@ -69,8 +54,7 @@ def _lines(raw: bytes, separator: str, garbled: bool) -> Iterator[Line]:
             return
         if reader.line_num > number and any(_holds_rows(c, len(cells), separator) for c in cells):
             raise _left_open(number)
-        unsure = [at for at, cell in enumerate(cells) if not cell.isascii()] if garbled else ()
-        yield Line(number, cells, marks=[(at, Mark.GARBLED) for at in unsure])
+        yield Line(number, cells)
 
 
 def _holds_rows(cell: str, width: int, separator: str) -> bool:

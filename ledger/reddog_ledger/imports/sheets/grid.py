@@ -22,8 +22,6 @@ class Mark(Enum):
     HIDDEN = auto()
     CONDITIONAL = auto()
     """A rule of conditional formatting may strike or hide it."""
-    GARBLED = auto()
-    """It was decoded as Windows-1252, and the file does not look like that."""
 
 
 class Merge(NamedTuple):

@@ -1,7 +1,7 @@
 """From a file to a sheet: its entries as they are shown, with all faults and doubts noted."""
 
 from reddog_ledger.files.output import File
-from reddog_ledger.files.reading import read_bytes
+from reddog_ledger.files.reading import decode, read_bytes
 from reddog_ledger.imports.sheets.body import entries
 from reddog_ledger.imports.sheets.delimited import text_grids
 from reddog_ledger.imports.sheets.grid import MEGABYTES, MOST_ROWS, Grid, Line, too_many_rows
@@ -24,7 +24,7 @@ _UNSEEN = (
 
 
 def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress) -> Sheet:
-    grids, currency = grids_of(file, reading.encoding), reading.house.currency
+    grids, currency = grids_of(file, reading.encoding or "utf-8"), reading.house.currency
     header = find_header(grids, layout, currency)
     if header.grid.length > header.row + MOST_ROWS:
         raise too_many_rows()
@@ -61,4 +61,6 @@ def grids_of(file: File, encoding: str | None) -> list[Grid]:
         with unless_damaged():
             package = Package(raw)
         return ods_xls_grids(raw, package) if "content.xml" in package else workbook_grids(package)
-    return ods_xls_grids(raw) if raw.startswith(_OLD_OFFICE) else text_grids(raw, encoding)
+    if raw.startswith(_OLD_OFFICE):
+        return ods_xls_grids(raw)
+    return text_grids(decode(raw, file, encoding))

@@ -8,7 +8,6 @@ from reddog_ledger.imports.sheets.faults import Faults
 from reddog_ledger.imports.sheets.formats import Formatted, moment
 from reddog_ledger.imports.sheets.grid import Figure, Line, Mark, Uncalculated, bad_sheet
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
-from reddog_ledger.imports.sheets.western import was_misread
 from reddog_ledger.imports.sheets.words import is_own_currency
 from reddog_ledger.text import quoted
 
@@ -19,10 +18,12 @@ ONE_ROW_ONLY = (*AMOUNT_COLUMNS, "slip", "id", "name")
 _ERROR = re.compile(r"#[¡¿]?[^\W\d_](?:[^\W\d]|[/. ])+(?:0!|[!?])?|#{3,}|[^\W\d]+: ?5[0-9]{2}")
 _DITTO = re.compile(r"""-? ?(["“”„″〃»]+|'{2}|,{1,2}|ditt?o|idem|(same )?as above) ?-?""", re.I)
 _LOST = re.compile(r"\ufffd|\?\?|\w\?\w|(?<!\S)\?\w")
+# UTF-8 that was opened as Windows-1252 and saved again has RenÃ©e for Renée.
+_TAIL = r"[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
+_GARBLED = re.compile(f"[Â-ÅÎ-Ñ×-Ù]{_TAIL}|([à-ï]{_TAIL}{{2}}){{2}}|â€|á[º»]{_TAIL}")
 _FORMULA = re.compile(r"=\$?[A-Z]", re.IGNORECASE)
 _STRIKES = re.compile("[\u0335-\u0338]")
 _SERIAL_DAYS = range(10_000, 100_000)
-_SAVE_AS_UTF_8 = "Save the sheet as CSV UTF-8, or name its encoding, like --encoding cp1251."
 _CLEAR_THE_FORMAT = "Clear the cell's format, and type what is meant."
 
 
@@ -42,7 +43,7 @@ class Shown:
         faults = len(self._faults)
         if line.hidden:
             self._doubts.add("hidden", line.number, "Read like the other rows, though hidden.")
-        self._check_marks(line, stored)
+        self._check_marks(line)
         for at, merge in line.merges.items():
             column = self._columns.get(at)
             if (
@@ -62,7 +63,7 @@ class Shown:
                 self._faults.add(line.number, column, fault)
         return cells if len(self._faults) == faults else None
 
-    def _check_marks(self, line: Line, stored: dict[str, str]) -> None:
+    def _check_marks(self, line: Line) -> None:
         struck = [
             self._columns[at]
             for at, mark in line.marks
@@ -74,13 +75,7 @@ class Shown:
             self._faults.add(line.number, struck[0], bad_sheet(cause, advice))
         for at, mark in line.marks:
             column = self._columns.get(at)
-            if mark is Mark.GARBLED and column in stored and not stored[column].isascii():
-                cause = f"{quoted(stored[column])} may be garbled: the encoding is not UTF-8."
-                self._faults.add(line.number, column, bad_sheet(cause, _SAVE_AS_UTF_8))
-            elif mark is Mark.GARBLED and not column:
-                words = f"Column {at + 1} is in an encoding that is not known. {_SAVE_AS_UTF_8}"
-                self._doubts.add("unread", line.number, words)
-            elif mark is Mark.HIDDEN and column:
+            if mark is Mark.HIDDEN and column:
                 self._doubts.add("hidden", line.number, f"The {column} is hidden, and was read.")
             elif mark is Mark.CONDITIONAL and column:
                 words = "A conditional format may show it struck through or hidden. It was read."
@@ -137,8 +132,8 @@ def _checked_text(column: str, text: str) -> str:
         raise bad_sheet(f"{quoted(text)} is a ditto mark.", "Write out what it stands for.")
     if "\ufffd" in text or (column == "name" and _LOST.search(text)):
         cause = f"{quoted(text)} has a character that was lost to the file's encoding."
-        raise bad_sheet(cause, f"Type it again. {_SAVE_AS_UTF_8}")
-    if not text.isascii() and was_misread(text):
+        raise bad_sheet(cause, "Type it again, and save the sheet as XLSX or CSV UTF-8.")
+    if not text.isascii() and _GARBLED.search(text):
         cause = f"{quoted(text)} is UTF-8 that was once opened in another encoding."
         raise bad_sheet(cause, "Type it again.")
     if not text.isascii() and _STRIKES.search(text):

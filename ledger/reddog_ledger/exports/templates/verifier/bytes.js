@@ -42,10 +42,13 @@ function fromBase64(text) {
   }
 }
 
-/** UTF-8, unless a byte-order mark says UTF-16. */
+/** UTF-16 with no byte-order mark can be valid UTF-8, with a NUL beside each letter. */
 function decodeText(bytes) {
-  const marks = { fffe: "utf-16le", feff: "utf-16be" };
-  return new TextDecoder(marks[toHex(bytes.subarray(0, 2))] ?? "utf-8").decode(bytes);
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    if (!text.includes("\0")) return text;
+  } catch {}
+  throw new BadInput("bad_encoding", "The file is not UTF-8. Save it so, or use another copy.");
 }
 
 /** People copy a commitment or a seed in groups, and in either case. */

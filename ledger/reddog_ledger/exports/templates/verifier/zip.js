@@ -50,7 +50,7 @@ function* entriesOf(buffer) {
       const [method, header] = [short(entry + 10), long(entry + 42)];
       const data = header + 30 + short(header + 26) + short(header + 28);
       yield {
-        path: decodeText(new Uint8Array(buffer, entry + 46, short(entry + 28))),
+        path: new TextDecoder().decode(new Uint8Array(buffer, entry + 46, short(entry + 28))),
         isPlain: !(short(entry + 8) & 1) && [STORED, DEFLATED].includes(method),
         method,
         size: long(entry + 24),
