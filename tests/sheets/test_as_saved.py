@@ -360,6 +360,43 @@ CASES = [
         balances=BOTH,
     ),
     case(
+        "readable/empty-style",
+        "A writer gives a cell an empty style attribute.",
+        "cage",
+        repacked(xlsx(TWO), ('<c r="E2"', '<c r="E2" s=""')),
+        balances=BOTH,
+    ),
+    case(
+        "readable/empty-attributes",
+        "Another leaves every attribute empty that it has no value for.",
+        "cage",
+        repacked(xlsx(TWO), ('<row r="2"', '<row r="" ht=""'), ('t="n"', 't=""')),
+        balances=BOTH,
+    ),
+    case(
+        "inline/reading-guide",
+        "A Japanese Excel stores how a name is pronounced beside the name.",
+        "players",
+        repacked(
+            xlsx([["id", "name"], ["p3", "XX"]]),
+            ("<t>XX</t>", '<r><t>見本</t></r><rPh sb="0" eb="2"><r><t>ミホン</t></r></rPh>'),
+        ),
+        names={"p3": "見本"},
+    ),
+    case(
+        "number/remark",
+        "A clerk who cannot read a hand's number types a guess in its second row.",
+        "hands",
+        as_csv(
+            [
+                HANDS,
+                ["T1", 1, at(20), "p1", 10, "", "5h", "9c", "7d"],
+                ["T1", "about 1", at(20), "p2", 10, "", "5h", "9c", "7d"],
+            ]
+        ),
+        doubted="Row 3: 'about 1' may hold a remark",
+    ),
+    case(
         "ods/plain",
         "LibreOffice saves in its own format unless told otherwise.",
         "cage",

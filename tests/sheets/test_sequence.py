@@ -1,4 +1,4 @@
-"""Times that are each well formed, and together can hardly be right."""
+"""Times and numbers that are each well formed, and together can hardly be right."""
 
 import pytest
 
@@ -60,3 +60,14 @@ def test_each_table_has_its_own_run_of_times(house):
 
 def test_a_date_that_the_time_beside_it_contradicts_is_named(house):
     expect(house, "cage", as_csv(dated(("2026-03-10", at(20)))), doubted=f"Row 2: .*03-10.*{DAY}")
+
+
+@pytest.mark.parametrize("number", ["2?", "~2", "ca. 2", "2 or 3", "2 (torn)", "illegible"])
+def test_a_remark_in_a_number_is_doubted(house, number):
+    rows = slips(at(20), at(21), numbers=(1, number))
+    expect(house, "cage", as_csv(rows), doubted="Row 3: .* may hold a remark")
+
+
+@pytest.mark.parametrize("numbers", [("12", "12a"), ("A 17", "2026/S-3"), ("No. 1", "No. 2")])
+def test_a_series_may_have_letters_and_words_of_its_own(house, numbers):
+    expect(house, "cage", as_csv(slips(at(20), at(21), numbers=numbers)), balances={"p1": 10_00})

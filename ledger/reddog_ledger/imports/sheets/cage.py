@@ -19,6 +19,7 @@ from reddog_ledger.imports.sheets.sequence import (
     check_midnights,
     check_numbering,
     check_order,
+    check_wording,
 )
 from reddog_ledger.imports.sheets.sheet import Reading, Sheet
 from reddog_ledger.imports.sheets.totals import Addend, about, check_totals, counted
@@ -60,6 +61,7 @@ def read_slips(sheet: Sheet, reading: Reading) -> list[PaperSlip]:
         if number and at and player and type and amount and paid_by and len(sheet.faults) == faults:
             slips.append(PaperSlip(row.number, number, at, player, type, amount, paid_by, table))
     timed, calendar = [Timed(s.row, s.number, s.at) for s in slips], reading.house.calendar
+    check_wording(timed, sheet.doubts)
     check_order(timed, calendar, sheet.doubts)
     check_numbering(timed, calendar, sheet.doubts)
     check_midnights(timed, cells.midnights, calendar, sheet.doubts)

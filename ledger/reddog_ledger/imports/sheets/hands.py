@@ -18,7 +18,7 @@ from reddog_ledger.imports.sheets.cells import (
     to_the_minute,
 )
 from reddog_ledger.imports.sheets.grid import bad_sheet
-from reddog_ledger.imports.sheets.sequence import Timed, check_midnights, check_order
+from reddog_ledger.imports.sheets.sequence import Timed, check_midnights, check_order, check_wording
 from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
 from reddog_ledger.imports.sheets.totals import COUNT, Addend, about, check_totals, counted
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
@@ -83,7 +83,7 @@ def read_hands(sheet: Sheet, reading: Reading) -> list[PaperHand]:
             key = begun.key
         if (hand := hands.setdefault(key, part)) is not part:
             _join(sheet, hand, part)
-    _check_times(sheet, hands.values(), cells, calendar)
+    _check_sequence(sheet, hands.values(), cells, calendar)
     check_totals(sheet, _addends(sheet, hands.values()), cells.amounts)
     return sorted(hands.values(), key=lambda h: (h.at, id_key(h.table), len(h.number), h.number))
 
@@ -99,12 +99,14 @@ def _carry_down(rows: list[Row]) -> None:
         above = cells
 
 
-def _check_times(
+def _check_sequence(
     sheet: Sheet, hands: Iterable[PaperHand], cells: Cells, calendar: Calendar
 ) -> None:
     """Each table has its own run of times, though the tables may be typed one after another."""
     in_rows = sorted(hands, key=lambda hand: hand.row)
-    check_midnights(list(map(_timed, in_rows)), cells.midnights, calendar, sheet.doubts)
+    timed = list(map(_timed, in_rows))
+    check_wording(timed, sheet.doubts)
+    check_midnights(timed, cells.midnights, calendar, sheet.doubts)
     for _, at_table in groupby(sorted(in_rows, key=_table), _table):
         check_order(list(map(_timed, at_table)), calendar, sheet.doubts)
 

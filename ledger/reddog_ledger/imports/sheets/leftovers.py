@@ -8,7 +8,7 @@ from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.findings import cancelling_word
 from reddog_ledger.imports.sheets.grid import Grid, Line, bad_sheet
 from reddog_ledger.imports.sheets.header import Header, is_another_sheet
-from reddog_ledger.imports.sheets.words import folded, other_currency
+from reddog_ledger.imports.sheets.words import folded, other_currency, shape
 from reddog_ledger.text import quoted
 
 _ROWS_OF_A_TAB = 1_000
@@ -22,7 +22,7 @@ class Leftovers:
     def __init__(self, header: Header, currency: str, ids: Iterable[str], doubts: Doubts) -> None:
         """`ids` are those on a sheet of players, whose other rows are known by their likeness."""
         self._header, self._currency, self._doubts = header, currency, doubts
-        self._shapes = set(map(_shape, ids))
+        self._shapes = set(map(shape, ids))
 
     def check_row(self, line: Line) -> None:
         """For a row of the tab that is read, which is neither an entry nor a total."""
@@ -101,13 +101,6 @@ class Leftovers:
         at, filled = self._header.columns["id"], [cell.strip() for cell in cells if cell.strip()]
         for id in (*map(str.strip, cells[at : at + 1]), *filled[:1]):
             others = [cell for cell in filled if cell != id]
-            if _shape(id) in self._shapes and (not others or any(c[0].isalpha() for c in others)):
+            if shape(id) in self._shapes and (not others or any(c[0].isalpha() for c in others)):
                 return id
         return ""
-
-
-def _shape(id: str) -> str:
-    """What ids of one series share: `p1042` and `P7` are both `p9`, and any word is `a`."""
-    if id.isalpha():
-        return "a"
-    return re.sub("[0-9]+", "9", id[:100].lower())

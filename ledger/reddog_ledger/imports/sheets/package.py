@@ -18,6 +18,8 @@ Element = tuple[str, dict[str, str], str, str]
 """Its tag, its attributes, its text and its parent's tag."""
 
 _CHUNK, _DEEPEST = 1 << 16, 64
+_READING_GUIDE = "rPh"
+"""How a text is pronounced. All that it holds takes its tag, so as not to pass for the text."""
 _DAMAGE = (
     *(BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError),
     *(LookupError, ValueError, OverflowError, RuntimeError),
@@ -58,7 +60,7 @@ class Package:
         return {
             link["Id"]: (
                 posixpath.basename(link["Type"]),
-                _key(posixpath.join("/", folder, link["Target"].replace("\\", "/"))),
+                _key(posixpath.join("/", folder, link.get("Target", "").replace("\\", "/"))),
             )
             for tag, link, _, _ in (self.elements(listing) if listing in self else ())
             if tag == "Relationship"
@@ -70,12 +72,19 @@ class Package:
 
 
 def elements(stream: IO[bytes]) -> Iterator[Element]:
-    """Each element as it ends, so children come before their parent. Tags lose their prefix."""
+    """Each element as it ends, so children come before their parent.
+
+    Tags lose their prefix, and an attribute that is empty counts as absent.
+    """
     ended: list[Element] = []
     path: list[tuple[str, dict[str, str]]] = [("", {})]
     text: list[str] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        if "" in attributes.values():
+            attributes = {name: value for name, value in attributes.items() if value}
+        if path[-1][0] == _READING_GUIDE:
+            tag = _READING_GUIDE
         path.append((tag.rpartition(":")[2] if ":" in tag else tag, attributes))
         text.clear()
 

@@ -1,22 +1,38 @@
-"""Times that are each well formed, and together can hardly be right."""
+"""Times and numbers that are each well formed, and together can hardly be right."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from reddog_ledger.imports.sheets.doubts import Doubts
+from reddog_ledger.imports.sheets.words import shape
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
+from reddog_ledger.text import quoted
 
 _MERELY_UNSORTED = timedelta(hours=4)
 """A shorter step back is not what a forgotten PM or date leaves."""
 _MIDNIGHTS_IN_A_ROW = 3
+_PLAIN_NUMBER = re.compile(r"(?=.*[0-9])([A-Z]{1,2} )?([0-9A-Z/._-]|[a-z](?![a-z]))+")
+"""Like 1042, 12a, A 17 or 2026/S-3, with no word or question mark."""
 
 
 class Timed(NamedTuple):
     row: int
     number: str
     at: datetime
+
+
+def check_wording(entries: Sequence[Timed], doubts: Doubts) -> None:
+    """A remark makes a new number, as in `about 1`. Words that most numbers have are no remark."""
+    odd = [entry for entry in entries if not _PLAIN_NUMBER.fullmatch(entry.number)]
+    shapes = Counter(shape(entry.number) for entry in odd)
+    for entry in odd:
+        if shapes[shape(entry.number)] <= max(1, len(entries) / 2):
+            words = f"{quoted(entry.number)} may hold a remark, and all of it is the number."
+            doubts.add("remark", entry.row, words)
 
 
 def check_order(entries: Sequence[Timed], calendar: Calendar, doubts: Doubts) -> None:

@@ -49,7 +49,7 @@ def read_styles(elements: Iterable[Element]) -> Styles:
         elif (parent, tag) == ("dxf", "numFmt"):
             look.format = attributes.get("formatCode", "")
         elif (parent, tag) == ("numFmts", "numFmt"):
-            formats[int(attributes["numFmtId"])] = attributes["formatCode"]
+            formats[int(attributes["numFmtId"])] = attributes.get("formatCode", "")
         elif parent in looks:
             if tag == "border":
                 look.struck &= any(

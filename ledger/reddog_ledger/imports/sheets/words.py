@@ -19,6 +19,11 @@ def folded(text: str) -> str:
     return " ".join(_ACCENTS.sub("", plain).split())
 
 
+def shape(code: str) -> str:
+    """What the codes of one series share: `p1042` and `P7` are both `p9`, and any word is `a`."""
+    return "a" if code.isalpha() else re.sub("[0-9]+", "9", code[:100].lower())
+
+
 def _any_of(spaced: str, unspaced: str = "(?!)") -> re.Pattern[str]:
     """Patterns parted by spaces, in which _ is a space. `unspaced` ones may be inside a word."""
     words, pieces = ("|".join(folded(each).split()) for each in (spaced, unspaced))

@@ -57,7 +57,7 @@ def workbook_grids(package: Package) -> list[Grid]:
                 calculation = attributes
             elif tag == "sheet" and attributes.get("state", "visible") == "visible":
                 [link] = (value for name, value in attributes.items() if name.endswith(":id"))
-                tabs[links[link][1]] = attributes["name"] or "?"
+                tabs[links[link][1]] = attributes.get("name", "?")
         parts = dict(links.values())
         styles = read_styles(package.elements(parts["styles"]) if "styles" in parts else ())
         outlines = {part: read_outline(package, part, styles.conditional) for part in tabs}
@@ -78,10 +78,10 @@ class _Runs:
         self._texts: list[str] = []
         self._striking = self._struck = False
 
-    def add(self, tag: str, attributes: dict[str, str], text: str, parent: str) -> None:
+    def add(self, tag: str, attributes: dict[str, str], text: str) -> None:
         if tag == "strike":
             self._striking = is_on(attributes.get("val", "1"))
-        elif parent != "rPh":
+        else:
             self._texts.append(text)
             self._struck |= self._striking and bool(text.strip())
             self._striking = False
@@ -94,10 +94,10 @@ class _Runs:
 
 def _strings(package: Package, part: str) -> Iterator[str]:
     runs = _Runs()
-    for element in package.elements(part):
-        if element[0] in runs.TAGS:
-            runs.add(*element)
-        elif element[0] == "si":
+    for tag, attributes, text, _ in package.elements(part):
+        if tag in runs.TAGS:
+            runs.add(tag, attributes, text)
+        elif tag == "si":
             yield runs.take()
 
 
@@ -110,7 +110,7 @@ def _lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
     number, column, cells, marks = 0, -1, list[str](), list[tuple[int, Mark]]()
     value, inline, formula, runs = "", "", False, _Runs()
     with unless_damaged():
-        for tag, attributes, text, parent in book.package.elements(part):
+        for tag, attributes, text, _ in book.package.elements(part):
             if tag == "v":
                 value = text
             elif tag == "c":
@@ -128,7 +128,7 @@ def _lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
                         marks.append((column, mark))
                 value, inline, formula = "", "", False
             elif tag in runs.TAGS:
-                runs.add(tag, attributes, text, parent)
+                runs.add(tag, attributes, text)
             elif tag == "is":
                 inline = runs.take()
             elif tag == "f":
