@@ -402,7 +402,6 @@ CASES = [
         "cage",
         ods(TWO),
         balances=BOTH,
-        doubted="Rows 2 to 3.*cannot be seen",
     ),
     # Sound sheets that look like faulty ones above, so that refusing too much fails as well.
     case(

@@ -8,7 +8,8 @@ from zipfile import ZipFile
 import pytest
 
 from reddog_ledger import BadInput, Refused
-from tests.sheets.saving import workbook
+from tests.sheets.making import ods, xlsx
+from tests.sheets.outcomes import HEAD, at, written
 from tests.support import ROOT
 
 EXAMPLES = ROOT / "docs" / "examples"
@@ -52,14 +53,16 @@ def test_a_mangled_text_file_is_read_or_refused(attempt, kind):
     assert ends.keys() >= {"read", "bad_sheet", "bad_rows"}
 
 
-def test_a_mangled_workbook_is_read_or_refused(attempt):
-    header = "slip,time,player,type,amount"
+@pytest.mark.parametrize(
+    ("save", "tab"), [(xlsx, "xl/worksheets/sheet1.xml"), (ods, "content.xml")]
+)
+def test_a_mangled_workbook_is_read_or_refused(attempt, save, tab):
     chance, ends = Random(1), Counter()
-    sheet = workbook(header, [1, 46_000.5, "p1042", "buy-in", 12.5], formats={"B2": "d/m/yy h:mm"})
+    sheet = written(save([HEAD, [1, at(20), "p1042", "buy-in", 12.5]]))
     with ZipFile(sheet) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     for _ in range(ROUNDS // 5):
-        victim = chance.choice([*parts, *["xl/worksheets/sheet1.xml"] * 9])
+        victim = chance.choice([*parts, *[tab] * 9])
         with ZipFile("mangled", "w") as archive:
             for name, raw in parts.items():
                 archive.writestr(name, mangled(raw, chance) if name == victim else raw)

@@ -1,6 +1,6 @@
 """Sheets as people save them, read into players, slips and hands. Nothing here knows the books.
 
-A file becomes grids of text (`delimited`, `workbook`, `ods_xls`), then rows under a header
+A file becomes grids of text (`delimited`, `workbook`, `ods`, `xls`), then rows under a header
 (`read`, `body`), whose `cells` are read by `players`, `cage` or `hands`.
 
 Whatever a person would see on the sheet and act on is either read or named. What is surely wrong

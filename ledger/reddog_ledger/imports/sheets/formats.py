@@ -27,6 +27,7 @@ _TOKEN = re.compile(
 )
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TESTS |= {"=": operator.eq, "<>": operator.ne}
+_ONE_FIGURE = re.compile(r"[-−(]?([^0-9]*?)([.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)([^0-9]*?)\)?")
 _DIGITS = ("0", "#", "?")
 
 
@@ -107,6 +108,27 @@ def formatted(stored: str, format: str, zero: date) -> str:
         return stored
     cell.section, cell.zero = section, zero
     return cell
+
+
+def format_showing(number: float, shown: str) -> str:
+    """A format that shows the number as this text, for a file that gives the text and no format."""
+    if re.search("[0-9]E[-+]?[0-9]", shown := shown[:100].replace('"', ""), re.IGNORECASE):
+        return "General"
+    if not (parts := _ONE_FIGURE.fullmatch(shown)):
+        return re.sub("[0-9]", "0", re.sub("[^0-9]+", r'"\g<0>"', shown))
+    before, written, after = parts.groups()
+    digits, size = re.sub("[^0-9]", "", written), abs(number)
+    # The marks differ by country, so the value tells how many of the digits are decimals.
+    places = next((n for n in range(20) if abs(int(digits) - size * 10**n) < 0.501), None)
+    if written.replace(",", ".") == figure(size):
+        code = "General"
+    elif places is None:
+        code = "0,"
+    elif places:
+        code = "0." + "0" * places
+    else:
+        code = "0" * len(written) if written.isdigit() else "#,##0"
+    return f'"{before}"{code}"{after}"'
 
 
 def figure(number: float) -> str:

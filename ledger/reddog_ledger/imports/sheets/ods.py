@@ -1,87 +1,156 @@
-"""What python-calamine drops from an ODS file, and would post wrongly without.
-
-It reads an error as an empty cell, a number without its currency or prefix, and no merged ranges.
-"""
+"""ODS, whose cells hold both their value and the text that they show."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from datetime import date
+from itertools import chain, takewhile
 from typing import NamedTuple
 
-from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, MOST_ROWS, Uncalculated, too_many_rows
-from reddog_ledger.imports.sheets.merges import Area
-from reddog_ledger.imports.sheets.package import Package, unless_damaged
+from reddog_ledger.imports.sheets.formats import format_showing, formatted
+from reddog_ledger.imports.sheets.grid import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Grid,
+    Line,
+    Mark,
+    Uncalculated,
+    too_many_rows,
+)
+from reddog_ledger.imports.sheets.merges import Area, with_merges
+from reddog_ledger.imports.sheets.ods_styles import OdsStyles, unprefixed
+from reddog_ledger.imports.sheets.package import Element, Package, unless_damaged
+from reddog_ledger.imports.sheets.times import SERIAL_ZERO
 
-_MOST_CELLS = 4 * MOST_ROWS
-_NUMBER = re.compile(r'[-−(]?([^0-9"]*?)([0-9](?:[0-9.,\s]*[0-9])?)([^0-9"]*?)\)?')
+_MOST_CELLS = 20 * MOST_ROWS
+"""A few bytes can repeat a cell across a whole row, so the file's size is no bound on memory."""
+# LibreOffice can write a whole hour as 01H0-1M59.999999S.
+_DURATION = re.compile(r"P(?:(\d+)D)?T(?:(\d+)H)?(?:0*(-?\d+)M)?(?:([\d.]+)S)?")
+_TEXT_ENDINGS = {"span": "", "a": "", "s": " ", "tab": "\t", "line-break": "\n", "p": "\n"}
 
 
-class Lost(NamedTuple):
-    text: str = ""
-    """What the cell says in place of its value."""
-    format: str = ""
-    """A number format that shows what the cell shows."""
+class _Cell(NamedTuple):
+    attributes: dict[str, str]
+    shown: str | None
+    """None if the program that wrote the file gave only the value."""
+    struck: bool
 
 
-class Dropped(NamedTuple):
-    merged: list[Area]
-    cells: dict[tuple[int, int], Lost]
-    """By row and column."""
+class _Tab:
+    def __init__(self, styles: OdsStyles, zero: date, room: int) -> None:
+        self.styles, self.zero, self.room = styles, zero, room
+        self.columns: list[dict[str, str]] = []
+        self.rows: list[tuple[Line, int]] = []
+        """Each row that holds anything, and how many times it is repeated."""
+        self._merged: list[Area] = []
+        self._row, self._column, self._cells = 1, 0, dict[int, _Cell]()
+
+    def add_cell(self, cell: _Cell) -> None:
+        top, left, attributes = self._row, self._column, cell.attributes
+        self._column += _count(attributes, "columns-repeated")
+        down, across = _count(attributes, "rows-spanned"), _count(attributes, "columns-spanned")
+        if down * across > 1:
+            self._merged.append(Area(top, left, top + down - 1, left + across - 1))
+        if cell.shown or "value-type" in attributes or "formula" in attributes:
+            self._cells |= dict.fromkeys(range(left, min(self._column, MOST_COLUMNS)), cell)
+
+    def add_row(self, row: dict[str, str], comments: list[str]) -> None:
+        texts, marks = [""] * (max(self._cells, default=-1) + 1), []
+        for at, cell in self._cells.items():
+            texts[at] = _text(cell, self.zero)
+            if texts[at] and (mark := self._mark(cell, row, at)):
+                marks.append((at, mark))
+        self.room -= len(texts)
+        if self.room < 0 or len(self._merged) > 2 * MOST_ROWS:
+            raise too_many_rows()
+        repeats = _count(row, "rows-repeated")
+        if any(texts):
+            line = Line(self._row, texts, _is_hidden(row), marks, comments=comments)
+            self.rows.append((line, repeats))
+        self._row, self._column, self._cells = self._row + repeats, 0, {}
+
+    def lines(self) -> Iterator[Line]:
+        copies = (
+            line._replace(number=line.number + repeat, cells=line.cells.copy())
+            for line, repeats in self.rows
+            for repeat in range(repeats)
+        )
+        return with_merges(copies, self._merged)
+
+    def _mark(self, cell: _Cell, row: dict[str, str], at: int) -> Mark | None:
+        column = self.columns[at] if at < len(self.columns) else {}
+        default = (column | row).get("default-cell-style-name", "")
+        mark = self.styles.mark(cell.attributes.get("style-name", default))
+        if cell.struck or mark is Mark.STRUCK:
+            return Mark.STRUCK
+        shows_nothing = cell.shown == "" and cell.attributes.get("value") != "0"
+        return Mark.HIDDEN if shows_nothing or _is_hidden(column) else mark
 
 
-def dropped_from(package: Package) -> dict[str, Dropped]:
-    """What was dropped from each tab, by the tab's name."""
+def ods_grids(package: Package) -> list[Grid]:
+    """A grid for each tab that is not hidden."""
     with unless_damaged():
-        return dict(_tabs(package))
+        shared = package.elements("styles.xml") if "styles.xml" in package else ()
+        own = takewhile(lambda element: element[0] != "table-row", package.elements("content.xml"))
+        return list(_grids(package.elements("content.xml"), OdsStyles(chain(shared, own))))
 
 
-def _tabs(package: Package) -> Iterator[tuple[str, Dropped]]:
-    tab, row, column, in_row, shown = Dropped([], {}), 1, 0, dict[int, Lost](), ""
-    for tag, written, text, _ in package.elements("content.xml"):
-        if tag == "p":
-            shown = text
-        elif tag in ("table-cell", "covered-table-cell"):
-            cell = _unprefixed(written)
-            down, across = (int(cell.get(f"number-{n}-spanned", 1)) for n in ("rows", "columns"))
-            if down * across > 1:
-                tab.merged.append(Area(row, column, row + down - 1, column + across - 1))
-            start, column = column, column + int(cell.get("number-columns-repeated", 1))
-            if lost := _lost(cell, shown):
-                in_row |= dict.fromkeys(range(start, min(column, MOST_COLUMNS)), lost)
-            shown = ""
-        elif tag == "table-row":
-            start, row = row, row + int(_unprefixed(written).get("number-rows-repeated", 1))
-            if len(tab.cells) + len(tab.merged) + len(in_row) * (row - start) > _MOST_CELLS:
-                raise too_many_rows()
-            for at, lost in in_row.items():
-                tab.cells.update(((each, at), lost) for each in range(start, row))
-            column, in_row = 0, {}
+def _grids(elements: Iterable[Element], styles: OdsStyles) -> Iterator[Grid]:
+    tab = _Tab(styles, SERIAL_ZERO, _MOST_CELLS)
+    comments, runs, struck = list[str](), list[str](), False
+    for tag, prefixed, text, parent in elements:
+        attributes = unprefixed(prefixed)
+        if tag in _TEXT_ENDINGS:
+            runs.append(text + _TEXT_ENDINGS[tag])
+            struck |= styles.mark(attributes.get("style-name", "")) is Mark.STRUCK
+        elif parent in ("table-row", "table-cell") or tag == "table-column":
+            if parent == "table-row":
+                tab.add_cell(_Cell(attributes, "".join(runs).strip() if runs else None, struck))
+            elif parent == "table-cell":
+                # What a cell holds beside its own paragraphs is a comment or a drawing.
+                comments.append("".join(runs))
+            runs, struck = [], False
+        if tag == "table-row":
+            tab.add_row(attributes, comments)
+            comments = []
+        elif tag == "table-column":
+            room = MOST_COLUMNS - len(tab.columns)
+            tab.columns += [attributes] * min(_count(attributes, "columns-repeated"), room)
+        elif tag == "null-date" and "date-value" in attributes:
+            tab.zero = date.fromisoformat(attributes["date-value"][:10])
         elif tag == "table":
-            yield _unprefixed(written).get("name", ""), tab
-            tab, row = Dropped([], {}), 1
+            if parent == "spreadsheet" and not styles.mark(attributes.get("style-name", "")):
+                length = sum(repeats for _, repeats in tab.rows)
+                yield Grid(tab.lines, length, tab=attributes.get("name", "?"))
+            tab = _Tab(styles, tab.zero, tab.room)
 
 
-def _unprefixed(attributes: dict[str, str]) -> dict[str, str]:
-    """LibreOffice gives an error's type last, under a prefix of its own, so that one is kept."""
-    return {name.rpartition(":")[2]: value for name, value in attributes.items()}
+def _is_hidden(row_or_column: dict[str, str]) -> bool:
+    return row_or_column.get("visibility") in ("collapse", "filter")
 
 
-def _lost(cell: dict[str, str], shown: str) -> Lost | None:
-    type = cell.get("value-type")
-    if type == "error":
-        return Lost(text=shown or "#N/A")
-    if "formula" in cell and not (type or shown):
-        return Lost(text=Uncalculated("="))
-    if type in ("float", "currency", "percentage") and (parts := _NUMBER.fullmatch(shown[:100])):
-        before, digits, after = parts.groups()
-        places = "0" * len(digits) if digits.isdigit() and digits[0] == "0" != digits else "General"
-        if code := cell.get("currency"):
-            return _in_format("General", "", f" {code}")
-        if before or after or places != "General":
-            return _in_format(places, before, after)
-    return None
+def _count(attributes: dict[str, str], name: str) -> int:
+    return max(1, int(attributes.get(f"number-{name}", 1)))
 
 
-@lru_cache(maxsize=256)
-def _in_format(places: str, before: str, after: str) -> Lost:
-    return Lost(format=f'"{before}"{places}"{after}"')
+def _text(cell: _Cell, zero: date) -> str:
+    attributes, shown = cell.attributes, cell.shown or ""
+    match attributes.get("value-type"):
+        case "float" | "currency" | "percentage":
+            value = attributes["value"]
+            shown = shown or f"{value} {attributes.get('currency', '')}".strip()
+            return formatted(value, format_showing(float(value), shown), zero)
+        case "date":
+            day, _, clock = attributes["date-value"].partition("T")
+            return f"{day} {clock or '00:00'}" if clock.strip("0:") or ":" in shown else day
+        case "time":
+            if not (parts := _DURATION.fullmatch(attributes["time-value"])):
+                return attributes["time-value"]
+            days, hours, minutes, seconds = (float(part or 0) for part in parts.groups())
+            return formatted(repr(days + (hours + minutes / 60 + seconds / 3_600) / 24), "h", zero)
+        case "boolean":
+            return attributes["boolean-value"].upper()
+        case "error":
+            return shown if shown.startswith("#") else "#N/A"
+        case None if "formula" in attributes and cell.shown is None:
+            return Uncalculated("=")
+    return shown or attributes.get("string-value", "")

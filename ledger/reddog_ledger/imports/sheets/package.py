@@ -31,7 +31,7 @@ def unless_damaged() -> Iterator[None]:
     try:
         yield
     except _DAMAGE:
-        raise bad_sheet("The file is damaged, or is not an XLSX workbook.") from None
+        raise bad_sheet("The file is damaged, has a password, or is not a workbook.") from None
 
 
 class Package:
@@ -81,6 +81,9 @@ def elements(stream: IO[bytes]) -> Iterator[Element]:
     text: list[str] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        if text and path[-1][0] in ("p", "span", "a"):
+            # In ODS a paragraph's text lies between its children. Each piece comes as a span.
+            ended.append(("span", path[-1][1], "".join(text), path[-1][0]))
         if "" in attributes.values():
             attributes = {name: value for name, value in attributes.items() if value}
         if path[-1][0] == _READING_GUIDE:

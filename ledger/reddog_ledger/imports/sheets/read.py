@@ -7,20 +7,18 @@ from reddog_ledger.imports.sheets.delimited import text_grids
 from reddog_ledger.imports.sheets.grid import MEGABYTES, MOST_ROWS, Grid, Line, too_many_rows
 from reddog_ledger.imports.sheets.header import Layout, find_header
 from reddog_ledger.imports.sheets.leftovers import Leftovers
-from reddog_ledger.imports.sheets.ods_xls import ods_xls_grids
+from reddog_ledger.imports.sheets.ods import ods_grids
 from reddog_ledger.imports.sheets.package import Package, unless_damaged
 from reddog_ledger.imports.sheets.remarks import Remarks
 from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
 from reddog_ledger.imports.sheets.shown import Shown
 from reddog_ledger.imports.sheets.spills import Spills
 from reddog_ledger.imports.sheets.workbook import workbook_grids
+from reddog_ledger.imports.sheets.xls import xls_grids
 from reddog_ledger.progress import Progress
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_UNSEEN = (
-    "Hidden or struck rows cannot be seen in an ODS or XLS file, nor errors and number formats in"
-    " XLS. Save it as XLSX to have them checked."
-)
+_UNSEEN = "Hidden or struck rows, errors and formats cannot be seen in XLS. Save it as XLSX."
 
 
 def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress) -> Sheet:
@@ -60,7 +58,7 @@ def grids_of(file: File, encoding: str | None) -> list[Grid]:
     if raw.startswith(_ZIP):
         with unless_damaged():
             package = Package(raw)
-        return ods_xls_grids(raw, package) if "content.xml" in package else workbook_grids(package)
+        return ods_grids(package) if "content.xml" in package else workbook_grids(package)
     if raw.startswith(_OLD_OFFICE):
-        return ods_xls_grids(raw)
+        return xls_grids(raw)
     return text_grids(decode(raw, file, encoding))

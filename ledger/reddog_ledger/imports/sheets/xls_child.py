@@ -1,4 +1,4 @@
-"""The child process of `ods_xls`. It imports nothing of the ledger's, to start quickly and small.
+"""The child process of `xls`. It imports nothing of the ledger's, to start quickly and small.
 
 It reads a workbook on standard input. For each visible tab it writes a form feed, a line with the
 tab's name and merged ranges, and a line for each row that holds anything.
@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
-from itertools import islice
 
 _UNREADABLE, _TOO_LARGE = 3, 4
 
 
-def _lines(raw: bytes, most_rows: int, most_columns: int) -> Iterator[str]:
+def _lines(raw: bytes) -> Iterator[str]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(BytesIO(raw))
@@ -28,10 +27,9 @@ def _lines(raw: bytes, most_rows: int, most_columns: int) -> Iterator[str]:
         yield "\f" + json.dumps([about.name, merged])
         if tab.start:
             # The library gives the rows from the first, and the columns from the first one used.
-            margin, rows = [""] * tab.start[1], enumerate(tab.iter_rows(), 1)
-            filled = ((number, row) for number, row in rows if row.count("") < len(row))
-            for number, row in islice(filled, most_rows):
-                yield json.dumps([number, [*margin, *map(_plain, row[:most_columns])]])
+            for number, row in enumerate(tab.iter_rows(), 1):
+                if row.count("") < len(row):
+                    yield json.dumps([number, [""] * tab.start[1] + [*map(_plain, row)]])
 
 
 def _plain(value: object) -> str | float:
@@ -43,13 +41,13 @@ def _plain(value: object) -> str | float:
 
 
 def main() -> int:
-    sys.path[:], memory, room, most_rows, most_columns = json.loads(sys.argv[1])
+    sys.path[:], memory, room = json.loads(sys.argv[1])
     for limit, most in (resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, memory):
         # Setting it fails where a lower limit is in force already, and on macOS.
         with suppress(ValueError, OSError):
             resource.setrlimit(limit, (most, most))
     try:
-        for line in _lines(sys.stdin.buffer.read(), most_rows, most_columns):
+        for line in _lines(sys.stdin.buffer.read()):
             if (room := room - len(line)) < 0:
                 return _TOO_LARGE
             print(line)
