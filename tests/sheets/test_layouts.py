@@ -69,8 +69,8 @@ def test_a_column_of_figures_may_stand_beside_the_amounts(ledger):
 
 
 def test_a_word_below_the_total_is_not_a_player_and_one_below_a_blank_row_is(empty):
-    done = empty.import_players(saved("id,name", "cy,Cy", "", "di", "", "Total,2", "End"))
-    assert [row.player for row in empty.bankrolls().bankrolls] == ["cy", "di"]
+    done = empty.import_players(saved("id,name", "p1,Cy", "", "p2", "", "Total,2", "End"))
+    assert [row.player for row in empty.bankrolls().bankrolls] == ["p1", "p2"]
     assert done.warnings == ("Row 7, 'End', was taken for a footer and not read.",)
 
 

@@ -25,6 +25,7 @@ def hands(*times, tables=("T1",) * 9):
         ((at(23), at(24, 20), at(1)), "Row 4: .*midnight"),
         ((at(10), at(2)), "Row 3: .*12-hour"),
         ((f"{DAY} 11:30 PM", f"{DAY} 12:15 PM"), "Row 3: .*12-hour"),
+        ((at(0),), "Row 2: .*midnight"),
         ((at(0), at(24)), "Rows 2 to 3: .*midnight"),
         ((f"{DAY}T00:00:00Z", f"{NEXT_DAY}T00:00:00Z"), "Rows 2 to 3: .*midnight"),
         ((at(-2), at(0), at(0), at(0)), "Rows 3 to 5: .*midnight"),
@@ -45,9 +46,16 @@ def test_a_step_back_shows_in_the_slips_numbers_when_the_sheet_is_sorted_by_time
         slips(at(21), at(20, 30), at(22)),
         slips(at(23), at(9), at(1), numbers=(3, 2, 1)),
         slips(at(23), at(24), at(24), at(25)),
-        slips(at(0)),
+        slips(at(23, 55), at(24), at(24), at(24)),
+        slips(at(9), at(23), at(10), at(22), numbers=(1, 7, 2, 5)),
     ],
-    ids=["a little out of order", "newest first", "two at midnight", "one at midnight"],
+    ids=[
+        "a little out of order",
+        "newest first",
+        "two at midnight",
+        "three at midnight",
+        "sorted by player",
+    ],
 )
 def test_ordinary_times_are_not_doubted(house, rows):
     expect(house, "cage", as_csv(rows))

@@ -7,8 +7,9 @@ from datetime import datetime, time, timedelta
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.formatting.rule import FormulaRule
+from openpyxl.formatting.rule import FormulaRule, Rule
 from openpyxl.styles import Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 
 from tests.sheets.making import as_csv, from_1904, hide, merge, repacked, style, xlsx
@@ -108,6 +109,17 @@ def test_a_rule_that_may_strike_a_row_is_named(house, font, doubted):
         tab.conditional_formatting.add("A3:E9", FormulaRule(formula=["$E3>30"], font=font))
 
     expect(house, "cage", xlsx(TWO, rule), doubted=doubted)
+
+
+def test_a_rule_that_hides_only_errors_is_sound(house):
+    rule = Rule(type="containsErrors", dxf=DifferentialStyle(font=Font(color="FFFFFF")))
+    sheet = xlsx(TWO, lambda tab: tab.conditional_formatting.add("A2:E9", rule))
+    expect(house, "cage", sheet, balances=BOTH)
+
+
+def test_the_colour_of_a_fill_that_is_off_hides_nothing(house):
+    edit = style("A2:E3", font=Font(color="000000"), fill=PatternFill("solid", "000000"))
+    expect(house, "cage", repacked(xlsx(TWO, edit), ('"solid"', '"none"')), balances=BOTH)
 
 
 def test_what_the_seats_of_a_hand_share_may_be_merged(house):

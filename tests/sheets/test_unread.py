@@ -109,6 +109,44 @@ def test_so_is_a_title_or_a_footer_that_may(house, rows, doubted):
     expect(house, "cage", as_csv(rows), doubted=doubted)
 
 
+@pytest.mark.parametrize(
+    ("sheet", "rows"),
+    [
+        ("cage", [*TWO, [], [f"3;{DAY} 22:00;p1;buy-in;5"]]),
+        ("cage", [*TWO, total("Total", 65), ["late: p1 cash out $20"]]),
+        ("cage", [*TWO, [], [*[None] * 6, 3, at(22), "p1", "Kauf", 5]]),
+        ("hands", [*SEATS, [], ["T1 3 22:00 p1 10 5h 9c 7d"]]),
+        ("players", [*PLAYERS, [], ["p5 Cy Specimen"]]),
+        ("players", [PLAYERS[0], ["cy", "Cy"], ["di", "Di"], ["Total", 2], ["ed"]]),
+        ("players", [PLAYERS[0], [41, "Cy"], [42, "Di"], ["Total", 2], [43]]),
+    ],
+)
+def test_a_footer_that_may_be_an_entry_is_doubted(house, sheet, rows):
+    expect(house, sheet, xlsx(rows), doubted="Row 5 may be an entry")
+
+
+@pytest.mark.parametrize(
+    "footer",
+    ["Voided slips: 0", "Void: none", f"Printed {DAY} 23:00 page 1", "All 2 buy-ins were counted"],
+)
+def test_an_ordinary_footer_is_not(house, footer):
+    expect(house, "cage", as_csv([*TWO, [], [footer]]), balances=BOTH)
+
+
+def test_a_rota_on_another_tab_is_no_entry(house):
+    expect(house, "cage", xlsx(TWO, other_tab("Rota", [DAY, "c1", "18:00", "2:00"])), balances=BOTH)
+
+
+def test_a_pm_shift_may_run_past_midnight(house):
+    rows = beside(changed(TWO, 3, time=at(25)), "Shift", "PM", "PM")
+    expect(house, "cage", as_csv(rows), days={2500: DAY, 4000: DAY})
+
+
+def test_pm_under_any_heading_is_doubted_where_no_time_tells_the_afternoon(house):
+    rows = beside(dated((DAY, "9:30")), "Shift", "PM")
+    expect(house, "cage", as_csv(rows), doubted="Row 2: Column Shift says PM")
+
+
 def test_ordinary_remarks_change_nothing(house):
     rows = changed(TWO, 2, time=at(9))
     for column in [
@@ -120,6 +158,7 @@ def test_ordinary_remarks_change_nothing(house):
             ("Comment", "try the bar", "new player card"),
             ("Check", "x", "x"),
             ("Initials", "PM", "CAD"),
+            ("Host", "Sterling", "Franc"),
         ),
     ]:
         rows = beside(rows, *column)
@@ -215,6 +254,15 @@ def test_ditto_marks_never_swallow_a_row(house, sheet, lines):
 )
 def test_a_total_that_is_right_in_any_usual_sense_is_sound(house, rows):
     assert expect(house, "cage", xlsx(rows)).added == 3
+
+
+@pytest.mark.parametrize("figure", ["1.065", "165 EUR", "1O5"])
+def test_a_total_that_cannot_be_read_is_doubted(house, figure):
+    expect(house, "cage", as_csv([*TWO, total("Total", figure)]), doubted="Row 4 has a total")
+
+
+def test_the_noise_in_a_long_sum_does_not_hide_a_wrong_total(house):
+    expect(house, "cage", xlsx([*TWO, total("Total", 165.0000000001)]), refused="total is 165.00")
 
 
 def test_a_total_may_leave_out_the_rows_that_a_filter_hides(house):

@@ -57,7 +57,9 @@ def test_dates_of_either_system_and_in_two_columns_are_the_same(ledger):
 def test_midnight_is_a_time_and_a_bare_date_is_not(ledger):
     bare = workbook(CAGE, [1, date(2026, 2, 14), *SLIP[2:]])
     assert "no time of day" in faults(ledger, "cage", bare, "bad_rows")[0]
-    ledger.import_cage(workbook(CAGE, [1, EVENING.replace(hour=0, minute=0), *SLIP[2:]]))
+    ledger.import_cage(
+        workbook(CAGE, [1, EVENING.replace(hour=0, minute=0), *SLIP[2:]]), accept=["midnight"]
+    )
     assert last_time(ledger) == "2026-02-14T06:00:00+00:00"
 
 

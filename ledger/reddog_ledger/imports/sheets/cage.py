@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from reddog_ledger.imports.sheets import sequence
 from reddog_ledger.imports.sheets.cells import (
     Cells,
     SlipType,
@@ -13,13 +14,6 @@ from reddog_ledger.imports.sheets.cells import (
     slip_type,
     tender,
     to_the_minute,
-)
-from reddog_ledger.imports.sheets.sequence import (
-    Timed,
-    check_midnights,
-    check_numbering,
-    check_order,
-    check_wording,
 )
 from reddog_ledger.imports.sheets.sheet import Reading, Sheet
 from reddog_ledger.imports.sheets.totals import Addend, about, check_totals, counted
@@ -60,11 +54,10 @@ def read_slips(sheet: Sheet, reading: Reading) -> list[PaperSlip]:
         table = sheet.read(row, "table", cells.table) if at_table else None
         if number and at and player and type and amount and paid_by and len(sheet.faults) == faults:
             slips.append(PaperSlip(row.number, number, at, player, type, amount, paid_by, table))
-    timed, calendar = [Timed(s.row, s.number, s.at) for s in slips], reading.house.calendar
-    check_wording(timed, sheet.doubts)
-    check_order(timed, calendar, sheet.doubts)
-    check_numbering(timed, calendar, sheet.doubts)
-    check_midnights(timed, cells.midnights, calendar, sheet.doubts)
+    timed, calendar = [sequence.Timed(s.row, s.number, s.at) for s in slips], reading.house.calendar
+    sequence.check_wording(timed, sheet.doubts)
+    sequence.check_slip_order(timed, calendar, sheet.doubts)
+    sequence.check_midnights(timed, cells.midnights, calendar, sheet.doubts)
     check_totals(sheet, _addends(slips), cells.amounts)
     return sorted(slips, key=lambda slip: (slip.at, slip.type, len(slip.number), slip.number))
 

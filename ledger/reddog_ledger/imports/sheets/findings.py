@@ -11,7 +11,11 @@ from reddog_ledger.text import printable, quoted
 
 NOTHING = ("", "-", "–", "—", "n/a", "none")
 _NEGATED = re.compile(r"\b(not|no|non|never|nicht|pas|не)[ -]$")
-OF_A_PERSON = re.compile(r"name|\b(clerk|cashier|dealer|player|by|initials|staff|id|document)\b")
+_NONE_OF_THEM = re.compile(r"s?( slips| hands)?[ :=-]+(0|none|nil)$")
+OF_A_PERSON = re.compile(
+    r"name|\b(clerk|cashier|dealer|player|patron|guest|host|supervisor|manager|boss|witness"
+    r"|signature|by|initials|staff|id|document)\b"
+)
 _DELETE = "Delete the row if it does not stand, or else clear that cell."
 _NAME_THE_TENDER = "Give the tender in a column headed tender: cash, check, card or wire."
 
@@ -24,7 +28,9 @@ class Finding(NamedTuple):
 
 def cancelling_word(text: str) -> re.Match[str] | None:
     found = words.CANCELLED.search(said := folded(text))
-    return None if not found or _NEGATED.search(said[: found.start()]) else found
+    if not found or _NEGATED.search(said[: found.start()]):
+        return None
+    return None if _NONE_OF_THEM.match(said, found.end()) else found
 
 
 def _opens_with(word: re.Match[str]) -> bool:

@@ -18,7 +18,6 @@ BUILT_IN = {
     **dict.fromkeys((22, 77), "d h"),
 }
 
-_NOISE = 1e-9
 _TOKEN = re.compile(
     r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<sign>[^\]-]*)[^\]]*\]'
     r"|\[(?P<test>[<>=]{1,2})(?P<bound>-?[0-9]+(?:\.[0-9]+)?)\]"
@@ -132,8 +131,8 @@ def format_showing(number: float, shown: str) -> str:
 
 
 def figure(number: float) -> str:
-    """Fifteen digits are what a spreadsheet shows. The rest is the noise of binary fractions."""
-    return "0" if abs(number) < _NOISE else f"{number:.15g}"
+    """Past eight decimals or fifteen digits there is only the noise of binary fractions."""
+    return f"{round(number, 8) or 0:.15g}"
 
 
 def moment(days: float, zero: date, *, with_time: bool = False) -> str:

@@ -1,13 +1,14 @@
 """A sheet of hands, with one row for each seat."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 from reddog_ledger.game.cards import format_cards
+from reddog_ledger.imports.sheets import sequence
 from reddog_ledger.imports.sheets.cells import (
     Cells,
     Place,
@@ -18,7 +19,6 @@ from reddog_ledger.imports.sheets.cells import (
     to_the_minute,
 )
 from reddog_ledger.imports.sheets.grid import bad_sheet
-from reddog_ledger.imports.sheets.sequence import Timed, check_midnights, check_order, check_wording
 from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
 from reddog_ledger.imports.sheets.totals import COUNT, Addend, about, check_totals, counted
 from reddog_ledger.rules.calendar import ONE_DAY, Calendar
@@ -103,20 +103,14 @@ def _check_sequence(
     sheet: Sheet, hands: Iterable[PaperHand], cells: Cells, calendar: Calendar
 ) -> None:
     """Each table has its own run of times, though the tables may be typed one after another."""
-    in_rows = sorted(hands, key=lambda hand: hand.row)
-    timed = list(map(_timed, in_rows))
-    check_wording(timed, sheet.doubts)
-    check_midnights(timed, cells.midnights, calendar, sheet.doubts)
-    for _, at_table in groupby(sorted(in_rows, key=_table), _table):
-        check_order(list(map(_timed, at_table)), calendar, sheet.doubts)
-
-
-def _table(hand: PaperHand) -> str:
-    return hand.key[0]
-
-
-def _timed(hand: PaperHand) -> Timed:
-    return Timed(hand.row, hand.number, hand.at)
+    timed, by_table = [], defaultdict[str, list[sequence.Timed]](list)
+    for hand in sorted(hands, key=lambda hand: hand.row):
+        timed.append(sequence.Timed(hand.row, hand.number, hand.at))
+        by_table[id_key(hand.table)].append(timed[-1])
+    sequence.check_wording(timed, sheet.doubts)
+    sequence.check_midnights(timed, cells.midnights, calendar, sheet.doubts)
+    for at_table in by_table.values():
+        sequence.check_hand_order(at_table, calendar, sheet.doubts)
 
 
 def _addends(sheet: Sheet, hands: Iterable[PaperHand]) -> Iterator[Addend]:

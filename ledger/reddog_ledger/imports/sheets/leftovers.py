@@ -14,7 +14,8 @@ from reddog_ledger.text import quoted
 _ROWS_OF_A_TAB = 1_000
 _TIME = re.compile(r"[0-9][:h][0-9]{2}|^[0-9]{5}[.,][0-9]|[0-9][-/.][0-9]{1,2}[-/.][0-9]")
 _CLOCK = re.compile("[0-9]:[0-9]{2}")
-_TYPE = re.compile(r"buy\W?in|cash\W?out", re.IGNORECASE)
+_FIGURE = re.compile(r"\W*[0-9][0-9., ']{0,20}(\W*| [A-Z]{3})")
+_TYPE = re.compile(r"(buy\W?in|cash\W?out)\b", re.IGNORECASE)
 _CARD = re.compile("(10|[2-9tjqka]) ?[cdhs♣♦♥♠]\ufe0f?", re.IGNORECASE)
 
 
@@ -31,6 +32,11 @@ class Leftovers:
                 f"Row {line.number} looks like an entry, and is not under the header's columns.",
                 "Move it there, or delete it.",
             )
+        if line.number > self._header.row and (
+            self._may_be_entry(line.cells) or self._may_be_entry_in_one_cell(line.cells)
+        ):
+            words = "may be an entry, and was not read"
+            self._doubts.add_for_all("unread", line.number, f"Row {line.number} {words}.")
         self._check_note(f"Row {line.number}", line)
 
     def check_tabs(self, grids: Sequence[Grid]) -> None:
@@ -94,7 +100,19 @@ class Leftovers:
         filled = list(filter(None, cells))
         if self._is_of_players:
             return len(filled) > 1 and bool(self._id_among(cells))
-        return len(filled) >= 4 and any(map(_CLOCK.search, filled))
+        has_amount = any(map(_FIGURE.fullmatch, filled))
+        return len(filled) >= 4 and has_amount and any(map(_CLOCK.search, filled))
+
+    def _may_be_entry_in_one_cell(self, cells: list[str]) -> bool:
+        """A row that was pasted without being split, or jotted down like a note."""
+        note, *others = [cell for cell in cells if cell]
+        words = re.split(r"[\s,;|]+", note[:1_000])
+        if others:
+            return False
+        if self._is_of_players:
+            return shape(words[0]) in self._shapes and (len(words) == 1 or not words[0].isalpha())
+        is_play = _TYPE.search(note) or sum(bool(_CARD.fullmatch(word)) for word in words) >= 2
+        return bool(is_play) and any(map(_FIGURE.fullmatch, words))
 
     def _id_among(self, cells: list[str]) -> str:
         """A cell like the sheet's own ids, in their column or first, beside a name or alone."""

@@ -17,6 +17,8 @@ _CELLS_BEGIN = re.compile(rb"<((?:\w+:)?sheetData)(?:\s[^>/]*)?>")
 _FILLED_ROW = re.compile(rb"</(?:\w+:)?[vt]>.*?(?:row>|\Z)", re.DOTALL)
 _CORNER = re.compile(r"\$?([A-Z]*)\$?([0-9]*)")
 _MOST_MERGES, _MOST_RULES = 2 * MOST_ROWS, 100
+_HARMLESS_RULES = ("containsBlanks", "containsErrors")
+"""An empty cell has nothing to hide, and an error is a fault whether it shows or not."""
 _TOO_NARROW, _LAST_ROW = 0.5, 2**31
 
 
@@ -46,7 +48,8 @@ def read_outline(package: Package, part: str, conditional: list[Style]) -> Outli
             if len(outline.merged) > _MOST_MERGES:
                 raise too_many_rows()
         elif tag == "cfRule" and 0 <= int(attributes.get("dxfId", -1)) < len(conditional):
-            cancels |= _cancels(conditional[int(attributes["dxfId"])])
+            style = conditional[int(attributes["dxfId"])]
+            cancels |= _cancels(style) and attributes.get("type") not in _HARMLESS_RULES
         elif tag == "conditionalFormatting" and cancels:
             outline.conditional.extend(map(_area, attributes.get("sqref", "").split()))
             cancels = False

@@ -39,7 +39,7 @@ class Remarks:
         self._of_money, self._of_slips = "time" in header.columns, "slip" in header.columns
         self._findings = lru_cache(maxsize=4_096, typed=True)(self._findings_in)
         self._clock_elsewhere: tuple[int, str] | None = None
-        self._has_times = False
+        self._has_times = self._tells_afternoons = False
 
     def check(self, line: Line, entry: dict[str, str]) -> None:
         remarks = [
@@ -59,8 +59,9 @@ class Remarks:
             if cancels_itself(column, entry[column]):
                 fault = bad_sheet(f"{quoted(entry[column])} cancels the row.", "Delete the row.")
                 self._faults.add(line.number, column, fault)
-        if not self._has_times and written_clock(entry.get("time", "")) not in (None, time()):
-            self._has_times = True
+        if not self._tells_afternoons and (clock := written_clock(entry.get("time", ""))):
+            self._has_times |= clock != time()
+            self._tells_afternoons = clock.hour > 12
 
     def finish(self) -> None:
         if self._clock_elsewhere and not self._has_times:
@@ -95,7 +96,7 @@ class Remarks:
             if _HALF_DAY_HEADING.fullmatch(heading):
                 cause = f"{quoted(text)} is not read with the time {quoted(written)}."
                 yield Finding(cause, "Write them in one cell, like 9:30 PM.")
-            else:
+            elif not self._tells_afternoons:
                 yield Finding(f"says {said.upper()}, and the time was read without that.")
         is_zone = words.ZONE_HEADING.search(heading) or _UTC.fullmatch(said)
         if is_zone and not (self._is_own_zone(said) or _OWN_OFFSET.search(written)):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from reddog_ledger.imports.sheets.doubts import Doubts
@@ -15,6 +15,7 @@ from reddog_ledger.text import quoted
 _MERELY_UNSORTED = timedelta(hours=4)
 """A shorter step back is not what a forgotten PM or date leaves."""
 _MIDNIGHTS_IN_A_ROW = 3
+_HOUR = timedelta(hours=1)
 _PLAIN_NUMBER = re.compile(r"(?=.*[0-9])([A-Z]{1,2} )?([0-9A-Z/._-]|[a-z](?![a-z]))+")
 """Like 1042, 12a, A 17 or 2026/S-3, with no word or question mark."""
 
@@ -35,17 +36,16 @@ def check_wording(entries: Sequence[Timed], doubts: Doubts) -> None:
             doubts.add("remark", entry.row, words)
 
 
-def check_order(entries: Sequence[Timed], calendar: Calendar, doubts: Doubts) -> None:
-    """Doubt each long step back in time, down the rows. A sheet may be newest first."""
-    steps = [_value(b) - _value(a) for a, b in pairwise(entries)]
-    newest_first = sum(step < 0 for step in steps) > len(steps) / 2
-    _check_steps(pairwise(entries[::-1] if newest_first else entries), calendar, doubts)
+def check_hand_order(hands: Sequence[Timed], calendar: Calendar, doubts: Doubts) -> None:
+    _check_steps(_down_the_rows(hands), calendar, doubts)
 
 
-def check_numbering(entries: Iterable[Timed], calendar: Calendar, doubts: Doubts) -> None:
-    """Sorting a sheet by its times hides a step back, and slips that follow on still show it."""
-    pairs = pairwise(sorted(entries, key=_value))
-    _check_steps(((a, b) for a, b in pairs if _value(b) == _value(a) + 1), calendar, doubts)
+def check_slip_order(slips: Sequence[Timed], calendar: Calendar, doubts: Doubts) -> None:
+    """Slip numbers never restart, so they show the order however the sheet is sorted."""
+    down_the_rows = ((a, b) for a, b in _down_the_rows(slips) if _value(a) <= _value(b))
+    by_number = pairwise(sorted(slips, key=_value))
+    following_on = ((a, b) for a, b in by_number if _value(b) == _value(a) + 1)
+    _check_steps(chain(down_the_rows, following_on), calendar, doubts)
 
 
 def check_midnights(
@@ -56,12 +56,22 @@ def check_midnights(
     def is_midnight(entry: Timed) -> bool:
         return entry.row in written or calendar.local(entry.at).time() == time()
 
+    before = None
     for midnight, together in groupby(entries, is_midnight):
         run = list(together)
-        if midnight and (len(run) >= _MIDNIGHTS_IN_A_ROW or len(run) == len(entries) > 1):
+        follows_on = before and all(before < entry.at <= before + _HOUR for entry in run)
+        if midnight and len(run) >= min(_MIDNIGHTS_IN_A_ROW, len(entries)) and not follows_on:
             for entry in run:
-                words = "Each time is midnight, as if it were a date with no time of day."
+                words = "The time is midnight, as if it were a date with no time of day."
                 doubts.add("midnight", entry.row, f"{words} The gaming day may be wrong.")
+        before = run[-1].at
+
+
+def _down_the_rows(entries: Sequence[Timed]) -> Iterable[tuple[Timed, Timed]]:
+    """Each entry with the next, or on a sheet that is newest first, with the one above."""
+    steps = [_value(b) - _value(a) for a, b in pairwise(entries)]
+    newest_first = sum(step < 0 for step in steps) > len(steps) / 2
+    return pairwise(entries[::-1] if newest_first else entries)
 
 
 def _check_steps(pairs: Iterable[tuple[Timed, Timed]], calendar: Calendar, doubts: Doubts) -> None:

@@ -46,6 +46,8 @@ def read_styles(elements: Iterable[Element]) -> Styles:
             look.ink = _colour(attributes)
         elif tag in ("fgColor", "bgColor", "gradientFill"):
             look.paper = look.paper or _colour(attributes)
+        elif attributes.get("patternType") == "none":
+            look.paper = None
         elif (parent, tag) == ("dxf", "numFmt"):
             look.format = attributes.get("formatCode", "")
         elif (parent, tag) == ("numFmts", "numFmt"):

@@ -3,12 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from reddog_ledger.errors import BadInput
 from reddog_ledger.imports.sheets.amounts import Amounts
-from reddog_ledger.imports.sheets.grid import Uncalculated, bad_sheet
+from reddog_ledger.imports.sheets.grid import bad_sheet
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS
 from reddog_ledger.imports.sheets.sheet import Sheet, Total
 from reddog_ledger.imports.sheets.words import TOTAL, folded
@@ -103,9 +102,12 @@ def _stated(total: Total, sheet: Sheet, amounts: Amounts) -> Iterator[tuple[str,
         figure = inside[1] or inside[2] if inside else total.beside
         figures = {next((c for c in AMOUNT_COLUMNS if c in sheet.columns), COUNT): figure}
     for column, figure in figures.items():
-        with suppress(BadInput):
-            if not isinstance(figure, Uncalculated):
-                yield column, amounts.signed(figure)
+        try:
+            yield column, amounts.signed(figure)
+        except BadInput:
+            if figure == total.cells.get(column) and not figure.startswith("="):
+                words = f"Row {total.row} has a total that cannot be read, so it was not checked."
+                sheet.doubts.add_for_all("unread", total.row, words)
 
 
 def _holds(total: Total, column: str, stated: int, sums: _Sums) -> bool:
