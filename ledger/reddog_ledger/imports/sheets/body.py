@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from reddog_ledger.imports.sheets.grid import Line
 from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
 from reddog_ledger.imports.sheets.sheet import Sheet, Total
-from reddog_ledger.imports.sheets.shown import ONE_ROW_ONLY
 from reddog_ledger.imports.sheets.words import TOTAL, folded
 from reddog_ledger.progress import Progress
 from reddog_ledger.text import quoted
@@ -37,7 +35,7 @@ def entries(
             footer.append((line, cells))
         else:
             yield from footer
-            yield _merged_down(header, line, cells)
+            yield line, cells
             footer, after_total = [], False
         last = max(last, line.number)
     for line, cells in footer:
@@ -57,7 +55,7 @@ def _filled_lines(
         if done % 1_000 == 0:
             progress(done, max(done, header.grid.length))
         texts = line.cells
-        texts[:] = [_clean(cell) if type(cell) is str else cell for cell in texts]
+        texts[:] = map(trimmed, texts)
         if any(texts) and line.number != header.row:
             cells = {
                 c: texts[at] for c, at in header.columns.items() if at < len(texts) and texts[at]
@@ -66,8 +64,9 @@ def _filled_lines(
                 yield line, cells
 
 
-@lru_cache(maxsize=4_096)
-def _clean(cell: str) -> str:
+def trimmed(cell: str) -> str:
+    if type(cell) is not str:
+        return cell
     cell = cell.strip(_PADDING)
     # ="007" and '007 are how people stop a spreadsheet from dropping the zeros.
     kept = cell.startswith(("=", "'")) and _KEPT_AS_TEXT.fullmatch(cell)
@@ -76,21 +75,8 @@ def _clean(cell: str) -> str:
 
 def _in_brief(line: Line) -> Line:
     """A note is kept to the end, and a long or wide one must not fill the memory."""
-    if len(line.cells) <= _WIDEST_NOTE:
-        return Line(line.number, line.cells)
-    return Line(line.number, [*filter(None, line.cells)][:_WIDEST_NOTE])
-
-
-def _merged_down(header: Header, line: Line, cells: dict[str, str]) -> tuple[Line, dict[str, str]]:
-    """The row with the text that merged cells bring down from an entry above it."""
-    columns = {at: column for column, at in header.columns.items()} if line.merges else {}
-    for at, (top, text) in line.merges.items():
-        if text and top > header.row and columns.get(at) not in ONE_ROW_ONLY:
-            line.cells.extend([""] * (at + 1 - len(line.cells)))
-            line.cells[at] = _clean(text) if type(text) is str else text
-            if at in columns and line.cells[at]:
-                cells[columns[at]] = line.cells[at]
-    return line, cells
+    cells = line.cells if len(line.cells) <= _WIDEST_NOTE else [*filter(None, line.cells)]
+    return Line(line.number, cells[:_WIDEST_NOTE])
 
 
 def _label(line: Line, cells: dict[str, str]) -> str:

@@ -1,7 +1,7 @@
 """What is wrong with a sheet, gathered so that it can all be put right at once."""
 
 from collections.abc import Callable
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from reddog_ledger.errors import BadInput, LedgerError, Refused
 
@@ -12,15 +12,10 @@ _MOST_LISTED = 50_000
 """The words for every cell of a large sheet would take more memory than the sheet."""
 
 
-class _Fault(NamedTuple):
-    row: int
-    column: str
-    words: str
-
-
 class Faults:
     def __init__(self) -> None:
-        self._found: list[_Fault] = []
+        self._found: list[tuple[int, str, str]] = []
+        """The row, the column and the words of each."""
         self._rows: set[int] = set()
         self._count, self._understood = 0, True
 
@@ -32,7 +27,7 @@ class Faults:
         self._rows.add(row)
         self._understood &= isinstance(error, Refused)
         if len(self._found) < _MOST_LISTED:
-            self._found.append(_Fault(row, column, str(error)))
+            self._found.append((row, column, str(error)))
 
     def attempt(
         self, row: int, column: str, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
@@ -47,7 +42,7 @@ class Faults:
     def refuse_if_any(self) -> None:
         if not self._found:
             return
-        found = sorted(dict.fromkeys(self._found), key=lambda fault: fault.row)
+        found = sorted(dict.fromkeys(self._found), key=lambda fault: fault[0])
         rows = len(self._rows)
         cause = f"{rows:,} {'row has a fault' if rows == 1 else 'rows have faults'}."
         if self._count > _MOST_LISTED:

@@ -24,6 +24,19 @@ class Mark(Enum):
     """A rule of conditional formatting may strike or hide it."""
 
 
+class Area(NamedTuple):
+    """Rows count from 1 and columns from 0. Both ends are inside."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def columns(self) -> range:
+        return range(self.left, min(self.right + 1, MOST_COLUMNS))
+
+
 class Merge(NamedTuple):
     """The merged range that covers a cell."""
 
@@ -57,13 +70,35 @@ class Uncalculated(str):
 class Grid(NamedTuple):
     """One tab of a workbook, or a text file as one separator would cut it."""
 
-    lines: Callable[[], Iterator[Line]]
+    stored_lines: Callable[[], Iterator[Line]]
     length: int
     """How many rows hold anything. The count may stop once it is well past the limit."""
     tab: str = ""
     separator: str = ""
     values_only: bool = False
     """Whether the file has formatting that its reader cannot see."""
+    merged: Sequence[Area] = ()
+
+    def lines(self) -> Iterator[Line]:
+        """A merged range shows its first cell's text, so the cells that it covers are emptied."""
+        waiting = sorted(self.merged, reverse=True)
+        covering: dict[int, tuple[Area, str]] = {}
+        for line in self.stored_lines():
+            number, cells = line.number, line.cells
+            while waiting and waiting[-1].top <= number:
+                area = waiting.pop()
+                text = cells[area.left] if area.top == number and area.left < len(cells) else ""
+                covering |= dict.fromkeys(area.columns, (area, text))
+            covering = {at: found for at, found in covering.items() if found[0].bottom >= number}
+            merges = {
+                at: Merge(area.top, text if at == area.left else None)
+                for at, (area, text) in covering.items()
+                if (number, at) != (area.top, area.left)
+            }
+            if merges:
+                shown = ["" if at in merges else cell for at, cell in enumerate(cells)]
+                line = line._replace(cells=shown, merges=merges)
+            yield line
 
 
 def bad_sheet(cause: str, advice: str = "Save it again as CSV or XLSX.") -> BadInput:

@@ -80,11 +80,8 @@ class Header(NamedTuple):
 
     def is_repeated_in(self, line: Line, currency: str) -> bool:
         """Whether a row is this header again, as at the top of each page. Another is refused."""
-        if not any(
-            _is_heading(cell, currency)
-            for cell in line.cells[: len(self.headings)]
-            if cell[:1].isalpha()
-        ):
+        cells = line.cells[: len(self.headings)]
+        if not any(cell[:1].isalpha() and _is_heading(cell, currency) for cell in cells):
             return False
         again = _header_at(self.grid, line, self.layout, currency)
         if _missing(again):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from reddog_ledger.imports.sheets.doubts import Doubts
-from reddog_ledger.imports.sheets.findings import cancelling_word
 from reddog_ledger.imports.sheets.grid import Grid, Line, bad_sheet
 from reddog_ledger.imports.sheets.header import Header, is_another_sheet
+from reddog_ledger.imports.sheets.remarks import cancelling_word
 from reddog_ledger.imports.sheets.words import folded, other_currency, shape
 from reddog_ledger.text import quoted
 
@@ -23,7 +23,7 @@ class Leftovers:
     def __init__(self, header: Header, currency: str, ids: Iterable[str], doubts: Doubts) -> None:
         """`ids` are those on a sheet of players, whose other rows are known by their likeness."""
         self._header, self._currency, self._doubts = header, currency, doubts
-        self._shapes = set(map(shape, ids))
+        self._shapes, self._is_of_players = set(map(shape, ids)), "id" in header.columns
 
     def check_row(self, line: Line) -> None:
         """For a row of the tab that is read, which is neither an entry nor a total."""
@@ -32,9 +32,9 @@ class Leftovers:
                 f"Row {line.number} looks like an entry, and is not under the header's columns.",
                 "Move it there, or delete it.",
             )
-        if line.number > self._header.row and (
-            self._may_be_entry(line.cells) or self._may_be_entry_in_one_cell(line.cells)
-        ):
+        first, *others = [cell for cell in line.cells if cell]
+        is_like = self._may_be_entry(line.cells) if others else self._is_jotted_entry(first)
+        if is_like and line.number > self._header.row:
             words = "may be an entry, and was not read"
             self._doubts.add_for_all("unread", line.number, f"Row {line.number} {words}.")
         self._check_note(f"Row {line.number}", line)
@@ -80,10 +80,6 @@ class Leftovers:
         is_name = other and other.isalpha() and other.islower()
         return None if is_name and not re.search(rf"(\bin |\(){other}", folded(note)) else other
 
-    @property
-    def _is_of_players(self) -> bool:
-        return "id" in self._header.columns
-
     def _is_entry(self, cells: list[str]) -> bool:
         filled = [cell.strip() for cell in cells if cell.strip()]
         if self._is_of_players:
@@ -103,12 +99,9 @@ class Leftovers:
         has_amount = any(map(_FIGURE.fullmatch, filled))
         return len(filled) >= 4 and has_amount and any(map(_CLOCK.search, filled))
 
-    def _may_be_entry_in_one_cell(self, cells: list[str]) -> bool:
+    def _is_jotted_entry(self, note: str) -> bool:
         """A row that was pasted without being split, or jotted down like a note."""
-        note, *others = [cell for cell in cells if cell]
         words = re.split(r"[\s,;|]+", note[:1_000])
-        if others:
-            return False
         if self._is_of_players:
             return shape(words[0]) in self._shapes and (len(words) == 1 or not words[0].isalpha())
         is_play = _TYPE.search(note) or sum(bool(_CARD.fullmatch(word)) for word in words) >= 2

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import cache
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -10,15 +11,14 @@ from reddog_ledger.imports.sheets.formats import format_showing, formatted
 from reddog_ledger.imports.sheets.grid import (
     MOST_COLUMNS,
     MOST_ROWS,
+    Area,
     Grid,
     Line,
     Mark,
     Uncalculated,
     too_many_rows,
 )
-from reddog_ledger.imports.sheets.merges import Area, with_merges
-from reddog_ledger.imports.sheets.ods_styles import OdsStyles, unprefixed
-from reddog_ledger.imports.sheets.package import Element, Package, unless_damaged
+from reddog_ledger.imports.sheets.package import Element, Package, is_on, unless_damaged
 from reddog_ledger.imports.sheets.times import SERIAL_ZERO
 
 _MOST_CELLS = 20 * MOST_ROWS
@@ -26,6 +26,40 @@ _MOST_CELLS = 20 * MOST_ROWS
 # LibreOffice can write a whole hour as 01H0-1M59.999999S.
 _DURATION = re.compile(r"P(?:(\d+)D)?T(?:(\d+)H)?(?:0*(-?\d+)M)?(?:([\d.]+)S)?")
 _TEXT_ENDINGS = {"span": "", "a": "", "s": " ", "tab": "\t", "line-break": "\n", "p": "\n"}
+_LINES = ("text-line-through-style", "text-line-through-type", "diagonal-bl-tr", "diagonal-tl-br")
+
+
+class _Styles:
+    """The styles, as far as they strike out or hide a cell or a tab."""
+
+    def __init__(self, elements: Iterable[Element]) -> None:
+        self._styles: dict[str, tuple[dict[str, str], list[str]]] = {}
+        """By name: a style's own properties, and the styles that its conditions may apply."""
+        self.mark = cache(self._mark)
+        properties, conditional = dict[str, str](), list[str]()
+        for tag, attributes, _, parent in elements:
+            if (parent, tag) == ("style", "map"):
+                conditional.append(_unprefixed(attributes)["apply-style-name"])
+            elif parent == "style":
+                properties |= _unprefixed(attributes)
+            elif tag == "style":
+                properties |= _unprefixed(attributes)
+                if is_on(properties.get("use-window-font-color")):
+                    properties["color"] = "automatic"
+                if properties["family"].startswith(("table", "text")):
+                    self._styles[properties["name"]] = properties, conditional
+                properties, conditional = {}, []
+
+    def _mark(self, name: str) -> Mark | None:
+        properties, (_, conditional) = self._inherited(name), self._styles.get(name, ({}, []))
+        may_cancel = any(_mark_of(properties | self._inherited(each)) for each in conditional)
+        return _mark_of(properties) or (Mark.CONDITIONAL if may_cancel else None)
+
+    def _inherited(self, name: str) -> dict[str, str]:
+        if name not in self._styles:
+            return {}
+        own, _ = self._styles[name]
+        return self._inherited(own.get("parent-style-name", "")) | own
 
 
 class _Cell(NamedTuple):
@@ -36,12 +70,12 @@ class _Cell(NamedTuple):
 
 
 class _Tab:
-    def __init__(self, styles: OdsStyles, zero: date, room: int) -> None:
+    def __init__(self, styles: _Styles, zero: date, room: int) -> None:
         self.styles, self.zero, self.room = styles, zero, room
         self.columns: list[dict[str, str]] = []
         self.rows: list[tuple[Line, int]] = []
         """Each row that holds anything, and how many times it is repeated."""
-        self._merged: list[Area] = []
+        self.merged: list[Area] = []
         self._row, self._column, self._cells = 1, 0, dict[int, _Cell]()
 
     def add_cell(self, cell: _Cell) -> None:
@@ -49,7 +83,7 @@ class _Tab:
         self._column += _count(attributes, "columns-repeated")
         down, across = _count(attributes, "rows-spanned"), _count(attributes, "columns-spanned")
         if down * across > 1:
-            self._merged.append(Area(top, left, top + down - 1, left + across - 1))
+            self.merged.append(Area(top, left, top + down - 1, left + across - 1))
         if cell.shown or "value-type" in attributes or "formula" in attributes:
             self._cells |= dict.fromkeys(range(left, min(self._column, MOST_COLUMNS)), cell)
 
@@ -60,7 +94,7 @@ class _Tab:
             if texts[at] and (mark := self._mark(cell, row, at)):
                 marks.append((at, mark))
         self.room -= len(texts)
-        if self.room < 0 or len(self._merged) > 2 * MOST_ROWS:
+        if self.room < 0 or len(self.merged) > 2 * MOST_ROWS:
             raise too_many_rows()
         repeats = _count(row, "rows-repeated")
         if any(texts):
@@ -69,12 +103,9 @@ class _Tab:
         self._row, self._column, self._cells = self._row + repeats, 0, {}
 
     def lines(self) -> Iterator[Line]:
-        copies = (
-            line._replace(number=line.number + repeat, cells=line.cells.copy())
-            for line, repeats in self.rows
-            for repeat in range(repeats)
-        )
-        return with_merges(copies, self._merged)
+        for line, repeats in self.rows:
+            for repeat in range(repeats):
+                yield line._replace(number=line.number + repeat, cells=line.cells.copy())
 
     def _mark(self, cell: _Cell, row: dict[str, str], at: int) -> Mark | None:
         column = self.columns[at] if at < len(self.columns) else {}
@@ -91,14 +122,14 @@ def ods_grids(package: Package) -> list[Grid]:
     with unless_damaged():
         shared = package.elements("styles.xml") if "styles.xml" in package else ()
         own = takewhile(lambda element: element[0] != "table-row", package.elements("content.xml"))
-        return list(_grids(package.elements("content.xml"), OdsStyles(chain(shared, own))))
+        return list(_grids(package.elements("content.xml"), _Styles(chain(shared, own))))
 
 
-def _grids(elements: Iterable[Element], styles: OdsStyles) -> Iterator[Grid]:
+def _grids(elements: Iterable[Element], styles: _Styles) -> Iterator[Grid]:
     tab = _Tab(styles, SERIAL_ZERO, _MOST_CELLS)
     comments, runs, struck = list[str](), list[str](), False
     for tag, prefixed, text, parent in elements:
-        attributes = unprefixed(prefixed)
+        attributes = _unprefixed(prefixed)
         if tag in _TEXT_ENDINGS:
             runs.append(text + _TEXT_ENDINGS[tag])
             struck |= styles.mark(attributes.get("style-name", "")) is Mark.STRUCK
@@ -120,7 +151,7 @@ def _grids(elements: Iterable[Element], styles: OdsStyles) -> Iterator[Grid]:
         elif tag == "table":
             if parent == "spreadsheet" and not styles.mark(attributes.get("style-name", "")):
                 length = sum(repeats for _, repeats in tab.rows)
-                yield Grid(tab.lines, length, tab=attributes.get("name", "?"))
+                yield Grid(tab.lines, length, attributes.get("name", "?"), merged=tab.merged)
             tab = _Tab(styles, tab.zero, tab.room)
 
 
@@ -154,3 +185,16 @@ def _text(cell: _Cell, zero: date) -> str:
         case None if "formula" in attributes and cell.shown is None:
             return Uncalculated("=")
     return shown or attributes.get("string-value", "")
+
+
+def _unprefixed(attributes: dict[str, str]) -> dict[str, str]:
+    """LibreOffice gives an error's type last, under a prefix of its own, so that one is kept."""
+    return {name.rpartition(":")[2]: value for name, value in attributes.items()}
+
+
+def _mark_of(properties: dict[str, str]) -> Mark | None:
+    if any(properties.get(line, "none") != "none" for line in _LINES):
+        return Mark.STRUCK
+    paper = properties.get("background-color", "transparent").replace("transparent", "#ffffff")
+    is_invisible = properties.get("color", "").lower() == paper.lower()
+    return Mark.HIDDEN if is_invisible or properties.get("display") in ("false", "none") else None

@@ -8,8 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from reddog_ledger.imports.sheets.formats import text_section
-from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, MOST_ROWS, too_many_rows
-from reddog_ledger.imports.sheets.merges import Area
+from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, MOST_ROWS, Area, too_many_rows
 from reddog_ledger.imports.sheets.package import Package, elements, is_on
 from reddog_ledger.imports.sheets.styles import Style
 

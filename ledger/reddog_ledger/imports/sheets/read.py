@@ -3,7 +3,7 @@
 from reddog_ledger.files.output import File
 from reddog_ledger.files.reading import decode, read_bytes
 from reddog_ledger.imports.sheets.body import entries
-from reddog_ledger.imports.sheets.delimited import text_grids
+from reddog_ledger.imports.sheets.delimited import Spills, text_grids
 from reddog_ledger.imports.sheets.grid import MEGABYTES, MOST_ROWS, Grid, Line, too_many_rows
 from reddog_ledger.imports.sheets.header import Layout, find_header
 from reddog_ledger.imports.sheets.leftovers import Leftovers
@@ -12,13 +12,11 @@ from reddog_ledger.imports.sheets.package import Package, unless_damaged
 from reddog_ledger.imports.sheets.remarks import Remarks
 from reddog_ledger.imports.sheets.sheet import Reading, Row, Sheet
 from reddog_ledger.imports.sheets.shown import Shown
-from reddog_ledger.imports.sheets.spills import Spills
 from reddog_ledger.imports.sheets.workbook import workbook_grids
 from reddog_ledger.imports.sheets.xls import xls_grids
 from reddog_ledger.progress import Progress
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_UNSEEN = "Hidden or struck rows, errors and formats cannot be seen in XLS. Save it as XLSX."
 
 
 def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress) -> Sheet:
@@ -29,16 +27,15 @@ def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress)
     sheet = Sheet(list(header.columns), header.unread, header.grid.separator)
     shown = Shown(header, currency, sheet.faults, sheet.doubts)
     remarks = Remarks(header, reading.house, sheet.faults, sheet.doubts)
-    spills, notes, last = Spills(header), list[Line](), header.row
+    spills, notes = Spills(header), list[Line]()
     for line, cells in entries(header, currency, sheet, notes, progress):
-        last = line.number
         if line.hidden:
-            sheet.hidden_rows.add(last)
-        if fault := spills.in_row(last, line.cells):
-            sheet.faults.add(last, *fault)
+            sheet.hidden_rows.add(line.number)
+        if fault := spills.in_row(line.number, line.cells):
+            sheet.faults.add(line.number, *fault)
         elif entry := shown.entry(line, cells):
             remarks.check(line, entry)
-            sheet.rows.append(Row(last, entry))
+            sheet.rows.append(Row(line.number, entry))
     remarks.finish()
     for number, column, error in spills.at_end():
         sheet.faults.add(number, column, error)
@@ -46,10 +43,6 @@ def read_sheet(file: File, layout: Layout, reading: Reading, progress: Progress)
     for line in notes:
         leftovers.check_row(line)
     leftovers.check_tabs(grids)
-    if header.grid.values_only:
-        first = header.row + 1
-        rows = f"Rows {first} to {last}" if last > first else f"Row {first}"
-        sheet.doubts.add_for_all("unseen", first, f"{rows}: {_UNSEEN}")
     return sheet
 
 

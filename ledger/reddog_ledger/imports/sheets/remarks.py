@@ -4,32 +4,40 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, time
 from functools import lru_cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reddog_ledger.imports.sheets import words
 from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
-from reddog_ledger.imports.sheets.findings import (
-    NOTHING,
-    OF_A_PERSON,
-    Finding,
-    about_currency,
-    about_status,
-    about_tender,
-    cancels_itself,
-)
-from reddog_ledger.imports.sheets.grid import Line, bad_sheet
+from reddog_ledger.imports.sheets.grid import Line, Uncalculated, bad_sheet
 from reddog_ledger.imports.sheets.header import Header
+from reddog_ledger.imports.sheets.shown import is_error
 from reddog_ledger.imports.sheets.times import written_clock
 from reddog_ledger.imports.sheets.words import folded
 from reddog_ledger.rules.house import House
-from reddog_ledger.text import quoted
+from reddog_ledger.text import printable, quoted
 
 _HALF_DAY = re.compile(r"([ap])\.? ?m\.?")
 _HALF_DAY_HEADING = re.compile(r"[0-9]+|a\.?m\W*(or )?p\.?m\.?")
 _UTC = re.compile(r"(utc|gmt)(\+00?(:?00)?)?")
 _OWN_OFFSET = re.compile(r":[0-9]{2}.*([-+][0-9]{2}|[A-Z]{3}|Z)")
 _AMERICAN_ZONES = {"EST": "Eastern", "CST": "Central", "MST": "Mountain", "PST": "Pacific"}
+_NOTHING = ("", "-", "–", "—", "n/a", "none")
+_NEGATED = re.compile(r"\b(not|no|non|never|nicht|pas|не)[ -]$")
+_NONE_OF_THEM = re.compile(r"s?( slips| hands)?[ :=-]+(0|none|nil)$")
+_OF_A_PERSON = re.compile(
+    r"name|\b(clerk|cashier|dealer|player|patron|guest|host|supervisor|manager|boss|witness"
+    r"|signature|by|initials|staff|id|document)\b"
+)
+_DELETE = "Delete the row if it does not stand, or else clear that cell."
+_NAME_THE_TENDER = "Give the tender in a column headed tender: cash, check, card or wire."
+
+
+class _Finding(NamedTuple):
+    cause: str
+    advice: str | None = None
+    """A finding with advice is a fault. One without is a doubt, and quotes no more than a word."""
 
 
 class Remarks:
@@ -56,7 +64,7 @@ class Remarks:
                     where = "A comment" if title == "comment" else f"Column {title}"
                     self._doubts.add("remark", line.number, f"{where} {cause}")
         for column in entry.keys() & ("slip", "hand", "id", "name"):
-            if cancels_itself(column, entry[column]):
+            if _cancels_itself(column, entry[column]):
                 fault = bad_sheet(f"{quoted(entry[column])} cancels the row.", "Delete the row.")
                 self._faults.add(line.number, column, fault)
         if not self._tells_afternoons and (clock := written_clock(entry.get("time", ""))):
@@ -69,20 +77,20 @@ class Remarks:
             advice = "Head it time, and head the dates date."
             self._faults.add(*self._clock_elsewhere, bad_sheet(cause, advice))
 
-    def _findings_in(self, title: str, text: str, tender: str) -> list[Finding]:
+    def _findings_in(self, title: str, text: str, tender: str) -> list[_Finding]:
         heading = folded(title)
-        if folded(text) in NOTHING:
+        if folded(text) in _NOTHING:
             return []
-        found = [about_status(heading, text, self._of_money)]
+        found = [_about_status(heading, text, self._of_money)]
         if self._of_money:
-            found.append(about_currency(heading, text, self._house.currency))
+            found.append(_about_currency(heading, text, self._house.currency))
         if self._of_slips:
-            found.append(about_tender(heading, text, folded(tender)))
+            found.append(_about_tender(heading, text, folded(tender)))
         return list(filter(None, found))
 
     def _about_time(
         self, row: int, title: str, text: str, entry: dict[str, str]
-    ) -> Iterator[Finding]:
+    ) -> Iterator[_Finding]:
         if "time" not in entry:
             return
         heading, said, written = folded(title), folded(text), entry["time"]
@@ -91,20 +99,18 @@ class Remarks:
             or (re.match(r"[0-9]{1,2}([:h]| ?[ap]m)", said) and written_clock(text))
         ):
             self._clock_elsewhere = row, title
-        if _contradicts(said, written) and not OF_A_PERSON.search(heading):
+        if _contradicts(said, written) and not _OF_A_PERSON.search(heading):
             # Under any other heading, PM could be the name of a shift.
             if _HALF_DAY_HEADING.fullmatch(heading):
                 cause = f"{quoted(text)} is not read with the time {quoted(written)}."
-                yield Finding(cause, "Write them in one cell, like 9:30 PM.")
+                yield _Finding(cause, "Write them in one cell, like 9:30 PM.")
             elif not self._tells_afternoons:
-                yield Finding(f"says {said.upper()}, and the time was read without that.")
+                yield _Finding(f"says {said.upper()}, and the time was read without that.")
+        zone = self._house.calendar.zone
         is_zone = words.ZONE_HEADING.search(heading) or _UTC.fullmatch(said)
-        if is_zone and not (self._is_own_zone(said) or _OWN_OFFSET.search(written)):
-            cause = f"The time would be read as {self._house.calendar.zone.key}'s."
-            yield Finding(cause, "Write local times, or add the offset: 21:30 +00:00.")
-
-    def _is_own_zone(self, said: str) -> bool:
-        return said in NOTHING or said in _names_of_zone(self._house.calendar.zone)
+        if is_zone and said not in _names_of_zone(zone) and not _OWN_OFFSET.search(written):
+            cause = f"The time would be read as {zone.key}'s."
+            yield _Finding(cause, "Write local times, or add the offset: 21:30 +00:00.")
 
 
 def _contradicts(said: str, written: str) -> bool:
@@ -124,4 +130,108 @@ def _names_of_zone(zone: ZoneInfo) -> set[str]:
         offsets = {offset, offset.replace(":", ""), re.sub("(?<=[-+])0|:00", "", offset)}
         names |= {short, short[:1] + "T", *(f"{base}{o}" for o in offsets for base in ("", "UTC"))}
         names |= {_AMERICAN_ZONES.get(short, short) + ending for ending in ("", " time")}
-    return set(map(folded, names))
+    return {*map(folded, names), *_NOTHING}
+
+
+def cancelling_word(text: str) -> re.Match[str] | None:
+    found = words.CANCELLED.search(said := folded(text))
+    if not found or _NEGATED.search(said[: found.start()]):
+        return None
+    return None if _NONE_OF_THEM.match(said, found.end()) else found
+
+
+def _opens_with(word: re.Match[str]) -> bool:
+    """Whether the word is the whole remark or its first clause, as in `VOID - wrong player`."""
+    before, after = word.string[: word.start()], word.string[word.end() :]
+    return not re.search(r"\w", before) and not re.match(r" ?(?!by |per |at )[^\W\d]", after)
+
+
+def _cancels_itself(column: str, text: str) -> bool:
+    if text.isdigit() or not (word := cancelling_word(text)):
+        return False
+    if column in ("slip", "hand"):
+        return True
+    # Cancellara is a surname, so an id or a name must have the word in brackets or be plain.
+    plain = word[0] in ("void", "voided", "cancelled", "canceled", "deleted", "duplicate")
+    return plain or bool(re.search(rf"[(\[*] ?{re.escape(word[0])} ?[)\]*]", word.string))
+
+
+def _about_status(heading: str, text: str, of_money: bool) -> _Finding | None:
+    said, is_status = folded(text), bool(words.STATUS_HEADING.search(heading))
+    asks_if_void = bool(cancelling_word(heading))
+    if (is_status or asks_if_void) and (is_error(text) or isinstance(text, Uncalculated)):
+        return _Finding("The formula for the row's status has no result.", "Put it right.")
+    if asks_if_void and not words.NO.fullmatch(said) and not re.fullmatch("0[.,]0+", said):
+        if words.YES.fullmatch(said) or not words.STANDS.fullmatch(said):
+            return _Finding(f"{quoted(text)} marks the row as cancelled.", _DELETE)
+    elif (
+        of_money and words.VALID_HEADING.fullmatch(heading.strip("?")) and words.NO.fullmatch(said)
+    ):
+        return _Finding(f"{quoted(text)} marks the row as not valid.", _DELETE)
+    elif (word := cancelling_word(text)) and (said == word[0] or not _OF_A_PERSON.search(heading)):
+        if is_status or _opens_with(word):
+            return _Finding(f"{quoted(text)} cancels the row.", _DELETE)
+        return _Finding(f"says '{word[0]}', and the row was read as if it stands.")
+    elif not of_money and (word := words.BARRED.search(said)):
+        return _Finding(f"says '{word[0]}', and the import excludes nobody.")
+    elif of_money and is_status and heading != "state" and not _stands(said):
+        return _Finding("has a status that is not known, and the row was read as if it stands.")
+    return None
+
+
+def _stands(said: str) -> bool:
+    found = words.STANDS.search(said) or words.CANCELLED.search(said)
+    negated = bool(found and _NEGATED.search(said[: found.start()]))
+    return bool(found) and negated == bool(words.CANCELLED.search(said))
+
+
+def _about_currency(heading: str, text: str, currency: str) -> _Finding | None:
+    other = words.other_currency(text, currency)
+    if words.CURRENCY_HEADING.fullmatch(heading.removesuffix(" code").strip(".")):
+        # At a cage, Currency can also ask whether a slip was paid in notes.
+        is_answer = words.YES.fullmatch(folded(text)) or words.NO.fullmatch(folded(text))
+        sure = not (is_answer or words.is_own_currency(text, currency))
+    else:
+        sure = bool(other and folded(other) == folded(text) and not _OF_A_PERSON.search(heading))
+    if sure:
+        cause = f"The currency is {quoted(text)}, and this ledger is kept in {currency}."
+        return _Finding(cause, f"Write what the chips were worth in {currency}, and clear it.")
+    if other and not _OF_A_PERSON.search(heading):
+        return _Finding(f"says '{printable(other)}', and the amounts were read as {currency}.")
+    return None
+
+
+def _about_tender(heading: str, text: str, stated: str) -> _Finding | None:
+    """Only a row that would count as cash is looked at, as that is what the cash report sums."""
+    if stated not in _NOTHING and not words.TENDERS["cash"].fullmatch(stated):
+        return None
+    said, unstated = words.NOT_A_TENDER.sub("", folded(text)), stated in _NOTHING
+    for tender, pattern in words.TENDERS.items():
+        if tender == "cash":
+            continue
+        if pattern.match(heading) and _is_ticked(tender, heading, said):
+            if unstated:
+                return _Finding("The row would count as cash.", _NAME_THE_TENDER)
+            return _Finding("is filled in, and the row was read as cash.")
+        if (word := pattern.search(said)) and (
+            heading == "paid by" or not _OF_A_PERSON.search(heading)
+        ):
+            if unstated and word[0] == said:
+                return _Finding(f"{quoted(text)} would count as cash.", _NAME_THE_TENDER)
+            return _Finding(f"says '{word[0]}', and the row was read as cash.")
+    return None
+
+
+def _is_ticked(tender: str, heading: str, said: str) -> bool:
+    """Whether a cell that is headed with a tender's name says that this tender was used.
+
+    `Card no` is as often a member's card, and `Check` a proofreader's mark.
+    """
+    if words.NO.fullmatch(said) or re.fullmatch("[0.,]*", said):
+        return False
+    numbered = re.fullmatch(r"(.+?) ?(#|no\.?|nr\.?|number|ref|amount)", heading)
+    if numbered:
+        return tender != "card" and bool(words.TENDERS["check"].match(heading) or tender == "wire")
+    ticked = words.YES.fullmatch(said) or (tender != "card" and re.search("[0-9]", said))
+    is_tender = any(pattern.fullmatch(heading.strip("?")) for pattern in words.TENDERS.values())
+    return is_tender and bool(ticked) and heading != "check"

@@ -3,6 +3,7 @@
 import re
 
 from reddog_ledger.errors import BadInput
+from reddog_ledger.imports.sheets.body import trimmed
 from reddog_ledger.imports.sheets.doubts import Doubts
 from reddog_ledger.imports.sheets.faults import Faults
 from reddog_ledger.imports.sheets.formats import Formatted, moment
@@ -11,19 +12,22 @@ from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
 from reddog_ledger.imports.sheets.words import is_own_currency
 from reddog_ledger.text import quoted
 
-ONE_ROW_ONLY = (*AMOUNT_COLUMNS, "slip", "id", "name")
+_ONE_ROW_ONLY = (*AMOUNT_COLUMNS, "slip", "id", "name")
 """Merged down several rows, one of these could belong to each of the rows or to them all."""
 
 # In every language a spreadsheet's error is # and capitals: #N/A, #WERT!, #¡DIV/0!, #ЗНАЧ!.
 _ERROR = re.compile(r"#[¡¿]?[^\W\d_](?:[^\W\d]|[/. ])+(?:0!|[!?])?|#{3,}|[^\W\d]+: ?5[0-9]{2}")
 _DITTO = re.compile(r"""-? ?(["“”„″〃»]+|'{2}|,{1,2}|ditt?o|idem|(same )?as above) ?-?""", re.I)
-_LOST = re.compile(r"\ufffd|\?\?|\w\?\w|(?<!\S)\?\w")
+_LOST = re.compile(r"\?\?|\w\?\w|(?<!\S)\?\w")
 # UTF-8 that was opened as Windows-1252 and saved again has RenÃ©e for Renée.
 _TAIL = r"[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
-_GARBLED = re.compile(f"[Â-ÅÎ-Ñ×-Ù]{_TAIL}|([à-ï]{_TAIL}{{2}}){{2}}|â€|á[º»]{_TAIL}")
+_GARBLED = re.compile(f"\ufffd|[Â-ÅÎ-Ñ×-Ù]{_TAIL}|([à-ï]{_TAIL}{{2}}){{2}}|â€|á[º»]{_TAIL}")
 _FORMULA = re.compile(r"=\$?[A-Z]", re.IGNORECASE)
 _STRIKES = re.compile("[\u0335-\u0338]")
 _SERIAL_DAYS = range(10_000, 100_000)
+_STRUCK = "The cell is struck through.", "Delete what is cancelled, or else take the line off."
+_MERGED = "The cell is merged with another, and has nothing of its own.", "Unmerge it, and fill it."
+_UNSEEN = "Hidden or struck rows, errors and formats cannot be seen in XLS. Save it as XLSX."
 _CLEAR_THE_FORMAT = "Clear the cell's format, and type what is meant."
 
 
@@ -41,20 +45,8 @@ class Shown:
     def entry(self, line: Line, stored: dict[str, str]) -> dict[str, str] | None:
         """The cells to read, or None if a fault was noted that leaves the row in question."""
         faults = len(self._faults)
-        if line.hidden:
-            self._doubts.add("hidden", line.number, "Read like the other rows, though hidden.")
         self._check_marks(line)
-        for at, merge in line.merges.items():
-            column = self._columns.get(at)
-            if (
-                column
-                and merge.top > self._header.row
-                and (merge.text is None or column in ONE_ROW_ONLY)
-            ):
-                cause = "The cell is merged with another, so it has nothing of its own."
-                self._faults.add(
-                    line.number, column, bad_sheet(cause, "Unmerge it, and fill it in.")
-                )
+        self._fill_merged(line, stored)
         cells = {}
         for column, cell in stored.items():
             try:
@@ -64,29 +56,39 @@ class Shown:
         return cells if len(self._faults) == faults else None
 
     def _check_marks(self, line: Line) -> None:
-        struck = [
-            self._columns[at]
-            for at, mark in line.marks
-            if mark is Mark.STRUCK and at in self._columns
-        ]
+        row, struck = line.number, list[str]()
+        if line.hidden:
+            self._doubts.add("hidden", row, "Read like the other rows, though hidden.")
+        if self._header.grid.values_only:
+            self._doubts.add("unseen", row, _UNSEEN)
+        for column, mark in ((self._columns[at], m) for at, m in line.marks if at in self._columns):
+            if mark is Mark.STRUCK:
+                struck.append(column)
+            elif mark is Mark.HIDDEN:
+                self._doubts.add("hidden", row, f"The {column} is hidden, and was read.")
+            else:
+                self._doubts.add("unseen", row, "A conditional format may strike or hide it.")
         if struck:
-            cause = "The cell is struck through, in whole or in part."
-            advice = "Delete the row or the text that is cancelled, or else take the line off."
-            self._faults.add(line.number, struck[0], bad_sheet(cause, advice))
-        for at, mark in line.marks:
+            self._faults.add(row, struck[0], bad_sheet(*_STRUCK))
+
+    def _fill_merged(self, line: Line, stored: dict[str, str]) -> None:
+        """Give the row the text that merged cells bring down from an entry above it."""
+        for at, (top, text) in line.merges.items():
             column = self._columns.get(at)
-            if mark is Mark.HIDDEN and column:
-                self._doubts.add("hidden", line.number, f"The {column} is hidden, and was read.")
-            elif mark is Mark.CONDITIONAL and column:
-                words = "A conditional format may show it struck through or hidden. It was read."
-                self._doubts.add("unseen", line.number, words)
+            if top <= self._header.row:
+                continue
+            if column and (text is None or column in _ONE_ROW_ONLY):
+                self._faults.add(line.number, column, bad_sheet(*_MERGED))
+            elif text := trimmed(text or ""):
+                line.cells.extend([""] * (at + 1 - len(line.cells)))
+                line.cells[at] = text
+                if column:
+                    stored[column] = text
 
     def _cell(self, row: int, column: str, cell: str) -> str:
         if not isinstance(cell, Formatted):
             if column == "name" and _FORMULA.match(cell):
-                self._doubts.add(
-                    "unread", row, "The name looks like a formula, and was read as text."
-                )
+                self._doubts.add("unread", row, "The name looks like a formula.")
             return _checked_text(column, cell)
         if cell.section.is_moment:
             hides_date = cell.section.hides_date and " " in cell and column == "time"
@@ -123,21 +125,16 @@ def _checked_text(column: str, text: str) -> str:
     if isinstance(text, Uncalculated) or (text[0] == "=" and column != "name"):
         cause = "The formula was saved without its result."
         raise bad_sheet(cause, "Open the workbook in a spreadsheet, recalculate it, and save it.")
-    if text.isalnum() and text.isascii() and len(text) < 4:
-        return text
     if is_error(text):
         cause = f"{quoted(text)} is a spreadsheet's error."
         raise bad_sheet(cause, "Put the formula right, or type what is meant.")
     if _DITTO.fullmatch(text):
         raise bad_sheet(f"{quoted(text)} is a ditto mark.", "Write out what it stands for.")
-    if "\ufffd" in text or (column == "name" and _LOST.search(text)):
-        cause = f"{quoted(text)} has a character that was lost to the file's encoding."
+    if _GARBLED.search(text) or (column == "name" and _LOST.search(text)):
+        cause = f"{quoted(text)} was garbled by a change of encoding."
         raise bad_sheet(cause, "Type it again, and save the sheet as XLSX or CSV UTF-8.")
-    if not text.isascii() and _GARBLED.search(text):
-        cause = f"{quoted(text)} is UTF-8 that was once opened in another encoding."
-        raise bad_sheet(cause, "Type it again.")
-    if not text.isascii() and _STRIKES.search(text):
-        raise bad_sheet("The cell is struck through.", "Delete the row, or type the cell again.")
+    if _STRIKES.search(text):
+        raise bad_sheet(*_STRUCK)
     return text
 
 

@@ -1,8 +1,4 @@
-"""XLSX.
-
-It is read here because no library shows hidden rows, merged ranges, struck text and formulas
-with no saved result all in one streaming pass.
-"""
+"""XLSX. No library streams it with its hidden rows, merged ranges and struck text."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +8,6 @@ from typing import NamedTuple
 
 from reddog_ledger.imports.sheets.formats import Formatted, formatted, text_section
 from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, Grid, Line, Mark, Uncalculated
-from reddog_ledger.imports.sheets.merges import with_merges
 from reddog_ledger.imports.sheets.outline import Outline, column_of, is_hidden, read_outline
 from reddog_ledger.imports.sheets.package import Package, is_on, unless_damaged
 from reddog_ledger.imports.sheets.styles import Style, read_styles
@@ -64,8 +59,8 @@ def workbook_grids(package: Package) -> list[Grid]:
         strings = _strings(package, parts["sharedStrings"]) if "sharedStrings" in parts else ()
         book = _Book(package, list(strings), styles.cells, zero, calculation)
         return [
-            Grid(partial(_merged_lines, book, part, outline), outline.length, tab=tabs[part])
-            for part, outline in outlines.items()
+            Grid(partial(_lines, book, part, tab), tab.length, tabs[part], merged=tab.merged)
+            for part, tab in outlines.items()
         ]
 
 
@@ -99,11 +94,6 @@ def _strings(package: Package, part: str) -> Iterator[str]:
             runs.add(tag, attributes, text)
         elif tag == "si":
             yield runs.take()
-
-
-def _merged_lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
-    lines = _lines(book, part, outline)
-    return with_merges(lines, outline.merged) if outline.merged else lines
 
 
 def _lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:

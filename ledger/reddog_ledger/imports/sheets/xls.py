@@ -15,8 +15,7 @@ from pathlib import Path
 
 from reddog_ledger.files.reading import MB
 from reddog_ledger.imports.sheets.formats import formatted
-from reddog_ledger.imports.sheets.grid import MEGABYTES, Grid, Line, bad_sheet
-from reddog_ledger.imports.sheets.merges import Area, with_merges
+from reddog_ledger.imports.sheets.grid import MEGABYTES, Area, Grid, Line, bad_sheet
 from reddog_ledger.imports.sheets.times import SERIAL_ZERO
 
 MEMORY, SECONDS = 400 * MB, 120
@@ -37,8 +36,8 @@ def xls_grids(raw: bytes) -> list[Grid]:
     for tab in _from_the_child(raw).split(b"\f")[1:]:
         about, _, rows = tab.partition(b"\n")
         name, merged = json.loads(about)
-        lines = partial(_lines, rows, [Area(*corners) for corners in merged])
-        grids.append(Grid(lines, rows.count(b"\n"), tab=name or "?", values_only=True))
+        lines, areas = partial(_lines, rows), [Area(*corners) for corners in merged]
+        grids.append(Grid(lines, rows.count(b"\n"), name or "?", values_only=True, merged=areas))
     return grids
 
 
@@ -62,9 +61,8 @@ def _from_the_child(raw: bytes) -> bytes:
     )
 
 
-def _lines(rows: bytes, merged: list[Area]) -> Iterator[Line]:
-    numbered = map(json.loads, BytesIO(rows))
-    return with_merges((Line(number, [*map(_text, row)]) for number, row in numbered), merged)
+def _lines(rows: bytes) -> Iterator[Line]:
+    return (Line(number, [*map(_text, row)]) for number, row in map(json.loads, BytesIO(rows)))
 
 
 def _text(value: str | float) -> str:
