@@ -80,6 +80,9 @@ class Grid(NamedTuple):
     merged: Sequence[Area] = ()
 
     def lines(self) -> Iterator[Line]:
+        return self._merged_lines() if self.merged else self.stored_lines()
+
+    def _merged_lines(self) -> Iterator[Line]:
         """A merged range shows its first cell's text, so the cells that it covers are emptied."""
         waiting = sorted(self.merged, reverse=True)
         covering: dict[int, tuple[Area, str]] = {}

@@ -125,12 +125,14 @@ def _checked_text(column: str, text: str) -> str:
     if isinstance(text, Uncalculated) or (text[0] == "=" and column != "name"):
         cause = "The formula was saved without its result."
         raise bad_sheet(cause, "Open the workbook in a spreadsheet, recalculate it, and save it.")
+    if text.isalnum() and text.isascii() and len(text) < 4:
+        return text
     if is_error(text):
         cause = f"{quoted(text)} is a spreadsheet's error."
         raise bad_sheet(cause, "Put the formula right, or type what is meant.")
     if _DITTO.fullmatch(text):
         raise bad_sheet(f"{quoted(text)} is a ditto mark.", "Write out what it stands for.")
-    if _GARBLED.search(text) or (column == "name" and _LOST.search(text)):
+    if (not text.isascii() and _GARBLED.search(text)) or (column == "name" and _LOST.search(text)):
         cause = f"{quoted(text)} was garbled by a change of encoding."
         raise bad_sheet(cause, "Type it again, and save the sheet as XLSX or CSV UTF-8.")
     if _STRIKES.search(text):
