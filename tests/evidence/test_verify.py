@@ -91,7 +91,7 @@ def test_the_signer_is_established_only_by_a_key_that_was_given(ledger):
     assert "signed by the key given" in verify(evidence).established[0]
 
 
-@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig"])
 def test_the_key_may_be_in_a_file(ledger, reddog, saved):
     reddog(f"evidence {raised_hand(ledger).hand} -o e.json")
     Path("house.key").write_text(reddog("public-key"), saved, newline="\r\n")

@@ -33,8 +33,8 @@ from tests.sheets.outcomes import (
 )
 
 
-def case(name, story, sheet, content, live=None, **outcome):
-    return pytest.param(story, sheet, content, live, outcome, id=name)
+def case(name, story, sheet, content, **outcome):
+    return pytest.param(story, sheet, content, outcome, id=name)
 
 
 CASES = [
@@ -219,9 +219,11 @@ CASES = [
             f"{where} saves CSV in its own encoding.",
             "players",
             csv("id,name", f"p3,{name}", encoding=encoding),
-            refused="Row 2.*--encoding",
+            refused="Line 2 .*not UTF-8.*--encoding",
         )
         for encoding, where, name in (
+            ("cp1252", "A Western Excel", "Renée Modèle"),
+            ("cp1257", "A Latvian Excel", "Jānis Paraugs"),
             ("cp1251", "A Russian Excel", "Анна Примерова"),
             ("shift_jis", "A Japanese Excel", "見本 花子"),
             ("cp850", "Excel's CSV (MS-DOS)", "Renée Modèle"),
@@ -303,14 +305,6 @@ CASES = [
         cash={"p2": 400000},
     ),
     case(
-        "live-twin/buy-in",
-        "A buy-in was keyed as the terminal failed, and also written on a slip.",
-        "cage",
-        as_csv(TWO),
-        live=(at(20), "p1", 2500),
-        doubted="Row 2.*entered live",
-    ),
-    case(
         "huge/account-number",
         "An account number is typed in the amount column.",
         "cage",
@@ -366,12 +360,48 @@ CASES = [
         balances=BOTH,
     ),
     case(
+        "readable/empty-style",
+        "A writer gives a cell an empty style attribute.",
+        "cage",
+        repacked(xlsx(TWO), ('<c r="E2"', '<c r="E2" s=""')),
+        balances=BOTH,
+    ),
+    case(
+        "readable/empty-attributes",
+        "Another leaves every attribute empty that it has no value for.",
+        "cage",
+        repacked(xlsx(TWO), ('<row r="2"', '<row r="" ht=""'), ('t="n"', 't=""')),
+        balances=BOTH,
+    ),
+    case(
+        "inline/reading-guide",
+        "A Japanese Excel stores how a name is pronounced beside the name.",
+        "players",
+        repacked(
+            xlsx([["id", "name"], ["p3", "XX"]]),
+            ("<t>XX</t>", '<r><t>見本</t></r><rPh sb="0" eb="2"><r><t>ミホン</t></r></rPh>'),
+        ),
+        names={"p3": "見本"},
+    ),
+    case(
+        "number/remark",
+        "A clerk who cannot read a hand's number types a guess in its second row.",
+        "hands",
+        as_csv(
+            [
+                HANDS,
+                ["T1", 1, at(20), "p1", 10, "", "5h", "9c", "7d"],
+                ["T1", "about 1", at(20), "p2", 10, "", "5h", "9c", "7d"],
+            ]
+        ),
+        doubted="Row 3: 'about 1' may hold a remark",
+    ),
+    case(
         "ods/plain",
         "LibreOffice saves in its own format unless told otherwise.",
         "cage",
         ods(TWO),
         balances=BOTH,
-        doubted="Rows 2 to 3.*cannot be seen",
     ),
     # Sound sheets that look like faulty ones above, so that refusing too much fails as well.
     case(
@@ -404,13 +434,6 @@ CASES = [
         balances={"p1": 2000},
     ),
     case(
-        "sound/cp1252",
-        "A Western Excel saves CSV in Windows-1252.",
-        "players",
-        csv("id,name", "p3,Renée Modèle", encoding="cp1252"),
-        names={"p3": "Renée Modèle"},
-    ),
-    case(
         "sound/float-noise",
         "Sums leave 06:00 a hair short, and an amount a hair over.",
         "cage",
@@ -423,12 +446,16 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("story", "sheet", "content", "live", "outcome"), CASES)
+@pytest.mark.parametrize(("story", "sheet", "content", "outcome"), CASES)
 def test_a_sheet_is_read_as_its_maker_sees_it_or_says_why_not(
-    house, at_time, story, sheet, content, live, outcome
+    house, story, sheet, content, outcome
 ):
     """The story of each case is there for whoever reads a failure."""
-    if live:
-        with at_time(live[0]):
-            house.buy_in(*live[1:])
     expect(house, sheet, content, **outcome)
+
+
+def test_a_buy_in_that_was_keyed_as_the_terminal_failed_and_also_put_on_a_slip_is_doubted(house):
+    house.open_drawer("W1", cash=0, chips=100_00)
+    house.buy_in("p1", 25_00, drawer="W1")
+    slip = csv(CAGE, "1,2026-03-20 12:00,p1,buy-in,25")
+    expect(house, "cage", slip, doubted="Row 2.*entered live")

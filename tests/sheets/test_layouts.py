@@ -69,8 +69,8 @@ def test_a_column_of_figures_may_stand_beside_the_amounts(ledger):
 
 
 def test_a_word_below_the_total_is_not_a_player_and_one_below_a_blank_row_is(empty):
-    done = empty.import_players(saved("id,name", "cy,Cy", "", "di", "", "Total,2", "End"))
-    assert [row.player for row in empty.bankrolls().bankrolls] == ["cy", "di"]
+    done = empty.import_players(saved("id,name", "p1,Cy", "", "p2", "", "Total,2", "End"))
+    assert [row.player for row in empty.bankrolls().bankrolls] == ["p1", "p2"]
     assert done.warnings == ("Row 7, 'End', was taken for a footer and not read.",)
 
 
@@ -102,19 +102,6 @@ def test_rows_are_numbered_as_the_lines_of_the_file(ledger):
 )
 def test_a_header_that_will_not_do_is_refused_with_its_cause(ledger, header, cause):
     assert cause in faults(ledger, "cage", saved(header, SLIP), "bad_sheet")[0]
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_a_name_survives_any_encoding(empty, encoding):
-    empty.import_players(saved("Liste – été", "id\tname", "p1\tZoë O’Cœur", encoding=encoding))
-    assert empty.bankroll("p1").name == "Zoë O’Cœur"
-
-
-def test_one_bad_byte_is_a_fault_of_its_row_and_garbles_no_other(empty):
-    Path("mixed.csv").write_bytes("id,name\np1,Zoë\n".encode() + "p2,Zoé\n".encode("cp1252"))
-    assert places(faults(empty, "players", "mixed.csv", "bad_rows")) == ["Row 3, column name"]
 
 
 @pytest.mark.parametrize("written", ["1042", "001042", "#1042", "1042.0", '"1,042"', '="01042"'])

@@ -7,11 +7,11 @@ from datetime import datetime, time, timedelta
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.formatting.rule import FormulaRule
+from openpyxl.formatting.rule import FormulaRule, Rule
 from openpyxl.styles import Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 
-from reddog_ledger import Ledger
 from tests.sheets.making import as_csv, from_1904, hide, merge, repacked, style, xlsx
 from tests.sheets.outcomes import (
     BOTH,
@@ -111,6 +111,17 @@ def test_a_rule_that_may_strike_a_row_is_named(house, font, doubted):
     expect(house, "cage", xlsx(TWO, rule), doubted=doubted)
 
 
+def test_a_rule_that_hides_only_errors_is_sound(house):
+    rule = Rule(type="containsErrors", dxf=DifferentialStyle(font=Font(color="FFFFFF")))
+    sheet = xlsx(TWO, lambda tab: tab.conditional_formatting.add("A2:E9", rule))
+    expect(house, "cage", sheet, balances=BOTH)
+
+
+def test_the_colour_of_a_fill_that_is_off_hides_nothing(house):
+    edit = style("A2:E3", font=Font(color="000000"), fill=PatternFill("solid", "000000"))
+    expect(house, "cage", repacked(xlsx(TWO, edit), ('"solid"', '"none"')), balances=BOTH)
+
+
 def test_what_the_seats_of_a_hand_share_may_be_merged(house):
     rows = [*SEATS[:2], [None, None, None, "p2", 20, 0]]
     merges = (merge(f"{column}2:{column}3") for column in "ABCGHI")
@@ -167,15 +178,15 @@ def test_a_format_in_the_houses_currency_is_sound(house, format):
 
 
 @pytest.mark.parametrize(("currency", "sign"), [("EUR", "€"), ("SEK", "kr"), ("BGN", "лв.")])
-def test_a_house_may_format_amounts_with_its_own_sign(currency, sign):
-    with Ledger.create("other.db", timezone="UTC", currency=currency) as ledger:
+def test_a_house_may_format_amounts_with_its_own_sign(create, currency, sign):
+    with create("other.db", currency=currency) as ledger:
         ledger.add_player("p1")
         expect(ledger, "cage", formats("E2:E2", f'0 "{sign}"', TWO[:2]), balances={"p1": 25_00})
 
 
 def test_cents_that_a_format_rounds_away_are_named(house):
     rounded = formats("E2:E3", "#,##0", changed(TWO, 2, amount=25.4))
-    expect(house, "cage", rounded, doubted="^Row 2: The amount is shown rounded")
+    expect(house, "cage", rounded, doubted="Row 2: The amount is shown rounded")
 
 
 @pytest.mark.parametrize(

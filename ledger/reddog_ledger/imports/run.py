@@ -43,7 +43,7 @@ class Run:
     def _decide(self, books: Books) -> Iterator[Draft]:
         self._check_play_can_wait(books)
         yield from self._drafts(books)
-        if not self._has_news():
+        if not (self._has_news() or self._is_doubted):
             raise _NothingNew
         yield from self._left_owing()
         side_tables.keep_names(books.db, "player", self._intake.names)
@@ -85,8 +85,11 @@ class Run:
             if not faults:
                 yield self._counted(draft)
         faults.refuse_if_any()
-        if self._intake.new_rows:
-            yield from map(self._counted, self._doubts())
+        doubts = self._doubts()
+        # With nothing new, a doubt still stops the import: what was not read may be what is new.
+        self._is_doubted = any(not getattr(each.event, "accepted", True) for each in doubts)
+        if self._intake.new_rows or self._is_doubted:
+            yield from map(self._counted, doubts)
 
     def _left_owing(self) -> Iterator[Draft]:
         yield from map(self._counted, self._intake.overdrafts.left_owing())
@@ -104,7 +107,7 @@ class Run:
             for kind, row, sentence in sorted(found, key=lambda doubt: doubt.row)
         ]
         for event in events:
-            entry = new_rows.get(event.row) or next(iter(new_rows.values()))
+            entry = new_rows.get(event.row) or next(iter(new_rows.values()), None)
             paper = Paper(at=entry.at, number=entry.number) if entry else None
             drafts.append(Draft(streams.IMPORTS, event, paper))
         return drafts

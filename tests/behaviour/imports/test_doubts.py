@@ -115,3 +115,12 @@ def test_a_doubt_leaves_no_name_in_the_log(ledger):
     sheet = saved("id,name,notes", "p3,Ada Sample,may be a duplicate of Bo Example")
     assert kinds(ledger.import_players(sheet, accept=["remark"])) == [("remark", 2)]
     assert "ample" not in str(records(ledger))
+
+
+def test_a_footer_that_may_be_the_only_new_entry_stops_a_second_import(ledger):
+    known = "1,2026-03-04 14:00,ann,buy-in,5"
+    ledger.import_cage(saved(CAGE, known))
+    sheet, head = saved(CAGE, known, "", "bo buy-in 50"), ledger.info().head
+    with refused("doubt_not_accepted", "--accept unread"):
+        ledger.import_cage(sheet)
+    assert (ledger.import_cage(sheet, accept=["unread"]).added, ledger.info().head) == (0, head)

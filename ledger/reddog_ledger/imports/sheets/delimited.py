@@ -1,57 +1,48 @@
 """CSV and TSV."""
 
-import codecs
 import csv
 import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from reddog_ledger.files.reading import WESTERN, decoded_pieces, encoding_of
-from reddog_ledger.imports.sheets.grid import MOST_ROWS, Grid, Line, Mark, bad_sheet
-from reddog_ledger.imports.sheets.western import reads_as_western
+from reddog_ledger.imports.sheets.grid import MOST_ROWS, Grid, Line, bad_sheet
+from reddog_ledger.imports.sheets.header import AMOUNT_COLUMNS, Header
 from reddog_schemas.errors import BadInput
+from reddog_schemas.text import quoted
 
 _SEPARATORS = ",;\t|"
-_DECLARED = re.compile(rb'(?:\xef\xbb\xbf)?"?sep=([^\w"\r\n\x80-\xff])', re.IGNORECASE)
+_DECLARED = re.compile(r'"?sep=([^\w"\r\n])', re.IGNORECASE)
 # Two carriage returns are what Windows makes of a line end that was translated twice.
-_LINE = re.compile(rb"(?=[\s\S])([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|\Z)")
-_FILLED_LINE = re.compile(rb'[^\s,;|"][^\r\n]*')
-_ACCENTED = re.compile(rb"(?<![^\r\n,;|\t])[^\r\n,;|\t\x80-\xff]*+[\x80-\xff][^\r\n,;|\t]{0,999}")
+_LINE = re.compile(r"(?=[\s\S])([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|\Z)")
+_FILLED_LINE = re.compile(r'[^\s,;|"][^\r\n]*')
 _CLOCK = re.compile("[0-9]:[0-9]{2}")
+_CUT = re.compile(r"[^0-9]*[0-9]+,([0-9]{3}(\.[0-9]+)?|[0-9]{2})\)?")
+# In a row of the right width, only what looks like money is suspect: 1,250 and not 25,417.
+_CUT_MONEY = re.compile(r"[^0-9]*[1-9][0-9]{0,2},([0-9]{3}\.[0-9]{2}|[0-9]{2}0)\)?")
+_FIGURE = re.compile(r"[^\w]*[0-9][0-9.,]*")
 
 
-def text_grids(raw: bytes, given: str | None) -> list[Grid]:
+def text_grids(text: str) -> list[Grid]:
     """A grid for each separator that the file might have. The right one finds the header."""
-    encoding = encoding_of(raw, given)
-    # The text is kept as UTF-8, as a string could take four times the memory.
-    if encoding != "utf-8":
-        pieces = decoded_pieces(raw, encoding)
-        raw = b"".join(piece.encode(errors="replace") for piece in pieces)
-    guessed = encoding == WESTERN and not given
-    garbled = guessed and not all(map(_is_western, _ACCENTED.finditer(raw)))
-    length = sum(1 for _ in islice(_FILLED_LINE.finditer(raw), 2 * MOST_ROWS))
-    declared = _DECLARED.match(raw)
+    length = sum(1 for _ in islice(_FILLED_LINE.finditer(text), 2 * MOST_ROWS))
+    declared = _DECLARED.match(text)
     return [
-        Grid(partial(_lines, raw, separator, garbled), length, separator=separator)
-        for separator in (declared[1].decode() if declared else _SEPARATORS)
+        Grid(partial(_lines, text, separator), length, separator=separator)
+        for separator in (declared[1] if declared else _SEPARATORS)
     ]
 
 
-def _is_western(cell: re.Match[bytes]) -> bool:
-    return reads_as_western(cell[0][-2_000:].decode(errors="ignore"))
-
-
-def _lines(raw: bytes, separator: str, garbled: bool) -> Iterator[Line]:
+def _lines(text: str, separator: str) -> Iterator[Line]:
     last, too_long = "", False
 
     def lines() -> Iterator[str]:
         nonlocal last, too_long
-        for match in _LINE.finditer(raw):
+        for match in _LINE.finditer(text):
             if too_long := match.end() - match.start() > csv.field_size_limit():
                 raise csv.Error
             # Files that were joined end to end each bring their byte-order mark.
-            last = match[1].removeprefix(codecs.BOM_UTF8).decode(errors="replace").rstrip("\0\x1a")
+            last = match[1].removeprefix("\ufeff").rstrip("\x1a")
             yield last + "\n"
 
     # Strict, or a quotation mark left open would swallow the rows below it.
@@ -69,8 +60,7 @@ def _lines(raw: bytes, separator: str, garbled: bool) -> Iterator[Line]:
             return
         if reader.line_num > number and any(_holds_rows(c, len(cells), separator) for c in cells):
             raise _left_open(number)
-        unsure = [at for at, cell in enumerate(cells) if not cell.isascii()] if garbled else ()
-        yield Line(number, cells, marks=[(at, Mark.GARBLED) for at in unsure])
+        yield Line(number, cells)
 
 
 def _holds_rows(cell: str, width: int, separator: str) -> bool:
@@ -91,4 +81,54 @@ def _left_open(row: int) -> BadInput:
         f"Row {row} has a quotation mark left open, or is far too long.",
         "Write out what a ditto mark stands for. Otherwise put quotes round the whole cell,"
         ' and double any inside it: "a ""b"" c".',
+    )
+
+
+class Spills:
+    """Finds a cell that an unquoted separator has spilt into a column that is not read.
+
+    A spill into any other column makes a fault there.
+    """
+
+    def __init__(self, header: Header) -> None:
+        self._separator, self._width = header.grid.separator, len(header.headings)
+        self._beside = {
+            column: index + 1
+            for column, index in header.columns.items()
+            if self._separator == "," and column in AMOUNT_COLUMNS
+            if index + 1 not in header.columns.values()
+        }
+        self._suspects: list[tuple[int, str, str]] = []
+        self._figures: set[str] = set()
+        self._not_figures: set[str] = set()
+
+    def in_row(self, number: int, cells: list[str]) -> tuple[str, BadInput] | None:
+        """The column and the fault, if the row is too wide. Other suspects wait for `at_end`."""
+        too_wide = bool(self._separator) and len(cells) > self._width
+        for column, index in self._beside.items():
+            pair = ",".join(cells[index - 1 : index + 1])
+            if too_wide and _CUT.fullmatch(pair):
+                return column, _cut_in_two(pair)
+            if index < len(cells) and _CUT_MONEY.fullmatch(pair):
+                self._suspects.append((number, column, pair))
+            elif index < len(cells) and _FIGURE.fullmatch(cells[index]):
+                self._figures.add(column)
+            else:
+                self._not_figures.add(column)
+        if too_wide and any(cells[self._width :]):
+            advice = f"Put quotes round a cell that holds {quoted(self._separator)}."
+            return str(self._width + 1), bad_sheet("The row is wider than the header.", advice)
+        return None
+
+    def at_end(self) -> Iterator[tuple[int, str, BadInput]]:
+        """The suspects, unless the other rows show that their neighbour is a column of figures."""
+        for number, column, pair in self._suspects:
+            if column in self._not_figures or column not in self._figures:
+                yield number, column, _cut_in_two(pair)
+
+
+def _cut_in_two(pair: str) -> BadInput:
+    return bad_sheet(
+        f"{quoted(pair)} looks like one amount, cut in two by its comma.",
+        "Put quotes round it or, if it is two cells, write the first with its cents.",
     )

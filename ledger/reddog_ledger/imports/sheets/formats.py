@@ -18,7 +18,6 @@ BUILT_IN = {
     **dict.fromkeys((22, 77), "d h"),
 }
 
-_NOISE = 1e-9
 _TOKEN = re.compile(
     r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<sign>[^\]-]*)[^\]]*\]'
     r"|\[(?P<test>[<>=]{1,2})(?P<bound>-?[0-9]+(?:\.[0-9]+)?)\]"
@@ -27,6 +26,7 @@ _TOKEN = re.compile(
 )
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TESTS |= {"=": operator.eq, "<>": operator.ne}
+_ONE_FIGURE = re.compile(r"[-−(]?([^0-9]*?)([.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)([^0-9]*?)\)?")
 _DIGITS = ("0", "#", "?")
 
 
@@ -109,9 +109,30 @@ def formatted(stored: str, format: str, zero: date) -> str:
     return cell
 
 
+def format_showing(number: float, shown: str) -> str:
+    """A format that shows the number as this text, for a file that gives the text and no format."""
+    if re.search("[0-9]E[-+]?[0-9]", shown := shown[:100].replace('"', ""), re.IGNORECASE):
+        return "General"
+    if not (parts := _ONE_FIGURE.fullmatch(shown)):
+        return re.sub("[0-9]", "0", re.sub("[^0-9]+", r'"\g<0>"', shown))
+    before, written, after = parts.groups()
+    digits, size = re.sub("[^0-9]", "", written), abs(number)
+    # The marks differ by country, so the value tells how many of the digits are decimals.
+    places = next((n for n in range(20) if abs(int(digits) - size * 10**n) < 0.501), None)
+    if written.replace(",", ".") == figure(size):
+        code = "General"
+    elif places is None:
+        code = "0,"
+    elif places:
+        code = "0." + "0" * places
+    else:
+        code = "0" * len(written) if written.isdigit() else "#,##0"
+    return f'"{before}"{code}"{after}"'
+
+
 def figure(number: float) -> str:
-    """Fifteen digits are what a spreadsheet shows. The rest is the noise of binary fractions."""
-    return "0" if abs(number) < _NOISE else f"{number:.15g}"
+    """Past eight decimals or fifteen digits there is only the noise of binary fractions."""
+    return f"{round(number, 8) or 0:.15g}"
 
 
 def moment(days: float, zero: date, *, with_time: bool = False) -> str:

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from reddog_ledger.imports.sheets.doubts import Doubts
-from reddog_ledger.imports.sheets.findings import cancelling_word
 from reddog_ledger.imports.sheets.grid import Grid, Line, bad_sheet
 from reddog_ledger.imports.sheets.header import Header, is_another_sheet
-from reddog_ledger.imports.sheets.words import folded, other_currency
+from reddog_ledger.imports.sheets.remarks import cancelling_word
+from reddog_ledger.imports.sheets.words import folded, other_currency, shape
 from reddog_schemas.text import quoted
 
 _ROWS_OF_A_TAB = 1_000
 _TIME = re.compile(r"[0-9][:h][0-9]{2}|^[0-9]{5}[.,][0-9]|[0-9][-/.][0-9]{1,2}[-/.][0-9]")
 _CLOCK = re.compile("[0-9]:[0-9]{2}")
-_TYPE = re.compile(r"buy\W?in|cash\W?out", re.IGNORECASE)
+_FIGURE = re.compile(r"\W*[0-9][0-9., ']{0,20}(\W*| [A-Z]{3})")
+_TYPE = re.compile(r"(buy\W?in|cash\W?out)\b", re.IGNORECASE)
 _CARD = re.compile("(10|[2-9tjqka]) ?[cdhs♣♦♥♠]\ufe0f?", re.IGNORECASE)
 
 
@@ -22,7 +23,7 @@ class Leftovers:
     def __init__(self, header: Header, currency: str, ids: Iterable[str], doubts: Doubts) -> None:
         """`ids` are those on a sheet of players, whose other rows are known by their likeness."""
         self._header, self._currency, self._doubts = header, currency, doubts
-        self._shapes = set(map(_shape, ids))
+        self._shapes, self._is_of_players = set(map(shape, ids)), "id" in header.columns
 
     def check_row(self, line: Line) -> None:
         """For a row of the tab that is read, which is neither an entry nor a total."""
@@ -31,6 +32,11 @@ class Leftovers:
                 f"Row {line.number} looks like an entry, and is not under the header's columns.",
                 "Move it there, or delete it.",
             )
+        first, *others = [cell for cell in line.cells if cell]
+        is_like = self._may_be_entry(line.cells) if others else self._is_jotted_entry(first)
+        if is_like and line.number > self._header.row:
+            words = "may be an entry, and was not read"
+            self._doubts.add_for_all("unread", line.number, f"Row {line.number} {words}.")
         self._check_note(f"Row {line.number}", line)
 
     def check_tabs(self, grids: Sequence[Grid]) -> None:
@@ -74,10 +80,6 @@ class Leftovers:
         is_name = other and other.isalpha() and other.islower()
         return None if is_name and not re.search(rf"(\bin |\(){other}", folded(note)) else other
 
-    @property
-    def _is_of_players(self) -> bool:
-        return "id" in self._header.columns
-
     def _is_entry(self, cells: list[str]) -> bool:
         filled = [cell.strip() for cell in cells if cell.strip()]
         if self._is_of_players:
@@ -94,20 +96,22 @@ class Leftovers:
         filled = list(filter(None, cells))
         if self._is_of_players:
             return len(filled) > 1 and bool(self._id_among(cells))
-        return len(filled) >= 4 and any(map(_CLOCK.search, filled))
+        has_amount = any(map(_FIGURE.fullmatch, filled))
+        return len(filled) >= 4 and has_amount and any(map(_CLOCK.search, filled))
+
+    def _is_jotted_entry(self, note: str) -> bool:
+        """A row that was pasted without being split, or jotted down like a note."""
+        words = re.split(r"[\s,;|]+", note[:1_000])
+        if self._is_of_players:
+            return shape(words[0]) in self._shapes and (len(words) == 1 or not words[0].isalpha())
+        is_play = _TYPE.search(note) or sum(bool(_CARD.fullmatch(word)) for word in words) >= 2
+        return bool(is_play) and any(map(_FIGURE.fullmatch, words))
 
     def _id_among(self, cells: list[str]) -> str:
         """A cell like the sheet's own ids, in their column or first, beside a name or alone."""
         at, filled = self._header.columns["id"], [cell.strip() for cell in cells if cell.strip()]
         for id in (*map(str.strip, cells[at : at + 1]), *filled[:1]):
             others = [cell for cell in filled if cell != id]
-            if _shape(id) in self._shapes and (not others or any(c[0].isalpha() for c in others)):
+            if shape(id) in self._shapes and (not others or any(c[0].isalpha() for c in others)):
                 return id
         return ""
-
-
-def _shape(id: str) -> str:
-    """What ids of one series share: `p1042` and `P7` are both `p9`, and any word is `a`."""
-    if id.isalpha():
-        return "a"
-    return re.sub("[0-9]+", "9", id[:100].lower())

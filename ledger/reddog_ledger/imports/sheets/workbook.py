@@ -1,8 +1,4 @@
-"""XLSX.
-
-It is read here because no library shows hidden rows, merged ranges, struck text and formulas
-with no saved result all in one streaming pass.
-"""
+"""XLSX. No library streams it with its hidden rows, merged ranges and struck text."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +8,6 @@ from typing import NamedTuple
 
 from reddog_ledger.imports.sheets.formats import Formatted, formatted, text_section
 from reddog_ledger.imports.sheets.grid import MOST_COLUMNS, Grid, Line, Mark, Uncalculated
-from reddog_ledger.imports.sheets.merges import with_merges
 from reddog_ledger.imports.sheets.outline import Outline, column_of, is_hidden, read_outline
 from reddog_ledger.imports.sheets.package import Package, is_on, unless_damaged
 from reddog_ledger.imports.sheets.styles import Style, read_styles
@@ -57,15 +52,15 @@ def workbook_grids(package: Package) -> list[Grid]:
                 calculation = attributes
             elif tag == "sheet" and attributes.get("state", "visible") == "visible":
                 [link] = (value for name, value in attributes.items() if name.endswith(":id"))
-                tabs[links[link][1]] = attributes["name"] or "?"
+                tabs[links[link][1]] = attributes.get("name", "?")
         parts = dict(links.values())
         styles = read_styles(package.elements(parts["styles"]) if "styles" in parts else ())
         outlines = {part: read_outline(package, part, styles.conditional) for part in tabs}
         strings = _strings(package, parts["sharedStrings"]) if "sharedStrings" in parts else ()
         book = _Book(package, list(strings), styles.cells, zero, calculation)
         return [
-            Grid(partial(_merged_lines, book, part, outline), outline.length, tab=tabs[part])
-            for part, outline in outlines.items()
+            Grid(partial(_lines, book, part, tab), tab.length, tabs[part], merged=tab.merged)
+            for part, tab in outlines.items()
         ]
 
 
@@ -78,10 +73,10 @@ class _Runs:
         self._texts: list[str] = []
         self._striking = self._struck = False
 
-    def add(self, tag: str, attributes: dict[str, str], text: str, parent: str) -> None:
+    def add(self, tag: str, attributes: dict[str, str], text: str) -> None:
         if tag == "strike":
             self._striking = is_on(attributes.get("val", "1"))
-        elif parent != "rPh":
+        else:
             self._texts.append(text)
             self._struck |= self._striking and bool(text.strip())
             self._striking = False
@@ -94,23 +89,18 @@ class _Runs:
 
 def _strings(package: Package, part: str) -> Iterator[str]:
     runs = _Runs()
-    for element in package.elements(part):
-        if element[0] in runs.TAGS:
-            runs.add(*element)
-        elif element[0] == "si":
+    for tag, attributes, text, _ in package.elements(part):
+        if tag in runs.TAGS:
+            runs.add(tag, attributes, text)
+        elif tag == "si":
             yield runs.take()
-
-
-def _merged_lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
-    lines = _lines(book, part, outline)
-    return with_merges(lines, outline.merged) if outline.merged else lines
 
 
 def _lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
     number, column, cells, marks = 0, -1, list[str](), list[tuple[int, Mark]]()
     value, inline, formula, runs = "", "", False, _Runs()
     with unless_damaged():
-        for tag, attributes, text, parent in book.package.elements(part):
+        for tag, attributes, text, _ in book.package.elements(part):
             if tag == "v":
                 value = text
             elif tag == "c":
@@ -128,7 +118,7 @@ def _lines(book: _Book, part: str, outline: Outline) -> Iterator[Line]:
                         marks.append((column, mark))
                 value, inline, formula = "", "", False
             elif tag in runs.TAGS:
-                runs.add(tag, attributes, text, parent)
+                runs.add(tag, attributes, text)
             elif tag == "is":
                 inline = runs.take()
             elif tag == "f":
