@@ -14,9 +14,7 @@ from tests.witnesses.witness import key_line
 OPENING = datetime(2026, 3, 4, 21, tzinfo=UTC)
 PINS = {"REDDOG_STAFF": "mia", "REDDOG_PIN": "1111", "REDDOG_APPROVER_PIN": "2222"}
 SLIPS = "slip,time,player,type,amount,table\n{},2026-03-04 15:00,bo,buy-in,5,T1\n"
-HANDS = (
-    "table,hand,time,player,ante,raise,card1,card2,card3\nT1,{},2026-03-04 15:00,bo,500,,5h,9c,7d\n"
-)
+HANDS = "table,hand,time,player,ante,raise,card1,card2,card3\nT1,{},2026-03-04 15:00,bo,500,,{}\n"
 READS = (
     *("bankroll", "bankroll ann --as-of '2026-03-04 16:00'", "table list", "staff list"),
     *("hand show T1-1", "hand list", "hand list --player ann --around '2026-03-04 15:00'"),
@@ -29,8 +27,9 @@ READS = (
 WRITES = (
     *("buy-in ann 5 --table T1 --ref first", "cash-out ann 5", "tip T1 ann 1", "player add cy"),
     *("ante T1 ann 5", "deal T1 5h 9c", "raise T1 ann", "draw T1 7d"),
-    *("table fill T1 5 --approver sue", "table count T1 5", "table drop T1 5", "table close T1"),
-    *("table open T1", "correct T1-1 --ante ann=5 --reason x --approver sue"),
+    *("table fill T1 5 --approver sue", "table count T1 5 --approver sue"),
+    *("table drop T1 5 --approver sue", "table close T1", "table open T1"),
+    "correct T1-1 --ante ann=5 --reason x --approver sue",
     *("void T1-1 --reason x --approver sue", "adjust ann 5 --reason x --approver sue"),
     *("reverse 4 --reason x --approver sue", "dispute open T1-1 ann 5 --claim x"),
     *("import cage slips.csv", "import hands hands.csv", "checkpoint"),
@@ -39,7 +38,11 @@ WRITES = (
 
 
 def set_the_scene(folder):
-    """Gives the ledger's path. Beside it are two sheets that have not been imported."""
+    """Gives the ledger's path. Beside it are two sheets that have not been imported.
+
+    It ends on 5 March 2026 with one drawer open. Whoever writes in it at today's date must first
+    confirm the clock.
+    """
     path = folder / "reddog.db"
     with (
         patch("reddog_ledger.pins._COST", 2),
@@ -51,7 +54,7 @@ def set_the_scene(folder):
             _second_day(ledger, folder)
             _guest_and_drawer(ledger)
             _wrong_clock(ledger)
-    _write_sheets(folder, 2)
+    _write_sheets(folder, 2, "5d,9s,7h")
     return path
 
 
@@ -113,19 +116,22 @@ def _second_day(ledger, folder):
     ledger.replace_signing_key(reason="lost")
     ledger.add_witness("http://127.0.0.1:1", key=key_line("w1"))
     ledger.remove_witness("http://127.0.0.1:1")
-    _write_sheets(folder, 1)
+    _write_sheets(folder, 1, "5h,9c,7d")
     ledger.import_cage(folder / "slips.csv")
-    ledger.import_hands(folder / "hands.csv")
+    ledger.import_hands(folder / "hands.csv", accept=["live"])
 
 
 def _guest_and_drawer(ledger):
     sue = Approver("sue", "2222")
-    opened = ledger.open_drawer("W1", cash=900_00, chips=1_000_00)
+    opened = ledger.open_drawer("W1", cash=900_00, chips=1_000_00, approver=sue)
     ledger.recount_drawer(
         "W1", cash=1_000_00, chips=1_000_00, replaces=opened.position, reason="x", approver=sue
     )
     ledger.buy_in("bo", 20_00, drawer="W1")
-    ledger.close_drawer("W1", cash=1_020_00, chips=980_00)
+    ledger.close_drawer("W1", cash=1_020_00, chips=980_00, approver=sue)
+    ledger.open_drawer("W1", cash=1_020_00, chips=980_00, approver=sue)
+    ledger.cash_out("ann", 1_100_00, accept=["exceeds"])
+    ledger.buy_in("ann", 1_100_00)
     guest = ledger.guest("T1", 40_00).player
     ledger.transfer(guest, "bo", 5_00)
     ledger.chips_in("bo", 10_00)
@@ -154,13 +160,14 @@ def _approvals(ledger):
 
 
 def _wrong_clock(ledger):
+    # While the clock is in doubt, little but a change of one's own PIN can be written.
     with clock.pretend(clock.now() - timedelta(minutes=10)):
-        ledger.tip("T1", "ann", 1_00)
+        ledger.set_pin("mia", "1111")
     ledger.tip("T1", "ann", 1_00)
     with clock.pretend(clock.now() - timedelta(minutes=10)):
         ledger.confirm_clock()
 
 
-def _write_sheets(folder, number):
+def _write_sheets(folder, number, cards):
     (folder / "slips.csv").write_text(SLIPS.format(number))
-    (folder / "hands.csv").write_text(HANDS.format(number))
+    (folder / "hands.csv").write_text(HANDS.format(number, cards))
