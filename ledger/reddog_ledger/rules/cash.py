@@ -1,9 +1,10 @@
 """Large amounts, and cash that makes a player's day reportable."""
 
+from datetime import datetime
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from reddog_ledger.rules import streams
+from reddog_ledger.rules import clock, streams
 from reddog_ledger.rules.house import House
 from reddog_schemas.events import Event
 from reddog_schemas.record import Record
@@ -48,12 +49,29 @@ def needs_identity(state: "State", record: Record) -> bool:
         return False
     calendar, total = state.house.calendar, event.amount
     day = calendar.day_of(record.at)
+    horizon = _horizon(state, calendar.start_of(day))
     for id in state.ids_of(event.player):
         latest = state.latest_first(streams.bankroll(id))
-        for each in takewhile(lambda each: each.at >= calendar.start_of(day), latest):
+        for each in takewhile(lambda each: not horizon or each.at >= horizon, latest):
             earlier = each.event
             is_alike = earlier.type == event.type and getattr(earlier, "tender", None) == "cash"
             stands = is_alike and not state.last(streams.reversal(each.position))
             if stands and calendar.day_of(each.happened) == day:
                 total += getattr(earlier, "amount", 0)
     return total > state.house.thresholds.cash_reportable
+
+
+def _horizon(state: "State", start: datetime) -> datetime | None:
+    """No entry of the day that began at `start` comes before a record older than this.
+
+    It is None if the clock has been doubted since then, as the log's times may be in any order.
+    """
+    if state.house.format < 3:
+        return start  # Format 2 made no allowance for a clock that went back.
+    events = (
+        (record.event for record in state.stream(streams.CLOCK))
+        if state.last(streams.CLOCK)
+        else ()
+    )
+    was_doubted = any(each.type == "ClockDoubted" and each.trusted >= start for each in events)
+    return None if was_doubted else start - clock.LEEWAY
