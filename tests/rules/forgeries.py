@@ -20,6 +20,7 @@ from reddog_schemas.events import (
     table,
     terminal,
 )
+from reddog_schemas.events.house import FORMAT
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import CashPatterns, Controls, Profile, Rules, Shift, Thresholds
 from tests.rules.forging import (
@@ -27,6 +28,7 @@ from tests.rules.forging import (
     BUY_IN,
     CLOSED,
     DAY,
+    DEALT,
     NEXT,
     NOW,
     SEEDED,
@@ -44,12 +46,13 @@ class Forgery(NamedTuple):
     records: tuple
     before_last: int
     staffed: bool
+    format: int
 
 
-def forged(code, *records, before_last=0, staffed=False):
+def forged(code, *records, before_last=0, staffed=False, format=FORMAT):
     """The finding is at the last record, or this many before it. An event is a usual record."""
     whole = tuple(each if isinstance(each, dict) else rec(each) for each in records)
-    return Forgery(code, whole, before_last, staffed)
+    return Forgery(code, whole, before_last, staffed, format)
 
 
 def unauthorised(event, stream=None, **envelope):
@@ -157,7 +160,7 @@ def changes(staff, role, active=True):
 SEEDED_HAND = opens("T2-1", SEEDED, SEEDED, commitment_to(SEED)), antes("T2-1")
 THIRD_CARD = rec(hand.ThirdCardDrawn(card="Kd"), "hand/T5-1")
 OVERPAID = hand.Settled(
-    cards=("5h", "9c", "Kd"), outcome="loss", seats=(seat(net=10_00), seat("bo", -5_00))
+    cards=("5h", "9c", "Kd"), outcome="loss", seats=(seat("di", 10_00), seat("bo", -5_00))
 )
 NOBODY_CORRECTED_IN = hand.HandCorrected(
     cards=("5h", "9c", "Kd"),
@@ -175,7 +178,6 @@ OPENING = house.LedgerOpened(
     public_key="x",
     thresholds=Thresholds(),
 )
-STRICT = house.ControlsChanged(controls=Controls(strict=True))
 NEW_KEY = house.SigningKeyReplaced(public_key="x", reason="lost")
 
 FUNDS = {
@@ -205,8 +207,8 @@ HANDS = {
     "a raise beyond the bankroll": forged("insufficient_bankroll", raises("T5-1", "bo", 5_00)),
     "an ante below the minimum": forged("hand_differs", opens("T1-2"), antes("T1-2", amount=1_00)),
     "an ante in no chips": forged("hand_differs", opens("T1-2"), antes("T1-2", amount=5_01)),
-    "an ante after the deal": forged("hand_differs", antes("T5-1")),
-    "a raise above the ante": forged("hand_differs", raises("T5-1", "ann", 10_00)),
+    "an ante after the deal": forged("hand_differs", antes("T5-1", "di")),
+    "a raise above the ante": forged("hand_differs", raises("T5-1", "di", 10_00)),
     "one card twice from one deck": forged("hand_differs", deals("T4-1", "5h 5h")),
     "a losing hand is paid": forged("hand_differs", THIRD_CARD, rec(OVERPAID, "hand/T5-1")),
     "a third card and no settlement": forged("hand_differs", THIRD_CARD),
@@ -385,6 +387,8 @@ RECORDS = {
     "a buy-in in another's stream": forged("wrong_stream", rec(buys(), "bankroll/bo")),
     "a stream skips a version": forged("stream_gap", rec(buys(), version=9)),
 }
+BETTER_ODDS = table.RulesChanged(table="T1", rules=Rules(cards="physical", pays=(6, 4, 2, 1)))
+PLAYED_BEFORE = {"paper": {"at": NOW - DAY / 24, "number": "7"}}
 IMPORTS = {
     "an overdraft under the key `paper`": forged("not_imported", rec(cashes("bo"), **PAPER)),
     "a whole slip outside any import": forged("not_imported", rec(cashes("bo"), **SLIP)),
@@ -405,13 +409,11 @@ IMPORTS = {
     "an import hides an excluded player": forged(
         "unlisted_irregularity", rec(buys("xi"), **SLIP), imported()
     ),
-    "a strict import hides a large amount": forged(
-        "unlisted_irregularity", STRICT, rec(buys(amount=30_000_00), **SLIP), imported()
+    "a paper hand is paid by odds that came after it": forged(
+        "wrong_rules", BETTER_ODDS, opens("T1-2", rules=NEXT, **PLAYED_BEFORE)
     ),
-    "a strict import passes over a doubt": forged(
-        "doubt_not_accepted",
-        STRICT,
-        rec(house.SheetDoubted(kind="large", row=2, detail="x", accepted=False), **PAPER),
+    "a paper hand of format 2 names the rules of its own time": forged(
+        "wrong_rules", BETTER_ODDS, opens("T1-2", **PLAYED_BEFORE), format=2
     ),
     "a paper hand at a seeded table": forged(
         "wrong_cards", opens("T2-1", SEEDED, SEEDED, HASH, **PAPER)
@@ -419,24 +421,11 @@ IMPORTS = {
 }
 EARLIER = {"at": NOW - DAY / 24}
 DOUBT = rec(clock.ClockDoubted(cause="behind", trusted=NOW, trusted_day=TODAY), "clock", **EARLIER)
-STRICT_BY_MIA = rec(STRICT, by="mia")
 VOID_OF_T4 = hand.HandVoided(was_settled=False, before=(seat(),), reason="x")
-CONTROLS = {
+CLOCK = {
     "the clock goes back in silence": forged("wrong_doubt", rec(buys(), **EARLIER)),
     "a doubt where there is none": forged("wrong_doubt", DOUBT | {"at": NOW}),
     "a clock that is not in doubt is confirmed": forged("no_change", clock.ClockConfirmed()),
-    "a strict house writes on under a doubt": forged(
-        "clock_in_doubt", STRICT, DOUBT, rec(buys(), **EARLIER)
-    ),
-    "a strict house counts with no approver": forged(
-        "approval_required", STRICT_BY_MIA, rec(counts(), by="dee"), staffed=True
-    ),
-    "a strict house takes a bet at a second table": forged(
-        "stake_elsewhere", STRICT, opens("T1-2"), antes("T1-2")
-    ),
-    "the dealer of a hand approves its void": forged(
-        "approver_dealt", STRICT, rec(VOID_OF_T4, "hand/T4-1", by="sue", approver="pit")
-    ),
 }
 DRAWER = rec(drawer.DrawerOpened(drawer="W1", cash=0, chips=0), "drawer/w1")
 W1 = table.InDrawer(id="W1", opened=NEXT)
@@ -471,17 +460,6 @@ FLOOR = {
     ),
     "a drawer's recount names no count": forged("not_a_count", DRAWER, recounts(BUY_IN, NEXT)),
     "a drawer's recount names another opening": forged("wrong_period", DRAWER, recounts(NEXT, 1)),
-    "a strict cage uses no drawer": forged("drawer_required", STRICT, buys()),
-    "a strict house asks for no document": forged(
-        "identity_required", STRICT, buys(amount=11_000_00, table="T1", period=T1)
-    ),
-    "a strict house takes a large amount with no approver": forged(
-        "approval_required",
-        STRICT_BY_MIA,
-        rec(people.PlayerIdentified(player="ann"), by="cal"),
-        rec(buys(amount=30_000_00, table="T1", period=T1), by="dee"),
-        staffed=True,
-    ),
     "chips are handed to their owner": forged(
         "no_change", cage.ChipsTransferred(player="ann", to="ann", amount=1)
     ),
@@ -596,10 +574,95 @@ MONTHS = {
         ),
     ),
 }
+CONTROLS = {
+    "a write under a doubt of the clock": forged("clock_in_doubt", DOUBT, rec(buys(), **EARLIER)),
+    "a count with no approver": forged("approval_required", rec(counts(), by="dee"), staffed=True),
+    "a large amount with no approver": forged(
+        "approval_required",
+        rec(people.PlayerIdentified(player="ann"), by="cal"),
+        rec(buys(amount=30_000_00, table="T1", period=T1), by="dee"),
+        staffed=True,
+    ),
+    "a bet at a second table": forged("stake_elsewhere", opens("T1-2"), antes("T1-2")),
+    "the dealer of a hand approves its void": forged(
+        "approver_dealt", rec(VOID_OF_T4, "hand/T4-1", by="sue", approver="pit")
+    ),
+    "the cage passes its drawer by": forged("drawer_required", DRAWER, buys()),
+    "nobody asks for a document": forged(
+        "identity_required", buys(amount=11_000_00, table="T1", period=T1)
+    ),
+    "an import hides a large amount": forged(
+        "unlisted_irregularity", rec(buys(amount=30_000_00), **SLIP), imported()
+    ),
+    "an import passes over a doubt": forged(
+        "doubt_not_accepted",
+        rec(house.SheetDoubted(kind="large", row=2, detail="x", accepted=False), **PAPER),
+    ),
+}
+"""In format 2, these bound only a house that had chosen strict controls."""
+ONLY_WHILE_STRICT = {
+    "a cage that never had a drawer": forged("drawer_required", buys()),
+    "a table opens uncounted with no approver": forged(
+        "approval_required", rec(opens_table(), by="dee"), staffed=True
+    ),
+}
+SINCE_FORMAT_3 = {
+    "a large amount of chips comes in with no approver": forged(
+        "approval_required",
+        rec(cage.ChipsMoved(player="ann", way="in", amount=30_000_00), by="dee"),
+        staffed=True,
+    ),
+    "a large transfer with no approver": forged(
+        "approval_required",
+        rec(pays(30_000_00), by="cal", approver="sue"),
+        rec(cage.ChipsTransferred(player="ann", to="bo", amount=30_000_00), by="dee"),
+        staffed=True,
+    ),
+}
+
+
+def under_strict_controls(forgery):
+    """The same records in a log of format 2, once the house has chosen them."""
+    chosen = house.ControlsChanged(controls=Controls(strict=True))
+    choice = rec(chosen, by="mia" if forgery.staffed else "pit")
+    return forgery._replace(records=(choice, *forgery.records), format=2)
+
+
+IN_A_STRICT_HOUSE = {
+    f"under format 2's strict controls, {name}": under_strict_controls(forgery)
+    for name, forgery in (CONTROLS | ONLY_WHILE_STRICT).items()
+}
+SHUT = [
+    rec(VOID_OF_T4, "hand/T4-1"),
+    rec(VOID_OF_T4.model_copy(update={"before": (seat("di"), seat("bo"))}), "hand/T5-1"),
+    table.TableClosed(table="T2", rules=Rules(), period=SEEDED),
+    *(
+        table.TableClosed(table=id, rules=PHYSICAL, period=period)
+        for id, period in (("T1", T1), ("T4", BETTING), ("T5", DEALT))
+    ),
+]
+EARLY_CLOSE = house.DayClosed(day=TODAY, totals={}, reason="x", ends=NOW + DAY * 15 / 24)
+PART_OF_A_MONTH = house.MonthClosed(month="2026-02", totals={"uncounted_periods": 1})
+DOUBTS = {
+    kind: forged("doubt_not_accepted", *records)
+    for kind, records in {
+        "large": [pays(30_000_00)],
+        "early": [*SHUT, EARLY_CLOSE],
+        "uncounted": [rec(PART_OF_A_MONTH, "month/2026-02")],
+        "repeat": [pays(6_00), rules_on("D2", "goodwill", NEXT)],
+        "namesake": [people.PlayerAdded(player="cy", namesake="xi")],
+        "odds": [opens_table(rules=Rules(trips_pay=110))],
+    }.items()
+}
+"""The last record of each raises the doubt."""
 FORGERIES = (
     SERVER
     | FLOOR
+    | CLOCK
     | CONTROLS
+    | IN_A_STRICT_HOUSE
+    | SINCE_FORMAT_3
+    | {f"nobody accepted the doubt {kind}": each for kind, each in DOUBTS.items()}
     | FUNDS
     | HANDS
     | TABLES

@@ -12,23 +12,24 @@ from unittest.mock import patch
 from reddog_ledger import Ledger, clock
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import streams
-from tests.support import play, sql
+from tests.support import play, rewrite, sql
 
 NOW, TODAY, DAY = datetime(2026, 3, 4, 21, tzinfo=UTC), date(2026, 3, 4), timedelta(days=1)
 BUY_IN, T1, SEEDED, CLOSED, BETTING, DEALT, TIP = 6, 9, 10, 11, 13, 14, 15
 """Positions in the sound ledger. Each of the middle five is that of a table's opening."""
-NEXT = 32
+NEXT = 34
 """The position of the first record that is forged, where there is no staff."""
 STAFF = {"mia": "manager", "sue": "supervisor", "dee": "dealer", "cal": "cashier"}
 STAFF |= {"aud": "auditor", "old": "supervisor"}
 
 
 def write_sound_ledgers(folder):
-    """`open.db`, and `staffed.db`, which goes on to add STAFF and to disable `old`.
+    """`open.db`, and `staffed.db`, which goes on to add STAFF and to disable `old`. Each has a twin
+    in format 2, such as `open-2.db`.
 
     Yesterday is closed. ann holds 100.00, bo nothing, and xi is excluded. T1 has settled T1-1, T2
-    is seeded, T3 is closed, T4-1 has ann's ante, and T5-1 shows 5h 9c to ann and to bo. D1 is
-    resolved, D2 is open, and the tip is reversed.
+    is seeded, T3 is closed, T4-1 has ann's ante, and T5-1 shows 5h 9c to di, who holds 100.00,
+    and to bo. D1 is resolved, D2 is open, and the tip is reversed.
     """
     path = folder / "staffed.db"
     with clock.pretend(NOW - DAY):
@@ -42,13 +43,27 @@ def write_sound_ledgers(folder):
                 ledger.add_staff(staff, role=role, pin="1234")
                 ledger.sign_in("mia", "1234")
             ledger.change_staff("old", active=False)
+    for name in "open", "staffed":
+        _in_format_2(folder / f"{name}.db", folder / f"{name}-2.db")
+
+
+def sound_ledger(staffed, format):
+    return f"{'staffed' if staffed else 'open'}{'-2' if format == 2 else ''}.db"
+
+
+def _in_format_2(sound, twin):
+    sql(sound, "VACUUM INTO ?", str(twin))
+    rewrite(twin, lambda records: records[0]["event"].update(format=2))
+    sql(twin, "DELETE FROM checkpoints")
+    with Ledger.open(twin) as ledger:
+        ledger.rebuild()
 
 
 def _play(ledger):
     ledger.close_day()
     for player in ("ann", "bo", "xi"):
         ledger.add_player(player)
-    ledger.buy_in("ann", 115_00, ref="slip 1")
+    ledger.buy_in("ann", 110_00, ref="slip 1")
     ledger.buy_in("xi", 100_00)
     ledger.exclude_player("xi", reason="asked to be")
     ledger.open_table("T1", cards="physical", tray=5_000_00)
@@ -61,7 +76,9 @@ def _play(ledger):
     play(ledger, "5h 9c Kd", {"ann": 5})
     ledger.ante("T4", "ann", 5_00)
     ledger.buy_in("bo", 5_00)
-    play(ledger, "5h 9c", {"ann": 5, "bo": 5}, table="T5")
+    ledger.add_player("di")
+    ledger.buy_in("di", 105_00)
+    play(ledger, "5h 9c", {"di": 5, "bo": 5}, table="T5")
     for _ in range(2):
         ledger.open_dispute("T1-1", "ann", 5_00, claim="underpaid")
     ledger.resolve_dispute("D1", "denied", reason="the tape agrees")

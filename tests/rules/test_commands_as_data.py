@@ -1,17 +1,17 @@
 """A command that went through JSON and its schema does just what the method does."""
 
 from random import Random
-from typing import Annotated, get_args
+from typing import Annotated
 from unittest.mock import patch
 
 from pydantic import Field, TypeAdapter
 
 from reddog_ledger import Approver, Correction, Ledger, clock
-from reddog_schemas.commands import Command
+from reddog_schemas.commands import COMMANDS, AnyCommand
 from tests.faults.scene import OPENING, set_the_scene
 from tests.support import refused, rewrite, sql
 
-COMMANDS = TypeAdapter(Annotated[Command, Field(discriminator="type")])
+SHAPES = TypeAdapter(Annotated[AnyCommand, Field(discriminator="type")])
 
 
 def every_command(folder, carry):
@@ -44,18 +44,19 @@ def _those_that_the_scene_lacks(path):
         rewrite(path, lambda records: records[-1].pop("approver"))
         ledger.accept_finding(paid.position, reason="seen", approver=sue)
         with clock.pretend(OPENING.replace(month=4)):
+            ledger.confirm_clock()
             ledger.close_day(through=OPENING.date().replace(day=31), reason="no counts")
-            ledger.close_month("2026-03")
+            ledger.close_month("2026-03", accept=["uncounted"])
 
 
 def through_json(command):
-    return COMMANDS.validate_json(command.model_dump_json(warnings=False))
+    return SHAPES.validate_json(command.model_dump_json(warnings=False))
 
 
 def test_every_command_gives_the_same_answer_and_records_from_json(tmp_path):
     answers, log = every_command(tmp_path / "methods", lambda command: command)
     assert every_command(tmp_path / "json", through_json) == (answers, log)
-    every_type = {shape.model_fields["type"].default for shape in get_args(Command)}
+    every_type = {shape.model_fields["type"].default for shape in COMMANDS}
     assert {type for type, _ in answers} == every_type
 
 

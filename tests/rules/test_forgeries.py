@@ -6,21 +6,35 @@ import re
 import traceback
 from functools import cache
 from pathlib import Path
+from typing import get_args
 from unittest.mock import patch
 
 import pytest
 
 import reddog_ledger
 from reddog_ledger import Ledger, LedgerError
-from tests.rules.forgeries import FORGERIES
-from tests.rules.forging import forge, write_sound_ledgers
+from reddog_schemas.record import DoubtKind
+from tests.rules.forgeries import (
+    CONTROLS,
+    DOUBTS,
+    FORGERIES,
+    ONLY_WHILE_STRICT,
+    SINCE_FORMAT_3,
+    under_strict_controls,
+)
+from tests.rules.forging import forge, sound_ledger, write_sound_ledgers
 from tests.support import refused, sql
 
 SOURCE = Path(reddog_ledger.__file__).parent
 IS_CHECK = re.compile(r"_?check(_|$)")
 ONLY_A_WRITE_REACHES = {
-    "authority.check_not_locked": "a lock-out stops a sign-in, and a sign-in leaves no record",
+    ("authority.check_not_locked", "staff_locked"): "it stops a sign-in, which leaves no record",
+    ("player.check_may_play", "under_age"): "a date of birth is kept beside the log, and erasable",
+    ("player._check_may_forget", "kept_by_law"): "it asks the cash report, which is a projection",
 }
+ONLY_A_WRITE_DOUBTS = {"exceeds": "what a drawer or a tray should hold is read from a projection"}
+SHEETS_DOUBTS = {"hidden", "unseen", "remark", "unread", "order", "midnight", "live"}
+"""Each is a record of its own, so one forgery serves for them all."""
 
 
 class Trials:
@@ -32,7 +46,7 @@ class Trials:
 
     def _audited(self, name):
         forgery, path = FORGERIES[name], self.folder / f"{list(FORGERIES).index(name)}.db"
-        sound = self.folder / ("staffed.db" if forgery.staffed else "open.db")
+        sound = self.folder / sound_ledger(forgery.staffed, forgery.format)
         position = forge(sound, path, forgery.records) - forgery.before_last
         make = LedgerError.__init__
 
@@ -44,6 +58,11 @@ class Trials:
         with Ledger.open(path) as ledger, patch.object(LedgerError, "__init__", noting):
             return path, position, ledger.audit()
 
+    def codes(self, forgery, path):
+        forge(self.folder / sound_ledger(forgery.staffed, forgery.format), path, forgery.records)
+        with Ledger.open(path) as ledger:
+            return {finding.code for finding in ledger.audit().findings}
+
 
 @pytest.fixture(scope="module")
 def trials(tmp_path_factory):
@@ -54,7 +73,7 @@ def trials(tmp_path_factory):
     return Trials(folder)
 
 
-@pytest.mark.parametrize("sound", ["open.db", "staffed.db"])
+@pytest.mark.parametrize("sound", ["open.db", "staffed.db", "open-2.db", "staffed-2.db"])
 def test_the_ledgers_are_sound_before_they_are_forged(trials, sound, path):
     forge(trials.folder / sound, path, [])
     with Ledger.open(path) as ledger:
@@ -67,6 +86,34 @@ def test_the_audit_finds(trials, name):
     found = [(finding.code, finding.position) for finding in audit.findings]
     assert (FORGERIES[name].code, position) in found, audit.findings
     assert "chain_broken" not in dict(found)
+
+
+OF_ANOTHER_TIME = {
+    **{f"{name}, in a lenient house": each._replace(format=2) for name, each in CONTROLS.items()},
+    **{
+        f"{name}, in format 2": under_strict_controls(each) for name, each in SINCE_FORMAT_3.items()
+    },
+    **{f"the doubt {kind}, in format 2": each._replace(format=2) for kind, each in DOUBTS.items()},
+    **{f"{name}, in format 3": each for name, each in ONLY_WHILE_STRICT.items()},
+}
+
+
+@pytest.mark.parametrize("name", OF_ANOTHER_TIME)
+def test_a_record_is_not_held_to_the_rules_of_another_time(trials, name, path):
+    assert OF_ANOTHER_TIME[name].code not in trials.codes(OF_ANOTHER_TIME[name], path)
+
+
+@pytest.mark.parametrize("kind", DOUBTS)
+def test_a_doubt_is_cleared_only_by_accepting_its_own_kind(trials, kind, tmp_path):
+    *before, doubted = DOUBTS[kind].records
+    for accepted in kind, "hidden":
+        last = doubted | {"accepted": [{"kind": accepted, "detail": "x"}]}
+        codes = trials.codes(DOUBTS[kind]._replace(records=(*before, last)), tmp_path / accepted)
+        assert ("doubt_not_accepted" in codes) == (accepted != kind)
+
+
+def test_every_doubt_has_a_forgery():
+    assert {*DOUBTS, *ONLY_A_WRITE_DOUBTS, *SHEETS_DOUBTS} == {*get_args(DoubtKind)}
 
 
 @pytest.mark.parametrize(
@@ -98,12 +145,17 @@ def test_every_rule_has_a_forgery(trials):
     for name in FORGERIES:
         trials.audited(name)
     unreached = {
-        (rule, node.lineno)
+        (rule, _code_of(node))
         for rule, file, node in refusals_in_checks()
         if not any((file, n) in trials.reached for n in range(node.lineno, node.end_lineno + 1))
     }
-    assert {each for each in unreached if each[0] not in ONLY_A_WRITE_REACHES} == set()
-    assert {rule for rule, _ in unreached} == set(ONLY_A_WRITE_REACHES)
+    assert unreached == set(ONLY_A_WRITE_REACHES)
+
+
+def _code_of(raised):
+    """Or its line, if the refusal is made elsewhere."""
+    given = getattr(raised.exc, "args", [])
+    return next((each.value for each in given if isinstance(each, ast.Constant)), raised.lineno)
 
 
 def refusals_in_checks():
