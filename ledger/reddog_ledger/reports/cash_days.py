@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections import cash, notable
+from reddog_ledger.projections.projection import stored_day
 from reddog_ledger.rules.calendar import ONE_DAY, to_micros
 from reddog_schemas.settings import Thresholds
 
@@ -76,7 +77,7 @@ def day_finder(books: Books) -> Callable[[cash.Cash], date]:
         return range(to_micros(start_of(day)), to_micros(ends)) if is_early else range(0)
 
     def day_of(row: cash.Cash) -> date:
-        day = date.fromisoformat(row.dated)
+        day = stored_day(row.dated)
         return day - ONE_DAY if row.at in rest_of(day - ONE_DAY) else day
 
     return day_of
