@@ -12,6 +12,7 @@ TABLES = ("T1", "T2", "T10", "high-1")
 STAFF = ("mia", "Max", "sue", "sam", "dan", "cat", "abe")
 ROLES = ("manager", "supervisor", "supervisor", "dealer", "cashier", "auditor")
 TEXTS = ("misread", "[/x] =1+1", 'said "no" \\ twice', "cafe\u0301 🎲", "line\u2028break", "%s ? '")
+NAMES = ("Renée Roy", "renee  ROY", "Al Ng", *TEXTS[1:4])
 DRAWERS = ("W1", "W2")
 SPOTS = (None, None, None, None, "2", "dealer")
 RULES = {
@@ -21,8 +22,8 @@ RULES = {
     "max_ante": (10_00, 100_00, 500_00),
     "chips": ((50, 1_00, 25_00), (5_00, 25_00, 100_00)),
     "raises": ("equal", "up-to"),
-    "pays": ((5, 4, 2, 1), (6, 3, 1), (1,)),
-    "trips_pay": (10, 11),
+    "pays": ((5, 4, 2, 1), (6, 3, 1), (1,), (5, 4, 2, 2)),
+    "trips_pay": (10, 11, 11, 30),
     "cuts": (True, False),
 }
 CHIP = 25_00
@@ -34,11 +35,19 @@ class Moves:
 
     def __init__(self, random, house):
         self.random, self.house, self.pick = random, house, random.choice
+        # Only a house with no staff doubts a large amount, so some go without for a while.
+        self.hires_from, self.is_shutting = self.pick([0, 0, 1_000]), False
 
     def next(self):
+        if self.chance(0.2 if self.house.clock_in_doubt else 0.0005):
+            return "confirm_clock", {}
+        self.is_shutting = self.chance(0.95 if self.is_shutting else 0.002)
+        if self.is_shutting:
+            return self.shut()
         weights = {self.play: 60, self.cage: 12, self.pit: 10, self.mend: 9, self.people: 5}
-        weights |= {self.dispute: 3, self.office: 1.5, self.staff: 2, self.sheet: 2}
+        weights |= {self.dispute: 3, self.office: 1.5, self.sheet: 2}
         weights |= {self.loose_chips: 4, self.drawer: 3}
+        weights[self.staff] = 2 * bool(self.house.staff or self.house.tick > self.hires_from)
         return self.random.choices(list(weights), list(weights.values()))[0]()
 
     def chance(self, probability):
@@ -78,8 +87,8 @@ class Moves:
     def cage(self):
         player, table = self._player(), self.pick(TABLES)
         if player not in self.house.players and self.chance(0.8):
-            return "add_player", {"player": player, "name": self.pick(["", *TEXTS[:4]])}
-        amount = self.pick([1, 12_34, 100_00, 300_00, 500_00, 3_000_00, 7_000_00])
+            return "add_player", {"player": player, "name": self.pick(["", *NAMES])}
+        amount = self.pick([1, 12_34, 100_00, 300_00, 500_00, 3_000_00, 7_000_00, 26_000_00])
         paid = {"player": player, "amount": amount, "tender": self.pick(["cash", "cash", "wire"])}
         if self.chance(0.04):
             return "guest", {"table": table, "amount": amount, "tender": paid["tender"]}
@@ -148,15 +157,18 @@ class Moves:
 
     def people(self):
         about = {"player": self._player(), "reason": self.pick(TEXTS)}
+        named = {"player": about["player"], "name": self.pick(NAMES)}
+        newcomer = {"player": f"new-{len(self.house.players)}"} if self.chance(0.3) else {}
+        seen = {"player": about["player"], "document": "Passport X1", "born": self._born()}
         merge = self.pick([*self.house.merges][-3:] or [1])
         return self.pick(
             [
                 ("exclude_player", about | {"until": self._day() if self.chance(0.8) else None}),
                 *[("reinstate_player", about)] * 8,
                 ("forget_player", {"player": about["player"]}),
-                ("add_player", {"player": about["player"], "name": ""}),
-                ("rename_player", {"player": about["player"], "name": self.pick(TEXTS[:3])}),
-                ("identify_player", {"player": about["player"], "document": "Passport X1"}),
+                ("add_player", named | newcomer),
+                ("rename_player", named),
+                *[("identify_player", seen)] * 2,
                 *[("merge_players", about | {"into": self.pick(PLAYERS)})] * 4,
                 *[("reverse", {"position": merge, "reason": "two people"})] * 3,
             ]
@@ -171,6 +183,10 @@ class Moves:
         ruling = self.pick(["upheld", "goodwill"]) if remedy else "denied"
         claim = {"hand": self._hand(), "player": self.pick(PLAYERS), "claim": text}
         told = self.pick([None, house.now - timedelta(hours=1), house.now + timedelta(hours=1)])
+        if id in house.disputes and self.chance(0.3):
+            claim |= {"hand": hand, "player": house.disputes[id][1]["player"]}
+        elif claim["hand"] in house.hands and self.chance(0.6):
+            claim["player"] = self.pick(sorted(house.hands[claim["hand"]].players) or PLAYERS)
         return self.pick(
             [
                 ("open_dispute", claim | {"amount": self.pick([0, 499_99, 500_00])}),
@@ -185,11 +201,9 @@ class Moves:
     def office(self):
         if self.chance(0.05 if self.house.has_signing_key else 0.5):
             return "replace_signing_key", {"reason": "lost"}
-        if self.chance(0.3 if self.house.clock_in_doubt else 0.03):
-            return "confirm_clock", {}
         if self.chance(0.25):
-            large = self.pick([5_000_00, 25_000_00])
-            return "change_controls", {"strict": self.chance(0.5), "large": large}
+            large = self.pick([30_00, 5_000_00, 5_000_00, 25_000_00])
+            return "change_controls", {"large": large, "min_age": self.pick([18, 21, 21])}
         if self.chance(0.05):
             return "change_profile", {"name": self.pick(TEXTS[:2])}
         if self.chance(0.08):
@@ -202,6 +216,18 @@ class Moves:
             return "change_thresholds", {threshold: self.pick([100_00, 3_000_00, 10_000_00])}
         day = self.pick([None, None, oldest_open_day(self.house), self._day()])
         return "close_day", {"day": day, "reason": "end of shift" if self.chance(0.7) else None}
+
+    def shut(self):
+        """The tables close, and then the days and the month, whether or not they are over."""
+        for id, table in self.house.tables.items():
+            if table.in_play:
+                return "void", {"hand": table.in_play.id, "reason": "closing time"}
+            if table.open:
+                return "close_table", {"table": id, "tray": self._tray()}
+        self.is_shutting = self.house.closed_through < self.house.day_of(self.house.now)
+        if self.is_shutting:
+            return "close_day", {"day": None, "reason": "closing time"}
+        return "close_month", {"month": f"{self.house.today.replace(day=1) - DAY:%Y-%m}"}
 
     def staff(self):
         id, pin = self.pick(STAFF), f"pin-{self.random.randrange(1000)}"
@@ -280,6 +306,12 @@ class Moves:
 
     def _tray(self):
         return CHIP * self.pick([0, 8, 40, 199, 200, 201])
+
+    def _born(self):
+        """Some come of age within a day or two."""
+        birthday = self.house.today + DAY * self.pick([-1, 0, 1, 2])
+        age = self.pick([None, 18, 21, 21, 50, 50])
+        return age and birthday.replace(year=birthday.year - age, day=min(birthday.day, 28))
 
     def _day(self):
         return self.house.today + DAY * self.pick([-2, -1, -1, 0, 0, 1, 2])

@@ -4,7 +4,10 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from unittest.mock import patch
 
-from reddog_ledger import Ledger
+from reddog_ledger import Ledger, clock
+from reddog_ledger.remote.routes import SERVER_ONLY_COMMANDS
+from reddog_ledger.serving import Service
+from tests.simulator.model.door import Staff
 
 
 class _InEveryThread:
@@ -23,11 +26,16 @@ class _InEveryThread:
 
 
 @contextmanager
-def through_a_server():
+def through_a_server(location, house):
     """Gives what opens a ledger. When a restore moves the ledger, the server starts again there."""
-    from tests.server.engine import Served, WithoutStaff
     from tests.server.running import InAThread
 
+    # A server starts only on a ledger that has staff, and answers only a terminal.
+    with clock.pretend(house.now), Ledger.open(location, by="pit") as ledger:
+        ledger.add_staff("mia", role="manager", pin="first")
+        ledger.sign_in("mia", "first")
+        token = ledger.add_terminal("back-office").token
+    house.staff["mia"] = Staff("manager", "first", house.tick)
     with (
         patch("reddog_ledger.clock._pretended", _InEveryThread()),
         # The model knows of no session that ends, and of no limit for each terminal.
@@ -42,8 +50,33 @@ def through_a_server():
         def open_served(location, by):
             if served != [location]:
                 service.close()
-                service.enter_context(listener.serve(WithoutStaff(location)))
+                service.enter_context(listener.serve(Service(location)))
                 served[:] = [location]
-            return Served(listener.url, Ledger.open(location, by=by), by, None)
+            terminal = _Served.open(listener.url, by=by, token=token)
+            terminal.beside = Ledger.open(location, by=by)
+            return terminal
 
         yield open_served
+
+
+class _Served(Ledger):
+    """What no server offers is done on the file, by the same person at the server's machine."""
+
+    def sign_in(self, staff, pin):
+        super().sign_in(staff, pin)
+        self.beside.sign_in(staff, pin)
+
+    def execute(self, command, **options):
+        is_local = command.type in SERVER_ONLY_COMMANDS
+        answer = (self.beside if is_local else super()).execute(command, **options)
+        if command.type == "staff pin" and command.staff == self.by:
+            with self._direct() as direct:
+                direct.session.renew(answer.position)
+        return answer
+
+    def _direct(self):
+        return self.beside._direct()
+
+    def close(self):
+        super().close()
+        self.beside.close()

@@ -34,8 +34,10 @@ def simulate(location, folder, seed, steps, *, served=False):
         # Keys, nonces and salts come from the seed too, and scrypt is made cheap.
         stack.enter_context(patch("os.urandom", Random(f"keys {seed}").randbytes))
         stack.enter_context(patch("reddog_ledger.pins._COST", 2))
-        opener = stack.enter_context(through_a_server()) if served else Ledger.open
-        run = stack.enter_context(Simulation(location, Path(folder), seed, opener))
+        run = Simulation(location, Path(folder), seed)
+        if served:
+            run.open = stack.enter_context(through_a_server(location, run.house))
+        stack.enter_context(run)
         for step in range(1, steps + 1):
             try:
                 run.step(thorough=step % THOROUGH_EVERY == 0 or step == steps)
@@ -49,8 +51,8 @@ def simulate(location, folder, seed, steps, *, served=False):
 
 
 class Simulation:
-    def __init__(self, location, folder, seed, opener):
-        self.open = opener
+    def __init__(self, location, folder, seed):
+        self.open = Ledger.open
         self.location, self.folder, self.random = location, folder, Random(seed)
         # Apart, so that a check at the last step cannot change what a longer run would do.
         self.sampler = Random(f"checks {seed}")
@@ -61,10 +63,10 @@ class Simulation:
         with clock.pretend(opening):
             Ledger.create(location, timezone=zone, day_starts=starts, by="pit").close()
         self.tally, self.refs, self.printed, self.kept = Counter(), [], {}, []
-        self.clerks = [Clerk(self), Clerk(self)]
         self.doing = ""
 
     def __enter__(self):
+        self.clerks = [Clerk(self), Clerk(self)]
         return self
 
     def __exit__(self, *_):
@@ -136,8 +138,9 @@ class Simulation:
     def restore(self, clerk):
         """Carry on in a ledger made from a backup or an export, with the keys copied by hand."""
         house, ledger, number = self.house, clerk.direct, self.tally["restore"]
-        copy, restored = self.folder / f"copy-{number}", self.folder / f"restored-{number}.db"
         exported = self.moves.chance(0.3)
+        copy = self.folder / f"copy-{number}.{'jsonl' if exported else 'db'}"
+        restored = self.folder / f"restored-{number}.db"
         (ledger.export if exported else ledger.backup)(copy)
         checks.holds(Ledger.restore(copy, restored, checkpoints=self.kept).head, ledger.info().head)
         if "://" in self.location:
@@ -151,7 +154,7 @@ class Simulation:
             for printed in self.printed.values():
                 printed["daily"]["checkpoint"] = None
             for player in house.players.values():
-                player.name = None
+                player.name = player.born = None
             for staff in house.staff.values():
                 staff.pin = None
             for manager in door.managers(house):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
+from reddog_ledger.books.books import Books
 from reddog_ledger.game import rules
 from tests.simulator import model
 from tests.simulator.simulation import Diverged, simulate
@@ -18,11 +19,18 @@ def test_the_ledger_agrees_with_the_model_through_a_bad_night(location, engine, 
     )
     for command in ("draw", "buy_in", "count_tray", *rarer):
         assert tally[command, "done"]
+    assert tally["exceeds doubted"] > tally["exceeds accepted"] > 0
 
 
 def test_the_ledger_agrees_with_the_model_through_a_server(path, tmp_path):
     tally, _ = simulate(str(path), tmp_path, seed=4, steps=250, served=True)
     assert tally["draw", "done"]
+
+
+def test_a_doubt_that_goes_unraised_is_caught(path, tmp_path, monkeypatch):
+    monkeypatch.setattr(Books, "tray_holds", lambda books, period: None)
+    with pytest.raises(Diverged, match=r"exceeds|doubts logged"):
+        simulate(str(path), tmp_path, seed=3, steps=1_000)
 
 
 def test_a_seed_gives_the_same_log_to_the_byte(tmp_path_factory):
@@ -41,7 +49,8 @@ def test_every_command_that_takes_a_ref_is_in_the_model():
     writing = {
         name
         for name in dir(Ledger)
-        if name[0] != "_" and "ref" in getattr(getattr(Ledger, name), "__annotations__", ())
+        if name[0] != "_"
+        and {"ref", "options"} & {*getattr(getattr(Ledger, name), "__annotations__", ())}
     }
     # The simulator's logs are sound, so they have no finding to accept.
     unmodelled = {"recover_pin", "create", "execute", "accept_finding"}

@@ -13,12 +13,14 @@ def buy_in(house, player, amount, table, tender, drawer):
     player = house.id_of(player)
     if table:
         house.table(table)
-    through = drawers.named(house, drawer)
+    drawers.named(house, drawer)
     house.check_welcome(player)
     period = table and house.open_table(table).periods[-1]
     refuse_if(table and drawer, "wrong_drawer")
-    drawers.check_open(through)
-    receipt = yield
+    through = None if table else drawers.in_use(house, drawer)
+    receipt = yield {
+        "exceeds": period.lacks(amount) if table else drawers.lacks(through, "chips", amount)
+    }
     undo = enter(house, player, "buy-in", amount, tender, period, through=through)
     house.reversible[receipt["position"]] = undo
     return house.holding(player)
@@ -26,7 +28,7 @@ def buy_in(house, player, amount, table, tender, drawer):
 
 def guest(house, table, amount, tender):
     period = house.open_table(table).periods[-1]
-    receipt = yield
+    receipt = yield {"exceeds": period.lacks(amount)}
     player = f"guest-{receipt['position'] - 1}"
     house.players[player] = Player(None)
     house.reversible[receipt["position"]] = enter(house, player, "buy-in", amount, tender, period)
@@ -34,11 +36,12 @@ def guest(house, table, amount, tender):
 
 
 def cash_out(house, player, amount, tender, drawer):
-    player, through = house.id_of(player), drawers.named(house, drawer)
+    player = house.id_of(player)
+    drawers.named(house, drawer)
     paid = amount or house.balances[player]
     refuse_if(not 0 < paid <= house.balances[player], "insufficient_bankroll")
-    drawers.check_open(through)
-    receipt = yield
+    through = drawers.in_use(house, drawer)
+    receipt = yield {"exceeds": tender == "cash" and drawers.lacks(through, "cash", paid)}
     undo = enter(house, player, "cash-out", -paid, tender, through=through)
     house.reversible[receipt["position"]] = undo
     return house.holding(player)

@@ -2,6 +2,10 @@
 
 import hmac
 import unicodedata
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from math import perm
 
 RANKS = "23456789TJQKA"
 DECK = [rank + suit for suit in "cdhs" for rank in RANKS]
@@ -28,6 +32,21 @@ def pays(rules, cards):
     if cards[2][0] not in between(cards):
         return -1
     return rules["pays"][: len(between(cards))][-1]
+
+
+def players_gain(rules):
+    """What a player who raises well can expect to win on an ante of one."""
+    return _players_gain(rules["decks"], rules["pays"], rules["trips_pay"])
+
+
+@cache
+def _players_gain(decks, table, trips):
+    rules, suits, gain = {"pays": table, "trips_pay": trips}, 4 * decks, 0
+    for two in product(RANKS, repeat=2):
+        won = sum((suits - two.count(third)) * pays(rules, (*two, third)) for third in RANKS)
+        stake = 2 if between(two) and won > 0 else 1
+        gain += suits * (suits - is_pair(two)) * stake * won
+    return Fraction(gain, perm(52 * decks, 3))
 
 
 def too_many_of_one(rules, cards):

@@ -131,14 +131,14 @@ def managers(house):
 
 
 def recover_pin(house, id, pin):
-    """It needs no sign-in, so it stands apart. Gives the code of its refusal, if any."""
+    """It needs no sign-in, so it stands apart. Gives what a `Refusal` would hold, if any."""
     if id not in house.staff:
-        return "unknown_staff"
+        return ("unknown_staff",)
     if id not in managers(house) or any(house.staff[each].pin for each in managers(house)):
-        return "not_permitted"
+        return ("not_permitted",)
     house.write()
     house.staff[id] = Staff("manager", pin, house.tick)
-    return None
+    return ()
 
 
 def _check_signed_in(house):

@@ -21,8 +21,12 @@ class Stretch:
     gained: Counter = field(default_factory=Counter)
 
     @property
+    def due(self):
+        return {what: held + self.gained[what] for what, held in self.opener.items()}
+
+    @property
     def results(self):
-        due = {what: held + self.gained[what] for what, held in self.opener.items()}
+        due = self.due
         return {"drawer": self.drawer} | {
             f"{what}_over_short": self.closer and self.closer[what] - due[what] for what in due
         }
@@ -56,6 +60,19 @@ def recount_drawer(house, drawer, replaces, reason, **count):
 def named(house, drawer):
     refuse_if(drawer and drawer not in house.drawers, "unknown_drawer")
     return house.drawers.get(drawer)
+
+
+def in_use(house, drawer):
+    """The one named, or else the only open one. A house that never had one needs none."""
+    if drawer or not house.drawers:
+        return check_open(named(house, drawer))
+    open_now = [stretch for stretch in house.drawers.values() if not stretch.closer]
+    refuse_if(len(open_now) != 1, "drawer_required")
+    return open_now[0]
+
+
+def lacks(stretch, what, amount):
+    return stretch and stretch.due[what] < amount
 
 
 def check_open(stretch):

@@ -87,7 +87,9 @@ def _players(house, day):
 
 def cash(house, day):
     """Each player's line, and whether the report must list it."""
-    limits = house.closed[day][1] if day in house.closed else house.thresholds
+    # A day from before the ledger began may have been closed along with a later one.
+    closed = min((each for each in house.closed if each >= day), default=None)
+    limits = house.closed[closed][1] if closed else house.thresholds
     paid_in, paid_out = Counter(), Counter()
     for on, player, cash_in, cash_out in house.cash:
         player = house.id_of(player)

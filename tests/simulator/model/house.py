@@ -20,7 +20,7 @@ DEFAULT_RULES = {
 
 
 class Refusal(Exception):
-    """Its one argument is the code that the ledger should give."""
+    """Its arguments are the code that the ledger should give, and the doubts still to accept."""
 
 
 def refuse_if(condition, code):
@@ -42,6 +42,8 @@ class Player:
     barred: dict = field(default_factory=dict)
     """The last day of their exclusion, by the id that brought it."""
     identified: bool = False
+    born: tuple | None = None
+    """The tick at which their document was last seen, and the date of birth."""
     into: str | None = None
     passed_on: int = 0
 
@@ -73,6 +75,11 @@ class Period:
     @property
     def drop(self):
         return self.sum_of("drop") if any(kind == "drop" for kind, _ in self.slips) else None
+
+    def lacks(self, chips):
+        """Whether the tray should hold less than this. One never counted may hold anything."""
+        gained = self.sum_of("fill") - self.sum_of("credit") - self.buy_ins + self.win
+        return self.opener is not None and self.opener + gained < chips
 
     @property
     def counted_win(self):
@@ -122,6 +129,7 @@ class Table:
     rules: dict
     open: bool = True
     periods: list = field(default_factory=list)
+    history: list = field(default_factory=list)  # (since, rules)
     hands: int = 0
     latest: Hand | None = None
     seats: tuple = (None,) * 7
@@ -154,6 +162,7 @@ class House:
         self.loose_chips = []  # (day, staff, column, amount)
         self.cash_entries = []  # (day by the clock alone, player, kind, amount)
         self.filed = set()  # the months that are closed
+        self.remedies = []  # (case, position)
         self.unrevealed = []
         self.paper = {}  # each imported row, by its number
         self.paper_days = set()
@@ -165,7 +174,7 @@ class House:
             "cash_reportable": 10_000_00,
         }
         self.name = None
-        self.controls = {"strict": False, "large": 25_000_00}
+        self.controls = {"large": 25_000_00, "min_age": 21}
         self.trusted, self.doubted, self.closed_early = now, False, False
         self.dealing_key, self.has_signing_key = 0, True
         self.terminal = None  # the one at which the present command is typed
@@ -198,9 +207,10 @@ class House:
         return self.closed_through if is_rest_of_day else self.today
 
     def dated(self, concerns=None, at=None):
-        self.paper_days |= {concerns} if at else set()
         late = concerns is not None and concerns <= self.closed_through
-        return Dated(self.today if late else concerns or self.today, late, at or self.now)
+        day = self.today if late else concerns or self.today
+        self.paper_days |= {day} if at else set()
+        return Dated(day, late, at or self.now)
 
     def move(self, player, kind, amount, dated=None):
         self.movements.append((dated or self.dated(), player, kind, amount))
@@ -255,6 +265,11 @@ class House:
 
     def check_welcome(self, player):
         refuse_if(self.today <= self.player(player).excluded_through, "player_excluded")
+        shown = (self.players[id].born for id in self.ids_of(self.id_of(player)))
+        _, born = max(filter(None, shown), default=(0, date.min))
+        today = self.today
+        age = today.year - born.year - ((today.month, today.day) < (born.month, born.day))
+        refuse_if(age < self.controls["min_age"], "under_age")
 
     def check_covered(self, player, amount, staked_just_now=0):
         balance = self.balances[player] - staked_just_now

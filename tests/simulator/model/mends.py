@@ -1,18 +1,33 @@
 """Voids, corrections, reversals and adjustments."""
 
+from collections import Counter
+from typing import NamedTuple
+
 from tests.simulator.model import cards as deck
 from tests.simulator.model import play
-from tests.simulator.model.house import refuse_if
+from tests.simulator.model.house import bettor, refuse_if, spot_of
 
 COMMANDS = ("void", "correct", "reverse", "adjust")
 
 
+class Mend(NamedTuple):
+    """What a ruling needs to know of its remedy."""
+
+    of: str
+    """A hand, or else the player whose bankroll was adjusted."""
+    gains: Counter
+
+
 def void(house, hand, reason):
-    voided = house.hand(hand)
-    refuse_if(voided.status == "void", "already_void")
+    voided, mend = house.hand(hand), voiding(house, hand)
     view = yield
     call_off(house, voided)
-    return _mended(house, voided, view)
+    return _mended(house, mend, view)
+
+
+def voiding(house, hand):
+    refuse_if(house.hand(hand).status == "void", "already_void")
+    return _mend(house.hands[hand], {}, {})
 
 
 def call_off(house, hand):
@@ -26,6 +41,16 @@ def call_off(house, hand):
 
 
 def correct(house, hand, cards, antes, raises, reason):
+    mend, *true = correcting(house, hand, cards, antes, raises)
+    view = yield
+    wrong = house.hands[hand]
+    play.book_results(house, wrong, -1, house.dated(wrong.day))
+    wrong.cards, wrong.antes, wrong.raises = true
+    play.pay(house, wrong, house.dated(wrong.day))
+    return _mended(house, mend, view)
+
+
+def correcting(house, hand, cards, antes, raises):
     wrong = house.hand(hand)
     antes, raises = ({house.bet_in(wrong, bet): of[bet] for bet in of} for of in (antes, raises))
     refuse_if(wrong.status == "void", "already_void")
@@ -34,13 +59,10 @@ def correct(house, hand, cards, antes, raises, reason):
     antes = _true_antes(wrong, antes)
     raises = _true_raises(wrong, cards, antes, raises)
     unchanged = (cards, antes, raises) == (wrong.cards, wrong.antes, wrong.raises)
-    paid = {p: (antes[p] + raises.get(p, 0)) * deck.pays(wrong.rules, cards) for p in antes}
+    stakes = {bet: antes[bet] + raises.get(bet, 0) for bet in antes}
+    paid = {bet: stake * deck.pays(wrong.rules, cards) for bet, stake in stakes.items()}
     refuse_if(unchanged and paid == wrong.nets, "no_change")
-    view = yield
-    play.book_results(house, wrong, -1, house.dated(wrong.day))
-    wrong.cards, wrong.antes, wrong.raises = cards, antes, raises
-    play.pay(house, wrong, house.dated(wrong.day))
-    return _mended(house, wrong, view)
+    return _mend(wrong, stakes, paid), cards, antes, raises
 
 
 def reverse(house, position, reason):
@@ -57,17 +79,28 @@ def reverse(house, position, reason):
 def adjust(house, player, amount, charge, reason):
     player = house.id_of(player)
     receipt = yield
-    house.move(player, "adjustment", -amount if charge else amount)
+    house.move(player, "adjustment", gain := -amount if charge else amount)
     if receipt:
-        house.mends[receipt["position"]] = player
+        house.mends[receipt["position"]] = Mend(player, Counter({player: gain}))
     return house.holding(player)
 
 
-def _mended(house, hand, view):
+def _mend(hand, stakes, nets):
+    """A bet for the dealer that wins costs the player its stake."""
+    gains, before = Counter(), {bet: hand.staked_by(bet) for bet in hand.antes}
+    for sign, staked, won in (1, stakes, nets), (-1, before, hand.nets):
+        for bet, net in won.items():
+            gains[bettor(bet)] += sign * (
+                -staked[bet] if spot_of(bet) == "dealer" and net > 0 else net
+            )
+    return Mend(hand.id, gains)
+
+
+def _mended(house, mend, view):
     """There is no view where the mend is part of a ruling."""
     if view:
-        house.mends[view["position"]] = hand.id
-        return play.expected_view(house, hand, view)
+        house.mends[view["position"]] = mend
+        return play.expected_view(house, house.hands[mend.of], view)
     return None
 
 

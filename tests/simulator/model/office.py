@@ -1,5 +1,6 @@
 """Disputes, the close of the day, and the house's settings."""
 
+from collections import Counter
 from contextlib import suppress
 
 from tests.simulator.model import figures, mends
@@ -44,26 +45,44 @@ def record_notice(house, dispute, at):
 def resolve_dispute(
     house, dispute, ruling, reason, pay=None, correction=None, void=False, link=None
 ):
-    case, remedy = _case(house, dispute), None
+    case, remedy, mend = _case(house, dispute), None, None
     refuse_if(case["ruling"], "already_resolved")
+    ids = house.ids_of(house.id_of(case["player"]))
     if pay:
         remedy = mends.adjust(house, case["player"], pay, False, reason)
+        mend = mends.Mend(ids[0], Counter({ids[0]: pay}))
     elif correction:
         remedy = mends.correct(house, case["hand"], **correction, reason=reason)
+        mend, *_ = mends.correcting(house, case["hand"], **correction)
     elif void:
-        remedy = mends.void(house, case["hand"], reason)
+        remedy, mend = mends.void(house, case["hand"], reason), mends.voiding(house, case["hand"])
     elif link:
-        own = case["hand"], *house.ids_of(house.id_of(case["player"]))
-        refuse_if(house.mends.get(link) not in own, "wrong_remedy")
+        mend = house.mends.get(link)
+        refuse_if(not mend or mend.of not in (case["hand"], *ids), "wrong_remedy")
     if remedy:
         next(remedy)
-    view = yield
+    view = yield {"repeat": mend and _pays_again_or_too_much(house, case, mend, link)}
     if remedy:
         with suppress(StopIteration):
             next(remedy)
-        house.mends[view["remedy"]] = case["player" if pay else "hand"]
+    if mend:
+        house.mends[view["remedy"]] = mend
+        house.remedies.append((case, view["remedy"]))
     case["ruling"] = ruling
     return case
+
+
+def _pays_again_or_too_much(house, case, mend, link):
+    """A matter is one player's claim on one hand. A mended hand pays what the rules say."""
+    ids = house.ids_of(house.id_of(case["player"]))
+
+    def paid_by(mend):
+        return sum(mend.gains[id] for id in ids)
+
+    alike = {at for of, at in house.remedies if of["hand"] == case["hand"] and of["player"] in ids}
+    is_second = any(paid_by(house.mends[at]) > 0 for at in alike - {link})
+    is_above = mend.of in ids and paid_by(mend) > case["amount"]
+    return paid_by(mend) > 0 and (is_second or is_above)
 
 
 def reopen_dispute(house, dispute, reason):
@@ -106,11 +125,10 @@ def close_day(house, day, reason):
     ]
     refuse_if(outstanding and not reason, "items_outstanding")
     refuse_if(not house.has_signing_key, "signing_key_lost")
-    receipt = yield
+    receipt = yield {"early": day == by_the_clock}
     assert len(receipt["outstanding"]) == len(outstanding)
     report = figures.daily(house, day)
     house.closed_early = day == by_the_clock
-    house.trust_the_clock()
     house.closed[day], house.closed_through = (report, dict(house.thresholds)), day
     totals = {name: report[name] for name in ("hands", "win", "drop", "counted_win", "over_short")}
     totals["bankrolls"] = sum(row["closing"] for row in report["players"].values())
@@ -123,10 +141,11 @@ def close_month(house, month):
     refuse_if(not house.closed or f"{house.closed_through + DAY:%Y-%m}" <= month, "days_open")
     refuse_if(not days, "wrong_day")
     refuse_if(not house.has_signing_key, "signing_key_lost")
-    yield
-    house.filed.add(month)
     periods = (period for table in house.tables.values() for period in table.periods)
-    return {"filed_win": sum(p.counted_win or 0 for p in periods if f"{p.day:%Y-%m}" == month)}
+    wins = [period.counted_win for period in periods if f"{period.day:%Y-%m}" == month]
+    yield {"uncounted": None in wins}
+    house.filed.add(month)
+    return {"filed_win": sum(filter(None, wins))}
 
 
 def change_thresholds(house, **changes):
@@ -171,4 +190,4 @@ def replace_signing_key(house, reason):
     refuse_if(house.has_signing_key, "key_in_place")
     yield
     house.has_signing_key = True
-    return {} if house.doubted else {"warnings": ()}
+    return {"warnings": ()}

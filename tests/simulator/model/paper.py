@@ -32,14 +32,25 @@ def import_cage(house, rows, accept):
 def import_hands(house, rows, accept):
     new = _new(house, "hand", rows)
     for row in new:
-        rules, cards = house.tables[row["table"]].rules, _cards(row)
-        refuse_if(rules["cards"] == "seeded" or deck.too_many_of_one(rules, cards), "rows_refused")
+        rules, cards = _rules_then(house, row), _cards(row)
+        refuse_if(deck.too_many_of_one(rules, cards), "rows_refused")
         refuse_if(deck.is_consecutive(cards) != (len(cards) == 2), "rows_refused")
         refuse_if(row["raise"] and not deck.between(cards), "rows_refused")
     answer = yield
     _check_order_doubts(house, answer, rows, new, lambda row: row["table"])
     win = -sum(_enter_hand(house, row) for row in new)
     return {"added": len(new), "skipped": len(rows) - len(new), "win": win}
+
+
+def _rules_then(house, row):
+    """A seeded table's paper counts once it has gone over to physical cards at the same odds."""
+    history = house.tables[row["table"]].history
+    then = max((n for n, (since, _) in enumerate(history) if since <= row["time"]), default=0)
+    onwards = [rules for _, rules in history[then:]]
+    wanted = {"cards": "physical"} | {odds: onwards[0][odds] for odds in ("pays", "trips_pay")}
+    serving = [rules for rules in onwards if rules | wanted == rules]
+    refuse_if(not serving, "rows_refused")
+    return serving[0]
 
 
 def _new(house, number, rows):
@@ -68,7 +79,9 @@ def _enter_hand(house, row):
     name, player, at = row["table"], house.id_of(row["player"]), row["time"]
     table, day = house.tables[name], house.day_of(at)
     table.hands += 1
-    hand = Hand(f"{name}-{table.hands}", name, table.rules, _period_at(house, name, at), day, at)
+    hand = Hand(
+        f"{name}-{table.hands}", name, _rules_then(house, row), _period_at(house, name, at), day, at
+    )
     hand.cards, hand.antes, hand.on_paper = _cards(row), {player: row["ante"]}, True
     hand.dealers.add(house.terminal.by)
     hand.raises = {player: row["raise"]} if row["raise"] else {}

@@ -1,5 +1,6 @@
 """Tables, their trays and their slips."""
 
+from tests.simulator.model import cards as deck
 from tests.simulator.model import drawers
 from tests.simulator.model.house import DAY, DEFAULT_RULES, Period, Table, refuse_if
 from tests.simulator.model.mends import call_off
@@ -14,8 +15,9 @@ def open_table(house, table, tray, day, **changes):
     state = house.tables.get(table, Table(DEFAULT_RULES, open=False))
     refuse_if(state.open, "table_open")
     rules, day = _revised(state.rules, changes), _day_for_a_period(house, day)
-    receipt = yield
+    receipt = yield {"odds": deck.players_gain(rules) > 0}
     house.tables[table] = state
+    state.history.append((house.now, rules))
     state.open, state.rules, state.seats = True, rules, (None,) * 7
     _start_period(house, table, day, tray, receipt["position"])
     return _receipt(house, state.periods[-1])
@@ -26,11 +28,14 @@ def change_rules(house, table, **changes):
     rules = _revised(state.rules, changes)
     refuse_if(rules == state.rules, "no_change")
     limits = {name: state.rules[name] for name in ("min_ante", "max_ante")}
+    # Odds that were accepted are not doubted again when only a limit changes.
+    doubts = {"odds": 0 < deck.players_gain(rules) != deck.players_gain(state.rules)}
     if rules | limits == state.rules and state.in_play and state.in_play.antes:
-        yield
+        yield doubts
     else:
-        yield from _between_hands(house, state)
+        yield from _between_hands(house, state, doubts)
     state.rules = rules
+    state.history.append((house.now, rules))
     return _receipt(house, state.periods[-1])
 
 
@@ -102,8 +107,9 @@ def drop(house, table, counted, day, period):
 
 
 def _slip(house, kind, period, amount, drawer=None):
-    through = drawers.check_open(drawers.named(house, drawer))
-    receipt = yield
+    through = None if kind == "drop" else drawers.in_use(house, drawer)
+    lacking = {"fill": drawers.lacks(through, "chips", amount), "credit": period.lacks(amount)}
+    receipt = yield {"exceeds": lacking.get(kind)}
 
     def book(sign):
         (period.slips.append if sign > 0 else period.slips.remove)((kind, amount))
@@ -126,9 +132,9 @@ def _periods_of(house, table, day, named=None):
     return periods
 
 
-def _between_hands(house, state):
+def _between_hands(house, state, doubts=None):
     refuse_if(state.in_play and state.in_play.antes, "live_stake")
-    receipt = yield
+    receipt = yield doubts
     if state.in_play:
         call_off(house, state.in_play)
     return receipt

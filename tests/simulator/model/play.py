@@ -4,7 +4,7 @@ from collections import Counter
 from hashlib import sha256
 
 from tests.simulator.model import cards as deck
-from tests.simulator.model import strict
+from tests.simulator.model import controls
 from tests.simulator.model.house import Hand, bettor, refuse_if, spot_of
 
 COMMANDS = ("ante", "antes", "deal", "raise_bet", "raise_bets", "retype", "draw")
@@ -30,7 +30,7 @@ def antes(house, table, bets):
             check_ante(hand.rules, bet, amount)
             house.check_welcome(player)
             house.check_covered(player, more, staked[player])
-            strict.check_one_table(house, player, hand)
+            controls.check_one_table(house, player, hand)
             standing[bet] = amount
         else:
             del standing[bet]

@@ -1,7 +1,9 @@
 """The register of players, and two ids of one person."""
 
+import unicodedata
 from datetime import date
 
+from tests.simulator.model import figures
 from tests.simulator.model.house import Player, refuse_if
 
 COMMANDS = (
@@ -12,7 +14,7 @@ COMMANDS = (
 
 def add_player(house, player, name):
     refuse_if(player in house.players, "already_exists")
-    yield
+    yield {"namesake": _is_barred_name(house, player, name)}
     house.players[player] = Player(name or None)
     return house.holding(player)
 
@@ -35,23 +37,40 @@ def reinstate_player(house, player, reason):
 
 def forget_player(house, player):
     ids = house.ids_of(house.id_of(player))
+    # No run lasts the five years after which the law lets go.
+    days = {day for day, id, *_ in house.cash if id in ids}
+    lines = (line for day in days for id, line, _ in figures.cash(house, day) if id == ids[0])
+    is_filed = any(id in ids for id, *_ in house.filings)
+    refuse_if(is_filed or any(line["reportable"] for line in lines), "kept_by_law")
     yield
-    for id in ids:
-        house.players[id].name, house.players[id].identified = None, False
+    for each in map(house.players.get, ids):
+        each.name, each.born, each.identified = None, None, False
     return house.holding(player)
 
 
 def rename_player(house, player, name):
     renamed = house.player(player)
-    yield
+    yield {"namesake": _is_barred_name(house, house.id_of(player), name)}
     renamed.name = name
     return house.holding(player)
 
 
-def identify_player(house, player, document):
+def _is_barred_name(house, player, name):
+    others = (id for id in house.players if house.id_of(id) != player)
+    barred = (id for id in others if house.today <= house.player(id).excluded_through)
+    return name and any(_plainly(house.players[id].name or "") == _plainly(name) for id in barred)
+
+
+def _plainly(name):
+    letters = unicodedata.normalize("NFD", name.casefold())
+    return "".join(each for each in letters if not unicodedata.combining(each)).split()
+
+
+def identify_player(house, player, document, born):
     seen = house.player(player)
     yield
-    seen.identified = True
+    born = born or (seen.born and seen.born[1])
+    seen.identified, seen.born = True, born and (house.tick, born)
     return house.holding(player)
 
 

@@ -1,48 +1,55 @@
-"""What only a house with strict controls refuses, once every other rule is kept."""
+"""Second persons, documents and doubts, which come up once every other rule is kept."""
 
-from tests.simulator.model.house import refuse_if
+from tests.simulator.model.house import Refusal, refuse_if
 
-COUNTS = {"open_table", "close_table", "count_tray", "drop", "open_drawer", "close_drawer"}
+_COUNTS = {"count_tray", "drop", "open_drawer", "close_drawer"}
+_MAY_COUNT = {"open_table", "close_table"}
 _SALES = {"buy_in": "buy-in", "guest": "buy-in", "cash_out": "cash-out"}
+_MAY_BE_LARGE = {*_SALES, "adjust", "chips_in", "chips_out", "transfer", "tip", "fill", "credit"}
+MAY_TAKE_TWO = {*_COUNTS, *_MAY_COUNT, *_MAY_BE_LARGE, "resolve_dispute"}
 
 
 def takes_two(house, name, arguments):
-    is_large = name in _SALES and _amount(house, arguments) > house.controls["large"]
-    return house.controls["strict"] and (name in COUNTS or is_large)
+    is_a_count = name in _COUNTS or (name in _MAY_COUNT and arguments["tray"] is not None)
+    return is_a_count or _is_large(house, name, arguments)
 
 
 def doubts_the_clock(house, name, arguments):
     is_own_pin = name == "set_pin" and arguments["staff"] == house.terminal.by
-    return (
-        house.controls["strict"]
-        and house.clock_in_doubt
-        and not (name == "confirm_clock" or is_own_pin)
-    )
+    return house.clock_in_doubt and not (name == "confirm_clock" or is_own_pin)
 
 
-def check(house, name, arguments, approver):
-    if not house.controls["strict"]:
-        return
-    at_the_cage = name in ("fill", "credit") or (name in _SALES and not arguments.get("table"))
-    refuse_if(at_the_cage and not arguments["drawer"], "drawer_required")
+def check(house, name, arguments, approver, doubts, accept):
+    """Refusals, then all the doubts at once, then the approver. Gives the doubts accepted."""
     if name in _SALES and arguments["tender"] == "cash":
         _check_identity(house, _SALES[name], arguments)
     if approver and (hand := _mended(house, name, arguments)):
         refuse_if(hand.antes and approver[0] in hand.dealers, "approver_dealt")
+    is_unseen = _is_large(house, name, arguments) and not (house.staff or approver)
+    raised = {kind for kind, arises in (doubts | {"large": is_unseen}).items() if arises}
+    if waiting := raised - {*accept}:
+        raise Refusal("doubt_not_accepted", *sorted(waiting))
     refuse_if(
         house.staff and not approver and takes_two(house, name, arguments), "approval_required"
     )
+    return raised
 
 
 def check_one_table(house, player, hand):
     others = [table.in_play for table in house.tables.values() if table.in_play is not hand]
-    elsewhere = any(other and player in other.players for other in others)
-    refuse_if(house.controls["strict"] and elsewhere, "stake_elsewhere")
+    refuse_if(any(other and player in other.players for other in others), "stake_elsewhere")
+
+
+def _is_large(house, name, arguments):
+    amount = _amount(house, arguments) if name in _MAY_BE_LARGE else arguments.get("pay", 0)
+    return amount > house.controls["large"]
 
 
 def _amount(house, arguments):
+    """A cash-out with no amount is of all that the player holds."""
     known = arguments.get("player") in house.players
-    return arguments["amount"] or (house.holding(arguments["player"])["balance"] if known else 0)
+    given = arguments.get("amount") or arguments.get("chips")
+    return given or (house.holding(arguments["player"])["balance"] if known else 0)
 
 
 def _check_identity(house, kind, arguments):
