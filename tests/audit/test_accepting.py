@@ -14,15 +14,15 @@ WHY = "Reported as case 17"
 
 
 @pytest.fixture
-def played(clock, ledger):
+def played(clock, unstaffed):
     """T1-1 is records 8 to 12, and a checkpoint covers it."""
-    play(ledger, "5h 9c 7d", {"ann": 25})
-    ledger.checkpoint()
-    return ledger
+    play(unstaffed, "5h 9c 7d", {"ann": 25})
+    unstaffed.checkpoint()
+    return unstaffed
 
 
 def overdraw(location):
-    paid = {"type": "CashedOut", "player": "bo", "amount": 9_900_00, "tender": "cash"}
+    paid = {"type": "CashedOut", "player": "bo", "amount": 9_900_00, "tender": "check"}
     return append_forged(location, stream="bankroll/bo", version=2, event=paid)
 
 
@@ -163,7 +163,8 @@ def test_evidence_shows_an_acceptance_that_touches_its_hand(played, location, re
     reddog("evidence T1-2 -o other.html")
     assert WHY in Path("touched.html").read_text().partition("the house accepted it")[2]
     assert WHY not in Path("other.html").read_text()
-    assert [finding.code for finding in verify("touched.html").findings] == ["hand_differs"]
+    checked = verify("touched.html", public_key=played.info().public_key)
+    assert [finding.code for finding in checked.findings] == ["hand_differs"]
 
 
 @pytest.mark.parametrize("kind", ["a broken rule", "an edit", "a garbled record"])

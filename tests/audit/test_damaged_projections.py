@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger import Ledger, LedgerError
+from reddog_ledger import LedgerError
 from reddog_ledger.projections import engine
 from tests.audit.editing import run
-from tests.support import play
+from tests.support import MANAGER, Attended, play
 
 FIRST, DAY = date(2026, 3, 4), timedelta(days=1)
 SLIPS = "slip,time,player,type,amount,table\n1,2026-03-05 15:00,bo,buy-in,5,T1\n"
@@ -23,8 +23,8 @@ WRITES = (
     lambda ledger: ledger.import_hands("hands.csv"),
     lambda ledger: ledger.cash_out("ann", 1_500_00),
     lambda ledger: ledger.tip("T1", "bo", 1_00),
+    lambda ledger: play(ledger, "5h 9c 7d", {"bo": 5}, ["bo"]),
     lambda ledger: ledger.ante("T2", "bo", 5_00),
-    lambda ledger: play(ledger, "5h 9c 7d", {"ann": 5}, ["ann"]),
     lambda ledger: ledger.correct("T1-1", antes={"ann": 50_00}, reason="x"),
     lambda ledger: ledger.void("T1-2", reason="x"),
     lambda ledger: ledger.reverse(3, reason="x"),
@@ -81,7 +81,7 @@ def two_days(clock, ledger):
 def test_no_write_spoils_the_log(two_days, location, damage):
     run(location, DAMAGES[damage])
     # A ledger that was open would remember what the log gave.
-    with Ledger.open(location, by="pit") as ledger:
+    with Attended.open(location, **MANAGER) as ledger:
         for write in WRITES:
             with suppress(LedgerError):
                 write(ledger)

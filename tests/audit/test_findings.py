@@ -16,12 +16,12 @@ from tests.support import (
 
 
 @pytest.fixture
-def played(ledger):
+def played(unstaffed):
     """T1-1 is records 8 to 13, and T1-2 is 14 to 18."""
-    play(ledger, "5h 9c 7d", {"ann": 25}, raises=["ann"])
-    play(ledger, "2h Ac As", {"bo": 10})
-    assert ledger.audit().findings == ()
-    return ledger
+    play(unstaffed, "5h 9c 7d", {"ann": 25}, raises=["ann"])
+    play(unstaffed, "2h Ac As", {"bo": 10})
+    assert unstaffed.audit().findings == ()
+    return unstaffed
 
 
 def found(ledger, but="projection_differs"):
@@ -143,6 +143,18 @@ def test_totals_recorded_at_a_close_are_held_to_the_records(clock, ledger, path)
     closed = ledger.close_day(reason="Not counted")
     rewrite(path, lambda log: events_of(log, "DayClosed")[0]["totals"].update(win=0))
     assert ("closed_day_changed", closed.position, None) in found(ledger)
+
+
+@pytest.mark.parametrize("total", ["win", "tips", "drop"], ids=["a sum", "a zero", "an unknown"])
+def test_a_close_that_omits_a_total_is_found(clock, ledger, path, total):
+    play(ledger, "5h 9c 7d", {"ann": 25})
+    clock.tick(86_400)
+    closed = ledger.close_day(reason="Not counted")
+    rewrite(path, lambda log: events_of(log, "DayClosed")[0]["totals"].pop(total))
+    sql(path, "DELETE FROM checkpoints")
+    [finding] = ledger.audit().findings
+    assert (finding.code, finding.position) == ("closed_day_changed", closed.position)
+    assert f"closed with no {total}," in finding.message
 
 
 def test_a_mend_that_nobody_approved_is_found(staffed, supervisor, path):

@@ -4,18 +4,21 @@ from datetime import timedelta
 
 import pytest
 
-from reddog_ledger import Ledger, workers
+from reddog_ledger import workers
 from reddog_ledger.projections import engine
 from reddog_ledger.store import log
-from tests.bench.stock import stock
+from tests.books.test_checkpoints import grow_to
 from tests.support import dollars, events_of, play, refused, rewrite, sql, unguarded
 
 
 @pytest.fixture
-def busy(clock, path, ledger):
-    """Two days with every kind of mend, some of them after the close."""
+def busy(clock, path, unstaffed):
+    """Two days with every kind of mend, some of them after the close, and staff at the end."""
+    ledger = unstaffed
     bought = ledger.buy_in("ann", dollars(200), table="T1", ref="slip-1")
-    ledger.ante("T2", "bo", dollars(5))
+    ledger.add_player("cy")
+    ledger.chips_in("cy", dollars(5))
+    ledger.ante("T2", "cy", dollars(5))
     for cards in "5h 9c 7d", "2h Ac As", "Qs Kd":
         play(ledger, cards, {"ann": 25, "bo": 10})
     ledger.void("T1-2", reason="Misdeal")
@@ -79,12 +82,13 @@ def test_a_rebuild_on_several_cores_refuses_a_garbled_record(busy, path, monkeyp
     assert projections(path) == before
 
 
-def test_the_tree_is_the_same_when_pages_end_inside_its_blocks(tmp_path, monkeypatch):
-    with Ledger.open(stock(tmp_path, 200)) as ledger:
-        assert ledger.audit().ok
-        cut(monkeypatch, 300)
-        ledger.rebuild()
-        assert ledger.audit().ok
+def test_the_tree_is_the_same_when_pages_end_inside_its_blocks(ledger, monkeypatch):
+    grow_to(ledger, 1_300)
+    kept = ledger.checkpoint().checkpoint
+    cut(monkeypatch, 300)
+    assert ledger.audit([kept]).ok
+    ledger.rebuild()
+    assert ledger.audit([kept]).ok
 
 
 def test_a_row_filed_before_the_log_begins_is_found(ledger, path):

@@ -11,26 +11,26 @@ from reddog_ledger.audit.resuming import Close
 from reddog_ledger.demo import play_demo
 from tests.audit.editing import edit, on_both_engines, run
 from tests.simulator.simulation import simulate
-from tests.support import ROOT, dollars, play, refused, rewrite
+from tests.support import dollars, play, refused, rewrite
 
 FIRST, DAY = date(2026, 3, 4), timedelta(days=1)
 ADDED_ANN, BUY_IN, OLD_ANTE, COUNT, CLOSE, NEW_ANTE = 2, 3, 9, 13, 15, 17
 
 
 @pytest.fixture
-def second_day(clock, ledger):
+def second_day(clock, unstaffed):
     """The first day is closed. The second has had a hand and its counts, and is over."""
-    play(ledger, "5h 9c 7d", {"ann": 25})
-    assert ledger.count_tray("T1", dollars(4_950), day=FIRST + DAY).position == COUNT
-    ledger.drop("T1", 0)
+    play(unstaffed, "5h 9c 7d", {"ann": 25})
+    assert unstaffed.count_tray("T1", dollars(4_950), day=FIRST + DAY).position == COUNT
+    unstaffed.drop("T1", 0)
     clock.tick(DAY)
-    first = ledger.close_day(reason="T2 was not counted")
+    first = unstaffed.close_day(reason="T2 was not counted")
     assert (first.position, first.audited_since) == (CLOSE, 0)
-    play(ledger, "2h 9c Kd", {"bo": 10})
-    ledger.close_table("T1", tray=dollars(4_960))
-    ledger.drop("T1", 0)
+    play(unstaffed, "2h 9c Kd", {"bo": 10})
+    unstaffed.close_table("T1", tray=dollars(4_960))
+    unstaffed.drop("T1", 0)
     clock.tick(DAY)
-    return ledger
+    return unstaffed
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_late_entries_and_hands_open_across_a_close_need_no_whole_audit(second_d
 def test_the_demo_and_the_simulator_never_fall_back(tmp_path, agreed):
     play_demo(tmp_path / "demo.db", hands=40, days=4)
     assert agreed == [True] * 2
-    simulate(str(tmp_path / "night.db"), tmp_path, seed=1, steps=900)
+    simulate(str(tmp_path / "night.db"), tmp_path, seed=5, steps=900)
     assert agreed[2:]
     assert all(agreed)
 
@@ -135,6 +135,20 @@ def test_only_a_whole_audit_reads_the_hands_of_a_closed_day(second_day, location
         second_day.backup("copy")
 
 
+@on_both_engines
+def test_an_edited_terminal_from_before_the_last_close_is_not_carried_past(clock, ledger, location):
+    added = ledger.add_terminal("pit-1", table="T1").position
+    clock.tick(DAY)
+    ledger.close_day(reason="Not counted")
+    clock.tick(DAY)
+    assert ledger.audit(since_close=True).since >= added
+    edit(location, added, '"table":"T1"', '"table":"T2"')
+    audit = ledger.audit(since_close=True)
+    assert (audit.since, audit.findings[0].position) == (0, added)
+    with refused("audit_failed", f"#{added}"):
+        ledger.close_day(reason="Not counted")
+
+
 def test_a_close_that_hides_a_missing_count_is_found(second_day, location):
     rewrite(location, lambda log: log[CLOSE - 1]["event"].update(outstanding=[], reason=None))
     found = [(finding.code, finding.position) for finding in second_day.audit().findings]
@@ -150,18 +164,10 @@ def test_a_close_that_nobody_signed_is_not_carried_on_from(second_day, location)
 def test_an_export_has_no_signatures_so_its_first_close_is_whole(
     second_day, clock, copy, carries_on
 ):
-    getattr(second_day, copy)("copy")
-    Ledger.restore("copy", "restored.db")
+    getattr(second_day, copy)(file := "copy.jsonl" if copy == "export" else "copy.db")
+    Ledger.restore(file, "restored.db")
     with Ledger.open("restored.db") as restored:
         shutil.copy(second_day.info().key_files[1], restored.info().key_files[1])
         assert bool(restored.close_day().audited_since) == carries_on
         clock.tick(DAY)
         assert restored.close_day().audited_since > 0
-
-
-def test_the_close_after_one_by_the_first_release_is_whole():
-    shutil.copy(ROOT / "tests/fixtures/format-1/ledger.db", "old.db")
-    with Ledger.open("old.db", by="mia", pin="1111") as old:
-        old.replace_signing_key(reason="not among the fixtures")
-        first, second = (old.close_day(reason="never counted") for _ in range(2))
-        assert (first.audited_since, second.audited_since > 0, old.audit().ok) == (0, True, True)

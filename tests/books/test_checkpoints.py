@@ -37,11 +37,12 @@ def edit_in_place(path, position):
         sql(path, "UPDATE events SET body = body || ' ' WHERE position = ?", position)
 
 
-def test_a_table_close_a_dispute_and_a_day_close_each_sign_one(ledger):
+def test_a_table_close_a_dispute_and_a_day_close_each_sign_one(clock, ledger):
     play(ledger, "Qs Kd", {"ann": 5})
     ledger.open_dispute("T1-1", "ann", 1, claim="Short")
     ledger.close_table("T1")
     ledger.close_table("T2")
+    clock.tick(86_400)
     ledger.close_day(reason="Not counted")
     ledger.add_player("cy")
     audit = ledger.audit()
@@ -111,15 +112,15 @@ def test_a_damaged_subtree_is_not_signed_and_a_rebuild_mends_it(ledger, path, da
 
 
 def test_an_old_record_that_was_edited_is_named_and_stops_the_evidence(ledger, path):
-    play(ledger, "Qs Kd", {"ann": 5})
+    dealt = play(ledger, "Qs Kd", {"ann": 5}).position - 1
     grow_to(ledger, 600)
     ledger.checkpoint()
-    edit_in_place(path, 9)
-    with refused("checkpoint_mismatch", "Record 9 does not match its hash"):
+    edit_in_place(path, dealt)
+    with refused("checkpoint_mismatch", f"Record {dealt} does not match its hash"):
         ledger.evidence("T1-1")
-    [(body,)] = sql(path, "SELECT body FROM events WHERE position = 9")
+    [(body,)] = sql(path, "SELECT body FROM events WHERE position = ?", dealt)
     with unguarded(path):
-        sql(path, "UPDATE events SET hash = ? WHERE position = 9", leaf_hash(body.encode()))
+        sql(path, "UPDATE events SET hash = ? WHERE position = ?", leaf_hash(body.encode()), dealt)
     with refused("checkpoint_mismatch", "not the one that was signed"):
         ledger.evidence("T1-1")
 
@@ -137,7 +138,8 @@ def test_a_cut_off_tail_fails_against_a_kept_checkpoint(ledger, path, reddog):
     assert "cut off" in verify(ledger.evidence("T1-1"), checkpoint=kept).verdict
     ledger.buy_in("ann", dollars(5))
     assert codes(ledger.audit([kept])) == {"checkpoint_mismatch"}
-    assert codes(verify(ledger.evidence("T1-1"), checkpoint=kept)) == {"checkpoint_mismatch"}
+    checked = verify(ledger.evidence("T1-1"), public_key=ledger.info().public_key, checkpoint=kept)
+    assert codes(checked) == {"checkpoint_mismatch"}
 
 
 @pytest.mark.parametrize("new_key", [True, False])
@@ -156,7 +158,7 @@ def test_a_log_rewritten_with_a_valid_chain_fails_against_a_kept_checkpoint(ledg
     with refused("checkpoint_mismatch"):
         ledger.evidence("T1-1", since=kept)
     evidence = ledger.evidence("T1-1", since=lookalike)
-    assert verify(evidence).ok
+    assert verify(evidence, public_key=key).ok
     assert "rewritten" in verify(evidence, checkpoint=kept).verdict
 
 
@@ -174,12 +176,12 @@ def test_without_the_signing_key_play_goes_on_and_signed_hands_still_get_evidenc
     in_play = hand_in_play(ledger)
     ledger.checkpoint()
     Path(f"{path}.signing-key").unlink()
-    play(ledger, "Qs Kd", {"ann": 5})
+    play(ledger, "Qs Kd", {"bo": 5})
     assert "reddog key replace" in ledger.close_table("T1").warnings[0]
     for line in ("checkpoint", "evidence T1-2 -o e.json", f"evidence {in_play} -o e.json"):
         assert reddog.refusal(line) == (4, "signing_key_lost")
     assert "no signed list" in reddog.json("evidence T1-1 -o e.json")["warnings"][0]
-    assert verify("e.json", public_key=ledger.info().public_key).ok
+    assert codes(verify("e.json", public_key=ledger.info().public_key)) == {"no_contents"}
 
 
 def test_a_replaced_key_leaves_old_checkpoints_and_old_evidence_good(ledger, path, reddog):
