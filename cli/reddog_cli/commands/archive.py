@@ -65,7 +65,7 @@ def restore(
         list[str] | None, option("--checkpoint", "FILE", "A checkpoint that it must agree with.")
     ] = None,
     db: Db = DEFAULT_DB,
-    accept: Annotated[
+    accept_findings: Annotated[
         bool, typer.Option("--accept-findings", help="Restore it despite faults in its records.")
     ] = False,
     reason: Annotated[str | None, option("--reason", "TEXT", "Why they are accepted.")] = None,
@@ -78,7 +78,7 @@ def restore(
             file,
             db,
             checkpoints=kept,
-            accept_findings=accept,
+            accept_findings=accept_findings,
             reason=reason,
             by=by,
             progress=progress,
