@@ -45,10 +45,10 @@ def justified(
 
 
 def approved(
-    context: Context, command: Any, about: str, named: str = ""
+    context: Context, command: Any, about: str, named: str = "", accept: tuple[str, ...] = ()
 ) -> Generator[Question, str, Any]:
     """Write a command that has been rehearsed, asking about any doubt and for any approval."""
-    approver, accept = Approver(named) if named else None, tuple[str, ...]()
+    approver = Approver(named) if named else None
     while True:
         try:
             return context.refs.write(
@@ -56,9 +56,7 @@ def approved(
             )
         except Refused as refusal:
             if refusal.accept and context.attended:
-                check_yes(
-                    (yield Question("Is it right (yes or no)", f"{about}? {doubts_in(refusal)}"))
-                )
+                yield from confirmed(about, doubts_in(refusal))
                 accept += refusal.accept
             elif refusal.code == "approval_required":
                 has_a_pit = context.attended and context.view.house.ledger.startswith(_SERVED)
@@ -78,6 +76,10 @@ def approved(
             else:
                 raise
     return (yield from _approved_in_the_pit(context, command, about, accept))
+
+
+def confirmed(about: str, doubts: str) -> Generator[Question, str, None]:
+    check_yes((yield Question("Is it right (yes or no)", f"{about}? {doubts}")))
 
 
 def check_yes(answer: str) -> None:

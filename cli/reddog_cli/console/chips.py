@@ -5,7 +5,7 @@ from typing import Any
 
 from reddog_cli.console import orders
 from reddog_cli.console.advice import CALL_THE_SUPERVISOR
-from reddog_cli.console.approval import approved, check_yes, rehearsed
+from reddog_cli.console.approval import approved, check_yes, confirmed, rehearsed
 from reddog_cli.console.context import Context
 from reddog_cli.console.replies import Dialogue, Question, receipt
 from reddog_cli.console.seating import seat_newcomer
@@ -57,13 +57,17 @@ def _post(
     context: Context, command: Any, doing: str, approver: str = ""
 ) -> Generator[Question, str, Any]:
     about = f"{doing} {amount(command.amount)}"
-    identity = _identity_needed(context, command)
+    identity, accept = _identity_needed(context, command), tuple[str, ...]()
+    if identity and context.attended and command.amount > context.view.house.large:
+        # A scanned barcode must not be logged as an entry that the player backed away from.
+        yield from confirmed(about, "That is a large amount.")
+        accept = ("large",)
     try:
         while identity and context.attended:
             check_yes((yield Question("May you go on (yes or no)", CALL_THE_SUPERVISOR)))
             if not _identity_needed(context, command):
                 break
-        return (yield from approved(context, command, about, approver))
+        return (yield from approved(context, command, about, approver, accept))
     except (GeneratorExit, BadInput, Refused):
         # A player who backs away from a reportable entry may be avoiding the report.
         if identity:
