@@ -48,9 +48,11 @@ def approved(
     context: Context, command: Any, about: str, named: str = "", accept: tuple[str, ...] = ()
 ) -> Generator[Question, str, Any]:
     """Write a command that has been rehearsed, asking about any doubt and for any approval."""
-    approver = Approver(named) if named else None
+    approver, asks_the_pit = Approver(named) if named else None, False
     while True:
         try:
+            if asks_the_pit:
+                return (yield from _approved_in_the_pit(context, command, about, accept))
             return context.refs.write(
                 context.ledger.execute, command, approver=approver, accept=accept
             )
@@ -64,9 +66,7 @@ def approved(
                     f"Supervisor's id, or {_ASK} for the pit" if has_a_pit else "Supervisor's id"
                 )
                 named = (yield staff_question(prompt, about, context.view.house)).strip()
-                if has_a_pit and named == _ASK:
-                    break
-                approver = Approver(named)
+                approver, asks_the_pit = Approver(named), has_a_pit and named == _ASK
             elif refusal.code == "approver_pin_required" and approver:
                 asked = Question(f"PIN of {approver.id}", about, True, "REDDOG_APPROVER_PIN")
                 approver = Approver(approver.id, (yield asked))
@@ -75,7 +75,6 @@ def approved(
                 approver = Approver(approver.id, (yield asked))
             else:
                 raise
-    return (yield from _approved_in_the_pit(context, command, about, accept))
 
 
 def confirmed(about: str, doubts: str) -> Generator[Question, str, None]:
