@@ -33,19 +33,24 @@ def wrapped(text: Text, width: int) -> list[Text]:
 
 def _message(shift: Shift, reply: Reply) -> Iterator[Text]:
     unread = None if shift.locked else shift.hold.refusal
+    # A doubt of the clock that still stands has its own place, at the top of the table.
+    doubt = shift.view.house.clock_doubt
     if unread and (unread.text, unread.error) != (reply.text, reply.error):
-        yield Text(f"✗ {printable(unread.text)}", styles.BAD)
+        yield _refusal(unread, doubt)
     if reply.error:
-        yield Text(f"✗ {printable(reply.text)}", styles.BAD)
+        yield _refusal(reply, doubt)
     elif shift.question:
         yield Text(printable(shift.question.about), styles.GOLD)
     elif reply.text:
         yield Text(printable(reply.text))
-    # A doubt that still stands has its own place, at the top of the table.
-    doubt = shift.view.house.clock_doubt
     for warning in reply.warnings:
         if not (doubt and warning.startswith(doubt)):
             yield Text(f"! {printable(warning)}", styles.GOLD)
+
+
+def _refusal(reply: Reply, clock_doubt: str | None) -> Text:
+    text = reply.text.replace(clock_doubt, "Nothing was entered.") if clock_doubt else reply.text
+    return Text(f"✗ {printable(text)}", styles.BAD)
 
 
 def _entries(shift: Shift, width: int) -> Text:
