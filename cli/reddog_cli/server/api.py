@@ -1,9 +1,12 @@
 """The JSON API: a route to sign in, and one for each command and each read."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Coroutine
+from types import NoneType
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Body, FastAPI, Request, Response, Security
+from fastapi.routing import APIRoute
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import PlainValidator, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
@@ -41,6 +44,35 @@ def add_routes(app: FastAPI) -> None:
         _add(app, routes.read_path(type_of(shape)), shape, shape.answer, about, _read)
 
 
+def description(app: FastAPI) -> str:
+    """/openapi.json: FastAPI's own, with what it cannot be told."""
+    described = app.openapi()
+    for path, item in described["paths"].items():
+        # FastAPI lists the schemes apart, which says that either will do.
+        needed = [_TOKEN] if path == routes.SIGN_IN else [_TOKEN, _SESSION]
+        item["post"]["security"] = [{each.scheme_name: [] for each in needed}]
+        item["post"]["requestBody"]["required"] = True
+    # The format `time` demands an offset, and the hour at which a gaming day starts has none.
+    return json.dumps(described).replace('"format": "time"', '"format": "time-local"')
+
+
+class _Route(APIRoute):
+    """FastAPI would parse a body before its sender is known, and repeat it if it is not JSON."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def unparsed(request: Request) -> Response:
+            return await handle(_Unparsed(request.scope, request.receive))
+
+        return unparsed
+
+
+class _Unparsed(Request):
+    async def json(self) -> None:
+        return None
+
+
 def _add_command(app: FastAPI, shape: type[Command[Any]]) -> None:
     body = create_model(f"{shape.__name__}Request", __base__=routes.Envelope, command=shape)
     # A reversal, for one, is answered as fully as its entry was.
@@ -75,15 +107,16 @@ def _add(
         presented = token.credentials.strip() if token else ""
         return await run_in_threadpool(respond, presented, session, await request.body())
 
-    app.add_api_route(
+    app.router.add_api_route(
         path,
         route,
         methods=["POST"],
         operation_id=path.removeprefix("/api/").replace("/", "-"),
         summary=path.rpartition("/")[2],
         description=about,
-        response_model=answer,
+        response_model=answer or NoneType,
         responses=_REFUSAL,
+        route_class_override=_Route,
     )
 
 

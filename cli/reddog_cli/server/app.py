@@ -3,13 +3,12 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from reddog_cli.server import api, pages
 from reddog_cli.server.errors import answer_with, no_such_route
 from reddog_cli.server.limits import Limits
-from reddog_ledger import BadInput, LedgerError
+from reddog_ledger import LedgerError
 from reddog_ledger.serving import Service
 
 
@@ -19,16 +18,15 @@ def web_app(service: Service, *, loopback_only: bool = True) -> FastAPI:
         title="reddog",
         version=version("reddog-ledger"),
         description=api.ABOUT,
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
         redirect_slashes=False,
     )
     app.state.service = service
     app.add_middleware(Limits, loopback_only=loopback_only)
     app.add_exception_handler(LedgerError, _refused)
-    app.add_exception_handler(RequestValidationError, _not_json)
     app.add_exception_handler(HTTPException, no_such_route)
     app.add_route("/healthz", _health)
+    app.add_route("/openapi.json", _description)
     api.add_routes(app)
     pages.add_routes(app)
     return app
@@ -39,9 +37,9 @@ def _refused(_: Request, error: Exception) -> Response:
     return answer_with(error)
 
 
-def _not_json(*_: object) -> Response:
-    """FastAPI's own answer would repeat the body, which may hold a PIN."""
-    return answer_with(BadInput("bad_request", "The request is not JSON.", "Check what was given."))
+def _description(request: Request) -> Response:
+    """It is slow to make, so it is made on a thread, where no table waits for it."""
+    return Response(api.description(request.app), media_type="application/json")
 
 
 async def _health(_: Request) -> Response:
