@@ -96,6 +96,7 @@ def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) ->
         window.refusal = window.refusal or refusal
     # After a fault nobody knows whether the entry was written, so it keeps its ref.
     is_retried = isinstance(window.refusal, Unusable) and not window.done
+    granted = window.request.outcome if window.request else None
     response = browser.page(
         "cage.html",
         window.refusal,
@@ -104,7 +105,7 @@ def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) ->
         hint=window.refusal and _HINTS.get(window.refusal.code),
         typed=browser if window.refusal else None,
         ref=(is_retried and browser["ref"]) or f"cage:{secrets.token_hex(12)}",
-        counted=window.done if isinstance(window.done, DrawerReceipt) else None,
+        counted=granted if isinstance(granted, DrawerReceipt) else None,
         drawers=drawers,
         drawer=next((each for each in drawers if id_key(each.drawer) == own), None),
         tables=[each.table for each in ledger.tables().tables if each.open],
