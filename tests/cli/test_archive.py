@@ -66,12 +66,14 @@ def _with_little_room():
 
 
 @pytest.mark.parametrize(
-    "line", ["export -o out/file", "backup out/file", "restore backup --db out/file"]
+    "line", ["export -o out/file.jsonl", "backup out/file", "restore backup --db out/file"]
 )
 def test_a_full_disk_leaves_no_half_written_file(ledger, line):
     ledger.backup("backup")
     Path("out").mkdir()
-    ran = in_a_process(line, env={"REDDOG_DB": "backup"}, preexec_fn=_with_little_room)
+    # Python would cache its bytecode cut short, and every later import of it would fail.
+    variables = {"REDDOG_DB": "backup", "PYTHONDONTWRITEBYTECODE": "1"}
+    ran = in_a_process(line, env=variables, preexec_fn=_with_little_room)
     assert ran.status == 4
     assert "out/file" in ran.err
     assert "Traceback" not in ran.err

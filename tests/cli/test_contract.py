@@ -4,9 +4,13 @@ import json
 
 import pytest
 
+from reddog_schemas.events.house import FORMAT
 from tests.support import WORKED_DAY, rewrite, sql
 
 HAND_KEYS = {"hand", "status", "cards", "commitment", "seed", "cut", "seats"}
+ERROR_KEYS = {
+    *("code", "exit_status", "message", "cause", "hint", "details", "next", "figures", "accept")
+}
 
 
 def test_each_action_answers_with_the_hand(ledger, reddog):
@@ -72,7 +76,9 @@ def test_a_file_that_is_no_ledger_is_named_and_left_alone(path, reddog, content)
     assert path.read_bytes() == before
 
 
-@pytest.mark.parametrize(("index", "change"), [(0, {"format": 3}), (1, {"type": "PlayerCloned"})])
+@pytest.mark.parametrize(
+    ("index", "change"), [(0, {"format": FORMAT + 1}), (1, {"type": "PlayerCloned"})]
+)
 def test_a_newer_format_or_event_stops_with_advice_to_upgrade(ledger, path, reddog, index, change):
     rewrite(path, lambda log: log[index]["event"].update(change))
     ran = reddog.attempt("buy-in ann 5")
@@ -89,7 +95,7 @@ def test_a_check_that_finds_something_exits_with_1(empty, path, reddog):
     assert "DIFFERS" in reddog.attempt("replay T1-6").out
 
 
-def test_staff_come_from_flags_and_pins_from_the_environment(ledger, reddog, monkeypatch):
+def test_staff_come_from_flags_and_pins_from_the_environment(unstaffed, reddog, monkeypatch):
     assert reddog.refusal("staff add m1 --role manager") == (2, "bad_pin")
     monkeypatch.setenv("REDDOG_NEW_PIN", "1111")
     reddog("staff add m1 --role manager")
@@ -133,7 +139,7 @@ def test_the_demo_is_sound_and_safe_to_run_twice(reddog):
     assert reddog.json("hand list --outcome void")["hands"]
 
 
-def test_a_json_error_gives_its_next_step_and_figures_only_when_it_has_them(ledger, reddog):
+def test_a_json_error_has_one_shape_with_any_next_step_and_figures(ledger, reddog):
     def error_of(line):
         return json.loads(reddog.attempt(f"{line} --json").err)["error"]
 
@@ -144,4 +150,6 @@ def test_a_json_error_gives_its_next_step_and_figures_only_when_it_has_them(ledg
     assert error_of("table open")["next"] == [
         {"command": "table open", "operands": ["--help"], "purpose": "See"}
     ]
-    assert set(error_of("buy-in ann 1e3")) == {"code", "message"}
+    bare = error_of("buy-in ann 1e3")
+    assert set(bare) == set(short) == ERROR_KEYS
+    assert (bare["exit_status"], bare["next"], bare["figures"], bare["accept"]) == (2, [], {}, [])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import WORKED_COUNTS, WORKED_DAY, in_a_process
+from tests.support import WORKED_COUNTS, WORKED_DAY, dollars, in_a_process
 
 LOOKS = [
     *("bankroll", "table list", "hand list", "hand show T1-1", "replay T1-4", "audit", "odds"),
@@ -66,6 +66,9 @@ def test_a_mend_says_which_chips_to_move(ledger, reddog):
 
 
 def test_the_shell_warns_of_a_reportable_buy_in_and_the_console_does_not(ledger, reddog):
+    ledger.fill("T1", dollars(20_000))
+    for player in "ann", "bo":
+        ledger.identify_player(player, document=f"Passport of {player}")
     assert "Reportable: bo" in reddog("buy-in bo 9001 --table T1")
     assert in_a_process("console T1", input="b ann 9001\n").out.endswith("Bankroll 10,001.\n")
 
@@ -73,8 +76,8 @@ def test_the_shell_warns_of_a_reportable_buy_in_and_the_console_does_not(ledger,
 def test_a_hand_from_paper_tells_its_own_number_and_when_it_was_typed_up(clock, ledger, reddog):
     heads = "table,hand,time,player,ante,raise,card1,card2,card3"
     Path("sheet.csv").write_text(f"{heads}\nT1,66,2026-03-03 20:00,ann,25,,5h,9c,7d\n")
-    story = reddog("import hands sheet.csv --by clerk\nhand show T1-1")
-    assert "hand 66, entered 2026-03-04 15:00 by clerk" in story
+    story = reddog("import hands sheet.csv\nhand show T1-1")
+    assert "hand 66, entered 2026-03-04 15:00 by manager" in story
 
 
 def test_a_setting_out_of_range_is_named_in_words(reddog):

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from tests.support import WORKED_COUNTS, WORKED_DAY
 
 
@@ -21,8 +23,10 @@ def test_the_worked_day_pays_each_hand_as_the_rule_book_does(clock, empty, reddo
 
 
 def test_the_worked_day_reconciles(clock, empty, reddog):
-    reddog(WORKED_DAY + WORKED_COUNTS.lstrip("\n") + "day close")
-    report = reddog.json("report daily")
+    reddog(WORKED_DAY + WORKED_COUNTS.lstrip("\n"))
+    clock.tick(timedelta(hours=18))
+    reddog("day close")
+    report = reddog.json("report daily 2026-03-04")
     expected = {"hands": 6, "antes": 420_00, "raises": 225_00, "win": 40_00, "drop": 300_00}
     expected |= {"counted_win": 35_00, "over_short": -5_00, "hold": 11.67, "drop_variance": 0}
     assert {name: report["tables"][0][name] for name in expected} == expected

@@ -50,7 +50,9 @@ def test_a_cancelled_mend_writes_nothing(shift, ledger):
     assert ledger.info().records == records
 
 
-def test_with_controls_on_a_mend_takes_a_supervisors_own_pin(shift, staffed):
+def test_with_controls_on_a_mend_takes_a_supervisors_own_pin(staffed):
+    play(staffed, "5h 9c 7d", {"ann": 25})
+    shift = Shift(staffed, "T1")
     say(shift, "dealer dealer", "dealer-pin", "void", "Wrong shoe")
     assert shift.handle_line("dealer").error.code == "self_approval"
     say(shift, "void", "Wrong shoe", "supervisor")
@@ -119,7 +121,8 @@ def test_a_void_whose_answer_was_lost_is_sent_again(shift, ledger, monkeypatch, 
     assert say(shift, "void", "Wrong shoe").hand.status == "void"
 
 
-def test_only_those_who_may_deal_take_the_table(shift, staffed):
+def test_only_those_who_may_deal_take_the_table(staffed):
+    shift = Shift(staffed, "T1")
     say(shift, "dealer dealer", "dealer-pin")
     reply = shift.handle_line("dealer cashier")
     reply = reply if reply.error else shift.handle_line("cashier-pin")

@@ -16,11 +16,11 @@ def shift(staffed):
     return attended(staffed)
 
 
-def test_a_whole_night_under_strict_controls_reconciles_to_the_cent(staffed):
-    staffed.close_table("T1", tray=dollars(5_000))
-    staffed.drop("T1", 0)
-    staffed.open_drawer("W1", cash=0, chips=dollars(1_000))
-    staffed.change_controls(strict=True)
+def test_a_whole_night_reconciles_to_the_cent(staffed, supervisor):
+    staffed.close_table("T1", tray=dollars(5_000), approver=supervisor)
+    staffed.drop("T1", 0, approver=supervisor)
+    for drawer in "W1", "W2":
+        staffed.open_drawer(drawer, cash=0, chips=dollars(1_000), approver=supervisor)
     staffed.sign_in("dealer", "dealer-pin")
     shift = attended(staffed)
     say(shift, "open 100x40,25x40", *APPROVED)
@@ -62,7 +62,7 @@ def test_the_supervisor_who_changed_the_limits_is_not_left_signed_in(shift):
 
 
 def test_a_count_keeps_the_table_open(shift):
-    assert "T1 counted" in say(shift, "count 100x50").text
+    assert "T1 counted" in say(shift, "count 100x50", *APPROVED).text
     assert shift.view.table.open
 
 

@@ -3,8 +3,7 @@ import io
 import pytest
 
 from reddog_ledger import Ledger, Unusable
-from tests.cli.console.support import antes
-from tests.support import balances
+from tests.support import balances, dollars, sql
 
 HAND = "ante ann 25\na bo 10\nd 5h 9c\nr 1\ndraw 7d\n"
 
@@ -49,26 +48,47 @@ def test_a_file_plays_the_same_however_it_was_saved(piped, ledger, ending):
     assert balances(ledger) == {"ann": 1_100, "bo": 1_020}
 
 
-def test_each_bad_line_is_one_line_and_play_goes_on(piped, ledger):
-    ran = piped(b"t 7d\n[/x]\nc \xff\n" + b"c " + b"x" * 9_000 + b"\na [/x] 5\n" + HAND.encode())
-    assert (ran.status, len(ran.err.splitlines())) == (0, 5)
-    assert "'[/x]' is not a player id" in ran.err
-    assert balances(ledger)["ann"] == 1_100
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [(b"t 7d", 3), (b"[/x]", 2), (b"c \xff", 2), (b"c " + b"x" * 9_000, 2), (b"a [/x] 5", 2)],
+    ids=["out of turn", "no command", "not UTF-8", "too long", "no id"],
+)
+def test_a_bad_line_is_told_in_one_line_and_nothing_after_it_is_played(piped, ledger, line, status):
+    ran = piped(line + b"\n" + HAND.encode())
+    assert (ran.status, len(ran.err.splitlines())) == (status, 1)
+    assert ledger.latest_hand("T1") is None
 
 
-def test_a_pipe_can_stop_at_its_first_refusal(piped, ledger):
-    ran = piped("a ann 5\nd 5h 9c\nr 1 2\nt 7d\n", "T1 --stop-on-refusal")
+def test_a_refusal_quotes_what_was_typed_even_if_it_looks_like_markup(piped):
+    assert "'[/x]' is not a player id" in piped("a [/x] 5\n").err
+
+
+def test_a_refused_raise_stops_a_pipe_with_the_hand_unsettled(piped, ledger):
+    ran = piped("a ann 5\nd 5h 9c\nr 1 2\nt 7d\n")
     assert (ran.status, ledger.latest_hand("T1").status) == (3, "dealt")
+    assert balances(ledger)["ann"] == 995
     for lines in ("oops\nt 7d\n", "void\n\nt 7d\n", "void\n"):
-        assert piped(lines, "T1 --stop-on-refusal").status == 2
-    assert piped("t 7d\n", "T1 --stop-on-refusal").status == 0
+        assert piped(lines).status == 2
+    assert piped("t 7d\n").status == 0
 
 
-def test_a_pipe_is_not_asked_about_a_large_amount_and_shows_no_cash_flag(piped, ledger):
-    ran = piped("b ann 30,000\ntip ann 5\n")
-    assert "large" in ran.out
+def test_a_pipe_is_not_asked_about_a_doubt_and_cannot_answer_one(piped, ledger):
+    head = ledger.info().head
+    ran = piped("b ann 6,000\nyes\n")
+    assert (ran.status, ledger.info().head) == (3, head)
+    assert "more than the tray at T1 should hold" in ran.err
+    assert "--accept" not in ran.err
+    assert "Is it right" not in ran.out
+
+
+def test_a_pipe_shows_no_cash_flag(piped, ledger):
+    ledger.fill("T1", dollars(5_000))
+    stopped = piped("b ann 9,500\ntip ann 5\n")
+    assert (stopped.status, stopped.err) == (3, "Call the supervisor.\n")
+    ledger.identify_player("ann", document="Passport 1")
+    ran = piped("b ann 9,500\ntip ann 5\n")
     assert "Reportable" not in ran.out + ran.err
-    assert balances(ledger)["ann"] == 30_995
+    assert balances(ledger)["ann"] == 10_495
 
 
 def test_the_reason_for_a_refused_correction_is_not_run_as_a_command(piped, ledger):
@@ -102,6 +122,7 @@ def test_a_mend_left_without_its_reason_is_not_passed_over_in_silence(piped, led
 
 
 def test_a_pipe_signs_in_by_the_environment_and_never_by_its_commands(piped, staffed, monkeypatch):
+    monkeypatch.delenv("REDDOG_PIN")
     records = staffed.info().records
     assert piped(HAND, "T1 --by dealer").status == 3
     assert staffed.info().records == records
@@ -111,12 +132,14 @@ def test_a_pipe_signs_in_by_the_environment_and_never_by_its_commands(piped, sta
     assert staffed.latest_hand("T1").status == "void"
 
 
-def test_a_piped_pin_is_tried_once_and_never_printed(piped, staffed, monkeypatch):
+def test_a_piped_pin_is_tried_once_and_never_printed(piped, staffed, path, monkeypatch):
     monkeypatch.setenv("REDDOG_PIN", "dealer-pin")
-    lines = "dealer nobody\nstray-pin\ndealer supervisor\nwrong-pin\na ann 5\n"
-    ran = piped(lines, "T1 --by dealer")
-    assert "-pin" not in ran.out + ran.err
-    assert antes(staffed) == {"ann": 5}
+    for lines in "dealer nobody\nstray-pin\n", "dealer supervisor\nwrong-pin\nwrong-pin\n":
+        ran = piped(lines + "a ann 5\n", "T1 --by dealer")
+        assert ran.status == 3
+        assert "-pin" not in ran.out + ran.err
+    assert sql(path, "SELECT count(*) FROM events WHERE body LIKE '%SignInFailed%'") == [(1,)]
+    assert staffed.latest_hand("T1") is None
 
 
 def test_the_commitment_can_be_shown_before_the_antes_are_repeated(piped, ledger):

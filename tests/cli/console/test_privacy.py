@@ -1,5 +1,8 @@
 """Players can see the screen, and anyone can walk up to it."""
 
+import re
+from datetime import timedelta
+
 import pytest
 
 from reddog_cli.console.screen import TableWidget
@@ -29,10 +32,37 @@ def test_an_exclusion_is_never_shown(ledger):
     at_the_screen(ledger, "T1", scene)
 
 
-def test_a_reportable_entry_waits_for_the_supervisor_and_never_says_why(ledger):
+@pytest.mark.parametrize("line", ["a bo 5", "b bo 100", "in bo 100", "pass ann bo 5"])
+def test_a_players_age_is_never_shown(ledger, line):
+    born = ledger.info().today - timedelta(days=18 * 365)
+    ledger.identify_player("bo", document="Passport 2", born=born)
+    head, reply = ledger.info().head, attended(ledger).handle_line(line)
+    assert (reply.error.code, reply.text) == ("under_age", "Call the supervisor.")
+    assert ledger.info().head == head
+
+
+def test_the_namesake_of_an_excluded_player_is_never_shown_or_left_to_the_dealer(ledger):
+    ledger.add_player("p1", name="Renée Modèle")
+    ledger.exclude_player("p1", reason="Asked for it")
+    head = ledger.info().head
+
+    async def scene(dealer):
+        seen = await dealer.types("add p2 renee modele\r")
+        assert "✗ Call the supervisor." in map(str.strip, seen.splitlines())
+        assert not re.search("exclu|p1|Is it right", seen)
+        await dealer.types("yes\r")
+
+    at_the_screen(ledger, "T1", scene)
+    assert ledger.info().head == head
+
+
+def test_a_reportable_entry_waits_until_the_player_is_identified_and_never_says_why(ledger):
+    ledger.fill("T1", dollars(5_000))
     shift = attended(ledger)
-    say(shift, "b ann 9,500")
-    assert (shift.question.about, balances(ledger)["ann"]) == ("Call the supervisor.", 1_000)
+    for line in "b ann 9,500", "yes":
+        say(shift, line)
+        assert (shift.question.about, balances(ledger)["ann"]) == ("Call the supervisor.", 1_000)
+    ledger.identify_player("ann", document="Passport 1")
     assert say(shift, "yes").warnings == ()
     assert (balances(ledger)["ann"], abandoned(ledger)) == (10_500, [])
 
@@ -47,16 +77,6 @@ def test_a_reportable_entry_that_is_dropped_is_logged_but_not_shown(ledger, line
     assert len(abandoned(ledger)) == 1
     assert [entry.type for entry in shift.view.entries] == ["TableOpened"]
     assert balances(ledger) == {"ann": 1_000, "bo": 1_000}
-
-
-def test_under_strict_controls_the_entry_waits_until_the_player_is_identified(ledger):
-    ledger.change_controls(strict=True)
-    shift = attended(ledger)
-    say(shift, "b ann 9,500", "yes")
-    assert shift.question.about == "Call the supervisor."
-    ledger.identify_player("ann", document="Passport 1")
-    say(shift, "yes")
-    assert (balances(ledger)["ann"], abandoned(ledger)) == (10_500, [])
 
 
 def test_a_barcode_that_is_not_confirmed_leaves_no_trace(ledger):

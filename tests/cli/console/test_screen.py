@@ -106,7 +106,7 @@ def test_a_buy_in_at_the_cage_appears_by_itself(ledger, location, monkeypatch):
     ledger.seat_players("T1", ["ann"])
 
     async def scene(dealer):
-        with Ledger.open(location) as cage:
+        with Ledger.open(location, by="cashier", pin="cashier-pin") as cage:
             cage.buy_in("ann", dollars(234))
         for _ in range(200):
             await dealer.pilot.pause(0.02)
@@ -173,12 +173,12 @@ def test_no_key_leads_out_of_the_console(ledger, tmp_path):
     at_the_screen(ledger, "T1", scene)
 
 
-def test_long_ids_and_great_sums_fit_with_no_figure_cut_short(ledger):
+def test_long_ids_and_great_sums_fit_with_no_figure_cut_short(ledger, supervisor):
     players = ["x" * 60 + "-001", "x" * 60 + "-002", "山田太郎" * 8]
     ledger.change_rules("T1", max_ante=dollars(1_000_000_000), chips=(1, 100))
     for player in players:
         ledger.add_player(player)
-        ledger.buy_in(player, dollars(1_000_000_000))
+        ledger.buy_in(player, dollars(1_000_000_000), tender="wire", approver=supervisor)
     ledger.seat_players("T1", players)
     play(ledger, "5h 7c 6d", dict.fromkeys(players, 499_999_999.99), players)
 
@@ -217,8 +217,9 @@ def test_a_clock_in_doubt_stays_on_the_screen(ledger):
         ledger.tip("T1", "ann", dollars(5))
 
     async def scene(dealer):
-        for keys in ("", "a ann 5\r", "d 5h 9c\r", "\x1b"):
+        for keys in ("", "a ann 5\r", "\x1b", "d 5h 9c\r"):
             assert (await dealer.types(keys)).count("The clock is in doubt") == 1
+        assert "Nothing was entered. Call a manager" in dealer.sees
 
     at_the_screen(ledger, "T1", scene)
 

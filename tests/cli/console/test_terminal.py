@@ -10,7 +10,14 @@ import time
 import pytest
 
 from tests.cli.console.support import antes, on_a_pty
-from tests.support import PROGRAM, balances, require
+from tests.support import AS_THE_MANAGER, PROGRAM, balances, require
+
+
+@pytest.fixture
+def signed_out(staffed, monkeypatch):
+    """The environment names nobody."""
+    for name in AS_THE_MANAGER:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture
@@ -50,7 +57,9 @@ def test_killed_mid_hand_it_reopens_on_the_same_hand(ledger, location, tmux):
     assert balances(ledger) == {"ann": 1_100, "bo": 1_020}
 
 
-def test_plain_mode_at_a_terminal_asks_for_the_pin_and_does_not_echo_it(staffed, location):
+def test_plain_mode_at_a_terminal_asks_for_the_pin_and_does_not_echo_it(
+    staffed, signed_out, location
+):
     with on_a_pty("T1", "--plain", "--db", location, "--by", "dealer") as terminal:
         terminal.wait_for("PIN of dealer: ")
         terminal.send("dealer-pin\n")
@@ -88,7 +97,7 @@ def test_in_plain_lines_an_ok_typed_ahead_acknowledges_nothing(ledger, location)
     assert balances(ledger)["ann"] == 1_020
 
 
-def test_in_plain_lines_a_pin_typed_for_a_staff_id_is_not_echoed(staffed, location):
+def test_in_plain_lines_a_pin_typed_for_a_staff_id_is_not_echoed(signed_out, location):
     with on_a_pty("T1", "--plain", "--db", location) as terminal:
         terminal.wait_for("Your staff id: ")
         terminal.send("dealer-pin\n")
