@@ -1,21 +1,20 @@
 """What a token alone, a dealer's session, a table's terminal and a display cannot do."""
 
-import inspect
 import json
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
 from reddog_ledger import Approver, Ledger, LedgerError
 from reddog_ledger.remote import routes
-from reddog_ledger.remote.client import RemoteLedger
-from reddog_ledger.serving import Service, Visit, endpoints
-from reddog_schemas.commands import Command
+from reddog_ledger.serving import DISPLAY, READERS, Service
+from reddog_schemas import reads
+from reddog_schemas.commands import COMMANDS
 from reddog_schemas.commands.approval import GrantApproval
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.commands.hand import Draw, VoidHand
 from reddog_schemas.commands.people import RecoverPin
+from reddog_schemas.request import Read, type_of
 from tests.server.running import http
 from tests.support import deal_a_spread, play, refused
 
@@ -26,34 +25,33 @@ DEALERS_READS = {
 }
 
 
-def test_every_method_is_served_or_is_listed_as_local_to_the_servers_machine():
-    """A method that reaches for nothing private is short for others, and so is served already."""
-    private = {name for name in vars(Ledger) if name.startswith("_")} - {"_run"}
-    private |= {"_db", "_books", "_session", "_reading"}
-    methods = {n: inspect.unwrap(m) for n, m in vars(Ledger).items() if inspect.isfunction(m)}
-    own = {n for n, m in methods.items() if n[0] != "_" and private & set(m.__code__.co_names)}
-    assert own - {"execute", "sign_in"} == {*routes.READS, *routes.SERVER_ONLY}
-    for relay in RemoteLedger, Visit:
-        assert [name for name in own if getattr(relay, name) is getattr(Ledger, name)] == []
+def served_paths(floor):
+    return set(http(floor.url, "/openapi.json")[1]["paths"])
 
 
-def test_every_command_has_a_route_or_is_listed_as_local():
-    types = {shape.model_fields["type"].default for shape in get_args(Command)}
-    served = {each.path for each in endpoints()}
-    local = {each for each in types if routes.command_path(each) not in served}
+def test_every_read_has_a_route(floor):
+    shapes = [s for s in vars(reads).values() if isinstance(s, type) and issubclass(s, Read)]
+    named = {type_of(s) for s in shapes if not s.model_fields["type"].is_required()}
+    served = {path for path in served_paths(floor) if path.startswith("/api/reads/")}
+    assert served == set(map(routes.read_path, named))
+
+
+def test_every_command_has_a_route_or_is_listed_as_local(floor):
+    served = served_paths(floor)
+    local = {each for each in map(type_of, COMMANDS) if routes.command_path(each) not in served}
     assert local == set(routes.SERVER_ONLY_COMMANDS)
 
 
 def test_a_new_read_is_not_given_to_dealers_or_displays_unnoticed():
     def of(role):
-        return {name for name, read in routes.READS.items() if read.allows(role)}
+        return {type_of(shape) for shape, reader in READERS.items() if role in reader.roles}
 
     assert of("dealer") == DEALERS_READS
-    assert of(routes.DISPLAY) == {"table_display"}
+    assert of(DISPLAY) == {"table_display"}
 
 
 def test_no_route_answers_without_a_staff_terminals_token(floor):
-    for path in [routes.SIGN_IN, *(each.path for each in endpoints())]:
+    for path in served_paths(floor):
         status, answer = http(floor.url, path, {})
         assert (status, answer["error"]["code"]) == (401, "bad_token")
     for token in floor.tokens["display"], "0" * 64, "é":
@@ -63,9 +61,9 @@ def test_no_route_answers_without_a_staff_terminals_token(floor):
 
 def test_a_token_alone_reads_and_writes_nothing(floor):
     visit = floor.service.at_terminal(floor.tokens["office"])
-    for name in routes.READS:
+    for shape in READERS:
         with refused("staff_required"):
-            visit._ask(name, {})
+            Ledger(visit).read(shape.model_construct())
     with refused("staff_required"):
         floor.at("office").add_player("cy")
 
@@ -140,13 +138,13 @@ def test_no_card_is_foreseen_by_a_rehearsal(floor):
 
 
 def test_a_display_shows_its_own_table_and_does_nothing(floor):
-    display = floor.service.at_display(floor.tokens["display"])
-    assert (display.own_table, display.table_display("T1").table) == ("T1", "T1")
+    display = Ledger(visit := floor.service.at_display(floor.tokens["display"]))
+    assert (visit.own_table, display.table_display("T1").table) == ("T1", "T1")
     display.sign_in("manager", "manager-pin")
     for code, attempt in [
         ("wrong_terminal", lambda: display.table_display("T2")),
         ("not_permitted", display.bankrolls),
-        ("bad_token", lambda: display.ante("T1", "ann", 5_00)),
+        ("not_permitted", lambda: display.ante("T1", "ann", 5_00)),
         ("bad_token", lambda: floor.service.at_display(floor.tokens["pit-1"])),
     ]:
         with refused(code):
@@ -155,7 +153,7 @@ def test_a_display_shows_its_own_table_and_does_nothing(floor):
 
 def test_a_session_holds_only_where_it_began_and_only_as_it_was_given(floor):
     session = floor.headers("pit-1", "dealer")["Reddog-Session"]
-    in_browser = floor.service.in_browser("10.0.0.1").start_session("manager", "manager-pin")
+    in_browser = floor.service.in_browser("10.0.0.1").sign_in("manager", "manager-pin")
     promoted = session.replace(b"dealer".hex(), b"manager".hex())
     for terminal, brought, status in [
         ("pit-1", session, 200),
@@ -229,8 +227,9 @@ def test_no_pin_is_recovered_key_replaced_or_witness_added_through_the_server(fl
     headers = floor.headers("office", "manager")
     for type in routes.SERVER_ONLY_COMMANDS:
         assert http(floor.url, routes.command_path(type), {}, headers)[0] == 404
+    browser = Ledger(floor.service.in_browser("10.0.0.1"))
     with refused("server_only"):
-        floor.service.in_browser("10.0.0.1").execute(RecoverPin(staff="manager", pin="mine"))
+        browser.execute(RecoverPin(staff="manager", pin="mine"))
 
 
 def test_a_terminal_is_told_none_of_the_servers_paths(floor, staffed, tmp_path):
@@ -251,7 +250,7 @@ def test_a_terminal_is_told_none_of_the_servers_paths(floor, staffed, tmp_path):
 
 def test_each_record_names_its_terminal_and_no_token_is_stored(floor, staffed, path):
     hand = floor.at("pit-1", "dealer").ante("T1", "ann", 5_00)
-    browser = floor.service.in_browser("10.0.0.1")
+    browser = Ledger(floor.service.in_browser("10.0.0.1"))
     browser.sign_in("cashier", "cashier-pin")
     assert browser.buy_in("ann", 5_00).terminal == "(browser)"
     assert {entry.terminal for entry in staffed.hand(hand.hand).events} == {"pit-1"}
@@ -272,6 +271,6 @@ def test_a_token_is_shown_once(staffed, reddog, monkeypatch):
     assert first["token"] not in json.dumps(reddog.json("terminal list"))
 
 
-def test_a_ledger_without_staff_is_not_served(ledger, location):
+def test_a_ledger_without_staff_is_not_served(unstaffed, location):
     with refused("controls_off"):
         Service(location)

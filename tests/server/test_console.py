@@ -58,6 +58,17 @@ def test_a_fill_is_asked_for_in_the_same_way(dealer, staffed):
     assert "Fill slip 1" in shift.poll().text
 
 
+def test_a_doubted_credit_goes_to_the_pit_once_the_dealer_says_that_it_is_right(dealer, staffed):
+    shift = attended(dealer)
+    say(shift, "credit 9,000", "?")
+    assert "more than the tray" in shift.question.about
+    assert staffed.approvals().approvals == ()
+    say(shift, "yes")
+    answer(staffed, "grant")
+    assert "Credit slip 1" in shift.poll().text
+    assert "doubt accepted" in [each.kind for each in staffed.exceptions_report().exceptions]
+
+
 def test_a_declined_request_is_a_refusal(waiting, staffed):
     answer(staffed, "decline")
     assert waiting.poll().text.startswith("manager declined it.")

@@ -12,6 +12,8 @@ import schemathesis
 from hypothesis import Phase, given, settings
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
+from reddog_cli.server.api import description
+from reddog_cli.server.app import web_app
 from reddog_ledger.store.keys import read_key
 from tests.server.running import http
 from tests.support import deal_a_spread, play, sql
@@ -29,6 +31,29 @@ def with_real_ids(body, number):
         "approver": {"id": "supervisor", "pin": "supervisor-pin"},
     }
     return {key: real.get(key) or with_real_ids(value, number) for key, value in body.items()}
+
+
+def test_each_route_is_described_with_its_body_answer_refusal_and_security(floor):
+    def schema(part):
+        return part["content"]["application/json"]["schema"]
+
+    for path, item in http(floor.url, "/openapi.json")[1]["paths"].items():
+        [(method, route)] = item.items()
+        assert (path[:5], method, route["requestBody"]["required"]) == ("/api/", "post", True)
+        assert "$ref" in schema(route["requestBody"]), path
+        assert set(route["responses"]) == {"200", "default"}, path
+        assert schema(route["responses"]["200"]).keys() & {"$ref", "anyOf", "type"}, path
+        assert schema(route["responses"]["default"])["$ref"].endswith("/ErrorAnswer"), path
+        session = {} if path == "/api/sign-in" else {"staff": []}
+        assert route["security"] == [{"terminal": []} | session], path
+
+
+def test_the_description_lists_no_page_and_tells_nothing_of_the_house(floor):
+    described = http(floor.url, "/openapi.json")[1]
+    assert described == json.loads(description(web_app(service=None)))
+    for page in "/", "/pit", "/cage", "/sign-in", "/healthz":
+        assert page not in described["paths"]
+    assert [http(floor.url, path)[0] for path in ("/docs", "/redoc")] == [404, 404]
 
 
 def test_no_request_gives_a_500_an_undescribed_answer_or_a_live_seed(floor, staffed, path):

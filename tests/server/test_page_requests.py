@@ -15,7 +15,7 @@ BUY_IN = {"form": "buy-in", "player": "ann", "amount": "25", "ref": "slip-1"}
 
 def fetch(floor, path, staff=None, form=None, headers=OURS):
     if staff:
-        session = floor.service.in_browser("test").start_session(staff, f"{staff}-pin").session
+        session = floor.service.in_browser("test").sign_in(staff, f"{staff}-pin").session
         headers = headers | {"Cookie": f"reddog_session={session}"}
     body = form if form is None or isinstance(form, bytes) else urlencode(form)
     with closing(HTTPConnection(urlsplit(floor.url).netloc, timeout=10)) as connection:

@@ -57,6 +57,10 @@ def enter(page, key, *texts):
         page.keyboard.press("Enter")
 
 
+def grant(ledger):
+    ledger.grant_approval(ledger.approvals().approvals[0].approval)
+
+
 def in_order(*texts):
     return re.compile(".*".join(map(re.escape, texts)), re.DOTALL)
 
@@ -148,13 +152,18 @@ def test_a_cashier_works_a_shift_by_keyboard_alone(tab, staffed):
     staffed.rename_player("ann", name=f"Zoë {MARKUP}")
     page = tab("/cage", "cashier")
     enter(page, "w", "W1", "20,000", "100x500")
-    enter(page, None, "zoe")
+    with page.expect_navigation():
+        grant(staffed)
+    enter(page, "p", "zoe")
     expect(page.locator("#player-name")).to_contain_text(MARKUP)
     enter(page, None, "9.500")
     expect(page.locator("#refusal")).to_contain_text("could mean thousands")
     expect(page.locator(":focus")).to_have_value("9.500")
     page.keyboard.press("Control+a")
     enter(page, None, "9,500")
+    expect(page.locator("#refusal")).to_contain_text("Identify them first")
+    enter(page, "i", "Passport 123", "1980-03-04")
+    enter(page, "b", "9,500")
     expect(page.locator(".caution")).to_contain_text("Reportable")
     check_usable(page, TABLET, UPRIGHT)
 
@@ -167,36 +176,60 @@ def test_a_cashier_works_a_shift_by_keyboard_alone(tab, staffed):
     page.emulate_media(media="screen")
 
     page.reload()
-    enter(page, "i", "Passport 123", "1980-03-04")
     enter(page, "c", "all")
     expect(page.locator(".receipt")).to_contain_text("10,500.00 USD")
     assert (balances(staffed)["ann"], staffed.player("ann").document) == (0, "Passport 123")
 
     enter(page, "t", "T1", "c", "500")
     expect(page.locator("#request")).to_contain_text("Nothing has moved yet")
-    staffed.grant_approval(staffed.approvals().approvals[0].approval)
+    grant(staffed)
     expect(page.locator("#request")).to_contain_text("approved by manager")
     enter(page, "w", "18,990", "51,500")
-    expect(page.get_by_role("status")).to_contain_text("Cash is 10.00 short. Chips are right.")
+    with page.expect_navigation():
+        grant(staffed)
+    expect(page.locator(".notices")).to_contain_text("Cash is 10.00 short. Chips are right.")
 
     with page.expect_navigation():
         page.get_by_role("button", name="Sign out").press("Enter")
     assert page.context.cookies() == []
 
 
-def test_under_strict_controls_the_cage_waits_for_the_pit(tab, staffed):
-    def approve():
-        staffed.grant_approval(staffed.approvals().approvals[0].approval)
-
-    staffed.change_controls(strict=True)
+def test_the_cage_waits_for_the_pit_over_a_count_and_a_large_amount(tab, staffed, supervisor):
+    staffed.open_drawer("W0", cash=0, chips=0, approver=supervisor)
+    staffed.close_drawer("W0", cash=0, chips=0, approver=supervisor)
     page = tab("/cage", "cashier")
     enter(page, "n", "cy", "Cy Young")
     enter(page, None, "100")
     expect(page.locator("#refusal")).to_contain_text("Open a drawer")
     enter(page, "w", "W1", "0", "90,000")
     with page.expect_navigation():
-        approve()
+        grant(staffed)
     expect(page.locator("#drawer-title")).to_have_text("Drawer W1")
     enter(page, "b", "30,000", "w", "")
-    approve()
+    grant(staffed)
     expect(page.locator(".receipt")).to_contain_text(in_order("wire", "Approved by", "manager"))
+
+
+def test_the_cage_shows_a_doubt_and_its_button_posts_once(tab, staffed, supervisor):
+    staffed.open_drawer("W1", cash=dollars(100), chips=dollars(500), approver=supervisor)
+    page = tab("/cage", "cashier")
+    enter(page, None, "ann")
+    head = staffed.info().head
+    enter(page, "c", "900")
+    expect(page.locator("#refusal")).to_contain_text(in_order("900.00 is more", "drawer W1"))
+    assert "--accept" not in page.inner_text("body")
+    check_usable(page, TABLET, UPRIGHT)
+    # A second Enter, as from a scanner, is no acceptance.
+    enter(page, None)
+    assert staffed.info().head == head
+
+    with page.expect_navigation(), page.expect_request(lambda r: r.method == "POST") as sent:
+        page.get_by_role("button", name="It is right").click()
+    expect(page.locator(".receipt")).to_contain_text("900.00 USD")
+    expect(page.get_by_role("button", name="It is right")).to_have_count(0)
+    again = "body => fetch('/cage', {method: 'POST', body}).then(answer => answer.status)"
+    assert page.evaluate(again, sent.value.post_data) == 200
+    page.reload()
+    assert balances(staffed)["ann"] == 100
+    kinds = [each.kind for each in staffed.exceptions_report().exceptions]
+    assert kinds.count("doubt accepted") == 1

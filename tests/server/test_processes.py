@@ -60,7 +60,7 @@ def test_two_servers_on_one_postgresql_finish_each_others_hands(floor, staffed, 
     with another_server(location) as other:
         hand = deal_a_spread(here)
         with Ledger.open(other.url, token=floor.tokens["pit-2"]) as there:
-            there._signed_in = here._signed_in
+            there._backend._signed_in = here._backend._signed_in
             assert there.draw("T2").cards[:2] == hand.cards
             hand = deal_a_spread(there)
     assert here.draw("T2").cards[:2] == hand.cards

@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reddog_ledger import LedgerError, Refused, answering, private, write
-from reddog_ledger.projections import engine as projecting
+from reddog_ledger import Ledger, LedgerError, Refused, answering, write
 from reddog_ledger.serving.writer import Writer
 from tests.support import balances
 
@@ -18,11 +17,11 @@ pytestmark = pytest.mark.parametrize("engine", ["sqlite", "postgres"], indirect=
 def in_one_batch(floor, *actions):
     """Hold the writer until every action is waiting for it. Gives each answer, or error's code."""
     writer, held, release = floor.service.writer, threading.Event(), threading.Event()
-    cage = floor.service.in_browser("10.0.0.1").start_session("manager", "manager-pin").session
+    cage = floor.service.in_browser("10.0.0.1").sign_in("manager", "manager-pin").session
 
     def attempt(action):
         try:
-            return action(floor.service.in_browser("10.0.0.1", cage))
+            return action(Ledger(floor.service.in_browser("10.0.0.1", cage)))
         except LedgerError as refusal:
             return refusal.code
         except ZeroDivisionError:
@@ -60,17 +59,38 @@ def test_a_refusal_undoes_its_own_command_and_no_other_in_its_batch(floor, staff
     assert staffed.audit().ok
 
 
-def test_a_batch_of_play_is_projected_in_one_pass(floor, staffed, monkeypatch):
+def test_waiting_commands_commit_together_and_a_refused_or_doubted_one_leaves_nothing(
+    floor, staffed, monkeypatch
+):
+    staffed.add_player("p1", name="Renée Modèle")
+    staffed.exclude_player("p1", reason="Asked for it")
+    seen, answer_to = [], write.answer_to
+    # Another connection sees only what has been committed.
+    monkeypatch.setattr(
+        write, "answer_to", lambda *given: seen.append(staffed.info().records) or answer_to(*given)
+    )
+    outcomes = in_one_batch(
+        floor,
+        lambda it: it.buy_in("ann", 3_000_00, table="T1").position,
+        lambda it: it.buy_in("bo", 3_000_00, table="T1", ref="r"),
+        lambda it: it.add_player("p2", name="Renee Modele"),
+        lambda it: it.guest("T1", 12_000_00),
+        lambda it: it.buy_in("bo", 2_000_00, table="T1", ref="r").position,
+    )
+    assert outcomes[1:4] == ["doubt_not_accepted", "doubt_not_accepted", "identity_required"]
+    assert (seen, outcomes[4]) == ([outcomes[0] - 1] * 2, outcomes[0] + 1)
+    assert balances(staffed) == {"ann": 4_000, "bo": 3_000, "p1": 0}
+    assert [row.player for row in staffed.players(find="modele").players] == ["p1"]
+    assert staffed.audit().ok
+
+
+def test_a_refused_ante_leaves_the_hand_as_it_was_for_the_next_in_its_batch(floor, staffed):
     def ante(player, amount):
         return lambda it: it.ante("T1", player, amount).seats[-1].balance
 
     in_one_batch(floor, ante("ann", 5_00), ante("bo", 5_00))
-    passes, project = [], projecting.project
-    monkeypatch.setattr(
-        projecting, "project", lambda db, run: passes.append(run) or project(db, run)
-    )
     outcomes = in_one_batch(floor, ante("bo", 6_00), ante("bo", 999_00), ante("bo", 7_00))
-    assert (outcomes, len(passes)) == ([994_00, "outside_limits", 993_00], 1)
+    assert outcomes == [994_00, "outside_limits", 993_00]
     assert staffed.audit().ok
 
 
@@ -96,7 +116,7 @@ def test_a_refusal_that_follows_a_change_undoes_it(floor, staffed, monkeypatch):
 
 
 def test_a_command_that_crashes_fails_alone(floor, staffed, monkeypatch):
-    monkeypatch.setattr(private, "keep", lambda _, command, __: 1 / (command.amount - 13))
+    monkeypatch.setattr(write, "_keep_private", lambda _, command, __: 1 / (command.amount - 13))
     amounts = 1_00, 13, 2_00
     outcomes = in_one_batch(floor, *(lambda it, n=n: it.buy_in("ann", n).balance for n in amounts))
     assert outcomes == [1_001_00, "crashed", 1_003_00]
