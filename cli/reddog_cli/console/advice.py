@@ -67,7 +67,9 @@ def cause_for(error: LedgerError) -> str:
 
 
 def doubts_in(error: LedgerError) -> str:
-    return " ".join(error.details) or error.cause
+    """They follow a question that gives the amount, so it is not given again."""
+    doubts = error.details or (error.cause,)
+    return " ".join(re.sub(r"^[\d,.]+ is ", "That is ", doubt) for doubt in doubts)
 
 
 def advice_for(error: LedgerError, next_keys: str = "") -> str:

@@ -60,6 +60,8 @@ def approved(
             if refusal.accept and context.attended:
                 yield from confirmed(about, doubts_in(refusal))
                 accept += refusal.accept
+                # A supervisor who is called next should see what the dealer was asked.
+                about += f". {doubts_in(refusal).removesuffix('.')}"
             elif refusal.code == "approval_required":
                 has_a_pit = context.attended and context.view.house.ledger.startswith(_SERVED)
                 prompt = (

@@ -8,8 +8,8 @@ from tests.support import balances, dollars
 IS_IT_RIGHT = "Is it right (yes or no)"
 APPROVED = ("supervisor", "supervisor-pin")
 DOUBTS = [
-    ("credit 9,000", "exceeds", "9,000.00 is more than the tray at T1 should hold."),
-    ("b ann 30,000 --tender wire", "large", "30,000.00 is a large amount, above 25,000.00."),
+    ("credit 9,000", "exceeds", "more than the tray at T1 should hold."),
+    ("b ann 30,000 --tender wire", "large", "a large amount, above 25,000.00."),
 ]
 
 
@@ -23,7 +23,7 @@ def test_a_yes_writes_the_entry_and_logs_the_acceptance(unstaffed, line, kind, w
     shift, records = attended(unstaffed), unstaffed.info().records
     say(shift, line)
     assert (shift.question.prompt, unstaffed.info().records) == (IS_IT_RIGHT, records)
-    assert words in shift.question.about
+    assert f"? That is {words}" in shift.question.about
     say(shift, "yes")
     assert (shift.question, unstaffed.info().records) == (None, records + 1)
     assert any(words in each and kind in each for each in accepted(unstaffed))
@@ -64,6 +64,13 @@ def test_with_staff_a_large_amount_asks_for_a_supervisor_instead(staffed):
     assert shift.question.prompt == "Supervisor's id"
     say(shift, *APPROVED)
     assert (balances(staffed)["ann"], accepted(staffed)) == (31_000, [])
+
+
+def test_a_supervisor_who_is_called_after_a_yes_is_shown_the_doubt(staffed):
+    shift = attended(staffed)
+    say(shift, "b ann 30,000 wire", "yes")
+    assert shift.question.prompt == "Supervisor's id"
+    assert "Sell ann 30,000. That is more than the tray" in shift.question.about
 
 
 def test_the_supervisor_who_approves_a_credit_is_there_when_it_is_doubted(staffed):
