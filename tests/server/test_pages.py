@@ -213,6 +213,7 @@ def test_the_cage_waits_for_the_pit_over_a_count_and_a_large_amount(tab, staffed
 def test_the_cage_shows_a_doubt_and_its_button_posts_once(tab, staffed, supervisor):
     staffed.open_drawer("W1", cash=dollars(100), chips=dollars(500), approver=supervisor)
     page = tab("/cage", "cashier")
+    expect(page.locator("#due")).to_contain_text("Entries go through W1")
     enter(page, None, "ann")
     head = staffed.info().head
     enter(page, "c", "900")

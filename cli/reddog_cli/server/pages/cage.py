@@ -20,7 +20,7 @@ MOST_MATCHES = 12
 
 _PRINTED = ("BoughtIn", "CashedOut")
 _HINTS = {
-    "doubt_not_accepted": "Nothing was entered. Check it.",
+    "doubt_not_accepted": "Nothing was entered. If it is wrong, correct it below.",
     "drawer_required": "Open a drawer, or choose the one that you are at.",
     "identity_required": "Identify them first.",
 }
