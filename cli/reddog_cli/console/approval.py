@@ -45,30 +45,30 @@ def justified(
 
 
 def approved(
-    context: Context, command: Any, about: str, named: str = ""
+    context: Context, command: Any, about: str, named: str = "", accept: tuple[str, ...] = ()
 ) -> Generator[Question, str, Any]:
     """Write a command that has been rehearsed, asking about any doubt and for any approval."""
-    approver, accept = Approver(named) if named else None, tuple[str, ...]()
+    approver, asks_the_pit = Approver(named) if named else None, False
     while True:
         try:
+            if asks_the_pit:
+                return (yield from _approved_in_the_pit(context, command, about, accept))
             return context.refs.write(
                 context.ledger.execute, command, approver=approver, accept=accept
             )
         except Refused as refusal:
             if refusal.accept and context.attended:
-                check_yes(
-                    (yield Question("Is it right (yes or no)", f"{about}? {doubts_in(refusal)}"))
-                )
+                yield from confirmed(about, doubts_in(refusal))
                 accept += refusal.accept
+                # A supervisor who is called next should see what the dealer was asked.
+                about += f". {doubts_in(refusal).removesuffix('.')}"
             elif refusal.code == "approval_required":
                 has_a_pit = context.attended and context.view.house.ledger.startswith(_SERVED)
                 prompt = (
                     f"Supervisor's id, or {_ASK} for the pit" if has_a_pit else "Supervisor's id"
                 )
                 named = (yield staff_question(prompt, about, context.view.house)).strip()
-                if has_a_pit and named == _ASK:
-                    break
-                approver = Approver(named)
+                approver, asks_the_pit = Approver(named), has_a_pit and named == _ASK
             elif refusal.code == "approver_pin_required" and approver:
                 asked = Question(f"PIN of {approver.id}", about, True, "REDDOG_APPROVER_PIN")
                 approver = Approver(approver.id, (yield asked))
@@ -77,7 +77,10 @@ def approved(
                 approver = Approver(approver.id, (yield asked))
             else:
                 raise
-    return (yield from _approved_in_the_pit(context, command, about, accept))
+
+
+def confirmed(about: str, doubts: str) -> Generator[Question, str, None]:
+    check_yes((yield Question("Is it right (yes or no)", f"{about}? {doubts}")))
 
 
 def check_yes(answer: str) -> None:
