@@ -144,7 +144,7 @@ def test_a_days_cash_does_not_depend_on_the_readers_time_zone_data(clock, ledger
     assert ledger.audit().ok
 
 
-def test_the_shell_and_the_console_say_so(clock, ledger, reddog, monkeypatch):
+def test_the_shell_and_the_console_say_so(clock, ledger, path, reddog, monkeypatch):
     clock.tick(timedelta(days=5))
     assert "--confirm" in reddog("house clock")
     assert "The clock is in doubt" in reddog("ante T1 ann 5")

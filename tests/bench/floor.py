@@ -1,12 +1,11 @@
-"""A whole floor of terminals: `python -m tests.bench.floor [--served | --sqlite | --against-peer]`.
+"""A whole floor of terminals: `python -m tests.bench.floor [--sqlite | --against-peer]`.
 
 Each table is a process with a signed-in dealer, and gives every action a ref. Actions fall due at
 random moments, and each is timed from then, so that a queue cannot hide. Then the tables play flat
 out. It exits with 1 unless the floor keeps up, p99 is in bounds and the audit is clean.
 
-It starts PostgreSQL with its durable defaults, and each table has its own connection as the
-terminal role and its own dealing key. With --served, each holds only a token, and plays through
-one `reddog serve`. With --sqlite, that server keeps a file. --against-peer does the same, in rounds
+Each table holds only a token, and plays through one `reddog serve`, on a PostgreSQL with its
+durable defaults. With --sqlite, that server keeps a file. --against-peer does the same, in rounds
 that take turns with 50 writers of the `eventsourcing` library, and gives the medians.
 """
 
@@ -77,8 +76,7 @@ def play(ledger, table):
             yield ledger.draw(id, ref=next(refs))
 
 
-def terminal(url, token, table, keys, parent):
-    os.environ["REDDOG_KEY_DIR"] = str(keys / str(table))
+def terminal(url, token, table, parent):
     chance = random.Random(table)
     with Ledger.open(url, token=token) as ledger:
         ledger.sign_in(f"dealer-{table}", PIN)
@@ -166,7 +164,7 @@ def against_the_peer(terminals, folder, seconds, rounds=5):
 
 
 @contextmanager
-def seated_floor(folder, *, on_a_file, served):
+def seated_floor(folder, *, on_a_file):
     """Gives the terminals, and where the ledger's owner opens it."""
     os.environ["REDDOG_KEY_DIR"] = str(folder)
     pins._COST = 2  # Signing in is not timed, and at its real cost takes longer than the rest.
@@ -182,10 +180,9 @@ def seated_floor(folder, *, on_a_file, served):
             engine = f"PostgreSQL {version}, fsync {fsync}"
             location = server.url("reddog", "reddog_terminal")
         print(f"{engine}; {TABLES} tables, {os.cpu_count()} cores", flush=True)
-        if served:
-            location = stack.enter_context(in_a_process("--db", location, "--port", 0)).url
+        url = stack.enter_context(in_a_process("--db", location, "--port", 0)).url
         gc.freeze()
-        yield [seat_terminal(location, token, n, folder) for n, token in enumerate(tokens)], owner
+        yield [seat_terminal(url, token, n) for n, token in enumerate(tokens)], owner
 
 
 def main():
@@ -193,14 +190,13 @@ def main():
     parser.add_argument(
         "--seconds", type=int, default=60, help="of steady play; a round's part is 1/8"
     )
-    for flag in "--served", "--sqlite", "--against-peer":
+    for flag in "--sqlite", "--against-peer":
         parser.add_argument(flag, action="store_true")
     given = parser.parse_args()
     on_a_file = given.sqlite or given.against_peer
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        floor = seated_floor(folder, on_a_file=on_a_file, served=given.served or on_a_file)
-        terminals, owner = stack.enter_context(floor)
+        terminals, owner = stack.enter_context(seated_floor(folder, on_a_file=on_a_file))
         if given.against_peer:
             holds = against_the_peer(terminals, folder, given.seconds // 8)
         else:

@@ -15,8 +15,8 @@ def _as_role(server, role):
 
 
 @pytest.fixture
-def terminal(empty, server):
-    """The ledger's URL for the terminal role."""
+def server_role(empty, server):
+    """The ledger's URL for the role that `reddog serve` uses."""
     return _as_role(server, "reddog_terminal")
 
 

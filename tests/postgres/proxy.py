@@ -1,4 +1,4 @@
-"""Stands between a terminal and the tests' server, and cuts the line at a commit when told to."""
+"""Stands between reddog and the tests' server, and cuts the line at a commit when told to."""
 
 import select
 import socket
@@ -13,16 +13,12 @@ class Proxy:
         self._listener, self._port = socket.create_server(("127.0.0.1", 0)), server.port
         self.url = server.url("reddog", "owner", port=self._listener.getsockname()[1])
         self.url += "?sslmode=disable"
-        self.down = False
-        """While it is, every new connection is dropped at once."""
         self.cuts = 0
-        self.sent = []
-        """What the terminals have sent: one message for each round trip."""
         self._plan = None
 
     def cut_at_commit(self, *, delivered, then=lambda: None):
         """Lose the next COMMIT or, if it is `delivered`, its answer. `then` runs before the
-        terminal can notice."""
+        client can notice."""
         self._plan = delivered, then
 
     def __enter__(self):
@@ -37,10 +33,7 @@ class Proxy:
         with suppress(OSError):
             while True:
                 client, _ = self._listener.accept()
-                if self.down:
-                    client.close()
-                else:
-                    threading.Thread(target=self._relay, args=(client,), daemon=True).start()
+                threading.Thread(target=self._relay, args=(client,), daemon=True).start()
 
     def _relay(self, client):
         with client, suppress(OSError), socket.create_connection(("127.0.0.1", self._port)) as far:
@@ -50,8 +43,6 @@ class Proxy:
                 [source, *_], _, _ = select.select([client, far], [], [])
                 if not (data := source.recv(1 << 16)):
                     return
-                if source is client:
-                    self.sent.append(data)
                 if source is client and self._plan and data.endswith(COMMIT):
                     self._cut(far, data)
                     return

@@ -60,8 +60,8 @@ def test_a_careless_servers_defaults_are_not_the_ledgers(empty, location):
         "default_transaction_isolation%3Dserializable",
     )
     url = f"{location}?options={'%20'.join(f'-c{each}' for each in careless)}"
-    with closing(open_database(url)) as db, db.reading():
-        assert db.rows("SELECT current_setting('synchronous_commit')") == [("on",)]
+    with closing(open_database(url)) as db, db.writing():
+        assert db.rows("SHOW transaction_isolation") == [("read committed",)]
     with Ledger.open(url) as ledger:
         ledger.add_player("ann")
         ledger.exclude_player("ann", reason="\\' \\n")

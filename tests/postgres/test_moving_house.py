@@ -56,7 +56,7 @@ def test_an_export_is_restored_onto_a_server_with_the_roles_ready(location, path
         head = old.export("log.jsonl").head
     assert Ledger.restore("log.jsonl", location).head == head
     with Ledger.open(location) as new:
-        assert "Terminals connect as reddog_terminal" in new.info().access[0]
+        assert "The server connects as reddog_terminal" in new.info().access[0]
     with refused("ledger_exists"):
         Ledger.restore("log.jsonl", location)
 

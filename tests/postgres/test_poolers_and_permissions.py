@@ -1,4 +1,4 @@
-"""What stands between a terminal and a sound ledger is never called damage."""
+"""What stands between reddog and a sound ledger is never called damage."""
 
 import shutil
 import subprocess
@@ -11,7 +11,6 @@ import psycopg
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.store.postgres import connection
 from tests.postgres.server import PASSWORD, account_in, free_port, sql
 from tests.support import balances, dollars, play, refused
 
@@ -51,7 +50,7 @@ def pgbouncer(server, mode):
 
 
 @pytest.mark.parametrize("mode", ["session", "transaction"])
-def test_terminals_share_a_pooler(server, location, reddog, mode):
+def test_ledgers_share_a_pooler_and_leave_nothing_in_its_sessions(server, location, reddog, mode):
     with pgbouncer(server, mode) as url, Ledger.create(url) as cage, Ledger.open(url) as table:
         cage.add_player("ann", name="Ann O'Hara \\ ?")
         cage.buy_in("ann", dollars(100), ref="slip\\1")
@@ -71,16 +70,6 @@ def test_a_pooler_that_allows_no_transactions_is_named(server, ledger):
         Ledger.open(url)
 
 
-def test_behind_a_pooler_nothing_rests_on_the_session(ledger, proxy, monkeypatch):
-    monkeypatch.setattr(connection, "is_pooled", lambda _: True)
-    with Ledger.open(proxy.url) as table:
-        play(table, "5h 9c 7d", {"ann": 25})
-        assert table.audit().ok
-    assert not any(b"PREPARE" in message for message in proxy.sent)
-    begun = [message for message in proxy.sent if b"BEGIN ISOLATION" in message]
-    assert {b"SET LOCAL synchronous_commit = 'on'" in message for message in begun} == {True}
-
-
 @pytest.mark.parametrize(
     "change",
     [
@@ -91,10 +80,10 @@ def test_behind_a_pooler_nothing_rests_on_the_session(ledger, proxy, monkeypatch
         "ALTER TABLE events ENABLE ROW LEVEL SECURITY",
     ],
 )
-def test_a_missing_permission_is_named_as_one(ledger, location, terminal, reddog, change):
-    with Ledger.open(terminal) as table:
+def test_a_missing_permission_is_named_as_one(ledger, location, server_role, reddog, change):
+    with Ledger.open(server_role) as table:
         table.buy_in("ann", dollars(5))
         sql(location, change)
         with refused("no_access"):
             table.buy_in("ann", dollars(5))
-    assert reddog.refusal(f"buy-in ann 5 --db {terminal}") == (4, "no_access")
+    assert reddog.refusal(f"buy-in ann 5 --db {server_role}") == (4, "no_access")

@@ -14,7 +14,7 @@ from tests.witnesses.witness import running
 REWRITES = ("UPDATE events SET body = ''", "DELETE FROM events", "TRUNCATE events")
 
 
-def test_a_terminal_cannot_rewrite_the_log_or_lift_its_guards(ledger, terminal):
+def test_the_servers_role_cannot_rewrite_the_log_or_lift_its_guards(ledger, server_role):
     ledger.checkpoint()
     for change in (
         *REWRITES,
@@ -26,7 +26,7 @@ def test_a_terminal_cannot_rewrite_the_log_or_lift_its_guards(ledger, terminal):
         "DELETE FROM pins",
     ):
         with pytest.raises(InsufficientPrivilege):
-            sql(terminal, change)
+            sql(server_role, change)
     assert ledger.audit().ok
 
 
@@ -83,11 +83,11 @@ def test_an_auditor_cannot_take_the_write_lock(auditor):
         pass
 
 
-def test_a_terminal_rebuilds_and_only_the_owner_mends_the_index_of_refs(
-    ledger, location, terminal, auditor
+def test_the_servers_role_rebuilds_and_only_the_owner_mends_the_index_of_refs(
+    ledger, location, server_role, auditor
 ):
-    sql(terminal, "UPDATE balances SET balance = 1")
-    with Ledger.open(terminal) as table, Ledger.open(auditor) as office:
+    sql(server_role, "UPDATE balances SET balance = 1")
+    with Ledger.open(server_role) as table, Ledger.open(auditor) as office:
         sql(location, "DROP TABLE movements")
         assert not office.audit().ok
         table.rebuild()
@@ -108,30 +108,30 @@ def test_a_terminal_rebuilds_and_only_the_owner_mends_the_index_of_refs(
 
 
 def test_the_other_roles_wait_for_the_owner_to_upgrade_a_released_ledger(
-    ledger, location, terminal, auditor, reddog
+    ledger, location, server_role, auditor, reddog
 ):
     sql(location, *AS_RELEASED, "DROP FUNCTION reddog_make_spares, reddog_swap_spares")
-    for role in terminal, auditor:
+    for role in server_role, auditor:
         with refused("rebuild_needed", "As the owner: reddog rebuild"):
             Ledger.open(role)
     reddog("rebuild")
-    reddog(f"cash-out ann 5 --db {terminal}\naudit --db {auditor}")
+    reddog(f"cash-out ann 5 --db {server_role}\naudit --db {auditor}")
 
 
-def test_a_terminal_keeps_cosignatures_in_an_upgraded_ledger_and_cannot_remove_them(
-    ledger, location, terminal
+def test_the_servers_role_keeps_cosignatures_in_an_upgraded_ledger_and_cannot_remove_them(
+    ledger, location, server_role
 ):
     for statement in AS_RELEASED:
         sql(location, statement)
     Ledger.open(location).close()
-    with Ledger.open(terminal) as desk, running() as witness:
+    with Ledger.open(server_role) as desk, running() as witness:
         desk.add_witness(witness.url, key=witness.key)
         assert not desk.send_checkpoint().ok
         witness.trust(desk.info().public_key)
         assert desk.send_checkpoint().ok
     for table in ("cosignatures", "witness_outages"):
         with pytest.raises(InsufficientPrivilege):
-            sql(terminal, f"DELETE FROM {table}")
+            sql(server_role, f"DELETE FROM {table}")
 
 
 def test_a_view_on_a_projection_stops_a_rebuild_and_is_kept(ledger, location):
@@ -147,14 +147,14 @@ def files_hold(server, text):
     return any(text in file.read_bytes() for file in (server.data / "base" / str(oid)).iterdir())
 
 
-def test_a_name_forgotten_at_a_terminal_leaves_the_servers_tables(
-    empty, location, terminal, server
+def test_a_name_forgotten_by_the_servers_role_leaves_the_servers_tables(
+    empty, location, server_role, server
 ):
     empty.add_player("cy", name="Cyrano Quill")
     empty.add_player("di", name="Dido Vane")
     sql(location, "ANALYZE")
     assert files_hold(server, b"Cyrano Quill")
-    with Ledger.open(terminal) as table:
+    with Ledger.open(server_role) as table:
         table.forget_player("cy")
     assert not files_hold(server, b"Cyrano Quill")
     assert sql(location, "SELECT name FROM names") == [("Dido Vane",)]
@@ -173,7 +173,7 @@ def test_forgetting_says_so_when_a_long_read_keeps_the_name(empty, auditor, serv
 
 def test_init_names_the_roles_and_the_key_files(reddog, tmp_path):
     said = " ".join(reddog("init").split())
-    assert "Terminals connect as reddog_terminal, and auditors as reddog_auditor." in said
+    assert "The server connects as reddog_terminal, and auditors as reddog_auditor." in said
     assert "can append to the log without a PIN" in said
     for purpose in ("dealing", "signing"):
         file = tmp_path / "keys" / f"reddog.{purpose}-key"
@@ -193,7 +193,7 @@ def test_an_owner_who_may_not_make_roles_is_told_what_to_ask_for(server):
         sql(server.url(), *asked, f"ALTER ROLE \"Pit?1_terminal\" PASSWORD '{PASSWORD}'")
         assert "reddog rebuild" in ledger.info().access[0]
         ledger.rebuild()
-        assert "Terminals connect as Pit?1_terminal" in ledger.info().access[0]
+        assert "The server connects as Pit?1_terminal" in ledger.info().access[0]
     with Ledger.open(server.url("Pit%3F1", "Pit%3F1_terminal")) as table:
         assert table.add_player("ann").position == 2
 

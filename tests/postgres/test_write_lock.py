@@ -1,4 +1,4 @@
-"""Who can hold up the floor, and for how many round trips."""
+"""Who can hold up the floor."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +13,6 @@ from reddog_ledger.store.engines import open_database
 from tests.postgres.server import sql, wait_for
 from tests.support import balances, dollars, play, refused
 
-RELEASED_LOCK = "LOCK TABLE write_lock IN EXCLUSIVE MODE"
-"""How a terminal of version 1.0 takes its turn."""
 TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
 QUEUED = "SELECT pid FROM pg_locks WHERE NOT granted"
 
@@ -47,25 +45,19 @@ def test_no_lock_that_an_auditor_can_hold_stops_the_floor(ledger, auditor, impat
 
 
 @pytest.mark.parametrize("first_write", [True, False])
-def test_this_version_and_the_released_one_take_turns(ledger, terminal, impatient, first_write):
+def test_writers_take_turns_whether_or_not_the_row_is_there_yet(
+    ledger, server_role, impatient, first_write
+):
     if first_write:
-        sql(terminal, "DELETE FROM write_lock")
-    with psycopg.connect(terminal) as released, closing(open_database(terminal)) as db:
-        released.execute(RELEASED_LOCK)
-        with refused("ledger_busy"):
-            ledger.buy_in("ann", dollars(5))
-        released.rollback()
-        with db.writing():
-            with pytest.raises(psycopg.errors.LockNotAvailable):
-                released.execute(f"{RELEASED_LOCK} NOWAIT")
-            with refused("ledger_busy"):
-                ledger.buy_in("ann", dollars(5))
+        sql(server_role, "DELETE FROM write_lock")
+    with closing(open_database(server_role)) as db, db.writing(), refused("ledger_busy"):
+        ledger.buy_in("ann", dollars(5))
 
 
-def test_a_writer_in_the_queue_does_not_hold_up_a_swap(ledger, location, terminal):
+def test_a_writer_in_the_queue_does_not_hold_up_a_swap(ledger, location, server_role):
     with closing(open_database(location)) as db, ThreadPoolExecutor() as pool, db.writing():
         db.rows("SELECT reddog_make_spares()")
-        pool.submit(sql, terminal, "SELECT FROM write_lock FOR UPDATE")
+        pool.submit(sql, server_role, "SELECT FROM write_lock FOR UPDATE")
         wait_for(location, QUEUED)
         db.rows("SELECT reddog_swap_spares()")
         assert db.rows("SELECT to_regclass('spare_balances')") == [(None,)]
@@ -85,7 +77,7 @@ def test_the_floor_plays_on_while_a_job_waits_for_a_long_read(ledger, location, 
         reader.execute("LOCK TABLE events, names, balances IN ACCESS SHARE MODE")
         running = pool.submit(run)
         wait_for(location, QUEUED)
-        # The server ends any statement of this terminal's that is held up for long.
+        # The server ends any statement of this Ledger's that is held up for long.
         with Ledger.open(f"{location}?options=-cstatement_timeout%3D700") as table:
             for number in range(5):
                 table.add_player(f"p{number}", name="Someone")
@@ -93,13 +85,3 @@ def test_the_floor_plays_on_while_a_job_waits_for_a_long_read(ledger, location, 
         assert not running.done()
     running.result()
     assert ledger.audit().ok
-
-
-def test_a_write_spends_no_round_trip_on_planning_or_on_its_transactions_number(ledger, proxy):
-    with Ledger.open(proxy.url) as table:
-        proxy.sent.clear()
-        table.ante("T1", "ann", dollars(5))
-        sent = list(proxy.sent)
-    assert all(b"EXECUTE" in message for message in sent if b"PREPARE" in message)
-    assert sum(b"pg_current_xact_id" in message for message in sent) == 1
-    assert b"pg_current_xact_id" in next(each for each in sent if b"write_lock" in each)

@@ -12,6 +12,7 @@ import typer
 from reddog_cli import prompts, terminal
 from reddog_cli.command import DEFAULT_DB, By, Db, open_ledger
 from reddog_cli.options import Table, option
+from reddog_ledger import BadInput
 from reddog_ledger.parsing import parse_number
 
 app = typer.Typer()
@@ -35,6 +36,13 @@ def console(
     """Deal a whole shift from one screen, or from lines piped in. Type ? there for its commands."""
     from reddog_cli.console.shift import Shift
 
+    if db.startswith(("postgresql://", "postgres://")):
+        raise BadInput(
+            "bad_location",
+            "A console reaches a PostgreSQL ledger only through reddog serve.",
+            "Give --db that server's address, and set REDDOG_TOKEN to the token from: "
+            "reddog terminal add NAME --table TABLE",
+        )
     idle = 0 if lock_after.strip() == "0" else parse_number(lock_after, "number of minutes", 1_440)
     run: Callable[[Shift], int]
     if plain or not _has_a_screen():

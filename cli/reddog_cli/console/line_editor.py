@@ -1,7 +1,7 @@
 """The line being typed, and the lines typed before it.
 
 Textual's `Input` takes letters at once but Enter and Backspace a moment later, so keys that arrive
-in a burst, as they do over SSH, change places. Here every key acts in the order it came.
+in a burst, as a fast typist's do, change places. Here every key acts in the order it came.
 """
 
 from collections import deque

@@ -77,7 +77,7 @@ class Books(State):
         """The bankrolls to show beside the record at this position."""
         if position == self.position and all(id in self._balances for id in players):
             return [self.balance(id) for id in players]
-        return [each.balance for each in accounts.funds_of_each(self.db, players, position)]
+        return [accounts.funds(self.db, id, position).balance for id in players]
 
     def clock_doubt(self) -> ClockDoubted | None:
         """The doubt that a record would be written under now."""

@@ -70,7 +70,7 @@ def _check_may_read_pins(db: Database) -> None:
         raise Unusable(
             "no_access",
             f"A backup holds the PIN hashes, and this role may not read them at {db.name}.",
-            "Connect as the ledger's owner or a terminal.",
+            "Connect as the ledger's owner, or with the server's role.",
             steps=[step("export", "-o", "FILE", purpose="Or take the log alone")],
         ) from None
 

@@ -11,7 +11,7 @@ from reddog_ledger.projections.projection import Into, Projection, day_as_stored
 from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.rules.postings import Account
-from reddog_ledger.store.database import Database, Query, Row, Table
+from reddog_ledger.store.database import Database, Row, Table
 from reddog_schemas.record import Record
 
 PRIOR_DAY = "prior-day"
@@ -71,9 +71,8 @@ class Accounts(Projection):
     def keep(self, db: Database, into: Into) -> None:
         movements = []
         balances: dict[tuple[str, str], int] = defaultdict(int)
-        lasts = db.rows_of_each([_last_movement(into(MOVEMENTS), id) for id in self._movements])
-        for (player, own), last in zip(self._movements.items(), lasts, strict=True):
-            (balance, in_play), sound = _funds_after(player, last)
+        for player, own in self._movements.items():
+            (balance, in_play), sound = _last_funds(db, into(MOVEMENTS), player)
             for position, day, at, gain, staked in own:
                 balance, in_play = balance + gain, in_play + staked
                 # A sum that is carried on from a damaged row must not pass for a sound one.
@@ -92,37 +91,32 @@ class Accounts(Projection):
 
 def funds(db: Database, player: str, position: int = _LATEST) -> Funds:
     """The player's funds just after the record at `position` was written."""
-    return funds_of_each(db, [player], position)[0]
-
-
-def funds_of_each(db: Database, players: Iterable[str], position: int) -> list[Funds]:
-    sql = (
+    last = db.rows(
         "SELECT balance, in_play FROM movements WHERE player = ? AND position <= ?"
-        " ORDER BY position DESC LIMIT 1"
+        " ORDER BY position DESC LIMIT 1",
+        (player, position),
     )
-    lasts = db.rows_of_each([(sql, (player, position)) for player in players])
-    return [Funds(*last[0]) if last else Funds() for last in lasts]
+    return Funds(*last[0]) if last else Funds()
 
 
 def checked_funds(db: Database, player: str) -> Funds:
     """What the player may spend now. A write asks this, so that no damaged row can be spent."""
     sql = "SELECT book, balance FROM balances WHERE book IN ('bankroll', 'stakes') AND holder = ?"
-    moved, summed = db.rows_of_each([_last_movement(MOVEMENTS, player), (sql, (player,))])
-    last, sound = _funds_after(player, moved)
-    held: dict[str, int] = dict(summed)
+    last, sound = _last_funds(db, MOVEMENTS, player)
+    held: dict[str, int] = dict(db.rows(sql, (player,)))
     if not sound or last != Funds(held.get("bankroll", 0), held.get("stakes", 0)):
         cause = f"The stored bankroll of {player} is damaged. Nothing was written."
         raise Unusable("ledger_damaged", cause, steps=[step("rebuild")])
     return last
 
 
-def _last_movement(table: Table, player: str) -> Query:
-    sql = f"SELECT position, balance, in_play, checksum FROM {table.name}"
-    return f"{sql} WHERE player = ? ORDER BY position DESC LIMIT 1", (player,)
-
-
-def _funds_after(player: str, found: list[Row]) -> tuple[Funds, bool]:
+def _last_funds(db: Database, table: Table, player: str) -> tuple[Funds, bool]:
     """The funds after the player's last movement, and whether that row's checksum is right."""
+    found = db.rows(
+        f"SELECT position, balance, in_play, checksum FROM {table.name}"
+        " WHERE player = ? ORDER BY position DESC LIMIT 1",
+        (player,),
+    )
     if not found:
         return Funds(), True
     position, balance, in_play, checksum = found[0]

@@ -1,12 +1,12 @@
 """Books that store the records of many commands at once, with one pass of the projections."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
 
 from reddog_ledger.books.books import Books, NewLine, project
 from reddog_ledger.store import log
-from reddog_ledger.store.database import Database, Line, Query, Row
+from reddog_ledger.store.database import Database, Line, Row
 from reddog_schemas.record import Record
 
 
@@ -62,10 +62,6 @@ class Batch:
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         self.store_all()
         return self._db.rows(sql, values)
-
-    def rows_of_each(self, queries: Iterable[Query]) -> list[list[Row]]:
-        self.store_all()
-        return self._db.rows_of_each(queries)
 
     def __getattr__(self, method: str) -> Any:
         self.changes += 1

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple, Protocol
 
 from reddog_ledger.errors import Unusable, step
 
-Query = tuple[str, Sequence[object]]
 Row = tuple[Any, ...]
 Line = tuple[int, str, int, bytes, bytes]
 """A row of the log as stored: position, stream, version, body, hash."""
@@ -23,21 +22,16 @@ REF_INDEX = "events_by_ref"
 
 
 class Insert(NamedTuple):
-    """A statement that an engine may write out for as many rows at once as suits it."""
+    """A statement that an engine may write out for several rows at once."""
 
-    into: str
-    columns: tuple[str, ...]
+    table: "Table"
     on_conflict: str
 
+    @cache  # noqa: B019  (the tables are constants)
     def sql(self, rows: int = 1) -> str:
-        return _written_out(self, rows)
-
-
-@cache
-def _written_out(insert: Insert, rows: int) -> str:
-    marks = ", ".join([f"({', '.join('?' * len(insert.columns))})"] * rows)
-    columns = ", ".join(insert.columns)
-    return f"INSERT INTO {insert.into} ({columns}) VALUES {marks}{insert.on_conflict}"
+        name, columns = self.table.name, self.table.columns
+        marks = ", ".join([f"({', '.join('?' * len(columns))})"] * rows)
+        return f"INSERT INTO {name} ({', '.join(columns)}) VALUES {marks}{self.on_conflict}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +69,7 @@ class Table:
 def _insert(table: Table, change: str) -> Insert:
     changes = ", ".join(change.format(table=table.name, value=value) for value in table.values)
     on_conflict = f" ON CONFLICT ({', '.join(table.key)}) DO UPDATE SET {changes}"
-    return Insert(table.name, tuple(table.columns), on_conflict if change else "")
+    return Insert(table, on_conflict if change else "")
 
 
 @dataclass(frozen=True)
@@ -121,14 +115,11 @@ class Database(Protocol):
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
 
-    def rows_of_each(self, queries: Iterable[Query]) -> list[list[Row]]:
-        """Like `rows` for each. A server is asked them all in one round trip."""
-
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         """Like `rows`, for more of them than should be held at once."""
 
     def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
-        """Run a change once for each row of values. A fault may show only at a later call."""
+        """Run a change once for each row of values."""
 
     def reading(self) -> AbstractContextManager[None]:
         """One consistent view, which holds up no writer."""
@@ -168,11 +159,6 @@ class Database(Protocol):
         """Clear what was deleted out of the engine's files. Called outside a transaction."""
 
     def close(self) -> None: ...
-
-
-def called_back() -> Unusable:
-    cause = "The ledger was called from inside one of its own transactions."
-    return Unusable("ledger_busy", cause, "In a progress callback, use another Ledger.")
 
 
 def owner_must_rebuild(db: Database) -> Unusable:

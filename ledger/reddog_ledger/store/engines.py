@@ -2,16 +2,13 @@
 
 import re
 from contextlib import AbstractContextManager
+from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import BadInput, Unusable, server_only
 from reddog_ledger.store import sqlite, sqlite_file
 from reddog_ledger.store.database import Database
-
-if TYPE_CHECKING:
-    from reddog_ledger.store.postgres.server import Server
 
 Location = str | PathLike[str]
 
@@ -31,23 +28,29 @@ def is_served(location: Location) -> bool:
 
 
 def open_database(location: Location) -> Database:
-    if server := _server(location):
-        return server.open()
+    if url := _postgres_url(location):
+        from reddog_ledger.store.postgres.database import open_ledger
+
+        return open_ledger(url)
     return sqlite_file.open_file(Path(location))
 
 
 def remove_database(location: Location) -> None:
     """Only ever for a demo."""
-    if server := _server(location):
-        server.remove()
+    if url := _postgres_url(location):
+        from reddog_ledger.store.postgres.database import remove_ledger
+
+        remove_ledger(url)
     else:
         sqlite_file.remove_file(Path(location))
 
 
 def create_database(location: Location) -> AbstractContextManager[Database]:
     """An empty log and side tables, inside a transaction. If the block fails, nothing is left."""
-    if server := _server(location):
-        return server.create()
+    if url := _postgres_url(location):
+        from reddog_ledger.store.postgres.database import create_ledger
+
+        return create_ledger(url)
     return sqlite_file.create_file(Path(location))
 
 
@@ -80,20 +83,21 @@ def access_notes(db: Database) -> tuple[str, ...]:
     return roles.notes(db)
 
 
-def _server(location: Location) -> "Server | None":
+def _postgres_url(location: Location) -> str | None:
+    """None for a file. psycopg is an extra, and slow to import, so only a URL loads it."""
     text = fspath(location)
     if is_served(text):
         raise server_only()
     if text.startswith(_SCHEMES):
         try:
-            from reddog_ledger.store.postgres.server import Server
+            import_module("psycopg")
         except ImportError:
             raise Unusable(
                 "missing_extra",
                 "PostgreSQL needs psycopg, which is not installed or cannot be loaded.",
                 "In a clone of reddog's source, run: pip install '.[postgres]'",
             ) from None
-        return Server(text)
+        return text
     if _MEANT_FOR_A_SERVER.search(text):
         raise BadInput(
             "bad_location",

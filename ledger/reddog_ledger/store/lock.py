@@ -61,6 +61,38 @@ def busy() -> Unusable:
     )
 
 
+def called_back() -> Unusable:
+    cause = "The ledger was called from inside one of its own transactions."
+    return Unusable("ledger_busy", cause, "In a progress callback, use another Ledger.")
+
+
+class ConnectionLock:
+    """Keeps a connection to one transaction at a time, and to the process that opened it."""
+
+    def __init__(self) -> None:
+        self._process, self._threads, self._is_held = os.getpid(), threading.RLock(), False
+
+    @property
+    def is_inherited(self) -> bool:
+        return self._process != os.getpid()
+
+    def check_process(self) -> None:
+        if self.is_inherited:
+            raise forks.inherited()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self.check_process()
+        with self._threads:
+            if self._is_held:
+                raise called_back()
+            try:
+                self._is_held = True
+                yield
+            finally:
+                self._is_held = False
+
+
 def _open(path: Path, ledger: Path | None) -> int:
     try:
         try:

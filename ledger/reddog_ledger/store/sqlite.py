@@ -5,7 +5,6 @@ import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,6 @@ from reddog_ledger.store.database import (
     Handle,
     Insert,
     Line,
-    Query,
     Row,
     Table,
 )
@@ -51,9 +49,6 @@ _REF_USES = (
     f"SELECT {_REF}, position FROM events"
     f" WHERE {_REF} IS NOT NULL AND {_REF} IN (SELECT +value FROM json_each(?))"
 )
-_FEW_AT_ONCE, _MANY_AT_ONCE = 25, 128
-_MOST_VALUES = 999
-"""SQLite before 3.32 takes no more in one statement."""
 _LINES = "SELECT position, stream, version, CAST(body AS BLOB), hash FROM events WHERE "
 
 
@@ -70,23 +65,11 @@ class SQLite:
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         return self._link.connection.execute(sql, values).fetchall()
 
-    def rows_of_each(self, queries: Iterable[Query]) -> list[list[Row]]:
-        return [self.rows(sql, values) for sql, values in queries]
-
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         return self.connection.execute(sql, values)
 
     def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
-        rows, connection = list(each), self._link.connection
-        if isinstance(sql, Insert) and len(rows) >= _FEW_AT_ONCE:
-            # An insert of many rows is up to a third quicker than as many inserts of one.
-            for at_once in min(_MANY_AT_ONCE, _MOST_VALUES // len(sql.columns)), _FEW_AT_ONCE:
-                if len(rows) >= at_once:
-                    values = [chain.from_iterable(rows)] * len(sql.columns) * at_once
-                    connection.executemany(sql.sql(at_once), zip(*values, strict=False))
-                    rows = rows[len(rows) - len(rows) % at_once :]
-        if rows:
-            connection.executemany(sql if isinstance(sql, str) else sql.sql(), rows)
+        self.connection.executemany(sql if isinstance(sql, str) else sql.sql(), each)
 
     @contextmanager
     def reading(self) -> Iterator[None]:

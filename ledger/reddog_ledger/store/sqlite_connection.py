@@ -9,7 +9,6 @@ from pathlib import Path
 
 from reddog_ledger import forks
 from reddog_ledger.store import lock
-from reddog_ledger.store.database import called_back
 from reddog_ledger.store.sqlite_faults import check_library
 
 _SETTINGS = (
@@ -69,7 +68,7 @@ class Link:
             raise forks.inherited()
         with self._turn:
             if self._in_use:
-                raise called_back()
+                raise lock.called_back()
             self._in_use = True
             try:
                 self._prepare()

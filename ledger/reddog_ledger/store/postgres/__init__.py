@@ -1,1 +1,1 @@
-"""The ledger on a PostgreSQL server. `server.py` is the way in."""
+"""The ledger on a PostgreSQL server. `database.py` is the way in."""

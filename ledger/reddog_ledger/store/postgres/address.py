@@ -16,7 +16,7 @@ _SECRET = re.compile("password|secret|scram_.*_key")
 
 class Address:
     def __init__(self, url: str) -> None:
-        self.url, self.settings = url, _parse(url)
+        self.settings = _parse(url)
         self.name = _as_url({k: v for k, v in self.settings.items() if not _SECRET.search(k)})
 
 

@@ -9,11 +9,11 @@ from reddog_ledger.store import lock
 
 _REPEAT = "When the server answers, repeat the command with the same --ref."
 _WHO_MAY = (
-    "Writing takes the terminal role; starting a ledger or repairing its index, the owner. "
+    "Writing takes the server's role; starting a ledger or repairing its index, the owner. "
     "A rebuild by the owner gives the two roles back any privileges that they have lost."
 )
-# PgBouncer's own errors all have the first code. The second is for a plan that has vanished.
-_FROM_A_POOLER = ("08P01", "26000")
+# PgBouncer's own errors all have this code.
+_FROM_A_POOLER = "08P01"
 # These classes of error come of what the tables hold, or of a table that is gone or altered.
 _DAMAGE = ("0A", "21", "22", "23", "42", "P0", "XX")
 
@@ -34,7 +34,7 @@ def not_connected(name: str, error: psycopg.Error, *, was_connected: bool) -> Un
 
 
 def lost(name: str) -> Unusable:
-    cause = f"The connection to {name} was lost. Nothing was written."
+    cause = f"The connection to {name} was lost, or went unanswered. Nothing was written."
     return Unusable("connection_lost", cause, _REPEAT)
 
 
@@ -63,7 +63,7 @@ def closed_schema(name: str, schema: str) -> Unusable:
 
 def explained(name: str, error: psycopg.Error, *, is_lost: bool) -> Unusable:
     state, said = error.sqlstate or "", _first_line(error)
-    if state in _FROM_A_POOLER:
+    if state == _FROM_A_POOLER:
         return Unusable(
             "unsuitable_server",
             f"A pooler in front of {name} seems to be in the way ({said}).",

@@ -1,11 +1,11 @@
-"""What a terminal and an auditor may do. The owner is whoever started the ledger."""
+"""What `reddog serve` and an auditor may do. The owner is whoever started the ledger."""
 
 from typing import NamedTuple
 
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.postgres.schema import LASTING, execute, own_tables, quoted_name
 
-_TERMINAL_MAY = {
+_SERVER_MAY = {
     "events": "SELECT, INSERT",
     "checkpoints": "SELECT, INSERT",
     "cosignatures": "SELECT, INSERT",
@@ -19,7 +19,7 @@ _MAY_READ = "SELECT has_table_privilege(CAST(? AS name), 'events', 'SELECT')"
 
 
 class Roles(NamedTuple):
-    terminal: str
+    server: str
     auditor: str
 
 
@@ -55,7 +55,7 @@ def prepare(db: Database) -> None:
             f"GRANT USAGE ON SCHEMA {quoted_name(schema)} TO {name}",
         )
     execute(db, *grants(db, sorted({*own_tables(db), *(table.name for table in LASTING)})))
-    let_terminals_call(db, "reddog_scrub")
+    let_server_call(db, "reddog_scrub")
 
 
 def grants(db: Database, tables: list[str]) -> list[str]:
@@ -64,39 +64,39 @@ def grants(db: Database, tables: list[str]) -> list[str]:
     statements = [f"REVOKE ALL ON {listed} FROM PUBLIC"]
     for role in roles:
         if _exists(db, role):
-            name, rights = quoted_name(role), _rights(role == roles.terminal, tables)
+            name, rights = quoted_name(role), _rights(role == roles.server, tables)
             statements += [f"REVOKE ALL ON {listed} FROM {name}"]
             statements += [f"GRANT {each} TO {name}" for each in rights]
     return statements
 
 
-def let_terminals_call(db: Database, function: str) -> None:
+def let_server_call(db: Database, function: str) -> None:
     execute(db, f"REVOKE ALL ON FUNCTION {function} FROM PUBLIC")
-    if _exists(db, terminal := _roles(db).terminal):
-        execute(db, f"GRANT EXECUTE ON FUNCTION {function} TO {quoted_name(terminal)}")
+    if _exists(db, server := _roles(db).server):
+        execute(db, f"GRANT EXECUTE ON FUNCTION {function} TO {quoted_name(server)}")
 
 
 def notes(db: Database) -> tuple[str, ...]:
     roles = _roles(db)
     if missing := [role for role in roles if not _exists(db, role)]:
         return (
-            "The roles for terminals and auditors are not ready. Have an administrator run:",
+            "The roles for the server and for auditors are not ready. Have an administrator run:",
             *(f"CREATE ROLE {quoted_name(role)} LOGIN;" for role in missing),
             "Then, as the ledger's owner, grant their privileges with: reddog rebuild",
         )
     if not all(db.rows(_MAY_READ, (role,))[0][0] for role in roles):
         return ("The roles have no privileges yet. As the ledger's owner, run: reddog rebuild",)
     return (
-        f"Terminals connect as {roles.terminal}, and auditors as {roles.auditor}.",
-        "Set their passwords in psql with \\password ROLE. Whoever holds the terminals' password "
+        f"The server connects as {roles.server}, and auditors as {roles.auditor}.",
+        "Set their passwords in psql with \\password ROLE. Whoever holds the server's password "
         "can append to the log without a PIN.",
     )
 
 
-def _rights(terminal: bool, tables: list[str]) -> list[str]:
-    if not terminal:
+def _rights(is_server: bool, tables: list[str]) -> list[str]:
+    if not is_server:
         return [f"SELECT ON {quoted_name(t)}" for t in tables if t not in _KEPT_FROM_AUDITORS]
-    return [f"{_TERMINAL_MAY.get(t, _ON_OTHER_TABLES)} ON {quoted_name(t)}" for t in tables]
+    return [f"{_SERVER_MAY.get(t, _ON_OTHER_TABLES)} ON {quoted_name(t)}" for t in tables]
 
 
 def _roles(db: Database) -> Roles:

@@ -1,14 +1,19 @@
-"""The ledger's tables, the triggers that guard the log, and the function that clears out names."""
+"""The ledger's tables, the log's triggers and indexes, and the function that clears out names."""
+
+import json
+from collections.abc import Collection
 
 from psycopg.sql import Identifier, Literal
 
 from reddog_ledger.store import log, side_tables
-from reddog_ledger.store.database import Database, Table
-from reddog_ledger.store.postgres import refs
-from reddog_ledger.store.postgres.lock import WRITE_LOCK
+from reddog_ledger.store.database import REF_INDEX, Database, Table
 
+WRITE_LOCK = Table("write_lock", {"never_filled": int}, {})
+"""It has one row, which each writer locks."""
 LASTING = (log.EVENTS, *side_tables.TABLES, WRITE_LOCK)
 """The tables that no rebuild makes."""
+BRIEFLY = "lock_timeout = '200ms'"
+"""For a statement that waits for readers to finish, since the floor queues behind it meanwhile."""
 
 _MARK = "Kept by reddog"
 # "C" compares text byte by byte, as SQLite does, and no upgrade of the server's OS changes it.
@@ -33,6 +38,13 @@ GUARDS = {
     )
 }
 
+# The index holds each ref's key as the record spells it, in JSON's quotes. A cast to `json` would
+# raise on a garbled body, and on some sound ones in a SQL_ASCII database. These two are written as
+# the server gives them back, so that an altered index can be told.
+_REF = '"substring"' r"""(body, '"ref"\s*:\s*\{\s*"key"\s*:\s*("([^"\\]|\\.)*")'::text)"""
+_REF_INDEX_USING = f"btree ({_REF}) WHERE ({_REF} IS NOT NULL)"
+CREATE_REF_INDEX = f"CREATE INDEX {REF_INDEX} ON events USING {_REF_INDEX_USING}"
+
 
 def execute(db: Database, *statements: str) -> None:
     db.run("; ".join(statements), [()])
@@ -54,12 +66,12 @@ def lay_out(db: Database) -> None:
     execute(
         db,
         "CREATE UNIQUE INDEX events_by_stream ON events (stream, version)",
-        refs.CREATE_INDEX,
+        CREATE_REF_INDEX,
         f"CREATE OR REPLACE FUNCTION reddog_guard() RETURNS trigger {settings} AS $${_GUARD}$$",
         *GUARDS.values(),
         # The planner's samples would be copies that `player forget` could not reach.
         "ALTER TABLE names ALTER name SET STATISTICS 0",
-        # Only the owner may rewrite a table, and a manager at any terminal may erase a name.
+        # Only the owner may rewrite a table, and the server's role must be able to erase a name.
         f"CREATE OR REPLACE FUNCTION reddog_scrub() RETURNS void {settings} SECURITY DEFINER"
         " SET lock_timeout = '1s' AS $$BEGIN CLUSTER names USING names_pkey; END$$",
     )
@@ -86,13 +98,28 @@ def has(db: Database, table: Table) -> bool:
     return _wanted_columns(table) <= _columns(db, table)
 
 
-def missing_guards(db: Database) -> list[str]:
+def missing_triggers(db: Database) -> list[str]:
     present = db.rows(
         "SELECT pg_get_triggerdef(t.oid, true) FROM pg_trigger t JOIN pg_proc p ON p.oid = tgfoid"
         " WHERE tgrelid = to_regclass('events') AND tgenabled IN ('O', 'A') AND prosrc = ?",
         (_GUARD,),
     )
     return [name for name, sql in GUARDS.items() if (sql,) not in present]
+
+
+def has_ref_index(db: Database) -> bool:
+    found = db.rows(
+        "SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indisvalid"
+        " AND indexrelid = to_regclass(?) AND indrelid = to_regclass('events')",
+        (REF_INDEX,),
+    )
+    return [sql.partition(" USING ")[2] for (sql,) in found] == [_REF_INDEX_USING]
+
+
+def ref_uses(db: Database, keys: Collection[str]) -> list[tuple[str, int]]:
+    spelled = {log.one_line(json.dumps(k, ensure_ascii=False).encode()).decode(): k for k in keys}
+    sql = f"SELECT {_REF}, position FROM events WHERE {_REF} = ANY(?)"
+    return [(spelled[key], position) for key, position in db.rows(sql, (list(spelled),))]
 
 
 def tables(db: Database) -> dict[str, bool]:

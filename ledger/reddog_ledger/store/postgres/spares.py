@@ -1,17 +1,18 @@
 """Spare tables on a server.
 
-Only the owner may create, drop or rename a table, and any terminal may rebuild. So the owner keeps
-those statements in two functions, which take no arguments and run with the owner's rights.
+Only the owner may create, drop or rename a table, and the server's role may rebuild. So the owner
+keeps those statements in two functions, which take no arguments and run with the owner's rights.
 """
 
 from collections.abc import Sequence
 
 from reddog_ledger.store import side_tables
 from reddog_ledger.store.database import Database, Table, owner_must_rebuild
-from reddog_ledger.store.postgres import lock, roles, schema
+from reddog_ledger.store.postgres import roles, schema
 
 _MAKE, _SWAP = "reddog_make_spares", "reddog_swap_spares"
-_AS_THE_OWNER = f"SECURITY DEFINER SET {lock.BRIEFLY}"
+_AS_THE_OWNER = f"SECURITY DEFINER SET {schema.BRIEFLY}"
+_SHUT_OUT_READERS = "LOCK TABLE events IN ACCESS EXCLUSIVE MODE"
 _SOURCE = "SELECT prosrc FROM pg_proc WHERE oid = to_regproc(?)"
 
 
@@ -38,7 +39,7 @@ class PostgresSpares:
                 # The tables belong to the function's owner, who must not be an administrator.
                 f"ALTER FUNCTION {name} OWNER TO {schema.quoted_name(owner)}",
             )
-            roles.let_terminals_call(db, name)
+            roles.let_server_call(db, name)
 
     def make(self) -> None:
         self._db.rows(f"SELECT {_MAKE}()")
@@ -51,7 +52,7 @@ class PostgresSpares:
         return False
 
     def _functions(self) -> list[tuple[str, str]]:
-        make, swap = list[str](), [lock.SHUT_OUT_READERS]
+        make, swap = list[str](), [_SHUT_OUT_READERS]
         for table in self._tables:
             spare = table.spare.name
             make += schema.made_anew(table.spare)

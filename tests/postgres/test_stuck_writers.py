@@ -1,3 +1,5 @@
+"""A writer that hangs with the lock does not stop the floor for long."""
+
 import signal
 import subprocess
 import sys
@@ -8,17 +10,17 @@ import pytest
 
 from reddog_ledger.store import side_tables
 from reddog_ledger.store.engines import open_database
-from reddog_ledger.store.postgres import lock
+from reddog_ledger.store.postgres import database
 from tests.postgres.server import sql
 from tests.support import balances, dollars, refused
 
-SILENCE = 1.0
+IDLE_TIMEOUT = 1.0
 HOLDER = f"""
 import sys
 from reddog_ledger.store import engines, side_tables
-from reddog_ledger.store.postgres import lock
+from reddog_ledger.store.postgres import database
 
-lock.SILENCE = {SILENCE}
+database.IDLE_TIMEOUT = {IDLE_TIMEOUT}
 db = engines.open_database(sys.argv[1])
 with db.writing():
     print("holding", flush=True)
@@ -49,7 +51,7 @@ def holder(location, doing):
         pytest.param(READING, signal.SIGSTOP, id="frozen while being sent rows"),
     ],
 )
-def test_a_terminal_that_dies_or_freezes_with_the_lock_does_not_stop_the_floor(
+def test_a_writer_that_dies_or_freezes_with_the_lock_does_not_stop_the_floor(
     ledger, location, doing, fate
 ):
     with holder(location, doing) as process:
@@ -61,15 +63,9 @@ def test_a_terminal_that_dies_or_freezes_with_the_lock_does_not_stop_the_floor(
 
 @pytest.fixture
 def db(ledger, location, monkeypatch):
-    monkeypatch.setattr(lock, "SILENCE", SILENCE)
+    monkeypatch.setattr(database, "IDLE_TIMEOUT", IDLE_TIMEOUT)
     with closing(open_database(location)) as db:
         yield db
-
-
-def compute(seconds):
-    end = time.monotonic() + seconds
-    while time.monotonic() < end:
-        pass
 
 
 def name_ann(db, meanwhile):
@@ -78,19 +74,18 @@ def name_ann(db, meanwhile):
         meanwhile()
 
 
-def test_a_terminal_that_is_blocked_loses_the_lock_and_its_write(db, ledger, location):
-    with refused("connection_lost", "Nothing was written"):
+def test_a_writer_that_is_blocked_loses_the_lock_and_its_write(db, ledger, location):
+    with refused("connection_lost"):
         name_ann(db, lambda: ledger.buy_in("ann", dollars(5)))
     assert balances(ledger)["ann"] == 1_005
     assert sql(location, "SELECT * FROM names") == []
 
 
-def test_a_long_job_keeps_the_lock_while_it_works(db, location):
-    name_ann(db, lambda: compute(2 * SILENCE))
+def test_a_long_job_keeps_the_lock_while_it_sends_a_statement_now_and_then(db, location):
+    def work():
+        for _ in range(8):
+            time.sleep(IDLE_TIMEOUT / 5)
+            side_tables.name_of(db, "player", "ann")
+
+    name_ann(db, work)
     assert sql(location, "SELECT name FROM names") == [("Ann",)]
-
-
-def test_a_job_that_only_spins_loses_it_in_the_end(db, monkeypatch):
-    monkeypatch.setattr(lock, "_MOST_BEATS", 2)
-    with refused("connection_lost"):
-        name_ann(db, lambda: compute(2 * SILENCE))
