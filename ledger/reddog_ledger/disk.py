@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 _ABANDONED_AFTER_SECONDS = 24 * 60 * 60
 
@@ -51,6 +52,14 @@ def place_over(partial: Path, target: Path) -> None:
     _sync(partial)
     partial.replace(target)
     _sync(target.parent)
+
+
+def open_beside(model: Path, ending: str) -> BinaryIO:
+    """Open a companion file to write, with its contents kept, and share it like the model."""
+    path = Path(f"{model}{ending}")
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+    share_like(model, path)
+    return os.fdopen(descriptor, "wb")
 
 
 def share_like(model: Path, file: Path) -> None:

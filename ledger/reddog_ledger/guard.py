@@ -12,10 +12,10 @@ from functools import wraps
 from traceback import walk_tb
 from typing import Any, TypeVar
 
-from reddog_ledger import forks
 from reddog_ledger.errors import LedgerError, Unusable, step
 from reddog_ledger.progress import Progress
 from reddog_ledger.store.database import Database
+from reddog_ledger.store.lock import forked
 
 C = TypeVar("C", bound=type)
 
@@ -31,7 +31,7 @@ class Guard:
 
     def call(self, method: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
         if os.getpid() != self._process:
-            raise forks.inherited()
+            raise forked()
         if "progress" in options:
             options["progress"] = _marked(options["progress"])
         with self._turn:

@@ -25,6 +25,7 @@ class Crowd(NamedTuple):
 def ledger_actions(path, writer):
     table, player = f"W{writer}", PLAYERS[writer]
     with Ledger.open(path) as ledger:
+        ledger.buy_in(player, 1_000_00)
         yield ledger.open_table(table)
         while True:
             yield ledger.ante(table, player, 5_00)

@@ -1,21 +1,16 @@
 import os
 import signal
-import sys
-import threading
 import time
 from contextlib import ExitStack, closing
-from pathlib import Path
 
+import locket
 import pytest
 
-from reddog_ledger import Ledger, Refused, forks
+from reddog_ledger import Ledger, Refused
 from reddog_ledger.store import lock
 from reddog_ledger.store.engines import open_database
 from tests.faults.crowd import crowd
-from tests.faults.processes import FORK, child, in_a_child, obey_permissions
-from tests.support import refused
-
-needs_the_queue = pytest.mark.skipif(sys.platform != "linux", reason="the queue is Linux's")
+from tests.faults.processes import FORK, child
 
 
 def test_writers_audits_reports_and_backups_share_one_file(tmp_path):
@@ -66,64 +61,44 @@ def test_a_stopped_writer_holds_up_writers_with_a_clear_error_and_readers_not_at
     assert shell.json("audit")["ok"]
 
 
-@needs_the_queue
-def test_writers_are_served_in_the_order_in_which_they_came(tmp_path):
-    file, served = tmp_path / "lock", []
+def test_a_writer_that_never_pauses_starves_no_other(ledger, path):
+    def hog(pipe):
+        with closing(open_database(path)) as db:
+            pipe.send("writing")
+            while True:
+                with db.writing():
+                    time.sleep(0.05)
 
-    def write(name):
-        held = lock.acquire(file)
-        served.append(name)
-        forks.close(held)
-
-    held = lock.acquire(file)
-    waiters = [threading.Thread(target=write, args=(name,)) for name in range(4)]
-    for queued, waiter in enumerate(waiters, 1):
-        waiter.start()
-        wait_for_waiters(file, queued)
-    forks.close(held)
-    write("again")
-    for waiter in waiters:
-        waiter.join()
-    assert served == [0, 1, 2, 3, "again"]
-
-
-@needs_the_queue
-def test_a_writer_that_is_stopped_in_the_queue_is_passed_over(tmp_path, monkeypatch):
-    def wait(pipe):
+    with child(hog) as (_, pipe):
         pipe.recv()
-        lock.acquire(tmp_path / "lock")
+        began = time.monotonic()
+        for _ in range(10):
+            ledger.buy_in("ann", 1_00)
+        assert time.monotonic() - began < lock.PATIENCE
+
+
+def test_a_writer_that_is_stopped_while_it_waits_is_passed_over(ledger, path, monkeypatch):
+    def wait(pipe):
+        with Ledger.open(path) as own:
+            pipe.recv()
+            own.buy_in("bo", 1_00)
 
     with child(wait) as (waiter, pipe):
-        held = lock.acquire(tmp_path / "lock")
-        pipe.send("go")
-        wait_for_waiters(tmp_path / "lock", 1)
-        os.kill(waiter.pid, signal.SIGSTOP)
-        os.waitpid(waiter.pid, os.WUNTRACED)
-        forks.close(held)
+        with ledger._db.writing():
+            pipe.send("go")
+            wait_until_taken(f"{path}{lock.TURNSTILE}")
+            os.kill(waiter.pid, signal.SIGSTOP)
+            os.waitpid(waiter.pid, os.WUNTRACED)
         monkeypatch.setattr(lock, "PATIENCE", 0.2)
-        held = lock.acquire(tmp_path / "lock")
-        with refused("ledger_busy"):
-            lock.acquire(tmp_path / "lock")
-        forks.close(held)
+        assert ledger.buy_in("ann", 1_00).balance == 1_001_00
 
 
-def test_a_lock_file_of_another_account_still_keeps_writers_apart(tmp_path):
-    def write_twice():
-        obey_permissions()
-        lock.PATIENCE = 0.05
-        lock.acquire(tmp_path / "lock")
-        with refused("ledger_busy"):
-            lock.acquire(tmp_path / "lock")
-
-    (tmp_path / "lock").touch(0o444)
-    in_a_child(write_twice)
-
-
-def wait_for_waiters(file, how_many):
-    mark, deadline = f":{file.stat().st_ino} ", time.monotonic() + lock.PATIENCE
-    while True:
-        locks = Path("/proc/locks").read_text().splitlines()
-        if sum("->" in line and mark in line for line in locks) >= how_many:
+def wait_until_taken(file):
+    for _ in range(1_000):
+        try:
+            with locket.lock_file(file, timeout=0, retry_period=0):
+                pass
+        except locket.LockError:
             return
-        assert time.monotonic() < deadline
         time.sleep(0.005)
+    pytest.fail("Nobody took the lock.")

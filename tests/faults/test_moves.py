@@ -1,6 +1,7 @@
-"""A ledger's file is moved, replaced or linked while a console has it open."""
+"""A ledger's file is moved, replaced or linked while a program has it open."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,8 +11,6 @@ from reddog_ledger import Ledger
 from reddog_ledger.store import lock
 from tests.faults.processes import child
 from tests.support import balances, in_a_process, refused
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's byte locks")
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +50,7 @@ def test_a_replaced_ledger_is_not_mixed_with_the_one_that_is_open(ledger, path):
     Ledger.restore("copy", "restored.db")
     ledger.buy_in("ann", 1_00)
     Path("restored.db").replace(path)
-    with refused("ledger_moved", "still open"):
+    with refused("ledger_moved", "has replaced"):
         Ledger.open(path)
     with refused("ledger_moved"):
         ledger.buy_in("ann", 1_00)
@@ -61,10 +60,55 @@ def test_a_replaced_ledger_is_not_mixed_with_the_one_that_is_open(ledger, path):
     assert ann_in(path) == 1_000
 
 
-def test_a_backup_copied_over_an_open_ledger_is_noticed(ledger, path):
+def test_a_ledger_that_is_moved_aside_for_another_keeps_its_writes_and_spoils_nothing(ledger, path):
     ledger.backup("copy")
+    Ledger.restore("copy", "restored.db")
+    with Ledger.open(path) as idle:
+        ledger.buy_in("ann", 1_00)
+        aside = path.rename("aside.db")
+        Path("restored.db").rename(path)
+        with refused("ledger_moved"):
+            ledger.bankrolls()
+        with Ledger.open(path) as new:
+            new.buy_in("ann", 5_00)
+            idle.close()
+    assert (ann_in(aside), ann_in(path)) == (1_001, 1_005)
+
+
+def test_a_ledger_that_is_never_closed_keeps_its_writes_through_a_move(ledger, path):
+    ledger.close()
+    script = (
+        "import os, reddog_ledger\n"
+        "ledger = reddog_ledger.Ledger.open('reddog.db')\n"
+        "ledger.buy_in('ann', 1_00)\n"
+        "os.rename('reddog.db', 'moved.db')\n"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert ann_in("moved.db") == 1_001
+
+
+def test_after_a_kill_a_copy_of_the_folder_opens_and_a_replacement_does_not(ledger, path, tmp_path):
+    def write(pipe):
+        own = Ledger.open(path)
+        pipe.send(own.buy_in("ann", 1_00).position)
+        pipe.recv()
+
+    ledger.close()
+    shutil.copy(path, "older.db")
+    with child(write) as (_, pipe):
+        pipe.recv()
+    assert ann_in(shutil.copytree(tmp_path, tmp_path / "copy") / path.name) == 1_001
+    Path("older.db").replace(path)
+    with refused("ledger_moved", "has replaced"):
+        Ledger.open(path)
+
+
+def test_a_smaller_backup_copied_over_an_open_ledger_is_noticed(ledger, path):
+    ledger.backup("copy")
+    ledger.rebuild()
+    ledger.forget_player("bo")  # This empties the write-ahead file into the ledger, which grows.
     shutil.copyfile("copy", path)
-    with refused("ledger_moved", "overwritten"):
+    with refused("ledger_moved"):
         ledger.buy_in("ann", 1_00)
 
 
@@ -89,32 +133,15 @@ def test_a_second_hard_link_is_refused_while_the_first_name_is_open(ledger, path
     Path("link.db").hardlink_to(path)
     ran = in_a_process("buy-in ann 5 --db link.db")
     assert (ran.status, "another name" in ran.err) == (4, True)
-    ledger.buy_in("ann", 1_00)
-    ledger.close()
-    assert ann_in("link.db") == 1_001
 
 
-def test_after_a_kill_a_second_hard_link_has_every_answered_write(ledger, path):
-    def write(pipe):
-        own = Ledger.open(path)
-        pipe.send(own.buy_in("ann", 1_00).position)
-        pipe.recv()
-
-    ledger.close()
+def test_a_ledger_with_a_second_hard_link_is_read_and_not_written(ledger, path):
     Path("link.db").hardlink_to(path)
-    with child(write) as (_, pipe):
-        pipe.recv()
-    assert ann_in("link.db") == 1_001
-
-
-def test_a_long_read_holds_up_no_write_to_a_ledger_with_a_second_hard_link(ledger, path):
-    Path("link.db").hardlink_to(path)
-    statements = []
-    ledger._db.connection.set_trace_callback(statements.append)
-    with Ledger.open(path) as reader, reader._reading():
-        assert ledger.buy_in("ann", 1_00).balance == 1_001_00
-    checkpoint = statements.index("PRAGMA wal_checkpoint(TRUNCATE)")
-    assert statements[checkpoint - 1] == "PRAGMA busy_timeout = 0"
+    with refused("ledger_moved", "Remove the other link"):
+        ledger.buy_in("ann", 1_00)
+    assert balances(ledger)["ann"] == 1_000
+    Path("link.db").unlink()
+    assert ledger.buy_in("ann", 1_00).balance == 1_001_00
 
 
 def test_a_symbolic_link_is_the_same_ledger(ledger, path):

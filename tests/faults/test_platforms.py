@@ -4,12 +4,10 @@ import errno
 import fcntl
 import os
 import sqlite3
-import sys
 from pathlib import Path
 
 import pytest
 
-from reddog_ledger import Ledger
 from reddog_ledger.files.output import write_text
 from reddog_ledger.store import keys
 from tests.support import refused
@@ -57,13 +55,3 @@ def test_an_old_sqlite_is_named_and_the_ledger_is_not_called_damaged(shell, monk
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 7, 17))
     for line in ("bankroll", "buy-in ann 5", "audit", "init --db new.db"):
         assert shell.refusal(line) == (4, "unsuitable_sqlite"), line
-
-
-def test_with_no_byte_locks_a_ledger_works_unless_it_has_a_second_link(ledger, path, monkeypatch):
-    ledger.close()
-    monkeypatch.setattr(sys, "platform", "darwin")
-    with Ledger.open(path) as again:
-        assert again.buy_in("ann", 1_00).balance == 1_001_00
-    Path("link.db").hardlink_to(path)
-    with refused("ledger_moved", "hard link"):
-        Ledger.open(path)

@@ -1,6 +1,5 @@
 """One `Ledger` in the hands of several threads, or of a forked child."""
 
-import fcntl
 import os
 import signal
 import subprocess
@@ -81,7 +80,8 @@ def test_a_forked_child_is_refused_its_parents_ledger_and_cannot_close_it(ledger
 
 @on_both_engines
 def test_a_child_that_exits_harms_nothing_that_its_parent_was_doing(ledger, location, tmp_path):
-    ran = subprocess.run([sys.executable, "-c", FORK_AND_EXIT, location], capture_output=True)
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", FORK_AND_EXIT, location]
+    ran = subprocess.run(command, capture_output=True)
     assert (ran.returncode, ran.stderr) == (0, b"")
     assert (ledger.bankroll("ann").name, balances(ledger)["ann"]) == ("Ann", 1_002)
     assert ledger.audit().ok
@@ -116,6 +116,22 @@ def test_a_child_forked_during_a_write_does_not_keep_the_lock(ledger, location, 
             assert ledger.buy_in("ann", 1_00).balance == 1_001_00
 
 
+def test_a_child_that_leaves_a_write_does_not_release_its_parents_lock(ledger, path, monkeypatch):
+    monkeypatch.setattr(lock, "PATIENCE", 0.1)
+
+    def wait_and_write(pipe):
+        pipe.recv()
+        with refused("ledger_busy"), lock.WriteLock(path).held():
+            pass
+        pipe.send("refused")
+
+    writing = ledger._db.writing()
+    with child(wait_and_write) as (_, pipe), writing:
+        in_a_child(lambda: writing.__exit__(SystemExit, SystemExit(), None))
+        pipe.send("go")
+        assert pipe.recv() == "refused"
+
+
 def test_a_child_forked_inside_a_transaction_may_not_open_that_file(ledger, path):
     def open_it():
         with refused("forked"):
@@ -123,12 +139,6 @@ def test_a_child_forked_inside_a_transaction_may_not_open_that_file(ledger, path
 
     with ledger._db.reading():
         in_a_child(open_it)
-
-
-def test_a_python_with_no_names_for_the_byte_locks_can_write(ledger, monkeypatch):
-    for name in ("F_OFD_SETLK", "F_OFD_SETLKW", "F_OFD_GETLK"):
-        monkeypatch.delattr(fcntl, name, raising=False)
-    assert ledger.buy_in("ann", 1_00).balance == 1_001_00
 
 
 def test_ledgers_that_are_opened_and_closed_leave_no_descriptors(ledger, path):

@@ -12,7 +12,17 @@ from reddog_ledger import Ledger
 from reddog_ledger.files.output import output, write_text
 from tests.support import PROGRAM, refused
 
-OWN_FILES = ["", "-wal", "-shm", "-journal", ".lock", ".dealing-key", ".signing-key"]
+OWN_FILES = [
+    "",
+    "-wal",
+    "-shm",
+    "-journal",
+    ".lock",
+    ".queue",
+    ".inodes",
+    ".dealing-key",
+    ".signing-key",
+]
 
 
 @pytest.fixture
@@ -51,9 +61,9 @@ def test_a_ledger_whose_first_bytes_are_lost_is_still_known_by_its_keys(closed):
 
 
 def test_looking_at_an_open_ledger_does_not_drop_its_locks(closed):
-    Path("notes.txt").hardlink_to(closed)
     with Ledger.open(closed) as ledger:
         ledger.add_player("ann")
+        Path("notes.txt").hardlink_to(closed)
         with refused("would_overwrite"):
             write_text("notes.txt", "report")
         # Whoever believes that they are the last to leave removes the write-ahead file.

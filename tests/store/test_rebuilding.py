@@ -4,14 +4,14 @@ import pytest
 
 from reddog_ledger import Ledger
 from reddog_ledger.projections import accounts, rebuilding
-from reddog_ledger.store import lock, log, sqlite_spares
+from reddog_ledger.store import lock, log, sqlite
 from tests.support import balances, change, dollars, play, refused, sql
 
 
 @pytest.fixture(autouse=True)
 def _small_pages(monkeypatch):
     monkeypatch.setattr(log, "PAGE", 3)
-    monkeypatch.setattr(sqlite_spares, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(sqlite, "ROWS_AT_ONCE", 2)
     monkeypatch.setattr(lock, "PATIENCE", 0.05)
 
 

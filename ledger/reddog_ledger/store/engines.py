@@ -7,14 +7,14 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from reddog_ledger.errors import BadInput, Unusable, server_only
-from reddog_ledger.store import sqlite, sqlite_file
+from reddog_ledger.store import sqlite, sqlite_faults, sqlite_file
 from reddog_ledger.store.database import Database
 
 Location = str | PathLike[str]
 
 FILE_MARK = sqlite_file.MARK
 """The first bytes of a ledger's file, and of a backup."""
-COMPANIONS = sqlite_file.COMPANIONS
+COMPANIONS = sqlite_faults.COMPANIONS
 """The endings of the files that the store keeps beside a ledger's own."""
 
 _SCHEMES = ("postgresql://", "postgres://")

@@ -1,32 +1,32 @@
-"""The ledger as one SQLite file."""
+"""The ledger as SQLite's tables. `sqlite_file.py` adds what a file that others share needs."""
 
 import json
 import os
 import sqlite3
+import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reddog_ledger.errors import Unusable
-from reddog_ledger.store import lock
-from reddog_ledger.store.database import (
-    REF_INDEX,
-    Database,
-    Handle,
-    Insert,
-    Line,
-    Row,
-    Table,
-)
-from reddog_ledger.store.sqlite_connection import Link, connect
-from reddog_ledger.store.sqlite_faults import explained
-from reddog_ledger.store.sqlite_shared import FileLink
-from reddog_ledger.store.sqlite_spares import SQLiteSpares
+from reddog_ledger.store import lock, side_tables
+from reddog_ledger.store.database import REF_INDEX, Database, Handle, Insert, Line, Row, Table
+from reddog_ledger.store.sqlite_faults import check_library, explained
 
 if TYPE_CHECKING:
     import sqlite_utils
 
+ROWS_AT_ONCE = 25_000
+"""How many rows of a discarded table are deleted in one hold of the write lock."""
+
+_SETTINGS = (
+    "synchronous = FULL",  # in WAL mode, nothing less survives a power cut
+    "fullfsync = ON",  # nor, on macOS, does a plain fsync
+    "wal_autocheckpoint = 3000",  # play dirties the same pages again, so it pays to wait
+    f"journal_size_limit = {16 << 20}",
+    "secure_delete = ON",  # an erased name must leave no trace in a free page
+)
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
 GUARDS = {
     "events_no_update": f"CREATE TRIGGER events_no_update BEFORE UPDATE ON events {_REFUSE}",
@@ -50,20 +50,32 @@ _REF_USES = (
     f" WHERE {_REF} IS NOT NULL AND {_REF} IN (SELECT +value FROM json_each(?))"
 )
 _LINES = "SELECT position, stream, version, CAST(body AS BLOB), hash FROM events WHERE "
+_DROPPING_IS_QUICKER = 8
+"""Than deleting, by at least this many times for each row."""
+_DISCARDED = "reddog_discarded_"
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB ?"
+_KEY = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+
+_databases: "weakref.WeakSet[SQLite]" = weakref.WeakSet()
 
 
 class SQLite:
-    def __init__(self, path: Path, link: Link) -> None:
-        self.name = str(path)
-        self.key_stem = path.resolve()
-        self._link = link
+    """A database that no other process opens."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection | None) -> None:
+        self.name, self.key_stem = str(path), path.resolve()
+        self._connection, self._lock = connection, lock.ConnectionLock()
+        _databases.add(self)
 
     @property
     def connection(self) -> sqlite3.Connection:
-        return self._link.connection
+        self._lock.check_process()
+        if self._connection is None:
+            raise sqlite3.ProgrammingError("The connection is closed.")
+        return self._connection
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
-        return self._link.connection.execute(sql, values).fetchall()
+        return self.connection.execute(sql, values).fetchall()
 
     def scan(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
         return self.connection.execute(sql, values)
@@ -79,14 +91,10 @@ class SQLite:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with self._in_use(locked=True):
+        with self._in_use(to_write=True):
             self.connection.execute("BEGIN IMMEDIATE")
-            try:
-                yield
-                self.connection.commit()
-            finally:
-                self._link.roll_back()
-            self._link.confirm_commit()
+            yield
+            self.connection.commit()
 
     def recreate(self, table: Table) -> None:
         utils = self._utils()
@@ -126,17 +134,16 @@ class SQLite:
         wanted = GUARDS | {REF_INDEX: _INDEX_REFS}
         return [name for name, sql in wanted.items() if (name, sql) not in present]
 
-    def spares(self, tables: Sequence[Table]) -> SQLiteSpares:
+    def spares(self, tables: Sequence[Table]) -> "SQLiteSpares":
         return SQLiteSpares(self, tables)
 
     def handle(self) -> Handle | None:
-        is_shared = isinstance(self._link, FileLink)
-        return Handle(_open_to_read, str(self.key_stem)) if is_shared else None
+        return None
 
     def private_copy(self, change: Callable[[Database], object]) -> "SQLite":
-        copy = SQLite(Path(self.name), Link(connect(None)))
+        copy = SQLite(Path(self.name), connect(None))
         try:
-            with self._link:
+            with self._lock.held(), self._file_access(to_write=False):
                 self.connection.backup(copy.connection)
             change(copy)
             copy.connection.execute("PRAGMA query_only = ON")
@@ -151,7 +158,7 @@ class SQLite:
         return None
 
     def scrub(self) -> None:
-        with self._in_use(locked=True):
+        with self._in_use(to_write=True):
             [(blocked, _, _)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
             raise Unusable(
@@ -161,7 +168,24 @@ class SQLite:
             )
 
     def close(self) -> None:
-        self._link.close()
+        if not self._lock.is_inherited:
+            with self._lock.thread_lock:
+                self._disconnect()
+
+    def before_fork(self) -> None:
+        """A private database stays open through a fork."""
+
+    def after_fork_in_child(self) -> None:
+        """Leak the connection. To close it, even at Python's exit, would undo the parent's work."""
+        if self._connection:
+            import ctypes
+
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._connection))
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
 
     def _utils(self) -> "sqlite_utils.Database":
         # Imported late: a dealer's action needs none of it, and would wait 50 ms for it.
@@ -170,30 +194,124 @@ class SQLite:
         return sqlite_utils.Database(self.connection, execute_plugins=False)
 
     @contextmanager
-    def _in_use(self, *, locked: bool = False) -> Iterator[None]:
-        lock_file, has_begun = self._link.lock_file if locked else None, False
+    def _in_use(self, *, to_write: bool = False) -> Iterator[None]:
+        """Surrounds each transaction, and rolls back what that has not committed."""
         try:
-            with self._link, lock.held(lock_file, self.key_stem) if lock_file else nullcontext():
-                has_begun = True
-                yield
-        except (sqlite3.Error, OSError) as error:
-            # An OSError inside a transaction concerns another file.
-            if has_begun and isinstance(error, OSError):
-                raise
+            with self._lock.held(), self._file_access(to_write=to_write):
+                try:
+                    yield
+                finally:
+                    if self._connection and not self._lock.is_inherited:
+                        self._connection.rollback()
+        except sqlite3.Error as error:
             raise explained(self.name, error) from None
 
+    def _file_access(self, *, to_write: bool) -> AbstractContextManager[None]:
+        return nullcontext()
 
-def shared(path: Path, *, read_only: bool = False) -> SQLite:
-    """A file that other processes may have open."""
-    return SQLite(path, FileLink(str(path), path.resolve(), read_only=read_only))
+
+class SQLiteSpares:
+    """Dropping a table reads all of its pages, and writers would wait for that. So a table is
+    discarded by renaming it, and a large one is emptied a little at a time before it is dropped."""
+
+    def __init__(self, db: Database, tables: Sequence[Table]) -> None:
+        self._db, self._tables = db, tables
+
+    def permit(self) -> None:
+        """Whoever may write to the file may do anything in it."""
+        for table in side_tables.missing(self._db):
+            self._db.recreate(table)
+
+    def make(self) -> None:
+        for table in self._tables:
+            self._discard(table.spare)
+            self._db.recreate(table.spare)
+
+    def swap(self) -> None:
+        for table in self._tables:
+            self._discard(table)
+            self._rename(table.spare.name, table.name)
+
+    def clear_some(self) -> bool:
+        discarded = self._db.rows(_TABLES, (f"{_DISCARDED}*",))
+        with self._without_wiping():
+            for (name,) in discarded:
+                if self._delete_some(name):
+                    break
+                self._db.rows(f"DROP TABLE {_quoted(name)}")
+        return bool(discarded)
+
+    def _delete_some(self, name: str) -> bool:
+        """False once the table is small enough to drop."""
+        db, table = self._db, _quoted(name)
+        # The file is asked for the key, as the table may be another version's, or altered.
+        key = ", ".join(_quoted(column) for (column,) in db.rows(_KEY, (name,))) or "rowid"
+        key_at = f"SELECT {key} FROM {table} ORDER BY {key} LIMIT 1 OFFSET ?"
+        if not db.rows(key_at, (ROWS_AT_ONCE * _DROPPING_IS_QUICKER,)):
+            return False
+        [bound] = db.rows(key_at, (ROWS_AT_ONCE,))
+        db.run(f"DELETE FROM {table} WHERE ({key}) < ({', '.join('?' * len(bound))})", [bound])
+        return db.rows("SELECT changes()") != [(0,)]
+
+    @contextmanager
+    def _without_wiping(self) -> Iterator[None]:
+        """A projection holds nothing that the log does not, so its pages need not be zeroed."""
+        [(before,)] = self._db.rows("PRAGMA secure_delete")
+        self._db.rows("PRAGMA secure_delete = OFF")
+        try:
+            yield
+        finally:
+            self._db.rows(f"PRAGMA secure_delete = {before}")
+
+    def _discard(self, table: Table) -> None:
+        if self._db.rows(_TABLES, (table.name,)):
+            self._rename(table.name, _DISCARDED + os.urandom(8).hex())
+
+    def _rename(self, old: str, new: str) -> None:
+        # With this setting, a user's view stays with the name and does not follow the old table.
+        self._db.rows("PRAGMA legacy_alter_table = ON")
+        self._db.rows(f"ALTER TABLE {old} RENAME TO {new}")
+
+
+def connect(path: Path | None, how: str = "mode=rw") -> sqlite3.Connection:
+    """Never creates a file, so a mistyped path is an error. With no path it is a private one."""
+    check_library()
+    connection = sqlite3.connect(
+        f"{path.resolve().as_uri()}?{how}" if path else "",
+        uri=True,
+        isolation_level=None,
+        timeout=lock.PATIENCE,
+        check_same_thread=False,
+    )
+    try:
+        for setting in _SETTINGS if path else ():
+            connection.execute(f"PRAGMA {setting}")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
 
 
 def scratch() -> SQLite:
     """A private database that spills to a temporary file, and is gone when closed."""
     connection = connect(None)
     connection.execute("PRAGMA journal_mode = OFF")
-    return SQLite(Path("the temporary folder"), Link(connection))
+    return SQLite(Path("the temporary folder"), connection)
 
 
-def _open_to_read(location: str) -> SQLite:
-    return shared(Path(location), read_only=True)
+def _quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
+
+
+def _before_fork() -> None:
+    for db in list(_databases):
+        db.before_fork()
+
+
+def _after_fork_in_child() -> None:
+    for db in _databases:
+        db.after_fork_in_child()
+    _databases.clear()
+
+
+os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)

@@ -3,11 +3,16 @@
 import errno
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 
 from reddog_ledger.errors import Unusable
 from reddog_ledger.store import lock
+
+WAL_NOTE = ".inodes"
+"""The ending of the file that says which ledger the write-ahead file belongs to."""
+COMPANIONS = ("-wal", "-shm", "-journal", WAL_NOTE, lock.LOCK, lock.TURNSTILE)
 
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 OLDEST_SQLITE = (3, 26, 0)
@@ -40,6 +45,20 @@ def _has_json() -> bool:
 
 def not_a_ledger(name: str) -> Unusable:
     return Unusable("not_a_ledger", f"{name} is not a reddog ledger.", "Check --db or REDDOG_DB.")
+
+
+def moved(cause: str) -> Unusable:
+    hint = "Close every console and program that has it open. Then open it again, and audit it."
+    return Unusable("ledger_moved", cause, hint)
+
+
+@contextmanager
+def explaining(name: str) -> Iterator[None]:
+    """For work in which an OSError can only concern the ledger's own files."""
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise explained(name, error) from None
 
 
 def explained(name: str, error: sqlite3.Error | OSError) -> Unusable:
@@ -76,8 +95,8 @@ def explained(name: str, error: sqlite3.Error | OSError) -> Unusable:
 def _side_file_advice(name: str) -> str | None:
     ledger = os.path.realpath(name)
     needed = os.W_OK if os.access(ledger, os.W_OK, effective_ids=True) else os.R_OK
-    for ending, access in ("-wal", needed), ("-shm", needed), (".lock", os.R_OK):
+    for ending in COMPANIONS:
         file = ledger + ending
-        if os.path.lexists(file) and not os.access(file, access, effective_ids=True):
+        if os.path.lexists(file) and not os.access(file, needed, effective_ids=True):
             return f"Give {file} the ledger's owner, group and permissions. Do not delete it."
     return None

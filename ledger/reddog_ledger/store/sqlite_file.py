@@ -1,24 +1,193 @@
-"""Opening and creating the file itself."""
+"""The ledger's file, which other processes and accounts open, and which someone may move.
+
+SQLite finds the write-ahead file by its name. So a ledger that is moved while it is open leaves its
+latest writes behind, and one that takes its place is given them. Each transaction therefore checks
+that both files are still in place. If not, the writes are moved into the ledger, wherever it is.
+"""
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
-from reddog_ledger.disk import partial_file, place_new
+from reddog_ledger.disk import open_beside, partial_file, place_new, share_like
 from reddog_ledger.errors import Refused, Unusable
-from reddog_ledger.store import log, side_tables
-from reddog_ledger.store.sqlite import SQLite, shared
-from reddog_ledger.store.sqlite_connection import Link, connect
-from reddog_ledger.store.sqlite_faults import explained, not_a_ledger
+from reddog_ledger.store import lock, log, side_tables
+from reddog_ledger.store.database import Handle
+from reddog_ledger.store.sqlite import SQLite, connect
+from reddog_ledger.store.sqlite_faults import (
+    COMPANIONS,
+    WAL_NOTE,
+    explained,
+    explaining,
+    moved,
+    not_a_ledger,
+)
 
-COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
 MARK = b"SQLite format 3\0"
 
+_PAUSE = 0.02
 
-def open_file(path: Path) -> SQLite:
-    try:
+Identity = tuple[int, int]
+"""A file's device and inode."""
+
+_in_use_at_fork: set[Identity] = set()
+"""Files on which SQLite believes that this process holds locks, which are really its parent's."""
+
+
+class SharedFile(SQLite):
+    """It connects when a transaction needs it."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, None)
+        self._path = path = self.key_stem
+        self._wal, self._shm = Path(f"{path}-wal"), Path(f"{path}-shm")
+        self._identity, self._size = _identity(path), 0
+        self._wal_identity: Identity | None = None
+        """It is known only while this account is connected as a writer, in WAL mode."""
+        self._may_write = all(
+            os.access(each, os.W_OK, effective_ids=True) for each in (path, path.parent)
+        )
+
+    def __del__(self) -> None:
+        self.close()
+
+    def handle(self) -> Handle:
+        return Handle(open_file, str(self._path))
+
+    def before_fork(self) -> None:
+        """SQLite's record of its locks must not cross a fork, so disconnect until the next use."""
+        if self._lock.thread_lock.acquire(timeout=lock.PATIENCE / 8):
+            try:
+                if not self._lock.is_held:
+                    self._disconnect()
+            finally:
+                self._lock.thread_lock.release()
+
+    def after_fork_in_child(self) -> None:
+        super().after_fork_in_child()
+        if self._identity and (self._connection or self._lock.is_held):
+            _in_use_at_fork.add(self._identity)
+
+    @cached_property
+    def _write_lock(self) -> lock.WriteLock:
+        return lock.WriteLock(self._path)
+
+    @contextmanager
+    def _file_access(self, *, to_write: bool) -> Iterator[None]:
+        with ExitStack() as stack:
+            with explaining(self.name):
+                self._check_in_place("Nothing was written.")
+                if self._identity in _in_use_at_fork:
+                    raise lock.forked()
+                if not self._may_write:
+                    stack.enter_context(self._connected_to_read())
+                elif not self._connection:
+                    self._connect()
+                if to_write and self._may_write:
+                    self._check_one_name()
+                    stack.enter_context(self._write_lock.held())
+            yield
+        if to_write:
+            with explaining(self.name):
+                self._check_in_place("Whether that was written is unknown: repeat its --ref.")
+
+    def _check_in_place(self, outcome: str) -> None:
+        if not self._is_in_place():
+            self._disconnect()
+            change = "or its -wal file was moved, replaced or deleted while it was open"
+            raise moved(f"{self.name} {change}. {outcome}")
+
+    def _is_in_place(self) -> bool:
+        if _identity(self._path) != self._identity:
+            return False
+        # Nothing but a file that is copied over it, or a VACUUM, makes a ledger smaller.
+        if (size := self._path.stat().st_size) < self._size:
+            return False
+        if not self._wal_identity:
+            return True
+        self._size = size
+        return _identity(self._wal) == self._wal_identity
+
+    def _check_one_name(self) -> None:
+        # After a crash, whoever opened the other link would not find the write-ahead file.
+        if self._wal_identity and self._path.stat().st_nlink > 1:
+            cause = f"{self.name} has a second hard link, through which writes could be lost."
+            raise Unusable("ledger_moved", cause, "Remove the other link, or use a copy.")
+
+    def _connect(self) -> None:
+        self._check_wal_is_its_own()
+        connection = connect(self._path)
+        try:
+            if connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
+                share_like(self._path, self._wal)
+                share_like(self._path, self._shm)
+                self._note_whose_wal()
+                self._wal_identity = _identity(self._wal)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
+
+    def _check_wal_is_its_own(self) -> None:
+        """A program that is idle has not yet noticed a move, so whoever comes next must."""
+        # One that is opening or closing the ledger holds it for a moment with no write-ahead file.
+        for _ in range(1 + int(lock.PATIENCE / 4 / _PAUSE)):
+            if self._wal.exists() or not _is_held_by_another(self._path):
+                break
+            time.sleep(_PAUSE)
+        else:
+            raise moved(f"{self.name} is open under another name, or has lost its -wal file.")
+        with suppress(FileNotFoundError, ValueError):
+            wal, ledger = map(int, Path(f"{self._path}{WAL_NOTE}").read_bytes().split())
+            if wal == self._wal.stat().st_ino and ledger != self._path.stat().st_ino:
+                raise moved(f"{self.name} has replaced a ledger whose -wal file is still there.")
+
+    def _note_whose_wal(self) -> None:
+        """At a fixed width, each note covers the one before, and the file is never empty."""
+        with open_beside(self._path, WAL_NOTE) as file:
+            file.write(b"%20d %20d\n" % (self._wal.stat().st_ino, self._path.stat().st_ino))
+
+    @contextmanager
+    def _connected_to_read(self) -> Iterator[None]:
+        """For an account that may not write. Side files that it made would shut out the owner."""
+        changed_at = self._path.stat().st_ctime_ns
+        # With no side files in use, nobody has the ledger open, and SQLite need not make any.
+        is_alone = not (self._wal.exists() and (self._shm.exists() or self._wal.stat().st_size))
+        how = "immutable=1" if is_alone else "mode=ro&readonly_shm=1"
+        self._connection = connect(self._path, how)
+        try:
+            self._connection.execute("PRAGMA query_only = ON")
+            yield
+        finally:
+            self._disconnect()
+            if is_alone and self._path.stat().st_ctime_ns != changed_at:
+                cause = f"{self.name} was changed while this read-only account was reading it."
+                raise Unusable("ledger_busy", cause, "Run the command again.")
+
+    def _disconnect(self) -> None:
+        # If the whole folder was moved there is no lock to take, and no writes were left behind.
+        with suppress(OSError, sqlite3.Error, Unusable):
+            if self._wal_identity and not self._is_in_place():
+                self._save_answered_writes()
+        self._wal_identity = None
+        super()._disconnect()
+
+    def _save_answered_writes(self) -> None:
+        """Empty the write-ahead file into the ledger. Remove it, as another may take the path."""
+        with self._write_lock.held():
+            [(blocked, _, _)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+            if not blocked and _identity(self._wal) == self._wal_identity:
+                self._shm.unlink(missing_ok=True)
+                self._wal.unlink()
+
+
+def open_file(location: Path | str) -> SharedFile:
+    path = Path(location)
+    with explaining(str(path)):
         if not path.exists():
             raise Unusable(
                 "no_ledger",
@@ -27,9 +196,7 @@ def open_file(path: Path) -> SQLite:
             )
         if not path.is_file():
             raise not_a_ledger(str(path))
-        db = shared(path)
-    except OSError as error:
-        raise explained(str(path), error) from None
+        db = SharedFile(path)
     try:
         with db.reading():
             if not db.has(log.EVENTS):
@@ -65,7 +232,7 @@ def lay_out(path: Path, partial: Path) -> Iterator[SQLite]:
     It is not in WAL mode, so it needs no other file and opens on read-only media.
     """
     try:
-        with closing(SQLite(path, Link(connect(partial)))) as db:
+        with closing(SQLite(path, connect(partial))) as db:
             # A file that is thrown away on any failure needs no journal beside it.
             db.rows("PRAGMA journal_mode = MEMORY")
             with db.writing():
@@ -100,6 +267,24 @@ def already_there(path: Path) -> Refused:
     return Refused(
         "ledger_exists", f"{path} is there already, and is left as it is.", "Choose another --db."
     )
+
+
+def _identity(path: Path) -> Identity | None:
+    try:
+        found = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return found.st_dev, found.st_ino
+
+
+def _is_held_by_another(path: Path) -> bool:
+    """Each connection in WAL mode keeps a shared lock on the ledger, whatever name it opened."""
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=0)) as probe:
+        try:
+            probe.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version")
+        except sqlite3.Error as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
 
 
 def _check_free(path: Path) -> None:
