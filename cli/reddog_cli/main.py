@@ -19,6 +19,8 @@ def main() -> NoReturn:
         sys.unraisablehook = lambda _: None
         # A plug-in of pydantic's would be shown every record, and the search for one is slow.
         os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+        # A worker's Python would otherwise import from the current folder, whoever filled that.
+        os.environ["PYTHONSAFEPATH"] = "1"
         # Start-up makes many objects and little garbage, and a dealer is waiting.
         gc.disable()
         from reddog_cli.app import run

@@ -1,24 +1,22 @@
-"""Work on a long log, shared among the machine's cores.
-
-A worker is a fresh interpreter that is sent a function and its arguments. `multiprocessing` would
-either fork a process that holds locks and connections, or run the caller's script a second time.
-"""
+"""Work on a long log, shared among the machine's cores."""
 
 import gc
-import logging
+import multiprocessing
 import os
-import pickle
+import signal
 import sys
-import traceback
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache
-from itertools import cycle, starmap
-from subprocess import DEVNULL, PIPE, Popen
-from typing import Any, Generic, TypeVar, cast
+from functools import cache, partial
+from itertools import starmap
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
+from typing import Any, Generic, Self, TypeVar
 
+from reddog_ledger.errors import Unusable
 from reddog_ledger.store.database import Database, Handle
 
 R = TypeVar("R")
@@ -32,47 +30,49 @@ _JOBS_AHEAD = 2
 """Each worker has this many waiting, so that it stays busy while the caller uses a result."""
 _OBJECTS_IN_A_JOB = 100_000
 """A job's objects hold no cycles, so a worker's garbage collector can wait for this many."""
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+_starting = threading.Lock()
 
 
 def wanted_for(records: int) -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    # A frozen application's executable is the application, and not Python.
-    if records < LONG_LOG or cores == 1 or hasattr(sys, "frozen"):
-        return 0
-    return min(cores, MOST)
+    # A frozen application's executable is not Python, and a daemon may have no children.
+    can_spawn = not (hasattr(sys, "frozen") or multiprocessing.current_process().daemon)
+    return min(cores, MOST) if can_spawn and cores > 1 and records >= LONG_LOG else 0
 
 
-class WorkerPool(ExitStack):
-    """As many workers as a log of this length deserves, which end with the `with` block.
-
-    What a job raises is raised to the caller. If a worker's process cannot start or dies, that is
-    logged as a warning and its jobs are done in the caller's process.
-    """
+class WorkerPool:
+    """As many workers as a log of this length deserves, which end with the `with` block."""
 
     def __init__(self, records: int) -> None:
-        super().__init__()
-        self.size = wanted_for(records)
-        self._workers = [self.enter_context(closing(_Worker())) for _ in range(self.size)]
+        self.size = size = wanted_for(records)
+        self._executor = ProcessPoolExecutor(size, _Spawn(), _set_up_worker) if size else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._executor:
+            self._executor.shutdown(cancel_futures=True)
 
     def map(self, work: Callable[..., R], jobs: Iterable[tuple[Any, ...]]) -> Iterator[R]:
-        """`work(*job)` for each job, in order. Jobs must be small, as they wait in a pipe."""
-        if not self._workers:
+        """`work(*job)` for each job, in order. What a job raises is raised to the caller."""
+        if not self._executor:
             yield from starmap(work, jobs)
             return
-        asked = deque[tuple[_Worker, tuple[Any, ...]]]()
-
-        def oldest_result() -> R:
-            worker, job = asked.popleft()
-            return worker.result(work, job)
-
-        for worker, job in zip(cycle(self._workers), jobs):
-            worker.begin(work, job)
-            asked.append((worker, job))
-            if len(asked) > self.size * _JOBS_AHEAD:
-                yield oldest_result()
-        while asked:
-            yield oldest_result()
+        # The executor's own `map` would take every job at once, and pile up their results.
+        pending = deque[Future[R]]()
+        try:
+            for job in jobs:
+                pending.append(self._executor.submit(work, *job))
+                if len(pending) > self.size * _JOBS_AHEAD:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except BrokenExecutor:
+            cause = "A worker process ended before its work was done. The ledger is unharmed."
+            hint = "Check that the machine has memory to spare, and run the command again."
+            raise Unusable("unexpected_fault", cause, hint) from None
 
 
 @dataclass
@@ -86,74 +86,49 @@ class Connected(Generic[R]):
         return self.work(self.db, *job)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _connected, (self.work, self.db.handle())
+        return partial, (_on_own_connection, self.work, self.db.handle())
 
 
-def _connected(work: Callable[..., R], handle: Handle) -> Connected[R]:
-    return Connected(work, _open_once(handle))
+def _on_own_connection(work: Callable[..., R], handle: Handle, *job: object) -> R:
+    return work(_open_once(handle), *job)
 
 
 _open_once = cache(Handle.open)
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self._process = None
-        try:
-            # In a session of its own it hears no Ctrl-C. It ends when told, or when its pipe does.
-            self._process = Popen(
-                [sys.executable or "", "-c", _START, *map(str, sys.path)],
-                stdin=PIPE,
-                stdout=PIPE,
-                stderr=DEVNULL,
-                start_new_session=True,
-                pipesize=1 << 20,
-            )
-        except OSError as error:
-            _warn(f"could not start ({error.strerror})")
+class _Worker(SpawnProcess):
+    def start(self) -> None:
+        """Start it deaf to Ctrl-C, which is the parent's to handle, and without the main script.
 
-    def begin(self, work: Callable[..., Any], job: tuple[Any, ...]) -> None:
-        if self._process and self._process.stdin:
-            with suppress(BrokenPipeError):  # `result` finds that the worker has died
-                pickle.dump((work, job), self._process.stdin)
-                self._process.stdin.flush()
-
-    def result(self, work: Callable[..., R], job: tuple[Any, ...]) -> R:
-        """The result of its oldest job. If the worker has died, the job is done in this process."""
-        if (process := self._process) and process.stdout:
+        `multiprocessing` runs the file of `__main__` again in each child. A caller's script that
+        has no guard against that would post its money twice.
+        """
+        with _starting:
+            main, stand_in = sys.modules["__main__"], ModuleType("__main__")
+            vars(stand_in).update(vars(main), __file__=None, __spec__=None)
+            blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             try:
-                result, fault = pickle.load(process.stdout)
-            except Exception as error:  # what is not a whole pickle can raise nearly anything
-                self.close()
-                _warn(f"gave no answer ({type(error).__name__}, exit status {process.returncode})")
-            else:
-                if fault:
-                    raise fault
-                return cast(R, result)
-        return work(*job)
-
-    def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()
+                sys.modules["__main__"] = stand_in
+                super().start()
+            finally:
+                sys.modules["__main__"] = main
+                signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
-def _warn(failure: str) -> None:
-    logging.getLogger(__name__).warning("A worker process %s. Its work is done here.", failure)
+class _Spawn(SpawnContext):
+    """Workers are spawned, since a fork would copy the caller's locks and connections."""
+
+    Process = _Worker
 
 
-def serve() -> None:
-    """In a worker's process, answer each job with its result or with what it raised."""
-    jobs, answers = os.fdopen(0, "rb"), os.fdopen(1, "wb")
-    gc.freeze()  # the imported modules are never garbage
+def _set_up_worker() -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    gc.freeze()  # The imported modules are never garbage.
     gc.set_threshold(_OBJECTS_IN_A_JOB)
-    while jobs.peek(1):
-        work, job = pickle.load(jobs)
-        try:
-            answer = pickle.dumps((work(*job), None))
-        except Exception as fault:
-            fault.add_note(f"In a worker:\n{''.join(traceback.format_tb(fault.__traceback__))}")
-            answer = pickle.dumps((None, fault))
-        answers.write(answer)
-        answers.flush()
+
+
+def _exit_with_parent() -> None:
+    """The executor's workers would wait for ever for a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
