@@ -8,7 +8,6 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, Self, TypedDict, TypeVar, Unpack, cast
 
-from reddog_ledger import forks
 from reddog_ledger.backend import Backend, Direct
 from reddog_ledger.errors import server_only
 from reddog_ledger.exports import archive
@@ -25,6 +24,7 @@ from reddog_ledger.remote.client import Client
 from reddog_ledger.reports.terminals import new_token, with_token
 from reddog_ledger.sign_in import Approver
 from reddog_ledger.store.engines import Location, is_served
+from reddog_ledger.store.lock import forked
 from reddog_ledger.write import Options, kinds_of_doubt
 from reddog_schemas import reads
 from reddog_schemas.answers.approvals import Approval, Approvals
@@ -294,7 +294,7 @@ class Ledger:
     @contextmanager
     def _turn(self) -> Iterator[Backend]:
         if os.getpid() != self._process:
-            raise forks.inherited()
+            raise forked()
         with self._lock:
             if self._closed:
                 raise Unusable("ledger_closed", "This Ledger has been closed.", "Open a new one.")
