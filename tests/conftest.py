@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from reddog_ledger import Ledger
 from reddog_ledger.books.books import Books
-from reddog_ledger.serving import Service, sessions
+from reddog_ledger.serving import Service, visit
 from tests.postgres.server import programs, running_server
 from tests.server.engine import served
 from tests.support import (
@@ -169,7 +169,7 @@ def _house(unstaffed, location, engine, request, monkeypatch):
             return
         listener = request.getfixturevalue("listener")
         # Some tests move the clock on by months.
-        monkeypatch.setattr(sessions, "LIFETIME", timedelta(days=36_500))
+        monkeypatch.setattr(visit, "LIFETIME", timedelta(days=36_500))
         monkeypatch.setenv("REDDOG_TOKEN", token)
         stack.enter_context(listener.serve(Service(location)))
         yield lambda kind: stack.enter_context(served(kind, listener.url, location))

@@ -170,6 +170,7 @@ def rewrite(path, edit, *, rechain=True):
 AS_RELEASED = (
     "DROP TABLE projections",
     "DROP TABLE cosignatures",
+    "DROP TABLE sign_ins",
     "DROP TABLE witness_outages",
     "DROP INDEX events_by_ref",
     "ALTER TABLE movements DROP COLUMN checksum",

@@ -11,7 +11,8 @@ from reddog_ledger.reports.approvals import approval_view
 from reddog_ledger.reports.disputes import dispute_view
 from reddog_ledger.reports.drawers import drawer_receipt
 from reddog_ledger.reports.hands import hand_view
-from reddog_ledger.reports.receipts import entry_fields, receipt, table_receipt
+from reddog_ledger.reports.receipts import entry_fields, printed_receipt, receipt, table_receipt
+from reddog_ledger.reports.register import namesakes
 from reddog_ledger.reports.terminals import terminal_receipt
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.approval import command_in, request
@@ -19,7 +20,7 @@ from reddog_ledger.rules.dispute import as_it_stood
 from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
 from reddog_schemas.answers.approvals import Approval
-from reddog_schemas.answers.cage import DrawerReceipt
+from reddog_schemas.answers.cage import DrawerReceipt, PrintedReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import (
@@ -47,7 +48,13 @@ _SIGNED = (
 """These commands end with a signed checkpoint."""
 
 
-def answer_to(command: AnyCommand, books: Books, last: Record) -> Shape:
+def answer_to(command: AnyCommand, books: Books, last: Record, *, sign: bool = True) -> Shape:
+    """Records that may yet be undone must not be signed."""
+    if command.answer is PrintedReceipt:
+        return printed_receipt(books, last.position, with_warnings=True)
+    if (command.type == "player add" or command.type == "player rename") and command.name:
+        alike = tuple(namesakes(books, command.player, command.name))
+        return receipt(books, last).model_copy(update={"warnings": alike})
     if command.answer is HandView:
         return hand_view(books, last)
     if command.answer is PlayerReceipt:
@@ -56,7 +63,8 @@ def answer_to(command: AnyCommand, books: Books, last: Record) -> Shape:
         return terminal_receipt(books, last)
     if command.answer is Approval:
         return _approval(books, last)
-    checkpoint, warnings = _try_checkpoint(books, last) if command.type in _SIGNED else (None, ())
+    is_signed = sign and command.type in _SIGNED
+    checkpoint, warnings = _try_checkpoint(books, last) if is_signed else (None, ())
     if command.answer is DrawerReceipt:
         return drawer_receipt(books, last)
     if command.answer is TableReceipt:
@@ -96,9 +104,8 @@ def approval_with_outcome(books: Books, position: int) -> Approval:
     if view.position is None:
         return view
     command = command_in(request(books, position)[1].command)
-    return view.model_copy(
-        update={"outcome": answer_to(command, books, books.record(view.position))}
-    )
+    outcome = answer_to(command, books, books.record(view.position))
+    return view.model_copy(update={"outcome": outcome})
 
 
 def _approval(books: Books, last: Record) -> Approval:

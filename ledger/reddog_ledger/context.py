@@ -6,6 +6,7 @@ import hmac
 import os
 from datetime import date
 
+from reddog_ledger.answering import answer_to
 from reddog_ledger.audit.accepting import acceptance
 from reddog_ledger.audit.audit import Outcome, audit
 from reddog_ledger.audit.resuming import state_at_close
@@ -20,6 +21,7 @@ from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.progress import Progress
 from reddog_ledger.projections import accounts, periods
 from reddog_ledger.reports import register
+from reddog_ledger.reports.approvals import details_of
 from reddog_ledger.reports.cash_days import cash_days
 from reddog_ledger.rules import approval, authority, book
 from reddog_ledger.rules.calendar import ONE_DAY, Month
@@ -67,7 +69,7 @@ class Surroundings:
         self, books: Books, by: str, audits: Audits, terminal: str | None, accept: tuple[str, ...]
     ) -> None:
         self.now, self.today, self.by, self.accept = books.now, books.today, by, accept
-        self.server_time = books.server_time
+        self.server_time, self.began = books.server_time, books.position + 1
         self._books, self._db, self._audits = books, books.db, audits
         self._terminal = terminal
         self._new_key: bytes | None = None
@@ -126,7 +128,8 @@ class Surroundings:
                 "controls_off", "This ledger has no staff, and so no approvals.", steps=[add]
             )
         with self._books.all_or_nothing(undo=True):
-            return approval.effect_of(self.try_out(command)[0])
+            records, _ = self.try_out(command)
+            return approval.effect_of(records, self._details(command, records))
 
     def try_out(self, command: AnyCommand) -> tuple[list[Record], bool]:
         """Append a command's records with no approver, and say whether they need one.
@@ -143,14 +146,25 @@ class Surroundings:
             if refusal.code != "approval_required":
                 raise
             needs_approver = True
-        return [*map(books.record, range(start + 1, books.position + 1))], needs_approver
+        return self._appended_since(start), needs_approver
 
-    def carry_out(self, command: AnyCommand, asking: Record, accept: tuple[str, ...]) -> None:
+    def carry_out(
+        self, command: AnyCommand, asking: Record, accept: tuple[str, ...]
+    ) -> tuple[str, ...]:
         authority.check_second_person(asking.by, self.by)
         theirs = Surroundings(self._books, asking.by, self._audits, asking.terminal, accept)
+        theirs.began, start = asking.position, self._books.position
         theirs._check_permitted(command)
         signature = Signature(asking.by, self.by, True, asking.terminal, accept)
         append(self._books, book.decide(self._books, command, theirs), signature)
+        return self._details(command, self._appended_since(start))
+
+    def _appended_since(self, position: int) -> list[Record]:
+        return [*map(self._books.record, range(position + 1, self._books.position + 1))]
+
+    def _details(self, command: AnyCommand, records: list[Record]) -> tuple[str, ...]:
+        answer = answer_to(command, self._books, records[-1], sign=False)
+        return details_of(self._books, records, answer)
 
     def _check_permitted(self, command: AnyCommand) -> None:
         if self._books.house.controls and (duty := duty_of(command, self.by)):

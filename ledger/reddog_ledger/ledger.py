@@ -434,7 +434,7 @@ class Ledger:
         tender: str = "cash",
         drawer: str | None = None,
         **options: Unpack[WriteOptions],
-    ) -> PlayerReceipt:
+    ) -> PrintedReceipt:
         """Sell chips at the cage or, into its drop, at a table."""
         sale = {"player": player, "amount": amount, "table": table, "tender": tender}
         return self._run(BuyIn, options, drawer=drawer, **sale)
@@ -447,7 +447,7 @@ class Ledger:
         tender: str = "cash",
         drawer: str | None = None,
         **options: Unpack[WriteOptions],
-    ) -> PlayerReceipt:
+    ) -> PrintedReceipt:
         """Redeem chips. An amount of None redeems all that are not in play."""
         return self._run(
             CashOut, options, player=player, amount=amount, tender=tender, drawer=drawer

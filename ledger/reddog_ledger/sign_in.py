@@ -2,8 +2,9 @@
 
 import getpass
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
 from reddog_ledger.books.appending import Signature, append
@@ -106,24 +107,17 @@ class Session:
 
     def authorise(
         self, books: Books, duty: Duty | None, approver: Approver | None, approval: PinProof | None
-    ) -> tuple[Signature, list[Draft]]:
-        """Give the signature, and the records that end any run of wrong PINs."""
+    ) -> Signature:
         if duty is None:
             # An id that nobody on the staff has may be a PIN, typed in the wrong place.
             is_stranger = books.house.controls and not books.last(streams.staff(self.by))
-            return Signature(acting(None) if is_stranger else self.by), []
+            return Signature(acting(None) if is_stranger else self.by)
         if not books.house.controls:
             named = parse_staff_id(approver.id) if approver else None
-            return Signature(self.by, named, False, self.terminal), []
-        proofs = [self._own_proof(books), *filter(None, [approval])]
-        actor, *second = people = [_holder(books, proof) for proof in proofs]
-        authority.check_authorised(actor, second[0] if second else None, duty)
-        sign_ins = [
-            Draft(streams.staff(staff.id), SignedIn(staff=staff.id))
-            for staff, proof in zip(people, proofs, strict=True)
-            if staff.failures and staff.failures[-1].position <= proof.position
-        ]
-        return Signature(actor.id, approval and approval.staff, True, self.terminal), sign_ins
+            return Signature(self.by, named, False, self.terminal)
+        actor = self.signed_in(books)
+        authority.check_authorised(actor, approval and _holder(books, approval), duty)
+        return Signature(actor.id, approval and approval.staff, True, self.terminal)
 
     def log_wrong_pins(self, *also: WrongPin) -> None:
         """Log any that are waiting, in a write of their own."""
@@ -164,30 +158,37 @@ class Session:
             if if_missing == "approver_pin_required":
                 authority.check_may_approve(staff)  # Nobody is asked for a PIN that cannot serve.
             raise _pin_required(if_missing, staff.id)
-        right = pin_matches(pin, hashed)
+        guesser, is_right = staff.id if asking == id else asking, partial(pin_matches, pin, hashed)
+        wrong = wrong_pins.counted(books.db, staff.id, guesser, is_right)
         # The lock-out is checked again, or many guesses at once would all be tried before the
         # first was counted.
         with self.reading() as books:
-            _may_sign_in(books, id)
-        if right:
-            if is_weak(hashed):
-                self._strengthen(staff.id, hashed, hash_pin(pin))
-            return PinProof(staff.id, position)
-        wrong = wrong_pins.keep(books.db, staff.id, staff.id if asking == id else asking)
-        is_kept = wrong in wrong_pins.waiting(books.db)
-        with passing_over("ledger_busy") if is_kept else nullcontext():
-            self.log_wrong_pins(wrong)
-        hint = f"{WRONG_PINS} wrong PINs in a row lock the id."
-        raise Refused("wrong_pin", f"That is not the PIN of {staff.id}.", hint)
-
-    def _strengthen(self, staff: str, weak: str, strong: str) -> None:
-        def replace(books: Books) -> None:
-            if side_tables.pin_hash(books.db, staff) == weak:
-                side_tables.keep_pin_hash(books.db, staff, strong)
-
-        # The next sign-in tries again.
+            staff = _may_sign_in(books, id, besides=wrong)
+            has_failed = staff.failures or wrong_pins.waiting(books.db)
+        # What a busy ledger leaves undone here is done at the next write, or the next sign-in.
         with passing_over("ledger_busy", "no_access"):
-            self.store.write(replace)
+            if wrong:
+                self.log_wrong_pins(wrong)
+            elif has_failed or is_weak(hashed):
+                self._note_right_pin(staff.id, pin, hashed)
+        if wrong:
+            hint = f"{WRONG_PINS} wrong PINs in a row lock the id."
+            raise Refused("wrong_pin", f"That is not the PIN of {staff.id}.", hint)
+        return PinProof(staff.id, position)
+
+    def _note_right_pin(self, staff: str, pin: str, hashed: str) -> None:
+        """End any run of wrong PINs, and replace a weak hash."""
+        stronger = hash_pin(pin) if is_weak(hashed) else None
+
+        def note(books: Books) -> None:
+            if books.staff(staff).failures:
+                signed_in = Draft(streams.staff(staff), SignedIn(staff=staff))
+                append(books, [signed_in], Signature(staff, None, True, self.terminal))
+            if stronger and side_tables.pin_hash(books.db, staff) == hashed:
+                side_tables.keep_pin_hash(books.db, staff, stronger)
+
+        self.log_wrong_pins()
+        self.store.write(note)
 
     def _own_proof(self, books: Books) -> PinProof:
         if self.proof:
@@ -200,16 +201,22 @@ class Session:
 
 def _holder(books: Books, proof: PinProof) -> Staff:
     staff = books.staff(proof.staff)
-    if staff.pin_set > proof.position:
-        raise Refused("pin_required", f"The PIN of {staff.id} has changed.", "Sign in again.")
+    authority.check_active(staff)
+    if max(staff.pin_set, staff.disabled) > proof.position:
+        raise sign_in_ended()
     return staff
 
 
-def _may_sign_in(books: Books, id: str) -> Staff:
+def sign_in_ended() -> Refused:
+    return Refused("pin_required", "This sign-in has ended.", "Sign in again.")
+
+
+def _may_sign_in(books: Books, id: str, besides: WrongPin | None = None) -> Staff:
     staff = books.staff(id)
     authority.check_active(staff)
     waiting = (each for each in wrong_pins.waiting(books.db) if each.staff == staff.id)
-    authority.check_not_locked(staff, books.now, sum(_is_unlogged(books, each) for each in waiting))
+    unlogged = sum(_is_unlogged(books, each) for each in waiting if each != besides)
+    authority.check_not_locked(staff, books.now, unlogged)
     return staff
 
 

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple, TypeVar
 
-from reddog_ledger.answering import answer_to
+from reddog_ledger.answering import answer_to, approval_with_outcome
 from reddog_ledger.books.appending import append
 from reddog_ledger.books.books import Books
 from reddog_ledger.context import AuditNeeded, Audits, Surroundings
 from reddog_ledger.pins import hash_pin
 from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.reports.register import namesakes
 from reddog_ledger.rules import book, refs, witness
+from reddog_ledger.rules.approval import command_in
 from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty, duty_of
 from reddog_ledger.sign_in import Approver, Session
@@ -22,6 +22,7 @@ from reddog_ledger.store import side_tables, witnessed
 from reddog_ledger.witnessing.sending import send_after_close
 from reddog_schemas.base import Shape
 from reddog_schemas.commands import AnyCommand
+from reddog_schemas.errors import Refused
 from reddog_schemas.record import DoubtKind, Record, Ref
 from reddog_schemas.text import one_of
 
@@ -46,7 +47,8 @@ def execute(session: Session, command: AnyCommand, options: Options) -> Shape:
     duty, audits, written = duty_of(command, session.by), Audits(), 0
     # Hashing is slow on purpose, so it is done before the lock is taken.
     pin_hash = hash_pin(pin) if (pin := vars(command).get("pin")) is not None else None
-    ref = None if options.ref is None else refs.stamp_of(options.ref, refs.terms_of(command))
+    terms = refs.terms_of(_stood_for(command))
+    ref = None if options.ref is None else refs.stamp_of(options.ref, terms)
 
     def decide(books: Books) -> Iterator[Draft]:
         context = Surroundings(books, session.by, audits, session.terminal, options.accept)
@@ -57,6 +59,8 @@ def execute(session: Session, command: AnyCommand, options: Options) -> Shape:
     def answer(books: Books, last: Record) -> Shape:
         nonlocal written
         written = last.position
+        if (command.type == "approval ask") != (last.event.type == "ApprovalAsked"):
+            return _answer_across_a_request(books, last)
         return answer_to(command, books, last)
 
     try:
@@ -91,15 +95,33 @@ def write(
             books.past_unreadable_records() if duty is Duty.ACCEPT_FINDING else nullcontext(),
             books.all_or_nothing(undo=True) if dry_run else nullcontext(),
         ):
-            signature, sign_ins = session.authorise(books, duty, options.approver, approval)
+            signature = session.authorise(books, duty, options.approver, approval)
             last = refs.first_use(books, ref) if ref else None
             if last is None:
-                if sign_ins:
-                    append(books, sign_ins, signature)
                 last = append(books, decide(books), signature._replace(accept=options.accept), ref)
             return answer(books, last)
 
     return session.store.write(work)
+
+
+def _stood_for(command: AnyCommand) -> AnyCommand:
+    """A request spends the ref of its command, so that the two together post once."""
+    return command_in(command.command) if command.type == "approval ask" else command
+
+
+def _answer_across_a_request(books: Books, first: Record) -> Shape:
+    """For a command whose ref a request has spent, or a request whose ref its command has."""
+    if first.event.type != "ApprovalAsked":
+        raise Refused("ref_reused", f"That was entered already, as #{first.position}.")
+    request = approval_with_outcome(books, first.position)
+    if request.outcome is None:
+        raise Refused(
+            "already_asked",
+            f"That was sent for approval as #{first.position}, which is {request.status}.",
+            "To enter it anew, give it another ref.",
+            figures={"approval": first.position},
+        )
+    return request.outcome
 
 
 def _keep_private(books: Books, command: AnyCommand, pin_hash: str | None) -> None:
@@ -130,9 +152,6 @@ def _keep_private(books: Books, command: AnyCommand, pin_hash: str | None) -> No
 def _follow_up(session: Session, command: AnyCommand, duty: Duty | None, last: int) -> list[str]:
     """What a few commands do once they have committed, so that no table waits. Gives warnings."""
     match command.type:
-        case "player add" | "player rename" if command.name:
-            with session.reading() as books:
-                return [*namesakes(books, command.player, command.name)]
         case "day close":
             with session.store.borrow() as idle:
                 return send_after_close(idle)

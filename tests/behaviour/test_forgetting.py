@@ -21,7 +21,8 @@ def location(path):
 
 def on_disk(text):
     # Reading the file drops this process's locks on it, which is harmless with no other process.
-    return any(text.encode() in file.read_bytes() for file in Path().glob("reddog.db*"))
+    files = filter(Path.is_file, Path().glob("reddog.db*"))
+    return any(text.encode() in file.read_bytes() for file in files)
 
 
 def test_the_name_goes_while_totals_and_the_chain_hold(ledger):

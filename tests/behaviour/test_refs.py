@@ -23,7 +23,7 @@ def test_a_repeated_table_command_gives_its_first_answer_too(ledger):
 
 def test_a_ref_used_for_something_else_is_refused_naming_its_first_use(ledger):
     first = ledger.buy_in("ann", dollars(50), ref="r")
-    with refused("ref_reused", f"#{first.position}: ann buys in for 50.00"):
+    with refused("ref_reused", f"#{first.position}"):
         ledger.buy_in("ann", dollars(60), ref="r")
     with refused("ref_reused"):
         ledger.cash_out("ann", dollars(50), ref="r")

@@ -54,7 +54,9 @@ def test_forgetting_erases_the_names_and_documents_of_all_a_players_ids(ledger, 
     ledger.forget_player("ann")
     known = ledger.player("ann")
     assert (known.name, known.document, known.born, known.identified) == (None,) * 4
-    stored = b"".join(file.read_bytes() for file in path.parent.glob("reddog.db*"))
+    stored = b"".join(
+        file.read_bytes() for file in path.parent.glob("reddog.db*") if file.is_file()
+    )
     assert [text for text in (b"X1234567", b"1980-03-04", b"Quarles") if text in stored] == []
 
 

@@ -116,7 +116,7 @@ def test_a_reset_unlocks_an_id_and_ends_its_sign_in(staffed, location):
         terminal.sign_in("dealer", "dealer-pin")
         fail(staffed, 5)
         staffed.set_pin("dealer", "fresh")
-        with refused("pin_required", "has changed"):
+        with refused("pin_required", "has ended"):
             terminal.ante("T1", "ann", 5_00)
         terminal.sign_in("dealer", "fresh")
         terminal.set_pin("dealer", "my own")

@@ -152,7 +152,7 @@ def _guest_and_drawer(ledger):
 
 def _approvals(ledger):
     goodwill = Adjust(player="bo", amount=1_00, reason="a long wait")
-    asked = [ledger.ask_approval(goodwill).approval for _ in range(2)]
+    asked = [ledger.ask_approval(goodwill, accept=["repeat"]).approval for _ in range(2)]
     ledger.sign_in("sue", "2222")
     ledger.grant_approval(asked[0])
     ledger.decline_approval(asked[1])

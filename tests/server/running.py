@@ -32,9 +32,11 @@ class InAThread:
         self.app.state.service = service
         return service
 
-    def close(self):
+    def close(self, within=20):
+        """Gives whether it stopped in time."""
         self._server.should_exit = True
-        self._thread.join(20)
+        self._thread.join(within)
+        return not self._thread.is_alive()
 
 
 @contextmanager

@@ -1,22 +1,23 @@
 """What a token alone, a dealer's session, a table's terminal and a display cannot do."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from reddog_ledger import Approver, Ledger, LedgerError
+from reddog_ledger import Ledger, LedgerError
 from reddog_ledger.remote import routes
 from reddog_ledger.serving import DISPLAY, READERS, Service
 from reddog_schemas import reads
 from reddog_schemas.commands import COMMANDS
-from reddog_schemas.commands.approval import GrantApproval
+from reddog_schemas.commands.approval import AskApproval, GrantApproval
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.commands.hand import Draw, VoidHand
 from reddog_schemas.commands.people import RecoverPin
 from reddog_schemas.request import Read, type_of
 from tests.server.running import http
-from tests.support import deal_a_spread, play, refused
+from tests.support import SUPERVISOR, deal_a_spread, play, refused
 
 DEALERS_READS = {
     *("info", "clock", "parse_amount", "parse_time", "require_sign_in", "require_role"),
@@ -108,6 +109,61 @@ def test_a_tables_terminal_sees_and_plays_no_other_table(floor, staffed, supervi
     assert [line.hand for line in at.hands().hands] == ["T1-1"]
 
 
+OF_NO_TABLE = {
+    *("info", "clock", "parse_amount", "parse_time", "require_sign_in", "require_role"),
+    *("tables", "approvals", "bankrolls", "players", "player", "staff pin", "house clock"),
+    *("player add", "player rename", "player identify", "player merge", "player exclude"),
+    *("transfer", "chips"),
+}
+
+
+def test_a_tables_terminal_is_refused_every_command_and_read_that_is_not_its_own(floor, staffed):
+    staffed.ante("T2", "bo", 5_00)
+    staffed.open_dispute("T2-1", "bo", 5_00, claim="Short")
+    void = VoidHand(hand="T2-1", reason="x")
+    of_t2 = {"table": "T2", "hand": "T2-1", "dispute": "D1", "command": void}
+    of_t2 |= {"position": staffed.tip("T2", "bo", 1_00).position}
+    of_t2 |= {"approval": floor.at("pit-2", "dealer").ask_approval(void).approval}
+    at_t1, head = Ledger(floor.service.at_terminal(floor.tokens["pit-1"])), staffed.info().head
+    at_t1.sign_in("manager", "manager-pin")
+    for shape in *READERS, *COMMANDS:
+        if type_of(shape) in OF_NO_TABLE.union(routes.SERVER_ONLY_COMMANDS):
+            continue
+        fields = {name: of_t2[name] for name in shape.model_fields if name in of_t2}
+        if shape is AskApproval:
+            fields["command"] = void.model_dump()
+        with refused("wrong_terminal"):
+            (at_t1.read if shape in READERS else at_t1.execute)(shape.model_construct(**fields))
+    assert (at_t1.approvals().approvals, staffed.info().head) == ((), head)
+
+
+def test_a_tables_terminal_does_not_pay_from_another_tray_or_sell_for_the_cage(floor, staffed):
+    play(staffed, "5h 9c 7d", {"ann": 10})
+    staffed.open_dispute("T1-1", "ann", 5_00, claim="Short")
+    at_t1 = floor.at("pit-1", "manager")
+    ruling = {"reason": "x", "pay": 5_00, "approver": SUPERVISOR}
+    with refused("wrong_terminal"):
+        at_t1.resolve_dispute("D1", "upheld", from_tray="T2", **ruling)
+    with refused("wrong_terminal"):
+        at_t1.buy_in("ann", 5_00)
+    assert at_t1.resolve_dispute("D1", "upheld", from_tray="T1", **ruling).ruling == "upheld"
+
+
+@pytest.mark.parametrize("role", ["dealer", "cashier"])
+def test_the_log_cannot_be_read_by_rehearsing_a_reversal_of_each_record(floor, staffed, role):
+    play(staffed, "5h 9c 7d", {"ann": 10})
+    staffed.open_dispute("T1-1", "ann", 5_00, claim="A secret claim")
+    staffed.note_dispute("D1", "A secret note")
+    staffed.resolve_dispute("D1", "upheld", reason="A secret reason", pay=1, approver=SUPERVISOR)
+    reader, told = floor.at("office", role), []
+    for position in range(1, staffed.info().records + 1):
+        try:
+            told.append(reader.rehearse(Reverse(position=position, reason="x")))
+        except LedgerError as refusal:
+            told.append(refusal.report())
+    assert not re.findall("secret|5♥|5h", repr(told))
+
+
 def test_a_dealer_learns_nothing_from_anothers_ref(floor, staffed):
     staffed.cash_out("bo", 777_00, ref="slip 1")
     with refused("ref_reused") as caught:
@@ -131,8 +187,9 @@ def test_a_dealer_cannot_read_the_cages_entries_by_trying_to_reverse_them(
 
 def test_no_card_is_foreseen_by_a_rehearsal(floor):
     dealer = floor.at("pit-2", "dealer")
-    deal_a_spread(dealer)
-    for command in Draw(table="T2"), GrantApproval(approval=1):
+    hand = deal_a_spread(dealer)
+    asked = dealer.ask_approval(VoidHand(hand=hand.hand, reason="x"))
+    for command in Draw(table="T2"), GrantApproval(approval=asked.approval):
         with refused("unknown_command"):
             dealer.rehearse(command)
 
@@ -149,78 +206,6 @@ def test_a_display_shows_its_own_table_and_does_nothing(floor):
     ]:
         with refused(code):
             attempt()
-
-
-def test_a_session_holds_only_where_it_began_and_only_as_it_was_given(floor):
-    session = floor.headers("pit-1", "dealer")["Reddog-Session"]
-    in_browser = floor.service.in_browser("10.0.0.1").sign_in("manager", "manager-pin")
-    promoted = session.replace(b"dealer".hex(), b"manager".hex())
-    for terminal, brought, status in [
-        ("pit-1", session, 200),
-        ("office", session, 401),
-        ("pit-1", promoted, 401),
-        ("office", in_browser.session, 401),
-    ]:
-        headers = floor.headers(terminal) | {"Reddog-Session": brought}
-        assert http(floor.url, "/api/reads/tables", {}, headers)[0] == status
-
-
-def test_a_session_ends_after_sixteen_hours(clock, floor):
-    dealer = floor.at("pit-1", "dealer")
-    dealer.tables()
-    clock.tick(16 * 3_600)
-    with refused("pin_required"):
-        dealer.tables()
-
-
-@pytest.mark.parametrize(
-    ("code", "stop"),
-    [
-        ("bad_token", lambda house: house.revoke_terminal("OFFICE")),
-        (
-            "bad_token",
-            lambda house: [house.revoke_terminal("office"), house.add_terminal("office")],
-        ),
-        ("staff_disabled", lambda house: house.change_staff("cashier", active=False)),
-        ("pin_required", lambda house: house.set_pin("cashier", "another")),
-        ("not_permitted", lambda house: house.change_staff("cashier", role="dealer")),
-    ],
-)
-def test_a_change_at_the_servers_machine_stops_a_session_at_once(floor, staffed, code, stop):
-    cage = floor.at("office", "cashier")
-    cage.drawers()
-    stop(staffed)
-    for attempt in cage.drawers, lambda: cage.buy_in("ann", 5_00):
-        with refused(code):
-            attempt()
-
-
-def test_one_terminal_cannot_try_many_ids_and_holds_up_no_other(clock, floor):
-    guesser = floor.at("pit-1")
-    for number in range(10):
-        with refused("unknown_staff"):
-            guesser.sign_in(f"guess{number}", "0000")
-    with refused("too_many_tries"):
-        guesser.sign_in("dealer", "dealer-pin")
-    floor.at("pit-2").sign_in("dealer", "dealer-pin")
-    clock.tick(60)
-    guesser.sign_in("dealer", "dealer-pin")
-
-
-def test_an_approvers_wrong_pin_counts_towards_a_lock_out(floor):
-    dealer = floor.at("pit-1", "dealer")
-    for code in ["wrong_pin"] * 5 + ["staff_locked"]:
-        with refused(code):
-            dealer.fill("T1", 100_00, approver=Approver("supervisor", "0000"))
-
-
-def test_a_browser_is_not_told_who_is_on_the_staff(floor):
-    said = set()
-    for staff in "nobody", "dealer":
-        with refused("wrong_pin") as caught:
-            floor.service.in_browser("10.0.0.1").sign_in(staff, "0000")
-        said.add(str(caught.value))
-    assert len(said) == 1
 
 
 def test_no_pin_is_recovered_key_replaced_or_witness_added_through_the_server(floor):

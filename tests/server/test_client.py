@@ -1,6 +1,8 @@
 """`--db URL` gives the answers of a file, and trusts nothing that it has not verified."""
 
 import ipaddress
+import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -8,17 +10,22 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from reddog_cli.server import listening
+from reddog_cli.server.errors import status_of
 from reddog_cli.server.listening import Address
-from reddog_ledger import Ledger, verify
+from reddog_ledger import Ledger, Refused, Unusable, verify
 from reddog_ledger.remote import connection
 from tests.server.running import InAThread
 from tests.support import Shell, balances, play, refused
+
+BUSY = Unusable("ledger_busy", "The ledger is busy. Nothing was written.", "Try again.")
 
 
 @pytest.fixture
@@ -111,6 +118,12 @@ def stand_in(answer):
             server.shutdown()
 
 
+def reply_with(handler, status, body):
+    handler.send_response(status)
+    handler.end_headers()
+    handler.wfile.write(body)
+
+
 def test_a_redirect_is_not_followed():
     def redirect(handler, _):
         handler.send_response(307)
@@ -128,9 +141,7 @@ def test_a_command_whose_reply_is_lost_is_sent_again_and_posts_once(floor, staff
         with closing(connection.Connection(floor.url)) as onward:
             reply = onward.post(handler.path, body, dict(handler.headers), 20)
         if paths.count("/api/commands/buy-in") not in (1, 2):
-            handler.send_response(reply.status)
-            handler.end_headers()
-            handler.wfile.write(reply.body)
+            reply_with(handler, reply.status, reply.body)
 
     token = floor.tokens["office"]
     with (
@@ -147,6 +158,35 @@ def test_a_server_that_stays_away_leaves_the_ref_to_repeat_with(monkeypatch):
         with refused("server_away", "may have been written") as caught:
             ledger.buy_in("ann", 5_00)
         assert f"--ref {caught.value.figures['ref']}" in str(caught.value)
+
+
+@pytest.mark.parametrize("then", [BUSY, Refused("pin_required", "This sign-in has ended.")])
+def test_once_a_command_may_have_arrived_every_failure_says_so_and_gives_its_ref(then):
+    def lose_the_first_reply(handler, _):
+        if len(paths) > 1:
+            reply_with(handler, status_of(then), then.report().model_dump_json().encode())
+
+    with stand_in(lose_the_first_reply) as (url, paths), Ledger.open(url, token="t") as ledger:
+        with refused(then.code, "may have been written") as caught:
+            ledger.buy_in("ann", 500_00, ref="slip 7")
+        assert (caught.value.exit_status, caught.value.figures) == (4, {"ref": "slip 7"})
+        assert "Nothing was written" not in str(caught.value)
+        with refused(then.code) as plainly:
+            ledger.buy_in("ann", 500_00)
+        assert str(plainly.value) == str(then)
+
+
+def test_a_long_audit_is_not_begun_again_when_a_proxy_gives_up_on_it():
+    with stand_in(lambda handler, _: reply_with(handler, 504, b"Timeout")) as (url, paths):
+        with Ledger.open(url, token="t") as ledger, refused("server_away", "504"):
+            ledger.audit()
+        assert paths == ["/api/reads/audit"]
+
+
+def test_a_dealer_who_asks_for_a_receipt_gets_it_with_the_sale(remote, staffed, monkeypatch):
+    monkeypatch.setenv("REDDOG_PIN", "dealer-pin")
+    assert "100.00" in remote("buy-in ann 100 --table T1 --receipt --by dealer")
+    assert balances(staffed)["ann"] == 1_100
 
 
 def certificate():
@@ -173,6 +213,27 @@ def test_a_certificate_must_be_trusted_and_must_name_the_server(floor, monkeypat
         with refused("bad_certificate"):
             tables_at(secure.url.replace("127.0.0.1", "localhost"))
         assert len(tables_at(secure.url)) == 1
+
+
+def test_idle_and_silent_tls_clients_do_not_hold_up_a_stop(floor):
+    secure = InAThread(Address("127.0.0.1", 0, *certificate()), floor.service)
+    address = "127.0.0.1", urlsplit(secure.url).port
+    trusting = ssl.create_default_context(cafile="house.crt")
+    trusting.verify_flags = 0
+    with (
+        socket.create_connection(address),
+        trusting.wrap_socket(socket.create_connection(address), server_hostname="127.0.0.1"),
+    ):
+        assert secure.close(within=connection.PATIENCE)
+
+
+def test_a_handshake_that_never_ends_is_cut_off(floor, monkeypatch):
+    monkeypatch.setattr(listening, "HANDSHAKE_SECONDS", 0.2)
+    with (
+        closing(InAThread(Address("127.0.0.1", 0, *certificate()), floor.service)) as secure,
+        socket.create_connection(("127.0.0.1", urlsplit(secure.url).port), timeout=20) as silent,
+    ):
+        assert silent.recv(1) == b""
 
 
 def test_neither_a_command_nor_a_client_loads_the_server():

@@ -1,16 +1,18 @@
 """Where the server listens, and how much it takes from one caller."""
 
 import socket
+import sqlite3
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from urllib.parse import urlsplit
 
 import pytest
 
 from reddog_cli.server import limits, listening
 from reddog_ledger import sign_in
-from reddog_ledger.serving import Visit
+from reddog_ledger.serving import Visit, health
 from reddog_ledger.serving.readers import READERS, SlowQueue
 from tests.server.running import http
 from tests.support import refused
@@ -35,7 +37,7 @@ def test_a_port_that_is_taken_is_named(listener, reddog):
     assert reddog.refusal(f"serve --port {urlsplit(listener.url).port}") == (4, "cannot_listen")
 
 
-def test_on_loopback_it_answers_to_no_other_name(listener):
+def test_on_loopback_it_answers_to_no_other_name(floor, listener):
     assert http(listener.url, "/healthz") == (200, {"ok": True})
     assert http(listener.url, "/healthz", headers={"Host": "elsewhere.invalid"})[0] == 400
 
@@ -65,6 +67,29 @@ def test_a_request_that_never_arrives_whole_is_ended(listener, monkeypatch):
         )
         assert heard(half_a_body).startswith(b"HTTP/1.1 400")
         assert heard(half_a_header) == b""
+
+
+def test_a_client_that_stops_reading_is_cut_off(floor, listener, monkeypatch):
+    monkeypatch.setattr(listening, "IDLE_SECONDS", 0.2)
+
+    def ask_without_reading(line):
+        for _ in range(400):
+            line.sendall(b"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n" * 3)
+            time.sleep(0.05)
+
+    with connect(listener) as line, pytest.raises(ConnectionError):
+        ask_without_reading(line)
+
+
+def test_a_server_that_cannot_write_says_that_it_is_unwell(floor, path, monkeypatch, caplog):
+    monkeypatch.setattr(health, "FRESH_FOR", 0)
+    monkeypatch.setattr(health, "PATIENCE", 0.2)
+    with closing(sqlite3.connect(path)) as stuck:
+        stuck.execute("BEGIN IMMEDIATE")
+        assert http(floor.url, "/healthz") == (503, {"ok": False})
+    assert "The server is unwell" in caplog.text
+    monkeypatch.setattr(health, "PATIENCE", 20)
+    assert http(floor.url, "/healthz") == (200, {"ok": True})
 
 
 def test_a_header_without_end_is_cut_off(listener):
@@ -106,7 +131,7 @@ def test_slow_work_beyond_its_queue_is_refused_at_once():
 
 def test_a_crash_tells_neither_the_terminal_nor_the_log_what_it_held(floor, monkeypatch, caplog):
     headers = floor.headers("office", "manager")
-    monkeypatch.setattr(Visit, "_role", lambda *_: {}["a live seed"])
+    monkeypatch.setattr(Visit, "_caller", lambda *_: {}["a live seed"])
     status, answer = http(floor.url, "/api/reads/tables", {}, headers)
     assert (status, answer["error"]["code"]) == (500, "unexpected_fault")
     assert "KeyError" in caplog.text

@@ -66,7 +66,7 @@ def test_no_request_gives_a_500_an_undescribed_answer_or_a_live_seed(floor, staf
     )
     key = read_key(Path(staffed.info().key_files[0]))
     seed = hmac.digest(key, bytes.fromhex(json.loads(opened)["event"]["nonce"]), "sha256")
-    headers, statuses = floor.headers("office", "manager"), []
+    statuses = []
     api = schemathesis.openapi.from_dict(http(floor.url, "/openapi.json")[1])
 
     def send(case):
@@ -82,6 +82,7 @@ def test_no_request_gives_a_500_an_undescribed_answer_or_a_live_seed(floor, staf
     # The reads go first, while the hand is surely live.
     operations = sorted((each.ok() for each in api.get_all_operations()), key=lambda o: o.path)
     for operation in reversed(operations):
+        headers = floor.headers("office", "manager")
         briefly = settings(max_examples=EXAMPLES, phases=[Phase.generate])
         briefly(given(operation.as_strategy())(lambda case: send(case)))()
     assert statuses.count(200) > len(operations) / 2

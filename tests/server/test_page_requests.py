@@ -6,6 +6,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
+from reddog_schemas.commands.drawer import CloseDrawer
 from reddog_schemas.commands.table import EnterSlip
 from tests.support import balances, dollars
 
@@ -75,6 +76,31 @@ def test_a_form_that_is_sent_twice_posts_once(floor, staffed):
         assert "was granted" in fetch(floor, "/pit", "supervisor", {"grant": request.approval}).text
     assert fetch(floor, "/pit", "manager", {"grant": request.approval}).status == 409
     assert staffed.floor().tables[0].tray == dollars(5_500)
+
+
+def test_an_approved_form_that_is_sent_again_does_not_cash_out_what_was_bought_since(
+    floor, staffed, supervisor
+):
+    staffed.buy_in("ann", dollars(30_000), tender="wire", approver=supervisor)
+    everything = {"form": "cash-out", "player": "ann", "amount": "all", "tender": "wire"}
+    fetch(floor, "/cage", "cashier", everything | {"ref": "slip-3"})
+    [request] = staffed.approvals().approvals
+    fetch(floor, "/pit", "supervisor", {"grant": request.approval})
+    staffed.buy_in("ann", dollars(200))
+    assert "31,000.00" in fetch(floor, "/cage", "cashier", everything | {"ref": "slip-3"}).text
+    assert (balances(staffed)["ann"], staffed.approvals().approvals) == (200, ())
+
+
+def test_both_pages_show_a_drawers_shortage(floor, staffed, supervisor):
+    staffed.open_drawer("W1", cash=dollars(1_000), chips=dollars(1_000), approver=supervisor)
+    close = CloseDrawer(drawer="W1", cash=dollars(400), chips=dollars(1_000))
+    number = floor.at("office", "cashier").ask_approval(close).approval
+    for staff, path, form in [
+        ("supervisor", "/pit", None),
+        ("supervisor", "/pit", {"grant": number}),
+        ("cashier", f"/cage?request={number}", None),
+    ]:
+        assert "Cash: 600.00 short" in fetch(floor, path, staff, form).text
 
 
 def test_nobody_approves_their_own_request(floor, staffed):

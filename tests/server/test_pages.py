@@ -187,7 +187,7 @@ def test_a_cashier_works_a_shift_by_keyboard_alone(tab, staffed):
     enter(page, "w", "18,990", "51,500")
     with page.expect_navigation():
         grant(staffed)
-    expect(page.locator(".notices")).to_contain_text("Cash is 10.00 short. Chips are right.")
+    expect(page.locator(".notices")).to_contain_text("Cash: 10.00 short.")
 
     with page.expect_navigation():
         page.get_by_role("button", name="Sign out").press("Enter")

@@ -1,19 +1,21 @@
 """One terminal: it gives each command to the ledger and to the model, and compares the two."""
 
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
-from reddog_ledger import Approver, BadInput, Correction, LedgerError, count_of
+from reddog_ledger import Approver, BadInput, Correction, Ledger, LedgerError, count_of
 from reddog_ledger.store import log
 from tests.simulator.checks import holds
 from tests.simulator.model import COMMANDS, controls, door
 from tests.simulator.model.house import Refusal
+from tests.simulator.model.requests import ASKABLE, Request
 from tests.simulator.moves import CHIP, STAFF
 from tests.simulator.sheets import write_sheet
 
-APPROVED = door.TAKES_TWO | controls.MAY_TAKE_TWO
 DOUBTS = ("large", "exceeds", "early", "uncounted", "repeat", "namesake", "odds")
-AS_OF_NOW = ("age_hours", "warnings", "checkpoint", "win", "over_short")
+AS_OF_NOW = ("age_hours", "warnings", "checkpoint", "win", "over_short", "token", "path")
+AS_OF_NOW += ("tray_over_short", "reversed")
 """What a repeat may answer otherwise: claims age, lost keys are replaced, hands are mended."""
 DEALING = ("seeded", "physical")
 MISTYPED = {
@@ -38,18 +40,28 @@ class Used(NamedTuple):
     answer: dict
 
 
+class _Unsent(Ledger):
+    """Each method that writes gives its command."""
+
+    def __init__(self):
+        pass
+
+    def execute(self, command, **_):
+        return command
+
+
 class Clerk:
-    def __init__(self, run):
+    def __init__(self, run, is_tied=False):
         self.run, self.house, self.random, self.chance = (
             run,
             run.house,
             run.random,
             run.moves.chance,
         )
-        self.ledger = run.open(run.location, by="pit")
+        self.ledger, registration = run.open(run.location, is_tied)
         self.direct = getattr(self.ledger, "beside", self.ledger)
         """For the checks, since a server shows each role only its part of the books."""
-        self.terminal = door.Terminal("pit", is_served=self.direct is not self.ledger)
+        self.terminal = door.Terminal("pit", registration)
 
     def enter(self, name, arguments):
         """A doubt is as a rule accepted at a second try. Some are accepted before they arise."""
@@ -69,7 +81,7 @@ class Clerk:
             # It may come before or after any other refusal.
             return holds(doubted, True, "the doubt of the clock")
         try:
-            proved = door.admit(self.house, name, arguments, approver)
+            door.admit(self.house, name, arguments, approver)
             change = COMMANDS[name](self.house, **arguments)
             doubts = next(change) or {}
             accepted = controls.check(self.house, name, arguments, approver, doubts, accept)
@@ -82,8 +94,8 @@ class Clerk:
         self.run.tally.update(f"{kind} accepted" for kind in sorted(accepted))
         if answer.get("position", True):
             holds(doubted, False, "the doubt of the clock")
-            door.forgive(proved)
             self.house.write()
+            self.house.changed = self.house.tick
         try:
             change.send(answer)
         except StopIteration as done:
@@ -120,6 +132,83 @@ class Clerk:
                 raise AssertionError("it was not refused")
             holds(self._head(), before, "head after a refusal")
 
+    def ask(self, name, arguments):
+        house, accept = self.house, self.random.sample(DOUBTS, self.random.choice([0, 6]))
+        self._find_people(name, arguments)
+        command = getattr(_Unsent(), name)(**self._spelled(arguments))
+        answer, refused = self._attempt("ask_approval", {"command": command, "accept": accept})
+        if refused == ("clock_in_doubt",):
+            return holds(house.clock_in_doubt, True, "the doubt of the clock")
+        try:
+            door.admit(house, name, arguments, None, asking=True)
+            doubts = next(COMMANDS[name](house, **arguments)) or {}
+            controls.check(house, name, arguments, ("anyone",), doubts, accept)
+        except Refusal as refusal:
+            return holds(refused, refusal.args, "refusal")
+        # Two requests that are typed differently can still be for the same thing.
+        waiting = [each for each in house.requests if each.is_waiting(house)]
+        if refused or any((each.name, each.arguments) == (name, arguments) for each in waiting):
+            holds(refused, () if "repeat" in accept else ("doubt_not_accepted", "repeat"), "repeat")
+            assert any(each.name == name for each in waiting), "it repeats nothing"
+        if answer:
+            house.write()
+            when = house.now, house.today, house.tick
+            asked = answer["approval"], name, arguments, accept, copy(self.terminal)
+            house.requests.append(Request(*asked, *when, answer))
+        return None
+
+    def answer(self, request):
+        name = "grant_approval" if self.chance(0.9) else "decline_approval"
+        self._find_people(name, {}, besides=request.terminal.by if self.chance(0.9) else None)
+        answer, refused = self._attempt(name, {"approval": request.number})
+        if refused == ("clock_in_doubt",):
+            return holds(self.house.clock_in_doubt, True, "the doubt of the clock")
+        try:
+            door.admit(self.house, name, {}, None)
+        except Refusal as refusal:
+            return holds(refused, refusal.args, "refusal")
+        if name == "grant_approval":
+            self._carry_out(request, answer, refused)
+        else:
+            by = self.terminal.by
+            may = by == request.terminal.by or self.house.staff[by].role in door.APPROVING
+            has_ended = (
+                request.is_answered or self.house.staff[request.terminal.by].pin_set > request.tick
+            )
+            holds(refused, ("approval_ended",) if has_ended else ("not_permitted",) * (not may))
+        if answer:
+            request.is_answered = True
+            self.house.write()
+        return None
+
+    def _carry_out(self, request, answer, refused):
+        """A grant does in the asker's name just what the request showed, or else nothing."""
+        house, approver, accept = self.house, (self.terminal.by,), request.accept
+        against = request.against_granting(house)
+        house.terminal, house.granting, before = request.terminal, request, house.balances.copy()
+        try:
+            change = COMMANDS[request.name](house, **request.arguments)
+            doubts = next(change) or {}
+            controls.check(house, request.name, request.arguments, approver, doubts, accept)
+        except Refusal as refusal:
+            against.add(refusal.args[0])
+        if refused:
+            house.granting, possible = None, ["approval_stale"] * request.may_be_stale(house)
+            assert refused[0] in against.union(possible), f"{refused} is not among {against}"
+            return
+        holds(against, set(), "what stands against the grant")
+        try:
+            change.send(answer["outcome"])
+        except StopIteration as done:
+            holds(answer["outcome"], expected := done.value)
+        house.granting, house.changed = None, house.tick
+        moved = {id: now - before[id] for id, now in house.balances.items() if now != before[id]}
+        gains = request.shown["gains"]
+        holds({g["holder"]: g["amount"] for g in gains if g["book"] == "bankroll"}, moved, "gains")
+        if over := expected.get("cash_over_short"):
+            shown = f"Cash: {abs(over) / 100:,.2f} {'over' if over > 0 else 'short'}."
+            assert shown in request.shown["details"], f"the approver did not see {shown}"
+
     def try_any_pin(self):
         staff = self.random.choice(STAFF)
         if self.chance(0.1):
@@ -142,21 +231,21 @@ class Clerk:
             expected = refusal.args
         holds(refused, expected, "refusal")
         if answer:
-            holds(self._head(), before, "head after a retry")
+            holds(self._entered_after(before), [], "what a retry wrote")
         return answer
 
-    def _find_people(self, name, arguments):
+    def _find_people(self, name, arguments, besides=None):
         """As a rule, sign in someone who may do this, and give an approver if it needs one."""
         house, by = self.house, self.terminal.by
         able = [id for id, staff in house.staff.items() if staff.can_sign_in(house.now)]
-        allowed = [id for id in able if door.may(house, id, name, arguments)]
-        ready = by in allowed and (self.terminal.signed_in or 0) >= house.staff[by].pin_set
+        allowed = [id for id in able if id != besides and door.may(house, id, name, arguments)]
+        ready = by in allowed and (self.terminal.signed_in or 0) >= house.staff[by].ended
         if allowed and not ready and self.chance(0.95):
             by = self.random.choice(allowed)
             self._sign_in(by, house.staff[by].pin)
         self._take_turn()
         needed = door.takes_two(name, arguments) or controls.takes_two(house, name, arguments)
-        if name not in APPROVED or self.chance(0.05 if needed and house.staff else 0.8):
+        if name not in ASKABLE or self.chance(0.05 if needed and house.staff else 0.8):
             return None
         senior = [id for id in able if id != by and house.staff[id].role in door.APPROVING]
         id = self.random.choice(senior if senior and self.chance(0.9) else STAFF)
@@ -187,14 +276,11 @@ class Clerk:
             answer = getattr(self.ledger, name)(**arguments)
         except LedgerError as error:
             self.run.tally[name, error.code] += 1
-            holds(self._head(), before + self._logged_by(error), f"head after {error.code}")
+            logged = ["SignInFailed"] * (error.code == "wrong_pin")
+            holds(self._entered_after(before), logged, f"what {error.code} wrote")
             return None, (error.code, *error.accept)
         self.run.tally[name, "done"] += 1
         return answer and answer.model_dump(), ()
-
-    def _logged_by(self, error):
-        """A wrong PIN is logged, after the record that begins or ends a doubt of the clock."""
-        return (error.code == "wrong_pin") * (1 + (self.house.doubted != self.house.clock_in_doubt))
 
     def _in_any_case(self, arguments):
         house, typed = self.house, dict(arguments)
@@ -223,7 +309,18 @@ class Clerk:
             return log.head(direct.books.db).position
 
     def _accepted_after(self, position):
+        return {
+            doubt.kind for each in self._records_after(position) for doubt in each.accepted or ()
+        }
+
+    def _entered_after(self, position):
+        """A PIN is logged on its own, after any record that begins or ends a doubt of the clock."""
+        types = [record.event.type for record in self._records_after(position)]
+        if {"SignedIn", "SignInFailed"}.isdisjoint(types):
+            return types
+        return [type for type in types if type != "SignedIn" and not type.startswith("Clock")]
+
+    def _records_after(self, position):
         with self.direct._direct() as direct, direct.books.db.reading():
             lines = log.lines(direct.books.db, position, position + log.PAGE)
-        records = (log.decode(position, body) for position, _, _, body, _ in lines)
-        return {doubt.kind for record in records for doubt in record.accepted or ()}
+        return [log.decode(position, body) for position, _, _, body, _ in lines]

@@ -230,6 +230,11 @@ class Moves:
         return "close_month", {"month": f"{self.house.today.replace(day=1) - DAY:%Y-%m}"}
 
     def staff(self):
+        if self.chance(0.2):
+            name, table = self.pick(["desk", "felt", "rail"]), self.pick([None, *TABLES[:2]])
+            if self.chance(0.3):
+                return "revoke_terminal", {"name": name}
+            return "add_terminal", {"name": name, "table": table}
         id, pin = self.pick(STAFF), f"pin-{self.random.randrange(1000)}"
         if id not in self.house.staff or self.chance(0.1):
             return "add_staff", {"staff": id, "role": self.pick(ROLES), "pin": pin}

@@ -7,7 +7,7 @@ from unittest.mock import patch
 from reddog_ledger import Ledger, clock
 from reddog_ledger.remote.routes import SERVER_ONLY_COMMANDS
 from reddog_ledger.serving import Service
-from tests.simulator.model.door import Staff
+from tests.simulator.model.door import Registration, Staff
 
 
 class _InEveryThread:
@@ -26,7 +26,7 @@ class _InEveryThread:
 
 
 @contextmanager
-def through_a_server(location, house):
+def through_a_server(location, house, random):
     """Gives what opens a ledger. When a restore moves the ledger, the server starts again there."""
     from tests.server.running import InAThread
 
@@ -34,27 +34,28 @@ def through_a_server(location, house):
     with clock.pretend(house.now), Ledger.open(location, by="pit") as ledger:
         ledger.add_staff("mia", role="manager", pin="first")
         ledger.sign_in("mia", "first")
-        token = ledger.add_terminal("back-office").token
+        office = Registration(ledger.add_terminal("back-office").token)
     house.staff["mia"] = Staff("manager", "first", house.tick)
     with (
         patch("reddog_ledger.clock._pretended", _InEveryThread()),
-        # The model knows of no session that ends, and of no limit for each terminal.
-        patch("reddog_ledger.serving.sessions.LIFETIME", timedelta(days=36_500)),
-        patch("reddog_ledger.serving.sessions.FAILURES", 1_000),
+        # The model knows of no sign-in that expires, and of no limit for each terminal.
+        patch("reddog_ledger.serving.visit.LIFETIME", timedelta(days=36_500)),
+        patch("reddog_ledger.serving.guessing.FAILURES", 1_000),
         patch("logging.Logger.warning"),
         ExitStack() as service,
         closing(InAThread()) as listener,
     ):
         served = []
 
-        def open_served(location, by):
+        def open_served(location, is_tied):
             if served != [location]:
                 service.close()
                 service.enter_context(listener.serve(Service(location)))
                 served[:] = [location]
-            terminal = _Served.open(listener.url, by=by, token=token)
-            terminal.beside = Ledger.open(location, by=by)
-            return terminal
+            registered = random.choice([*house.terminals.values()] * is_tied or [office])
+            terminal = _Served.open(listener.url, by="pit", token=registered.token)
+            terminal.beside = Ledger.open(location, by="pit")
+            return terminal, registered
 
         yield open_served
 

@@ -1,4 +1,4 @@
-"""One seeded run: two terminals on one ledger, a clock that jumps, and the model beside them."""
+"""One seeded run: three terminals on one ledger, a clock that jumps, and the model beside them."""
 
 import shutil
 from collections import Counter
@@ -14,6 +14,7 @@ from tests.simulator import checks
 from tests.simulator.clerk import Clerk
 from tests.simulator.model import door
 from tests.simulator.model.house import DAY, House
+from tests.simulator.model.requests import ASKABLE
 from tests.simulator.moves import Moves
 from tests.simulator.served import through_a_server
 
@@ -36,7 +37,7 @@ def simulate(location, folder, seed, steps, *, served=False):
         stack.enter_context(patch("reddog_ledger.pins._COST", 2))
         run = Simulation(location, Path(folder), seed)
         if served:
-            run.open = stack.enter_context(through_a_server(location, run.house))
+            run.open = stack.enter_context(through_a_server(location, run.house, run.random))
         stack.enter_context(run)
         for step in range(1, steps + 1):
             try:
@@ -52,7 +53,7 @@ def simulate(location, folder, seed, steps, *, served=False):
 
 class Simulation:
     def __init__(self, location, folder, seed):
-        self.open = Ledger.open
+        self.open = lambda location, _: (Ledger.open(location, by="pit"), None)
         self.location, self.folder, self.random = location, folder, Random(seed)
         # Apart, so that a check at the last step cannot change what a longer run would do.
         self.sampler = Random(f"checks {seed}")
@@ -66,7 +67,7 @@ class Simulation:
         self.doing = ""
 
     def __enter__(self):
-        self.clerks = [Clerk(self), Clerk(self)]
+        self.clerks = [Clerk(self), Clerk(self), Clerk(self, is_tied=True)]
         return self
 
     def __exit__(self, *_):
@@ -75,10 +76,11 @@ class Simulation:
 
     def step(self, thorough):
         self.house.now += timedelta(seconds=self.random.randint(0, 240))
-        clerk = self.random.choice(self.clerks)
+        clerk = self.random.choice(self.clerks[:2])
         weights = {self.command: 900, self.retry: 30, self.reuse_a_ref: 10, self.mistype: 20}
         weights |= {self.sign_in: 15, self.restart: 8, self.jump_the_clock: 8, self.rebuild: 1}
         weights |= {self.keep_a_checkpoint: 3, self.lose_a_key: 1.5, self.restore: 0.5}
+        weights |= {self.ask_the_pit: 40, self.answer_a_request: 20, self.at_a_terminal: 60}
         [action] = self.random.choices(list(weights), list(weights.values()))
         self.doing = action.__name__
         self.tally[action.__name__] += 1
@@ -106,6 +108,31 @@ class Simulation:
     def command(self, clerk):
         clerk.enter(*self.moves.next())
 
+    def at_a_terminal(self, _):
+        """On a server, the third terminal is one that may be tied to a table, or revoked."""
+        name, arguments = self.moves.next()
+        if self.moves.chance(0.1):
+            self.restart(self.clerks[2])
+        # The model does not keep the table of an entry or a dispute.
+        elif not {"position", "entry", "dispute"} & arguments.keys():
+            self.clerks[2].enter(name, arguments)
+
+    def ask_the_pit(self, clerk):
+        moves = (self.moves.next() for _ in range(20 * bool(self.house.staff)))
+        if move := next((move for move in moves if move[0] in ASKABLE), None):
+            for _ in range(self.random.choice([1, 1, 1, 2])):
+                clerk.ask(*move)
+            for _ in range(self.random.choice([0, 0, 3])):
+                self.command(clerk)
+            if self.moves.chance(0.7):
+                self.answer_a_request(self.random.choice(self.clerks[:2]))
+
+    def answer_a_request(self, clerk):
+        latest = self.house.requests[-5:]
+        waiting = [each for each in latest if each.is_waiting(self.house)]
+        if requests := (waiting if self.moves.chance(0.8) else latest):
+            clerk.answer(self.random.choice(requests))
+
     def retry(self, clerk):
         if self.refs:
             clerk.retry(self.random.choice(self.refs[self.random.choice([-1, -20, 0]) :]))
@@ -122,7 +149,7 @@ class Simulation:
 
     def restart(self, clerk):
         clerk.ledger.close()
-        self.clerks[self.clerks.index(clerk)] = Clerk(self)
+        self.clerks[self.clerks.index(clerk)] = Clerk(self, is_tied=clerk is self.clerks[2])
 
     def jump_the_clock(self, _):
         hours = self.random.choice([-30, -7, -1, -0.01, 0.3, 5, 11, 26, 26, 80])

@@ -13,7 +13,7 @@ from tests.simulator.simulation import Diverged, simulate
 def test_the_ledger_agrees_with_the_model_through_a_bad_night(location, engine, tmp_path):
     tally, _ = simulate(location, tmp_path, seed=4, steps=1_500 if engine == "sqlite" else 400)
     rarer = (
-        ("correct", "void", "reverse", "close_day", "add_staff", "transfer", "merge_players")
+        ("correct", "void", "reverse", "close_day", "grant_approval", "transfer", "merge_players")
         if engine == "sqlite"
         else ()
     )
@@ -56,11 +56,10 @@ def test_every_command_that_takes_a_ref_is_in_the_model():
     unmodelled = {"recover_pin", "create", "execute", "accept_finding"}
     # The model takes a hand with no antes from one whose antes were taken back.
     unmodelled |= {"open_hand"}
-    # Terminals, and the approvals that pass between them, exist only on a server.
-    unmodelled |= {"add_terminal", "revoke_terminal"}
-    unmodelled |= {"ask_approval", "grant_approval", "decline_approval"}
     # A close would wait for a witness, and the simulator has no network.
-    assert writing == {*model.COMMANDS, *unmodelled, "add_witness", "remove_witness"}
+    unmodelled |= {"add_witness", "remove_witness"}
+    of_requests = {"ask_approval", "grant_approval", "decline_approval"}
+    assert writing == {*model.COMMANDS, *of_requests, *unmodelled}
 
 
 def test_the_model_imports_nothing_of_the_product():

@@ -11,7 +11,8 @@ from reddog_cli.show import receipts as show
 from reddog_cli.show.cage import entered
 from reddog_ledger import Approver, Ledger
 from reddog_ledger.parsing import parse_number
-from reddog_schemas.answers.receipts import Bankrolls, Receipt
+from reddog_schemas.answers.cage import PrintedReceipt
+from reddog_schemas.answers.receipts import Bankrolls, PlayerReceipt, Receipt
 
 app = typer.Typer()
 chips = group(app, "chips", "Enter chips from, or for, the house's other games.")
@@ -47,7 +48,7 @@ def buy_in(
         accept=accept,
         ref=ref,
     )
-    return _printed(ledger, done) if printed else done
+    return done if printed else _plain(done)
 
 
 @command(app, "cash-out", entered, "cash-out ann all")
@@ -67,11 +68,11 @@ def cash_out(
     done = ledger.cash_out(
         player, cents, tender=tender, drawer=drawer, approver=approver, accept=accept, ref=ref
     )
-    return _printed(ledger, done) if printed else done
+    return done if printed else _plain(done)
 
 
-def _printed(ledger: Ledger, done: Receipt) -> Receipt:
-    return ledger.receipt(done.position).model_copy(update={"warnings": done.warnings})
+def _plain(done: PrintedReceipt) -> PlayerReceipt:
+    return PlayerReceipt(**{name: getattr(done, name) for name in PlayerReceipt.model_fields})
 
 
 @command(app, "receipt", entered, "receipt 14")

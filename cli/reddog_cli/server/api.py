@@ -35,6 +35,7 @@ _REFUSAL: dict[int | str, dict[str, Any]] = {
 
 def add_routes(app: FastAPI) -> None:
     _add(app, routes.SIGN_IN, routes.SignIn, StaffSession, routes.SignIn.__doc__, _sign_in)
+    _add(app, routes.SIGN_OUT, routes.SignOut, None, routes.SignOut.__doc__, _sign_out)
     for shape in COMMANDS:
         if type_of(shape) not in routes.SERVER_ONLY_COMMANDS:
             _add_command(app, shape)
@@ -122,6 +123,11 @@ def _add(
 
 def _sign_in(visit: Visit, given: routes.SignIn) -> Response:
     return _json(visit.sign_in(given.staff, given.pin, given.role).model_dump_json())
+
+
+def _sign_out(visit: Visit, _: routes.SignOut) -> Response:
+    visit.sign_out()
+    return _json("null")
 
 
 def _run(visit: Visit, given: Any) -> Response:

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from reddog_cli.server import api, pages
@@ -42,5 +43,6 @@ def _description(request: Request) -> Response:
     return Response(api.description(request.app), media_type="application/json")
 
 
-async def _health(_: Request) -> Response:
-    return Response(b'{"ok":true}', media_type="application/json")
+def _health(request: Request) -> Response:
+    is_well = request.app.state.service.health.is_well()
+    return JSONResponse({"ok": is_well}, 200 if is_well else 503)

@@ -23,6 +23,8 @@ MOST_CONNECTIONS = 800
 _MOST_RECEIVED = 4 * MOST_BYTES
 """With its headers. A body that is only somewhat too large is told so, by `Limits`."""
 IDLE_SECONDS = 30.0
+HANDSHAKE_SECONDS, GOODBYE_SECONDS, GRACE_SECONDS = 3.0, 0.5, 2
+"""A restart must be over before the terminals give up, so nobody may keep a stop waiting long."""
 THREADS = 200
 """A request can hold one while it waits for its turn, so this is well above a floor's tables."""
 
@@ -92,7 +94,7 @@ class Server(uvicorn.Server):
             ssl_keyfile=address.key,
             proxy_headers=address.behind_proxy,
             timeout_keep_alive=int(IDLE_SECONDS),
-            timeout_graceful_shutdown=10,
+            timeout_graceful_shutdown=GRACE_SECONDS,
             server_header=False,
             # A display's path is its token, so no request is logged.
             access_log=False,
@@ -103,7 +105,7 @@ class Server(uvicorn.Server):
         self._app = app
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
-        uvloop.run(self.serve(sockets))
+        uvloop.run(self.serve(sockets), loop_factory=_Loop)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         to_thread.current_default_thread_limiter().total_tokens = THREADS
@@ -115,6 +117,16 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
+class _Loop(uvloop.Loop):
+    """uvicorn passes on no limits for TLS, and the loop's own are 60 and 30 seconds."""
+
+    async def create_server(self, *arguments: Any, **options: Any) -> Any:
+        if options.get("ssl"):
+            options["ssl_handshake_timeout"] = HANDSHAKE_SECONDS
+            options["ssl_shutdown_timeout"] = GOODBYE_SECONDS
+        return await super().create_server(*arguments, **options)
+
+
 class _Bounded(HttpToolsProtocol):
     """uvicorn alone keeps any number of connections, however slow or long their headers are."""
 
@@ -122,7 +134,9 @@ class _Bounded(HttpToolsProtocol):
         super().connection_made(transport)
         self._received = 0
         """The bytes of the request that is arriving."""
-        self._patience: asyncio.TimerHandle = self.loop.call_later(IDLE_SECONDS, self._look, None)
+        self._patience: asyncio.TimerHandle = self.loop.call_later(
+            IDLE_SECONDS, self._look, (None, 0)
+        )
         if len(self.connections) > MOST_CONNECTIONS:
             transport.abort()
 
@@ -140,8 +154,11 @@ class _Bounded(HttpToolsProtocol):
         self._received = 0
         super().on_message_complete()
 
-    def _look(self, last_request: object) -> None:
-        if self.cycle is last_request and (self.cycle is None or self.cycle.response_complete):
+    def _look(self, before: tuple[object, int]) -> None:
+        """Hang up on a client that has neither sent a request nor read an answer since `before`."""
+        now = self.cycle, self.transport.get_write_buffer_size()
+        is_our_turn = self.cycle and not (self.cycle.response_complete or self.flow.write_paused)
+        if now == before and not is_our_turn:
             self.transport.abort()
         else:
-            self._patience = self.loop.call_later(IDLE_SECONDS, self._look, self.cycle)
+            self._patience = self.loop.call_later(IDLE_SECONDS, self._look, now)

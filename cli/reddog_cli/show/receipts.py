@@ -72,6 +72,8 @@ def _table(done: TableReceipt) -> Iterator[str]:
         figures += f", counted win {money(done.counted_win)}"
         figures += f", over/short {money(done.over_short, signed=True)}"
     elif done.not_counted:
+        if done.tray_over_short is not None:
+            figures += f", tray over/short {money(done.tray_over_short, signed=True)}"
         figures += f"; not counted: {', '.join(done.not_counted)}"
     yield from paragraph(figures + ".")
     yield from ["A checkpoint was signed."] * bool(done.checkpoint)

@@ -42,7 +42,7 @@ def approval(request: Approval) -> Iterator[str]:
     yield f"#{request.approval} {request.by}{where}, {request.asked:%H:%M}: {request.status}"
     if request.hand:
         yield f"  Hand {request.hand}"
-    for summary in request.summaries:
+    for summary in (*request.summaries, *request.details):
         yield from paragraph(summary, "  ")
     for gain in request.gains:
         yield f"  {money(gain.amount, signed=True):>12}  {gain.book} {gain.holder}"

@@ -50,7 +50,7 @@ class Stored:
         # The log only grows, so noting its head now fixes what every later read will find.
         with db.reading():
             self._size = log.head(db).position
-            tables = [each for each in side_tables.TABLES if each not in side_tables.missing(db)]
+            tables = [each for each in side_tables.BACKED_UP if each not in side_tables.missing(db)]
             self.side_rows = [(table, db.rows(table.select())) for table in tables]
 
     def place(self, position: int) -> str:

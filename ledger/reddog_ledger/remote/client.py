@@ -27,7 +27,15 @@ from reddog_schemas.request import Read
 
 T = TypeVar("T")
 
-_OUTCOME_IN_DOUBT = ("server_away", "connection_lost", "unexpected_fault", "not_a_server")
+_BEFORE_ANY_WRITE = (
+    "ledger_busy",
+    "server_busy",
+    "dealing_key_lost",
+    "signing_key_lost",
+    "bad_key_file",
+)
+"""After any other fault of the server's, the command may have been written."""
+_NOTHING_WRITTEN = "Nothing was written."
 _A_TIME = re.compile(rb"T\d\d:\d\d")
 
 
@@ -52,6 +60,9 @@ class Client:
         self._untried_pin, self._zone = None, parse_zone(signed_in.timezone)
 
     def close(self) -> None:
+        if self._signed_in:
+            self._connection.say_goodbye(routes.SIGN_OUT, self._headers())
+            self._signed_in = None
         self._connection.close()
 
     def read(self, read: Read[Any], progress: Progress) -> Any:
@@ -77,7 +88,10 @@ class Client:
         self._signed_in = reply.headers.get(routes.SESSION_HEADER, self._signed_in)
         named = reply.headers.get(routes.SHAPE_HEADER)
         shape = next((s for s in _kinds_of(command.answer) if s.__name__ == named), command.answer)
-        return self._decoded(shape.model_validate_json, reply)
+        try:
+            return self._decoded(shape.model_validate_json, reply)
+        except Unusable as not_ours:
+            raise _in_doubt(not_ours, str(ref)) from None
 
     def _sign_in_as_opened(self) -> None:
         if self._named and self._signed_in is None:
@@ -90,21 +104,28 @@ class Client:
                 raise
 
     def _post(self, path: str, body: object, wait: float, ref: str | None = None) -> Reply:
+        try:
+            reply = self._connection.post(path, json.dumps(body).encode(), self._headers(), wait)
+        except Away as away:
+            cause = f"The server at {self._connection.name} does not answer ({away.why})."
+            error: LedgerError = Unusable(
+                "server_away", cause, _NOTHING_WRITTEN + " Try again when it is back."
+            )
+            raise _in_doubt(error, ref) if ref and away.was_sent else error from None
+        if reply.status == 200:
+            return reply
+        try:
+            error = error_in(self._decoded(ErrorAnswer.model_validate_json, reply))
+        except Unusable as not_ours:
+            error = not_ours
+        is_a_fault = isinstance(error, Unusable) and error.code not in _BEFORE_ANY_WRITE
+        raise _in_doubt(error, ref) if ref and (reply.was_sent_before or is_a_fault) else error
+
+    def _headers(self) -> dict[str, str]:
         if not re.fullmatch("[!-~]{1,200}", self._token):
             raise unknown_token()
-        headers = {"Authorization": f"Bearer {self._token}"}
-        headers |= {routes.SESSION_HEADER: self._signed_in} if self._signed_in else {}
-        try:
-            reply = self._connection.post(path, json.dumps(body).encode(), headers, wait)
-        except Away as away:
-            raise self._away(away.why, ref if away.was_sent else None) from None
-        if reply.status != 200:
-            try:
-                error = error_in(self._decoded(ErrorAnswer.model_validate_json, reply))
-            except Unusable as not_ours:
-                error = not_ours
-            raise _naming_the_ref(error, ref)
-        return reply
+        session = {routes.SESSION_HEADER: self._signed_in} if self._signed_in else {}
+        return {"Authorization": f"Bearer {self._token}"} | session
 
     def _decoded(self, validate: Callable[..., T], reply: Reply) -> T:
         try:
@@ -116,19 +137,12 @@ class Client:
             raise Unusable("not_a_server", cause, hint) from None
         return cast(T, _in_zone(answer, self._zone)) if _A_TIME.search(reply.body) else answer
 
-    def _away(self, why: str, ref: str | None) -> LedgerError:
-        cause = f"The server at {self._connection.name} does not answer ({why})."
-        if ref is None:
-            return Unusable("server_away", cause, "Nothing was written. Try again when it is back.")
-        return _naming_the_ref(Unusable("server_away", cause, "It may have been written."), ref)
 
-
-def _naming_the_ref(error: LedgerError, ref: str | None) -> LedgerError:
-    """The caller may not know the ref, and needs it when a command's outcome is in doubt."""
-    if ref is None or error.code not in _OUTCOME_IN_DOUBT:
-        return error
-    hint = f"{error.hint} Repeat it with --ref {ref}, and it posts once."
-    return Unusable(error.code, error.cause, hint, figures={"ref": ref})
+def _in_doubt(error: LedgerError, ref: str) -> Unusable:
+    """Once a command may have arrived, any failure says so, and gives its ref."""
+    cause = error.cause.replace(_NOTHING_WRITTEN, "").strip()
+    hint = f"It may have been written. Repeat it with --ref {ref}, and it posts once."
+    return Unusable(error.code, cause, hint, error.details, figures={"ref": ref})
 
 
 def _kinds_of(shape: type[Shape]) -> Iterator[type[Shape]]:

@@ -1,7 +1,11 @@
 """HTTP to one server, with the standard library. It uses no proxy and follows no redirect."""
 
+import select
+import socket
 import ssl
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnection
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -22,6 +26,8 @@ class Reply(NamedTuple):
     status: int
     headers: HTTPMessage
     body: bytes
+    was_sent_before: bool
+    """Whether an earlier try may have arrived too."""
 
 
 class Away(Exception):
@@ -42,42 +48,70 @@ class Connection:
         )
 
     def post(self, path: str, body: bytes, headers: dict[str, str], wait: float) -> Reply:
-        """The request must be safe to repeat."""
-        deadline, was_sent, pause = _now() + PATIENCE, False, 0.0
-        headers = headers | {"Content-Type": "application/json"}
+        """A quick request is sent again while the server is away, so it must be safe to repeat.
+
+        A slow one is not, once it may have arrived, since the server may still be working on it.
+        """
+        deadline, was_sent = _now() + PATIENCE, False
         while True:
             try:
                 self._connect(wait)
-                was_sent = True
-                self._http.request("POST", path, body, headers)
-                response = self._http.getresponse()
-                reply = Reply(response.status, response.headers, response.read())
+                was_sent_before, was_sent = was_sent, True
+                reply = Reply(*self._exchange(path, body, headers), was_sent_before)
                 if reply.status not in _FROM_A_GATEWAY or reply.body.startswith(b'{"error":'):
                     return reply
                 why = f"HTTP {reply.status}"
             except ssl.SSLCertVerificationError as error:
-                self.close()
-                raise _untrusted(self.name, error.verify_message) from None
+                if not was_sent:
+                    raise _untrusted(self.name, error.verify_message) from None
+                why = error.verify_message
             except (OSError, HTTPException) as error:
-                self.close()
                 why = getattr(error, "strerror", None) or type(error).__name__
-            except BaseException:
-                self.close()
-                raise
-            # The first failure may only mean that an idle connection was closed.
-            if pause and _now() > deadline:
+            if _now() > deadline or (was_sent and wait == SLOW):
                 raise Away(printable(why), was_sent)
-            time.sleep(pause)
-            pause = _PAUSE
+            time.sleep(_PAUSE)
+
+    def say_goodbye(self, path: str, headers: dict[str, str]) -> None:
+        """One short try, as nothing depends on it."""
+        with suppress(OSError, HTTPException):
+            self._connect(_PAUSE * 5, _PAUSE * 5)
+            self._exchange(path, b"{}", headers)
 
     def close(self) -> None:
         self._http.close()
 
-    def _connect(self, wait: float) -> None:
+    def _connect(self, wait: float, to_connect: float = PATIENCE) -> None:
+        # An idle connection that can be read has been closed. Finding that out by sending on it
+        # would leave the request's fate in doubt.
+        if self._http.sock and _is_readable(self._http.sock):
+            self.close()
         if self._http.sock is None:
-            self._http.timeout = PATIENCE
-            self._http.connect()
+            self._http.timeout = to_connect
+            with self._closed_on_failure():
+                self._http.connect()
         self._http.sock.settimeout(wait)
+
+    def _exchange(
+        self, path: str, body: bytes, headers: dict[str, str]
+    ) -> tuple[int, HTTPMessage, bytes]:
+        with self._closed_on_failure():
+            self._http.request("POST", path, body, headers | {"Content-Type": "application/json"})
+            response = self._http.getresponse()
+            return response.status, response.headers, response.read()
+
+    @contextmanager
+    def _closed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+
+
+def _is_readable(connection: socket.socket) -> bool:
+    waiting = select.poll()
+    waiting.register(connection, select.POLLIN)
+    return bool(waiting.poll(0))
 
 
 def _parsed(url: str) -> tuple[str, str, int]:

@@ -14,7 +14,7 @@ from reddog_schemas.commands import AnyCommand
 from reddog_schemas.record import DoubtKind
 from reddog_schemas.request import Read
 
-SIGN_IN = "/api/sign-in"
+SIGN_IN, SIGN_OUT = "/api/sign-in", "/api/sign-out"
 SESSION_HEADER = "Reddog-Session"
 SHAPE_HEADER = "Reddog-Shape"
 """It names the shape of a command's answer, which can be a fuller kind than the one declared."""
@@ -33,6 +33,10 @@ class SignIn(Shape):
     pin: _Pin = None
     role: Text | None = None
     """It is refused unless they may do this role's work."""
+
+
+class SignOut(Shape):
+    """End the sign-in that the request comes with."""
 
 
 class SecondPerson(Shape):

@@ -1,13 +1,23 @@
 """The requests for approval, as the pit and whoever asked see them."""
 
 import json
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.game.cards import format_cards
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.approval import LIFETIME, request, type_asked
+from reddog_ledger.rules.approval import LIFETIME, has_expired, request, type_asked, waiting
+from reddog_ledger.rules.meaning import postings
+from reddog_ledger.rules.postings import gains
+from reddog_ledger.rules.words import who
 from reddog_schemas.answers.approvals import Approval, Approvals
+from reddog_schemas.answers.cage import DrawerReceipt
+from reddog_schemas.answers.receipts import TableReceipt
+from reddog_schemas.base import Shape
+from reddog_schemas.events.hand import Payout
+from reddog_schemas.events.table import Count, InDrawer
+from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
 
 
@@ -26,24 +36,78 @@ def approval_view(books: Books, position: int) -> Approval:
         hand=json.loads(asked.command).get("hand"),
         summaries=asked.effect.summaries,
         gains=asked.effect.gains,
+        details=asked.effect.details or (),
         answered_by=answer.by if answer else None,
         position=answer.position - 1 if answer and status == "granted" else None,
     )
 
 
 def waiting_approvals(books: Books) -> Approvals:
-    asked = books.log.latest_first(streams.APPROVALS, books.position)
-    recent = [*takewhile(lambda record: books.now <= record.at + LIFETIME, asked)]
-    views = (approval_view(books, record.position) for record in reversed(recent))
-    return Approvals(approvals=tuple(view for view in views if view.status == "waiting"))
+    requests = reversed([*waiting(books, books.now)])
+    return Approvals(approvals=tuple(approval_view(books, each.position) for each in requests))
+
+
+def details_of(books: Books, records: Sequence[Record], answer: Shape) -> tuple[str, ...]:
+    """What an approver must know of a command that has just been appended, besides its sums."""
+    moved = gains(posting for record in records for posting in postings(record))
+    players = sorted(id for (book, id), gain in moved.items() if book == "bankroll" and gain)
+    warnings = getattr(answer, "warnings", ())
+    return (
+        *(sentence for record in records for sentence in _particulars(books, record)),
+        *_variances(answer),
+        *(
+            f"It leaves {id} owing {money(-held)}."
+            for id in players
+            if (held := books.balance(id)) < 0
+        ),
+        *(
+            f"{doubt.detail} That was accepted."
+            for each in records
+            for doubt in each.accepted or ()
+        ),
+        *warnings,
+    )
+
+
+def _particulars(books: Books, record: Record) -> Iterator[str]:
+    event = record.event
+    if isinstance(drawer := getattr(event, "drawer", None), InDrawer):
+        yield f"It goes through drawer {drawer.id}."
+    count = getattr(event, "count", None) or getattr(event, "tray", None)
+    if isinstance(count, Count) and count.stacks:
+        stacks = (f"{number:,} of {money(chip)}" for chip, number in count.stacks)
+        yield f"Stacks: {', '.join(stacks)}."
+    if event.type == "HandCorrected":
+        was = books.hand(books.hand_of(record).id, until=record.position - 1).cards
+        if was != event.cards:
+            yield f"The cards were {format_cards(was)}, and become {format_cards(event.cards)}."
+        before, after = _bets(event.before), _bets(event.seats)
+        if before != after:
+            yield f"The bets were {before}, and become {after}."
+
+
+def _bets(seats: Sequence[Payout]) -> str:
+    stakes = ((who(seat), money(seat.ante), seat.raised) for seat in seats)
+    return ", ".join(f"{bet} {ante}{f' + {money(up)}' * bool(up)}" for bet, ante, up in stakes)
+
+
+def _variances(answer: Shape) -> Iterator[str]:
+    counted: dict[str, int | None] = {}
+    if isinstance(answer, DrawerReceipt):
+        counted = {"Cash": answer.cash_over_short, "Chips": answer.chips_over_short}
+    elif isinstance(answer, TableReceipt):
+        counted = {"Tray": answer.tray_over_short, "Period": answer.over_short}
+    for what, over in counted.items():
+        if over is not None:
+            result = f"{money(abs(over))} {'over' if over > 0 else 'short'}" if over else "right"
+            yield f"{what}: {result}."
 
 
 def _status(
     books: Books, asking: Record, answer: Record | None
 ) -> Literal["waiting", "granted", "declined", "withdrawn", "expired"]:
     if answer is None:
-        has_lapsed = books.staff(asking.by).pin_set > asking.position
-        return "expired" if has_lapsed or books.now > asking.at + LIFETIME else "waiting"
+        return "expired" if has_expired(books, asking, books.now) else "waiting"
     if answer.event.type == "ApprovalGranted":
         return "granted"
     return "withdrawn" if answer.by == asking.by else "declined"

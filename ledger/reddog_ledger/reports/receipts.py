@@ -13,7 +13,7 @@ from reddog_ledger.reports.cash_warnings import crossing_warnings, filing_warnin
 from reddog_ledger.reports.openings import oddity
 from reddog_ledger.rules import cash, streams
 from reddog_ledger.rules.calendar import from_micros
-from reddog_ledger.rules.counts import Period
+from reddog_ledger.rules.counts import Period, difference
 from reddog_ledger.rules.entries import in_words
 from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.receipts import Entry, PlayerReceipt, Receipt, TableReceipt
@@ -57,8 +57,8 @@ def player_receipt(books: Books, record: Record) -> PlayerReceipt:
     )
 
 
-def printed_receipt(books: Books, position: int) -> PrintedReceipt:
-    """A printed receipt has no warnings, since it goes to the player."""
+def printed_receipt(books: Books, position: int, *, with_warnings: bool = False) -> PrintedReceipt:
+    """The warnings are for whoever enters it. A copy for the player has none."""
     record = books.record(position)
     if (event := record.event).type != "BoughtIn" and event.type != "CashedOut":
         raise Refused(
@@ -66,8 +66,9 @@ def printed_receipt(books: Books, position: int) -> PrintedReceipt:
             f"Record {position} is neither a buy-in nor a cash-out.",
             steps=[step("report statement", "PLAYER", purpose="Their numbers are in")],
         )
+    entered = player_receipt(books, record)
     return PrintedReceipt(
-        **dict(player_receipt(books, record).model_copy(update={"warnings": ()})),
+        **dict(entered if with_warnings else entered.model_copy(update={"warnings": ()})),
         amount=event.amount,
         currency=books.house.currency,
         tender=event.tender,
@@ -116,8 +117,8 @@ def table_receipt(
         period = periods.first_of(periods.latest(db, table, before=after))
     [counts] = days.counted(db, [period])
     if event.type == "TableOpened" and (off := days.opener_variance(db, counts, after)):
-        difference = format_money(off, signed=True)
-        warnings += (f"The opener differs from the last closer by {difference}.",)
+        by = format_money(off, signed=True)
+        warnings += (f"The opener differs from the last closer by {by}.",)
     if unusual := oddity(books, record):
         warnings += (f"{unusual}.",)
     figures, ended = counts.before(after), period.ended is not None and period.ended < after
@@ -138,6 +139,7 @@ def table_receipt(
         win=figures.win if ended else None,
         counted_win=figures.counted_win,
         over_short=figures.over_short,
+        tray_over_short=difference(figures.closer, figures.expected_tray),
         not_counted=tuple(figures.missing()) if ended else (),
         checkpoint=checkpoint,
     )

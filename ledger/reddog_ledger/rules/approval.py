@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
@@ -60,7 +61,7 @@ def command_in(asked: dict[str, Any] | str) -> AnyCommand:
     return command
 
 
-def effect_of(records: Sequence[Record]) -> Effect:
+def effect_of(records: Sequence[Record], details: tuple[str, ...] | None = None) -> Effect:
     """The digest is stored data, so its terms never change."""
     moved = gains(posting for record in records for posting in postings(record))
     terms = [
@@ -75,6 +76,7 @@ def effect_of(records: Sequence[Record]) -> Effect:
         summaries=tuple(map(_summary, records)),
         gains=tuple(Gain(book=b, holder=h, amount=n) for (b, h), n in sorted(moved.items()) if n),
         digest=digest_of(terms),
+        details=details,
     )
 
 
@@ -93,9 +95,12 @@ def decide(state: State, command: ApprovalCommand, context: Context) -> Iterator
         yield Draft(stream, ApprovalDeclined(approval=command.approval))
         return
     record, asked = request(state, command.approval)
-    _check_waiting(state, record, context.now > record.at + LIFETIME)
+    _check_waiting(state, record, context.now)
     first = state.position + 1
-    context.carry_out(command_in(asked.command), record, asked.accept or ())
+    details = context.carry_out(command_in(asked.command), record, asked.accept or ())
+    # The details rest on figures that are kept beside the log, so `check` cannot hold them.
+    if asked.effect.details not in (None, details):
+        raise _stale(record)
     yield Draft(stream, ApprovalGranted(approval=record.position, first=first))
 
 
@@ -107,7 +112,7 @@ def check(state: State, record: Record) -> None:
         _check_grant(state, record, event)
     elif event.type == "ApprovalDeclined":
         asking, _ = request(state, event.approval)
-        _check_waiting(state, asking, is_late=False)
+        _check_waiting(state, asking, asking.at)
         if record.by != asking.by and state.staff(record.by).role not in APPROVERS:
             cause = f"Only {asking.by}, a supervisor or a manager may end that request."
             raise Refused("not_permitted", cause)
@@ -121,13 +126,26 @@ def request(state: State, position: int) -> tuple[Record, ApprovalAsked]:
     raise Refused("unknown_approval", f"There is no request #{position}.", steps=[see])
 
 
+def has_expired(state: State, asking: Record, now: datetime) -> bool:
+    return now > asking.at + LIFETIME or state.staff(asking.by).pin_set > asking.position
+
+
+def waiting(state: State, now: datetime) -> Iterator[Record]:
+    """The requests that could still be granted, latest first."""
+    for asking in takewhile(
+        lambda r: now <= r.at + LIFETIME, state.latest_first(streams.APPROVALS)
+    ):
+        if not (state.last(streams.approval(asking.position)) or has_expired(state, asking, now)):
+            yield asking
+
+
 def type_asked(asked: ApprovalAsked) -> str:
     return str(json.loads(asked.command)["type"])
 
 
 def _check_grant(state: State, record: Record, granted: ApprovalGranted) -> None:
     asking, asked = request(state, granted.approval)
-    _check_waiting(state, asking, record.at > asking.at + LIFETIME)
+    _check_waiting(state, asking, record.at)
     authority.check_second_person(asking.by, record.by)
     written: list[Record] = []
     for position in range(state.position, max(granted.first - 1, asking.position), -1):
@@ -137,15 +155,19 @@ def _check_grant(state: State, record: Record, granted: ApprovalGranted) -> None
         written.insert(0, each)
     done = effect_of(written)
     if (done.digest, done.gains) != (asked.effect.digest, asked.effect.gains):
-        cause = f"The command would no longer do what request #{asking.position} shows."
-        raise Refused("approval_stale", cause, f"Decline it, and have {asking.by} ask again.")
+        raise _stale(asking)
 
 
-def _check_waiting(state: State, asking: Record, is_late: bool) -> None:
+def _stale(asking: Record) -> Refused:
+    cause = f"The command would no longer do what request #{asking.position} shows."
+    return Refused("approval_stale", cause, f"Decline it, and have {asking.by} ask again.")
+
+
+def _check_waiting(state: State, asking: Record, now: datetime) -> None:
     if answer := state.last(streams.approval(asking.position)):
         cause = f"{answer.by} has answered request #{asking.position} already."
         raise Refused("approval_ended", cause)
-    if is_late or state.staff(asking.by).pin_set > asking.position:
+    if has_expired(state, asking, now):
         cause = f"Request #{asking.position} has expired."
         raise Refused("approval_ended", cause, f"Have {asking.by} ask again.")
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, assert_never
 
 from reddog_ledger.rules import drawer, merging, player, streams, table, tray
 from reddog_ledger.rules.drafts import Context, Draft
-from reddog_ledger.rules.meaning import describe
 from reddog_schemas.commands.cage import (
     Adjust,
     AdmitGuest,
@@ -44,7 +43,10 @@ def decide(state: State, command: CageCommand, context: Context) -> Iterator[Dra
         case "reverse":
             yield from _reversing(state, command.position, command.reason)
         case "guest":
-            at, guest = table.check_open(state.table(command.table)).id, _new_guest(state)
+            at, guest = (
+                table.check_open(state.table(command.table)).id,
+                _new_guest(state, context.began),
+            )
             yield Draft(streams.player(guest), PlayerAdded(player=guest))
             yield Draft(streams.bankroll(guest), _sale(state, guest, command, at, None))
         case "abandon":
@@ -97,9 +99,9 @@ def _sale(
     )
 
 
-def _new_guest(state: State) -> str:
-    """A guest is named after the position of their first record, which needs no counter."""
-    ids = (f"guest-{number}" for number in count(state.position + 1))
+def _new_guest(state: State, position: int) -> str:
+    """A guest is named after the position at which they were entered, which needs no counter."""
+    ids = (f"guest-{number}" for number in count(position))
     return next(id for id in ids if not state.last(streams.player(id)))
 
 
@@ -202,6 +204,6 @@ def _reversible(record: Record) -> Reversible:
         return record.event
     raise Refused(
         "not_reversible",
-        f"Record {record.position} cannot be reversed ({describe(record.event)}).",
+        f"Record {record.position} is not an entry that can be reversed.",
         "Void or correct a hand, replace a count, or adjust a bankroll.",
     )

@@ -6,7 +6,7 @@ A doubt refuses its record unless the record says that it was accepted. `_raised
 from collections.abc import Iterator, Sequence
 
 from reddog_ledger.game.odds import house_edge
-from reddog_ledger.rules import cash, payments, streams
+from reddog_ledger.rules import approval, cash, payments, streams
 from reddog_ledger.rules.state import State
 from reddog_schemas.errors import Refused
 from reddog_schemas.events import Event
@@ -16,7 +16,7 @@ from reddog_schemas.record import Doubt, DoubtKind, Record
 _DOUBTFUL = {
     *("BoughtIn", "CashedOut", "Adjusted", "ChipsMoved", "ChipsTransferred", "Tipped"),
     *("SlipEntered", "DayClosed", "MonthClosed", "DisputeResolved"),
-    *("PlayerAdded", "PlayerRenamed", "TableOpened", "RulesChanged"),
+    *("PlayerAdded", "PlayerRenamed", "TableOpened", "RulesChanged", "ApprovalAsked"),
 }
 
 
@@ -67,6 +67,11 @@ def _raised_by(state: State, record: Record) -> Iterator[tuple[DoubtKind, str]]:
             yield "uncounted", f"The revenue of {event.month} would leave out {left_out}."
         case "DisputeResolved" if event.remedy:
             yield from (("repeat", f"{words}.") for words in _odd_payments(state, record))
+        case "ApprovalAsked":
+            for other in approval.waiting(state, record.at):
+                _, asked = approval.request(state, other.position)
+                if event.effect.digest == asked.effect.digest or event.command == asked.command:
+                    yield "repeat", f"The same request is waiting already, as #{other.position}."
         case "PlayerAdded" | "PlayerRenamed" if event.namesake:
             yield "namesake", f"{event.player} has the name of {event.namesake}, who is excluded."
         case "TableOpened" | "RulesChanged" if (edge := house_edge(event.rules)) < 0:

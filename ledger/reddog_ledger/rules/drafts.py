@@ -40,6 +40,9 @@ class Context(Protocol):
     accept: tuple[str, ...]
     """The kinds of doubt that the caller accepts."""
 
+    began: int
+    """The position of the command's first record or, if it was asked for, that of the request."""
+
     def new_seed(self) -> tuple[str, str]:
         """The nonce and the commitment for a hand that is about to open."""
 
@@ -59,8 +62,13 @@ class Context(Protocol):
     def effect_of(self, command: AnyCommand) -> Effect:
         """What the command would write if it were approved now. Nothing is written."""
 
-    def carry_out(self, command: AnyCommand, asking: Record, accept: tuple[str, ...]) -> None:
-        """Append its records in the name of whoever asked, with `by` as their approver."""
+    def carry_out(
+        self, command: AnyCommand, asking: Record, accept: tuple[str, ...]
+    ) -> tuple[str, ...]:
+        """Append its records in the name of whoever asked, with `by` as their approver.
+
+        It gives the details of its answer.
+        """
 
     def replay(self, hand: str) -> Replay: ...
 

@@ -4,7 +4,6 @@ import json
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from reddog_ledger.rules.meaning import describe
 from reddog_schemas.base import Shape
 from reddog_schemas.errors import BadInput, Refused
 from reddog_schemas.record import Record, Ref
@@ -54,9 +53,9 @@ def _first_with(state: "State", key: str) -> Record | None:
 
 
 def _reused(ref: Ref, first: Record) -> Refused:
-    used = f"was first used for #{first.position}: {describe(first.event)}"
-    hint = "Give each command a ref of its own."
-    return Refused("ref_reused", f"The ref {quoted(ref.key)} {used}.", hint)
+    """The record is named and not quoted, as whoever guesses its ref may have no right to it."""
+    cause = f"The ref {quoted(ref.key)} was first used for #{first.position}."
+    return Refused("ref_reused", cause, "Give each command a ref of its own.")
 
 
 def _plain(value: object) -> object:

@@ -31,7 +31,9 @@ class Staff(NamedTuple):
     role: Role
     active: bool = True
     pin_set: int = 0
-    """The position at which the PIN was last set. A sign-in from before then has lapsed."""
+    """The position at which the PIN was last set."""
+    disabled: int = 0
+    """The position at which they were last disabled."""
     failures: tuple[Record, ...] = ()
     """The wrong PINs since the last right one."""
 
@@ -56,7 +58,8 @@ def evolve(staff: Staff | None, record: Record) -> Staff | None:
         return added or None
     match event.type:
         case "StaffChanged":
-            return staff._replace(role=event.role, active=event.active)
+            disabled = staff.disabled if event.active else record.position
+            return staff._replace(role=event.role, active=event.active, disabled=disabled)
         case "PinSet":
             return staff._replace(pin_set=record.position, failures=())
         case "SignInFailed":

@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 
 from reddog_ledger.books.books import Books
 from reddog_ledger.projections.opening import open_current
 from reddog_ledger.store.engines import Location
+from reddog_ledger.store.lock import PATIENCE
 from reddog_schemas.errors import Unusable
 
 READERS = 8
@@ -24,7 +25,10 @@ class Readers:
 
     @contextmanager
     def borrow(self) -> Iterator[Books]:
-        reader = self._idle.get()
+        try:
+            reader = self._idle.get(timeout=PATIENCE)
+        except Empty:
+            raise _busy("reads") from None
         try:
             if reader is None:
                 self._opened.append(reader := Books(open_current(self._location)))
@@ -48,10 +52,14 @@ class SlowQueue:
     @contextmanager
     def turn(self) -> Iterator[None]:
         if not self._admitted.acquire(blocking=False):
-            cause = f"The server has too many {self._what} waiting. Nothing was written."
-            raise Unusable("server_busy", cause, "Try again in a moment.")
+            raise _busy(self._what)
         try:
             with self._running:
                 yield
         finally:
             self._admitted.release()
+
+
+def _busy(what: str) -> Unusable:
+    cause = f"The server has too many {what} waiting. Nothing was written."
+    return Unusable("server_busy", cause, "Try again in a moment.")

@@ -3,19 +3,20 @@
 from typing import Any, TypeVar
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.errors import passing_over
 from reddog_ledger.game.hand import parse_hand_id, players_in
 from reddog_ledger.reports.lists import table_row
-from reddog_ledger.rules.approval import command_in
+from reddog_ledger.rules import approval
 from reddog_ledger.rules.terminal import Terminal, check_table, table_in
 from reddog_ledger.sign_in import Session
-from reddog_schemas.answers.approvals import Approval
+from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.cage import Players
 from reddog_schemas.answers.receipts import Tables
-from reddog_schemas.commands import AnyCommand
+from reddog_schemas.base import Shape
 from reddog_schemas.commands.approval import AskApproval
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.errors import Refused
-from reddog_schemas.reads import ListBankrolls, ListPlayers, Rehearse
+from reddog_schemas.reads import ListBankrolls, ListPlayers, Rehearse, ShowApproval
 from reddog_schemas.request import Read, Request
 from reddog_schemas.text import id_key
 
@@ -23,6 +24,18 @@ R = TypeVar("R", bound=Read[Any])
 
 MOST_MATCHES = 10
 """A dealer looks for someone at the table, and is not given the register."""
+
+AT_ANY_TABLE = {
+    *("info", "clock", "parse_amount", "parse_time", "require_sign_in", "require_role"),
+    *("tables", "approvals", "bankrolls", "players", "player"),
+    *("player add", "player rename", "player identify", "player merge", "player exclude"),
+    *("transfer", "chips", "staff pin", "house clock"),
+}
+"""These concern no table, or are cut down to one. A table's terminal is refused anything else,
+unless it is plainly about that table."""
+_ABOUT_ONE_DISPUTE = {
+    *("dispute", "dispute note", "dispute notice", "dispute resolve", "dispute reopen"),
+}
 
 _TELL_OF_AN_ID = ("unknown_staff", "wrong_pin", "no_pin", "staff_disabled", "pin_required")
 
@@ -34,37 +47,51 @@ def held_to_its_table(read: R, terminal: Terminal | None) -> R:
     return read
 
 
-def check_names(request: Request[Any], terminal: Terminal | None) -> None:
-    """The rule book checks the records too, but a refusal or a repeat could tell of a hand."""
-    if not (terminal and terminal.table):
-        return
-    if table := vars(request).get("table"):
-        check_table(terminal, table)
-    if hand := vars(request).get("hand"):
-        check_table(terminal, parse_hand_id(hand)[0])
-    if tried := _tried_by(request):
-        check_names(tried, terminal)
-
-
-def _tried_by(request: Request[Any]) -> AnyCommand | None:
-    if isinstance(request, AskApproval):
-        return command_in(request.command)
-    return request.command if isinstance(request, Rehearse) else None
-
-
-def check_entry(books: Books, request: Request[Any], role: str, terminal: Terminal | None) -> None:
-    """Trying a reversal needs no approver and tells of its entry, so it could read the log."""
-    if not isinstance(tried := _tried_by(request), Reverse):
-        return
-    table = table_in(books.record(tried.position))
-    if terminal:
-        check_table(terminal, table)
-    if role == "dealer" and table is None:
+def check(books: Books, request: Request[Any], role: str, terminal: Terminal | None) -> None:
+    """The rule book checks the records too, but a refusal or a repeat could tell of another."""
+    subject = _subject(books, request)
+    if terminal and terminal.table and subject.type not in AT_ANY_TABLE:
+        for table in _tables_of(books, subject) or [None]:
+            check_table(terminal, table)
+    # Trying a reversal needs no approver, and tells of its entry.
+    is_tried = isinstance(subject, Reverse) and subject is not request
+    if role == "dealer" and is_tried and not all(_tables_of(books, subject)):
         raise Refused("not_permitted", "That entry is not a table's.", "Call a supervisor.")
 
 
-def answer(whole: Any, read: Read[Any], role: str, table: str | None, session: Session) -> Any:
+def _subject(books: Books, request: Request[Any]) -> Request[Any]:
+    """The command that a request tries, asks for or answers, or else the request itself."""
+    if isinstance(request, Rehearse):
+        return _subject(books, request.command)
+    if isinstance(request, AskApproval):
+        return approval.command_in(request.command)
+    if position := vars(request).get("approval"):
+        return approval.command_in(approval.request(books, position)[1].command)
+    return request
+
+
+def _tables_of(books: Books, request: Shape) -> list[str | None]:
+    """Each table that it names. None is for an entry that belongs to no table."""
+    named = vars(request)
+    tables = [table for field in ("table", "from_tray") if (table := named.get(field))]
+    if hand := named.get("hand"):
+        tables.append(parse_hand_id(hand)[0])
+    if named["type"] in ("reverse", "receipt") or named.get("entry"):
+        tables.append(table_in(books.record(named.get("entry") or named["position"])))
+    if named["type"] in _ABOUT_ONE_DISPUTE:
+        tables += _tables_of(books, books.dispute(named["dispute"]).claim)
+    return tables
+
+
+def answer(
+    whole: Any, read: Read[Any], role: str, terminal: Terminal | None, session: Session
+) -> Any:
     """A list of the whole house, cut down to the caller's part of it."""
+    table = terminal.table if terminal else None
+    if isinstance(whole, Approvals) and table:
+        with session.reading() as books:
+            own = (each for each in whole.approvals if _may_see(books, each, role, terminal))
+            return Approvals(approvals=tuple(own))
     if isinstance(whole, Tables) and table:
         return Tables(tables=tuple(t for t in whole.tables if id_key(t.table) == id_key(table)))
     if isinstance(read, ListBankrolls) and role == "dealer" and not read.players:
@@ -81,6 +108,13 @@ def answer(whole: Any, read: Read[Any], role: str, table: str | None, session: S
     return whole
 
 
+def _may_see(books: Books, request: Approval, role: str, terminal: Terminal | None) -> bool:
+    with passing_over("wrong_terminal"):
+        check(books, ShowApproval(approval=request.approval), role, terminal)
+        return True
+    return False
+
+
 def _at_the_table(session: Session, own: str | None) -> set[str | None]:
     players: set[str | None] = set()
     with session.reading() as books:
@@ -89,13 +123,6 @@ def _at_the_table(session: Session, own: str | None) -> set[str | None]:
                 hand = books.latest_hand(table.id)
                 players |= {*table_row(books, table).seats, *(players_in(hand) if hand else ())}
     return players
-
-
-def to_staff(refusal: Refused, role: str) -> Refused:
-    """A dealer is not told of the record that has a ref, as it may be the cage's."""
-    if refusal.code == "ref_reused" and role == "dealer":
-        return Refused(refusal.code, "That ref was used for another command.", refusal.hint)
-    return refusal
 
 
 def to_a_stranger(refusal: Refused) -> Refused:

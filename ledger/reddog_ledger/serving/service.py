@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from reddog_ledger.books.books import Books
+from reddog_ledger.projections import engine
 from reddog_ledger.projections.opening import open_current
 from reddog_ledger.rules.terminal import Terminal, hash_token, unknown_token
 from reddog_ledger.serving.checkpoint_sender import CheckpointSender
+from reddog_ledger.serving.guessing import FailedSignIns
+from reddog_ledger.serving.health import Health
 from reddog_ledger.serving.readers import Readers, SlowQueue
 from reddog_ledger.serving.redaction import Redaction
-from reddog_ledger.serving.sessions import FailedSignIns, Sessions
 from reddog_ledger.serving.visit import Visit
 from reddog_ledger.serving.watch import LogWatch
 from reddog_ledger.serving.writer import Writer
-from reddog_ledger.store import keys
+from reddog_ledger.store import keys, sign_ins
 from reddog_ledger.store.engines import Location
 from reddog_schemas.errors import Refused, step
 
@@ -35,7 +37,11 @@ class Service:
             undo.callback(books.db.close)
             with books.reading():
                 self._check_controls(books)
-            self.sessions = Sessions(_dealing_key(keys.key_path(books.db, "dealing")))
+                is_ready = books.db.has(sign_ins.SIGN_INS)
+            if not is_ready:
+                with books.writing():
+                    engine.spares(books.db).permit()
+            _ensure_dealing_key(keys.key_path(books.db, "dealing"))
             self.redaction = Redaction(books.db)
             self.watch = LogWatch(open_current(location))
             undo.pop_all()
@@ -45,6 +51,7 @@ class Service:
         self.reports = SlowQueue("reports and audits", at_once=2, waiting=14)
         self.failed_sign_ins = FailedSignIns()
         self._names: dict[str, str] = {}
+        self.health = Health(self.writer)
 
     def at_terminal(self, token: str, session: str | None = None) -> Visit:
         """For the API. With no session, all that the terminal can do is sign someone in."""
@@ -100,11 +107,11 @@ class Service:
         return found
 
 
-def _dealing_key(path: Path) -> bytes:
+def _ensure_dealing_key(path: Path) -> None:
     if not path.exists():
         logging.getLogger("reddog.server").warning(
             "Making a new dealing key at %s. If another server serves this ledger, stop this one"
             " and copy that server's key here.",
             path,
         )
-    return keys.ensure_key(path)
+    keys.ensure_key(path)

@@ -32,12 +32,15 @@ class Writer:
 
     def run(self, work: Callable[[Books], T]) -> T:
         """Give the answer or the refusal once it is durable. The work must be safe to repeat."""
+        return self.submit(work).result()
+
+    def submit(self, work: Callable[[Books], T]) -> Future[T]:
         outcome = Future[T]()
         with self._closing:
             if self._closed:
                 raise Unusable("server_away", "The server is stopping.", "Nothing was written.")
             self._waiting.put(_Job(work, outcome))
-        return outcome.result()
+        return outcome
 
     def close(self) -> None:
         """Finish the commands that are waiting."""

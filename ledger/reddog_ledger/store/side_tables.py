@@ -5,6 +5,7 @@ from typing import Literal
 
 from reddog_ledger.store import witnessed
 from reddog_ledger.store.database import Database, Table
+from reddog_ledger.store.sign_ins import SIGN_INS
 
 Kind = Literal["player", "staff", "document", "born"]
 """The name of a player or of a member of staff, or a detail of a player's document."""
@@ -12,9 +13,10 @@ Kind = Literal["player", "staff", "document", "born"]
 NAMES = Table("names", {"kind": str, "id": str}, {"name": str})
 PINS = Table("pins", {"staff": str}, {"pin_hash": str})
 CHECKPOINTS = Table("checkpoints", {"size": int}, {"note": str})
-LATER = witnessed.TABLES
-"""The first release made none of these. A rebuild adds them, and its backups lack them."""
+LATER = (*witnessed.TABLES, SIGN_INS)
+"""Earlier releases made some of these, or none. A rebuild adds them."""
 TABLES = (NAMES, PINS, CHECKPOINTS, *LATER)
+BACKED_UP = tuple(table for table in TABLES if table is not SIGN_INS)
 
 
 def missing(db: Database) -> list[Table]:

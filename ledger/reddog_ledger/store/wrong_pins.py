@@ -2,16 +2,19 @@
 
 Each is a small file beside the keys, written before the write lock is asked for. So it counts
 towards a lock-out at once, and is logged by the next write, however long the ledger is busy.
+The file is written before the PIN is tried, so a guess that could not be counted is never made.
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from reddog_ledger.store.database import Database
+from reddog_schemas.errors import Unusable
 
-_SUFFIX = ".wrong-pins"
+_SUFFIX, _UNDECIDED = ".wrong-pins", ".trying"
 
 
 class WrongPin(NamedTuple):
@@ -20,26 +23,37 @@ class WrongPin(NamedTuple):
     by: str
 
 
-def keep(db: Database, staff: str, by: str) -> WrongPin:
-    """If the folder cannot be written, the caller's own attempt to log it is the only one."""
+def counted(db: Database, staff: str, by: str, is_right: Callable[[], bool]) -> WrongPin | None:
+    """Try a PIN. If it is wrong, that is on the disk by the time that this returns."""
     wrong, folder = WrongPin(os.urandom(16).hex(), staff, by), _folder(db)
-    with suppress(OSError):
-        folder.mkdir(exist_ok=True)
-        (folder / wrong.id).write_text(f"{staff} {by}\n", encoding="utf-8")
+    undecided = folder / f"{wrong.id}{_UNDECIDED}"
+    try:
+        with suppress(FileExistsError):
+            folder.mkdir()
+            # Every account that may write beside the ledger must be able to count a guess.
+            folder.chmod(folder.parent.stat().st_mode)
+        undecided.write_text(f"{staff} {by}\n", encoding="utf-8")
+        if is_right():
+            return None
+        undecided.rename(folder / wrong.id)
+    except OSError as error:
+        cause = f"Nobody can sign in, as a wrong PIN could not be counted ({error.strerror})."
+        hint = f"Free some space, and check that this account may write in {folder}."
+        raise Unusable("disk_fault", cause, hint) from None
+    finally:
+        with suppress(OSError):
+            undecided.unlink()
     return wrong
 
 
 def waiting(db: Database) -> list[WrongPin]:
     found: list[WrongPin] = []
-    # Every write asks this, and there is hardly ever a folder.
-    if not os.access(f"{db.key_stem}{_SUFFIX}", os.F_OK):
-        return found
     with suppress(OSError):
-        for entry in os.scandir(_folder(db)):
+        for entry in os.scandir(f"{db.key_stem}{_SUFFIX}"):
             with suppress(OSError, ValueError):
-                text = Path(entry).read_text(encoding="utf-8")
-                staff, by = text.split()
-                found += [WrongPin(entry.name, staff, by)] if text.endswith("\n") else []
+                if not entry.name.endswith(_UNDECIDED):
+                    staff, by = Path(entry).read_text(encoding="utf-8").split()
+                    found.append(WrongPin(entry.name, staff, by))
     return found
 
 
@@ -48,7 +62,6 @@ def forget(db: Database, logged: list[WrongPin]) -> None:
     with suppress(OSError):
         for each in logged:
             (_folder(db) / each.id).unlink(missing_ok=True)
-        _folder(db).rmdir()
 
 
 def _folder(db: Database) -> Path:

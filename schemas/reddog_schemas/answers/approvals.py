@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reddog_schemas.answers.cage import DrawerReceipt
+from reddog_schemas.answers.cage import DrawerReceipt, PrintedReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt, TableReceipt
@@ -25,11 +25,20 @@ class Approval(Shape):
     summaries: tuple[str, ...]
     """A sentence for each record that the command writes."""
     gains: tuple[Gain, ...]
+    details: tuple[str, ...] = ()
+    """What else its answer says. A grant is refused as stale if any of it would differ."""
     answered_by: str | None
     position: int | None
     """Once it is granted: that of the command's last record."""
     outcome: (
-        HandView | DisputeView | PlayerReceipt | TableReceipt | DrawerReceipt | Receipt | None
+        HandView
+        | DisputeView
+        | PrintedReceipt
+        | PlayerReceipt
+        | TableReceipt
+        | DrawerReceipt
+        | Receipt
+        | None
     ) = None
     """Once it is granted: the command's own answer."""
     warnings: tuple[str, ...] = ()

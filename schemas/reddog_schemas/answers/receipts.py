@@ -53,6 +53,8 @@ class TableReceipt(Receipt):
     """From the hands, once the period has ended."""
     counted_win: Money | None
     over_short: Money | None
+    tray_over_short: Money | None = None
+    """The closer, less what the tray should hold. It is known before the drop is counted."""
     not_counted: tuple[str, ...]
     checkpoint: str | None
 

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
+from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt
 from reddog_schemas.base import Number
 from reddog_schemas.request import Amount, Command, DrawerId, PlayerId, Reason, TableId, Tender
 
 
-class BuyIn(Command[PlayerReceipt]):
+class BuyIn(Command[PrintedReceipt]):
     """Sell chips to a player, at the cage or at a table."""
 
     type: Literal["buy-in"] = "buy-in"
@@ -18,7 +19,7 @@ class BuyIn(Command[PlayerReceipt]):
     drawer: DrawerId | None = None
 
 
-class CashOut(Command[PlayerReceipt]):
+class CashOut(Command[PrintedReceipt]):
     """Redeem a player's chips at the cage."""
 
     type: Literal["cash-out"] = "cash-out"

@@ -23,6 +23,8 @@ class Effect(Shape):
     summaries: tuple[str, ...]
     gains: tuple[Gain, ...]
     digest: Hex32
+    details: tuple[str, ...] | None = None
+    """What else its answer says: a variance, a debt, a doubt or a warning. Format 2 has none."""
 
 
 class ApprovalAsked(Shape):

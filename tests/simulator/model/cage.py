@@ -29,7 +29,7 @@ def buy_in(house, player, amount, table, tender, drawer):
 def guest(house, table, amount, tender):
     period = house.open_table(table).periods[-1]
     receipt = yield {"exceeds": period.lacks(amount)}
-    player = f"guest-{receipt['position'] - 1}"
+    player = f"guest-{house.granting.number if house.granting else receipt['position'] - 1}"
     house.players[player] = Player(None)
     house.reversible[receipt["position"]] = enter(house, player, "buy-in", amount, tender, period)
     return house.holding(player)

@@ -1,4 +1,4 @@
-"""Staff, their PINs, and who may do what."""
+"""Staff, their PINs and terminals, and who may do what."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -6,7 +6,7 @@ from datetime import timedelta
 from tests.simulator.model import paper
 from tests.simulator.model.house import Refusal, refuse_if
 
-COMMANDS = ("add_staff", "change_staff", "set_pin")
+COMMANDS = ("add_staff", "change_staff", "set_pin", "add_terminal", "revoke_terminal")
 
 _ON_THE_FLOOR = " guest abandon_entry transfer chips_in chips_out merge_players recount_drawer"
 _MAY = {
@@ -18,12 +18,18 @@ _MAY = {
     "auditor": "open_dispute note_dispute record_notice resolve_dispute close_day record_filing"
     " reopen_dispute",
 }
-MAY = {role: {*commands.split(), "set_pin@own"} for role, commands in _MAY.items()}
-MAY["supervisor"] = {"change_rules", "exclude_player", *paper.COMMANDS}.union(*MAY.values())
+MAY = {
+    role: {*commands.split(), "set_pin@own", "decline_approval"} for role, commands in _MAY.items()
+}
+MAY["supervisor"] = {"change_rules", "exclude_player", "grant_approval", *paper.COMMANDS}.union(
+    *MAY.values()
+)
 MAY["supervisor"].remove("close_day")
 TAKES_TWO = {"fill", "credit", "void", "correct", "reverse", "recount_tray", "adjust"}
 TAKES_TWO |= {"merge_players", "recount_drawer"}
 APPROVING = ("supervisor", "manager")
+OF_NO_TABLE = {"add_player", "rename_player", "identify_player", "merge_players", "exclude_player"}
+OF_NO_TABLE |= {"transfer", "chips_in", "chips_out", "set_pin", "confirm_clock"}
 
 
 @dataclass
@@ -32,20 +38,34 @@ class Staff:
     pin: str | None
     pin_set: int
     active: bool = True
-    wrong_pins: list = field(default_factory=list)  # (tick, time)
+    disabled: int = 0
+    wrong_pins: list = field(default_factory=list)  # the time of each
+
+    @property
+    def ended(self):
+        """No sign-in from before this tick holds."""
+        return max(self.pin_set, self.disabled)
 
     def is_locked(self, now):
         fifth = self.wrong_pins and len(self.wrong_pins) % 5 == 0
-        return bool(fifth) and now < self.wrong_pins[-1][1] + timedelta(minutes=15)
+        return bool(fifth) and now < self.wrong_pins[-1] + timedelta(minutes=15)
 
     def can_sign_in(self, now):
         return self.active and self.pin and not self.is_locked(now)
 
 
 @dataclass
+class Registration:
+    token: str
+    table: str | None = None
+    active: bool = True
+
+
+@dataclass
 class Terminal:
     by: str
-    is_served: bool
+    registration: Registration | None
+    """None is for a shell on the ledger's own file."""
     signed_in: int | None = None
     """The tick at which a PIN was last given here."""
 
@@ -63,39 +83,62 @@ def takes_two(name, arguments):
 
 
 def sign_in(house, staff, pin):
+    check_registered(house.terminal)
     if house.staff:
         _check_pin(house, staff, pin, "pin_required")
     house.terminal.by, house.terminal.signed_in = staff, house.tick if house.staff else None
 
 
-def admit(house, name, arguments, approver):
-    """Refuses, or gives each person who has proved who they are, and when they did."""
-    by, signed_in = house.terminal.by, house.terminal.signed_in
-    if house.staff and house.terminal.is_served and name not in paper.COMMANDS:
+def admit(house, name, arguments, approver, *, asking=False):
+    by = house.terminal.by
+    if house.terminal.registration and name not in paper.COMMANDS:
         # A server turns these away before it looks at an approver.
+        check_registered(house.terminal)
         _check_signed_in(house)
         _check_still_signed_in(house)
+        refuse_if(is_anothers(house.terminal, name, arguments), "wrong_terminal")
     refuse_if(approver and approver[0] == by, "self_approval")
     if not house.staff:
-        return []
+        return
     _check_signed_in(house)
     if approver:
         eligible = _member(house, approver[0]).role in APPROVING
         _check_pin(house, *approver, "approver_pin_required" if eligible else "not_permitted")
     _check_still_signed_in(house)
     refuse_if(not may(house, by, name, arguments), "not_permitted")
-    if not approver:
-        refuse_if(takes_two(name, arguments), "approval_required")
-        return [(house.staff[by], signed_in)]
-    refuse_if(house.staff[approver[0]].role not in APPROVING, "not_permitted")
-    return [(house.staff[by], signed_in), (house.staff[approver[0]], house.tick)]
+    if approver:
+        refuse_if(house.staff[approver[0]].role not in APPROVING, "not_permitted")
+    else:
+        refuse_if(takes_two(name, arguments) and not asking, "approval_required")
 
 
-def forgive(proved):
-    """A write ends a run of wrong PINs, if the right one was given after it."""
-    for staff, tick in proved:
-        if staff.wrong_pins and staff.wrong_pins[-1][0] < tick:
-            staff.wrong_pins = []
+def check_registered(terminal):
+    refuse_if(terminal.registration and not terminal.registration.active, "bad_token")
+
+
+def is_anothers(terminal, name, arguments):
+    """Whether a command is beyond a terminal that is tied to a table."""
+    own = terminal.registration and terminal.registration.table
+    if not own or name in OF_NO_TABLE:
+        return False
+    named = {arguments.get("table"), arguments.get("from_tray")}
+    named.add((arguments.get("hand") or "").rpartition("-")[0])
+    return {table for table in named if table} != {own}
+
+
+def add_terminal(house, name, table):
+    refuse_if(name in house.terminals and house.terminals[name].active, "already_exists")
+    receipt = yield
+    house.terminals[name] = Registration(receipt["token"], table)
+    return {"name": name}
+
+
+def revoke_terminal(house, name):
+    refuse_if(name not in house.terminals, "unknown_terminal")
+    refuse_if(not house.terminals[name].active, "no_change")
+    yield
+    house.terminals[name].active = False
+    return {"name": name}
 
 
 def add_staff(house, staff, role, pin):
@@ -114,6 +157,7 @@ def change_staff(house, staff, role, active):
     refuse_if(("manager", True) not in [*others, (role, active)], "last_manager")
     yield
     member.role, member.active = role, active
+    member.disabled = member.disabled if active else house.tick
     return {}
 
 
@@ -149,8 +193,8 @@ def _check_signed_in(house):
 
 def _check_still_signed_in(house):
     staff = house.staff[house.terminal.by]
-    refuse_if(staff.pin_set > house.terminal.signed_in, "pin_required")
     refuse_if(not staff.active, "staff_disabled")
+    refuse_if(staff.ended > house.terminal.signed_in, "pin_required")
 
 
 def _member(house, id):
@@ -166,5 +210,8 @@ def _check_pin(house, id, pin, if_missing):
     refuse_if(not pin, if_missing)
     if pin != staff.pin:
         house.write()
-        staff.wrong_pins.append((house.tick, house.now))
+        staff.wrong_pins.append(house.now)
         raise Refusal("wrong_pin")
+    if staff.wrong_pins:
+        house.write()
+        staff.wrong_pins = []

@@ -177,6 +177,9 @@ class House:
         self.controls = {"large": 25_000_00, "min_age": 21}
         self.trusted, self.doubted, self.closed_early = now, False, False
         self.dealing_key, self.has_signing_key = 0, True
+        self.terminals, self.requests = {}, []
+        self.granting = None  # the request whose command is being carried out
+        self.changed = 0  # the tick of the last command that was carried out
         self.terminal = None  # the one at which the present command is typed
         self.tick = 0
 

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from reddog_cli.server.errors import status_of
 from reddog_cli.server.pages.rendering import render
-from reddog_ledger import Ledger, LedgerError, Refused
+from reddog_ledger import Ledger, LedgerError, Refused, Unusable
 from reddog_ledger.serving import Service, Visit
 
 SESSION_COOKIE, DRAWER_COOKIE = "reddog_session", "reddog_drawer"
@@ -27,6 +27,8 @@ class Browser:
         self.request, self._service = request, service_of(request)
         self.position = self._service.watch.position()
         """It is taken before anything is read, so that the page misses no later record."""
+        self.written = 0
+        """The position of what this request has written, which no later failure may hide."""
         form = parse_qsl(body.decode(errors="replace"))
         self.fields = dict(request.query_params) | dict(form)
 
@@ -65,18 +67,23 @@ def staff_route(handle: Callable[[Browser], Response], home: str) -> Route:
     """Whoever is not signed in gets the form for that, which leads on to `home`."""
 
     def answer(request: Request, body: bytes) -> Response:
+        browser = Browser(request, body)
         try:
             if request.method == "POST":
                 _check_origin(request)
-            return handle(Browser(request, body))
+            return handle(browser)
         except LedgerError as refusal:
+            if browser.written:
+                cause = f"That was entered as #{browser.written}, but the page cannot be shown."
+                fault = Unusable(refusal.code, cause, "Do not enter it again.")
+                return render("refused.html", 503, refusal=fault, home=home)
             if refusal.code not in SIGNED_OUT:
                 return render("refused.html", status_of(refusal), refusal=refusal, home=home)
             lost = refusal if request.method == "POST" else None
             return render("sign_in.html", 403, refusal=lost, home=home, unsaved=lost)
 
     async def route(request: Request) -> Response:
-        if _has_a_session(request):
+        if "after" in request.query_params and await run_in_threadpool(_has_a_session, request):
             await wait_for_a_change(request)
         return await run_in_threadpool(answer, request, await request.body())
 
@@ -96,7 +103,7 @@ def _has_a_session(request: Request) -> bool:
     session = request.cookies.get(SESSION_COOKIE)
     try:
         return bool(session and service_of(request).in_browser("", session).by)
-    except Refused:
+    except LedgerError:
         return False
 
 

@@ -12,7 +12,7 @@ from reddog_cli.server.pages.cage_forms import command_of
 from reddog_ledger import Ledger, LedgerError, Refused, Unusable
 from reddog_ledger.parsing import id_key, parse_number
 from reddog_schemas.answers.approvals import Approval
-from reddog_schemas.answers.cage import DrawerReceipt, PlayerDetails, PrintedReceipt
+from reddog_schemas.answers.cage import PlayerDetails, PrintedReceipt
 from reddog_schemas.answers.receipts import Bankroll, Receipt
 from reddog_schemas.base import Tender
 
@@ -62,6 +62,7 @@ def _enter(browser: Browser) -> Response:
         if browser["form"] == "add":
             window.address = {}
         return _page(browser, window)
+    browser.written = answer.approval if isinstance(answer, Approval) else answer.position
     if isinstance(answer, Approval):
         window.address["request"] = str(answer.approval)
     else:
@@ -78,9 +79,9 @@ def _execute_or_ask(browser: Browser) -> Receipt | Approval:
     try:
         answer = ledger.execute(command, ref=ref, accept=accept)
     except Refused as refusal:
-        if refusal.code != "approval_required":
+        if refusal.code not in ("approval_required", "already_asked"):
             raise
-        return ledger.ask_approval(command, ref=f"{ref}:ask", accept=accept)
+        return ledger.ask_approval(command, ref=ref, accept=accept)
     assert isinstance(answer, Receipt)
     return answer
 
@@ -96,7 +97,6 @@ def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) ->
         window.refusal = window.refusal or refusal
     # After a fault nobody knows whether the entry was written, so it keeps its ref.
     is_retried = isinstance(window.refusal, Unusable) and not window.done
-    granted = window.request.outcome if window.request else None
     response = browser.page(
         "cage.html",
         window.refusal,
@@ -105,7 +105,6 @@ def _page(browser: Browser, window: Window, chosen_drawer: str | None = None) ->
         hint=window.refusal and _HINTS.get(window.refusal.code),
         typed=browser if window.refusal else None,
         ref=(is_retried and browser["ref"]) or f"cage:{secrets.token_hex(12)}",
-        counted=granted if isinstance(granted, DrawerReceipt) else None,
         drawers=drawers,
         drawer=next((each for each in drawers if id_key(each.drawer) == own), None),
         tables=[each.table for each in ledger.tables().tables if each.open],

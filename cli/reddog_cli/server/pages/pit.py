@@ -29,4 +29,5 @@ def _answer(browser: Browser) -> Response:
         answered = answer(number, ref=f"pit:{ledger.by}:{number}:{is_granted:d}")
     except LedgerError as refusal:
         return _show(browser, refusal=refusal)
+    browser.written = answered.position or answered.approval
     return _show(browser, answered)

@@ -36,6 +36,7 @@ def _sign_in(browser: Browser) -> Response:
 
 
 def _sign_out(browser: Browser) -> Response:
+    browser.visit.sign_out()
     response = RedirectResponse(_home(browser), 303)
     for cookie in SESSION_COOKIE, DRAWER_COOKIE:
         response.delete_cookie(cookie)

@@ -13,7 +13,7 @@ _SERVER_MAY = {
     "pins": "SELECT, INSERT, UPDATE",
 }
 _ON_OTHER_TABLES = "SELECT, INSERT, UPDATE, DELETE"
-_KEPT_FROM_AUDITORS = ("pins",)
+_KEPT_FROM_AUDITORS = ("pins", "sign_ins")
 _LONGEST_STEM = 63 - len("_terminal")
 _MAY_READ = "SELECT has_table_privilege(CAST(? AS name), 'events', 'SELECT')"
 

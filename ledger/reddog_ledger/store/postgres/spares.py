@@ -23,7 +23,8 @@ class PostgresSpares:
     def permit(self) -> None:
         db = self._db
         if not (owner := roles.owner(db)):
-            if any(db.rows(_SOURCE, (name,)) != [(source,)] for name, source in self._functions()):
+            stale = (db.rows(_SOURCE, (name,)) != [(sql,)] for name, sql in self._functions())
+            if any(stale) or side_tables.missing(db):
                 raise owner_must_rebuild(db)
             return
         for table in side_tables.missing(db):
