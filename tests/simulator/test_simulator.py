@@ -11,7 +11,7 @@ from tests.simulator.simulation import Diverged, simulate
 
 
 def test_the_ledger_agrees_with_the_model_through_a_bad_night(location, engine, tmp_path):
-    tally, _ = simulate(location, tmp_path, seed=4, steps=1_500 if engine == "sqlite" else 400)
+    tally, _ = simulate(location, tmp_path, seed=1, steps=1_500 if engine == "sqlite" else 400)
     rarer = (
         ("correct", "void", "reverse", "close_day", "grant_approval", "transfer", "merge_players")
         if engine == "sqlite"
