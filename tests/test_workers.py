@@ -18,7 +18,7 @@ BUY_IN_AND_AUDIT = """
 from reddog_ledger import Ledger, workers
 
 workers.wanted_for = lambda records: 2 if records else 0
-with Ledger.open("reddog.db") as ledger:
+with Ledger.open("reddog.db", by="manager", pin="manager-pin") as ledger:
     ledger.buy_in("ann", 5_00)
     ledger.rebuild()
     print(ledger.audit().ok)

@@ -2,13 +2,13 @@ import pytest
 
 from reddog_ledger import Ledger
 from tests.postgres.server import sql
-from tests.support import balances, dollars, play, refused
+from tests.support import MANAGER, balances, dollars, play, refused
 
 
 @pytest.fixture
 def cage(ledger, proxy):
     """A second Ledger, on a line that can be cut."""
-    with Ledger.open(proxy.url) as cage:
+    with Ledger.open(proxy.url, **MANAGER) as cage:
         yield cage
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from reddog_ledger import Ledger
 from tests.postgres.server import PASSWORD, account_in, free_port, sql
-from tests.support import balances, dollars, play, refused
+from tests.support import MANAGER, balances, dollars, play, refused
 
 PGBOUNCER = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
 CONFIG = """
@@ -81,7 +81,7 @@ def test_a_pooler_that_allows_no_transactions_is_named(server, ledger):
     ],
 )
 def test_a_missing_permission_is_named_as_one(ledger, location, server_role, reddog, change):
-    with Ledger.open(server_role) as table:
+    with Ledger.open(server_role, **MANAGER) as table:
         table.buy_in("ann", dollars(5))
         sql(location, change)
         with refused("no_access"):

@@ -8,7 +8,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.store import lock, log
 from reddog_ledger.store.engines import open_database
 from tests.postgres.server import PASSWORD, sql
-from tests.support import AS_RELEASED, balances, dollars, play, refused
+from tests.support import AS_RELEASED, MANAGER, balances, dollars, play, refused
 from tests.witnesses.witness import running
 
 REWRITES = ("UPDATE events SET body = ''", "DELETE FROM events", "TRUNCATE events")
@@ -87,7 +87,7 @@ def test_the_servers_role_rebuilds_and_only_the_owner_mends_the_index_of_refs(
     ledger, location, server_role, auditor
 ):
     sql(server_role, "UPDATE balances SET balance = 1")
-    with Ledger.open(server_role) as table, Ledger.open(auditor) as office:
+    with Ledger.open(server_role, **MANAGER) as table, Ledger.open(auditor) as office:
         sql(location, "DROP TABLE movements")
         assert not office.audit().ok
         table.rebuild()
@@ -124,7 +124,7 @@ def test_the_servers_role_keeps_cosignatures_in_an_upgraded_ledger_and_cannot_re
     for statement in AS_RELEASED:
         sql(location, statement)
     Ledger.open(location).close()
-    with Ledger.open(server_role) as desk, running() as witness:
+    with Ledger.open(server_role, **MANAGER) as desk, running() as witness:
         desk.add_witness(witness.url, key=witness.key)
         assert not desk.send_checkpoint().ok
         witness.trust(desk.info().public_key)

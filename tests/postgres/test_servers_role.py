@@ -21,7 +21,7 @@ THE_REST = """
     player forget p1042
     checkpoint -o kept.txt
     evidence T1-1 -o hand.json
-    verify hand.json --checkpoint kept.txt
+    verify hand.json --public-key house.key --checkpoint kept.txt
     report daily -o daily.html
     export -o books.journal
     backup copy.db
@@ -36,6 +36,7 @@ def test_the_servers_role_is_enough_for_a_whole_day(server_role, reddog, monkeyp
     reddog(WORKED_DAY + WORKED_COUNTS.lstrip("\n"))
     [table] = reddog.json("report daily")["tables"]
     assert (table["win"], table["counted_win"], table["over_short"]) == (40_00, 35_00, -5_00)
+    Path("house.key").write_text(reddog("public-key"))
     for line in THE_REST.strip().splitlines():
         assert PASSWORD not in reddog(f"{line} --json")
     written = [file for file in Path().iterdir() if file.is_file()]

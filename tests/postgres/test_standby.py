@@ -10,7 +10,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.store import lock
 from reddog_ledger.store.postgres import connection
 from tests.postgres.server import programs, running_server, running_standby, sql, wait_for
-from tests.support import balances, dollars, play, refused, require
+from tests.support import MANAGER, balances, dollars, play, refused, require
 
 WAITING = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
 IN_STEP = "SELECT pid FROM pg_stat_replication WHERE sync_state = 'sync'"
@@ -83,13 +83,13 @@ def test_a_write_is_neither_answered_nor_shown_until_the_standby_has_it(away, le
 
 @pytest.mark.parametrize("setting", ["local", "off"])
 def test_no_setting_of_the_role_skips_the_standby(away, ledger, location, setting):
-    with Ledger.open(location + LAX.format(setting)) as cage, away(), unknown():
+    with Ledger.open(location + LAX.format(setting), **MANAGER) as cage, away(), unknown():
         cage.buy_in("ann", dollars(5))
 
 
 @pytest.mark.parametrize("function", ["pg_cancel_backend", "pg_terminate_backend"])
 def test_a_commit_on_the_primary_alone_is_not_answered(away, ledger, location, server, function):
-    with Ledger.open(location + LAX.format("on")) as cage:
+    with Ledger.open(location + LAX.format("on"), **MANAGER) as cage:
 
         def buy_in():
             return cage.buy_in("ann", dollars(5), ref="slip-1")

@@ -11,7 +11,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.store import lock
 from reddog_ledger.store.engines import open_database
 from tests.postgres.server import sql, wait_for
-from tests.support import balances, dollars, play, refused
+from tests.support import MANAGER, balances, dollars, play, refused
 
 TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
 QUEUED = "SELECT pid FROM pg_locks WHERE NOT granted"
@@ -70,7 +70,7 @@ def test_a_writer_in_the_queue_does_not_hold_up_a_swap(ledger, location, server_
 )
 def test_the_floor_plays_on_while_a_job_waits_for_a_long_read(ledger, location, auditor, job):
     def run():
-        with Ledger.open(location) as office:
+        with Ledger.open(location, **MANAGER) as office:
             job(office)
 
     with ThreadPoolExecutor() as pool, psycopg.connect(auditor) as reader:
@@ -78,7 +78,7 @@ def test_the_floor_plays_on_while_a_job_waits_for_a_long_read(ledger, location, 
         running = pool.submit(run)
         wait_for(location, QUEUED)
         # The server ends any statement of this Ledger's that is held up for long.
-        with Ledger.open(f"{location}?options=-cstatement_timeout%3D700") as table:
+        with Ledger.open(f"{location}?options=-cstatement_timeout%3D700", **MANAGER) as table:
             for number in range(5):
                 table.add_player(f"p{number}", name="Someone")
                 time.sleep(0.1)

@@ -16,7 +16,7 @@ from reddog_ledger.store.engines import (
     scratch_database,
 )
 from tests.postgres.server import PASSWORD
-from tests.support import balances, dollars, refused
+from tests.support import MANAGER, balances, dollars, refused
 
 CHIPS = Table("chips", {"colour": str}, {"amount": int, "mark": bytes}, indexes=(("amount",),))
 COUNTS = Table("counts", {"colour": str}, {"amount": int})
@@ -212,7 +212,7 @@ def test_the_stored_bytes_are_the_ones_that_were_hashed(ledger, db):
 
 def test_many_writers_leave_no_gap_and_lose_no_cent(ledger, location):
     def cashier(number):
-        with Ledger.open(location) as own:
+        with Ledger.open(location, **MANAGER) as own:
             return [own.buy_in("ann", dollars(1), ref=f"{number}/{n}").position for n in range(10)]
 
     start = ledger.info().records

@@ -5,7 +5,7 @@ import pytest
 from reddog_ledger import Ledger
 from reddog_ledger.projections import accounts, rebuilding
 from reddog_ledger.store import lock, log, sqlite
-from tests.support import balances, change, dollars, play, refused, sql
+from tests.support import MANAGER, balances, change, dollars, play, refused, sql
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +18,7 @@ def _small_pages(monkeypatch):
 @pytest.fixture
 def other(ledger, location):
     play(ledger, "5h 9c 7d", {"ann": 25})
-    with Ledger.open(location) as other:
+    with Ledger.open(location, **MANAGER) as other:
         yield other
 
 

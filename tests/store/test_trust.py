@@ -5,7 +5,7 @@ import pytest
 from reddog_ledger import Ledger
 from reddog_ledger.projections import accounts
 from reddog_ledger.store import log
-from tests.support import balances, change, dollars, play, refused
+from tests.support import MANAGER, balances, change, dollars, play, refused
 
 KEYS = ["a", "1", 'say "when"', "back\\slash", "é😀", "it's ?", "{}", '"ref":{"key":"a"}']
 LAST = "player = 'ann' AND position = (SELECT max(position) FROM movements WHERE player = 'ann')"
@@ -74,7 +74,7 @@ def test_a_damaged_bankroll_cannot_be_spent_until_a_rebuild(ledger, location, db
     # A ledger that was open remembers what the log gave, and one opened now has only the table.
     with refused("insufficient_bankroll"):
         ledger.cash_out("ann", dollars(100))
-    with Ledger.open(location) as fresh:
+    with Ledger.open(location, **MANAGER) as fresh:
         for spend in fresh.cash_out, lambda *bet: fresh.ante("T1", *bet):
             with refused("ledger_damaged", "reddog rebuild"):
                 spend("ann", dollars(100))

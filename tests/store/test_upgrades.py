@@ -55,7 +55,7 @@ def test_a_stale_projection_is_rebuilt_once_and_the_log_is_left_alone(
 
 @pytest.mark.parametrize(
     "newer",
-    ["UPDATE projections SET version = 99", "INSERT INTO projections VALUES ('new', 1, 0, 0)"],
+    ["UPDATE projections SET version = 99", "INSERT INTO projections VALUES ('new', 1, 0)"],
 )
 def test_a_later_versions_projections_are_neither_read_nor_replaced(ledger, location, db, newer):
     change(db, newer)
