@@ -1,5 +1,6 @@
 """The ledger as SQLite's tables. `sqlite_file.py` adds what a file that others share needs."""
 
+import atexit
 import json
 import os
 import sqlite3
@@ -172,8 +173,8 @@ class SQLite:
             with self._lock.thread_lock:
                 self._disconnect()
 
-    def before_fork(self) -> None:
-        """A private database stays open through a fork."""
+    def disconnect_if_idle(self) -> None:
+        """A private database stays open, as it could not connect again."""
 
     def after_fork_in_child(self) -> None:
         """Leak the connection. To close it, even at Python's exit, would undo the parent's work."""
@@ -303,9 +304,9 @@ def _quoted(name: str) -> str:
     return '"{}"'.format(name.replace('"', '""'))
 
 
-def _before_fork() -> None:
+def _disconnect_idle() -> None:
     for db in list(_databases):
-        db.before_fork()
+        db.disconnect_if_idle()
 
 
 def _after_fork_in_child() -> None:
@@ -314,4 +315,6 @@ def _after_fork_in_child() -> None:
     _databases.clear()
 
 
-os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)
+os.register_at_fork(before=_disconnect_idle, after_in_child=_after_fork_in_child)
+# Saving the writes of a ledger that was moved takes the lock, and `__del__` runs too late for that.
+atexit.register(_disconnect_idle)

@@ -58,7 +58,7 @@ class SharedFile(SQLite):
     def handle(self) -> Handle:
         return Handle(open_file, str(self._path))
 
-    def before_fork(self) -> None:
+    def disconnect_if_idle(self) -> None:
         """SQLite's record of its locks must not cross a fork, so disconnect until the next use."""
         if self._lock.thread_lock.acquire(timeout=lock.PATIENCE / 8):
             try:
