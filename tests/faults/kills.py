@@ -3,8 +3,6 @@
 A night is first played undisturbed, noting the log's hash after each action. Then writers play it
 again, each killed in mid-action and the next retrying with the same ref. After every kill the log
 must end exactly where an action ended, no earlier than the last one that was acknowledged.
-
-With --served it is a server that is killed, as `server_kills.py` tells.
 """
 
 import argparse
@@ -160,27 +158,14 @@ def _check_backups(folder, heads, script):
         assert (audit.findings, audit.head) == ((), heads[index])
 
 
-def _report_on_writers(folder, kills):
-    killed, unheard = kill_writers(folder, kills)
-    print(f"{'during':10} {'kills':>6} {'written, not acknowledged':>26}")
-    for kind, times in [*killed.items(), ("all", killed.total())]:
-        print(f"{kind:10} {times:6,} {unheard.get(kind, unheard.total()):26,}")
-
-
-def _report_on_servers(folder, kills):
-    from tests.faults.server_kills import kill_servers
-
-    answered = kill_servers(folder, kills)
-    unheard = sum(each.was_written_before for each in answered)
-    print(f"{kills:,} kills, {len(answered):,} commands; {unheard:,} written, not acknowledged")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.faults.kills")
     parser.add_argument("--kills", type=int, default=1_000)
-    parser.add_argument("--served", action="store_true", help="kill a server under its terminals")
-    options = parser.parse_args()
+    kills = parser.parse_args().kills
     with tempfile.TemporaryDirectory() as scratch:
-        (_report_on_servers if options.served else _report_on_writers)(Path(scratch), options.kills)
+        killed, unheard = kill_writers(Path(scratch), kills)
+    print(f"{'during':10} {'kills':>6} {'written, not acknowledged':>26}")
+    for kind, times in [*killed.items(), ("all", killed.total())]:
+        print(f"{kind:10} {times:6,} {unheard.get(kind, unheard.total()):26,}")
     print("Nothing acknowledged was lost, nothing was half written, and no retry posted twice.")
     print(f"{sum(os.times()[:4]):.0f} s of CPU")

@@ -1,14 +1,18 @@
-"""kill -9 of a server in mid-batch, while terminals play through it with the real client.
+"""kill -9 of a server in mid-batch: `python -m tests.faults.server_kills --kills 1000`.
 
-Each new server takes over the same socket, and the clients send again what had no answer. In the
-end the answers must account for every record in the log, each once and at the position told.
+Terminals play through it with the real client. Each new server takes over the same socket, and the
+clients send again what had no answer. In the end the answers must account for every record in the
+log, each once and at the position told.
 """
 
+import argparse
+import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
@@ -21,6 +25,7 @@ from reddog_ledger.serving import Service
 from reddog_ledger.serving.writer import Writer
 from reddog_ledger.store import log
 from tests.faults.processes import FORK, child
+from tests.scenes import books_of
 from tests.server.running import InAThread
 
 TABLES, PIN = [f"T{number}" for number in range(6)], "4821"
@@ -57,13 +62,14 @@ def terminals(pipe, url, tokens, head_at_restart):
     def at_table(table):
         answered, line = [], None
         with Ledger.open(url, token=tokens[table], by="manager", pin=PIN) as ledger:
+            http = ledger._backend._connection._http
             actions = play(ledger, table, (f"{table}/{number}" for number in count()))
             while not (answered and stop.is_set()):
                 ref, answer, records = next(actions)
-                was_sent_again = ledger._connection._http.sock is not line
+                was_sent_again = http.sock is not line
                 before = was_sent_again and answer.position <= head_at_restart.value
                 answered.append(Answered(answer.position, records, ref, table, before))
-                line = ledger._connection._http.sock
+                line = http.sock
         return answered
 
     with ThreadPoolExecutor(len(TABLES)) as pool:
@@ -106,7 +112,7 @@ def kill_servers(folder, kills, seed=1):
 def check(file, opened, answered):
     with Ledger.open(file) as ledger:
         audit = ledger.audit()
-        lines = [line for page in log.pages(ledger._db, audit.records) for line in page]
+        lines = [line for page in log.pages(books_of(ledger).db, audit.records) for line in page]
     assert audit.findings == ()
     records = [log.decode(position, body) for position, _, _, body, _ in lines]
     ended = opened
@@ -131,7 +137,7 @@ def _open_the_floor(file):
             ledger.open_table(table)
             for seat in range(3):
                 ledger.add_player(f"{table}-{seat}")
-                ledger.buy_in(f"{table}-{seat}", 100_000_00, tender="wire")
+                ledger.buy_in(f"{table}-{seat}", 100_000_00, tender="wire", accept=["large"])
         ledger.add_staff("manager", role="manager", pin=PIN)
         ledger.sign_in("manager", PIN)
         tokens = {t: ledger.add_terminal(t, table=t).token for t in ("spare", *TABLES)}
@@ -145,3 +151,14 @@ def _open_the_floor(file):
             for _ in range(20):
                 next(actions)
         return tokens, ledger.info().records
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m tests.faults.server_kills")
+    parser.add_argument("--kills", type=int, default=1_000)
+    kills = parser.parse_args().kills
+    with tempfile.TemporaryDirectory() as scratch:
+        answered = kill_servers(Path(scratch), kills)
+    unheard = sum(each.was_written_before for each in answered)
+    print(f"{kills:,} kills, {len(answered):,} commands; {unheard:,} written, not acknowledged")
+    print("Nothing acknowledged was lost, nothing was half written, and no retry posted twice.")

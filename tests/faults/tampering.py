@@ -4,6 +4,7 @@ Each change is stored twice: with the hashes left alone, and by a forger who rec
 and removes the stored checkpoints, so that only the one kept outside the house is left.
 """
 
+import argparse
 import copy
 import json
 import re
@@ -142,9 +143,12 @@ def _changed(record, change):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m tests.faults.tampering")
+    parser.add_argument("--every", type=int, default=1, help="try only one change in this many")
+    every = parser.parse_args().every
     with tempfile.TemporaryDirectory() as scratch:
         case = Case(Path(scratch))
-        changes = list(case.changes())
+        changes = list(case.changes())[::every]
         for each in changes:
             case.check(each)
     fields = len({change[:2] for change in changes})
