@@ -1,14 +1,19 @@
 import shutil
+from unittest.mock import patch
 
 import pytest
 
+from reddog_ledger import Ledger
 from tests.faults.scene import PINS, set_the_scene
 from tests.support import Shell
 
 
 @pytest.fixture(scope="session")
 def _stage(tmp_path_factory):
-    return set_the_scene(tmp_path_factory.mktemp("scene")).parent
+    path = set_the_scene(tmp_path_factory.mktemp("scene"))
+    with patch("reddog_ledger.pins._COST", 2), Ledger.open(path, by="mia", pin="1111") as ledger:
+        ledger.confirm_clock()
+    return path.parent
 
 
 @pytest.fixture

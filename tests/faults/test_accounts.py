@@ -9,6 +9,7 @@ import pytest
 
 from reddog_ledger import Ledger
 from tests.faults.processes import as_account, child
+from tests.scenes import books_of
 from tests.support import balances, refused
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other accounts")
@@ -17,10 +18,10 @@ OWNER, OTHER, STAFF = 61_001, 61_002, 61_003
 
 
 @pytest.fixture(params=[0o777, 0o755], ids=["open folder", "closed folder"])
-def file(request, ledger, path):
+def file(request, unstaffed, path):
     """The ledger, where other accounts can reach it. They may read it, and only OWNER write it."""
-    ledger.audit()  # The other accounts may be unable to import what has not been imported yet.
-    ledger.close()
+    unstaffed.audit()  # The other accounts may be unable to import what has not been imported yet.
+    unstaffed.close()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(shutil.copy(path, folder))
         for each, mode in (file.parent, request.param), (file, 0o664):
@@ -72,7 +73,7 @@ def test_a_read_that_a_checkpoint_overtook_is_refused_and_works_when_repeated(fi
     def read(pipe):
         become(OTHER)
         with Ledger.open(file) as ledger:
-            with refused("ledger_busy", "changed while"), ledger._db.reading():
+            with refused("ledger_busy", "changed while"), books_of(ledger).db.reading():
                 pipe.send("reading")
                 pipe.recv()
             pipe.send(balances(ledger)["ann"])

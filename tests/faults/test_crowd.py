@@ -11,6 +11,8 @@ from reddog_ledger.store import lock
 from reddog_ledger.store.engines import open_database
 from tests.faults.crowd import crowd
 from tests.faults.processes import FORK, child
+from tests.scenes import books_of
+from tests.support import MANAGER
 
 
 def test_writers_audits_reports_and_backups_share_one_file(tmp_path):
@@ -79,12 +81,12 @@ def test_a_writer_that_never_pauses_starves_no_other(ledger, path):
 
 def test_a_writer_that_is_stopped_while_it_waits_is_passed_over(ledger, path, monkeypatch):
     def wait(pipe):
-        with Ledger.open(path) as own:
+        with Ledger.open(path, **MANAGER) as own:
             pipe.recv()
             own.buy_in("bo", 1_00)
 
     with child(wait) as (waiter, pipe):
-        with ledger._db.writing():
+        with books_of(ledger).db.writing():
             pipe.send("go")
             wait_until_taken(f"{path}{lock.TURNSTILE}")
             os.kill(waiter.pid, signal.SIGSTOP)

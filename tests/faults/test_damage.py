@@ -2,14 +2,24 @@
 
 import json
 import os
+import re
 from random import Random
 
 import pytest
 
+from reddog_ledger import Ledger
 from reddog_ledger.projections import engine
 from reddog_ledger.store import side_tables
 from tests.faults.scene import READS, WRITES
-from tests.support import sql
+from tests.support import refused, sql
+
+ON_STORED_FIGURES = (
+    *("bankroll", "bankroll ann --as-of '2026-03-04 15:00'", "table list", "hand list"),
+    *("hand show T1-1", "report daily 2026-03-04", "report cash 2026-03-04", "report fairness"),
+    *("report exceptions 2026-03-05", "report statement ann", "export -o out.journal"),
+    *("evidence T1-1 -o out.json", "checkpoint", "buy-in ann 5"),
+    *("table count T1 5 --approver sue", "void T1-1 --reason x --approver sue"),
+)
 
 
 def endings(shell, lines):
@@ -70,7 +80,7 @@ def test_after_a_bad_page_outside_the_log_the_advice_given_loses_nothing(house, 
     assert shell.json("bankroll --db new.db") == before
 
 
-@pytest.mark.parametrize("garbage", ["junk", None])
+@pytest.mark.parametrize("garbage", ["junk", None, b"\xff", 1.5])
 def test_garbage_in_the_projections_crashes_no_command_and_a_rebuild_mends_it(
     house, shell, garbage
 ):
@@ -78,6 +88,20 @@ def test_garbage_in_the_projections_crashes_no_command_and_a_rebuild_mends_it(
     assert "projection_differs" in shell.attempt("audit --json").out
     assert endings(shell, [*READS, *WRITES])["rebuild"] is None
     assert shell.json("audit")["ok"]
+
+
+@pytest.mark.parametrize("garbage", ["junk", None, b"\xff", 1.5])
+def test_a_command_that_garbage_stops_advises_an_audit_or_a_rebuild(house, shell, garbage):
+    fill_with(house, engine.TABLES, garbage)
+    said = [ran.err for ran in map(shell.attempt, ON_STORED_FIGURES) if ran.status]
+    assert len(said) > 5
+    assert [each for each in said if not re.search("reddog (audit|rebuild)", each)] == []
+
+
+def test_a_stored_hand_that_is_not_in_the_log_advises_a_rebuild(house):
+    sql(house, "UPDATE OR IGNORE hands SET table_id = 'junk'")
+    with Ledger.open(house) as ledger, refused("ledger_damaged", "reddog rebuild"):
+        ledger.fairness_report()
 
 
 def test_garbage_beside_the_log_crashes_no_command_and_signs_nobody_in(house, shell):

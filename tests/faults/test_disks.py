@@ -13,7 +13,7 @@ from tests.faults.processes import in_a_child, obey_permissions
 from tests.support import Shell
 
 WRITES = ("buy-in ann 5 --ref a", "import hands hands.csv", "day close --reason x", "rebuild")
-OUTPUTS = ("backup {}", "export -o {}", "report daily -o {}.xlsx", "evidence T1-1 -o {}.json")
+OUTPUTS = ("backup {}", "export -o {}.jsonl", "report daily -o {}.xlsx", "evidence T1-1 -o {}.json")
 
 
 def state(shell):

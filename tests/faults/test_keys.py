@@ -1,5 +1,6 @@
 """A key file that is missing, another ledger's, or damaged."""
 
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,8 @@ def spoil(request, ledger, tmp_path):
                 key.mkdir()
             case "a dead link":
                 key.symlink_to("nowhere")
+        if key.exists():
+            key.chmod(0o600)  # or it would be refused for its mode, whatever it holds
         lost = request.param in ("missing", "another's", "a dead link")
         return key, f"{purpose}_key_lost" if lost else "bad_key_file"
 
@@ -53,6 +56,7 @@ def test_without_its_signing_key_the_house_plays_on_but_signs_nothing(clock, led
     key, code = spoil("signing")
     assert key.name in ledger.close_table("T1").warnings[0]
     ledger.close_table("T2")
+    clock.tick(timedelta(days=1))
     for signing in (ledger.checkpoint, lambda: ledger.close_day(reason="not counted")):
         with refused(code, match=key.name):
             signing()

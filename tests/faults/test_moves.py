@@ -10,7 +10,14 @@ import pytest
 from reddog_ledger import Ledger
 from reddog_ledger.store import lock
 from tests.faults.processes import child
+from tests.scenes import books_of
 from tests.support import balances, in_a_process, refused
+
+
+@pytest.fixture
+def ledger(unstaffed):
+    """The file's only connection. The house with staff keeps a second one open."""
+    return unstaffed
 
 
 @pytest.fixture(autouse=True)
@@ -113,7 +120,7 @@ def test_a_smaller_backup_copied_over_an_open_ledger_is_noticed(ledger, path):
 
 
 def test_a_move_during_a_write_is_not_answered_as_a_success(ledger, path):
-    with refused("ledger_moved", "unknown"), ledger._db.writing():
+    with refused("ledger_moved", "unknown"), books_of(ledger).db.writing():
         path.rename("moved.db")
 
 

@@ -13,6 +13,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.store import lock
 from reddog_ledger.store.engines import open_database
 from tests.faults.processes import child, in_a_child
+from tests.scenes import books_of
 from tests.support import balances, refused
 
 on_both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgres"], indirect=True)
@@ -29,12 +30,18 @@ def fork():
 with Ledger.open(sys.argv[1]) as ledger:
     ledger.buy_in("ann", 1_00)
     fork()
-    with ledger._db.writing():
-        ledger._db.run("INSERT INTO names VALUES ('player', 'ann', 'Ann')", [()])
+    with ledger._direct() as own, own.books.db.writing():
+        own.books.db.run("INSERT INTO names VALUES ('player', 'ann', 'Ann')", [()])
         fork()
     ledger.backup("copy", progress=lambda *_: fork())
     ledger.buy_in("ann", 1_00)
 """
+
+
+@pytest.fixture
+def ledger(unstaffed):
+    """The file's only connection. The house with staff keeps a second one open."""
+    return unstaffed
 
 
 @on_both_engines
@@ -59,8 +66,9 @@ def test_a_closed_ledger_says_so(ledger):
 
 @on_both_engines
 def test_a_call_from_inside_a_transaction_is_refused_and_spoils_nothing(ledger):
-    with ledger._db.writing():
-        ledger._db.run("INSERT INTO names VALUES ('player', 'ann', 'Ann')", [()])
+    db = books_of(ledger).db
+    with db.writing():
+        db.run("INSERT INTO names VALUES ('player', 'ann', 'Ann')", [()])
         with refused("ledger_busy", "callback"):
             ledger.bankrolls()
     assert ledger.bankroll("ann").name == "Ann"
@@ -125,7 +133,7 @@ def test_a_child_that_leaves_a_write_does_not_release_its_parents_lock(ledger, p
             pass
         pipe.send("refused")
 
-    writing = ledger._db.writing()
+    writing = books_of(ledger).db.writing()
     with child(wait_and_write) as (_, pipe), writing:
         in_a_child(lambda: writing.__exit__(SystemExit, SystemExit(), None))
         pipe.send("go")
@@ -137,7 +145,7 @@ def test_a_child_forked_inside_a_transaction_may_not_open_that_file(ledger, path
         with refused("forked"):
             Ledger.open(path)
 
-    with ledger._db.reading():
+    with books_of(ledger).db.reading():
         in_a_child(open_it)
 
 
