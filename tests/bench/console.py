@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from reddog_ledger import Ledger
-from tests.bench.stock import PLAYERS, copy_of, stock
+from tests.bench.stock import PLAYERS, copy_for_today, stock
 from tests.cli.console.support import on_a_pty
 from tests.support import dollars
 
@@ -45,7 +45,7 @@ def measure(path, played):
 
 def _seat_seven(ledger):
     for player in SEATED:
-        ledger.buy_in(player, dollars(100_000))
+        ledger.buy_in(player, dollars(100_000), tender="wire", accept=["large"])
     ledger.seat_players(TABLE, SEATED)
     ledger.antes(TABLE, dict.fromkeys(SEATED, dollars(25)))
     if ledger.deal(TABLE).status == "dealt":
@@ -72,7 +72,7 @@ def main():
     p99 = {}
     for stored in (FEW, options.hands):
         with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
-            path = copy_of(stock(options.folder, stored), Path(scratch))
+            path = copy_for_today(stock(options.folder, stored), Path(scratch))
             typing, writing = measure(path, options.play)
         for name, times in (("typing", typing), ("writing", writing), ("all", typing + writing)):
             centiles = statistics.quantiles(times, n=100, method="inclusive")

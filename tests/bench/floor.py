@@ -51,7 +51,7 @@ def open_floor(url):
             ledger.open_table(f"T{table}", tray=100_000_00)
             for player in seats(table):
                 ledger.add_player(player)
-                ledger.buy_in(player, 100_000_00)
+                ledger.buy_in(player, 100_000_00, tender="wire", accept=["large"])
         ledger.add_staff("manager", role="manager", pin=PIN)
         ledger.sign_in("manager", PIN)
         for table in range(TABLES):

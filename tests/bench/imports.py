@@ -1,10 +1,11 @@
 """What an import costs, and how long it holds up the tables: `python -m tests.bench.imports`.
 
 Each sheet goes into a new ledger, in a process of its own. A sheet of hands has one seat to a hand,
-which is the most records for its rows. All the while, another process buys in and deals at another
-table for players who are on the sheet, five actions a second.
+which is the most records for its rows. The long sheets go in with every table closed, as they must.
+Then the longest that is taken during play goes in, while another process buys in and deals at
+another table for players who are on the sheet, five actions a second.
 
-`--rows` changes the larger size, and `--only hands.csv` runs one sheet at that size alone.
+`--rows` changes the larger size, and `--only hands.csv` runs one sheet and leaves out the smaller.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.errors import passing_over
 from reddog_ledger.game.cards import DECK
 from reddog_ledger.game.rules import CONSECUTIVE, spread_of
+from reddog_ledger.imports.run import MOST_ROWS_DURING_PLAY
 
 PLAYERS = [f"p{number:03}" for number in range(200)]
 TABLES, LIVE = ("T1", "T2", "T3", "T4"), "T5"
@@ -135,16 +137,19 @@ def time_the_lock(db):
     return holds
 
 
-def measure(kind, file, location):
+def measure(kind, file, location, tables):
     """Runs in the child, so that the peak of memory is the import's own."""
     with Ledger.create(location, timezone="UTC") as ledger:
         for player in PLAYERS:
             ledger.add_player(player)
-            ledger.buy_in(player, 100_000_00, tender="wire")
+            ledger.buy_in(player, 100_000_00, tender="wire", accept=["large"])
         for table in (*TABLES, LIVE):
             ledger.open_table(table, cards="physical")
-        holds = time_the_lock(ledger._db)
-        with another_table_playing(location):
+            if tables == "closed":
+                ledger.close_table(table)
+        with ledger._direct() as own:
+            holds = time_the_lock(own.books.db)
+        with another_table_playing(location) if tables == "open" else nullcontext():
             began, cpu = time.perf_counter(), time.process_time()
             added = getattr(ledger, f"import_{kind}")(file).added
             seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
@@ -160,32 +165,36 @@ def postgres_server():
     return running_server(durable=True)
 
 
-def run(name, rows, server):
+def run(name, rows, tables, server):
     kind = name.partition(".")[0]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / name
         save(SHEETS[name](rows, random.Random(1)), file)
         location = server.empty_database() if server else f"{file}.db"
-        command = [sys.executable, "-m", "tests.bench.imports", "--child", kind, file, location]
+        command = [sys.executable, "-m", "tests.bench.imports", "--child"]
+        command += kind, file, location, tables
         output = subprocess.check_output(command, env=os.environ | {"REDDOG_KEY_DIR": folder})
     added, *figures = json.loads(output)
     assert added == rows
-    print(f"{name:12}{rows:8,}" + "{:9.1f}{:7.1f}{:8.1f}{:7.1f}{:6.0f}".format(*figures), end="")
+    shown = "{:9.1f}{:7.1f}{:8.1f}{:7.1f}{:6.0f}".format(*figures)
+    print(f"{name:12}{tables:7}{rows:8,}{shown}", end="")
     return Figures(*figures)
 
 
 def main(rows, only, server):
-    print("sheet           rows  seconds    CPU  locked    CPU    MB  growth")
+    print("sheet       tables     rows  seconds    CPU  locked    CPU    MB  growth")
     within = True
     for name in [only] if only else SHEETS:
-        small = None if only else run(name, rows // 10, server)
+        small = None if only else run(name, rows // 10, "closed", server)
         print(end="\n" if small else "")
-        large = run(name, rows, server)
+        large = run(name, rows, "closed", server)
         growth = large.cpu / small.cpu if small else 0
         print(f"{growth:7.1f}x" if small else "", flush=True)
-        within &= large.locked < MOST_LOCKED and large.megabytes < MOST_MEGABYTES
+        in_play = run(name, min(rows, MOST_ROWS_DURING_PLAY), "open", server)
+        print(flush=True)
+        within &= in_play.locked < MOST_LOCKED and large.megabytes < MOST_MEGABYTES
         within &= growth < MOST_GROWTH
-    limits = f"{MOST_LOCKED} s locked, {MOST_MEGABYTES} MB and {MOST_GROWTH}x the CPU"
+    limits = f"{MOST_LOCKED} s locked during play, {MOST_MEGABYTES} MB and {MOST_GROWTH}x the CPU"
     print(f"{'Within' if within else 'NOT within'} {limits} for 10x the rows.")
     return 0 if within else 1
 
@@ -195,7 +204,7 @@ if __name__ == "__main__":
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--only", choices=SHEETS)
     parser.add_argument("--postgres", action="store_true", help="use a server of its own")
-    parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--child", nargs=4, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.child:
         print(json.dumps(measure(*arguments.child)))

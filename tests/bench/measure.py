@@ -52,7 +52,7 @@ def in_turns(rounds, *measures):
 
 def fund(ledger):
     for player in PLAYERS:
-        ledger.buy_in(player, 100_000_00, tender="wire")
+        ledger.buy_in(player, 100_000_00, tender="wire", accept=["large"])
 
 
 def play_raised(ledger, count):

@@ -12,7 +12,7 @@ from statistics import median
 
 from reddog_ledger import Ledger
 from tests.bench.measure import folders, parser, print_table, seconds, verdict
-from tests.bench.stock import PLAYERS, copy_of, stock
+from tests.bench.stock import PLAYERS, copy_for_today, stock
 from tests.postgres.server import running_server
 
 PAUSE, QUIET = 0.02, 3.0
@@ -23,7 +23,7 @@ def main():
     options.add_argument("--postgres", action="store_true", help="measure on a server")
     chosen = options.parse_args()
     with folders(chosen.stock) as (stocks, scratch), ExitStack() as stack:
-        location = copy_of(stock(stocks, chosen.hands), scratch / "ledger")
+        location = copy_for_today(stock(stocks, chosen.hands), scratch / "ledger")
         if chosen.postgres:
             os.environ["REDDOG_KEY_DIR"] = str(scratch / "keys")
             file, location = location, stack.enter_context(running_server()).empty_database()

@@ -13,7 +13,7 @@ from functools import partial
 from reddog_ledger import Ledger, clock, verify, workers
 from tests.bench import measure
 from tests.bench.measure import in_turns, seconds, shell, verdict
-from tests.bench.stock import A_DAY, PLAYERS, TABLES, copy_of, deal_a_day, stock
+from tests.bench.stock import A_DAY, PLAYERS, TABLES, copy_for_today, copy_of, deal_a_day, stock
 
 TIMES = 10
 REDDOG = sys.executable, "-m", "reddog_cli"
@@ -33,7 +33,7 @@ def main():
         if given.bundle:
             measure.print_table(columns, list(_bundle(stocks, scratch, sizes)))
             return
-        paths = [copy_of(stock(stocks, hands), scratch / str(hands)) for hands in sizes]
+        paths = [copy_for_today(stock(stocks, hands), scratch / str(hands)) for hands in sizes]
         os.sync()  # or the copies would be written out while the clock runs
         commands = list(_commands(paths[1], sizes[1], scratch))
         rows = [*_long_work("audit", paths), *_long_work("rebuild", paths)]
@@ -73,8 +73,9 @@ def _bundle(stocks, scratch, sizes):
             path = copy_of(stock(stocks, hands), scratch / str(hands))
             ledger, file = stack.enter_context(Ledger.open(path)), path.with_name("day.zip")
             day = ledger.hand(f"T1-{hands // len(TABLES) // 2}").day
+            key = ledger.info().public_key
             writes.append(partial(_time_sound, ledger.write_bundle, day, day, file))
-            checks.append(partial(_time_sound, verify, file))
+            checks.append(partial(_time_sound, partial(verify, file, public_key=key)))
         os.sync()
         timed = {"Bundling": in_turns(3, *writes), "Verifying": in_turns(3, *checks)}
     for work, (few, many) in timed.items():

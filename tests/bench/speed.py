@@ -16,7 +16,7 @@ from reddog_ledger import Ledger
 from tests.bench import measure
 from tests.bench.measure import in_turns, seconds, shell, verdict
 from tests.bench.peers import PEERS, WithView, plays
-from tests.bench.stock import PLAYERS, copy_of, stock
+from tests.bench.stock import PLAYERS, copy_for_today, stock
 from tests.bench.writers import WRITERS, crowd, ledger_actions, peer_actions
 
 BARE_TYPER = """
@@ -34,7 +34,7 @@ def main():
     options.add_argument("--rounds", type=int, default=3, help="of each rebuild, audit and fold")
     given = options.parse_args()
     with measure.folders(given.stock) as (stocks, scratch):
-        path = copy_of(stock(stocks, given.hands), scratch / "ledger")
+        path = copy_for_today(stock(stocks, given.hands), scratch / "ledger")
         paths = [shutil.copy(_peer_stock(peer, stocks, given.hands), scratch) for peer in PEERS]
         with_view = shutil.copy(paths[0], scratch / "with-view.db")
         os.sync()  # or the copies would be written out while the clock runs
@@ -130,7 +130,7 @@ def _writers(path, paths, lasting=8):
 
 def _command(path, scratch):
     (scratch / "bare.py").write_text(BARE_TYPER)
-    bet = "T2", PLAYERS[0], "5"
+    bet = "T2", PLAYERS[WRITERS], "5"  # The writers' players may have stakes at their own tables.
     ours, bare = in_turns(
         21,
         lambda: shell(sys.executable, "-m", "reddog_cli", "ante", *bet, "--db", path),

@@ -2,6 +2,9 @@
 
 Every hand is seeded, has one seat and is raised. They are dealt 5,000 to a day up to
 yesterday, each day counted, closed and signed. The tables are open, so play can go on.
+
+For speed, hands and their buy-ins are appended in batches, where the rule book still checks each
+record. All else goes through the public API, and each close audits its day.
 """
 
 import gc
@@ -14,6 +17,7 @@ import tempfile
 from collections import Counter
 from datetime import timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from reddog_ledger import Ledger, clock
 from reddog_ledger.books.appending import Signature, append
@@ -21,13 +25,16 @@ from reddog_ledger.game import play
 from reddog_ledger.game.hand import begin, fold, hand_id
 from reddog_ledger.game.rules import spread_of
 from reddog_ledger.game.shuffle import commitment_to, top_cards
+from reddog_ledger.ledger import DAY_STARTS
 from reddog_ledger.projections import engine
 from reddog_ledger.rules import streams, tray
-from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.rules.calendar import ONE_DAY, Calendar
 from reddog_ledger.rules.drafts import Draft, drafts
 from reddog_ledger.store import keys
 from reddog_schemas.events.cage import BoughtIn
 from reddog_schemas.events.hand import HandOpened
+from reddog_schemas.events.house import FORMAT
+from tests.scenes import books_of
 
 TABLES = ("T1", "T2", "T3", "T4")
 PLAYERS = tuple(f"player-{number:03}" for number in range(100))
@@ -38,7 +45,7 @@ A_DAY, BATCH = 5_000, 100
 
 def stock(folder, hands):
     """The path of a ledger of this many hands, built unless `folder` has it. Write to a copy."""
-    shape = hashlib.sha256(repr(engine.TABLES).encode()).hexdigest()[:8]
+    shape = hashlib.sha256(repr((FORMAT, engine.TABLES)).encode()).hexdigest()[:8]
     home = Path(folder) / f"reddog-{hands}-{shape}"
     if not home.exists():
         home.parent.mkdir(parents=True, exist_ok=True)
@@ -54,9 +61,17 @@ def copy_of(path, folder):
     return Path(shutil.copytree(path.parent, folder, dirs_exist_ok=True)) / path.name
 
 
+def copy_for_today(path, folder):
+    """A copy that takes writes now, however long the stock has been kept."""
+    with Ledger.open(copy := copy_of(path, folder)) as ledger:
+        if ledger.info().clock_doubt:
+            ledger.confirm_clock()
+    return copy
+
+
 def deal_a_day(ledger, hands):
     """Deal and count the oldest open day of a stock. Gives that day, and when it ends."""
-    with ledger._reading() as books:
+    with books_of(ledger).reading() as books:
         day, calendar = books.closed_through + ONE_DAY, books.house.calendar
         dealt = sum(books.hand_numbers(table).last for table in TABLES)
     floor, end = _Floor(ledger), calendar.start_of(day + ONE_DAY)
@@ -70,10 +85,10 @@ def deal_a_day(ledger, hands):
 
 def _build(path, hands):
     days = max(2, hands // A_DAY)
-    with clock.pretend(clock.now() - days * ONE_DAY):
+    calendar = Calendar(ZoneInfo("UTC"), DAY_STARTS)
+    first = calendar.day_of(clock.now()) - days * ONE_DAY
+    with clock.pretend(calendar.start_of(first)):
         ledger = Ledger.create(path, timezone="UTC", by=DEALER)
-        with ledger._reading() as books:
-            calendar, first = books.house.calendar, books.today
     with ledger:
         with clock.pretend(calendar.start_of(first)):
             floor = _Floor(ledger)
@@ -90,18 +105,19 @@ def _build(path, hands):
 class _Floor:
     def __init__(self, ledger):
         self.ledger, self.chance = ledger, random.Random(1)
-        self.secret = keys.read_key(keys.key_path(ledger._db, "dealing"))
+        self.secret = keys.read_key(keys.key_path(books_of(ledger).db, "dealing"))
         self.bankrolls, self.drops = Counter(), Counter()
         self.trays = dict.fromkeys(TABLES, TRAY)
 
     def open(self):
         for player in PLAYERS:
             self.ledger.add_player(player)
+            self.ledger.identify_player(player, document=f"passport of {player}")
         for table in TABLES:
             self.ledger.open_table(table, tray=TRAY)
 
     def play(self, start, numbers):
-        with self.ledger._books.writing() as books:
+        with books_of(self.ledger).writing() as books:
             tables = [(books.table(id), tray.running_period(books, id)) for id in TABLES]
             for done in range(0, len(numbers), BATCH):
                 books.now = start + timedelta(hours=23) * (done + self.chance.random()) / len(
