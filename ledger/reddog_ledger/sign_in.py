@@ -94,8 +94,14 @@ class Session:
     def check_pins(self, approver: Approver | None) -> PinProof | None:
         """Check any PIN that is still untried, and give the approver's proof. It takes no lock."""
         if self._untried_pin is not None and self._named:
-            pin, self._untried_pin = self._untried_pin, None
-            self.sign_in(self.by, pin)
+            pin = self._untried_pin
+            try:
+                self.sign_in(self.by, pin)
+            except Refused:
+                self._untried_pin = (
+                    None  # A wrong PIN that is tried at each call would lock the id.
+                )
+                raise
             # With controls off, the PIN is kept for the write that follows their turning on.
             self._untried_pin = None if self.proof else pin
         if approver is None:

@@ -45,7 +45,11 @@ def play(ledger, table, refs):
     """Yields the ref of each command, its answer, and how many records it must have written."""
     players = [f"{table}-{seat}" for seat in range(3)]
     while True:
-        yield (ref := next(refs)), ledger.buy_in(players[0], 5_00, tender="wire", ref=ref), 1
+        yield (
+            (ref := next(refs)),
+            ledger.buy_in(players[0], 5_00, table=table, tender="wire", ref=ref),
+            1,
+        )
         yield (ref := next(refs)), ledger.antes(table, dict.fromkeys(players, 5_00), ref=ref), 4
         hand = ledger.deal(table, ref=(ref := next(refs)))
         yield ref, hand, len(hand.cards) - 1 + (hand.status == "settled")

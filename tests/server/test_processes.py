@@ -63,7 +63,7 @@ def test_two_servers_on_one_postgresql_finish_each_others_hands(floor, staffed, 
             there._backend._signed_in = here._backend._signed_in
             assert there.draw("T2").cards[:2] == hand.cards
             hand = deal_a_spread(there)
-    assert here.draw("T2").cards[:2] == hand.cards
+            assert here.draw("T2").cards[:2] == hand.cards
     assert staffed.audit().ok
 
 

@@ -86,7 +86,8 @@ def test_a_released_file_that_may_not_be_written_is_read_and_left_as_it_is(relea
             return ledger.audit().ok, balances(ledger)
 
     def contents():
-        return {each.name: each.read_bytes() for each in released.parent.iterdir()}
+        files = filter(Path.is_file, released.parent.rglob("*"))
+        return {each.name: each.read_bytes() for each in files}
 
     with Ledger.open(shutil.copy(released, "writable.db")) as ledger:
         expected = True, balances(ledger)

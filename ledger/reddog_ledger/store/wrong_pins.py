@@ -5,6 +5,7 @@ towards a lock-out at once, and is logged by the next write, however long the le
 The file is written before the PIN is tried, so a guess that could not be counted is never made.
 """
 
+import errno
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,8 +39,9 @@ def counted(db: Database, staff: str, by: str, is_right: Callable[[], bool]) -> 
         undecided.rename(folder / wrong.id)
     except OSError as error:
         cause = f"Nobody can sign in, as a wrong PIN could not be counted ({error.strerror})."
-        hint = f"Free some space, and check that this account may write in {folder}."
-        raise Unusable("disk_fault", cause, hint) from None
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise Unusable("no_access", cause, f"Let this account write in {folder}.") from None
+        raise Unusable("disk_fault", cause, f"Free some space, and check {folder}.") from None
     finally:
         with suppress(OSError):
             undecided.unlink()
