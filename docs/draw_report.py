@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from reddog_ledger import Ledger
-from reddog_ledger.demo import play_demo
-from reddog_ledger.exports.report_files import write_report
+from reddog_ledger.documents.report_files import write_report
+from reddog_ledger.service.demo import play_demo
 
 SIDE_BY_SIDE = """<body style="margin: 0; display: flex; gap: 12px; background: #d5d7db">
 <style>iframe { flex: 1; height: 100vh; border: 0; background: #fff; }</style>

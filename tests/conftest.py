@@ -10,8 +10,9 @@ from freezegun import freeze_time
 from hypothesis import HealthCheck, settings
 
 from reddog_ledger import Ledger
-from reddog_ledger.books.books import Books
-from reddog_ledger.serving import Service, visit
+from reddog_ledger.projections.books import Books
+from reddog_ledger.service import visit
+from reddog_ledger.serving import Service
 from tests.postgres.server import programs, running_server
 from tests.server.engine import served
 from tests.support import (
@@ -80,7 +81,7 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("DB", "STAFF", "PIN", "NEW_PIN", "APPROVER_PIN", "DRAWER", "TOKEN"):
         monkeypatch.delenv(f"REDDOG_{name}", raising=False)
-    monkeypatch.setattr("reddog_ledger.pins._COST", 2)
+    monkeypatch.setattr("reddog_ledger.service.sign_in._COST", 2)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("LANG", "C.UTF-8")
     for name in ("LC_ALL", "LC_CTYPE"):

@@ -1,8 +1,7 @@
 import pytest
 
-from reddog_ledger.money import parse_amount
-from reddog_ledger.rules.counts import parse_count
-from reddog_ledger.text import natural_order, parse_number
+from reddog_ledger.values.money import parse_amount, parse_count
+from reddog_ledger.values.text import natural_order, parse_number
 from reddog_schemas.money import format_money
 from reddog_schemas.text import free_text, parse_id, printable
 from tests.support import refused

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger import workers
-from reddog_ledger.workers import WorkerPool
+from reddog_ledger.store import workers
+from reddog_ledger.store.workers import WorkerPool
 from tests.faults.processes import FORK
 from tests.support import balances, refused
 

@@ -4,15 +4,15 @@ What this module exports, with the shapes in `reddog_schemas`, is the public API
 """
 
 from reddog_ledger import display, parsing
-from reddog_ledger.demo import play_demo
-from reddog_ledger.exports.checkpoint_file import write_checkpoint
-from reddog_ledger.exports.evidence_files import verify
-from reddog_ledger.exports.report_files import write_report
-from reddog_ledger.exports.verifier import write_verifier
-from reddog_ledger.ledger import Correction, Ledger
-from reddog_ledger.reports.odds import odds
-from reddog_ledger.rules.counts import count_of
-from reddog_ledger.sign_in import Approver
+from reddog_ledger.documents.evidence import verify
+from reddog_ledger.documents.files import write_checkpoint
+from reddog_ledger.documents.pages import write_verifier
+from reddog_ledger.documents.report_files import write_report
+from reddog_ledger.reports.fairness import odds
+from reddog_ledger.service.demo import play_demo
+from reddog_ledger.service.ledger import Correction, Ledger
+from reddog_ledger.service.sign_in import Approver
+from reddog_ledger.values.money import count_of
 from reddog_schemas.commands.table import RuleChanges
 from reddog_schemas.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
 from reddog_schemas.money import format_money

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from reddog_ledger.exports.pages import render_page
+from reddog_ledger.documents.pages import render_page
 from reddog_ledger.game import rules as rulebook
-from reddog_ledger.game.cards import RANK, RANKS, format_cards
 from reddog_ledger.game.hand import bet_in_words
 from reddog_ledger.game.play import next_steps
-from reddog_ledger.game.rules import in_chips, spread_in_words
+from reddog_ledger.game.rules import RANK, RANKS, format_cards, in_chips, spread_in_words
 from reddog_ledger.reports import sections
 from reddog_ledger.reports.sections import Section
 from reddog_ledger.rules.words import patterns_in_words, rules_in_words

@@ -3,14 +3,12 @@
 import os
 from typing import Literal
 
-from reddog_ledger.exports.report_files import report_extension
-from reddog_ledger.files.reading import read_checkpoint, read_text
+from reddog_ledger.documents.files import read_checkpoint, read_text
+from reddog_ledger.documents.report_files import report_extension
 from reddog_ledger.game.hand import parse_hand_id
-from reddog_ledger.money import parse_amount
-from reddog_ledger.rules.calendar import parse_birthday, parse_day, parse_time
-from reddog_ledger.rules.counts import parse_count
-from reddog_ledger.rules.shifts import parse_shifts
-from reddog_ledger.text import parse_number
+from reddog_ledger.values.calendar import parse_birthday, parse_day, parse_shifts, parse_time
+from reddog_ledger.values.money import parse_amount, parse_count
+from reddog_ledger.values.text import parse_number
 from reddog_schemas.base import Dealing
 from reddog_schemas.errors import BadInput
 from reddog_schemas.text import free_text, id_key, one_of, parse_card, parse_id, quoted

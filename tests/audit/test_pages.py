@@ -4,9 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from reddog_ledger import workers
 from reddog_ledger.projections import engine
-from reddog_ledger.store import log
+from reddog_ledger.store import log, workers
 from tests.books.test_checkpoints import grow_to
 from tests.support import dollars, events_of, play, refused, rewrite, sql, unguarded
 

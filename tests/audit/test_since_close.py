@@ -8,7 +8,7 @@ import pytest
 
 from reddog_ledger import Ledger
 from reddog_ledger.audit.resuming import Close
-from reddog_ledger.demo import play_demo
+from reddog_ledger.service.demo import play_demo
 from tests.audit.editing import edit, on_both_engines, run
 from tests.simulator.simulation import simulate
 from tests.support import dollars, play, refused, rewrite

@@ -9,7 +9,7 @@ import pytest
 from freezegun import freeze_time
 
 from reddog_ledger import Ledger
-from reddog_ledger import clock as ledger_clock
+from reddog_ledger.values import clock as ledger_clock
 from tests.scenes import books_of, in_format_2
 from tests.support import dollars, refused
 

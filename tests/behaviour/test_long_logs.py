@@ -1,5 +1,4 @@
-from reddog_ledger import workers
-from reddog_ledger.store import log
+from reddog_ledger.store import log, workers
 from tests.support import balances, play
 
 

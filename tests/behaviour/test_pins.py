@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from reddog_ledger import Approver, Ledger, LedgerError, pins
+from reddog_ledger import Approver, Ledger, LedgerError
+from reddog_ledger.service import sign_in
 from reddog_ledger.store import lock, side_tables
 from reddog_ledger.store.engines import open_database
 from tests.support import refused
@@ -63,7 +64,7 @@ def test_recovering_a_pin_does_not_log_an_id_that_nobody_has(staffed):
 
 def test_a_new_hash_names_its_parameters_which_meet_the_floor(monkeypatch):
     monkeypatch.undo()
-    name, *effort, salt, digest = pins.hash_pin("4821").split("$")
+    name, *effort, salt, digest = sign_in.hash_pin("4821").split("$")
     assert (name, effort) == ("scrypt", ["16384", "8", "5"])
     again = hashlib.scrypt(b"4821", salt=bytes.fromhex(salt), n=2**14, r=8, p=5, dklen=32)
     assert again.hex() == digest
@@ -71,7 +72,7 @@ def test_a_new_hash_names_its_parameters_which_meet_the_floor(monkeypatch):
 
 @pytest.mark.parametrize("hashed", ["", "scrypt$x$00$00", f"scrypt${2**40}$8$1$00$00"])
 def test_a_damaged_hash_matches_nothing(hashed):
-    assert not pins.pin_matches("4821", hashed)
+    assert not sign_in.pin_matches("4821", hashed)
 
 
 def test_a_hash_of_the_first_release_is_made_stronger_when_it_is_next_used(staffed, location):
@@ -83,4 +84,4 @@ def test_a_hash_of_the_first_release_is_made_stronger_when_it_is_next_used(staff
         with db.reading():
             stored = side_tables.pin_hash(db, "dealer")
     assert stored.startswith("scrypt$2$8$5$")
-    assert pins.pin_matches("dealer-pin", stored)
+    assert sign_in.pin_matches("dealer-pin", stored)

@@ -22,7 +22,8 @@ from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import sync_playwright
 
-from reddog_ledger import Ledger, pins
+from reddog_ledger import Ledger
+from reddog_ledger.service import sign_in
 from tests.bench.floor import P99, PIN, TABLES, open_floor, play
 from tests.server.running import in_a_process
 
@@ -125,7 +126,7 @@ def main():
     parser.add_argument("--rate", type=int, default=TABLES, help="actions a second, in all")
     parser.add_argument("--seconds", type=int, default=60)
     given = parser.parse_args()
-    pins._COST = 2  # Signing in is not timed, and at its real cost takes longer than the rest.
+    sign_in._COST = 2  # Signing in is not timed, and at its real cost takes longer than the rest.
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         open_floor(file := f"{folder}/floor.db")
         tokens, paths = add_terminals(file)

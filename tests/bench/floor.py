@@ -25,7 +25,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from reddog_ledger import Ledger, pins
+from reddog_ledger import Ledger
+from reddog_ledger.service import sign_in
 from tests.bench.measure import print_table, verdict
 from tests.faults.processes import in_a_child
 from tests.postgres.server import PASSWORD, running_server, sql
@@ -167,7 +168,7 @@ def against_the_peer(terminals, folder, seconds, rounds=5):
 def seated_floor(folder, *, on_a_file):
     """Gives the terminals, and where the ledger's owner opens it."""
     os.environ["REDDOG_KEY_DIR"] = str(folder)
-    pins._COST = 2  # Signing in is not timed, and at its real cost takes longer than the rest.
+    sign_in._COST = 2  # Signing in is not timed, and at its real cost takes longer than the rest.
     with ExitStack() as stack:
         if on_a_file:
             tokens = open_floor(owner := (location := str(folder / "floor.db")))

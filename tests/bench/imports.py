@@ -27,10 +27,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reddog_ledger import Ledger
-from reddog_ledger.errors import passing_over
-from reddog_ledger.game.cards import DECK
-from reddog_ledger.game.rules import CONSECUTIVE, spread_of
-from reddog_ledger.imports.run import MOST_ROWS_DURING_PLAY
+from reddog_ledger.game.rules import CONSECUTIVE, DECK, spread_of
+from reddog_ledger.service.importing import MOST_ROWS_DURING_PLAY
+from reddog_ledger.values.errors import passing_over
 
 PLAYERS = [f"p{number:03}" for number in range(200)]
 TABLES, LIVE = ("T1", "T2", "T3", "T4"), "T5"

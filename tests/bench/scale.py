@@ -10,7 +10,9 @@ from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
 
-from reddog_ledger import Ledger, clock, verify, workers
+from reddog_ledger import Ledger, verify
+from reddog_ledger.store import workers
+from reddog_ledger.values import clock
 from tests.bench import measure
 from tests.bench.measure import in_turns, seconds, shell, verdict
 from tests.bench.stock import A_DAY, PLAYERS, TABLES, copy_for_today, copy_of, deal_a_day, stock

@@ -19,18 +19,19 @@ from datetime import timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from reddog_ledger import Ledger, clock
-from reddog_ledger.books.appending import Signature, append
+from reddog_ledger import Ledger
 from reddog_ledger.game import play
 from reddog_ledger.game.hand import begin, fold, hand_id
 from reddog_ledger.game.rules import spread_of
 from reddog_ledger.game.shuffle import commitment_to, top_cards
-from reddog_ledger.ledger import DAY_STARTS
 from reddog_ledger.projections import engine
+from reddog_ledger.projections.appending import Signature, append
 from reddog_ledger.rules import streams, tray
-from reddog_ledger.rules.calendar import ONE_DAY, Calendar
 from reddog_ledger.rules.drafts import Draft, drafts
+from reddog_ledger.service.ledger import DAY_STARTS
 from reddog_ledger.store import keys
+from reddog_ledger.values import clock
+from reddog_ledger.values.calendar import ONE_DAY, Calendar
 from reddog_schemas.events.cage import BoughtIn
 from reddog_schemas.events.hand import HandOpened
 from reddog_schemas.events.house import FORMAT

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger, verify
-from reddog_ledger.proof.checkpoint import parse_checkpoint
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.proof.note import verifier_key
+from reddog_ledger.proof.notes import parse_checkpoint, verifier_key
 from reddog_ledger.store.keys import ensure_key
 from tests.evidence.files import codes, hand_in_play
 from tests.proof import naive

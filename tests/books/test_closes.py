@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.context import Audits
-from reddog_ledger.proof.checkpoint import parse_checkpoint, sign_checkpoint
 from reddog_ledger.proof.merkle import leaf_hash
+from reddog_ledger.proof.notes import parse_checkpoint, sign_checkpoint
+from reddog_ledger.service.context import Audits
 from tests.books.test_checkpoints import edit_in_place, grow_to
 from tests.support import refused, rewrite, sql, unguarded
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger.demo import play_demo
+from reddog_ledger.service.demo import play_demo
 from tests.docs import reference
 from tests.support import ROOT, Shell, in_a_process
 

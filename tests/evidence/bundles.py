@@ -5,8 +5,7 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from reddog_ledger.proof import merkle
-from reddog_ledger.proof.checkpoint import sign_checkpoint
-from reddog_ledger.proof.note import sign, to_base64
+from reddog_ledger.proof.notes import sign, sign_checkpoint, to_base64
 from tests.proof import naive
 
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import reddog_ledger
 from reddog_ledger import Ledger
-from reddog_ledger.proof.checkpoint import sign_checkpoint
-from reddog_ledger.proof.contents import contents_text
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.proof.note import sign, to_base64
+from reddog_ledger.proof.notes import sign, sign_checkpoint, to_base64
+from reddog_ledger.proof.seals import contents_text
 from reddog_ledger.store.keys import read_key
 from tests.proof import naive
 from tests.support import deal_a_spread, dollars

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from unittest.mock import patch
 from zipfile import ZIP_BZIP2, ZIP_STORED
 
-from reddog_ledger import Approver, Ledger, clock, verify
+from reddog_ledger import Approver, Ledger, verify
+from reddog_ledger.values import clock
 from tests.evidence import files
 from tests.evidence.bundles import files_of, forged, packed, unpacked, zipped
 from tests.evidence.files import change, document, drop, proved, sign_again
@@ -243,7 +244,7 @@ def _released_days(folder):
     log = gzip.decompress((ROOT / "tests/fixtures/format-1/odd-ledger.jsonl.gz").read_bytes())
     (folder / "odd.jsonl").write_bytes(log)
     Ledger.restore(folder / "odd.jsonl", folder / "odd.db")
-    with patch("reddog_ledger.pins._COST", 2), Ledger.open(folder / "odd.db") as ledger:
+    with patch("reddog_ledger.service.sign_in._COST", 2), Ledger.open(folder / "odd.db") as ledger:
         ledger.recover_pin("cashier", "1111")
         ledger.sign_in("cashier", "1111")
         ledger.confirm_clock()

@@ -65,7 +65,7 @@ def test_only_closed_days_are_bundled_and_a_refusal_writes_nothing(days, reddog)
 @pytest.mark.parametrize("limit", ["PACKED_MEGABYTES", "UNPACKED_MEGABYTES"])
 def test_a_bundle_past_a_limit_is_neither_written_nor_read(days, reddog, monkeypatch, limit):
     reddog(SECOND)
-    monkeypatch.setattr(f"reddog_ledger.exports.bundle.{limit}", 0)
+    monkeypatch.setattr(f"reddog_ledger.documents.bundle.{limit}", 0)
     assert reddog.refusal("verify b.zip") == (2, "file_too_large")
     assert reddog.refusal(SECOND.replace("b.zip", "c.zip")) == (3, "file_too_large")
     assert not list(Path().glob("*c.zip*"))

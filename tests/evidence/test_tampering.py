@@ -5,8 +5,8 @@ import json
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.game.cards import DECK
-from reddog_ledger.proof.note import verifier_key
+from reddog_ledger.game.rules import DECK
+from reddog_ledger.proof.notes import verifier_key
 from tests.evidence.files import (
     change,
     checked,

@@ -30,7 +30,7 @@ IN_THE_PAGE = """async ([content, pasted]) => {
 
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
-    with patch("reddog_ledger.pins._COST", 2):
+    with patch("reddog_ledger.service.sign_in._COST", 2):
         return House(tmp_path_factory.mktemp("house"))
 
 

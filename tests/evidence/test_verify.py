@@ -185,5 +185,5 @@ def test_a_refusal_writes_no_file_and_signs_nothing(ledger, reddog):
 
 def test_evidence_too_large_for_verify_is_never_written(ledger, reddog, monkeypatch):
     play(ledger, "Qs Kd", {"ann": 5})
-    monkeypatch.setattr("reddog_ledger.reports.evidence.MAX_RECORDS", 5)
+    monkeypatch.setattr("reddog_ledger.documents.proving.MAX_RECORDS", 5)
     assert reddog.refusal("evidence T1-1 -o e.json") == (3, "file_too_large")

@@ -2,10 +2,9 @@
 
 import random
 
-from reddog_ledger.fairness.corrections import Step, trials
-from reddog_ledger.game.cards import DECK
 from reddog_ledger.game.play import payouts
-from reddog_ledger.game.rules import net_per_unit, outcome_of, spread_of
+from reddog_ledger.game.rules import DECK, net_per_unit, outcome_of, spread_of
+from reddog_ledger.game.tallies import Step, trials_of_corrections
 from reddog_schemas.events.hand import CardsRetyped, HandCorrected, RaiseWithdrawn, Settled
 from tests.fairness.simulated import HONEST, RULES, fair_deal, floor, wins
 
@@ -104,5 +103,5 @@ def corrected_floor(seed, mistakes, cheat=None, times=0):
             Step(event, dealer, boss if event.type == "HandCorrected" else None)
             for event in hand(chance)
         ]
-        seen.corrected(trials(RULES, steps))
+        seen.corrected(trials_of_corrections(RULES, steps))
     return seen

@@ -4,10 +4,9 @@ import random
 from datetime import UTC, datetime
 
 from reddog_ledger import Rules
-from reddog_ledger.fairness.tallies import Tallies
-from reddog_ledger.fairness.verdicts import judge
-from reddog_ledger.game.cards import DECK
-from reddog_ledger.game.rules import net_per_unit, spread_of
+from reddog_ledger.game.rules import DECK, net_per_unit, spread_of
+from reddog_ledger.game.tallies import Tallies
+from reddog_ledger.game.verdicts import judge
 from reddog_schemas.events.hand import Payout
 
 NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)

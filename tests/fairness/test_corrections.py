@@ -1,8 +1,8 @@
 import pytest
 
-from reddog_ledger.fairness.corrections import Step, trials
-from reddog_ledger.fairness.verdicts import flags, judge
 from reddog_ledger.game.play import payouts
+from reddog_ledger.game.tallies import Step, trials_of_corrections
+from reddog_ledger.game.verdicts import flags, judge
 from reddog_schemas.events.hand import HandCorrected, RaiseWithdrawn, Settled
 from tests.fairness.corrected import CHEATS, corrected_floor, misses_a_raise
 from tests.fairness.simulated import RULES, flagged
@@ -36,7 +36,9 @@ def test_raises_added_to_one_hand_count_once_at_the_odds_of_its_spread():
         HandCorrected(**WON, seats=one, before=none, reason=""),
         HandCorrected(**WON, seats=both, before=one, reason=""),
     )
-    found = [each[1:] for each in trials(RULES, [Step(event, "dee") for event in events])]
+    found = [
+        each[1:] for each in trials_of_corrections(RULES, [Step(event, "dee") for event in events])
+    ]
     who = ("dealer", "dee"), ("player", "ann"), ("player", "bo")
     assert found == [(*each, True, 12 / 50) for each in who]
 
@@ -46,4 +48,4 @@ def test_a_raise_that_is_taken_back_and_made_again_is_no_trial():
         RaiseWithdrawn(player="ann", amount=5_00),
         Settled(**WON, seats=payouts(ANTES, ANTES, 2)),
     )
-    assert list(trials(RULES, [Step(event, "dee") for event in events])) == []
+    assert list(trials_of_corrections(RULES, [Step(event, "dee") for event in events])) == []

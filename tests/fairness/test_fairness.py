@@ -3,9 +3,8 @@ from math import sqrt
 import pytest
 
 from reddog_ledger import Rules
-from reddog_ledger.fairness.verdicts import FALSE_ALARMS, flags, judge, rank_counts
-from reddog_ledger.game.cards import DECK
-from reddog_ledger.game.rules import spread_of
+from reddog_ledger.game.rules import DECK, spread_of
+from reddog_ledger.game.verdicts import FALSE_ALARMS, flags, judge, rank_counts
 from tests.fairness.simulated import (
     always_raises,
     by_the_book,

@@ -3,7 +3,7 @@ from math import exp, log
 
 import pytest
 
-from reddog_ledger.fairness.likelihood import (
+from reddog_ledger.game.likelihood import (
     CENTS_EITHER_WAY,
     MORE_OR_FEWER,
     ONLY_MORE,

@@ -11,7 +11,10 @@ from tests.support import Shell
 @pytest.fixture(scope="session")
 def _stage(tmp_path_factory):
     path = set_the_scene(tmp_path_factory.mktemp("scene"))
-    with patch("reddog_ledger.pins._COST", 2), Ledger.open(path, by="mia", pin="1111") as ledger:
+    with (
+        patch("reddog_ledger.service.sign_in._COST", 2),
+        Ledger.open(path, by="mia", pin="1111") as ledger,
+    ):
         ledger.confirm_clock()
     return path.parent
 

@@ -17,7 +17,8 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
-from reddog_ledger import Ledger, clock
+from reddog_ledger import Ledger
+from reddog_ledger.values import clock
 from tests.faults.processes import child
 
 OPENING = datetime(2026, 3, 4, 12, tzinfo=UTC)
@@ -65,7 +66,7 @@ def perform(ledger, folder, index, day, action):
     # The same time and the same nonce on every attempt, so that the logs can be compared by hash.
     with (
         clock.pretend(OPENING + timedelta(days=day)),
-        patch("reddog_ledger.context.os", urandom=Random(index).randbytes),
+        patch("reddog_ledger.service.context.os", urandom=Random(index).randbytes),
     ):
         action(ledger, f"r{index}", folder)
 

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from reddog_ledger import Approver, Ledger, Refused, clock, count_of
+from reddog_ledger import Approver, Ledger, Refused, count_of
+from reddog_ledger.values import clock
 from reddog_schemas.commands.cage import Adjust
 from reddog_schemas.commands.house import ChangeSettings
 from tests.support import deal_a_spread, play
@@ -45,7 +46,7 @@ def set_the_scene(folder):
     """
     path = folder / "reddog.db"
     with (
-        patch("reddog_ledger.pins._COST", 2),
+        patch("reddog_ledger.service.sign_in._COST", 2),
         clock.pretend(OPENING),
         Ledger.create(path, timezone="America/Chicago", by="pit") as ledger,
     ):

@@ -20,9 +20,9 @@ from unittest.mock import patch
 from reddog_cli.server.app import web_app
 from reddog_cli.server.listening import Address, Server
 from reddog_ledger import Ledger
-from reddog_ledger.remote import connection
+from reddog_ledger.service import client
+from reddog_ledger.service.connections import Writer
 from reddog_ledger.serving import Service
-from reddog_ledger.serving.writer import Writer
 from reddog_ledger.store import log
 from tests.faults.processes import FORK, child
 from tests.scenes import books_of
@@ -61,7 +61,7 @@ def play(ledger, table, refs):
 
 def terminals(pipe, url, tokens, head_at_restart):
     """Play at every table until told to stop, and then send all that was answered."""
-    connection.PATIENCE, connection._PAUSE, stop = 60, 0.001, threading.Event()
+    client.PATIENCE, client._PAUSE, stop = 60, 0.001, threading.Event()
 
     def at_table(table):
         answered, line = [], None
@@ -96,7 +96,7 @@ def kill_servers(folder, kills, seed=1):
     """Gives what was answered."""
     random, file, app = Random(seed), str(folder / "reddog.db"), web_app(None)
     head_at_restart = FORK.RawValue("q")
-    with patch("reddog_ledger.pins._COST", 2), ADDRESS.listen() as listening:
+    with patch("reddog_ledger.service.sign_in._COST", 2), ADDRESS.listen() as listening:
         tokens, opened = _open_the_floor(file)
         serving = serve, app, listening, file, head_at_restart
         with child(terminals, ADDRESS.url(listening), tokens, head_at_restart) as (_, floor):

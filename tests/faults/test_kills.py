@@ -1,6 +1,6 @@
 import os
 
-from reddog_ledger.disk import partial_file
+from reddog_ledger.store.disk import partial_file
 from tests.faults.kills import kill_writers
 from tests.faults.server_kills import TABLES, kill_servers
 

@@ -7,12 +7,11 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from reddog_ledger import BadInput, format_money
-from reddog_ledger.game.cards import DECK
 from reddog_ledger.game.hand import parse_hand_id
-from reddog_ledger.money import parse_amount
-from reddog_ledger.rules.calendar import YEARS, Calendar, parse_day, parse_time
-from reddog_ledger.rules.counts import parse_count
-from reddog_ledger.text import parse_number
+from reddog_ledger.game.rules import DECK
+from reddog_ledger.values.calendar import YEARS, Calendar, parse_day, parse_time
+from reddog_ledger.values.money import parse_amount, parse_count
+from reddog_ledger.values.text import parse_number
 from reddog_schemas.base import MAX_AMOUNT, MAX_ID
 from reddog_schemas.text import id_key, parse_card, parse_dispute_id, parse_id, printable
 

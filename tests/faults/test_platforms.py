@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger.files.output import write_text
+from reddog_ledger.documents.files import write_text
 from reddog_ledger.store import keys
 from tests.support import refused
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.exports import copying
+from reddog_ledger.documents import backups
 from reddog_ledger.store import keys, log
 from tests.support import (
     MANAGER,
@@ -26,7 +26,7 @@ from tests.support import (
 @pytest.fixture
 def small_pages(monkeypatch):
     monkeypatch.setattr(log, "PAGE", 3)
-    monkeypatch.setattr(copying, "_BATCH", 2)
+    monkeypatch.setattr(backups, "_BATCH", 2)
 
 
 @pytest.fixture

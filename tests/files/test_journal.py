@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reddog_ledger import LedgerError
-from reddog_ledger.exports.journal_styles import Beancount
+from reddog_ledger.documents.journal_styles import Beancount
 from reddog_schemas.text import id_key, parse_id
 from tests.support import (
     ROOT,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.files.output import output, write_text
+from reddog_ledger.documents.files import output, write_text
 from tests.support import PROGRAM, refused
 
 OWN_FILES = [

@@ -5,9 +5,8 @@ import pytest
 
 from reddog_ledger import Rules, odds
 from reddog_ledger.game import play
-from reddog_ledger.game.cards import DECK
 from reddog_ledger.game.hand import begin, fold
-from reddog_ledger.game.rules import check_rules, in_chips, spread_of
+from reddog_ledger.game.rules import DECK, check_rules, in_chips, spread_of
 from reddog_schemas.events.hand import HandOpened
 from reddog_schemas.text import parse_card
 from tests.support import dollars, refused

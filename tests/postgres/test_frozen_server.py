@@ -8,9 +8,8 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.store import log, side_tables
+from reddog_ledger.store import log, postgres_connection, postgres_schema, side_tables
 from reddog_ledger.store.engines import open_database
-from reddog_ledger.store.postgres import connection, schema
 from tests.postgres.server import sql
 from tests.support import balances, dollars, refused
 
@@ -20,7 +19,7 @@ TIMEOUT = 0.5
 @pytest.fixture
 def db(ledger, location, monkeypatch):
     with closing(open_database(location)) as db:
-        monkeypatch.setattr(connection, "TIMEOUT", TIMEOUT)
+        monkeypatch.setattr(postgres_connection, "TIMEOUT", TIMEOUT)
         yield db
 
 
@@ -87,8 +86,8 @@ def test_a_long_query_of_a_read_is_not_cut_short(db):
 
 
 def test_indexing_is_not_cut_short(db, ledger, location, monkeypatch):
-    slowly = f"SELECT pg_sleep({2 * TIMEOUT}); {schema.CREATE_REF_INDEX}"
-    monkeypatch.setattr(schema, "CREATE_REF_INDEX", slowly)
+    slowly = f"SELECT pg_sleep({2 * TIMEOUT}); {postgres_schema.CREATE_REF_INDEX}"
+    monkeypatch.setattr(postgres_schema, "CREATE_REF_INDEX", slowly)
     sql(location, "DROP INDEX events_by_ref")
     ledger.rebuild()
     assert (ledger.audit().ok, balances(ledger)["ann"]) == (True, 1_000)

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.store import lock
-from reddog_ledger.store.postgres import connection
+from reddog_ledger.store import lock, postgres_connection
 from tests.postgres.server import programs, running_server, running_standby, sql, wait_for
 from tests.support import MANAGER, balances, dollars, play, refused, require
 
@@ -44,7 +43,7 @@ def away(server, standby, monkeypatch):
         try:
             with monkeypatch.context() as patch:
                 patch.setattr(lock, "PATIENCE", 0.3)
-                patch.setattr(connection, "TIMEOUT", 1.0)
+                patch.setattr(postgres_connection, "TIMEOUT", 1.0)
                 yield patch
         finally:
             standby.start()
@@ -61,7 +60,7 @@ def interrupt(server, patch, function, action):
     """An administrator ends the action's wait, which leaves it committed on the primary alone."""
     with patch.context() as longer, ThreadPoolExecutor() as pool:
         longer.setattr(lock, "PATIENCE", 1.5)
-        longer.setattr(connection, "TIMEOUT", 5.0)
+        longer.setattr(postgres_connection, "TIMEOUT", 5.0)
         ending = f"SELECT {function}(pid) FROM ({WAITING}) AS waiting"
         ended = pool.submit(wait_for, server.url(), ending)
         with unknown():
@@ -130,7 +129,7 @@ def test_a_promoted_standby_has_all_that_was_answered():
             standby.stop()
             with pytest.MonkeyPatch.context() as patch, unknown():
                 patch.setattr(lock, "PATIENCE", 0.3)
-                patch.setattr(connection, "TIMEOUT", 1.0)
+                patch.setattr(postgres_connection, "TIMEOUT", 1.0)
                 cage.buy_in("ann", dollars(5), ref="slip-2")
             primary.stop()
             standby.start()

@@ -8,9 +8,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from reddog_ledger.store import side_tables
+from reddog_ledger.store import postgres, side_tables
 from reddog_ledger.store.engines import open_database
-from reddog_ledger.store.postgres import database
 from tests.postgres.server import sql
 from tests.support import balances, dollars, refused
 
@@ -63,7 +62,7 @@ def test_a_writer_that_dies_or_freezes_with_the_lock_does_not_stop_the_floor(
 
 @pytest.fixture
 def db(ledger, location, monkeypatch):
-    monkeypatch.setattr(database, "IDLE_TIMEOUT", IDLE_TIMEOUT)
+    monkeypatch.setattr(postgres, "IDLE_TIMEOUT", IDLE_TIMEOUT)
     with closing(open_database(location)) as db:
         yield db
 

@@ -5,9 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reddog_ledger import BadInput
-from reddog_ledger.proof.checkpoint import parse_checkpoint, sign_checkpoint
-from reddog_ledger.proof.contents import contents_text
-from reddog_ledger.proof.note import parse_key, parse_note, sign, to_base64, verifier_key
+from reddog_ledger.proof.notes import (
+    parse_checkpoint,
+    parse_key,
+    parse_note,
+    sign,
+    sign_checkpoint,
+    to_base64,
+    verifier_key,
+)
+from reddog_ledger.proof.seals import contents_text
 from tests.proof.vectors import vectors
 from tests.support import refused
 

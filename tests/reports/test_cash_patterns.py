@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from reddog_ledger.reads import DISPLAY, READERS
+from reddog_ledger.service.reads import DISPLAY, READERS
 from reddog_schemas.commands.house import ChangeSettings
 from reddog_schemas.reads import ReportCash
 from tests.support import dollars, play, refused

@@ -7,8 +7,9 @@ from itertools import count, pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reddog_ledger import Ledger, Refused, clock
-from reddog_ledger.game.cards import DECK
+from reddog_ledger import Ledger, Refused
+from reddog_ledger.game.rules import DECK
+from reddog_ledger.values import clock
 
 START = datetime(2026, 2, 26, 18, tzinfo=UTC)
 PLAYERS, TABLES = ("ann", "bo", "cy"), ("T1", "T2")

@@ -7,8 +7,9 @@ from random import Random
 
 import pytest
 
-from reddog_ledger import Ledger, clock, write_report
+from reddog_ledger import Ledger, write_report
 from reddog_ledger.parsing import parse_shifts
+from reddog_ledger.values import clock
 from tests.support import play
 
 FIRST, LAST, DAY = date(2025, 12, 27), date(2026, 3, 6), timedelta(days=1)

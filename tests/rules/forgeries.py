@@ -7,19 +7,7 @@ To add one, name it, and give the finding's code and the records: `forged(CODE, 
 from typing import NamedTuple
 
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_schemas.events import (
-    approval,
-    cage,
-    clock,
-    compliance,
-    dispute,
-    drawer,
-    hand,
-    house,
-    people,
-    table,
-    terminal,
-)
+from reddog_schemas.events import approval, cage, dispute, hand, house, people, table
 from reddog_schemas.events.house import FORMAT
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import CashPatterns, Controls, Profile, Rules, Shift, Thresholds
@@ -78,7 +66,7 @@ def pays(amount=5_00, reason="goodwill"):
 
 
 def reports_cash(day):
-    return compliance.CashReportFiled(player="ann", day=day, number="31-1")
+    return house.CashReportFiled(player="ann", day=day, number="31-1")
 
 
 def reverses(position, original):
@@ -347,7 +335,7 @@ HOUSE = {
     "the format is lowered": forged("no_change", house.FormatRaised(format=1)),
     "the same thresholds": forged("no_change", house.ThresholdsChanged(thresholds=Thresholds())),
     "more days of structuring than its window has": forged(
-        "bad_setting", compliance.CashPatternsChanged(patterns=CashPatterns(structuring_days=8))
+        "bad_setting", house.CashPatternsChanged(patterns=CashPatterns(structuring_days=8))
     ),
     "a filing for tomorrow": forged("wrong_day", reports_cash(TODAY + DAY)),
     "a filing twice": forged("no_change", reports_cash(TODAY), reports_cash(TODAY)),
@@ -420,14 +408,14 @@ IMPORTS = {
     ),
 }
 EARLIER = {"at": NOW - DAY / 24}
-DOUBT = rec(clock.ClockDoubted(cause="behind", trusted=NOW, trusted_day=TODAY), "clock", **EARLIER)
+DOUBT = rec(house.ClockDoubted(cause="behind", trusted=NOW, trusted_day=TODAY), "clock", **EARLIER)
 VOID_OF_T4 = hand.HandVoided(was_settled=False, before=(seat(),), reason="x")
 CLOCK = {
     "the clock goes back in silence": forged("wrong_doubt", rec(buys(), **EARLIER)),
     "a doubt where there is none": forged("wrong_doubt", DOUBT | {"at": NOW}),
-    "a clock that is not in doubt is confirmed": forged("no_change", clock.ClockConfirmed()),
+    "a clock that is not in doubt is confirmed": forged("no_change", house.ClockConfirmed()),
 }
-DRAWER = rec(drawer.DrawerOpened(drawer="W1", cash=0, chips=0), "drawer/w1")
+DRAWER = rec(cage.DrawerOpened(drawer="W1", cash=0, chips=0), "drawer/w1")
 W1 = table.InDrawer(id="W1", opened=NEXT)
 LINK = people.PlayerLinked(player="ann", other="xi", linked=True)
 EXCLUSION = people.PlayerExcluded(player="xi", reason="asked to be")
@@ -437,7 +425,7 @@ MERGE = people.PlayerMerged(player="xi", into="ann", amount=100_00, reason="x")
 
 def recounts(position, opened):
     again = {"cash": 1, "chips": 1, "reason": "x"}
-    recounted = drawer.DrawerRecounted(drawer="W1", opened=opened, position=position, **again)
+    recounted = cage.DrawerRecounted(drawer="W1", opened=opened, position=position, **again)
     return rec(recounted, "drawer/w1")
 
 
@@ -490,10 +478,10 @@ FLOOR = {
     "cards are retyped before the deal": forged("hand_differs", retypes("T4-1", "5h Tc")),
     "cards are retyped as they were": forged("hand_differs", retypes("T5-1", "5h 9c")),
 }
-TERMINAL = terminal.TerminalAdded(terminal="pit-1", token_hash=HASH, table="T1")
+TERMINAL = people.TerminalAdded(terminal="pit-1", token_hash=HASH, table="T1")
 ADDED, REVOKED = (
     rec(TERMINAL, "terminal/pit-1"),
-    rec(terminal.TerminalRevoked(terminal="pit-1"), "terminal/pit-1"),
+    rec(people.TerminalRevoked(terminal="pit-1"), "terminal/pit-1"),
 )
 ASKED_AT = NEXT + len(STAFF) + 2
 """The staffed ledger also turns the controls on, and disables one member."""

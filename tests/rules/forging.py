@@ -9,9 +9,10 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from reddog_ledger import Ledger, clock
+from reddog_ledger import Ledger
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import streams
+from reddog_ledger.values import clock
 from tests.support import play, rewrite, sql
 
 NOW, TODAY, DAY = datetime(2026, 3, 4, 21, tzinfo=UTC), date(2026, 3, 4), timedelta(days=1)
@@ -34,7 +35,7 @@ def write_sound_ledgers(folder):
     path = folder / "staffed.db"
     with clock.pretend(NOW - DAY):
         Ledger.create(path, timezone="America/Chicago", by="pit").close()
-    with patch("reddog_ledger.pins._COST", 2), clock.pretend(NOW):
+    with patch("reddog_ledger.service.sign_in._COST", 2), clock.pretend(NOW):
         with Ledger.open(path, by="pit") as ledger:
             _play(ledger)
         sql(path, "VACUUM INTO ?", str(folder / "open.db"))

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reddog_ledger.rules.calendar import Calendar, parse_zone
+from reddog_ledger.values.calendar import Calendar, parse_zone
 from tests.support import refused
 
 CHICAGO = Calendar(ZoneInfo("America/Chicago"), time(6))

@@ -6,7 +6,8 @@ from unittest.mock import patch
 
 from pydantic import Field, TypeAdapter
 
-from reddog_ledger import Approver, Correction, Ledger, clock
+from reddog_ledger import Approver, Correction, Ledger
+from reddog_ledger.values import clock
 from reddog_schemas.commands import COMMANDS, AnyCommand
 from tests.faults.scene import OPENING, set_the_scene
 from tests.support import refused, rewrite, sql
@@ -26,7 +27,7 @@ def every_command(folder, carry):
     folder.mkdir()
     with patch("os.urandom", Random(1).randbytes), patch.object(Ledger, "execute", noting):
         path = set_the_scene(folder)
-        with clock.pretend(OPENING.replace(day=5)), patch("reddog_ledger.pins._COST", 2):
+        with clock.pretend(OPENING.replace(day=5)), patch("reddog_ledger.service.sign_in._COST", 2):
             _those_that_the_scene_lacks(path)
     return answers, sql(path, "SELECT body FROM events")
 

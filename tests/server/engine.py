@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from reddog_ledger import Ledger
-from reddog_ledger.remote.routes import SERVER_ONLY_COMMANDS
+from reddog_ledger.service.routes import SERVER_ONLY_COMMANDS
 from tests.support import MANAGER
 
 

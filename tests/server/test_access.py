@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger, LedgerError
-from reddog_ledger.remote import routes
+from reddog_ledger.service import routes
 from reddog_ledger.serving import DISPLAY, READERS, Service
 from reddog_schemas import reads
 from reddog_schemas.commands import COMMANDS

@@ -18,10 +18,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from reddog_cli.server import listening
-from reddog_cli.server.errors import status_of
+from reddog_cli.server.limits import status_of
 from reddog_cli.server.listening import Address
 from reddog_ledger import Ledger, Refused, Unusable, verify
-from reddog_ledger.remote import connection
+from reddog_ledger.service import client
 from tests.server.running import InAThread
 from tests.support import Shell, balances, play, refused
 
@@ -40,7 +40,7 @@ def remote(floor, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
-    monkeypatch.setattr(connection, "_PAUSE", 0.01)
+    monkeypatch.setattr(client, "_PAUSE", 0.01)
 
 
 def test_a_shell_prints_what_it_would_print_on_the_file(clock, remote, staffed, location):
@@ -138,7 +138,7 @@ def test_a_redirect_is_not_followed():
 
 def test_a_command_whose_reply_is_lost_is_sent_again_and_posts_once(floor, staffed):
     def lose_two_replies(handler, body):
-        with closing(connection.Connection(floor.url)) as onward:
+        with closing(client.Connection(floor.url)) as onward:
             reply = onward.post(handler.path, body, dict(handler.headers), 20)
         if paths.count("/api/commands/buy-in") not in (1, 2):
             reply_with(handler, reply.status, reply.body)
@@ -153,7 +153,7 @@ def test_a_command_whose_reply_is_lost_is_sent_again_and_posts_once(floor, staff
 
 
 def test_a_server_that_stays_away_leaves_the_ref_to_repeat_with(monkeypatch):
-    monkeypatch.setattr(connection, "PATIENCE", 0.1)
+    monkeypatch.setattr(client, "PATIENCE", 0.1)
     with stand_in(lambda *_: None) as (url, _), Ledger.open(url, token="t") as ledger:
         with refused("server_away", "may have been written") as caught:
             ledger.buy_in("ann", 5_00)
@@ -224,7 +224,7 @@ def test_idle_and_silent_tls_clients_do_not_hold_up_a_stop(floor):
         socket.create_connection(address),
         trusting.wrap_socket(socket.create_connection(address), server_hostname="127.0.0.1"),
     ):
-        assert secure.close(within=connection.PATIENCE)
+        assert secure.close(within=client.PATIENCE)
 
 
 def test_a_handshake_that_never_ends_is_cut_off(floor, monkeypatch):

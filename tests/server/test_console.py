@@ -4,7 +4,7 @@ import pytest
 
 from reddog_cli.console import screen
 from reddog_ledger import Unusable
-from reddog_ledger.remote import connection
+from reddog_ledger.service import client
 from tests.cli.console.support import at_the_screen, attended, say
 from tests.support import balances, play
 
@@ -85,16 +85,16 @@ def test_cancelling_too_late_says_that_it_was_done(waiting, staffed):
 
 
 def test_the_console_says_that_the_server_is_away_and_carries_on(dealer, staffed, monkeypatch):
-    shift, post = attended(dealer), connection.Connection.post
+    shift, post = attended(dealer), client.Connection.post
 
     def lose_the_reply(self, path, *rest):
         reply = post(self, path, *rest)
         if "commands" in path:
-            raise connection.Away("Connection reset", was_sent=True)
+            raise client.Away("Connection reset", was_sent=True)
         return reply
 
     with monkeypatch.context() as away:
-        away.setattr(connection.Connection, "post", lose_the_reply)
+        away.setattr(client.Connection, "post", lose_the_reply)
         reply = shift.handle_line("b 1 50")
     assert isinstance(reply.error, Unusable)
     assert ("does not answer" in reply.text, "--ref" in reply.text) == (True, False)

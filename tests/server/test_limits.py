@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from reddog_cli.server import limits, listening
-from reddog_ledger import sign_in
-from reddog_ledger.serving import Visit, health
-from reddog_ledger.serving.readers import READERS, SlowQueue
+from reddog_ledger.service import server, sign_in
+from reddog_ledger.service.connections import READERS, SlowQueue
+from reddog_ledger.serving import Visit
 from tests.server.running import http
 from tests.support import refused
 
@@ -82,13 +82,13 @@ def test_a_client_that_stops_reading_is_cut_off(floor, listener, monkeypatch):
 
 
 def test_a_server_that_cannot_write_says_that_it_is_unwell(floor, path, monkeypatch, caplog):
-    monkeypatch.setattr(health, "FRESH_FOR", 0)
-    monkeypatch.setattr(health, "PATIENCE", 0.2)
+    monkeypatch.setattr(server, "FRESH_FOR", 0)
+    monkeypatch.setattr(server, "PATIENCE", 0.2)
     with closing(sqlite3.connect(path)) as stuck:
         stuck.execute("BEGIN IMMEDIATE")
         assert http(floor.url, "/healthz") == (503, {"ok": False})
     assert "The server is unwell" in caplog.text
-    monkeypatch.setattr(health, "PATIENCE", 20)
+    monkeypatch.setattr(server, "PATIENCE", 20)
     assert http(floor.url, "/healthz") == (200, {"ok": True})
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from reddog_cli.server.listening import Address
 from reddog_ledger import Ledger
-from reddog_ledger.remote import connection
+from reddog_ledger.service import client
 from reddog_ledger.serving import Service
 from tests.server.running import InAThread, in_a_process
 from tests.support import balances, deal_a_spread
@@ -31,7 +31,7 @@ def another_server(location, port=0):
 def test_a_kill_9_in_the_middle_of_play_loses_nothing_and_posts_nothing_twice(
     staffed, location, monkeypatch
 ):
-    monkeypatch.setattr(connection, "PATIENCE", 120)
+    monkeypatch.setattr(client, "PATIENCE", 120)
     token, answered, goal = staffed.add_terminal("cage").token, [], [float("inf")]
 
     def sell(url):

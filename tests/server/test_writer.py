@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reddog_ledger import Ledger, LedgerError, Refused, answering, write
-from reddog_ledger.serving.writer import Writer
+from reddog_ledger import Ledger, LedgerError, Refused
+from reddog_ledger.service import answers, write
+from reddog_ledger.service.connections import Writer
 from tests.support import balances
 
 pytestmark = pytest.mark.parametrize("engine", ["sqlite", "postgres"], indirect=True)
@@ -106,7 +107,7 @@ def test_a_refusal_that_follows_a_change_undoes_it(floor, staffed, monkeypatch):
     def answer_to(command, *rest):
         if command.amount == 13:
             raise Refused("unlucky", "No.")
-        return answering.answer_to(command, *rest)
+        return answers.answer_to(command, *rest)
 
     monkeypatch.setattr(write, "answer_to", answer_to)
     amounts = 1_00, 13, 2_00

@@ -1,7 +1,7 @@
 import pytest
 
-from reddog_ledger.imports.sheets.amounts import Amounts
-from reddog_ledger.imports.sheets.grid import Figure
+from reddog_ledger.sheets.grid import Figure
+from reddog_ledger.sheets.notation import Amounts
 from tests.support import dollars, refused
 
 

@@ -126,13 +126,13 @@ def test_a_file_past_the_limit_or_not_there_is_refused(ledger):
 
 
 def test_a_sheet_of_too_many_rows_is_refused_before_a_row_is_read(ledger, monkeypatch):
-    monkeypatch.delattr("reddog_ledger.imports.sheets.read.entries")
+    monkeypatch.delattr("reddog_ledger.sheets.read.entries")
     sheet = saved(SHORT, *["1,2,3"] * 200_001)
     assert "200,000 rows" in faults(ledger, "cage", sheet, "file_too_large")[0]
 
 
 def test_blank_rows_do_not_count_towards_the_limit(ledger, monkeypatch):
-    monkeypatch.setattr("reddog_ledger.imports.sheets.read.MOST_ROWS", 2)
+    monkeypatch.setattr("reddog_ledger.sheets.read.MOST_ROWS", 2)
     for save in (saved, workbook):
         assert ledger.import_cage(save(SHORT, SLIP, *[",,,,"] * 5, NEXT), dry_run=True).added == 2
         faults(ledger, "cage", save(SHORT, SLIP, NEXT, NEXT), "file_too_large")

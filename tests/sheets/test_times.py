@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reddog_ledger.imports.sheets.times import Times, joined
-from reddog_ledger.rules.calendar import Calendar
+from reddog_ledger.sheets.notation import Times, joined
+from reddog_ledger.values.calendar import Calendar
 from tests.support import refused
 
 CHICAGO = Calendar(ZoneInfo("America/Chicago"), time(6))

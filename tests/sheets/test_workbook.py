@@ -10,7 +10,7 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from reddog_ledger.imports.sheets.package import Package
+from reddog_ledger.sheets.package import Package
 from tests.sheets.saving import CAGE, faults, places, records, saved, workbook
 
 EVENING = datetime.fromisoformat("2026-02-14 21:30")

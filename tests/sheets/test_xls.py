@@ -2,7 +2,7 @@
 
 import pytest
 
-from reddog_ledger.imports.sheets import xls as reader
+from reddog_ledger.sheets import xls as reader
 from tests.sheets.making import as_csv, xls
 from tests.sheets.outcomes import SHEETS, TWO, beside, changed, expect, written
 

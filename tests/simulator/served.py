@@ -4,9 +4,10 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from unittest.mock import patch
 
-from reddog_ledger import Ledger, clock
-from reddog_ledger.remote.routes import SERVER_ONLY_COMMANDS
+from reddog_ledger import Ledger
+from reddog_ledger.service.routes import SERVER_ONLY_COMMANDS
 from reddog_ledger.serving import Service
+from reddog_ledger.values import clock
 from tests.simulator.model.door import Registration, Staff
 
 
@@ -37,10 +38,10 @@ def through_a_server(location, house, random):
         office = Registration(ledger.add_terminal("back-office").token)
     house.staff["mia"] = Staff("manager", "first", house.tick)
     with (
-        patch("reddog_ledger.clock._pretended", _InEveryThread()),
+        patch("reddog_ledger.values.clock._pretended", _InEveryThread()),
         # The model knows of no sign-in that expires, and of no limit for each terminal.
-        patch("reddog_ledger.serving.visit.LIFETIME", timedelta(days=36_500)),
-        patch("reddog_ledger.serving.guessing.FAILURES", 1_000),
+        patch("reddog_ledger.service.visit.LIFETIME", timedelta(days=36_500)),
+        patch("reddog_ledger.service.server.FAILURES", 1_000),
         patch("logging.Logger.warning"),
         ExitStack() as service,
         closing(InAThread()) as listener,

@@ -9,7 +9,8 @@ from random import Random
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
-from reddog_ledger import Ledger, clock
+from reddog_ledger import Ledger
+from reddog_ledger.values import clock
 from tests.simulator import checks
 from tests.simulator.clerk import Clerk
 from tests.simulator.model import door
@@ -34,7 +35,7 @@ def simulate(location, folder, seed, steps, *, served=False):
     with ExitStack() as stack:
         # Keys, nonces and salts come from the seed too, and scrypt is made cheap.
         stack.enter_context(patch("os.urandom", Random(f"keys {seed}").randbytes))
-        stack.enter_context(patch("reddog_ledger.pins._COST", 2))
+        stack.enter_context(patch("reddog_ledger.service.sign_in._COST", 2))
         run = Simulation(location, Path(folder), seed)
         if served:
             run.open = stack.enter_context(through_a_server(location, run.house, run.random))

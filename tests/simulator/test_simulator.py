@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.books.books import Books
 from reddog_ledger.game import rules
+from reddog_ledger.projections.books import Books
 from tests.simulator import model
 from tests.simulator.simulation import Diverged, simulate
 

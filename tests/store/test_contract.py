@@ -6,8 +6,8 @@ from hashlib import sha256
 
 import pytest
 
-from reddog_ledger import Ledger, Unusable, workers
-from reddog_ledger.store import lock, log, side_tables
+from reddog_ledger import Ledger, Unusable
+from reddog_ledger.store import lock, log, side_tables, workers
 from reddog_ledger.store.database import Table
 from reddog_ledger.store.engines import (
     create_database,

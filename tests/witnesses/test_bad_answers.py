@@ -51,7 +51,7 @@ ANSWERS = {
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_bad_answer_is_named(ledger, witness, monkeypatch, name):
     if name == "trickling":
-        monkeypatch.setattr("reddog_ledger.witnessing.client.PATIENCE", 0.2)
+        monkeypatch.setattr("reddog_ledger.service.witnesses.PATIENCE", 0.2)
     witness.instead, words = ANSWERS[name]
     sent = ledger.send_checkpoint()
     assert (sent.ok, sent.witnesses[0].size) == (False, None)

@@ -3,9 +3,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from reddog_ledger.proof.checkpoint import sign_checkpoint
-from reddog_ledger.proof.cosignature import cosignature_by, parse_witness_key
-from reddog_ledger.proof.note import parse_key, parse_note, verifier_key
+from reddog_ledger.proof.notes import (
+    cosignature_by,
+    parse_key,
+    parse_note,
+    parse_witness_key,
+    sign_checkpoint,
+    verifier_key,
+)
 from tests.support import refused
 from tests.witnesses.witness import cosign, key_line
 

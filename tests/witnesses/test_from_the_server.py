@@ -9,7 +9,7 @@ from reddog_ledger.serving import Service
 @pytest.fixture
 def manager(witness, staffed, location, monkeypatch):
     """At a terminal of a server whose minutes are short."""
-    monkeypatch.setattr("reddog_ledger.serving.checkpoint_sender.INTERVAL", 0.02)
+    monkeypatch.setattr("reddog_ledger.service.server.INTERVAL", 0.02)
     token = staffed.add_terminal("office").token
     with Service(location) as service:
         visit = Ledger(service.at_terminal(token))

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger
-from reddog_ledger.books.cosigned import cosigned_checkpoints
-from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.projections.checkpoints import cosigned_checkpoints
+from reddog_ledger.proof.notes import parse_checkpoint
 from tests.scenes import books_of
 from tests.support import MANAGER, ROOT, refused, sql
 from tests.witnesses.witness import key_line, running

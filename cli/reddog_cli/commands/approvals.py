@@ -6,7 +6,7 @@ import typer
 
 from reddog_cli.command import command, group
 from reddog_cli.options import argument
-from reddog_cli.show import terminals as show
+from reddog_cli.show import receipts as show
 from reddog_ledger import Ledger
 from reddog_ledger.parsing import parse_number
 from reddog_schemas.answers.approvals import Approval, Approvals

@@ -7,7 +7,7 @@ import typer
 from reddog_cli import terminal
 from reddog_cli.command import DEFAULT_DB, Db, command
 from reddog_cli.options import argument, day_of, option, output_option
-from reddog_cli.show import archives as show
+from reddog_cli.show import files as show
 from reddog_ledger import Ledger
 from reddog_ledger.parsing import read_checkpoint
 from reddog_schemas.answers.archives import BackedUp, Exported, Restored

@@ -11,8 +11,8 @@ from pydantic import model_serializer
 from reddog_cli import terminal
 from reddog_cli.command import command, group
 from reddog_cli.options import Player, argument, day_of, option, output_option
+from reddog_cli.show.layout import report
 from reddog_cli.show.receipts import receipt
-from reddog_cli.show.reports import report
 from reddog_ledger import BadInput, Ledger, write_report
 from reddog_ledger.display import report_text
 from reddog_ledger.parsing import parse_day, report_extension

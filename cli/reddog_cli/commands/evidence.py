@@ -7,7 +7,7 @@ import typer
 from reddog_cli import terminal
 from reddog_cli.command import command
 from reddog_cli.options import Hand, argument, option, output_option
-from reddog_cli.show import evidence as show
+from reddog_cli.show import checks as show
 from reddog_ledger import Ledger, verify
 from reddog_ledger.parsing import parse_day, read_checkpoint, read_public_key
 from reddog_schemas.answers.evidence import (

@@ -10,7 +10,7 @@ from reddog_cli import terminal
 from reddog_cli.command import DEFAULT_DB, By, Db, command, group
 from reddog_cli.options import Reason, amount_of, option
 from reddog_cli.rule_options import with_rule_flags
-from reddog_cli.show import checks, hands, receipts, reports
+from reddog_cli.show import checks, hands, layout, receipts
 from reddog_ledger import Ledger, RuleChanges, Rules, odds, play_demo
 from reddog_ledger.parsing import parse_number, parse_shifts, parse_time
 from reddog_schemas.answers.checks import Audit, Replay
@@ -37,7 +37,7 @@ def _demo_summary(summary: DemoSummary) -> Iterator[str]:
     yield f"Dealt {summary.audit.hands:,} hands into {summary.ledger}."
     yield from ("", f"$ reddog replay {hand}", *checks.replay(summary.replay))
     yield from ("", "$ reddog audit", *checks.audit(summary.audit))
-    yield from ("", f"$ reddog report daily {day}", *reports.report(summary.report))
+    yield from ("", f"$ reddog report daily {day}", *layout.report(summary.report))
     yield from ("", "Try next:", f"  export REDDOG_DB={quote(summary.ledger)}")
     yield "  reddog console T1"
     yield f"  reddog hand show {hand}"

@@ -7,7 +7,7 @@ import typer
 from reddog_cli import terminal
 from reddog_cli.command import command, group
 from reddog_cli.options import argument, option
-from reddog_cli.show.imports import imported
+from reddog_cli.show.files import imported
 from reddog_ledger import Ledger
 from reddog_schemas.answers.imports import Imported
 

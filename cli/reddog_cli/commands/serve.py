@@ -11,7 +11,7 @@ import typer
 from reddog_cli import terminal
 from reddog_cli.command import DEFAULT_DB, command, group
 from reddog_cli.options import argument, option
-from reddog_cli.show import terminals as show
+from reddog_cli.show import receipts as show
 from reddog_cli.show.receipts import receipt
 from reddog_ledger import Ledger, Unusable
 from reddog_ledger.parsing import parse_number
@@ -95,7 +95,7 @@ def _greeting(url: str, floor: "DemoFloor | None") -> Iterator[str]:
     yield f"  reddog console {free_table} --by dealer"
 
 
-@command(terminals, "add", show.added, "terminal add pit-1 --table T1")
+@command(terminals, "add", show.terminal_added, "terminal add pit-1 --table T1")
 def add(
     ledger: Ledger,
     ref: str | None,

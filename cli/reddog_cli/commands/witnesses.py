@@ -7,7 +7,7 @@ import typer
 from reddog_cli.command import command, group
 from reddog_cli.options import argument, option
 from reddog_cli.show import receipts
-from reddog_cli.show import witnesses as show
+from reddog_cli.show import receipts as show
 from reddog_ledger import Ledger
 from reddog_schemas.answers.receipts import Receipt
 from reddog_schemas.answers.witnesses import CheckpointSent, Witnesses
@@ -18,7 +18,7 @@ witness = group(app, "witness", "Have outsiders cosign the log, so that it canno
 Url = Annotated[str, argument("URL", "The witness's address, like https://witness.example.")]
 
 
-@command(witness, "add", show.added, "witness add https://witness.example --key KEY")
+@command(witness, "add", show.witness_added, "witness add https://witness.example --key KEY")
 def add(
     ledger: Ledger,
     ref: str | None,

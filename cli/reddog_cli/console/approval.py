@@ -1,20 +1,77 @@
-"""Write an entry that may need a reason and a supervisor, and ask only if it can succeed."""
+"""Writing an order: its ref, and any reason, doubt or supervisor that it needs."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+from uuid import uuid4
 
-from reddog_cli.console.advice import doubts_in
-from reddog_cli.console.context import Context
 from reddog_cli.console.orders import Justification
-from reddog_cli.console.replies import Question, staff_question
-from reddog_ledger import Approver, Refused, Unusable
+from reddog_cli.console.replies import Question, doubts_in, staff_question
+from reddog_cli.console.table_view import TableView
+from reddog_ledger import Approver, Ledger, Refused, Unusable
 from reddog_ledger.parsing import free_text
 from reddog_schemas.answers.cage import Rehearsal
 
+P = ParamSpec("P")
+T = TypeVar("T")
 NO_REASON_YET = "A rehearsal"
 _ASK = "?"
 _SERVED = ("http://", "https://")
+
+
+class Refs:
+    def __init__(self) -> None:
+        self._unconfirmed: tuple[object, str] | None = None
+
+    @property
+    def has_unconfirmed(self) -> bool:
+        return self._unconfirmed is not None
+
+    @property
+    def unconfirmed_command(self) -> object:
+        match self._unconfirmed:
+            case (_, (command,), _), _:
+                return command
+        return None
+
+    def is_unconfirmed(self, method: object, *args: object) -> bool:
+        """Whether this is the call whose outcome is unknown."""
+        return self._unconfirmed is not None and self._unconfirmed[0] == (method, args, {})
+
+    def write(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call a method of `Ledger` with a fresh ref.
+
+        A repeat of a call whose outcome is unknown reuses its ref, so that it cannot count twice.
+        After any write succeeds, the same call is a new action again.
+        """
+        # These two are no part of what a ref stands for, and the approver holds a PIN.
+        call = (
+            method,
+            args,
+            {name: value for name, value in kwargs.items() if name not in ("approver", "accept")},
+        )
+        last_call, ref = self._unconfirmed or (None, "")
+        kwargs["ref"] = ref = ref if call == last_call else f"console:{uuid4().hex}"
+        try:
+            answer = method(*args, **kwargs)
+        except Unusable:
+            self._unconfirmed = call, ref
+            raise
+        self._unconfirmed = None
+        return answer
+
+
+class Context(NamedTuple):
+    ledger: Ledger
+    refs: Refs
+    view: TableView
+    """The table as it stood when the order was typed."""
+    attended: bool
+    """Whether a person is typing. A pipe is never asked whether it is sure."""
+
+    @property
+    def table(self) -> str:
+        return self.view.table.table
 
 
 def rehearsed(context: Context, command: Any) -> Rehearsal | None:

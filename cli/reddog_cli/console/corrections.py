@@ -1,24 +1,51 @@
-"""Voids, corrections, retyped cards and reversals. Each has a reason."""
+"""Look up an earlier hand, entry or player, and put a mistake right."""
 
 from collections.abc import Generator
 from typing import TypeVar
 
-from reddog_cli.console import orders
-from reddog_cli.console.approval import NO_REASON_YET, justified
-from reddog_cli.console.context import Context
-from reddog_cli.console.lookups import find_hand
+from reddog_cli.console import orders, words
+from reddog_cli.console.approval import NO_REASON_YET, Context, justified
 from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
 from reddog_cli.console.table_view import key_of
 from reddog_cli.console.words import amount, bets_in_words, hand_state, tipped
 from reddog_ledger import Refused
-from reddog_ledger.display import format_cards
+from reddog_ledger.display import format_cards, quoted
 from reddog_ledger.parsing import id_key
-from reddog_schemas.answers.hands import HandView
+from reddog_schemas.answers.hands import HandStory, HandView
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.commands.hand import CorrectHand, RetypeCards, TruePlay, VoidHand
 from reddog_schemas.request import built
 
+_LINES = 15
 C = TypeVar("C", VoidHand, CorrectHand)
+
+
+def find_hand(context: Context, which: orders.WhichHand, otherwise: str | None) -> HandStory:
+    id = f"{context.table}-{which}" if isinstance(which, int) else which or otherwise
+    if id is None:
+        raise Refused("unknown_hand", f"No hand has been played at {context.table}.")
+    return context.ledger.hand(id)
+
+
+def show_hand(context: Context, order: orders.ShowHand) -> Reply:
+    last = next((line.hand for line in context.view.last_hands), None)
+    return Reply(page=tuple(words.story_in_words(find_hand(context, order.hand, last))))
+
+
+def entries(context: Context) -> Reply:
+    latest = context.ledger.recent_entries(context.table, limit=_LINES).entries[::-1]
+    lines = [f"#{e.position} {e.at:%H:%M} {e.summary}, by {e.by}." for e in latest]
+    return Reply(page=tuple(lines)) if lines else Reply("There are no entries yet.")
+
+
+def find_player(context: Context, order: orders.FindPlayer) -> Reply:
+    """Give only ids and names, because the players can see the screen."""
+    found = context.ledger.players(find=order.text).players
+    if not found:
+        return Reply(f"No player matches {quoted(order.text)}. If they are new: add PLAYER NAME")
+    lines = [f"{each.player}: {each.name}" if each.name else each.player for each in found]
+    more = f"{len(found) - _LINES:,} more match: type more of the name."
+    return Reply(page=(*lines[:_LINES], *[more] * (len(found) > _LINES), "To seat one: s PLAYER"))
 
 
 def void(context: Context, order: orders.Void) -> Dialogue:

@@ -1,12 +1,12 @@
-"""Parse a typed line into an order, without reading the table or the ledger."""
+"""The line being typed, and the order that it parses into. Nothing here reads the ledger."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
 from reddog_cli.console import orders
-from reddog_cli.console.orders import Order, Who
-from reddog_cli.console.verbs import SEAT_KEYS, Verb, verb_of
+from reddog_cli.console.orders import SEAT_KEYS, Order, Verb, Who, verb_of
 from reddog_ledger import BadInput
 from reddog_ledger.display import quoted
 from reddog_ledger.parsing import (
@@ -22,11 +22,11 @@ from reddog_schemas.base import MAX_TEXT, Card
 
 LONGEST_LINE = MAX_TEXT + 500
 AGAIN = " "
-
 _FLAG = re.compile(r"(?:^|\s)--([a-z]+|from-tray)(?:=|\s+|$)")
 _AFTER_A_SUIT = re.compile("(?<=[cdhs♣♦♥♠])(?=[0-9tjqka])", re.IGNORECASE)
 _BET_FLAGS = ("ante", "raise")
 _SPOTS = {"2": "2", "d": "dealer", "dealer": "dealer"}
+_REMEMBERED = 100
 
 
 def parse(line: str, currency: str = "USD") -> Order | None:
@@ -194,3 +194,52 @@ def _unquoted(text: str) -> str:
 
 def _misused(verb: Verb) -> BadInput:
     return BadInput("bad_usage", f"Type it as: {verb.usage}", f"({verb.does})")
+
+
+class LineEditor:
+    def __init__(self) -> None:
+        self.before = self.after = ""
+        """The text on either side of the cursor."""
+        self._history: deque[str] = deque(maxlen=_REMEMBERED)
+        self._steps_back = 0
+
+    @property
+    def text(self) -> str:
+        return self.before + self.after
+
+    def set(self, text: str) -> None:
+        self.before, self.after, self._steps_back = text, "", 0
+
+    def insert(self, text: str) -> None:
+        # One extra character is kept, so that an overlong line is refused instead of cut short.
+        self.before += text[: LONGEST_LINE + 1 - len(self.text)]
+
+    def edit(self, key: str) -> None:
+        before, after = self.before, self.after
+        match key:
+            case "backspace":
+                self.before = before[:-1]
+            case "delete":
+                self.after = after[1:]
+            case "left":
+                self.before, self.after = before[:-1], before[-1:] + after
+            case "right":
+                self.before, self.after = before + after[:1], after[1:]
+            case "home" | "ctrl+a":
+                self.before, self.after = "", before + after
+            case "end" | "ctrl+e":
+                self.before, self.after = before + after, ""
+            case "ctrl+w":
+                self.before = before[: before.rstrip().rfind(" ") + 1]
+            case "ctrl+u":
+                self.set("")
+
+    def remember(self, line: str) -> None:
+        if not self._history or self._history[-1] != line:
+            self._history.append(line)
+
+    def recall(self, step: int) -> None:
+        """Go one line back (1) or forward (-1)."""
+        steps = max(0, min(self._steps_back + step, len(self._history)))
+        self.set(self._history[-steps] if steps else "")
+        self._steps_back = steps

@@ -16,13 +16,12 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reddog_cli.console import preview
-from reddog_cli.console.drawing.layout import draw, rest_of_page
-from reddog_cli.console.grammar import AGAIN
-from reddog_cli.console.line_editor import LineEditor
+from reddog_cli.console import layout
+from reddog_cli.console.grammar import AGAIN, LineEditor
+from reddog_cli.console.layout import draw, rest_of_page
+from reddog_cli.console.orders import verb_of, with_staff_ids_masked
 from reddog_cli.console.replies import Reply, refusal
 from reddog_cli.console.shift import Shift
-from reddog_cli.console.verbs import verb_of, with_staff_ids_masked
 from reddog_ledger import LedgerError, Unusable
 
 POLL_SECONDS = 0.5
@@ -167,11 +166,11 @@ class TableWidget(Widget, can_focus=True):
 
     def _complete(self) -> None:
         line = self._editor.before
-        ending = preview.completion(line, preview.known_players(self._shift.view))
-        if not ending and preview.wants_a_player(line):
+        ending = layout.completion(line, layout.known_players(self._shift.view))
+        if not ending and layout.wants_a_player(line):
             try:
                 found = self._shift.ledger.players(find=line.split()[-1]).players
-                ending = preview.completion(line, [each.player for each in found])
+                ending = layout.completion(line, [each.player for each in found])
             except LedgerError as error:
                 self._reply = refusal(error)
         self._editor.insert(ending)

@@ -3,14 +3,21 @@
 import time
 from collections.abc import Generator
 from contextlib import suppress
+from typing import assert_never
 
-from reddog_cli.console import dispatch, orders, pit, words
-from reddog_cli.console.advice import warnings_for
-from reddog_cli.console.context import Context
+from reddog_cli.console import chips, corrections, dealing, orders, words
+from reddog_cli.console.approval import Context, Refs
 from reddog_cli.console.grammar import parse
-from reddog_cli.console.hold import Hold
-from reddog_cli.console.refs import Refs
-from reddog_cli.console.replies import Dialogue, Question, Reply, refusal, staff_question
+from reddog_cli.console.orders import help_page
+from reddog_cli.console.replies import (
+    Dialogue,
+    Hold,
+    Question,
+    Reply,
+    refusal,
+    staff_question,
+    warnings_for,
+)
 from reddog_cli.console.table_view import read_table
 from reddog_ledger import Ledger, LedgerError, Refused
 from reddog_schemas.base import Role
@@ -122,7 +129,7 @@ class Shift:
             case "quit":
                 self.over = True
                 return Reply()
-        return dispatch.carry_out(context, order)
+        return carry_out(context, order)
 
     def _lock(self, staff: str = "") -> Reply:
         self.locked = True
@@ -136,14 +143,14 @@ class Shift:
     def _change_limits(self, context: Context, order: orders.Limits) -> Dialogue:
         """Limits are a supervisor's own act, so one signs in for it, and the dealer after them."""
         try:
-            return pit.change_limits(context, order)
+            return chips.change_limits(context, order)
         except Refused as refused:
             if refused.code != "not_permitted" or not self.attended:
                 raise
-        dealer, about = self.ledger.by, pit.proposed_limits(context, order)
+        dealer, about = self.ledger.by, chips.proposed_limits(context, order)
         yield from self._sign_in("", "supervisor", "Supervisor's id", about)
         self.locked = True
-        done = pit.change_limits(context, order)
+        done = chips.change_limits(context, order)
         yield from self._take_over(dealer, f"{done.text} Sign in to deal on.")
         return done
 
@@ -178,3 +185,58 @@ class Shift:
             reply: Reply = ended.value
             return reply
         return refusal(self.question.after) if self.question.after else Reply()
+
+
+def carry_out(context: Context, order: orders.AtTheTable) -> Reply | Dialogue:
+    match order:
+        case orders.Antes():
+            return dealing.antes(context, order)
+        case "again":
+            return dealing.again(context)
+        case "next":
+            return dealing.open_hand(context)
+        case orders.Deal():
+            return dealing.deal(context, order)
+        case orders.Cut():
+            return dealing.cut(context, order)
+        case orders.Raises():
+            return dealing.raises(context, order)
+        case orders.Draw():
+            return dealing.draw(context, order)
+        case orders.Sit():
+            return dealing.sit(context, order)
+        case orders.Leave():
+            return dealing.leave(context, order)
+        case orders.AddPlayer():
+            return dealing.add_player(context, order)
+        case orders.BuyIn():
+            return chips.buy_in(context, order)
+        case orders.Guest():
+            return chips.guest(context, order)
+        case orders.Tip():
+            return chips.tip(context, order)
+        case orders.Transfer():
+            return chips.transfer(context, order)
+        case orders.Carry():
+            return chips.carry(context, order)
+        case orders.Tray():
+            return chips.tray(context, order)
+        case orders.Void():
+            return corrections.void(context, order)
+        case orders.Correct():
+            return corrections.correct(context, order)
+        case orders.Retype():
+            return corrections.retype(context, order)
+        case orders.Reverse():
+            return corrections.reverse(context, order)
+        case orders.ShowHand():
+            return corrections.show_hand(context, order)
+        case orders.FindPlayer():
+            return corrections.find_player(context, order)
+        case "entries":
+            return corrections.entries(context)
+        case "look":
+            return Reply(page=tuple(words.table_in_words(context.view, context.ledger.by)))
+        case "help":
+            return Reply(page=tuple(help_page()))
+    assert_never(order)

@@ -7,8 +7,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from reddog_cli.server import api, pages
-from reddog_cli.server.errors import answer_with, no_such_route
-from reddog_cli.server.limits import Limits
+from reddog_cli.server.limits import Limits, answer_with, no_such_route
 from reddog_ledger import LedgerError
 from reddog_ledger.serving import Service
 

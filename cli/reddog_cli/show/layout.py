@@ -1,4 +1,4 @@
-"""Paragraphs and tables that fit the terminal."""
+"""Paragraphs, columns and reports, fitted to the terminal."""
 
 import re
 import textwrap
@@ -7,10 +7,10 @@ from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
 from reddog_cli import terminal
-from reddog_ledger.display import printable
+from reddog_ledger.display import TableText, printable, report_text
+from reddog_schemas.answers.reports import Report
 
 Row = Sequence[str]
-
 _GAP = "  "
 _FIGURE = re.compile(r"[-+]?[0-9][0-9,.]*%?|not counted|")
 _NARROWEST_PROSE = 24
@@ -125,3 +125,26 @@ def _cells(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum((not combining(c)) + (east_asian_width(c) in "WF") for c in text)
+
+
+def report(answer: Report) -> Iterator[str]:
+    text = report_text(answer)
+    yield text.heading
+    yield from paragraph(". ".join(filter(None, [text.issuer, text.imprint])))
+    for note in answer.notes:
+        yield from paragraph(note)
+    if text.facts:
+        yield from ("", *pairs(text.facts))
+    for section in text.tables:
+        yield from ("", section.title.upper(), *_section(section))
+    if text.checkpoint:
+        _, size, root, *_ = text.checkpoint.splitlines()
+        yield from ("", f"Signed checkpoint of {size} records, with the root", root)
+    for role in text.signers:
+        yield from ("", f"{role:<12} {'_' * 30}   Date {'_' * 14}")
+
+
+def _section(section: TableText) -> Iterator[str]:
+    names = section.columns
+    heads = ["#" if n == "position" else head for n, head in zip(names, section.heads, strict=True)]
+    return table(heads, section.rows, prose=names.index("summary") if "summary" in names else None)

@@ -1,10 +1,11 @@
-"""Receipts, and the lists of people and tables."""
+"""Receipts, and the lists of the house."""
 
 from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import filled_in, pairs, paragraph, table
 from reddog_ledger import format_money as money
 from reddog_ledger.display import next_commands, patterns_in_words, rules_in_words
+from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.receipts import (
     Bankroll,
     Bankrolls,
@@ -18,6 +19,8 @@ from reddog_schemas.answers.receipts import (
     TableReceipt,
     Tables,
 )
+from reddog_schemas.answers.terminals import TerminalReceipt, Terminals
+from reddog_schemas.answers.witnesses import Witnesses
 
 _DAY_TOTALS = {
     "win": "Win",
@@ -177,3 +180,76 @@ def clock(answer: ClockInfo | Receipt) -> Iterator[str]:
 def new_house(info: HouseInfo) -> Iterator[str]:
     yield from house(info)
     yield "Next: reddog player add ID, and reddog table open T1"
+
+
+def terminal_added(done: TerminalReceipt) -> Iterator[str]:
+    yield from receipt(done)
+    if done.path:
+        yield from ("Open this path on the server. It is shown only now:", f"  {done.path}")
+    elif done.token:
+        yield from (
+            "Set this on the terminal. It is shown only now:",
+            f"  REDDOG_TOKEN={done.token}",
+        )
+
+
+def terminals(answer: Terminals) -> Iterator[str]:
+    if not answer.terminals:
+        yield "There are no terminals. To add one: reddog terminal add NAME"
+        return
+    rows = [
+        (
+            row.name,
+            "display" if row.display else "staff",
+            row.table or "any",
+            "active" if row.active else "revoked",
+            f"{row.added:%Y-%m-%d %H:%M}",
+        )
+        for row in answer.terminals
+    ]
+    yield from table(("Terminal", "Kind", "Table", "State", "Added"), rows)
+
+
+def approval(request: Approval) -> Iterator[str]:
+    where = f" at {request.terminal}" if request.terminal else ""
+    yield f"#{request.approval} {request.by}{where}, {request.asked:%H:%M}: {request.status}"
+    if request.hand:
+        yield f"  Hand {request.hand}"
+    for summary in (*request.summaries, *request.details):
+        yield from paragraph(summary, "  ")
+    for gain in request.gains:
+        yield f"  {money(gain.amount, signed=True):>12}  {gain.book} {gain.holder}"
+    yield from warnings(request.warnings)
+
+
+def approvals(answer: Approvals) -> Iterator[str]:
+    for request in answer.approvals:
+        yield from approval(request)
+    yield "Next: reddog approval grant NUMBER" if answer.approvals else "Nothing is waiting."
+
+
+def witness_added(done: Receipt) -> Iterator[str]:
+    yield from receipt(done)
+    yield "Give its operator the line from: reddog public-key"
+    yield "Then: reddog witness send"
+
+
+def witnesses(listed: Witnesses) -> Iterator[str]:
+    if not listed.witnesses:
+        yield "The house has no witness. To add one: reddog witness add URL --key KEY"
+        return
+    rows = [
+        [
+            each.url,
+            each.state,
+            f"{each.size:,}" if each.size else "",
+            f"{each.cosigned:%Y-%m-%d %H:%M:%S}" if each.cosigned else "",
+        ]
+        for each in listed.witnesses
+    ]
+    yield from table(["Witness", "State", "Records", "Cosigned"], rows)
+    yield f"The log has {listed.records:,} records."
+    for each in listed.witnesses:
+        if each.warning:
+            yield ""
+            yield from paragraph(each.warning)

@@ -1,4 +1,7 @@
-"""The audit: one pass over the log, then what is kept beside it."""
+"""The audit: one pass over the log, then what is kept beside it.
+
+A finding that the house has accepted stays in every audit, and no longer fails it.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,26 +9,34 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from datetime import date
 from typing import NamedTuple
 
-from reddog_ledger.audit import accepting, comparison, resuming
-from reddog_ledger.audit.audited_log import state_at
-from reddog_ledger.audit.chain import finding
-from reddog_ledger.audit.page import Checked, check_end, check_page, check_page_apart
-from reddog_ledger.progress import Progress, unwatched
+from reddog_ledger.audit import comparison, resuming
+from reddog_ledger.audit.page import (
+    Checked,
+    check_end,
+    check_page,
+    check_page_apart,
+    finding,
+    state_at,
+)
 from reddog_ledger.projections import engine, tree
-from reddog_ledger.proof.checkpoint import Checkpoint
+from reddog_ledger.proof.notes import Checkpoint
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import scratch_database
-from reddog_ledger.workers import Connected, WorkerPool
-from reddog_schemas.answers.checks import Audit, Finding
-from reddog_schemas.events.house import DayClosed, MonthClosed
+from reddog_ledger.store.workers import Connected, WorkerPool
+from reddog_ledger.values.progress import Progress, unwatched
+from reddog_schemas.answers.checks import AcceptedFinding, Audit, Finding
+from reddog_schemas.base import MAX_TEXT
+from reddog_schemas.errors import Refused, step
+from reddog_schemas.events.house import DayClosed, FindingAccepted, MonthClosed
 from reddog_schemas.record import NO_HASH, Record
 
 MOST_FINDINGS = 10_000
-
 _View = Callable[[], AbstractContextManager[None]]
 """Opens a transaction to read in, or does nothing if the caller is already in one."""
+_HAS_A_CURE = ("projection_differs", "missing_record")
+"""A rebuild repairs a projection, and a backup brings back a record, so neither is accepted."""
 
 
 class Outcome(NamedTuple):
@@ -112,7 +123,7 @@ class _Walk:
             self._report(comparison.check_filings(rebuilt, self._filings))
             if rebuilt is not db:
                 self._report(comparison.check_projections(db, rebuilt))
-        findings, accepted = accepting.set_apart(db, self._findings)
+        findings, accepted = set_apart(db, self._findings)
         # These come after, as the house may not accept a mismatch with an outsider's checkpoint.
         for signed in kept:
             findings += comparison.check_checkpoint(db, hashes, signed, size, keys, "kept")
@@ -174,3 +185,69 @@ class _Walk:
                 message = f"There are more findings; only the first {MOST_FINDINGS:,} are listed."
                 found = Finding(code="too_many_findings", message=message)
             self._findings[found] = None
+
+
+def can_be_accepted(finding: Finding) -> bool:
+    return (finding.position or 0) > 0 and finding.code not in _HAS_A_CURE
+
+
+def acceptance(
+    db: Database,
+    findings: Sequence[Finding],
+    position: int,
+    reason: str,
+    *,
+    on_restore: bool = False,
+) -> FindingAccepted:
+    """The event that accepts what was found at one position, in that record as it reads now."""
+    here = [found for found in findings if found.position == position]
+    wanted, digest = list(filter(can_be_accepted, here)), log.digest_at(db, position)
+    if here and not (wanted and digest):
+        raise Refused(
+            "cannot_accept",
+            f"That is not a finding in a record that is there. {here[0].message}",
+            "Rebuild a table that differs, and restore a backup for a record that is missing.",
+        )
+    if not (wanted and digest):
+        cause = f"The audit finds nothing to accept at {position}."
+        raise Refused("no_finding", cause, steps=[step("audit", purpose="See")])
+    return FindingAccepted(
+        position=position,
+        digest=digest,
+        findings={found.code: found.message[:MAX_TEXT] for found in reversed(wanted)},
+        hand=wanted[0].hand,
+        reason=reason,
+        on_restore=on_restore,
+    )
+
+
+def set_apart(
+    db: Database, findings: Iterable[Finding]
+) -> tuple[list[Finding], tuple[AcceptedFinding, ...]]:
+    """The findings that stand, and those that were accepted."""
+    standing, taken = list(findings), list[AcceptedFinding]()
+    # The latest comes first, since an acceptance counts only if no finding stands against it.
+    for record, event in reversed(log.acceptances(db)):
+        if any(found.position == record.position for found in standing):
+            continue
+        standing = [found for found in standing if not _covers(event, found)]
+        taken[:0] = (
+            AcceptedFinding(
+                code=code,
+                message=message,
+                position=event.position,
+                hand=event.hand,
+                accepted_at=record.position,
+                by=record.by,
+                approver=record.approver,
+                verified=bool(record.verified) and not event.on_restore,
+                reason=event.reason,
+            )
+            for code, message in event.findings.items()
+        )
+    return standing, tuple(taken)
+
+
+def _covers(event: FindingAccepted, found: Finding) -> bool:
+    same = found.position == event.position and found.code in event.findings
+    return same and can_be_accepted(found)

@@ -1,36 +1,39 @@
-"""Checking a bundle of closed days, with no ledger and no secret.
+"""Checking a bundle of closed days, with no ledger and no secret."""
 
-The run is read twice. The first reading shows that it is an unbroken piece of the signed log, and
-notes where each hand ends. The second replays each hand there, and so holds few hands at a time.
-"""
-
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from datetime import date
+from itertools import chain, islice, pairwise
 
-from reddog_ledger.audit import signatures, trust
-from reddog_ledger.audit.bundled_days import check_span, total_days
-from reddog_ledger.audit.chain import finding
+from reddog_ledger.audit import signatures
+from reddog_ledger.audit.comparison import check_totals
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, is_key_record, opening_of
+from reddog_ledger.audit.page import finding
 from reddog_ledger.audit.replay import rerun
-from reddog_ledger.audit.trust import Given
+from reddog_ledger.audit.signatures import Given
+from reddog_ledger.projections import accounts, engine
+from reddog_ledger.projections.totals import day_totals
 from reddog_ledger.proof import merkle
-from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
-from reddog_ledger.proof.contents import bundle_contents
-from reddog_ledger.proof.note import from_base64
+from reddog_ledger.proof.notes import Checkpoint, from_base64, parse_checkpoint
+from reddog_ledger.proof.seals import bundle_contents
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.store import log
+from reddog_ledger.store.engines import scratch_database
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Bundle, DayChecked, Verification
 from reddog_schemas.errors import Unusable
 from reddog_schemas.events.hand import HandEvent
+from reddog_schemas.events.house import DayClosed
 from reddog_schemas.events.table import TableState
 from reddog_schemas.record import Record
 from reddog_schemas.settings import revised
 
 Lines = Callable[[], Iterator[bytes]]
 """Each call reads the run from its first line."""
+Close = tuple[Record, DayClosed]
 
 
 @dataclass
@@ -87,14 +90,14 @@ def verify_bundle(bundle: Bundle, lines: Lines, given: Given) -> Verification:
         findings += signatures.check_growth(signed, bundle, given.checkpoint, survey.keys)
         findings += check_span(bundle, survey.closes)
     if not findings:
-        findings += islice(_replay(records(), survey), trust.MOST_FINDINGS)
+        findings += islice(_replay(records(), survey), signatures.MOST_FINDINGS)
         days, differences = total_days(bundle, records(), survey.closes)
         findings += differences
         if given.commitment and given.commitment not in survey.commitments:
             message = "No hand in this bundle was opened with the commitment given."
             findings.append(Finding(code="wrong_commitment", message=message))
-    doubts = trust.doubts_of_bundle(bundle, given)
-    checked = trust.conclude(bundle, "", key, findings, doubts, bundle.end, given)
+    doubts = signatures.doubts_of_bundle(bundle, given)
+    checked = signatures.conclude(bundle, "", key, findings, doubts, bundle.end, given)
     if not checked.ok:
         return checked
     held = given.checkpoint
@@ -178,7 +181,7 @@ def _left_open(bundle: Bundle, survey: Survey, given: Given) -> Iterator[str]:
     for record in survey.accepted:
         yield f"That the house's own audit finds its log sound. {describe(record.event)}."
     if not given.key:
-        yield trust.WHO_SIGNED
+        yield signatures.WHO_SIGNED
     if not (given.witnesses or (given.checkpoint and given.checkpoint.size >= bundle.end)):
         yield "That the records are as old as they say. Give a witness's key with --witness."
     yield "That no hand was corrected or voided after the last close. A later bundle shows that."
@@ -187,3 +190,59 @@ def _left_open(bundle: Bundle, survey: Survey, given: Given) -> Iterator[str]:
         "That the opening bankrolls were right, and that each record kept the rules on funds,"
         " duties, dates and settings. Only an audit of the whole log shows that."
     )
+
+
+def check_span(bundle: Bundle, closes: Sequence[Record]) -> Iterator[Finding]:
+    """The close before the days says where their records can begin."""
+    before, own = _sort_closes(bundle, closes)
+    versions = [before[0].version if before else 0, *(record.version for record, _ in own)]
+    first = 1
+    if before:
+        # A close by the first release does not say, which leaves the signed list of contents.
+        first = before[1].audit.resume + 1 if before[1].audit else bundle.start
+    if not own or (own[0][1].day, own[-1][1].day) != (bundle.first_day, bundle.last_day):
+        message = "The closes here are not those of the days that the bundle names."
+    elif own[-1][0].position != bundle.end:
+        message = f"The records do not end with the close of {bundle.last_day}."
+    elif any(later != earlier + 1 for earlier, later in pairwise(versions)):
+        message = "The close of one of these days, or of the day before them, is missing."
+    elif bundle.start > first:
+        message = f"These days' records begin at {first}, and the bundle begins at {bundle.start}."
+    else:
+        return
+    yield Finding(code="missing_record", message=message)
+
+
+def total_days(
+    bundle: Bundle, records: Iterator[Record], closes: Sequence[Record]
+) -> tuple[list[DayChecked], list[Finding]]:
+    """Project the records afresh, with the code that gave the totals at each close."""
+    before, own = _sort_closes(bundle, closes)
+    since, opening = (before[1].day, before[1].totals) if before else (date.min, {})
+    days, findings = [], list[Finding]()
+    with closing(scratch_database()) as rebuilt, rebuilt.writing():
+        engine.reset(rebuilt)
+        try:
+            while page := list(islice(records, log.PAGE)):
+                engine.project(rebuilt, page)
+        except engine.CANNOT_PROJECT as error:
+            message = f"The records cannot be added up ({error})."
+            return [], [Finding(code="unreadable_record", message=message)]
+        held = accounts.held_at_close(rebuilt, [since, *(closed.day for _, closed in own)])
+        for record, closed in own:
+            at_close = Counter(bankroll=opening.get("bankrolls") or 0)
+            at_close["stakes"] = opening.get("in_play") or 0
+            at_close.update(held[closed.day])
+            at_close.subtract(held[since])
+            totals = day_totals(rebuilt, closed.day, at_close)
+            findings += check_totals(record, closed, totals)
+            days.append(DayChecked(day=closed.day, totals=totals))
+    return days, findings
+
+
+def _sort_closes(bundle: Bundle, records: Sequence[Record]) -> tuple[Close | None, list[Close]]:
+    """The last close before the bundle's days, and their own."""
+    closes = [(record, record.event) for record in records if record.event.type == "DayClosed"]
+    before = [close for close in closes if close[1].day < bundle.first_day]
+    own = [close for close in closes if close[1].day >= bundle.first_day]
+    return before[-1] if before else None, own

@@ -6,14 +6,13 @@ from datetime import date
 from itertools import islice, starmap, zip_longest
 from operator import ne
 
-from reddog_ledger.audit.chain import finding
-from reddog_ledger.books.days import counted, day_totals
-from reddog_ledger.books.months import month_totals
+from reddog_ledger.audit.page import finding
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import accounts, engine, periods, tree
-from reddog_ledger.proof.checkpoint import Checkpoint, parse_checkpoint
-from reddog_ledger.rules.calendar import parse_month
+from reddog_ledger.projections.totals import counted, day_totals, month_totals
+from reddog_ledger.proof.notes import Checkpoint, parse_checkpoint
 from reddog_ledger.store.database import REF_INDEX, Database, Row, Table
+from reddog_ledger.values.calendar import parse_month
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.errors import BadInput
 from reddog_schemas.events.house import DayClosed, MonthClosed

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from reddog_ledger.audit.chain import finding
+from reddog_ledger.audit.page import finding
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.rules import streams
 from reddog_schemas.answers.checks import Finding

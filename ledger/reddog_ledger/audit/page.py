@@ -1,22 +1,110 @@
-"""Checking one page of the log. Pages do not depend on each other, so any core can take one."""
+"""Checking one page of the log, which may be damaged anywhere.
 
-from collections.abc import Iterator, Mapping
+Pages do not depend on each other, so any core can take one.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from reddog_ledger.audit.audited_log import AuditedLog, state_at
-from reddog_ledger.audit.chain import finding, read_chain
-from reddog_ledger.projections import engine, tree
+from reddog_ledger.projections import accounts, engine, hands, tree
+from reddog_ledger.projections.books import StoredLog
+from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.rules import book, streams
 from reddog_ledger.rules.state import State
+from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.checks import Finding
-from reddog_schemas.errors import LedgerError
+from reddog_schemas.errors import LedgerError, Unusable
 from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.record import NO_HASH, Record
 
 _CANNOT_FOLLOW = (LedgerError, LookupError, *engine.CANNOT_PROJECT)
+
+
+def finding(code: str, message: str, position: int, stream: object) -> Finding:
+    return Finding(code=code, message=message, position=position, hand=hand_in(str(stream)))
+
+
+def read_chain(
+    page: Iterable[log.Line], before: log.Head, note: Callable[[Finding], object]
+) -> Iterator[tuple[str, Record]]:
+    """The records that can be read and are in their place, with the stream each is filed under."""
+    last, last_hash = before
+
+    def fault(code: str, words: str) -> None:
+        note(finding(code, f"Record {position} {words}.", position, stream))
+
+    for line in page:
+        position, stream, version, body, stored_hash = line
+        follows = last_hash.hex() if position == last + 1 else None
+        if follows is None:
+            note(finding("missing_record", _missing(last + 1, position - 1), last + 1, stream))
+        last, last_hash = position, stored_hash
+        if leaf_hash(body or b"") != stored_hash:
+            fault("hash_mismatch", "does not match its hash: it was changed")
+            last_hash = log.head_at(line).hash
+        try:
+            record = log.decode(position, body)
+        except Unusable as error:
+            note(finding("unreadable_record", error.cause, position, stream))
+            continue
+        if record.prev != follows and follows is not None:
+            fault("chain_broken", "does not follow from the record before it")
+        in_place = record.position == position
+        if not in_place or record.stream != stream or record.version != version:
+            fault("index_mismatch", "is filed under a place that is not its own")
+        if in_place:
+            yield stream, record
+
+
+def _missing(first: int, last: int) -> str:
+    return (
+        f"Record {first} is missing."
+        if first == last
+        else f"Records {first} to {last} are missing."
+    )
+
+
+class AuditedLog(StoredLog):
+    def __init__(self, db: Database, bankrolls: Mapping[str, int] | None = None) -> None:
+        super().__init__(db)
+        self.lenient = True
+        self.assumed: dict[str, int] = {}
+        """Each bankroll that `balance` has given."""
+        self.first_uses: dict[str, int] = {}
+        """The first position of each ref that the page carries."""
+        self.new_streams: set[str] = set()
+        """The streams with no record before the page. Knowing them saves a query for each hand."""
+        self._bankrolls = bankrolls
+        self._has_hands, self._has_funds = db.has(hands.HANDS), db.has(accounts.MOVEMENTS)
+
+    def last(self, stream: str, until: int) -> Record | None:
+        return None if stream in self.new_streams else super().last(stream, until)
+
+    def latest_first(self, stream: str, until: int) -> Iterator[Record]:
+        return iter(()) if stream in self.new_streams else super().latest_first(stream, until)
+
+    def first_use(self, ref: str) -> int | None:
+        return self.first_uses.get(ref)
+
+    def balance(self, player: str, until: int) -> int:
+        """Until the earlier pages are done, the stored figure is the best guess."""
+        if self._bankrolls is not None:
+            balance = self._bankrolls[player]
+        else:
+            balance = accounts.funds(self.db, player, until).balance if self._has_funds else 0
+        return self.assumed.setdefault(player, balance if isinstance(balance, int) else 0)
+
+    def _likely_number(self, table: str, at_most: int, *, live: bool) -> int:
+        return super()._likely_number(table, at_most, live=live) if self._has_hands else 0
+
+
+def state_at(db: Database, position: int) -> State:
+    state = State(AuditedLog(db))
+    state.move_to(position)
+    return state
 
 
 @dataclass

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from reddog_ledger.audit.page import read_chain
 from reddog_ledger.game import play
-from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, begin, evolve
+from reddog_ledger.game.rules import format_cards
 from reddog_ledger.game.shuffle import commitment_to
+from reddog_ledger.projections.books import Books
 from reddog_ledger.rules import recompute
 from reddog_ledger.rules.meaning import describe
 from reddog_ledger.rules.words import nets_in_words
+from reddog_ledger.store import log
 from reddog_schemas.answers.checks import Finding, Replay, Step
 from reddog_schemas.errors import LedgerError, Refused
 from reddog_schemas.events import Event
@@ -146,3 +149,26 @@ def verdict_on(hand: Hand, records: Sequence[Record]) -> str:
 
 def _finding(code: str, message: str, hand: str, record: Record) -> Finding:
     return Finding(code=code, message=message, position=record.position, hand=hand)
+
+
+def replay_stored(books: Books, id: str) -> Replay:
+    books.forget()
+    records = books.hand_records(id)
+    hand = books.fold_hand(records)
+    replayed = replay(hand.id, books.rules_at(hand.opened.rules), records)
+    altered = [f for r in (books.record(hand.opened.rules), *records) for f in _faults(books, r)]
+    if not altered:
+        return replayed
+    findings = (*replayed.findings, *altered)
+    return replayed.model_copy(
+        update={"ok": False, "verdict": findings[0].message, "findings": findings}
+    )
+
+
+def _faults(books: Books, record: Record) -> list[Finding]:
+    """An edit shows in the line's own hash or, if that was made anew, in the next line's link."""
+    lines = log.lines(books.db, record.position - 1, record.position + 1)
+    found: list[Finding] = []
+    list(read_chain(lines, log.Head(record.position - 1, b""), found.append))
+    # A record's own link to the past is checked with the record before it.
+    return [f for f in found if (f.position == record.position) != (f.code == "chain_broken")]

@@ -11,10 +11,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from hashlib import sha256
 
-from reddog_ledger.audit.audited_log import state_at
-from reddog_ledger.books import checkpoints
-from reddog_ledger.projections import accounts, engine, hands, notable, periods, tree
-from reddog_ledger.proof.checkpoint import parse_checkpoint
+from reddog_ledger.audit.page import state_at
+from reddog_ledger.projections import accounts, checkpoints, engine, hands, notable, periods, tree
+from reddog_ledger.proof.notes import parse_checkpoint
 from reddog_ledger.rules import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Table

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from reddog_ledger.audit import signatures, trust
+from reddog_ledger.audit import signatures
 from reddog_ledger.audit.exhibits import Exhibits, check_exhibits, sort_exhibits
 from reddog_ledger.audit.replay import rerun, verdict_on
-from reddog_ledger.audit.trust import Given
+from reddog_ledger.audit.signatures import Given
 from reddog_ledger.game.hand import Hand
-from reddog_ledger.proof.checkpoint import parse_checkpoint
-from reddog_ledger.proof.contents import contents_text
-from reddog_ledger.proof.seal import Page
+from reddog_ledger.proof.notes import parse_checkpoint
+from reddog_ledger.proof.seals import Page, contents_text
 from reddog_ledger.rules.entries import in_words
 from reddog_ledger.rules.meaning import describe
 from reddog_schemas.answers.checks import Finding
@@ -39,9 +38,9 @@ def verify(evidence: Evidence, given: Given, page: Page | None = None) -> Verifi
         findings += _check_hand(evidence, hand, given.commitment)
     if page:
         findings += signatures.check_page(page, evidence, key, exhibits)
-    doubts = trust.doubts_of_evidence(evidence, page, given)
+    doubts = signatures.doubts_of_evidence(evidence, page, given)
     last = exhibits.hand[-1].position if exhibits.hand else signed.size
-    checked = trust.conclude(evidence, evidence.hand, key, findings, doubts, last, given)
+    checked = signatures.conclude(evidence, evidence.hand, key, findings, doubts, last, given)
     if not (checked.ok and hand):
         return checked
     held = given.checkpoint
@@ -121,7 +120,7 @@ def _left_open(
         if record.event.type == "FindingAccepted":
             yield f"That the house's own audit finds these records sound. {describe(record.event)}."
     if not given.key:
-        yield trust.WHO_SIGNED
+        yield signatures.WHO_SIGNED
     if hand.is_open:
         yield "How the hand ended: it was still in play."
     if evidence.contents:

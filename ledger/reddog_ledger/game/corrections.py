@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from reddog_ledger.game import rules as rulebook
-from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, seats_taken
 from reddog_ledger.game.play import payouts
-from reddog_ledger.game.rules import CONSECUTIVE, spread_in_words, spread_of
+from reddog_ledger.game.rules import CONSECUTIVE, format_cards, spread_in_words, spread_of
 from reddog_schemas.base import Card
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.hand import HandCorrected, HandEvent, HandVoided

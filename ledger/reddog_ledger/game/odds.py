@@ -6,8 +6,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from reddog_ledger.game.cards import RANKS
-from reddog_ledger.game.rules import net_per_unit, spread_of
+from reddog_ledger.game.rules import RANKS, net_per_unit, spread_of
 from reddog_schemas.settings import Rules
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from reddog_ledger.game import rules as rulebook
-from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, bet_in_words, evolve, fold, seats_taken
-from reddog_ledger.game.rules import CONSECUTIVE, PAIR, spread_in_words, spread_of
+from reddog_ledger.game.rules import CONSECUTIVE, PAIR, format_cards, spread_in_words, spread_of
 from reddog_ledger.game.shuffle import top_cards
 from reddog_schemas.base import Card
 from reddog_schemas.errors import NextStep, Refused, step

@@ -1,15 +1,23 @@
-"""What the cards mean, what they pay, and which bets a table takes."""
+"""What the cards mean and pay, and which bets a table takes. A card is written like `Th`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from reddog_ledger.game.cards import RANK, format_cards
 from reddog_schemas.base import Card, Outcome, Spot
 from reddog_schemas.errors import BadInput, Refused
 from reddog_schemas.money import format_money
 from reddog_schemas.settings import WIDEST_SPREAD, Rules
 
+RANKS = "23456789TJQKA"
+SUITS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
+DECK = tuple(rank + suit for suit in SUITS for rank in RANKS)
+RANK = {card: RANKS.index(card[0]) + 2 for card in DECK}
 CONSECUTIVE = 0
 PAIR = -1
+
+
+def format_cards(cards: Iterable[Card]) -> str:
+    """Cards as people read them: `10♥ Q♠`."""
+    return " ".join(card[0].replace("T", "10") + SUITS[card[1]] for card in cards)
 
 
 def spread_of(cards: Sequence[Card]) -> int:

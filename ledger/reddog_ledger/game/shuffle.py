@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import count
 
-from reddog_ledger.game.cards import DECK
+from reddog_ledger.game.rules import DECK
 from reddog_schemas.base import Card
 
 ALGORITHM = "reddog-shuffle/1"

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 from reddog_ledger.projections.projection import Into, Projection, day_as_stored, stored_day
-from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.rules.postings import Account
 from reddog_ledger.store.database import Database, Row, Table
+from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.errors import Unusable, step
 from reddog_schemas.record import Record
 

@@ -4,9 +4,9 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection
-from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
+from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.record import Record
 
 CASH = Table(

@@ -3,17 +3,15 @@
 from collections.abc import Iterable
 from typing import cast
 
-from reddog_ledger.projections import (
-    accounts,
-    cash,
-    entries,
-    hands,
-    notable,
-    periods,
-    tree,
-    versions,
+from reddog_ledger.projections import accounts, cash, entries, hands, notable, periods, tree
+from reddog_ledger.projections.projection import (
+    STORED_VERSIONS,
+    Into,
+    Projection,
+    has_versions,
+    in_use,
+    stamp_versions,
 )
-from reddog_ledger.projections.projection import Into, Projection, in_use
 from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.store.database import Database, Spares
 from reddog_schemas.record import Record
@@ -65,9 +63,9 @@ class Changes(dict[type[Projection], Projection]):
 
 def reset(db: Database) -> None:
     """Lay out empty projections in a database that nobody else is using yet."""
-    for table in (*TABLES, versions.VERSIONS):
+    for table in (*TABLES, STORED_VERSIONS):
         db.recreate(table)
-    versions.stamp(db, VERSIONS)
+    stamp_versions(db, VERSIONS)
     spares(db).permit()
 
 
@@ -83,8 +81,8 @@ def is_current(db: Database) -> bool:
 
     It raises `newer_format` if one is of a later version.
     """
-    return versions.match(db, VERSIONS) and all(map(db.has, TABLES))
+    return has_versions(db, VERSIONS) and all(map(db.has, TABLES))
 
 
 def spares(db: Database) -> Spares:
-    return db.spares((*TABLES, versions.VERSIONS))
+    return db.spares((*TABLES, STORED_VERSIONS))

@@ -1,4 +1,4 @@
-"""One row for each hand, to find it by, and the play of each day summed from them."""
+"""One row for each hand, to find it by, and the play and the win of each day summed from them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,24 @@ from typing import NamedTuple
 
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import notable
-from reddog_ledger.projections.projection import Into, Projection, day_as_stored
+from reddog_ledger.projections.projection import Into, Projection, day_as_stored, stored_day
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
+from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.events.hand import HandOpened, Payout
 from reddog_schemas.record import Record
+
+# `placed` is a correction's position or, for plain play, that of the last close before it. With it,
+# a closed day or an old receipt can tell what it had counted from what came later.
+PLAY = Table(
+    "play",
+    {"day": str, "table_id": str, "dealer": str}
+    | {"rules": int, "prior_day": str, "period": int, "placed": int},
+    {"hands": int, "antes": int, "raises": int, "win": int},
+    indexes=(("period",),),
+)
+_WON = "day, prior_day, table_id, sum(hands), sum(win)"
 
 
 @dataclass(slots=True)
@@ -63,15 +74,6 @@ HANDS = Table(
     {"table_id": str, "number": int},
     {field.name: str if field.type is str else int for field in fields(HandRow)[2:]},
     indexes=(("day",), ("at",)),
-)
-# `placed` is a correction's position or, for plain play, that of the last close before it. With it,
-# a closed day or an old receipt can tell what it had counted from what came later.
-PLAY = Table(
-    "play",
-    {"day": str, "table_id": str, "dealer": str}
-    | {"rules": int, "prior_day": str, "period": int, "placed": int},
-    {"hands": int, "antes": int, "raises": int, "win": int},
-    indexes=(("period",),),
 )
 _SELECT = HANDS.select()
 _as_row = attrgetter(*HANDS.columns)
@@ -266,3 +268,46 @@ def win(db: Database, first: date, last: date) -> tuple[int, int]:
 
 def _where(db: Database, clause: str, *values: object) -> Iterator[HandRow]:
     return (HandRow(*row) for row in db.scan(f"{_SELECT} WHERE {clause}", values))
+
+
+class Won(NamedTuple):
+    day: date
+    concerns: date
+    """The same as `day`, unless these are prior-day items."""
+    table: str
+    hands: int
+    win: int
+
+
+def won(db: Database, first: date, last: date) -> list[Won]:
+    found = db.rows(
+        f"SELECT {_WON} FROM play WHERE day BETWEEN ? AND ? GROUP BY day, table_id, prior_day",
+        (str(first), str(last)),
+    )
+    return [_as_won(*row) for row in found]
+
+
+def won_late(
+    db: Database, entered: tuple[date, date], concerning: tuple[date, date]
+) -> list[tuple[Won, int]]:
+    """The prior-day items, each with its `placed`."""
+    found = db.rows(
+        f"SELECT placed, {_WON} FROM play WHERE day BETWEEN ? AND ? AND prior_day BETWEEN ? AND ?"
+        " GROUP BY day, table_id, prior_day, placed",
+        (*map(str, entered), *map(str, concerning)),
+    )
+    return [(_as_won(*row), placed) for placed, *row in found]
+
+
+def win_by_period(db: Database, first: date, last: date) -> Counter[int]:
+    """For the periods of these days, with every later correction."""
+    found = db.rows(
+        "SELECT period, sum(win) FROM play"
+        " WHERE period IN (SELECT period FROM periods WHERE day BETWEEN ? AND ?) GROUP BY period",
+        (str(first), str(last)),
+    )
+    return Counter(dict(found))
+
+
+def _as_won(day: str, prior_day: str, table: str, hands: int, win: int) -> Won:
+    return Won(stored_day(day), stored_day(prior_day or day), table, hands, win)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import date, datetime
 
 from reddog_ledger.projections.projection import Into, Projection, in_use, needs_rebuild, stored_day
-from reddog_ledger.rules.calendar import to_micros
 from reddog_ledger.rules.counts import Entry, EntryKind, Period
 from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
+from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import TrayRecounted
 from reddog_schemas.record import Record

@@ -2,19 +2,20 @@
 
 The spares are filled a page at a time, each page in a short write of its own that also records how
 far they reach. So a kill leaves the tables in use untouched, and two rebuilds at once share the
-spares: each keeps a page only if it is the next one.
+spares: each writes a page only if it is the next one.
 """
 
 import time
 from typing import NamedTuple
 
-from reddog_ledger.errors import damaged, passing_over
-from reddog_ledger.progress import Progress, unwatched
-from reddog_ledger.projections import engine, tree, versions
+from reddog_ledger.projections import engine, projection, tree
 from reddog_ledger.projections.projection import spare
-from reddog_ledger.store import accepted, lock, log
-from reddog_ledger.store.database import Database
-from reddog_ledger.workers import Connected, WorkerPool
+from reddog_ledger.store import lock, log
+from reddog_ledger.store.database import Database, owner_must_rebuild
+from reddog_ledger.store.engines import Location, open_database
+from reddog_ledger.store.workers import Connected, WorkerPool
+from reddog_ledger.values.errors import damaged, passing_over
+from reddog_ledger.values.progress import Progress, unwatched
 from reddog_schemas.errors import Unusable
 
 _MOST_AT_THE_SWAP = 1_000
@@ -35,7 +36,7 @@ class _Page(NamedTuple):
 def rebuild(db: Database, progress: Progress = unwatched) -> int:
     """Call it outside any transaction. Gives the number of records in the log."""
     with db.writing():
-        versions.match(db, engine.VERSIONS)
+        projection.has_versions(db, engine.VERSIONS)
         _prepare(db, afresh=True)
     return _finish(db, progress)
 
@@ -45,7 +46,7 @@ def bring_up_to_date(db: Database, progress: Progress = unwatched) -> None:
     with db.writing():
         if engine.is_current(db):
             return
-        _prepare(db, afresh=not versions.match(db, engine.VERSIONS, spare))
+        _prepare(db, afresh=not projection.has_versions(db, engine.VERSIONS, spare))
     _finish(db, progress)
 
 
@@ -55,7 +56,7 @@ def _prepare(db: Database, *, afresh: bool) -> None:
     db.index_refs()
     if afresh:
         spares.make()
-        versions.stamp(db, engine.VERSIONS, spare)
+        projection.stamp_versions(db, engine.VERSIONS, spare)
 
 
 def _finish(db: Database, progress: Progress) -> int:
@@ -82,14 +83,14 @@ def _finish(db: Database, progress: Progress) -> int:
 def _fill(db: Database, progress: Progress) -> None:
     """Bring the spares up to where the log now ends, unless another rebuild gets in the way."""
     with db.writing():
-        done, size = versions.spares_through(db, engine.VERSIONS), log.head(db).position
+        done, size = projection.spares_through(db, engine.VERSIONS), log.head(db).position
     if done is None:
         return
     ranges = [(after, min(after + log.PAGE, size)) for after in range(done, size, log.PAGE)]
     with WorkerPool(size - done if db.handle() else 0) as pool:
         for page in pool.map(Connected(_read, db), ranges):
             with db.writing():
-                done = versions.spares_through(db, engine.VERSIONS)
+                done = projection.spares_through(db, engine.VERSIONS)
                 if done is None or done < page.after:
                     return
                 if done == page.after:
@@ -100,7 +101,7 @@ def _fill(db: Database, progress: Progress) -> None:
 def _swap_if_caught_up(db: Database) -> int | None:
     """Gives the size of the log once the spares are in use, whichever rebuild swapped them in."""
     with db.writing():
-        done, size = versions.spares_through(db, engine.VERSIONS), log.head(db).position
+        done, size = projection.spares_through(db, engine.VERSIONS), log.head(db).position
         if done is not None:
             if size - done > _MOST_AT_THE_SWAP:
                 return None
@@ -127,7 +128,7 @@ def _read(db: Database, after: int, end: int) -> _Page:
 
 def _lines(db: Database, after: int, end: int) -> tuple[list[tuple[bytes, bytes]], set[int]]:
     """Each body and hash, and the positions that the house has accepted as unreadable."""
-    return log.unbroken(db, after, end), accepted.positions(db, "unreadable_record")
+    return log.unbroken(db, after, end), log.accepted_positions(db, "unreadable_record")
 
 
 def _project(after: int, lines: list[tuple[bytes, bytes]], lost: set[int]) -> _Page:
@@ -152,7 +153,7 @@ def _keep(db: Database, page: _Page) -> None:
         tree.grow(db, db, page.after, page.end, page.blocks, spare)
     except engine.CANNOT_PROJECT as error:
         raise _cannot_project(page.after, error) from None
-    versions.set_spares_through(db, page.end)
+    projection.set_spares_through(db, page.end)
 
 
 def _cannot_project(after: int, error: Exception) -> Unusable:
@@ -165,3 +166,42 @@ def _held_up() -> Unusable:
         "Another command kept the rebuild from finishing. The old figures are still in use.",
         "Run it again when the import, audit, report or dump has finished.",
     )
+
+
+def open_current(location: Location, progress: Progress = unwatched) -> Database:
+    """The database, rebuilt if need be, or a rebuilt copy of a file that may not be written.
+
+    A damaged one is opened as it is, so that it can be audited, exported and backed up.
+    """
+    db = open_database(location)
+    try:
+        with db.reading():
+            log.check_format(log.body_at(db, 1) or b"")
+        current = db if _is_usable(db) else _rebuilt(db, progress)
+    except BaseException:
+        db.close()
+        raise
+    if current is not db:
+        db.close()
+    return current
+
+
+def _is_usable(db: Database) -> bool:
+    with passing_over("ledger_damaged"), db.reading():
+        return engine.is_current(db)
+    return True
+
+
+def _rebuilt(db: Database, progress: Progress) -> Database:
+
+    def rebuild(target: Database) -> None:
+        # A record whose type was garbled reads as a later version's, and the audit says which.
+        with passing_over("ledger_damaged", "newer_format"):
+            bring_up_to_date(target, progress)
+
+    with passing_over("no_access"):
+        rebuild(db)
+        return db
+    if copy := db.private_copy(rebuild):
+        return copy
+    raise owner_must_rebuild(db)

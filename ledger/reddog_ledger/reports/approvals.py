@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from reddog_ledger.books.books import Books
-from reddog_ledger.game.cards import format_cards
+from reddog_ledger.game.rules import format_cards
+from reddog_ledger.projections.books import Books
 from reddog_ledger.rules import streams
 from reddog_ledger.rules.approval import LIFETIME, has_expired, request, type_asked, waiting
 from reddog_ledger.rules.meaning import postings

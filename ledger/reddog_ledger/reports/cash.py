@@ -1,11 +1,12 @@
-"""The cash report."""
+"""The cash report: totals, the patterns that one day's totals hide, and the filings due."""
 
-from collections.abc import Iterator
-from datetime import date
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
+from functools import cache, partial
 
-from reddog_ledger.books.books import Books
-from reddog_ledger.projections import accounts, cash, notable
-from reddog_ledger.reports import cash_filings, clock_doubts
+from reddog_ledger.projections import accounts, cash, hands, notable
+from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.cash_days import (
     CashDay,
     cash_days,
@@ -13,12 +14,24 @@ from reddog_ledger.reports.cash_days import (
     is_reportable,
     sums,
 )
-from reddog_ledger.reports.cash_patterns import patterns_found
-from reddog_ledger.reports.heading import heading
-from reddog_schemas.answers.reports import CashLine, CashReport, MisdatedCash
+from reddog_ledger.reports.heading import doubted_stretches, heading
+from reddog_ledger.rules.compliance import filings
+from reddog_ledger.values.calendar import ONE_DAY
+from reddog_schemas.answers.reports import (
+    CashLine,
+    CashPattern,
+    CashReport,
+    MisdatedCash,
+    ReportDue,
+    ReportFiled,
+)
 from reddog_schemas.errors import in_a_shell, step
 from reddog_schemas.money import format_money
-from reddog_schemas.settings import Thresholds
+from reddog_schemas.money import format_money as money
+from reddog_schemas.settings import CashPatterns, Thresholds
+from reddog_schemas.text import split_bet
+
+TIME_TO_FILE = timedelta(days=15)
 
 
 def cash_report(books: Books, first: date, last: date) -> CashReport:
@@ -52,8 +65,8 @@ def cash_report(books: Books, first: date, last: date) -> CashReport:
             for row in misdated
         ),
         patterns=patterns_found(books, history, first, books.house.patterns_at(close)),
-        due=tuple(cash_filings.due(books, history)),
-        filed=tuple(cash_filings.filed(books, days)),
+        due=tuple(reports_due(books, history)),
+        filed=tuple(_reports_filed(books, days)),
     )
 
 
@@ -78,7 +91,7 @@ def _line(books: Books, each: CashDay) -> CashLine | None:
 
 def _misdated(books: Books, first: date, last: date) -> Iterator[cash.Cash]:
     """What a clock in doubt put on other days, and may really belong to these."""
-    for stretch in clock_doubts.stretches(books):
+    for stretch in doubted_stretches(books):
         true = stretch.true_days(books)
         if true and true[0] <= last and first <= true[1]:
             end = stretch.end.position if stretch.end else books.position
@@ -110,3 +123,116 @@ def _amended_days(books: Books, first: date, last: date) -> list[date]:
     wanted = set(late)
     rows = (row for row in cash.entered(books.db, late[0], late[-1]) if row.position in wanted)
     return sorted(day for day in set(map(day_finder(books), rows)) if day < first)
+
+
+def reports_due(books: Books, days: Iterable[CashDay]) -> Iterator[ReportDue]:
+    filed_days = cache(lambda player: {filing.day for _, filing in filings(books, player)})
+    today = books.house.calendar.local(books.now).date()
+    for each in days:
+        if each.reportable and each.day not in filed_days(each.player):
+            yield ReportDue(
+                player=each.player,
+                day=each.day,
+                due=each.day + TIME_TO_FILE,
+                cash_in=each.cash_in,
+                cash_out=each.cash_out,
+                overdue=today > each.day + TIME_TO_FILE,
+            )
+
+
+def _reports_filed(books: Books, days: Iterable[CashDay]) -> Iterator[ReportFiled]:
+    filings_of = cache(partial(filings, books))
+    for each in days:
+        for record, filing in filings_of(each.player):
+            if filing.day == each.day:
+                since = [row for row in each.rows if row.position > record.position]
+                yield ReportFiled(
+                    player=each.player,
+                    day=each.day,
+                    number=filing.number,
+                    recorded=record.day,
+                    by=record.by,
+                    cash_changed_since=any(sums(since)),
+                )
+
+
+def patterns_found(
+    books: Books, history: Sequence[CashDay], first: date, settings: CashPatterns
+) -> tuple[CashPattern, ...]:
+    """The patterns that reach the day `first` or a later one."""
+    recent = [each for each in history if (first - each.day).days < settings.structuring_within]
+    found = [*_structuring(recent, settings)]
+    found += _minimal_play(books, [each for each in recent if each.day >= first], settings)
+    reaching = (pattern for pattern in found if pattern.last_day >= first)
+    return tuple(sorted(reaching, key=lambda pattern: (pattern.day, pattern.player)))
+
+
+def _structuring(days: Sequence[CashDay], settings: CashPatterns) -> Iterator[CashPattern]:
+    near_days = defaultdict[str, list[CashDay]](list)
+    for each in days:
+        if _near_the_line(each, settings):
+            near_days[each.player].append(each)
+    for player, near in near_days.items():
+        for run in _runs(near, settings):
+            listed = ", ".join(f"{_near_the_line(each, settings)} on {each.day}" for each in run)
+            yield CashPattern(
+                player=player,
+                kind="structuring",
+                day=run[0].day,
+                last_day=run[-1].day,
+                summary=f"Just under the line on {len(run)} days: {listed}",
+            )
+
+
+def _near_the_line(day: CashDay, settings: CashPatterns) -> str:
+    """The totals of this day that are near the line, in words. It is empty if neither is."""
+    line = day.limits.cash_reportable
+    return " and ".join(
+        f"{money(total)} {way}"
+        for way, total in zip(("in", "out"), sums(day.rows), strict=True)
+        if total and settings.structuring_from * line <= 100 * total <= 100 * line
+    )
+
+
+def _runs(near: Sequence[CashDay], settings: CashPatterns) -> list[Sequence[CashDay]]:
+    """Find each window that holds enough of these days, and join those that share one."""
+    needed, runs = settings.structuring_days, list[slice]()
+    for start in range(len(near) - needed + 1):
+        end = start + needed
+        if (near[end - 1].day - near[start].day).days < settings.structuring_within:
+            overlaps = runs and start < runs[-1].stop
+            runs.append(slice(runs.pop().start if overlaps else start, end))
+    return [near[run] for run in runs]
+
+
+def _minimal_play(
+    books: Books, days: Sequence[CashDay], settings: CashPatterns
+) -> Iterator[CashPattern]:
+    for each in days:
+        bought, cashed = each.cash_in, each.cash_out + sum(row.other_out for row in each.rows)
+        if bought < settings.minimal_bought or 100 * cashed <= settings.minimal_cashed * bought:
+            continue
+        bet = 0
+        for stake in _stakes(books, each.player, each.day):
+            bet += stake
+            if 100 * bet >= settings.minimal_bet * bought:
+                break
+        else:
+            yield CashPattern(
+                player=each.player,
+                kind="minimal_play",
+                day=each.day,
+                last_day=each.day,
+                summary=f"{money(bought)} bought for cash, {money(bet)} bet, "
+                f"{money(cashed)} cashed out",
+            )
+
+
+def _stakes(books: Books, player: str, day: date) -> Iterator[int]:
+    """Yield the bets that stand. One that was taken back or voided is no play."""
+    ids, start_of = books.ids_of(player), books.house.calendar.start_of
+    hours = start_of(day), start_of(day + ONE_DAY) - timedelta(microseconds=1)
+    for row in hands.search(books.db, players=ids, between=hours):
+        if (hand := books.hand(row.id)).status not in ("betting", "void"):
+            bets = *hand.antes.items(), *hand.raises.items()
+            yield from (amount for bet, amount in bets if split_bet(bet)[0] in ids)

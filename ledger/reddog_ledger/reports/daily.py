@@ -1,37 +1,68 @@
-"""The master game report: the tables first, then the money, put together."""
+"""The master game report: what was played against what was counted, and then the money."""
 
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import Literal
+from functools import cache
+from typing import Literal, NamedTuple, get_args
 
-from reddog_ledger.books import days
-from reddog_ledger.books.books import Books
-from reddog_ledger.projections import hands, notable, periods
-from reddog_ledger.reports import (
-    clock_doubts,
-    daily_money,
-    daily_tables,
-    drawers,
-    witnesses,
-)
+from reddog_ledger.game.hand import table_of
+from reddog_ledger.game.odds import house_edge
+from reddog_ledger.projections import accounts, entries, hands, notable, periods, totals
+from reddog_ledger.projections.accounts import PRIOR_DAY
+from reddog_ledger.projections.books import Books
+from reddog_ledger.projections.hands import Play
+from reddog_ledger.projections.totals import Counted, counts_of
+from reddog_ledger.reports import receipts, witnesses
 from reddog_ledger.reports.disputes import notices_owed
-from reddog_ledger.reports.heading import heading
-from reddog_ledger.rules.counts import hold, total
+from reddog_ledger.reports.heading import clock_notes, heading
+from reddog_ledger.rules import streams
+from reddog_ledger.rules.counts import difference, hold, total
+from reddog_ledger.rules.meaning import describe, postings
+from reddog_ledger.rules.postings import Account, Book, gain
+from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.rules.words import outstanding_in_words
 from reddog_ledger.store import side_tables
-from reddog_schemas.answers.reports import DailyReport
+from reddog_ledger.values.text import natural_order
+from reddog_schemas.answers.reports import (
+    AccountDay,
+    CageDay,
+    DailyReport,
+    DayLine,
+    DealerDay,
+    LooseChips,
+    PeriodLine,
+    PlayerDay,
+    PriorDayItem,
+    SlipLine,
+    TableDay,
+    TipsDay,
+    ToDate,
+)
+from reddog_schemas.money import format_money
+
+_house_edge = cache(house_edge)
+_AMENDABLE = {name: name for name in ("opener", "fills", "credits", "drop", "closer")} | {
+    "buy_ins": "buy-ins",
+    "win": "win from the hands",
+    "paid_out": "paid out",
+}
 
 
 def daily_report(books: Books, first: date, last: date) -> DailyReport:
     db = books.db
-    play, counted = hands.play(db, first, last), days.counted(db, periods.of_days(db, first, last))
-    money = daily_money.Money.of(books, first, last)
-    tables = daily_tables.tables(books, play, counted)
+    play, counted = (
+        hands.play(db, first, last),
+        totals.counted(db, periods.of_days(db, first, last)),
+    )
+    money = _Money.of(books, first, last)
+    tables = _table_lines(books, play, counted)
     drop = total(each.figures.drop for each in counted)
     counted_win = total(each.figures.counted_win for each in counted)
     closes = notable.closes(db)
     close = signed = closes.get(last)
-    slips = daily_tables.slips(books, first, last)
-    late = daily_money.prior_day_items(books, first, last)
+    slips = _slip_lines(books, first, last)
+    late = _prior_day_items(books, first, last)
     is_quiet = not (play or money.moved or slips or late)
     notes = ["A quiet day: no hands were played, no money moved."] if is_quiet else []
     if first > books.today:
@@ -45,7 +76,7 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
                 f"Closed with items outstanding ({closed.reason}):",
                 *outstanding_in_words(closed),
             ]
-    notes += clock_doubts.notes_for(books, first, last, close)
+    notes += clock_notes(books, first, last, close)
     notes += witnesses.notes_for(books, first, last, close)
     return DailyReport(
         **heading(books, "Daily report", first, last, *notes),
@@ -60,15 +91,15 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
         audit=audit,
         strict_controls=_strict_controls(books, close),
         tables=tables,
-        periods=daily_tables.period_lines(counted),
+        periods=_period_lines(counted),
         slips=slips,
-        dealers=daily_tables.dealers(books, play),
-        days=daily_tables.by_day(books, play) if first != last else (),
-        to_date=daily_tables.to_date(books, last),
-        as_amended=daily_tables.as_amended(books, counted, first, last) if first != last else (),
+        dealers=_dealer_lines(books, play),
+        days=_day_lines(books, play) if first != last else (),
+        to_date=_to_date(books, last),
+        as_amended=_as_amended(books, counted, first, last) if first != last else (),
         cage=money.cage(),
-        drawers=drawers.of_days(books, first, last),
-        loose_chips=daily_money.loose_chips(books, first, last),
+        drawers=receipts.drawers_of_days(books, first, last),
+        loose_chips=_loose_chips(books, first, last),
         tips=money.tips(),
         players=money.players(),
         prior_day_items=late,
@@ -81,3 +112,295 @@ def daily_report(books: Books, first: date, last: date) -> DailyReport:
 def _strict_controls(books: Books, close: int | None) -> bool | None:
     house = books.house
     return bool(house.controls_at(close).strict) if house.format_at(close) < 3 else None
+
+
+def _table_lines(
+    books: Books, play: Sequence[Play], counted: Sequence[Counted]
+) -> tuple[TableDay, ...]:
+    played = _grouped(play, lambda row: row.table_id)
+    names = sorted({*played, *(each.period.table for each in counted)}, key=natural_order)
+    return tuple(
+        _table(books, name, played[name], [each for each in counted if each.period.table == name])
+        for name in names
+    )
+
+
+def _table(books: Books, name: str, play: Sequence[Play], counted: Sequence[Counted]) -> TableDay:
+    figures = [each.figures for each in counted]
+    drop, counted_win = total(f.drop for f in figures), total(f.counted_win for f in figures)
+    variances = (totals.opener_variance(books.db, each) for each in counted)
+    return TableDay(
+        table=name,
+        **_play_figures(books, play),
+        prior_day=sum(row.win for row in play if row.prior_day),
+        opener=figures[0].opener if figures else None,
+        fills=sum(f.fills for f in figures),
+        credits=sum(f.credits for f in figures),
+        drop=drop,
+        closer=figures[-1].closer if figures else None,
+        counted_win=counted_win,
+        period_win=sum(f.win for f in figures),
+        paid_out=sum(f.paid_out for f in figures),
+        over_short=total(f.over_short for f in figures),
+        hold=hold(counted_win, drop),
+        buy_ins=sum(f.buy_ins for f in figures),
+        drop_variance=total(f.drop_variance for f in figures),
+        opener_variance=total(variance for variance in variances if variance is not None),
+    )
+
+
+def _period_lines(counted: Sequence[Counted]) -> tuple[PeriodLine, ...]:
+    """One line for each period, since one shift's shortage can hide behind another's overage."""
+    lines = []
+    for each in sorted(counted, key=lambda each: natural_order(each.period.table)):
+        period, figures = each.period, each.figures
+        ended_late = each.close and period.ended and period.ended > each.close
+        lines.append(
+            PeriodLine(
+                table=period.table,
+                day=period.day,
+                opened=period.id,
+                ended=None if ended_late else period.ended,
+                drop=figures.drop,
+                counted_win=figures.counted_win,
+                period_win=figures.win,
+                paid_out=figures.paid_out,
+                over_short=figures.over_short,
+            )
+        )
+    return tuple(lines)
+
+
+def _dealer_lines(books: Books, play: Sequence[Play]) -> tuple[DealerDay, ...]:
+    own = _grouped((row for row in play if not row.prior_day), lambda row: row.dealer)
+    return tuple(DealerDay(dealer=name, **_play_figures(books, own[name])) for name in sorted(own))
+
+
+def _day_lines(books: Books, play: Sequence[Play]) -> tuple[DayLine, ...]:
+    lines = []
+    for day, rows in sorted(_grouped(play, lambda row: row.day).items()):
+        figures = _play_figures(books, rows)
+        del figures["antes"], figures["raises"]
+        lines.append(DayLine(day=date.fromisoformat(day), **figures))
+    return tuple(lines)
+
+
+def _slip_lines(books: Books, first: date, last: date) -> tuple[SlipLine, ...]:
+    lines, closes = [], notable.closes(books.db)
+    for position in notable.positions(books.db, ["SlipEntered"], first, last):
+        record, reversal = books.record(position), books.last(streams.reversal(position))
+        if (slip := record.event).type == "SlipEntered":
+            close = closes.get(record.day, books.head.position)
+            lines.append(
+                SlipLine(
+                    kind=slip.kind,
+                    slip=slip.slip,
+                    position=position,
+                    table=slip.table,
+                    day=periods.by_id(books.db, slip.period).day,
+                    amount=slip.count.amount,
+                    by=record.by,
+                    approver=record.approver,
+                    reversed=reversal is not None and reversal.position <= close,
+                )
+            )
+    return tuple(sorted(lines, key=lambda line: (line.kind, line.slip)))
+
+
+def _to_date(books: Books, day: date) -> tuple[ToDate, ...]:
+    """The totals to date, without later amendments, so that a closed day's lines never change."""
+    db, new_year, lines = books.db, day.replace(month=1, day=1), []
+    year = totals.counted(db, periods.of_days(db, new_year, day), counts_only=True)
+    for span, start in (("month", day.replace(day=1)), ("year", new_year)):
+        figures = [each.through(day) for each in year if each.period.day >= start]
+        whole = [f for f in figures if not f.missing()]
+        drop, counted_win = total(f.drop for f in whole), total(f.counted_win for f in whole)
+        win, prior_day = hands.win(db, start, day)
+        lines.append(
+            ToDate(
+                span=span,
+                win=win,
+                prior_day=prior_day,
+                drop=drop,
+                counted_win=counted_win,
+                hold=hold(counted_win, drop),
+                uncounted_periods=len(figures) - len(whole),
+            )
+        )
+    return tuple(lines)
+
+
+def _as_amended(
+    books: Books, counted: Sequence[Counted], first: date, last: date
+) -> tuple[ToDate, ...]:
+    """The range as now known, if later entries changed it. The other lines are as closed."""
+    won_late = hands.won_late(books.db, (first, date.max), (first, last))
+    if not won_late and all(
+        each.latest.counted_win == each.figures.counted_win for each in counted
+    ):
+        return ()
+    counts = counts_of(each.latest for each in counted)
+    line = ToDate(
+        span="as now known",
+        win=hands.win(books.db, first, last)[0] + sum(row.win for row, _ in won_late),
+        drop=counts.drop,
+        counted_win=counts.counted_win,
+        hold=counts.hold,
+        uncounted_periods=counts.uncounted_periods,
+    )
+    return (line,)
+
+
+def _play_figures(books: Books, play: Iterable[Play]) -> dict[str, int]:
+    own = [row for row in play if not row.prior_day]
+    expected = (row.antes * _house_edge(books.rules_at(row.rules)) for row in own)
+    return {
+        "hands": sum(row.hands for row in own),
+        "antes": sum(row.antes for row in own),
+        "raises": sum(row.raises for row in own),
+        "win": sum(row.win for row in own),
+        # Each row is rounded, so that the tables, the dealers and the days all add up to one sum.
+        "theoretical_win": sum(map(round, expected)),
+    }
+
+
+def _grouped(play: Iterable[Play], key: Callable[[Play], str]) -> defaultdict[str, list[Play]]:
+    groups = defaultdict(list)
+    for row in play:
+        groups[key(row)].append(row)
+    return groups
+
+
+class _Money(NamedTuple):
+    moved: Counter[tuple[Account, str]]
+    change: Counter[Account]
+    closing: Counter[Account]
+
+    @classmethod
+    def of(cls, books: Books, first: date, last: date) -> "_Money":
+        moved, change = Counter(accounts.totals(books.db, first, last)), Counter[Account]()
+        for (account, _), amount in moved.items():
+            change[account] += amount
+        return cls(moved, change, Counter(accounts.closing_balances(books.db, last)))
+
+    def cage(self) -> tuple[CageDay, ...]:
+        return tuple(
+            CageDay(
+                tender=account[1],
+                buy_ins=-self.moved[account, "buy-in"],
+                cash_outs=self.moved[account, "cash-out"],
+                prior_day=-self.moved[account, PRIOR_DAY],
+                net=-self.change[account],
+            )
+            for account in self._active("cage")
+        )
+
+    def tips(self) -> tuple[TipsDay, ...]:
+        return tuple(
+            TipsDay(table=box[1], tips=self.moved[box, "tip"], prior_day=self.moved[box, PRIOR_DAY])
+            for box in self._active("tips")
+        )
+
+    def players(self) -> tuple[PlayerDay, ...]:
+        """One line for each player who moved money or held any."""
+        held = (account for account, balance in self.closing.items() if balance)
+        names = {name for book, name in (*self.change, *held) if book in ("bankroll", "stakes")}
+        return tuple(map(self._player, sorted(names, key=natural_order)))
+
+    def _player(self, player: str) -> PlayerDay:
+        bankroll: Account = "bankroll", player
+        stakes: Account = "stakes", player
+        return PlayerDay(
+            player=player,
+            opening=self.closing[bankroll] - self.change[bankroll],
+            buy_ins=self.moved[bankroll, "buy-in"],
+            cash_outs=-self.moved[bankroll, "cash-out"],
+            result=self.moved[bankroll, "result"],
+            tips=-self.moved[bankroll, "tip"],
+            adjustments=self.moved[bankroll, "adjustment"],
+            transfers=self.moved[bankroll, "transfer"],
+            other_games=self.moved[bankroll, "chips"],
+            prior_day=self.moved[bankroll, PRIOR_DAY] + self.moved[stakes, PRIOR_DAY],
+            opening_in_play=self.closing[stakes] - self.change[stakes],
+            in_play=self.closing[stakes],
+            closing=self.closing[bankroll],
+        )
+
+    def trial_balance(self) -> tuple[AccountDay, ...]:
+        lines = []
+        for book in get_args(Book):
+            # An account that gave money is in debit. The cage, for one, holds cash for its chips.
+            closing = -sum(amount for (of, _), amount in self.closing.items() if of == book)
+            change = -sum(amount for (of, _), amount in self.change.items() if of == book)
+            if closing or change:
+                opening = closing - change
+                lines.append(
+                    AccountDay(account=book, opening=opening, change=change, closing=closing)
+                )
+        return tuple(lines)
+
+    def _active(self, book: Book) -> list[Account]:
+        own = (account for account in self.change if account[0] == book)
+        return sorted(own, key=lambda account: natural_order(account[1]))
+
+
+def _loose_chips(books: Books, first: date, last: date) -> tuple[LooseChips, ...]:
+    """A reversal is taken off the total of whoever made the entry."""
+    sums = defaultdict[str, Counter[str]](Counter)
+    for row in entries.of_days(books.db, first, last, entries.LOOSE_CHIPS):
+        event = books.record(row.position).event
+        staff = books.record(event.position).by if event.type == "Reversed" else row.staff
+        sums[staff].update({row.kind: row.amount, "entries": 1})
+    return tuple(
+        LooseChips(
+            staff=staff,
+            entries=of["entries"],
+            transfers=of["transfer"],
+            chips_in=of["chips in"],
+            chips_out=of["chips out"],
+        )
+        for staff, of in sorted(sums.items())
+    )
+
+
+def _prior_day_items(books: Books, first: date, last: date) -> tuple[PriorDayItem, ...]:
+    """List each record that moved a closed day's money, then the changes to that day's counts."""
+    items = []
+    for record in map(books.record, accounts.prior_day_positions(books.db, first, last)):
+        if record.prior_day and record.event.type not in ("AntePlaced", "SpotAntePlaced", "Raised"):
+            hand = hand_in(record.stream)
+            items.append(
+                PriorDayItem(
+                    concerns=record.prior_day,
+                    table=hand and table_of(hand),
+                    position=record.position,
+                    summary=f"{hand}: " * bool(hand) + describe(record.event),
+                    win=gain(postings(record), "win"),
+                    counted_win=0,
+                    over_short=0,
+                )
+            )
+    for _, period, before, after in totals.amendments(books.db, first, last):
+        pairs = {name: (getattr(before, name), getattr(after, name)) for name in _AMENDABLE}
+        changes = (
+            f"{_AMENDABLE[name]} {_change(old, new)}"
+            for name, (old, new) in pairs.items()
+            if old != new
+        )
+        items.append(
+            PriorDayItem(
+                concerns=period.day,
+                table=period.table,
+                position=None,
+                summary=f"Period from #{period.id}: {', '.join(changes)}",
+                win=0,
+                counted_win=difference(after.counted_win, before.counted_win or 0),
+                over_short=difference(after.over_short, before.over_short or 0),
+            )
+        )
+    return tuple(items)
+
+
+def _change(old: int | None, new: int | None) -> str:
+    was, now = ("not counted" if each is None else format_money(each) for each in (old, new))
+    return f"counted as {now}" if old is None else f"{was} to {now}"

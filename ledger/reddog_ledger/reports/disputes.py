@@ -1,17 +1,33 @@
-"""A dispute, as it stands or as it stood."""
+"""A dispute, and what surrounds it: the staff on duty, other hands, and the bankroll."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from itertools import islice, takewhile
+from typing import NamedTuple
 
-from reddog_ledger.books.books import Books
-from reddog_ledger.game.hand import players_in
+from reddog_ledger.game.hand import hand_id, parse_hand_id, players_in, table_of
+from reddog_ledger.projections import entries
+from reddog_ledger.projections.books import Books
+from reddog_ledger.reports.hands import AROUND, find_hands
 from reddog_ledger.reports.receipts import entry
-from reddog_ledger.rules import payments
+from reddog_ledger.rules import payments, streams
 from reddog_ledger.rules.dispute import Dispute, as_it_stood
 from reddog_ledger.rules.words import subject_in_words
+from reddog_ledger.store import side_tables
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.reports import NoticeOwed
 from reddog_schemas.errors import in_a_shell, step
+from reddog_schemas.record import Record
+from reddog_schemas.text import split_bet
+
+NEIGHBOURS = 3
+"""The hands that are shown on each side of a disputed one."""
+NEAREST = 12
+"""The hands that are shown when the dispute names none."""
+_MOST_RECORDS = 10_000
+"""The records on each side that are searched for staff."""
 
 
 def dispute_view(
@@ -94,3 +110,122 @@ def notices_owed(books: Books, day: date, close: int | None) -> tuple[NoticeOwed
         for case in (as_it_stood(each, close or books.position) for each in opened)
         if case.owes_notice
     )
+
+
+class OnDuty(NamedTuple):
+    staff: str
+    name: str | None
+    role: str | None
+    first: datetime
+    last: datetime
+    part: str
+
+
+class Neighbour(NamedTuple):
+    hand: str
+    at: datetime
+    dealer: str
+    cards: tuple[str, ...]
+    result: str
+    players: int
+    staked: int
+    """What the claimant staked in this hand."""
+    net: int | None
+    """What the claimant won or lost in it."""
+
+
+def disputed_records(books: Books, case: Dispute) -> list[Record]:
+    if case.claim.hand:
+        return books.hand_records(case.claim.hand)
+    if case.claim.entry:
+        return [books.record(case.claim.entry), *books.stream(streams.reversal(case.claim.entry))]
+    return []
+
+
+def moment_of(books: Books, case: Dispute) -> datetime:
+    """When the disputed thing happened, as nearly as is known."""
+    records = disputed_records(books, case)
+    return records[0].happened if records else case.claim.around or case.records[0].at
+
+
+def neighbouring_hands(books: Books, case: Dispute) -> list[str]:
+    """For a hand, those beside it. For a table, its hands then. For an entry, the player's."""
+    claim = case.claim
+    if claim.hand:
+        table, number = parse_hand_id(claim.hand)
+        near = range(max(1, number - NEIGHBOURS), number + NEIGHBOURS + 1)
+        return [id for id in (hand_id(table, n) for n in near) if books.last(streams.hand(id))]
+    player, moment = None if claim.table else claim.player, moment_of(books, case)
+    found = find_hands(books, claim.table, player, None, None, moment, None, False, NEAREST)
+    return [line.hand for line in found.hands]
+
+
+def neighbour(books: Books, case: Dispute, id: str) -> Neighbour:
+    hand, first = books.hand(id), books.hand_records(id)[0]
+    ids = books.ids_of(books.player(case.claim.player).id)
+    bets = [bet for bet in hand.antes if split_bet(bet)[0] in ids]
+    nets = [seat.net for seat in hand.payouts if seat.player in ids]
+    result = hand.outcome if hand.status == "settled" and hand.outcome else hand.status
+    return Neighbour(
+        hand=hand.id,
+        at=first.happened,
+        dealer=first.by,
+        cards=hand.cards,
+        result=result + ", corrected" * (hand.mended and hand.status != "void"),
+        players=len({split_bet(bet)[0] for bet in hand.antes}),
+        staked=sum(hand.antes[bet] + hand.raises.get(bet, 0) for bet in bets),
+        net=sum(nets) if nets else None,
+    )
+
+
+def entries_that_day(books: Books, case: Dispute) -> list[Record]:
+    """The claimant's buy-ins and cash-outs, and their reversals, on the day of what is disputed."""
+    day = books.house.calendar.day_of(moment_of(books, case))
+    ids = books.ids_of(books.player(case.claim.player).id)
+    rows = entries.of_days(books.db, day, day, ("buy-in", "cash-out"))
+    return [books.record(row.position) for row in rows if row.player in ids]
+
+
+def staff_on_duty(books: Books, case: Dispute) -> list[OnDuty]:
+    """The log has no rota, so these are whoever acted within half an hour, and in the dispute."""
+    disputed, moment = disputed_records(books, case), moment_of(books, case)
+    table = case.claim.table or (_table_of(disputed[0]) if disputed else None)
+    acts = [(r, "the disputed record") for r in disputed]
+    acts += [
+        (r, f"table {table}" if table and _table_of(r) == table else "elsewhere in the house")
+        for r in _records_around(books, case, moment)
+    ]
+    acts += [(r, "this dispute") for r in case.records]
+    by_staff = defaultdict[str, list[tuple[Record, str]]](list)
+    for record, part in acts:
+        for staff in filter(None, (record.by, record.approver)):
+            by_staff[staff].append((record, part))
+    return [_on_duty(books, staff, own) for staff, own in by_staff.items()]
+
+
+def _on_duty(books: Books, staff: str, acts: list[tuple[Record, str]]) -> OnDuty:
+    times, until = [record.at for record, _ in acts], acts[0][0].position
+    earlier = books.log.latest_first(streams.staff(staff), until)
+    return OnDuty(
+        staff=staff,
+        name=side_tables.name_of(books.db, "staff", staff),
+        role=next(filter(None, (getattr(r.event, "role", None) for r in earlier)), None),
+        first=min(times),
+        last=max(times),
+        part="; ".join(dict.fromkeys(part for _, part in acts)),
+    )
+
+
+def _records_around(books: Books, case: Dispute, moment: datetime) -> Iterator[Record]:
+    """The dispute's records are left out, and so is a wrong PIN, which shows nobody to be there."""
+    middle = bisect_left(range(1, books.position + 1), moment, key=lambda at: books.record(at).at)
+    for side in range(middle, 0, -1), range(middle + 1, books.position + 1):
+        records = map(books.record, islice(side, _MOST_RECORDS))
+        for record in takewhile(lambda each: abs(each.at - moment) <= AROUND, records):
+            if record.stream != streams.dispute(case.id) and record.event.type != "SignInFailed":
+                yield record
+
+
+def _table_of(record: Record) -> str | None:
+    hand = streams.hand_in(record.stream)
+    return table_of(hand) if hand else getattr(record.event, "table", None)

@@ -1,28 +1,39 @@
-"""Everything out of the ordinary, with who asked and who approved."""
+"""Everything out of the ordinary, with who asked and approved, and its totals by person."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from typing import Any
 
-from reddog_ledger.books import days
-from reddog_ledger.books.books import Books
-from reddog_ledger.projections import entries, notable, periods
-from reddog_ledger.reports import drawers
-from reddog_ledger.reports import exception_totals as totals
+from reddog_ledger.projections import entries, hands, notable, periods, totals
+from reddog_ledger.projections.books import Books
+from reddog_ledger.projections.totals import counted
+from reddog_ledger.reports import receipts
 from reddog_ledger.reports.heading import heading
-from reddog_ledger.reports.openings import oddity
+from reddog_ledger.reports.receipts import odd_opening
 from reddog_ledger.rules import cash, payments
-from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.counts import Figures, Period
 from reddog_ledger.rules.meaning import describe, meaning, postings
-from reddog_ledger.rules.postings import gain
+from reddog_ledger.rules.postings import gain, gains
 from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store.database import Database
-from reddog_schemas.answers.reports import ExceptionLine, ExceptionsReport
+from reddog_ledger.values.calendar import ONE_DAY
+from reddog_ledger.values.text import natural_order
+from reddog_schemas.answers.reports import (
+    ApproverExceptions,
+    DealerOverShort,
+    ExceptionLine,
+    ExceptionsReport,
+    PlayerExceptions,
+    StaffExceptions,
+)
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Controls
 
 _OPENER = "opener against the last closer"
+VARIANCE, LARGE_AMOUNT = "variance", "large amount"
+"""The two kinds of exception whose amounts gave the players nothing."""
 
 
 def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport:
@@ -38,10 +49,10 @@ def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport
     return ExceptionsReport(
         **heading(books, "Exceptions", first, last, *["No exceptions."] * (not lines)),
         exceptions=tuple(sorted(lines, key=lambda line: (line.day, line.position))),
-        by_staff=totals.by_staff(lines),
-        by_approver=totals.by_approver(lines),
-        by_player=totals.by_player(books, lines),
-        by_dealer=totals.by_dealer(books, first, last),
+        by_staff=by_staff(lines),
+        by_approver=by_approver(lines),
+        by_player=by_player(books, lines),
+        by_dealer=by_dealer(books, first, last),
     )
 
 
@@ -59,7 +70,7 @@ def _each_doubt_once(books: Books, lines: list[ExceptionLine]) -> Iterator[Excep
 def _openings(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
     for period in periods.of_days(books.db, first - ONE_DAY, last + ONE_DAY):
         record = books.record(period.id)
-        if first <= record.day <= last and (summary := oddity(books, record)):
+        if first <= record.day <= last and (summary := odd_opening(books, record)):
             yield _line(books, record, record.day, "unusual rules", summary, None, None)
 
 
@@ -69,7 +80,7 @@ def _large_amounts(books: Books, first: date, last: date) -> Iterator[ExceptionL
     for row in entries.above(books.db, first, last, least):
         if cash.is_large(house, record := books.record(row.position)):
             summary, amount = f"Large: {describe(record.event)}", gain(postings(record), "bankroll")
-            yield _line(books, record, record.day, totals.LARGE_AMOUNT, summary, amount, None)
+            yield _line(books, record, record.day, LARGE_AMOUNT, summary, amount, None)
 
 
 def _accepted_doubts(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
@@ -95,16 +106,14 @@ def _dispute_payments(books: Books, first: date, last: date) -> Iterator[Excepti
 
 def _drawer_variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
     most = books.house.thresholds_at(notable.closes(books.db).get(last)).variance
-    for line in drawers.of_days(books, first, last):
+    for line in receipts.drawers_of_days(books, first, last):
         day, late = max(line.day, first), line.day if line.day < first else None
         for what, amount in ("cash", line.cash_over_short), ("chips", line.chips_over_short):
             if line.closed and amount and abs(amount) > most:
                 summary = (
                     f"Drawer {line.drawer} {what} over/short: {format_money(amount, signed=True)}"
                 )
-                yield _line(
-                    books, books.record(line.closed), day, totals.VARIANCE, summary, amount, late
-                )
+                yield _line(books, books.record(line.closed), day, VARIANCE, summary, amount, late)
 
 
 def _back_dated(books: Books, first: date, last: date) -> Iterator[Record]:
@@ -134,17 +143,17 @@ def _variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]
             count = books.record(ended if ended <= close else period.id)
             summary = f"{period.table} {what}: {format_money(amount, signed=True)}"
             prior_day = period.day if period.day != day else None
-            yield _line(books, count, day, totals.VARIANCE, summary, amount, prior_day)
+            yield _line(books, count, day, VARIANCE, summary, amount, prior_day)
 
 
 def _differences(
     db: Database, first: date, last: date
 ) -> Iterator[tuple[date, Period, str, int | None]]:
-    changes = list(days.amendments(db, first, last))
-    for counts in days.counted(db, periods.of_days(db, first, last)):
+    changes = list(totals.amendments(db, first, last))
+    for counts in totals.counted(db, periods.of_days(db, first, last)):
         period = counts.period
-        changes.append(days.Amendment(period.day, period, Figures(), counts.figures))
-        yield period.day, period, _OPENER, days.opener_variance(db, counts)
+        changes.append(totals.Amendment(period.day, period, Figures(), counts.figures))
+        yield period.day, period, _OPENER, totals.opener_variance(db, counts)
     for day, period, before, after in changes:
         if after.over_short != before.over_short:
             yield day, period, "over/short", after.over_short
@@ -174,3 +183,71 @@ def _line(
         verified=bool(record.verified),
         prior_day=prior_day,
     )
+
+
+def by_staff(lines: Sequence[ExceptionLine]) -> tuple[StaffExceptions, ...]:
+    totals = _totals((line.by, line, line.amount or 0) for line in lines)
+    return tuple(StaffExceptions(staff=id, **figures) for id, figures in totals)
+
+
+def by_approver(lines: Sequence[ExceptionLine]) -> tuple[ApproverExceptions, ...]:
+    totals = _totals((line.approver, line, line.amount or 0) for line in lines if line.approver)
+    return tuple(ApproverExceptions(approver=id, **figures) for id, figures in totals)
+
+
+def by_player(books: Books, lines: Sequence[ExceptionLine]) -> tuple[PlayerExceptions, ...]:
+    totals = _totals((id, line, part) for line in lines for id, part in _parts(books, line).items())
+    return tuple(PlayerExceptions(player=id, **figures) for id, figures in totals)
+
+
+def _parts(books: Books, line: ExceptionLine) -> dict[str, int]:
+    """Each player whom a line concerns, with their part of its amount.
+
+    Ids stand as they were recorded, so that a later merge does not change a closed day.
+    """
+    record, parts = books.record(line.position), defaultdict[str, int](int)
+    for (book, holder), gained in gains(postings(record)).items():
+        # A correction posts every seat again, and concerns only those that it changed.
+        if book in ("bankroll", "stakes") and (gained or record.event.type != "HandCorrected"):
+            parts[holder] += gained
+    if named := getattr(record.event, "player", None):
+        parts.setdefault(named, 0)
+    return parts
+
+
+def _totals(parts: Iterable[tuple[str, ExceptionLine, int]]) -> list[tuple[str, dict[str, Any]]]:
+    """Each person's figures, starting with whoever has the most lines."""
+    totals = defaultdict[str, dict[str, Any]](Counter)
+    for id, line, amount in parts:
+        totals[id]["count"] += 1
+        totals[id]["amount"] += amount
+        totals[id]["to_players"] += 0 if line.kind in (VARIANCE, LARGE_AMOUNT) else amount
+    return sorted(totals.items(), key=lambda each: (-each[1]["count"], natural_order(each[0])))
+
+
+def by_dealer(books: Books, first: date, last: date) -> tuple[DealerOverShort, ...]:
+    """Starting with whoever's share is the most short."""
+    results = defaultdict[str, list[tuple[int, int]]](list)
+    for over_short, dealt in _counted_periods(books, first, last):
+        for dealer, number in dealt.items():
+            results[dealer].append((over_short, round(over_short * number / dealt.total())))
+    lines = (
+        DealerOverShort(
+            dealer=dealer,
+            periods=len(own),
+            periods_short=sum(whole < 0 for whole, _ in own),
+            over=sum(max(whole, 0) for whole, _ in own),
+            short=sum(min(whole, 0) for whole, _ in own),
+            over_short=sum(whole for whole, _ in own),
+            share=sum(share for _, share in own),
+        )
+        for dealer, own in results.items()
+    )
+    return tuple(sorted(lines, key=lambda line: (line.share, natural_order(line.dealer))))
+
+
+def _counted_periods(books: Books, first: date, last: date) -> Iterator[tuple[int, Counter[str]]]:
+    """Yield each period's over/short, with the hands that each dealer dealt in it."""
+    for counts in counted(books.db, periods.of_days(books.db, first, last)):
+        if (over_short := counts.through(last).over_short) is not None:
+            yield over_short, hands.dealt_in(books.db, counts.period.id, counts.close, last)

@@ -1,25 +1,38 @@
-"""The fairness report. Each finished hand is read once and tallied, so memory stays flat."""
+"""A table's exact odds, and the report that holds the hands against them.
+
+Each finished hand is read once and tallied, so memory stays flat.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from fractions import Fraction
 
-from reddog_ledger.books import days
-from reddog_ledger.books.books import Books
-from reddog_ledger.fairness import corrections, verdicts
-from reddog_ledger.fairness.tallies import Tallies
-from reddog_ledger.game.cards import format_cards
+from reddog_ledger.game import tallies, verdicts
 from reddog_ledger.game.hand import Hand
-from reddog_ledger.game.rules import CONSECUTIVE, net_per_unit, spread_of
+from reddog_ledger.game.odds import average_stake, house_edge, should_raise, showings
+from reddog_ledger.game.rules import (
+    CONSECUTIVE,
+    PAIR,
+    check_rules,
+    format_cards,
+    net_per_unit,
+    odds_for,
+    spread_of,
+)
 from reddog_ledger.game.shuffle import top_cards
-from reddog_ledger.progress import Progress
-from reddog_ledger.projections import hands
+from reddog_ledger.game.tallies import Tallies
+from reddog_ledger.projections import hands, totals
+from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import ONE_DAY
+from reddog_ledger.values.calendar import ONE_DAY
+from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.fairness import FairnessReport, VoidedHand
+from reddog_schemas.answers.hands import Odds, Showing
 from reddog_schemas.base import Card
 from reddog_schemas.errors import Unusable, step
 from reddog_schemas.record import Record
+from reddog_schemas.settings import Rules, revised
 
 _HANDS_IN_A_READ = 1_000
 
@@ -30,9 +43,9 @@ def fairness_report(books: Books, first: date, last: date, progress: Progress) -
     with books.db.reading():
         local = books.house.calendar.local
     for hand, records in _hands(books, first, last, progress):
-        if any(record.event.type in corrections.TYPES for record in records):
+        if any(record.event.type in tallies.CORRECTING_TYPES for record in records):
             with books.db.reading():
-                seen.corrected(corrections.trials(hand.rules, _steps(books, records)))
+                seen.corrected(tallies.trials_of_corrections(hand.rules, _steps(books, records)))
         if hand.status == "settled":
             at, cut = local(records[0].happened), bool(hand.cut)
             seen.settled(hand.table, hand.rules, hand.cards, hand.payouts, cut=cut, at=at)
@@ -66,7 +79,7 @@ def _hands(
     """Yield hands in time order, as they stood on the last day, so a closed range never changes."""
     db = books.db
     with db.reading():
-        day, end = max(first, days.first_day(db, books.record(1).day)), min(last, books.today)
+        day, end = max(first, totals.first_day(db, books.record(1).day)), min(last, books.today)
         done, total = 0, sum(row.hands for row in hands.play(db, day, end))
     while day <= end:
         with db.reading():
@@ -91,7 +104,7 @@ def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
     return books.fold_hand(records), records
 
 
-def _steps(books: Books, records: Sequence[Record]) -> list[corrections.Step]:
+def _steps(books: Books, records: Sequence[Record]) -> list[tallies.Step]:
     """A dispute's remedy is left out, because only a player who stands to gain makes a claim."""
 
     def is_remedy(record: Record) -> bool:
@@ -99,7 +112,7 @@ def _steps(books: Books, records: Sequence[Record]) -> list[corrections.Step]:
         return getattr(following and following.event, "remedy", None) == record.position
 
     return [
-        corrections.Step(record.event, record.by, record.approver)
+        tallies.Step(record.event, record.by, record.approver)
         for record in records
         if not (record.event.type == "HandCorrected" and is_remedy(record))
     ]
@@ -135,3 +148,33 @@ def _notes(findings: verdicts.Findings) -> list[str]:
     if findings.verdict == "nothing unusual":
         return ["No test found more than luck explains. That is no proof of fair play."]
     return [*verdicts.flags(findings), "A flag is a reason to look, and no proof of cheating."]
+
+
+def odds(rules: Rules, **changes: object) -> Odds:
+    """The house edge, the chances and the best play under `rules`, with any fields changed."""
+    rules = revised(rules, **changes)
+    check_rules(rules)
+    edge = house_edge(rules)
+    rows = (
+        Showing(
+            cards={PAIR: "pair", CONSECUTIVE: "consecutive"}.get(spread, f"spread {spread}"),
+            chance=_percent(showing.chance),
+            pays=odds_for(rules, spread),
+            win_chance=_percent(showing.win_chance),
+            expected=_percent(showing.mean),
+            best_play="raise" if should_raise(rules, spread) else "stand",
+        )
+        for spread, showing in showings(rules).items()
+    )
+    return Odds(
+        rules=rules,
+        house_edge=str(edge),
+        house_edge_percent=_percent(edge),
+        per_unit_wagered_percent=_percent(edge / average_stake(rules)),
+        raise_on=tuple(spread for spread in showings(rules) if should_raise(rules, spread)),
+        showings=tuple(rows),
+    )
+
+
+def _percent(share: Fraction) -> float:
+    return float(round(100 * share, 6))

@@ -1,25 +1,26 @@
 """A month's revenue. It is read from sums by day and by period, and never from single hands."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, NamedTuple, TypeVar
 
-from reddog_ledger.books import months
-from reddog_ledger.books.books import Books
-from reddog_ledger.books.months import counts_of, is_prior_month
-from reddog_ledger.projections import house_win
-from reddog_ledger.projections.house_win import Won
-from reddog_ledger.reports import late_items
+from reddog_ledger.projections import hands, periods, totals
+from reddog_ledger.projections.books import Books
+from reddog_ledger.projections.hands import Won
+from reddog_ledger.projections.projection import stored_day
+from reddog_ledger.projections.totals import counts_of, counts_of_days, is_prior_month
 from reddog_ledger.reports.heading import heading
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import ONE_DAY, Month, from_micros
 from reddog_ledger.rules.counts import Figures, Period
-from reddog_ledger.rules.shifts import shift_at
+from reddog_ledger.rules.meaning import describe
+from reddog_ledger.rules.streams import hand_in
 from reddog_ledger.store import side_tables
-from reddog_ledger.text import natural_order
+from reddog_ledger.values.calendar import ONE_DAY, Month, from_micros, shift_at
+from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.month import (
     DayRevenue,
+    LateItem,
     MonthReport,
     ShiftRevenue,
     SpanRevenue,
@@ -39,10 +40,10 @@ class _Takings(NamedTuple):
 
     @classmethod
     def of(cls, books: Books, first: date, last: date) -> "_Takings":
-        played, known = house_win.win_by_period(books.db, first, last), []
-        for each in months.counted(books.db, first, last):
+        played, known = hands.win_by_period(books.db, first, last), []
+        for each in counts_of_days(books.db, first, last):
             known.append((each.period, each.latest.after("win", played[each.period.id], 1)))
-        return cls(known, house_win.won(books.db, first, last))
+        return cls(known, hands.won(books.db, first, last))
 
     def within(self, first: date, last: date) -> "_Takings":
         return _Takings(
@@ -111,8 +112,8 @@ def month_report(books: Books, month: Month) -> MonthReport:
             for period, figures in own.periods
             if (lacks := ", ".join(figures.missing()))
         ),
-        prior_month_items=late_items.entered_in(books, month),
-        amendments=late_items.concerning(books, month, filed_at),
+        prior_month_items=_items_entered_in(books, month),
+        amendments=_items_concerning(books, month, filed_at),
         to_be_signed_by=("Prepared by", "Reviewed by"),
     )
 
@@ -140,3 +141,59 @@ def _notes(books: Books, month: Month, close: Record | None, uncounted: int) -> 
         yield f"Closed by {close.by} on {when}, at #{close.position}."
     if uncounted:
         yield "Periods that lack a count are left out of the revenue, the drop and the hold."
+
+
+def _items_entered_in(books: Books, month: Month) -> tuple[LateItem, ...]:
+    """What this month's entries changed in earlier months."""
+    db, earlier = books.db, month.first - ONE_DAY
+    touched = [p for p in periods.touched_later(db, month.first, month.last) if p.day <= earlier]
+    counts = _of_counts(books, totals.counted(db, touched, counts_only=True), 0)
+    return _in_order(
+        *_of_hands(books, (month.first, month.last), (date.min, earlier)),
+        *(item for item in counts if Month.of(item.entered) == month),
+    )
+
+
+def _items_concerning(books: Books, month: Month, filed_at: int | None) -> tuple[LateItem, ...]:
+    """What later entries changed in this month. A late count amends only a filed month."""
+    counted = totals.counts_of_days(books.db, month.first, month.last) if filed_at else []
+    return _in_order(
+        *_of_hands(books, (month.last + ONE_DAY, date.max), (month.first, month.last)),
+        *_of_counts(books, counted, filed_at or 0),
+    )
+
+
+def _of_hands(
+    books: Books, entered: tuple[date, date], concerning: tuple[date, date]
+) -> Iterator[LateItem]:
+    for row, placed in hands.won_late(books.db, entered, concerning):
+        record = books.record(placed)
+        hand = hand_in(record.stream)
+        yield LateItem(
+            concerns=row.concerns,
+            entered=row.day,
+            table=row.table,
+            position=placed if hand else None,
+            summary=f"{hand}: {describe(record.event)}" if hand else f"Paper hands: {row.hands:,}",
+            win=row.win,
+        )
+
+
+def _of_counts(books: Books, counted: Iterable[totals.Counted], after: int) -> Iterator[LateItem]:
+    """A period brings nothing to the revenue until its last count is in, and then all of it."""
+    for counts in counted:
+        for position, day, *_ in counts.late:
+            if position > after:
+                old, new = counts.before(position), counts.before(position + 1)
+                yield LateItem(
+                    concerns=counts.period.day,
+                    entered=stored_day(day),
+                    table=counts.period.table,
+                    position=position,
+                    summary=describe(books.record(position).event),
+                    counted_win=(new.counted_win or 0) - (old.counted_win or 0),
+                )
+
+
+def _in_order(*items: LateItem) -> tuple[LateItem, ...]:
+    return tuple(sorted(items, key=lambda item: (item.entered, item.position or 0, item.concerns)))

@@ -4,22 +4,33 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
-from reddog_ledger.books import days
-from reddog_ledger.books.books import Books
-from reddog_ledger.projections import accounts, entries, periods
-from reddog_ledger.reports.cash_warnings import crossing_warnings, filing_warnings
-from reddog_ledger.reports.openings import oddity
+from reddog_ledger.game.odds import house_edge
+from reddog_ledger.game.rules import pay_table
+from reddog_ledger.projections import accounts, entries, notable, periods, totals
+from reddog_ledger.projections.books import Books
+from reddog_ledger.projections.totals import drawer_line
+from reddog_ledger.reports.cash_days import crossing_warnings, filing_warnings
 from reddog_ledger.rules import cash, streams
-from reddog_ledger.rules.calendar import from_micros
 from reddog_ledger.rules.counts import Period, difference
 from reddog_ledger.rules.entries import in_words
-from reddog_schemas.answers.cage import PrintedReceipt
+from reddog_ledger.rules.words import rules_in_words
+from reddog_ledger.values.calendar import ONE_DAY, from_micros
+from reddog_ledger.values.text import natural_order
+from reddog_schemas.answers.cage import (
+    DrawerLine,
+    DrawerReceipt,
+    DrawerRow,
+    Drawers,
+    PrintedReceipt,
+)
 from reddog_schemas.answers.receipts import Entry, PlayerReceipt, Receipt, TableReceipt
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
+from reddog_schemas.settings import Rules
 
 
 def entry_fields(books: Books, record: Record) -> dict[str, Any]:
@@ -115,11 +126,11 @@ def table_receipt(
         period = periods.first_of(periods.bounded_by(db, table, event.position))
     else:
         period = periods.first_of(periods.latest(db, table, before=after))
-    [counts] = days.counted(db, [period])
-    if event.type == "TableOpened" and (off := days.opener_variance(db, counts, after)):
+    [counts] = totals.counted(db, [period])
+    if event.type == "TableOpened" and (off := totals.opener_variance(db, counts, after)):
         by = format_money(off, signed=True)
         warnings += (f"The opener differs from the last closer by {by}.",)
-    if unusual := oddity(books, record):
+    if unusual := odd_opening(books, record):
         warnings += (f"{unusual}.",)
     figures, ended = counts.before(after), period.ended is not None and period.ended < after
     if event.type == "SlipEntered" and event.kind == "drop" and (figures.drop_variance or 0) < 0:
@@ -148,3 +159,76 @@ def table_receipt(
 def _field(record: Record, name: str) -> Any:
     event = record.event.original if record.event.type == "Reversed" else record.event
     return getattr(event, name, None)
+
+
+def odd_opening(books: Books, record: Record) -> str | None:
+    """A sentence if this record opens a table with other rules than its last, or unusual odds."""
+    if (opened := record.event).type != "TableOpened":
+        return None
+    before = books.log.last(streams.table(opened.table), record.position - 1)
+    last = books.rules_at(before.position) if before else None
+    oddities = ["other rules than its last"] if last and last != opened.rules else []
+    # A house that pays other odds is told once, unless those odds favour the players.
+    if pay_table(opened.rules) != pay_table(Rules()):
+        is_new = not last or pay_table(last) != pay_table(opened.rules)
+        if (edge := house_edge(opened.rules)) <= 0 or is_new:
+            oddities.append(f"an unusual pay table (house edge {float(edge):.1%})")
+    if not oddities:
+        return None
+    return f"{opened.table} opened with {' and '.join(oddities)}: {rules_in_words(opened.rules)}"
+
+
+def drawers_of_days(books: Books, first: date, last: date) -> tuple[DrawerLine, ...]:
+    """Those opened in these days, and any of an earlier, closed day whose result they changed."""
+    closes, lines = notable.closes(books.db), []
+    for opened in entries.drawers_of_days(books.db, first, last):
+        line = drawer_line(books.db, books, opened, closes.get(last))
+        if first <= line.day <= last:
+            lines.append(line)
+        elif line.day < first and line.day in closes:
+            before = drawer_line(
+                books.db, books, opened, closes.get(first - ONE_DAY) or closes[line.day]
+            )
+            lines += [line] if _results(before) != _results(line) else []
+    return tuple(sorted(lines, key=lambda line: (natural_order(line.drawer), line.opened)))
+
+
+def _results(line: DrawerLine) -> tuple[int | None, int | None]:
+    return line.cash_over_short, line.chips_over_short
+
+
+def drawer_list(books: Books) -> Drawers:
+    rows = (
+        DrawerRow(**dict(drawer_line(books.db, books, drawer.opened)), open=drawer.is_open)
+        for drawer in sorted(books.drawers(), key=lambda drawer: natural_order(drawer.id))
+    )
+    return Drawers(drawers=tuple(rows))
+
+
+def drawer_receipt(books: Books, record: Record) -> DrawerReceipt:
+    line = drawer_line(
+        books.db, books, getattr(record.event, "opened", record.position), record.position
+    )
+    return DrawerReceipt(
+        **entry_fields(books, record),
+        warnings=tuple(_against_the_last_closer(books, record, line)),
+        drawer=line.drawer,
+        open=line.closed is None,
+        cash_over_short=line.cash_over_short,
+        chips_over_short=line.chips_over_short,
+    )
+
+
+def _against_the_last_closer(books: Books, record: Record, line: DrawerLine) -> Iterator[str]:
+    if record.event.type != "DrawerOpened":
+        return
+    earlier = books.log.latest_first(streams.drawer(line.drawer), record.position - 1)
+    if opening := next((each for each in earlier if each.event.type == "DrawerOpened"), None):
+        last = drawer_line(books.db, books, opening.position, record.position)
+        for what, now, then in (
+            ("cash", line.opening_cash, last.closing_cash),
+            ("chips", line.opening_chips, last.closing_chips),
+        ):
+            if off := difference(now, then):
+                by = format_money(off, signed=True)
+                yield f"The count of {what} differs from the last by {by}."

@@ -6,11 +6,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic.fields import FieldInfo
 
-from reddog_ledger import clock
 from reddog_ledger.rules.counts import hold, total
+from reddog_ledger.values import clock
 from reddog_schemas.answers.reports import SUMMED, Report
-from reddog_schemas.base import Shape, Unit
-from reddog_schemas.display import Chart, Decimals
+from reddog_schemas.base import Chart, Decimals, Shape, Unit
 from reddog_schemas.money import format_money
 
 M = TypeVar("M")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 
-from reddog_ledger.books.books import Books
-from reddog_ledger.books.cosigned import cosignature_at
+from reddog_ledger.projections.books import Books
+from reddog_ledger.projections.checkpoints import cosignature_at
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.witness import witnesses
 from reddog_ledger.store import witnessed
 from reddog_ledger.store.witnessed import Outage
+from reddog_ledger.values.calendar import ONE_DAY
 from reddog_schemas.answers.witnesses import Witnesses, WitnessRow
 
 _MOST_OUTAGES = 10

@@ -8,7 +8,7 @@ from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.meaning import meaning
 from reddog_schemas.errors import Refused, step
-from reddog_schemas.events.clock import ClockAgreed, ClockDoubted
+from reddog_schemas.events.house import ClockAgreed, ClockDoubted
 from reddog_schemas.record import Record
 
 if TYPE_CHECKING:

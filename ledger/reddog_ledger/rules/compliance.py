@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from reddog_ledger.rules import player, streams
-from reddog_ledger.rules.calendar import YEARS
 from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.values.calendar import YEARS
 from reddog_schemas.commands.compliance import RecordFiling
 from reddog_schemas.errors import Refused
-from reddog_schemas.events.compliance import CashReportFiled
+from reddog_schemas.events.house import CashReportFiled
 from reddog_schemas.record import Record
 from reddog_schemas.text import free_text
 

@@ -1,16 +1,9 @@
 """Counting chips, and what the counts of a period say that the table won."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 from functools import reduce
 from typing import Literal, NamedTuple
-
-from reddog_ledger.money import parse_amount
-from reddog_schemas.errors import BadInput
-from reddog_schemas.events.table import Count
-from reddog_schemas.money import checked_amount, format_money
-from reddog_schemas.text import quoted
 
 EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win", "payout"]
 
@@ -116,49 +109,3 @@ def total(amounts: Iterable[int | None]) -> int | None:
 def hold(counted_win: int | None, drop: int | None) -> float | None:
     """As a percentage of the drop."""
     return round(100 * counted_win / drop, 2) if drop and counted_win is not None else None
-
-
-def count_of(stacks: Iterable[tuple[int, int]]) -> Count:
-    """A count from (denomination, number) pairs."""
-    kept = tuple(sorted((stack for stack in stacks if stack[1]), reverse=True))
-    for denomination, number in kept:
-        checked_amount(denomination)
-        checked_amount(number)
-    if len(dict(kept)) < len(kept):
-        raise BadInput("bad_count", "A denomination is listed twice.", "Give each one once.")
-    amount = checked_amount(sum(chip * number for chip, number in kept), zero=True)
-    return Count(amount=amount, stacks=kept)
-
-
-def parse_count(text: str, currency: str = "USD") -> Count:
-    """A total, `5,000`, or denomination x number stacks, `100x40,25x32,5x40`."""
-    stacks = re.sub(r"\s*[xX×]\s*", "x", text.strip()[:1_000])
-    if not re.search(r"[0-9]x[0-9]", stacks):
-        return Count(amount=parse_amount(text, currency))
-    found = re.findall(r"([^x\s+]+)x([0-9]{1,9})(?:[\s,+]+|$)|(.)", stacks)
-    if len(text) > 1_000 or any(stray for _, _, stray in found):
-        raise BadInput(
-            "bad_count",
-            f"{quoted(text)} is not a count.",
-            "Give a total, or denomination x number: 100x40,25x32.",
-        )
-    return count_of((parse_amount(chip, currency), int(number)) for chip, number, _ in found)
-
-
-def counted(count: int | Count) -> Count:
-    return count if isinstance(count, Count) else Count(amount=count)
-
-
-def check_count(count: Count | None, chips: Sequence[int] | None) -> None:
-    """`chips` are the denominations that can be there, or None for the notes in a drop box."""
-    if count is None:
-        return
-    if count.stacks and count_of(count.stacks).amount != count.amount:
-        raise BadInput("bad_count", "The stacks do not add up to the total.", "Count again.")
-    for denomination, _ in count.stacks:
-        if chips and denomination not in chips:
-            raise BadInput(
-                "bad_count",
-                f"This table has no chip of {format_money(denomination)}.",
-                f"Write denomination x number, from: {', '.join(map(format_money, chips))}.",
-            )

@@ -7,8 +7,8 @@ from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from reddog_ledger.rules import hand, house, streams, tray
-from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.drafts import Context, Draft
+from reddog_ledger.values.calendar import ONE_DAY
 from reddog_schemas.commands.house import CloseDay
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events import Event

@@ -7,8 +7,8 @@ from datetime import date, datetime
 from typing import NamedTuple, Protocol
 
 from reddog_ledger.game.hand import Hand
-from reddog_ledger.rules.calendar import Month
 from reddog_ledger.rules.counts import Entry, Period
+from reddog_ledger.values.calendar import Month
 from reddog_schemas.answers.checks import Replay
 from reddog_schemas.commands import AnyCommand
 from reddog_schemas.events import Event

@@ -13,7 +13,7 @@ from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_schemas.commands.drawer import DrawerCommand
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events import Event
-from reddog_schemas.events.drawer import DrawerClosed, DrawerEvent, DrawerOpened, DrawerRecounted
+from reddog_schemas.events.cage import DrawerClosed, DrawerEvent, DrawerOpened, DrawerRecounted
 from reddog_schemas.events.table import InDrawer
 from reddog_schemas.record import Record
 

@@ -9,7 +9,6 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Protocol
 
-from reddog_ledger.errors import damaged
 from reddog_ledger.game.hand import Hand, parse_hand_id, table_of
 from reddog_ledger.rules import (
     clock,
@@ -28,8 +27,9 @@ from reddog_ledger.rules import (
 from reddog_ledger.rules.hand import Numbers
 from reddog_ledger.rules.house import House
 from reddog_ledger.rules.meaning import postings
+from reddog_ledger.values.errors import damaged
 from reddog_schemas.errors import Refused, step
-from reddog_schemas.events.clock import ClockDoubted
+from reddog_schemas.events.house import ClockDoubted
 from reddog_schemas.events.table import TableState
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules

@@ -7,19 +7,18 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, assert_never
 from zoneinfo import ZoneInfo
 
-from reddog_ledger.errors import newer_format
 from reddog_ledger.rules import streams, witness
-from reddog_ledger.rules.calendar import Calendar
 from reddog_ledger.rules.drafts import Context, Draft
-from reddog_ledger.rules.shifts import check_shifts
+from reddog_ledger.values.calendar import Calendar, check_shifts
+from reddog_ledger.values.errors import newer_format
 from reddog_schemas.base import Shape
 from reddog_schemas.commands.house import ChangeSettings, HouseCommand
 from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events import Event
-from reddog_schemas.events.clock import ClockConfirmed
-from reddog_schemas.events.compliance import CashPatternsChanged
 from reddog_schemas.events.house import (
     FORMAT,
+    CashPatternsChanged,
+    ClockConfirmed,
     ControlsChanged,
     LedgerOpened,
     ProfileChanged,

@@ -8,11 +8,9 @@ from collections.abc import Callable, Sequence
 from datetime import UTC
 from typing import NamedTuple, assert_never
 
-from reddog_ledger.game.cards import format_cards
-from reddog_ledger.game.rules import spread_in_words
+from reddog_ledger.game.rules import format_cards, spread_in_words
 from reddog_ledger.rules.duties import Duty
 from reddog_ledger.rules.postings import Account, Posting, results, stake, stakes_back, transfer
-from reddog_ledger.rules.shifts import shifts_in_words
 from reddog_ledger.rules.words import (
     nets_in_words,
     patterns_in_words,
@@ -20,6 +18,7 @@ from reddog_ledger.rules.words import (
     subject_in_words,
     who,
 )
+from reddog_ledger.values.calendar import shifts_in_words
 from reddog_schemas.events import Event
 from reddog_schemas.events.table import Count, InTray
 from reddog_schemas.money import format_money as money

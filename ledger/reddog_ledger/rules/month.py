@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from reddog_ledger.rules import streams
-from reddog_ledger.rules.calendar import Month, parse_month
 from reddog_ledger.rules.drafts import Context, Draft
+from reddog_ledger.values.calendar import Month, parse_month
 from reddog_schemas.commands.house import CloseMonth
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.house import MonthClosed

@@ -7,9 +7,9 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.rules import merging, streams
-from reddog_ledger.rules.calendar import years_after
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
+from reddog_ledger.values.calendar import years_after
 from reddog_schemas.commands.people import PlayerCommand
 from reddog_schemas.errors import BadInput, Refused
 from reddog_schemas.events.people import (

@@ -3,8 +3,8 @@
 from typing import Any
 
 from reddog_ledger.game import corrections, play
-from reddog_ledger.game.cards import format_cards
 from reddog_ledger.game.hand import Hand, bet_of
+from reddog_ledger.game.rules import format_cards
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.rules.meaning import describe
 from reddog_schemas.errors import Refused

@@ -7,9 +7,9 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from reddog_ledger.rules import streams, tray
-from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.rules.counts import counted
 from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.values.calendar import ONE_DAY
+from reddog_ledger.values.money import counted
 from reddog_schemas.commands.table import RecountTray
 from reddog_schemas.errors import Refused
 from reddog_schemas.events.table import Count, PeriodMoved, TrayRecounted

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
-from reddog_ledger.errors import damaged
 from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id, table_of
 from reddog_ledger.rules import hand, streams
-from reddog_ledger.rules.calendar import ONE_DAY
 from reddog_ledger.rules.dispute import Dispute
 from reddog_ledger.rules.drawer import Drawer
 from reddog_ledger.rules.folds import Folds
@@ -16,7 +14,9 @@ from reddog_ledger.rules.staff import Staff
 from reddog_ledger.rules.table import Table
 from reddog_ledger.rules.terminal import Terminal
 from reddog_ledger.rules.tray import Tray
-from reddog_ledger.text import near_match
+from reddog_ledger.values.calendar import ONE_DAY
+from reddog_ledger.values.errors import damaged
+from reddog_ledger.values.text import near_match
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.table import TableState
 from reddog_schemas.record import Record

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.game.rules import check_rules, pay_table
 from reddog_ledger.rules import hand, player, streams, tray
-from reddog_ledger.rules.counts import check_count, counted
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
+from reddog_ledger.values.money import check_count, counted
 from reddog_schemas.commands.table import OpenTable, TableCommand
 from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events.table import RulesChanged, SeatsChanged, TableClosed, TableOpened

@@ -12,7 +12,7 @@ from reddog_ledger.rules.drafts import Draft
 from reddog_ledger.rules.spelling import check_new_id, check_spelling
 from reddog_schemas.commands.terminal import TerminalCommand
 from reddog_schemas.errors import BadInput, Refused, step
-from reddog_schemas.events.terminal import TerminalAdded, TerminalRevoked
+from reddog_schemas.events.people import TerminalAdded, TerminalRevoked
 from reddog_schemas.record import Record
 from reddog_schemas.text import id_key, parse_id
 

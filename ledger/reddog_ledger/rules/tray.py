@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.rules import drawer, hand, recounts, streams, table
-from reddog_ledger.rules.calendar import ONE_DAY
-from reddog_ledger.rules.counts import Period, check_count, counted, figures_of
+from reddog_ledger.rules.counts import Period, figures_of
 from reddog_ledger.rules.drafts import Context, Draft
 from reddog_ledger.rules.meaning import postings
 from reddog_ledger.rules.postings import gain
+from reddog_ledger.values.calendar import ONE_DAY
+from reddog_ledger.values.money import check_count, counted
 from reddog_schemas.commands.table import EnterSlip, TrayCommand
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.table import (

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from reddog_ledger.hosts import is_loopback
-from reddog_ledger.proof.cosignature import parse_witness_key
+from reddog_ledger.proof.notes import parse_witness_key
 from reddog_ledger.rules import streams
+from reddog_ledger.values.text import is_loopback
 from reddog_schemas.errors import BadInput, Refused, step
 from reddog_schemas.events.house import WitnessAdded, WitnessRemoved
 

@@ -6,16 +6,16 @@ from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
 
-from reddog_ledger.errors import server_only
-from reddog_ledger.store import sqlite, sqlite_faults, sqlite_file
+from reddog_ledger.store import sqlite, sqlite_file
 from reddog_ledger.store.database import Database
+from reddog_ledger.values.errors import server_only
 from reddog_schemas.errors import BadInput, Unusable
 
 Location = str | PathLike[str]
 
 FILE_MARK = sqlite_file.MARK
 """The first bytes of a ledger's file, and of a backup."""
-COMPANIONS = sqlite_faults.COMPANIONS
+COMPANIONS = sqlite.COMPANIONS
 """The endings of the files that the store keeps beside a ledger's own."""
 
 _SCHEMES = ("postgresql://", "postgres://")
@@ -30,7 +30,7 @@ def is_served(location: Location) -> bool:
 
 def open_database(location: Location) -> Database:
     if url := _postgres_url(location):
-        from reddog_ledger.store.postgres.database import open_ledger
+        from reddog_ledger.store.postgres import open_ledger
 
         return open_ledger(url)
     return sqlite_file.open_file(Path(location))
@@ -39,7 +39,7 @@ def open_database(location: Location) -> Database:
 def remove_database(location: Location) -> None:
     """Only ever for a demo."""
     if url := _postgres_url(location):
-        from reddog_ledger.store.postgres.database import remove_ledger
+        from reddog_ledger.store.postgres import remove_ledger
 
         remove_ledger(url)
     else:
@@ -49,7 +49,7 @@ def remove_database(location: Location) -> None:
 def create_database(location: Location) -> AbstractContextManager[Database]:
     """An empty log and side tables, inside a transaction. If the block fails, nothing is left."""
     if url := _postgres_url(location):
-        from reddog_ledger.store.postgres.database import create_ledger
+        from reddog_ledger.store.postgres import create_ledger
 
         return create_ledger(url)
     return sqlite_file.create_file(Path(location))
@@ -79,9 +79,9 @@ def access_notes(db: Database) -> tuple[str, ...]:
     """Which of a server's roles may use the ledger, or how to prepare them. A file has none."""
     if not db.name.startswith(_SCHEMES):
         return ()
-    from reddog_ledger.store.postgres import roles
+    from reddog_ledger.store import postgres_schema
 
-    return roles.notes(db)
+    return postgres_schema.notes_on_roles(db)
 
 
 def _postgres_url(location: Location) -> str | None:

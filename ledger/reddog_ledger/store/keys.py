@@ -1,5 +1,6 @@
 """The two secrets, each in an owner-only file of its own and never in the database."""
 
+import getpass
 import os
 from contextlib import suppress
 from functools import lru_cache
@@ -7,9 +8,11 @@ from io import FileIO
 from pathlib import Path
 from typing import Literal
 
-from reddog_ledger.disk import partial_file, place_new
 from reddog_ledger.store.database import Database
+from reddog_ledger.store.disk import partial_file, place_new
+from reddog_schemas.base import MAX_ID
 from reddog_schemas.errors import Unusable
+from reddog_schemas.text import parse_staff_id, printable
 
 Purpose = Literal["dealing", "signing"]
 PURPOSES: tuple[Purpose, ...] = ("dealing", "signing")
@@ -80,3 +83,13 @@ def _exposed(path: Path) -> Unusable:
         f"The key file {path} is open to every account on this machine, so it is not used.",
         "Give it the mode 600 with chmod. If anyone may have read it, replace the key.",
     )
+
+
+def acting(by: str | None) -> str:
+    """Whom a record will name: the id given, or else the OS user."""
+    if by:
+        return parse_staff_id(by)
+    try:
+        return printable(getpass.getuser())[:MAX_ID] or "unknown"
+    except (KeyError, OSError):
+        return "unknown"

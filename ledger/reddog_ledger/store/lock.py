@@ -9,7 +9,7 @@ from typing import Any
 
 import locket
 
-from reddog_ledger.disk import open_beside
+from reddog_ledger.store.disk import open_beside
 from reddog_schemas.errors import Unusable
 
 PATIENCE = 8.0

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from reddog_ledger.errors import UPGRADE, damaged, newer_format
 from reddog_ledger.proof.merkle import leaf_hash
+from reddog_ledger.rules import streams
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.store.database import Line as Line
+from reddog_ledger.values.errors import UPGRADE, damaged, newer_format
 from reddog_schemas.errors import Unusable
-from reddog_schemas.events.house import FORMAT
+from reddog_schemas.events.house import FORMAT, FindingAccepted
 from reddog_schemas.record import NO_HASH, Record
 from reddog_schemas.text import first_fault
 
@@ -142,3 +144,25 @@ def after_prefix(prefix: str) -> str:
 def as_text(body: bytes | None) -> str:
     """A body as any engine can hold it, even if it is garbled."""
     return (body or b"").decode(errors="replace").replace("\0", "\ufffd")
+
+
+def digest_at(db: Database, position: int) -> str | None:
+    """Of the record as it reads now, and as a copy of it would. None if it is missing."""
+    found = lines(db, position - 1, position)
+    return leaf_hash(as_text(found[0][3]).encode()).hex() if found else None
+
+
+def acceptances(db: Database) -> list[tuple[Record, FindingAccepted]]:
+    """Those whose record still has the bytes that were accepted, in the order of the log."""
+    found = []
+    for position, _, _, body, _ in db.lines("stream = ? ORDER BY version", (streams.FINDINGS,)):
+        with suppress(Unusable):
+            record = decode(position, body)
+            event = record.event
+            if event.type == "FindingAccepted" and event.digest == digest_at(db, event.position):
+                found.append((record, event))
+    return found
+
+
+def accepted_positions(db: Database, code: str) -> set[int]:
+    return {event.position for _, event in acceptances(db) if code in event.findings}

@@ -13,13 +13,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from reddog_ledger.disk import open_beside, partial_file, place_new, share_like
 from reddog_ledger.store import lock, log, side_tables
 from reddog_ledger.store.database import Handle
-from reddog_ledger.store.sqlite import SQLite, connect
-from reddog_ledger.store.sqlite_faults import (
+from reddog_ledger.store.disk import open_beside, partial_file, place_new, share_like
+from reddog_ledger.store.sqlite import (
     COMPANIONS,
     WAL_NOTE,
+    SQLite,
+    connect,
     explained,
     explaining,
     moved,

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.answers.reports import Report
-from reddog_schemas.base import Instant, Money, Percent, Shape
-from reddog_schemas.display import Chart, Decimals
+from reddog_schemas.base import Chart, Decimals, Instant, Money, Percent, Shape
 
 Verdict = Literal["flagged", "nothing unusual", "too few to tell"]
 Expected = Annotated[float, Decimals(1)]

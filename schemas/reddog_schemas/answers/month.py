@@ -5,8 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from reddog_schemas.answers.reports import SUMMED, Report
-from reddog_schemas.base import Counted, Day, Money, Percent, Shape
-from reddog_schemas.display import Chart
+from reddog_schemas.base import Chart, Counted, Day, Money, Percent, Shape
 
 
 class Counts(Shape):

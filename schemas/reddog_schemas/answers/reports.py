@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.answers.cage import DrawerLine
-from reddog_schemas.base import Counted, Day, Instant, Money, Percent, Shape
-from reddog_schemas.display import Chart
+from reddog_schemas.base import Chart, Counted, Day, Instant, Money, Percent, Shape
 
 SUMMED = "summed"
 """Marks a section whose figures have a total."""

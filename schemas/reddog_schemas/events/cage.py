@@ -1,4 +1,4 @@
-"""Money that moves outside a hand."""
+"""Money that moves outside a hand, and the drawers that it moves through."""
 
 from typing import Annotated, Literal
 
@@ -87,3 +87,34 @@ CageEvent = (
     | ChipsMoved
     | CashEntryAbandoned
 )
+
+
+class DrawerOpened(Shape):
+    type: Literal["DrawerOpened"] = "DrawerOpened"
+    drawer: Id
+    cash: Amount
+    chips: Amount
+
+
+class DrawerClosed(Shape):
+    type: Literal["DrawerClosed"] = "DrawerClosed"
+    drawer: Id
+    opened: Number
+    """The position of its opening count."""
+    cash: Amount
+    chips: Amount
+
+
+class DrawerRecounted(Shape):
+    """Replaces the opening or closing count that was made at `position`."""
+
+    type: Literal["DrawerRecounted"] = "DrawerRecounted"
+    drawer: Id
+    opened: Number
+    position: Number
+    cash: Amount
+    chips: Amount
+    reason: Text
+
+
+DrawerEvent = DrawerOpened | DrawerClosed | DrawerRecounted

@@ -1,4 +1,4 @@
-"""What concerns the whole house: its set-up, its days and its paper."""
+"""What concerns the whole house: its set-up, its clock, its days, its filings and its paper."""
 
 from datetime import time
 from typing import Annotated, Literal
@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.base import Day, Hex32, Id, Instant, Net, Number, Shape, Text
-from reddog_schemas.settings import Controls, Profile, Thresholds
+from reddog_schemas.settings import CashPatterns, Controls, Profile, Thresholds
 
 FORMAT = 3
+SheetKind = Literal["players", "cage", "hands"]
 
 
 class LedgerOpened(Shape):
@@ -138,9 +139,6 @@ class SheetDoubted(Shape):
     """Whether the import was told to accept this kind."""
 
 
-SheetKind = Literal["players", "cage", "hands"]
-
-
 class SheetImported(Shape):
     type: Literal["SheetImported"] = "SheetImported"
     kind: SheetKind
@@ -166,3 +164,48 @@ HouseEvent = (
     | SheetDoubted
     | SheetImported
 )
+
+
+class ClockDoubted(Shape):
+    """Comes before the first record that a doubtful clock stamps."""
+
+    type: Literal["ClockDoubted"] = "ClockDoubted"
+    cause: Literal["behind", "ahead", "server"]
+    trusted: Instant
+    """The time of the last record that was not in doubt."""
+    trusted_day: Day
+    server: Instant | None = None
+    """What the database server's clock read, if it is the one that disagrees."""
+
+
+class ClockAgreed(Shape):
+    type: Literal["ClockAgreed"] = "ClockAgreed"
+
+
+class ClockConfirmed(Shape):
+    """A manager says that the clock is right."""
+
+    type: Literal["ClockConfirmed"] = "ClockConfirmed"
+    server_lead: Annotated[int, Field(ge=-(10**11), le=10**11)] = 0
+    """The seconds by which the database server's clock was ahead, which are now accepted."""
+
+
+ClockEvent = ClockDoubted | ClockAgreed | ClockConfirmed
+
+
+class CashPatternsChanged(Shape):
+    type: Literal["CashPatternsChanged"] = "CashPatternsChanged"
+    patterns: CashPatterns
+
+
+class CashReportFiled(Shape):
+    """The house has filed a currency transaction report on one gaming day of a player's."""
+
+    type: Literal["CashReportFiled"] = "CashReportFiled"
+    player: Id
+    day: Day
+    number: Id
+    """The number that the filing was given."""
+
+
+ComplianceEvent = CashPatternsChanged | CashReportFiled

@@ -1,8 +1,8 @@
-"""Players and staff, by id alone: names and PINs never enter the log."""
+"""Players, staff and terminals, by id alone: names, PINs and tokens never enter the log."""
 
 from typing import Literal
 
-from reddog_schemas.base import Day, Id, Net, Number, Role, Shape, Text
+from reddog_schemas.base import Day, Hex32, Id, Net, Number, Role, Shape, Text
 
 
 class PlayerAdded(Shape):
@@ -126,3 +126,20 @@ PlayerEvent = (
     | MergeUndone
 )
 StaffEvent = StaffAdded | StaffChanged | PinSet | SignInFailed | SignedIn
+
+
+class TerminalAdded(Shape):
+    type: Literal["TerminalAdded"] = "TerminalAdded"
+    terminal: Id
+    token_hash: Hex32
+    """The SHA-256 of a token of 256 random bits."""
+    table: Id | None = None
+    display: bool = False
+
+
+class TerminalRevoked(Shape):
+    type: Literal["TerminalRevoked"] = "TerminalRevoked"
+    terminal: Id
+
+
+TerminalEvent = TerminalAdded | TerminalRevoked

@@ -17,8 +17,10 @@ PICTURE = ROOT / "docs" / "console.svg"
 def picture(folder):
     # The same chance every time, so that the picture changes only when the console does.
     with (
-        mock.patch("reddog_ledger.context._seed", lambda _, nonce: nonce),
-        mock.patch("reddog_ledger.context.os", mock.Mock(urandom=random.Random(1).randbytes)),
+        mock.patch("reddog_ledger.service.context._seed", lambda _, nonce: nonce),
+        mock.patch(
+            "reddog_ledger.service.context.os", mock.Mock(urandom=random.Random(1).randbytes)
+        ),
         Ledger.create(Path(folder) / "reddog.db", timezone="UTC", by="dealer-1") as ledger,
     ):
         ledger.open_table("T1")

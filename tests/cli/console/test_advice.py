@@ -1,6 +1,6 @@
 import pytest
 
-from reddog_cli.console.advice import advice_for
+from reddog_cli.console.replies import advice_for
 from reddog_ledger import NextStep, Refused, Unusable
 
 

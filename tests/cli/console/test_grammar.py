@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from reddog_cli.console import orders
 from reddog_cli.console.grammar import LONGEST_LINE, parse
-from reddog_cli.console.orders import Justification, Spot
-from reddog_cli.console.preview import completion
-from reddog_cli.console.verbs import VERBS
+from reddog_cli.console.layout import completion
+from reddog_cli.console.orders import VERBS, Justification, Spot
 from reddog_ledger import BadInput, count_of
 from tests.support import refused
 

@@ -2,9 +2,12 @@
 
 from fastapi import FastAPI
 
-from reddog_cli.server.pages import assets, cage, display, pit, sign_in
+from reddog_cli.server.pages import browser, cage, floor, rendering
 
 
 def add_routes(app: FastAPI) -> None:
-    for page in assets, sign_in, pit, cage, display:
-        page.add_routes(app)
+    rendering.add_asset_routes(app)
+    browser.add_sign_in_routes(app)
+    floor.add_pit_routes(app)
+    floor.add_display_routes(app)
+    cage.add_routes(app)

@@ -1,13 +1,14 @@
-"""What stands between a browser and a page: its form, its cookies, its origin and its wait."""
+"""One request from a member of staff's browser, and signing in and out there."""
 
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from urllib.parse import parse_qsl
 
-from fastapi import Request, Response
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
-from reddog_cli.server.errors import status_of
+from reddog_cli.server.limits import status_of
 from reddog_cli.server.pages.rendering import render
 from reddog_ledger import Ledger, LedgerError, Refused, Unusable
 from reddog_ledger.serving import Service, Visit
@@ -16,8 +17,8 @@ SESSION_COOKIE, DRAWER_COOKIE = "reddog_session", "reddog_drawer"
 LONGEST_WAIT = 20.0
 """Seconds. A page is drawn again this often even if the log is still, since time moves too."""
 SIGNED_OUT = ("staff_required", "pin_required", "staff_disabled")
-
 Route = Callable[[Request], Awaitable[Response]]
+_HOMES = ("/pit", "/cage")
 
 
 class Browser:
@@ -114,3 +115,39 @@ def _check_origin(request: Request) -> None:
     if not (site == "same-origin" if site else is_ours):
         cause = "That form did not come from this server's own page. Nothing was written."
         raise Refused("not_permitted", cause, "Open the page, and enter it there.")
+
+
+def add_sign_in_routes(app: FastAPI) -> None:
+    app.add_route("/", staff_route(_go_home, "/"))
+    app.add_route("/sign-in", staff_route(_sign_in, "/"), ["GET", "POST"])
+    app.add_route("/sign-out", staff_route(_sign_out, "/"), ["POST"])
+
+
+def _go_home(browser: Browser) -> Response:
+    return RedirectResponse("/cage" if browser.visit.role == "cashier" else "/pit", 303)
+
+
+def _sign_in(browser: Browser) -> Response:
+    if browser.request.method != "POST":
+        return _go_home(browser)
+    try:
+        signed_in = browser.visit.sign_in(browser["staff"], browser["pin"])
+    except LedgerError as refusal:
+        # The id is not sent back, as it may be a PIN that was typed in the wrong place.
+        values = {"refusal": refusal, "home": _home(browser), "unsaved": False}
+        return render("sign_in.html", status_of(refusal), **values)
+    response = RedirectResponse(_home(browser), 303)
+    browser.set_cookie(response, SESSION_COOKIE, signed_in.session)
+    return response
+
+
+def _sign_out(browser: Browser) -> Response:
+    browser.visit.sign_out()
+    response = RedirectResponse(_home(browser), 303)
+    for cookie in SESSION_COOKIE, DRAWER_COOKIE:
+        response.delete_cookie(cookie)
+    return response
+
+
+def _home(browser: Browser) -> str:
+    return browser["home"] if browser["home"] in _HOMES else "/"

@@ -1,23 +1,27 @@
-"""The cage: one page that finds a player, takes each kind of entry and prints its receipt."""
+"""The cashier's window."""
 
 import secrets
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Any, get_args
 from urllib.parse import quote, unquote, urlencode
 
 from fastapi import FastAPI, Response
 
 from reddog_cli.server.pages.browser import DRAWER_COOKIE, Browser, staff_route
-from reddog_cli.server.pages.cage_forms import command_of
-from reddog_ledger import Ledger, LedgerError, Refused, Unusable
-from reddog_ledger.parsing import id_key, parse_number
+from reddog_ledger import BadInput, Ledger, LedgerError, Refused, Unusable
+from reddog_ledger.parsing import id_key, parse_amount, parse_birthday, parse_count, parse_number
 from reddog_schemas.answers.approvals import Approval
 from reddog_schemas.answers.cage import PlayerDetails, PrintedReceipt
 from reddog_schemas.answers.receipts import Bankroll, Receipt
 from reddog_schemas.base import Tender
+from reddog_schemas.commands import Command
+from reddog_schemas.commands.cage import BuyIn, CashOut
+from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer
+from reddog_schemas.commands.people import AddPlayer, IdentifyPlayer
+from reddog_schemas.commands.table import EnterSlip
+from reddog_schemas.request import built
 
 MOST_MATCHES = 12
-
 _PRINTED = ("BoughtIn", "CashedOut")
 _HINTS = {
     "doubt_not_accepted": "Nothing was entered. If it is wrong, correct it below.",
@@ -131,3 +135,29 @@ def _look_up(ledger: Ledger, window: Window) -> None:
             window.receipt = ledger.receipt(request.position)
     if number := wanted.get("receipt"):
         window.receipt = ledger.receipt(parse_number(number, "receipt"))
+
+
+def command_of(form: Browser, currency: str) -> Command[Any]:
+    entry: dict[str, Any] = {"drawer": form["drawer"] or None}
+    sale: dict[str, Any] = entry | {"player": form["player"], "tender": form["tender"] or "cash"}
+    match form["form"]:
+        case "buy-in":
+            return built(BuyIn, amount=parse_amount(form["amount"], currency), **sale)
+        case "cash-out":
+            is_all = form["amount"].strip().lower() == "all"
+            amount = None if is_all else parse_amount(form["amount"], currency)
+            return built(CashOut, amount=amount, **sale)
+        case "add":
+            return built(AddPlayer, player=form["player"], name=form["name"])
+        case "identify":
+            born = parse_birthday(form["born"]) if form["born"].strip() else None
+            document = form["document"]
+            return built(IdentifyPlayer, player=form["player"], document=document, born=born)
+        case "slip" if form["kind"] in ("fill", "credit"):
+            slip: dict[str, Any] = entry | {"table": form["table"], "kind": form["kind"]}
+            return built(EnterSlip, count=parse_count(form["count"], currency), **slip)
+        case "open" | "close":
+            cash, chips = (parse_count(form[name], currency).amount for name in ("cash", "chips"))
+            shape = OpenDrawer if form["form"] == "open" else CloseDrawer
+            return built(shape, drawer=form["drawer"], cash=cash, chips=chips)
+    raise BadInput("bad_request", "The cage has no such form.", "Load the page again.")

@@ -1,15 +1,17 @@
-"""Templates as responses. Every value is escaped, and a page may load only from this server."""
+"""Pages from their templates, and the files that they load."""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
+from importlib.resources import files
 
 import segno
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from reddog_ledger import format_money
-from reddog_ledger.display import format_cards, printable, spread_in_words
+from reddog_ledger.display import format_cards, printable, report_style, spread_in_words
 from reddog_schemas.answers.floor import FloorTable
 from reddog_schemas.settings import Rules
 
@@ -19,6 +21,7 @@ POLICY = (
 )
 _SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
 _RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 def render(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
@@ -89,3 +92,17 @@ def _qr_code(digits: str) -> Markup:
     # Choosing among the masks takes most of the time, and a hash needs no particular one.
     code = segno.make_qr(digits.upper(), mask=2)
     return Markup(code.svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))
+
+
+def add_asset_routes(app: FastAPI) -> None:
+    _add(app, "report.css", report_style())
+    for file in (files(__package__) / "static").iterdir():
+        if file.name.rpartition(".")[2] in _TYPES:
+            _add(app, file.name, file.read_text("utf-8"))
+
+
+def _add(app: FastAPI, name: str, text: str) -> None:
+    async def route(_: Request) -> Response:
+        return Response(text, media_type=_TYPES[name.rpartition(".")[2]])
+
+    app.add_route(f"/static/{name}", route)

@@ -1,1 +1,0 @@
-"""The ledger as one transaction sees it, and the way new records enter it."""

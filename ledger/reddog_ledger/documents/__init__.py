@@ -1,0 +1,1 @@
+"""Files for people outside the ledger: evidence, bundles, journals, reports and backups."""

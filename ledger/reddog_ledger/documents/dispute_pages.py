@@ -1,0 +1,141 @@
+"""A dispute's two documents: the letter to the patron, and the regulator's case file."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from shlex import quote
+from typing import Any
+
+from reddog_ledger.documents.evidence import verify
+from reddog_ledger.documents.evidence_page import as_json, result_in_words
+from reddog_ledger.documents.files import checked_ending
+from reddog_ledger.documents.pages import render_page
+from reddog_ledger.documents.proving import gather_evidence, sealed
+from reddog_ledger.game.hand import Hand
+from reddog_ledger.game.rules import format_cards
+from reddog_ledger.projections.books import Books
+from reddog_ledger.reports import disputes
+from reddog_ledger.reports.disputes import dispute_view
+from reddog_ledger.rules import payments
+from reddog_ledger.rules.dispute import Dispute
+from reddog_ledger.rules.meaning import describe
+from reddog_ledger.rules.words import rules_in_words, who
+from reddog_ledger.store import log, side_tables
+from reddog_schemas.answers.disputes import Document, DocumentWritten
+
+_SOMEONE = "[another player]"
+
+
+def letter(books: Books, dispute: str, name: str) -> Document:
+    """The letter is built from the claimant's own figures, and has no notes and no staff."""
+    checked_ending(name, "A page", [".html"])
+    with books.reading():
+        case = books.dispute(dispute)
+        ids = books.ids_of(books.player(case.claim.player).id)
+        shared, redact = _shared(books, case), _redactor(books, case, ids)
+        hand: Hand | None = shared["hand"]
+        entry = books.record(case.claim.entry) if case.claim.entry else None
+        text = render_page(
+            "dispute_letter.html",
+            **shared,
+            redact=redact,
+            seats=[seat for seat in (hand.payouts if hand else ()) if seat.player in ids],
+            entry=entry if entry and getattr(entry.event, "player", None) in ids else None,
+        )
+    warnings = []
+    if not case.resolution:
+        warnings.append(f"{case.id} has no ruling, so the letter says that it is open.")
+    if _SOMEONE in text:
+        warnings.append("Another player was named in the claim or the reason, and is left out.")
+    return _document(case, name, text, shared, warnings)
+
+
+def file(books: Books, dispute: str, name: str) -> Document:
+    """For a hand the file carries the evidence and is sealed, so that `verify` checks it."""
+    checked_ending(name, "A page", [".html"])
+    with books.reading():
+        case = books.dispute(dispute)
+    evidence = gather_evidence(books, case.claim.hand, None) if case.claim.hand else None
+    checked = verify(evidence) if evidence else None
+    with books.reading():
+        case = books.dispute(dispute)
+        shared, entry = _shared(books, case), case.claim.entry
+        disputed = disputes.disputed_records(books, case)
+        remedies = [paid.remedy for paid in payments.payments(books, case)]
+        timeline = {record.position: record for record in (*disputed, *case.records, *remedies)}
+        near = disputes.neighbouring_hands(books, case)
+        text = render_page(
+            "dispute_file.html",
+            **shared,
+            name=quote(Path(name).name),
+            timeline=[timeline[position] for position in sorted(timeline)],
+            staff=disputes.staff_on_duty(books, case),
+            neighbours=[disputes.neighbour(books, case, id) for id in near],
+            entries=disputes.entries_that_day(books, case),
+            line=entry and log.as_text(log.body_at(books.db, entry) or b""),
+            checked=checked,
+            checkpoint=evidence.checkpoint if evidence else side_tables.last_checkpoint(books.db),
+            embedded=evidence and as_json(evidence),
+        )
+    text = sealed(books, evidence, text) if evidence else text
+    warnings = [
+        *shared["view"].warnings,
+        *(f.message for f in (checked.findings if checked else ())),
+    ]
+    if evidence and not evidence.contents:
+        warnings.append("Nothing could be signed here, so the file's words cannot be verified.")
+    return _document(case, name, text, shared, warnings)
+
+
+def _shared(books: Books, case: Dispute) -> dict[str, Any]:
+    house, hand = books.house, books.hand(case.claim.hand) if case.claim.hand else None
+    return {
+        "house": house,
+        "profile": house.profile,
+        "issued": house.calendar.local(books.now),
+        "case": case,
+        "view": dispute_view(books, case),
+        "patron": books.name_of(books.player(case.claim.player).id),
+        "moment": disputes.moment_of(books, case),
+        "hand": hand,
+        "result": result_in_words(hand) if hand else None,
+        "payments": [*payments.payments(books, case)],
+        "local": house.calendar.local,
+        "cards": format_cards,
+        "describe": describe,
+        "rules_in_words": rules_in_words,
+        "who": who,
+    }
+
+
+def _redactor(books: Books, case: Dispute, own: list[str]) -> Callable[[str], str]:
+    """Make a function that hides the other players whom staff named in a claim or a reason.
+
+    Only those who were nearby are looked for, as some id in a long register is a common word.
+    """
+    records = disputes.disputed_records(books, case)
+    records += (
+        r for id in disputes.neighbouring_hands(books, case) for r in books.hand_records(id)
+    )
+    seated = (seat for r in records for seat in (r.event, *getattr(r.event, "seats", ())))
+    others = {id for each in seated if (id := getattr(each, "player", None))} - set(own)
+    words = _spellings(books, others) - _spellings(books, own)
+    if not words:
+        return str
+    longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)", re.IGNORECASE)
+    return lambda text: pattern.sub(_SOMEONE, text)
+
+
+def _spellings(books: Books, ids: Iterable[str]) -> set[str]:
+    names = {id: books.name_of(id) or id for id in ids}
+    parts = (part for name in names.values() for part in re.findall(r"\w{3,}", name))
+    return {each.lower() for each in (*names, *names.values(), *parts)}
+
+
+def _document(
+    case: Dispute, name: str, text: str, shared: dict[str, Any], warnings: list[str]
+) -> Document:
+    issued = shared["issued"]
+    written = DocumentWritten(dispute=case.id, file=name, issued=issued, warnings=tuple(warnings))
+    return Document(text=text, written=written)

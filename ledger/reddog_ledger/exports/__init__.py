@@ -1,1 +1,0 @@
-"""What the ledger writes out: reports, evidence, journals, exports and backups."""

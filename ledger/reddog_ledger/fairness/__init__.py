@@ -1,1 +1,0 @@
-"""The statistics behind the fairness report. They are pure, and know nothing of the log."""

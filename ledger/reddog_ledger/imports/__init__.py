@@ -1,1 +1,0 @@
-"""Deciding what a sheet adds to the books."""

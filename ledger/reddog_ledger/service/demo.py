@@ -1,0 +1,283 @@
+"""The demo: a few days played in seconds, and a floor that keeps playing behind a server."""
+
+import logging
+import random
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from reddog_ledger.game.rules import DECK
+from reddog_ledger.service.backend import local_zone
+from reddog_ledger.service.ledger import DAY_STARTS, Ledger
+from reddog_ledger.service.server import Service
+from reddog_ledger.service.sign_in import Approver
+from reddog_ledger.store.engines import Location, is_served, remove_database
+from reddog_ledger.values import clock
+from reddog_ledger.values.calendar import ONE_DAY, Calendar
+from reddog_ledger.values.errors import server_only
+from reddog_ledger.values.progress import Progress, unwatched
+from reddog_schemas.base import Dealing
+from reddog_schemas.errors import BadInput, LedgerError, Refused, Unusable
+from reddog_schemas.text import bet_key
+
+MOST_HANDS, MOST_DAYS = 1_000_000, 366
+SEATING = {"T1": ("ann", "bo", "cy"), "T2": ("di", "ed"), "T3": ("flo", "gus")}
+PHYSICAL = "T3"
+TRAY, FILL, BUY_IN = 10_000_00, 2_000_00, 500_00
+DRAWER, DRAWER_CASH, DRAWER_CHIPS = "W1", 100_000_00, 250_000_00
+GUEST_BUY_IN, GUEST_ANTE, GUEST_HANDS, FOR_THE_DEALER = 100_00, 5_00, 5, 1_00
+CLOSING_TIME, EVENING = timedelta(hours=17), timedelta(hours=3)
+SUPERVISOR, CASHIER = Approver("pit-1"), "cashier-1"
+PACE = 0.7
+"""Seconds between two actions on the floor."""
+FREE_TABLE = "T4"
+"""It is open and nobody deals it, for whoever wants to try the console."""
+_STAFF = {"manager": "manager", "pit": "supervisor", "cage": "cashier", "audit": "auditor"}
+_DEALERS = {table: f"dealer-{table[1:]}" for table in SEATING}
+
+
+class Demo(NamedTuple):
+    hand: str
+    """A seeded hand that is worth replaying."""
+    day: date
+    """The last day that was closed, or else today."""
+
+
+def play_demo(
+    location: Location, *, hands: int = 150, days: int = 3, progress: Progress = unwatched
+) -> Demo:
+    """Make a demo ledger whose last day is today. It replaces an earlier demo, and nothing else."""
+    if not (1 <= hands <= MOST_HANDS and 1 <= days <= MOST_DAYS):
+        advice = f"Ask for 1 to {MOST_HANDS:,} hands over 1 to {MOST_DAYS} days."
+        raise BadInput("bad_number", "That demo cannot be played.", advice)
+    _remove_earlier_demo(location)
+    calendar, now = Calendar(ZoneInfo(local_zone()), DAY_STARTS), clock.now()
+    first = calendar.day_of(now) - (days - 1) * ONE_DAY
+    with clock.pretend(calendar.start_of(first)):
+        ledger = Ledger.create(location, by=SUPERVISOR.id, demo=True)
+        for players in SEATING.values():
+            for player in players:
+                ledger.add_player(player)
+                ledger.identify_player(player, document="A demo's passport")
+    with ledger:
+        floor = _Floor(ledger)
+        for index in range(days):
+            day = first + index * ONE_DAY
+            end = min(now, calendar.start_of(day) + CLOSING_TIME)
+            start = max(calendar.start_of(day), end - EVENING)
+            day_ends = calendar.start_of(day + ONE_DAY)
+            numbers = range(-(-hands * index // days), -(-hands * (index + 1) // days))
+            for number in floor.play_day(start, end, day_ends, numbers, last=index == days - 1):
+                progress(number + 1, hands)
+        return Demo(floor.raised or "T1-1", ledger.info().closed_through or first)
+
+
+class _Floor:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.chance = ledger, random.Random(1)
+        self.trays = dict.fromkeys(SEATING, TRAY)
+        self.drops = dict.fromkeys(SEATING, 0)
+        self.raised: str | None = None
+        self.guest, self.guest_hands = "", 0
+
+    def play_day(
+        self, start: datetime, end: datetime, day_ends: datetime, hands: range, last: bool
+    ) -> Iterator[int]:
+        with clock.pretend(start):
+            self._open()
+        for number in hands:
+            with clock.pretend(start + (end - start) * (number - hands.start) / len(hands)):
+                self._hand(list(SEATING)[number % len(SEATING)], misdeal=number == hands.start + 5)
+            yield number
+        with clock.pretend(end):
+            self._close(last)
+        if not last:
+            with clock.pretend(day_ends):
+                self.ledger.close_day()
+
+    def _open(self) -> None:
+        ledger = self.ledger
+        ledger.sign_in(CASHIER)
+        ledger.open_drawer(DRAWER, cash=DRAWER_CASH, chips=DRAWER_CHIPS)
+        for table, players in SEATING.items():
+            ledger.sign_in(f"dealer-{table[1:]}")
+            cards: Dealing = "physical" if table == PHYSICAL else "seeded"
+            ledger.open_table(table, tray=self.trays[table], cards=cards)
+            ledger.seat_players(table, players)
+            ledger.buy_in(players[-1], BUY_IN, tender="card")
+            self._buy_in(table, players[0])
+        self.guest, self.guest_hands = ledger.guest(PHYSICAL, GUEST_BUY_IN).player, GUEST_HANDS
+        self._sold(PHYSICAL, GUEST_BUY_IN)
+        self._fill("T1")
+
+    def _hand(self, table: str, *, misdeal: bool) -> None:
+        ledger, chance = self.ledger, self.chance
+        ledger.sign_in(f"dealer-{table[1:]}")
+        antes = {player: chance.choice((5, 10, 10, 25, 50)) * 100 for player in SEATING[table]}
+        for funds in ledger.bankrolls(*antes).bankrolls:
+            if funds.balance < 2 * antes[funds.player]:
+                self._buy_in(table, funds.player)
+        if table == PHYSICAL and self.guest_hands:
+            antes |= {self.guest: GUEST_ANTE, bet_key(self.guest, "dealer"): FOR_THE_DEALER}
+            self.guest_hands -= 1
+        ledger.antes(table, antes)
+        shoe = chance.sample(DECK, 3) if table == PHYSICAL else []
+        hand = ledger.deal(table, shoe[:2])
+        if misdeal:
+            ledger.void(hand.hand, reason="A card fell off the table", approver=SUPERVISOR)
+            return
+        if (hand.spread or 0) >= 7:
+            ledger.raise_bets(table, dict.fromkeys(antes))
+            self.raised = self.raised if shoe else hand.hand
+        settled = ledger.draw(table, *shoe[2:]) if hand.status == "dealt" else hand
+        self._take_from_tray(table, sum(seat.net or 0 for seat in settled.seats))
+
+    def _buy_in(self, table: str, player: str) -> None:
+        self.ledger.buy_in(player, BUY_IN, table=table)
+        self._sold(table, BUY_IN)
+
+    def _sold(self, table: str, chips: int) -> None:
+        self.drops[table] += chips
+        self._take_from_tray(table, chips)
+
+    def _take_from_tray(self, table: str, chips: int) -> None:
+        self.trays[table] -= chips
+        while self.trays[table] < FILL:
+            self._fill(table)
+
+    def _fill(self, table: str) -> None:
+        self.ledger.fill(table, FILL, approver=SUPERVISOR)
+        self.trays[table] += FILL
+
+    def _close(self, last: bool) -> None:
+        ledger = self.ledger
+        ledger.sign_in(SUPERVISOR.id)
+        # A chip goes missing, so that the report has something to find.
+        self.trays["T2"] -= 5_00
+        # Today, the first table and the drawer stay open for whoever wants to try them.
+        for table in list(SEATING)[1 if last else 0 :]:
+            if ledger.bankroll(SEATING[table][0]).balance >= 10_00:
+                ledger.tip(table, SEATING[table][0], 5_00)
+                ledger.cash_out(SEATING[table][0], None)
+            ledger.close_table(table, tray=self.trays[table])
+            ledger.drop(table, self.drops[table])
+            self.drops[table] = 0
+        ledger.sign_in(CASHIER)
+        ledger.cash_out(self.guest, None)
+        if not last:
+            [due] = ledger.drawers().drawers
+            ledger.close_drawer(DRAWER, cash=due.expected_cash, chips=due.expected_chips)
+        ledger.sign_in("audit-1")
+        if not ledger.disputes().disputes:
+            case = ledger.open_dispute("T1-1", "ann", 25_00, claim="Says a raise was not paid")
+            ledger.resolve_dispute(
+                case.dispute, "denied", reason="The replay agrees with the payout"
+            )
+
+
+def _remove_earlier_demo(location: Location) -> None:
+    if is_served(location):
+        raise server_only()
+    try:
+        with Ledger.open(location) as earlier:
+            house = earlier.info()
+    except Unusable:
+        # Whatever is there is not a demo, and creating the ledger will refuse to replace it.
+        return
+    if not house.demo:
+        cause = f"{house.ledger} is a real ledger, and a demo never replaces one."
+        raise Refused("ledger_exists", cause, "Choose another --db.")
+    remove_database(location)
+
+
+_STAFF |= {"dealer": "dealer"}
+
+
+class DemoFloor:
+    """Making one replaces an earlier demo. All of its staff have the one `pin`, which is new."""
+
+    def __init__(self, location: Location) -> None:
+        play_demo(location, hands=45, days=2)
+        self.pin = f"{secrets.randbelow(10**6):06}"
+        self.staff = dict(_STAFF)
+        self._chance = random.Random()
+        with Ledger.open(location, by="pit-1") as ledger:
+            self._open_tables(ledger)
+            self._hire(ledger)
+            tables = [*SEATING, FREE_TABLE]
+            added = {t: ledger.add_terminal(f"table-{t}", table=t) for t in tables}
+            shown = {t: ledger.add_terminal(f"display-{t}", table=t, display=True) for t in tables}
+            self.token = ledger.add_terminal("office").token
+            """That of a terminal that is tied to no table."""
+        self.displays = {table: each.path for table, each in shown.items()}
+        self._tokens = {table: each.token or "" for table, each in added.items()}
+
+    @contextmanager
+    def playing(self, service: Service) -> Iterator[None]:
+        stop = threading.Event()
+        thread = threading.Thread(target=self._play, args=(service, stop), daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+    def _open_tables(self, ledger: Ledger) -> None:
+        for table, players in SEATING.items():
+            if not ledger.table(table).open:
+                ledger.open_table(table, tray=TRAY)
+                ledger.seat_players(table, players)
+        ledger.open_table(FREE_TABLE, tray=TRAY)
+        for player in ("hal", "ivy"):
+            ledger.add_player(player)
+            ledger.buy_in(player, FILL)
+        ledger.seat_players(FREE_TABLE, ["hal", "ivy"])
+
+    def _hire(self, ledger: Ledger) -> None:
+        for staff, role in (_STAFF | dict.fromkeys(_DEALERS.values(), "dealer")).items():
+            ledger.add_staff(staff, role=role, pin=self.pin)
+            if role == "manager":
+                ledger.sign_in(staff, self.pin)
+
+    def _play(self, service: Service, stop: threading.Event) -> None:
+        dealers: dict[str, Ledger] = {}
+        while not stop.wait(PACE):
+            table = self._chance.choice(list(SEATING))
+            try:
+                if table not in dealers:
+                    dealers[table] = Ledger(service.at_terminal(self._tokens[table]))
+                    dealers[table].sign_in(_DEALERS[table], self.pin)
+                self._act(dealers[table], table)
+            except LedgerError as refusal:
+                # A visitor may have closed the table, or excluded one of its players.
+                logging.getLogger("reddog.server").debug("%s waits: %s", table, refusal)
+                if refusal.code in ("pin_required", "staff_required"):
+                    dealers.pop(table, None)
+
+    def _act(self, dealer: Ledger, table: str) -> None:
+        """One step of the table's hand, from wherever it stands."""
+        hand, chance = dealer.latest_hand(table), self._chance
+        shoe = [card for card in DECK if not (hand and card in hand.cards)]
+        cards = chance.sample(shoe, 2) if table == PHYSICAL else []
+        if hand and hand.status == "betting" and hand.seats:
+            dealer.deal(table, cards)
+        elif hand and hand.status == "dealt":
+            if (hand.spread or 0) >= 7 and not any(seat.raised for seat in hand.seats):
+                dealer.raise_bets(table, dict.fromkeys(seat.player for seat in hand.seats))
+            else:
+                dealer.draw(table, *cards[:1])
+        else:
+            playing = [
+                row for row in dealer.bankrolls(*SEATING[table]).bankrolls if not row.excluded
+            ]
+            for row in playing:
+                if row.balance < 100_00:
+                    dealer.buy_in(row.player, BUY_IN, table=table)
+            dealer.antes(
+                table, {row.player: chance.choice((5, 10, 25, 50)) * 100 for row in playing}
+            )

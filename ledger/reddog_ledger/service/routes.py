@@ -1,0 +1,75 @@
+"""What a server and its clients agree on: the paths, the headers and the bodies."""
+
+import os
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter
+
+from reddog_ledger.rules.refs import checked_ref
+from reddog_ledger.service.write import Options
+from reddog_ledger.values.errors import server_only
+from reddog_schemas.base import Shape, Text
+from reddog_schemas.commands import AnyCommand
+from reddog_schemas.record import DoubtKind
+from reddog_schemas.request import Read
+
+SIGN_IN, SIGN_OUT = "/api/sign-in", "/api/sign-out"
+SESSION_HEADER = "Reddog-Session"
+SHAPE_HEADER = "Reddog-Shape"
+"""It names the shape of a command's answer, which can be a fuller kind than the one declared."""
+
+SERVER_ONLY_COMMANDS = ("key replace", "staff recover", "witness add")
+"""They handle a key's file, ask for no PIN, and choose an address that the server will call."""
+SLOW_COMMANDS = ("day close", "month close", "finding accept", "player forget")
+
+_Pin = Annotated[str | None, Field(repr=False, max_length=1_000)]
+
+
+class SignIn(Shape):
+    """Sign a member of staff in at this terminal."""
+
+    staff: Text
+    pin: _Pin = None
+    role: Text | None = None
+    """It is refused unless they may do this role's work."""
+
+
+class SignOut(Shape):
+    """End the sign-in that the request comes with."""
+
+
+class SecondPerson(Shape):
+    """The supervisor or manager who approves a command at the same terminal."""
+
+    id: Text
+    pin: _Pin = None
+
+
+class Envelope(Shape):
+    """What comes with a command."""
+
+    ref: Text
+    approver: SecondPerson | None = None
+    accept: tuple[DoubtKind, ...] = ()
+
+
+def command_path(type: str) -> str:
+    return "/api/commands/" + type.replace(" ", "-")
+
+
+def read_path(type: str) -> str:
+    return "/api/reads/" + type.replace("_", "-")
+
+
+def served(command: AnyCommand, options: Options) -> Options:
+    """A served command always has a ref, so that it can be sent again and still post once."""
+    if command.type in SERVER_ONLY_COMMANDS:
+        raise server_only()
+    ref = f"auto:{os.urandom(12).hex()}" if options.ref is None else checked_ref(options.ref)
+    return options._replace(ref=ref)
+
+
+@cache
+def answer_adapter(shape: type[Read[Any]]) -> TypeAdapter[Any]:
+    return TypeAdapter(shape.answer)

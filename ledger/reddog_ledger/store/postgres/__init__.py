@@ -1,1 +1,0 @@
-"""The ledger on a PostgreSQL server. `database.py` is the way in."""

@@ -1,0 +1,1 @@
+"""Money, text, the calendar, the clock and errors: what every other package is written in."""

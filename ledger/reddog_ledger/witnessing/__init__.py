@@ -1,1 +1,0 @@
-"""Sending checkpoints to witnesses (c2sp.org/tlog-witness)."""
