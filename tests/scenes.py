@@ -22,6 +22,6 @@ def books_of(ledger):
 def in_format_2():
     """A ledger that begins in here takes what format 2 let pass, until it is written outside."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in "founding", "books.appending", "audit.resuming":
+        for module in "service.backend", "projections.appending", "audit.resuming":
             patch.setattr(f"reddog_ledger.{module}.FORMAT", 2)
         yield

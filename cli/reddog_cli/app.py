@@ -11,8 +11,7 @@ from typing import Annotated, cast
 import typer
 from typer.core import TyperGroup
 
-from reddog_cli import terminal
-from reddog_cli.main import INTERRUPTED
+from reddog_cli import INTERRUPTED, terminal
 from reddog_cli.overview import MODULE_OF, Overview
 from reddog_ledger import BadInput, LedgerError, NextStep, Unusable
 from reddog_ledger.display import quoted

@@ -6,7 +6,7 @@ import signal
 import sys
 from typing import NoReturn
 
-INTERRUPTED = 130
+from reddog_cli import INTERRUPTED
 
 
 def main() -> NoReturn:

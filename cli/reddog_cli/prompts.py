@@ -8,14 +8,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from getpass import getpass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import typer
 
 from reddog_ledger import Approver, BadInput, Ledger, LedgerError, Refused
-
-if TYPE_CHECKING:
-    from reddog_schemas.commands import Command
+from reddog_schemas.commands import Command
 
 T = TypeVar("T")
 

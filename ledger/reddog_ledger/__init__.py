@@ -13,8 +13,9 @@ from reddog_ledger.service.demo import play_demo
 from reddog_ledger.service.ledger import Correction, Ledger
 from reddog_ledger.service.sign_in import Approver
 from reddog_ledger.values.money import count_of
+from reddog_schemas.answers.errors import NextStep
 from reddog_schemas.commands.table import RuleChanges
-from reddog_schemas.errors import BadInput, CheckFailed, LedgerError, NextStep, Refused, Unusable
+from reddog_schemas.errors import BadInput, CheckFailed, LedgerError, Refused, Unusable
 from reddog_schemas.money import format_money
 from reddog_schemas.settings import Rules
 

@@ -11,10 +11,11 @@ from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import RANK, RANKS, format_cards, in_chips, spread_in_words
 from reddog_ledger.reports import sections
 from reddog_ledger.reports.sections import Section
-from reddog_ledger.rules.words import patterns_in_words, rules_in_words
+from reddog_ledger.state.words import patterns_in_words, rules_in_words
+from reddog_schemas.answers.errors import in_a_shell
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Card, Outcome
-from reddog_schemas.errors import BadInput, in_a_shell
+from reddog_schemas.errors import BadInput
 from reddog_schemas.settings import Rules
 from reddog_schemas.text import bet_key, parse_card, printable, quoted
 

@@ -4,7 +4,7 @@ from reddog_ledger.reports.house import DISPLAYS
 from reddog_ledger.service import routes
 from reddog_ledger.service.connections import LogWatch
 from reddog_ledger.service.demo import DemoFloor
-from reddog_ledger.service.reads import DISPLAY, READERS
+from reddog_ledger.service.reads import DISPLAY
 from reddog_ledger.service.server import Service
 from reddog_ledger.service.visit import Visit
 from reddog_ledger.values.text import is_loopback
@@ -12,7 +12,6 @@ from reddog_ledger.values.text import is_loopback
 __all__ = [
     "DISPLAY",
     "DISPLAYS",
-    "READERS",
     "DemoFloor",
     "LogWatch",
     "Service",

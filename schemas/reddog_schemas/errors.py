@@ -1,27 +1,23 @@
 """The four ways in which the ledger says no. Each leaves the books as they were."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from reddog_schemas.answers.errors import ErrorAnswer, ErrorReport, Next
-
-
-class NextStep(NamedTuple):
-    """A command that leads on from a refusal. An operand in capitals is for the user to fill in."""
-
-    command: str
-    operands: tuple[str, ...] = ()
-    purpose: str = "Next"
+from reddog_schemas.answers.errors import (
+    Caution,
+    ErrorAnswer,
+    ErrorReport,
+    Next,
+    NextStep,
+    in_a_shell,
+)
 
 
 def step(command: str, *operands: object, purpose: str = "Next") -> NextStep:
     return NextStep(command, tuple(map(str, operands)), purpose)
 
 
-def in_a_shell(steps: Sequence[NextStep]) -> str:
-    """The steps, which are alternatives, as they are typed at a shell."""
-    lines = (" ".join(["reddog", each.command, *each.operands]) for each in steps)
-    return f"{steps[0].purpose}: {' or '.join(lines)}" if steps else ""
+def caution(code: str, cause: str, *steps: NextStep) -> Caution:
+    return Caution(code=code, cause=cause, next=tuple(Next(**each._asdict()) for each in steps))
 
 
 class LedgerError(Exception):
@@ -57,6 +53,10 @@ class LedgerError(Exception):
 
     def __str__(self) -> str:
         return " ".join([self.cause, *self.details, self.advice]).strip()
+
+    def as_caution(self, outcome: str = "") -> Caution:
+        """For a fault that did not stop its command. `outcome` says what it did stop."""
+        return caution(self.code, f"{outcome} {self.cause} {self.hint}".strip(), *self.steps)
 
     def report(self) -> ErrorAnswer:
         """The error as `--json` prints it, and as a server sends it."""

@@ -168,7 +168,7 @@ def test_a_days_cash_does_not_depend_on_the_readers_time_zone_data(clock, ledger
     clock.move_to(datetime(2026, 3, 5, 11, 30, tzinfo=UTC))  # 05:30, still the 4th's gaming day
     ledger.identify_player("ann", document="passport 1")
     ledger.buy_in("ann", dollars(11_000))
-    monkeypatch.setattr("reddog_ledger.rules.house.ZoneInfo", lambda _: ZoneInfo("Etc/GMT+5"))
+    monkeypatch.setattr("reddog_ledger.state.house.ZoneInfo", lambda _: ZoneInfo("Etc/GMT+5"))
     books_of(ledger).forget()
     assert ledger.info().today == TRUE_DAY + timedelta(days=1)
     assert [line.cash_in for line in ledger.cash_report(TRUE_DAY).players] == [dollars(12_000)]

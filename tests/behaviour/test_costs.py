@@ -2,8 +2,8 @@
 
 import pytest
 
-from reddog_ledger.rules import day
 from reddog_ledger.store import log
+from reddog_ledger.subjects import day
 from tests.scenes import books_of
 from tests.support import dollars, refused
 

@@ -79,7 +79,7 @@ def test_a_hash_of_the_first_release_is_made_stronger_when_it_is_next_used(staff
     digest = hashlib.scrypt(b"dealer-pin", salt=b"salt", n=2, r=8, p=1, dklen=32)
     with closing(open_database(location)) as db:
         with db.writing():
-            side_tables.keep_pin_hash(db, "dealer", f"scrypt$2${b'salt'.hex()}${digest.hex()}")
+            side_tables.store_pin_hash(db, "dealer", f"scrypt$2${b'salt'.hex()}${digest.hex()}")
         staffed.sign_in("dealer", "dealer-pin")
         with db.reading():
             stored = side_tables.pin_hash(db, "dealer")

@@ -26,9 +26,9 @@ from reddog_ledger.game.rules import spread_of
 from reddog_ledger.game.shuffle import commitment_to, top_cards
 from reddog_ledger.projections import engine
 from reddog_ledger.projections.appending import Signature, append
-from reddog_ledger.rules import streams, tray
-from reddog_ledger.rules.drafts import Draft, drafts
 from reddog_ledger.service.ledger import DAY_STARTS
+from reddog_ledger.state import streams, trays
+from reddog_ledger.state.rule import Draft, drafts
 from reddog_ledger.store import keys
 from reddog_ledger.values import clock
 from reddog_ledger.values.calendar import ONE_DAY, Calendar
@@ -119,7 +119,7 @@ class _Floor:
 
     def play(self, start, numbers):
         with books_of(self.ledger).writing() as books:
-            tables = [(books.table(id), tray.running_period(books, id)) for id in TABLES]
+            tables = [(books.table(id), trays.running_period(books, id)) for id in TABLES]
             for done in range(0, len(numbers), BATCH):
                 books.now = start + timedelta(hours=23) * (done + self.chance.random()) / len(
                     numbers

@@ -10,7 +10,7 @@ import typer
 import reddog_ledger
 from reddog_cli.app import build
 from reddog_ledger import Ledger
-from reddog_ledger.rules.duties import Duty
+from reddog_ledger.state.duties import Duty
 from reddog_schemas.base import Role
 from reddog_schemas.events import Event
 from tests.support import ROOT

@@ -61,13 +61,13 @@ def test_beginning_gives_up_and_play_goes_on_after_the_thaw(giving_up, ledger, a
 def test_a_statement_of_a_write_gives_up(giving_up, db, ledger):
     with giving_up("connection_lost", "Nothing was written") as freeze, db.writing():
         freeze()
-        side_tables.keep_name(db, "player", "ann", "Ann")
+        side_tables.store_name(db, "player", "ann", "Ann")
     assert ledger.bankroll("ann").name is None
 
 
 def test_a_commit_gives_up_with_an_unknown_outcome(giving_up, db):
     with giving_up("connection_lost", "unknown") as freeze, db.writing():
-        side_tables.keep_name(db, "player", "ann", "Ann")
+        side_tables.store_name(db, "player", "ann", "Ann")
         freeze()
 
 

@@ -69,7 +69,7 @@ def db(ledger, location, monkeypatch):
 
 def name_ann(db, meanwhile):
     with db.writing():
-        side_tables.keep_name(db, "player", "ann", "Ann")
+        side_tables.store_name(db, "player", "ann", "Ann")
         meanwhile()
 
 

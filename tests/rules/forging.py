@@ -11,7 +11,8 @@ from unittest.mock import patch
 
 from reddog_ledger import Ledger
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
+from reddog_ledger.subjects import catalogue
 from reddog_ledger.values import clock
 from tests.support import play, rewrite, sql
 
@@ -128,4 +129,4 @@ def _stream_of(event):
     kinds += ("filings",)
     likely = [f"{kind}/{key}" for kind in kinds for key in keys]
     likely += streams.HOUSE, streams.DAYS, streams.IMPORTS, streams.FINDINGS
-    return next(stream for stream in likely if streams.belongs(event, stream))
+    return next(stream for stream in likely if catalogue.RULES[type(event)].belongs(event, stream))

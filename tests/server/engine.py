@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from reddog_ledger import Ledger
-from reddog_ledger.service.routes import SERVER_ONLY_COMMANDS
+from reddog_ledger.catalogue import HANDLERS
 from tests.support import MANAGER
 
 
@@ -13,7 +13,7 @@ def served(kind, url, path):
 
     class Served(kind):
         def execute(self, command, **options):
-            is_local = getattr(command, "type", None) in SERVER_ONLY_COMMANDS
+            is_local = type(command) in HANDLERS and not HANDLERS[type(command)].served
             return (beside if is_local else super()).execute(command, **options)
 
         def _direct(self):

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Ledger, LedgerError
+from reddog_ledger.catalogue import READERS
 from reddog_ledger.service import routes
-from reddog_ledger.serving import DISPLAY, READERS, Service
+from reddog_ledger.serving import DISPLAY, Service
 from reddog_schemas import reads
 from reddog_schemas.commands import COMMANDS
 from reddog_schemas.commands.approval import AskApproval, GrantApproval
@@ -19,6 +20,7 @@ from reddog_schemas.request import Read, type_of
 from tests.server.running import http
 from tests.support import SUPERVISOR, deal_a_spread, play, refused
 
+SERVER_ONLY = {"key replace", "staff recover", "witness add"}
 DEALERS_READS = {
     *("info", "clock", "parse_amount", "parse_time", "require_sign_in", "require_role"),
     *("table", "tables", "latest_hand", "hands", "hand", "replay", "recent_entries"),
@@ -40,7 +42,7 @@ def test_every_read_has_a_route(floor):
 def test_every_command_has_a_route_or_is_listed_as_local(floor):
     served = served_paths(floor)
     local = {each for each in map(type_of, COMMANDS) if routes.command_path(each) not in served}
-    assert local == set(routes.SERVER_ONLY_COMMANDS)
+    assert local == SERVER_ONLY
 
 
 def test_a_new_read_is_not_given_to_dealers_or_displays_unnoticed():
@@ -127,7 +129,7 @@ def test_a_tables_terminal_is_refused_every_command_and_read_that_is_not_its_own
     at_t1, head = Ledger(floor.service.at_terminal(floor.tokens["pit-1"])), staffed.info().head
     at_t1.sign_in("manager", "manager-pin")
     for shape in *READERS, *COMMANDS:
-        if type_of(shape) in OF_NO_TABLE.union(routes.SERVER_ONLY_COMMANDS):
+        if type_of(shape) in OF_NO_TABLE | SERVER_ONLY:
             continue
         fields = {name: of_t2[name] for name in shape.model_fields if name in of_t2}
         if shape is AskApproval:
@@ -210,7 +212,7 @@ def test_a_display_shows_its_own_table_and_does_nothing(floor):
 
 def test_no_pin_is_recovered_key_replaced_or_witness_added_through_the_server(floor):
     headers = floor.headers("office", "manager")
-    for type in routes.SERVER_ONLY_COMMANDS:
+    for type in SERVER_ONLY:
         assert http(floor.url, routes.command_path(type), {}, headers)[0] == 404
     browser = Ledger(floor.service.in_browser("10.0.0.1"))
     with refused("server_only"):

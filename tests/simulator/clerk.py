@@ -14,7 +14,16 @@ from tests.simulator.moves import CHIP, STAFF
 from tests.simulator.sheets import write_sheet
 
 DOUBTS = ("large", "exceeds", "early", "uncounted", "repeat", "namesake", "odds")
-AS_OF_NOW = ("age_hours", "warnings", "checkpoint", "win", "over_short", "token", "path")
+AS_OF_NOW = (
+    "age_hours",
+    "warnings",
+    "cautions",
+    "checkpoint",
+    "win",
+    "over_short",
+    "token",
+    "path",
+)
 AS_OF_NOW += ("tray_over_short", "reversed")
 """What a repeat may answer otherwise: claims age, lost keys are replaced, hands are mended."""
 DEALING = ("seeded", "physical")
@@ -135,6 +144,9 @@ class Clerk:
     def ask(self, name, arguments):
         house, accept = self.house, self.random.sample(DOUBTS, self.random.choice([0, 6]))
         self._find_people(name, arguments)
+        is_a_dealer = getattr(house.staff.get(self.terminal.by), "role", None) == "dealer"
+        if name == "reverse" and is_a_dealer and self.terminal.registration:
+            return None  # The model does not keep the table of an entry, which that hangs on.
         command = getattr(_Unsent(), name)(**self._spelled(arguments))
         answer, refused = self._attempt("ask_approval", {"command": command, "accept": accept})
         if refused == ("clock_in_doubt",):

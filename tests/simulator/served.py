@@ -5,7 +5,7 @@ from datetime import timedelta
 from unittest.mock import patch
 
 from reddog_ledger import Ledger
-from reddog_ledger.service.routes import SERVER_ONLY_COMMANDS
+from reddog_ledger.catalogue import HANDLERS
 from reddog_ledger.serving import Service
 from reddog_ledger.values import clock
 from tests.simulator.model.door import Registration, Staff
@@ -41,7 +41,7 @@ def through_a_server(location, house, random):
         patch("reddog_ledger.values.clock._pretended", _InEveryThread()),
         # The model knows of no sign-in that expires, and of no limit for each terminal.
         patch("reddog_ledger.service.visit.LIFETIME", timedelta(days=36_500)),
-        patch("reddog_ledger.service.server.FAILURES", 1_000),
+        patch("reddog_ledger.service.visit.FAILURES", 1_000),
         patch("logging.Logger.warning"),
         ExitStack() as service,
         closing(InAThread()) as listener,
@@ -69,7 +69,7 @@ class _Served(Ledger):
         self.beside.sign_in(staff, pin)
 
     def execute(self, command, **options):
-        is_local = command.type in SERVER_ONLY_COMMANDS
+        is_local = not HANDLERS[type(command)].served
         answer = (self.beside if is_local else super()).execute(command, **options)
         if command.type == "staff pin" and command.staff == self.by:
             with self._direct() as direct:

@@ -226,7 +226,7 @@ def test_many_writers_leave_no_gap_and_lose_no_cent(ledger, location):
 def test_a_ledger_that_fails_to_start_leaves_nothing(location):
     def fail():
         with create_database(location) as db:
-            side_tables.keep_name(db, "player", "ann", "Ann")
+            side_tables.store_name(db, "player", "ann", "Ann")
             assert side_tables.name_of(db, "player", "ann") == "Ann"
             raise KeyboardInterrupt
 

@@ -6,7 +6,14 @@ from typing import Any
 from reddog_cli.console import orders
 from reddog_cli.console.approval import Context, approved, check_yes, confirmed, rehearsed
 from reddog_cli.console.dealing import seat_newcomer
-from reddog_cli.console.replies import CALL_THE_SUPERVISOR, Dialogue, Question, Reply, receipt
+from reddog_cli.console.replies import (
+    CALL_THE_SUPERVISOR,
+    Dialogue,
+    Question,
+    Reply,
+    receipt,
+    warnings_for,
+)
 from reddog_cli.console.words import amount, limits
 from reddog_ledger import BadInput, Refused, odds
 from reddog_schemas.commands.cage import AdmitGuest, BuyIn, MoveChips, Tip, Transfer
@@ -123,7 +130,7 @@ def change_limits(context: Context, order: orders.Limits) -> Reply:
     done = context.refs.write(change, context.table, min_ante=order.least, max_ante=order.most)
     when = ", from the next hand" * bool(context.view.live and context.view.live.seats)
     text = f"#{done.position} New limits: {limits(done.rules)}{when}."
-    return Reply(text, warnings=done.warnings)
+    return Reply(text, warnings=warnings_for(done))
 
 
 def proposed_limits(context: Context, order: orders.Limits) -> str:

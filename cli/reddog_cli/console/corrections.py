@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from reddog_cli.console import orders, words
 from reddog_cli.console.approval import NO_REASON_YET, Context, justified
-from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
+from reddog_cli.console.replies import Dialogue, Question, Reply, receipt, warnings_for
 from reddog_cli.console.table_view import key_of
 from reddog_cli.console.words import amount, bets_in_words, hand_state, tipped
 from reddog_ledger import Refused
@@ -55,7 +55,7 @@ def void(context: Context, order: orders.Void) -> Dialogue:
     command = yield from _with_its_tray(context, command, about)
     voided = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is void. {_chips_to_move(hand, voided)}"
-    return Reply(text, voided, warnings=voided.warnings)
+    return Reply(text, voided, warnings=warnings_for(voided))
 
 
 def correct(context: Context, order: orders.Correct) -> Dialogue:
@@ -90,7 +90,7 @@ def correct(context: Context, order: orders.Correct) -> Dialogue:
     command = yield from _with_its_tray(context, command, about)
     corrected = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}"
-    return Reply(text, corrected, warnings=corrected.warnings)
+    return Reply(text, corrected, warnings=warnings_for(corrected))
 
 
 def retype(context: Context, order: orders.Retype) -> Dialogue:
@@ -105,7 +105,7 @@ def retype(context: Context, order: orders.Retype) -> Dialogue:
         f"Give back the raises: {bets_in_words(returned)}." * bool(returned),
         hand_state(hand),
     ]
-    return Reply(" ".join(filter(None, parts)), hand, warnings=hand.warnings)
+    return Reply(" ".join(filter(None, parts)), hand, warnings=warnings_for(hand))
 
 
 def reverse(context: Context, order: orders.Reverse) -> Dialogue:

@@ -1,12 +1,13 @@
 """What the console says back, worded for a dealer with no shell, at a screen that players see."""
 
 import re
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from typing import NamedTuple
 
 from reddog_cli.console import orders
 from reddog_cli.console.words import amount
 from reddog_ledger import LedgerError, Unusable
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import HouseInfo, PlayerReceipt, Receipt
 
@@ -57,10 +58,10 @@ _ADVICE_BY_CODE = {
 _MOVES_CARDS = orders.Deal | orders.Cut | orders.Draw
 
 
-def warnings_for(warnings: Iterable[str]) -> tuple[str, ...]:
+def warnings_for(answer: Warned) -> tuple[str, ...]:
     """Leave out any cash flag, and send a dealer to the supervisor in place of a shell."""
-    public = (warning for warning in warnings if not warning.startswith("Reportable"))
-    return tuple(re.sub(": reddog .*", ", call the supervisor.", warning) for warning in public)
+    public = (each for each in answer.cautions if each.code != "reportable")
+    return tuple(each.cause + f" {CALL_THE_SUPERVISOR}" * bool(each.next) for each in public)
 
 
 def cause_for(error: LedgerError) -> str:
@@ -128,7 +129,7 @@ def receipt(done: Receipt) -> Reply:
     if isinstance(done, PlayerReceipt):
         whose = f" of {done.player}" * (done.type == "ChipsTransferred")
         text += f" Bankroll{whose} {amount(done.balance)}."
-    return Reply(text, warnings=done.warnings)
+    return Reply(text, warnings=warnings_for(done))
 
 
 class Hold:

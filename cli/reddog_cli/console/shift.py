@@ -16,7 +16,6 @@ from reddog_cli.console.replies import (
     Reply,
     refusal,
     staff_question,
-    warnings_for,
 )
 from reddog_cli.console.table_view import read_table
 from reddog_ledger import Ledger, LedgerError, Refused
@@ -74,7 +73,7 @@ class Shift:
         with suppress(LedgerError):
             self.refresh()
         self.note_activity()
-        return reply._replace(warnings=warnings_for(reply.warnings))
+        return reply
 
     def poll(self) -> Reply | None:
         """Look for an answer that comes from elsewhere. It gives None until there is one."""

@@ -12,12 +12,13 @@ from pydantic import PlainValidator, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
 
 from reddog_ledger import Approver, Ledger
-from reddog_ledger.serving import DISPLAY, READERS, Visit, routes
+from reddog_ledger.catalogue import HANDLERS, READERS
+from reddog_ledger.serving import DISPLAY, Visit, routes
 from reddog_schemas.answers.errors import ErrorAnswer
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt, TableReceipt
 from reddog_schemas.answers.terminals import StaffSession
 from reddog_schemas.base import Shape
-from reddog_schemas.commands import COMMANDS, Command
+from reddog_schemas.commands import Command
 from reddog_schemas.request import Read, not_understood, type_of
 
 S = TypeVar("S", bound=Shape)
@@ -36,9 +37,9 @@ _REFUSAL: dict[int | str, dict[str, Any]] = {
 def add_routes(app: FastAPI) -> None:
     _add(app, routes.SIGN_IN, routes.SignIn, StaffSession, routes.SignIn.__doc__, _sign_in)
     _add(app, routes.SIGN_OUT, routes.SignOut, None, routes.SignOut.__doc__, _sign_out)
-    for shape in COMMANDS:
-        if type_of(shape) not in routes.SERVER_ONLY_COMMANDS:
-            _add_command(app, shape)
+    for handler in HANDLERS.values():
+        if handler.served:
+            _add_command(app, handler.shape)
     for reader in READERS.values():
         shape, roles = reader.shape, ", ".join(role for role in reader.roles if role != DISPLAY)
         about = f"{shape.__doc__}\n\nFor: {roles}."

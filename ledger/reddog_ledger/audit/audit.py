@@ -20,7 +20,7 @@ from reddog_ledger.audit.page import (
 )
 from reddog_ledger.projections import engine, tree
 from reddog_ledger.proof.notes import Checkpoint
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import scratch_database
@@ -170,7 +170,7 @@ class _Walk:
         try:
             if self._close:
                 self._close.supply(db, self._rebuilt, checked.rests_on)
-            checked.changes.keep(self._rebuilt)
+            checked.changes.write(self._rebuilt)
             # A position edited to a huge number would have the tree grow across the whole gap.
             if end - start <= 2 * log.PAGE:
                 tree.grow(self._rebuilt, db, start, end, checked.blocks)

@@ -18,10 +18,10 @@ from reddog_ledger.projections.totals import day_totals
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.notes import Checkpoint, from_base64, parse_checkpoint
 from reddog_ledger.proof.seals import bundle_contents
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.meaning import describe
+from reddog_ledger.state import streams
 from reddog_ledger.store import log
 from reddog_ledger.store.engines import scratch_database
+from reddog_ledger.subjects.catalogue import describe
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Bundle, DayChecked, Verification
 from reddog_schemas.errors import Unusable

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from reddog_ledger.audit.page import finding
 from reddog_ledger.game.hand import table_of
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.events.house import LedgerOpened
 from reddog_schemas.events.table import TableState

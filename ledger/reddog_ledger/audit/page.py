@@ -10,11 +10,12 @@ from datetime import date
 from reddog_ledger.projections import accounts, engine, hands, tree
 from reddog_ledger.projections.books import StoredLog
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.rules import book, streams
-from reddog_ledger.rules.state import State
-from reddog_ledger.rules.streams import hand_in
+from reddog_ledger.state import streams
+from reddog_ledger.state.state import State
+from reddog_ledger.state.streams import hand_in
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
+from reddog_ledger.subjects import catalogue, rulebook
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.errors import LedgerError, Unusable
 from reddog_schemas.events.house import DayClosed, MonthClosed
@@ -102,7 +103,7 @@ class AuditedLog(StoredLog):
 
 
 def state_at(db: Database, position: int) -> State:
-    state = State(AuditedLog(db))
+    state = State(AuditedLog(db), catalogue)
     state.move_to(position)
     return state
 
@@ -141,7 +142,7 @@ def check_page(
 ) -> Checked:
     """Check the records after `start` up to `end`. `bankrolls` are those at `start`, if known."""
     audited = AuditedLog(db, bankrolls)
-    checked, state = Checked(start, end, assumed=audited.assumed), State(audited)
+    checked, state = Checked(start, end, assumed=audited.assumed), State(audited, catalogue)
     records = _read(audited, checked)
     audited.first_uses = _first_uses(db, records, checked.findings)
     audited.new_streams = log.streams_begun(db, start, end)
@@ -151,7 +152,7 @@ def check_page(
         checked.findings += _broken_rules(state, record)
         try:
             state.evolve(record)
-            checked.changes.take(record)
+            checked.changes.apply(record)
             _gather(checked, state, record, opened)
         except _CANNOT_FOLLOW as error:
             _stop_if_newer(error)
@@ -199,7 +200,7 @@ def _first_uses(db: Database, records: list[Record], findings: list[Finding]) ->
 def _broken_rules(state: State, record: Record | None) -> Iterator[Finding]:
     """The rules that this record would break by coming next. None stands for the log's end."""
     try:
-        broken = book.check(state, record) if record else book.check_finished(state, None)
+        broken = rulebook.check(state, record) if record else rulebook.check_finished(state, None)
         for position, refusal in broken:
             at_fault = record if record and position == record.position else state.record(position)
             yield finding(refusal.code, refusal.cause, position, at_fault.stream)

@@ -5,15 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from reddog_ledger.audit.page import read_chain
-from reddog_ledger.game import play
+from reddog_ledger.game import play, recompute
 from reddog_ledger.game.hand import Hand, begin, evolve
 from reddog_ledger.game.rules import format_cards
 from reddog_ledger.game.shuffle import commitment_to
 from reddog_ledger.projections.books import Books
-from reddog_ledger.rules import recompute
-from reddog_ledger.rules.meaning import describe
-from reddog_ledger.rules.words import nets_in_words
+from reddog_ledger.state.words import nets_in_words
 from reddog_ledger.store import log
+from reddog_ledger.subjects.catalogue import describe
 from reddog_schemas.answers.checks import Finding, Replay, Step
 from reddog_schemas.errors import LedgerError, Refused
 from reddog_schemas.events import Event
@@ -53,7 +52,7 @@ def rerun(id: str, rules: Rules, records: Sequence[Record]) -> Rerun:
         steps.append(Compared(None, due, False))
     for step in [step for step in steps if not step.agrees][:1]:
         event = step.record.event if step.record else None
-        message = recompute.difference(id, event, step.recomputed)
+        message = recompute.difference(id, event, step.recomputed, describe)
         findings.append(_finding("hand_differs", message, id, step.record or records[-1]))
     return Rerun(hand, steps, findings)
 

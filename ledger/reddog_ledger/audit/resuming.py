@@ -14,7 +14,7 @@ from hashlib import sha256
 from reddog_ledger.audit.page import state_at
 from reddog_ledger.projections import accounts, checkpoints, engine, hands, notable, periods, tree
 from reddog_ledger.proof.notes import parse_checkpoint
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.answers.checks import Audit

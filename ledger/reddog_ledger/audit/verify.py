@@ -10,8 +10,7 @@ from reddog_ledger.audit.signatures import Given
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.proof.notes import parse_checkpoint
 from reddog_ledger.proof.seals import Page, contents_text
-from reddog_ledger.rules.entries import in_words
-from reddog_ledger.rules.meaning import describe
+from reddog_ledger.subjects.catalogue import describe, entry_in_words
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.answers.evidence import Evidence, Verification
 from reddog_schemas.answers.receipts import Entry
@@ -73,7 +72,7 @@ def parse_commitment(text: str) -> str:
 
 def _events(exhibits: Exhibits) -> tuple[Entry, ...]:
     told = sorted([*exhibits.hand, *exhibits.cases], key=lambda record: record.position)
-    return tuple(Entry(**in_words(record, exhibits.zone)) for record in told)
+    return tuple(Entry(**entry_in_words(record, exhibits.zone)) for record in told)
 
 
 def _check_hand(evidence: Evidence, hand: Hand, commitment: str | None) -> Iterator[Finding]:

@@ -24,9 +24,8 @@ from reddog_ledger.projections.appending import Signature, append
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.checkpoints import signing_secret
 from reddog_ledger.proof.notes import Checkpoint, parse_checkpoint
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.drafts import drafts
-from reddog_ledger.rules.staff import managers_to_recover
+from reddog_ledger.state import streams
+from reddog_ledger.state.rule import drafts
 from reddog_ledger.store import keys, log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import (
@@ -39,10 +38,12 @@ from reddog_ledger.store.engines import (
     open_database,
 )
 from reddog_ledger.store.keys import acting
+from reddog_ledger.subjects.staff import managers_to_recover
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.archives import BackedUp, Exported, ExportFormat, Restored
 from reddog_schemas.answers.checks import Audit, Finding
-from reddog_schemas.errors import BadInput, CheckFailed, Unusable, in_a_shell, step
+from reddog_schemas.answers.errors import Caution
+from reddog_schemas.errors import BadInput, CheckFailed, Unusable, caution, step
 from reddog_schemas.text import one_of, reason_text
 
 _FORMAT_OF_ENDING = {
@@ -128,7 +129,7 @@ def restore(
 ) -> Restored:
     kept = [parse_checkpoint(note) for note in checkpoints]
     with restoring(file, location, kept, acceptor, progress) as (db, audit, from_backup):
-        warnings = tuple(_before_play(Books(db).refresh()))
+        cautions = tuple(_before_play(Books(db).refresh()))
     with closing(open_database(location)) as db, db.reading():
         access = access_notes(db)
     uncovered = min([audit.past_checkpoint, *(audit.records - each.size for each in kept)])
@@ -139,31 +140,32 @@ def restore(
         head=audit.head,
         hands=audit.hands,
         past_checkpoint=uncovered,
-        warnings=warnings,
+        cautions=cautions,
         access=access,
         accepted=audit.accepted,
     )
 
 
-def _before_play(books: Books) -> Iterator[str]:
+def _before_play(books: Books) -> Iterator[Caution]:
     if managers := managers_to_recover(books, lambda id: bool(side_tables.pin_hash(books.db, id))):
-        why = "Nobody has a PIN, and until a manager has one, whoever runs this first can take it"
-        yield in_a_shell([step("staff pin", managers[0], "--recover", purpose=why)])
+        cause = "Nobody has a PIN, and until a manager has one, anyone can take it."
+        yield caution("no_pin", cause, step("staff pin", managers[0], "--recover"))
     try:
         signing_secret(books)
     except Unusable as lost:
-        yield str(lost)
+        yield lost.as_caution()
     if not os.path.lexists(dealing := keys.key_path(books.db, "dealing")):
-        yield (
+        yield caution(
+            "dealing_key_lost",
             f"The dealing key {dealing} is missing. Only hands that were open need its copy; "
-            "otherwise the next seeded hand makes a new one."
+            "otherwise the next seeded hand makes a new one.",
         )
     for table in books.tables():
         hand = books.open_hand(table.id)
         if hand and hand.opened.commitment:
             why = "If it was played on after this copy was made, its cards are known"
             void = step("void", hand.id, "--reason", "TEXT", purpose=why)
-            yield f"{hand.id} is open. {in_a_shell([void])}"
+            yield caution("hand_open", f"{hand.id} is open.", void)
 
 
 def back_up(db: Database, file: File, progress: Progress) -> Audit:

@@ -21,11 +21,11 @@ from reddog_ledger.projections.books import Books
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.notes import parse_checkpoint, sign, to_base64
 from reddog_ledger.proof.seals import bundle_contents
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_ledger.store import log
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.evidence import MAX_RECORDS, Bundle, BundleWritten, Verification
-from reddog_schemas.errors import BadInput, Refused, Unusable, step
+from reddog_schemas.errors import BadInput, Refused, Unusable, caution, step
 from reddog_schemas.settings import revised
 from reddog_schemas.text import quoted
 
@@ -165,7 +165,7 @@ def write_bundle(
         size=checked.size,
         verdict=checked.verdict,
         findings=checked.findings,
-        warnings=() if bundle.contents else (UNLISTED,),
+        cautions=() if bundle.contents else (caution("unsigned", UNLISTED),),
     )
 
 

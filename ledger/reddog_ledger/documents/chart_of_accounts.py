@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from reddog_ledger.rules.postings import Book
+from reddog_ledger.state.postings import Book
 from reddog_schemas.errors import BadInput
 from reddog_schemas.text import id_key, quoted
 

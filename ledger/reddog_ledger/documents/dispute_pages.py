@@ -16,17 +16,22 @@ from reddog_ledger.game.rules import format_cards
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports import disputes
 from reddog_ledger.reports.disputes import dispute_view
-from reddog_ledger.rules import payments
-from reddog_ledger.rules.dispute import Dispute
-from reddog_ledger.rules.meaning import describe
-from reddog_ledger.rules.words import rules_in_words, who
+from reddog_ledger.state.folded import Dispute
+from reddog_ledger.state.words import rules_in_words, who
 from reddog_ledger.store import log, side_tables
+from reddog_ledger.subjects.catalogue import describe
+from reddog_ledger.subjects.dispute import payments
+from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.disputes import Document, DocumentWritten
+from reddog_schemas.answers.errors import Caution
+from reddog_schemas.errors import caution
+from reddog_schemas.reads import DisputeFile, DisputeLetter
 
 _SOMEONE = "[another player]"
 
 
-def letter(books: Books, dispute: str, name: str) -> Document:
+def letter(books: Books, read: DisputeLetter, progress: Progress) -> Document:
+    dispute, name = read.dispute, read.name
     """The letter is built from the claimant's own figures, and has no notes and no staff."""
     checked_ending(name, "A page", [".html"])
     with books.reading():
@@ -42,15 +47,18 @@ def letter(books: Books, dispute: str, name: str) -> Document:
             seats=[seat for seat in (hand.payouts if hand else ()) if seat.player in ids],
             entry=entry if entry and getattr(entry.event, "player", None) in ids else None,
         )
-    warnings = []
+    cautions = []
     if not case.resolution:
-        warnings.append(f"{case.id} has no ruling, so the letter says that it is open.")
+        cause = f"{case.id} has no ruling, so the letter says that it is open."
+        cautions += [caution("dispute_open", cause)]
     if _SOMEONE in text:
-        warnings.append("Another player was named in the claim or the reason, and is left out.")
-    return _document(case, name, text, shared, warnings)
+        cause = "Another player was named in the claim or the reason, and is left out."
+        cautions += [caution("name_left_out", cause)]
+    return _document(case, name, text, shared, cautions)
 
 
-def file(books: Books, dispute: str, name: str) -> Document:
+def case_file(books: Books, read: DisputeFile, progress: Progress) -> Document:
+    dispute, name = read.dispute, read.name
     """For a hand the file carries the evidence and is sealed, so that `verify` checks it."""
     checked_ending(name, "A page", [".html"])
     with books.reading():
@@ -61,7 +69,7 @@ def file(books: Books, dispute: str, name: str) -> Document:
         case = books.dispute(dispute)
         shared, entry = _shared(books, case), case.claim.entry
         disputed = disputes.disputed_records(books, case)
-        remedies = [paid.remedy for paid in payments.payments(books, case)]
+        remedies = [paid.remedy for paid in payments(books, case)]
         timeline = {record.position: record for record in (*disputed, *case.records, *remedies)}
         near = disputes.neighbouring_hands(books, case)
         text = render_page(
@@ -78,13 +86,12 @@ def file(books: Books, dispute: str, name: str) -> Document:
             embedded=evidence and as_json(evidence),
         )
     text = sealed(books, evidence, text) if evidence else text
-    warnings = [
-        *shared["view"].warnings,
-        *(f.message for f in (checked.findings if checked else ())),
-    ]
+    findings = checked.findings if checked else ()
+    cautions = [*shared["view"].cautions, *(caution(f.code, f.message) for f in findings)]
     if evidence and not evidence.contents:
-        warnings.append("Nothing could be signed here, so the file's words cannot be verified.")
-    return _document(case, name, text, shared, warnings)
+        cause = "Nothing could be signed here, so the file's words cannot be verified."
+        cautions += [caution("unsigned", cause)]
+    return _document(case, name, text, shared, cautions)
 
 
 def _shared(books: Books, case: Dispute) -> dict[str, Any]:
@@ -99,7 +106,7 @@ def _shared(books: Books, case: Dispute) -> dict[str, Any]:
         "moment": disputes.moment_of(books, case),
         "hand": hand,
         "result": result_in_words(hand) if hand else None,
-        "payments": [*payments.payments(books, case)],
+        "payments": [*payments(books, case)],
         "local": house.calendar.local,
         "cards": format_cards,
         "describe": describe,
@@ -134,8 +141,8 @@ def _spellings(books: Books, ids: Iterable[str]) -> set[str]:
 
 
 def _document(
-    case: Dispute, name: str, text: str, shared: dict[str, Any], warnings: list[str]
+    case: Dispute, name: str, text: str, shared: dict[str, Any], cautions: list[Caution]
 ) -> Document:
     issued = shared["issued"]
-    written = DocumentWritten(dispute=case.id, file=name, issued=issued, warnings=tuple(warnings))
+    written = DocumentWritten(dispute=case.id, file=name, issued=issued, cautions=tuple(cautions))
     return Document(text=text, written=written)

@@ -13,10 +13,14 @@ from reddog_ledger.documents.files import MB, File, checked_ending, opened
 from reddog_ledger.documents.proving import UNLISTED, gather_evidence, sealed, too_large
 from reddog_ledger.projections.books import Books
 from reddog_ledger.proof.notes import parse_checkpoint, parse_key, parse_witness_key
+from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.evidence import Evidence, EvidenceFile, EvidenceWritten, Verification
+from reddog_schemas.errors import caution
+from reddog_schemas.reads import MakeEvidenceFile
 
 
-def evidence_file(books: Books, hand: str, file: str, since: str | None) -> EvidenceFile:
+def evidence_file(books: Books, read: MakeEvidenceFile, progress: Progress) -> EvidenceFile:
+    hand, file, since = read.hand, read.name, read.since
     """No file is touched: only the name's ending and last part are used."""
 
     ending = checked_ending(file, "Evidence", [".html", ".json"])
@@ -36,7 +40,7 @@ def evidence_file(books: Books, hand: str, file: str, since: str | None) -> Evid
         size=checked.size,
         verdict=checked.verdict,
         findings=checked.findings,
-        warnings=() if evidence.contents else (UNLISTED,),
+        cautions=() if evidence.contents else (caution("unsigned", UNLISTED),),
     )
     return EvidenceFile(text=text, written=written)
 

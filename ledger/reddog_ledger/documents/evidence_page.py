@@ -25,11 +25,11 @@ from reddog_ledger.game.rules import (
 )
 from reddog_ledger.proof.notes import parse_checkpoint
 from reddog_ledger.proof.seals import Page, read_seal
-from reddog_ledger.rules import dispute, streams
-from reddog_ledger.rules.dispute import Dispute
-from reddog_ledger.rules.meaning import describe
-from reddog_ledger.rules.words import arithmetic, rules_in_words, who
+from reddog_ledger.state import streams
+from reddog_ledger.state.folded import Dispute, fold_dispute
+from reddog_ledger.state.words import arithmetic, rules_in_words, who
 from reddog_ledger.store import log
+from reddog_ledger.subjects.catalogue import describe
 from reddog_ledger.values.errors import UPGRADE, damaged
 from reddog_schemas.answers.evidence import Bundle, Evidence, Verification
 from reddog_schemas.errors import BadInput
@@ -138,7 +138,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
 def _disputes(exhibits: Exhibits) -> list[Dispute]:
     cases = [record for record in exhibits.cases if record.stream.startswith(streams.DISPUTES)]
     names = dict.fromkeys(record.stream for record in cases)
-    folded = (dispute.fold(record for record in cases if record.stream == name) for name in names)
+    folded = (fold_dispute(record for record in cases if record.stream == name) for name in names)
     return list(filter(None, folded))
 
 

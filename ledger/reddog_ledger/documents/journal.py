@@ -27,12 +27,12 @@ from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.entries import days_of_drawers
 from reddog_ledger.reports import receipts
 from reddog_ledger.reports.heading import days_asked
-from reddog_ledger.rules.counts import Figures
-from reddog_ledger.rules.meaning import describe, postings
-from reddog_ledger.rules.postings import gains
-from reddog_ledger.rules.streams import hand_in
+from reddog_ledger.state.counts import Figures
+from reddog_ledger.state.postings import gains
+from reddog_ledger.state.streams import hand_in
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
+from reddog_ledger.subjects.catalogue import describe, postings
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.cage import DrawerLine

@@ -15,7 +15,7 @@ from reddog_ledger.projections.checkpoints import cosigned_checkpoints
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.notes import Checkpoint, parse_checkpoint, sign, to_base64
 from reddog_ledger.proof.seals import contents_text, seal
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_ledger.store import log, side_tables
 from reddog_schemas.answers.evidence import MAX_COSIGNED, MAX_RECORDS, Evidence, ProvedLine, Since
 from reddog_schemas.errors import CheckFailed, Refused, Unusable, step

@@ -8,7 +8,7 @@ from reddog_ledger.game.play import payouts
 from reddog_ledger.game.rules import CONSECUTIVE, format_cards, spread_in_words, spread_of
 from reddog_schemas.base import Card
 from reddog_schemas.errors import Refused, step
-from reddog_schemas.events.hand import HandCorrected, HandEvent, HandVoided
+from reddog_schemas.events.hand import HandCorrected, HandVoided
 from reddog_schemas.settings import SEATS
 from reddog_schemas.text import split_bet
 
@@ -16,18 +16,16 @@ CORRECTIONS = "HandCorrected", "HandVoided"
 """The types of the two events."""
 
 
-def void(hand: Hand, reason: str, seed: bytes | None) -> list[HandEvent]:
+def void(hand: Hand, reason: str, seed: bytes | None) -> HandVoided:
     """`seed` is None on a physical table, and where the dealing key is lost."""
     _check_not_void(hand)
-    return [
-        HandVoided(
-            was_settled=not hand.is_open,
-            before=payouts(hand.antes, hand.raises, 0) if hand.is_open else hand.payouts,
-            reason=reason,
-            seed=None if seed is None else seed.hex(),
-            unrevealed=hand.rules.cards == "seeded" and seed is None,
-        )
-    ]
+    return HandVoided(
+        was_settled=not hand.is_open,
+        before=payouts(hand.antes, hand.raises, 0) if hand.is_open else hand.payouts,
+        reason=reason,
+        seed=None if seed is None else seed.hex(),
+        unrevealed=hand.rules.cards == "seeded" and seed is None,
+    )
 
 
 def correct(
@@ -36,7 +34,7 @@ def correct(
     cards: Sequence[Card],
     antes: Mapping[str, int],
     raises: Mapping[str, int],
-) -> list[HandEvent]:
+) -> HandCorrected:
     """Settle again with the cards and bets given; the rest stands. A bet of 0 was never made."""
     _check_not_void(hand)
     if hand.is_open:
@@ -55,11 +53,9 @@ def correct(
             "no_change", f"{hand.id} already reads that way.", "Give the card or bet that differs."
         )
     outcome = rulebook.outcome_of(true_cards)
-    return [
-        HandCorrected(
-            cards=true_cards, outcome=outcome, seats=seats, before=hand.payouts, reason=reason
-        )
-    ]
+    return HandCorrected(
+        cards=true_cards, outcome=outcome, seats=seats, before=hand.payouts, reason=reason
+    )
 
 
 def _check_not_void(hand: Hand) -> None:

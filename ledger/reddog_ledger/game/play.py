@@ -6,8 +6,9 @@ from reddog_ledger.game import rules as rulebook
 from reddog_ledger.game.hand import Hand, bet_in_words, evolve, fold, seats_taken
 from reddog_ledger.game.rules import CONSECUTIVE, PAIR, format_cards, spread_in_words, spread_of
 from reddog_ledger.game.shuffle import top_cards
+from reddog_schemas.answers.errors import NextStep
 from reddog_schemas.base import Card
-from reddog_schemas.errors import NextStep, Refused, step
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.hand import (
     AntePlaced,
     CardsDealt,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from reddog_ledger.projections.projection import Into, Projection, day_as_stored, stored_day
-from reddog_ledger.rules.meaning import Meaning
-from reddog_ledger.rules.postings import Account
+from reddog_ledger.state.postings import Account, Posting
 from reddog_ledger.store.database import Database, Row, Table
+from reddog_ledger.subjects.catalogue import postings
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.errors import Unusable, step
 from reddog_schemas.record import Record
@@ -44,12 +44,15 @@ class Accounts(Projection):
         self._movements: dict[str, list[tuple[int, str, int, int, int]]] = defaultdict(list)
         self._late: list[tuple[str, int]] = []
 
-    def take(self, record: Record, meant: Meaning) -> None:
+    def apply(self, record: Record) -> None:
+        self.post(record, postings(record))
+
+    def post(self, record: Record, moved: Iterable[Posting]) -> None:
         position, day, late = record.position, day_as_stored(record.day), record.prior_day
         totals = self._totals
         gained: dict[str, int] = {}
         staked: dict[str, int] = {}
-        for kind, source, destination, amount in meant.postings:
+        for kind, source, destination, amount in moved:
             for (book, holder), gain in (source, -amount), (destination, amount):
                 key = day, book, holder, PRIOR_DAY if late else kind
                 totals[key] = totals.get(key, 0) + gain
@@ -63,7 +66,7 @@ class Accounts(Projection):
         if late:
             self._late.append((day, position))
 
-    def keep(self, db: Database, into: Into) -> None:
+    def write(self, db: Database, into: Into) -> None:
         movements = []
         balances: dict[tuple[str, str], int] = defaultdict(int)
         for player, own in self._movements.items():

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from reddog_ledger.projections.books import Books, NewLine
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.rules import authority, book, clock, day, streams
-from reddog_ledger.rules.doubts import Doubted
-from reddog_ledger.rules.drafts import Draft
+from reddog_ledger.state.rule import Doubted, Draft
 from reddog_ledger.store import log
+from reddog_ledger.subjects import clock, rulebook
 from reddog_schemas.errors import LedgerError
+from reddog_schemas.events import Event
 from reddog_schemas.events.house import FORMAT, FormatRaised
 from reddog_schemas.record import Doubt, Record, Ref
 
@@ -24,7 +24,7 @@ class Signature(NamedTuple):
 
 
 def append(
-    books: Books, drafts: Iterable[Draft], signature: Signature, ref: Ref | None = None
+    books: Books, drafts: Iterable[Event | Draft], signature: Signature, ref: Ref | None = None
 ) -> Record:
     """Append one command's records, each of which the rule book must pass, and give the last.
 
@@ -37,26 +37,28 @@ def append(
 def prepare_for_a_command(books: Books, signature: Signature) -> int:
     """Append the records that must come before any command's now, and give the log's length."""
     if books.position:
-        drafts = clock.decide(books, books.now, books.server_time)
+        drafts = clock.clock_records(books, books.now, books.server_time)
         if books.house.format < FORMAT:
             # An older program stops at this record, and so never misreads the ones after it.
-            drafts.append(Draft(streams.HOUSE, FormatRaised(format=FORMAT)))
+            drafts.append(FormatRaised(format=FORMAT))
         for draft in drafts:
             _append(books, [draft], signature, None)
     return books.position
 
 
-def _append(books: Books, drafts: Iterable[Draft], signature: Signature, ref: Ref | None) -> Record:
+def _append(
+    books: Books, drafts: Iterable[Event | Draft], signature: Signature, ref: Ref | None
+) -> Record:
     page, objections, record = _Page(books), _Objections(books, signature.accept), None
     # Each record is held back until the next is known, since the caller's ref goes on the last.
     for draft in drafts:
         if record:
             page.add(record)
-        record = objections.checked(_stamped(books, draft, signature))
+        record = objections.checked(_stamped(books, rulebook.as_draft(draft), signature))
     if record is None:
         raise ValueError("A command must decide on a record, or refuse.")
     page.add(record := record.model_copy(update={"ref": ref}) if ref else record)
-    for _, refusal in book.check_finished(books, None):
+    for _, refusal in rulebook.check_finished(books, None):
         raise refusal
     page.store()
     objections.raise_any()
@@ -74,14 +76,14 @@ class _Objections:
 
     def checked(self, record: Record) -> Record:
         """The record with the doubts that it accepts. Any other refusal is raised at once."""
-        for position, refusal in book.check(self._books, record):
+        for position, refusal in rulebook.check(self._books, record):
             if position <= self._began_after:
                 continue  # A fault in an earlier command is the audit's to report.
             if isinstance(refusal, Doubted):
                 accepted = tuple(each for each in refusal.doubts if each.kind in self._accept)
                 self._doubts += (each for each in refusal.doubts if each not in accepted)
                 record = record.model_copy(update={"accepted": accepted or None})
-            elif unapproved := authority.missing_approval(refusal):
+            elif unapproved := rulebook.missing_approval(refusal):
                 self._unapproved = unapproved
             else:
                 raise refusal
@@ -95,7 +97,7 @@ class _Objections:
 
 
 def _stamped(books: Books, draft: Draft, signature: Signature) -> Record:
-    on, prior_day = day.stamp(books, draft, books.now)
+    on, prior_day = rulebook.stamp(books, draft, books.now)
     return Record(
         position=books.position + 1,
         stream=draft.stream,

@@ -13,13 +13,14 @@ from typing import Self
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import accounts, engine, hands, periods, tree
 from reddog_ledger.projections.totals import drawer_line
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.clock import doubt
-from reddog_ledger.rules.counts import figures_of
-from reddog_ledger.rules.hand import Numbers
-from reddog_ledger.rules.state import State
+from reddog_ledger.state import streams
+from reddog_ledger.state.counts import figures_of
+from reddog_ledger.state.folded import Numbers
+from reddog_ledger.state.state import State
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
+from reddog_ledger.subjects import catalogue
+from reddog_ledger.subjects.clock import clock_doubt
 from reddog_ledger.values import clock
 from reddog_schemas.base import MAX_INTEGER
 from reddog_schemas.errors import LedgerError, Unusable
@@ -135,7 +136,7 @@ class Books(State):
 
     def __init__(self, db: Database) -> None:
         self._log = StoredLog(db)
-        super().__init__(self._log)
+        super().__init__(self._log, catalogue)
         self.db = db
         self.head = log.Head(0, b"")
         self.now = clock.now()
@@ -228,7 +229,7 @@ class Books(State):
 
     def clock_doubt(self) -> ClockDoubted | None:
         """The doubt that a record would be written under now."""
-        return doubt(self, self.now, self.server_time)
+        return clock_doubt(self, self.now, self.server_time)
 
     @property
     def today(self) -> date:

@@ -4,7 +4,6 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection
-from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.record import Record
@@ -38,7 +37,7 @@ class CashBook(Projection):
         self._rows: list[Cash] = []
         self._reversals: list[tuple[int, int]] = []
 
-    def take(self, record: Record, meant: Meaning) -> None:
+    def apply(self, record: Record) -> None:
         event = record.event
         if event.type == "Reversed":
             self._reversals.append((record.position, event.position))
@@ -49,7 +48,7 @@ class CashBook(Projection):
             row = Cash(record.position, event.player, at, *amounts, dated, event.amount - cash)
             self._rows.append(row)
 
-    def keep(self, db: Database, into: Into) -> None:
+    def write(self, db: Database, into: Into) -> None:
         cash = into(CASH)
         db.run(cash.insert(), self._rows)
         db.run(

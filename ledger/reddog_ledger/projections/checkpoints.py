@@ -16,7 +16,7 @@ from reddog_ledger.proof.notes import (
     sign_checkpoint,
     verifier_key,
 )
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_ledger.store import keys, log, side_tables, witnessed
 from reddog_ledger.store.database import Database
 from reddog_schemas.answers.receipts import Signed
@@ -41,7 +41,7 @@ def checkpoint(books: Books) -> str:
         return previous
     root = _checked_root(books, signed_size)
     note = sign_checkpoint(books.house.origin, size, root, signing_secret(books))
-    side_tables.keep_checkpoint(db, size, note)
+    side_tables.store_checkpoint(db, size, note)
     return note
 
 

@@ -12,8 +12,8 @@ from reddog_ledger.projections.projection import (
     in_use,
     stamp_versions,
 )
-from reddog_ledger.rules.meaning import meaning
 from reddog_ledger.store.database import Database, Spares
+from reddog_ledger.subjects.catalogue import exception_of, postings
 from reddog_schemas.record import Record
 
 _BY_TYPE = (
@@ -44,21 +44,20 @@ class Changes(dict[type[Projection], Projection]):
     def __missing__(self, projection: type[Projection]) -> Projection:
         return self.setdefault(projection, projection())
 
-    def take(self, record: Record) -> None:
-        meant = meaning(record.event, record.stream)
+    def apply(self, record: Record) -> None:
         for projection in _READERS.get(record.event.type, ()):
-            self[projection].take(record, meant)
-        if meant.postings:
-            self[accounts.Accounts].take(record, meant)
-        if meant.exception:
-            self[notable.Notable].take(record, meant)
+            self[projection].apply(record)
+        if moved := postings(record):
+            cast(accounts.Accounts, self[accounts.Accounts]).post(record, moved)
+        if exception_of(record.event):
+            self[notable.Notable].apply(record)
         if record.accepted:
-            cast(notable.Notable, self[notable.Notable]).take_accepted(record)
+            cast(notable.Notable, self[notable.Notable]).apply_accepted(record)
 
-    def keep(self, db: Database, into: Into = in_use) -> None:
+    def write(self, db: Database, into: Into = in_use) -> None:
         # No projection reads another's rows from the same run, so any order will do.
         for change in self.values():
-            change.keep(db, into)
+            change.write(db, into)
 
 
 def reset(db: Database) -> None:
@@ -72,8 +71,8 @@ def reset(db: Database) -> None:
 def project(db: Database, records: Iterable[Record]) -> None:
     changes = Changes()
     for record in records:
-        changes.take(record)
-    changes.keep(db)
+        changes.apply(record)
+    changes.write(db)
 
 
 def is_current(db: Database) -> bool:

@@ -5,7 +5,6 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection, stored_day
-from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.record import Record
 
@@ -53,7 +52,7 @@ class Entries(Projection):
     def __init__(self) -> None:
         self._rows: list[EntryRow] = []
 
-    def take(self, record: Record, meant: Meaning) -> None:
+    def apply(self, record: Record) -> None:
         event = record.event.original if record.event.type == "Reversed" else record.event
         kind, amount, drawer = _KINDS.get(event.type, ""), getattr(event, "amount", 0), 0
         match event.type:
@@ -82,7 +81,7 @@ class Entries(Projection):
             )
         )
 
-    def keep(self, db: Database, into: Into) -> None:
+    def write(self, db: Database, into: Into) -> None:
         db.run(into(ENTRIES).insert(), self._rows)
 
 

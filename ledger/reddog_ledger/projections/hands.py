@@ -10,8 +10,7 @@ from typing import NamedTuple
 from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import notable
 from reddog_ledger.projections.projection import Into, Projection, day_as_stored, stored_day
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.meaning import Meaning
+from reddog_ledger.state import streams
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.events.hand import HandOpened, Payout
@@ -92,7 +91,7 @@ class Hands(Projection):
         self._since_close = 0
         """0 stands for the last close before this run, which only the database knows."""
 
-    def take(self, record: Record, meant: Meaning) -> None:
+    def apply(self, record: Record) -> None:
         event, self._start = record.event, self._start or record.position
         if event.type == "HandOpened":
             self._rows[record.stream] = _opened(record, event)
@@ -103,7 +102,7 @@ class Hands(Projection):
         else:
             self._of_earlier_hands.append((record, self._since_close))
 
-    def keep(self, db: Database, into: Into) -> None:
+    def write(self, db: Database, into: Into) -> None:
         for record, since_close in self._of_earlier_hands:
             if row := self._rows.get(record.stream) or _stored(db, into(HANDS), record.stream):
                 self._end(self._rows.setdefault(record.stream, row), record, since_close)

@@ -5,7 +5,6 @@ from datetime import date
 from typing import get_args
 
 from reddog_ledger.projections.projection import Into, Projection, in_use, stored_day
-from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events import Event
 from reddog_schemas.record import Record
@@ -27,15 +26,15 @@ class Notable(Projection):
     def __init__(self) -> None:
         self._rows: list[tuple[str, str, int]] = []
 
-    def take(self, record: Record, meant: Meaning) -> None:
+    def apply(self, record: Record) -> None:
         event = record.event
         day = event.day if event.type == "DayClosed" else record.day
         self._rows.append((event.type, str(day), record.position))
 
-    def take_accepted(self, record: Record) -> None:
+    def apply_accepted(self, record: Record) -> None:
         self._rows.append((ACCEPTED, str(record.day), record.position))
 
-    def keep(self, db: Database, into: Into) -> None:
+    def write(self, db: Database, into: Into) -> None:
         db.run(into(NOTABLE).insert(), self._rows)
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from datetime import date, datetime
 
 from reddog_ledger.projections.projection import Into, Projection, in_use, needs_rebuild, stored_day
-from reddog_ledger.rules.counts import Entry, EntryKind, Period
-from reddog_ledger.rules.meaning import Meaning
+from reddog_ledger.state.counts import Entry, EntryKind, Period
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.events import Event
@@ -42,7 +41,7 @@ class Periods(Projection):
         self._entries: list[tuple[int, int, EntryKind, str, int, int]] = []
         self._recounts: list[tuple[int, str, TrayRecounted]] = []
 
-    def take(self, record: Record, meant: Meaning) -> None:
+    def apply(self, record: Record) -> None:
         event, position, day = record.event, record.position, str(record.day)
         if event.type == "TrayCounted" or event.type == "TableClosed":
             self._ended.append((position, event.period))
@@ -56,7 +55,7 @@ class Periods(Projection):
         for period, kind, amount in _entries(position, entered):
             self._entries.append((period, position, kind, day, amount, sign))
 
-    def keep(self, db: Database, into: Into) -> None:
+    def write(self, db: Database, into: Into) -> None:
         db.run(into(PERIODS).insert(), self._begun)
         db.run(f"UPDATE {into(PERIODS).name} SET ended = ? WHERE period = ?", self._ended)
         db.run(f"UPDATE {into(PERIODS).name} SET day = ? WHERE period = ?", self._moved)

@@ -6,14 +6,13 @@ from datetime import date
 from functools import lru_cache
 from typing import ClassVar
 
-from reddog_ledger.rules.meaning import Meaning
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.errors import UPGRADE
 from reddog_schemas.errors import Unusable, step
 from reddog_schemas.record import Record
 
 Into = Callable[[Table], Table]
-"""Chooses between a table and its spare, for all that `keep` reads and writes."""
+"""Chooses between a table and its spare, for all that `write` reads and writes."""
 STORED_VERSIONS = Table("projections", {"name": str}, {"version": int, "through": int})
 """`through` is a position, and matters only in the spare twin of this table."""
 
@@ -46,7 +45,7 @@ def stored_day(text: str) -> date:
 class Projection(ABC):
     """What one run of records changes in some tables. Where the runs are cut makes no difference.
 
-    `take` knows no database, so any process can do it. `keep` is called in the order of the log.
+    `apply` knows no database, so any process can do it. `write` is called in the order of the log.
     """
 
     version: ClassVar[int]
@@ -56,10 +55,10 @@ class Projection(ABC):
     """The types of event that can change it, besides those that `Changes` sends by meaning."""
 
     @abstractmethod
-    def take(self, record: Record, meant: Meaning) -> None: ...
+    def apply(self, record: Record) -> None: ...
 
     @abstractmethod
-    def keep(self, db: Database, into: Into) -> None: ...
+    def write(self, db: Database, into: Into) -> None: ...
 
 
 def stamp_versions(db: Database, versions: Mapping[str, int], into: Into = in_use) -> None:

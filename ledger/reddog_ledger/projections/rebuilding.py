@@ -140,7 +140,7 @@ def _project(after: int, lines: list[tuple[bytes, bytes]], lost: set[int]) -> _P
             record = log.decode(position, body)
             if record.position != position:
                 raise log.missing(position)
-            changes.take(record)
+            changes.apply(record)
         blocks = tree.blocks_in(after, [leaf for _, leaf in lines])
     except engine.CANNOT_PROJECT as error:
         raise _cannot_project(after, error) from None
@@ -149,7 +149,7 @@ def _project(after: int, lines: list[tuple[bytes, bytes]], lost: set[int]) -> _P
 
 def _keep(db: Database, page: _Page) -> None:
     try:
-        page.changes.keep(db, spare)
+        page.changes.write(db, spare)
         tree.grow(db, db, page.after, page.end, page.blocks, spare)
     except engine.CANNOT_PROJECT as error:
         raise _cannot_project(page.after, error) from None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from reddog_ledger.projections import accounts, entries, hands, notable, periods
 from reddog_ledger.projections.hands import Won
 from reddog_ledger.projections.projection import stored_day
-from reddog_ledger.rules.counts import Entry, Figures, Period, difference, figures_of, hold, total
-from reddog_ledger.rules.state import State
+from reddog_ledger.state.counts import Entry, Figures, Period, difference, figures_of, hold, total
+from reddog_ledger.state.state import State
 from reddog_ledger.store.database import Database
 from reddog_ledger.values.calendar import ONE_DAY, Month
 from reddog_schemas.answers.cage import DrawerLine

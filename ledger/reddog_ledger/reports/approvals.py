@@ -6,25 +6,27 @@ from typing import Literal
 
 from reddog_ledger.game.rules import format_cards
 from reddog_ledger.projections.books import Books
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.approval import LIFETIME, has_expired, request, type_asked, waiting
-from reddog_ledger.rules.meaning import postings
-from reddog_ledger.rules.postings import gains
-from reddog_ledger.rules.words import who
+from reddog_ledger.state import streams
+from reddog_ledger.state.postings import gains
+from reddog_ledger.state.words import who
+from reddog_ledger.subjects.approval import LIFETIME, has_expired, request_at, waiting_requests
+from reddog_ledger.subjects.catalogue import postings
 from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.cage import DrawerReceipt
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.receipts import TableReceipt
 from reddog_schemas.base import Shape
 from reddog_schemas.events.hand import Payout
 from reddog_schemas.events.table import Count, InDrawer
 from reddog_schemas.money import format_money as money
+from reddog_schemas.reads import ListApprovals
 from reddog_schemas.record import Record
 
 
 def approval_view(books: Books, position: int) -> Approval:
-    asking, asked = request(books, position)
+    asking, asked = request_at(books, position)
     answer, local = books.last(streams.approval(position)), books.house.calendar.local
-    status = _status(books, asking, answer)
+    status, command = _status(books, asking, answer), json.loads(asked.command)
     return Approval(
         approval=position,
         status=status,
@@ -32,8 +34,8 @@ def approval_view(books: Books, position: int) -> Approval:
         terminal=asking.terminal,
         asked=local(asking.at),
         expires=local(asking.at + LIFETIME),
-        command=type_asked(asked),
-        hand=json.loads(asked.command).get("hand"),
+        command=command["type"],
+        hand=command.get("hand"),
         summaries=asked.effect.summaries,
         gains=asked.effect.gains,
         details=asked.effect.details or (),
@@ -42,16 +44,15 @@ def approval_view(books: Books, position: int) -> Approval:
     )
 
 
-def waiting_approvals(books: Books) -> Approvals:
-    requests = reversed([*waiting(books, books.now)])
+def waiting_approvals(books: Books, read: ListApprovals) -> Approvals:
+    requests = reversed([*waiting_requests(books, books.now)])
     return Approvals(approvals=tuple(approval_view(books, each.position) for each in requests))
 
 
-def details_of(books: Books, records: Sequence[Record], answer: Shape) -> tuple[str, ...]:
+def details_of(books: Books, records: Sequence[Record], answer: Warned) -> tuple[str, ...]:
     """What an approver must know of a command that has just been appended, besides its sums."""
     moved = gains(posting for record in records for posting in postings(record))
     players = sorted(id for (book, id), gain in moved.items() if book == "bankroll" and gain)
-    warnings = getattr(answer, "warnings", ())
     return (
         *(sentence for record in records for sentence in _particulars(books, record)),
         *_variances(answer),
@@ -65,7 +66,7 @@ def details_of(books: Books, records: Sequence[Record], answer: Shape) -> tuple[
             for each in records
             for doubt in each.accepted or ()
         ),
-        *warnings,
+        *(each.cause for each in answer.cautions),
     )
 
 

@@ -14,9 +14,10 @@ from reddog_ledger.reports.cash_days import (
     is_reportable,
     sums,
 )
-from reddog_ledger.reports.heading import doubted_stretches, heading
-from reddog_ledger.rules.compliance import filings
+from reddog_ledger.reports.heading import days_asked, doubted_stretches, heading
+from reddog_ledger.subjects.player import filings
 from reddog_ledger.values.calendar import ONE_DAY
+from reddog_schemas.answers.errors import in_a_shell
 from reddog_schemas.answers.reports import (
     CashLine,
     CashPattern,
@@ -25,16 +26,20 @@ from reddog_schemas.answers.reports import (
     ReportDue,
     ReportFiled,
 )
-from reddog_schemas.errors import in_a_shell, step
+from reddog_schemas.errors import step
 from reddog_schemas.money import format_money
 from reddog_schemas.money import format_money as money
+from reddog_schemas.reads import ReportCash
 from reddog_schemas.settings import CashPatterns, Thresholds
 from reddog_schemas.text import split_bet
 
 TIME_TO_FILE = timedelta(days=15)
 
 
-def cash_report(books: Books, first: date, last: date) -> CashReport:
+def cash_report(books: Books, read: ReportCash) -> CashReport:
+    # Cash goes by the time of each transaction, so an early close does not move the day on.
+    by_the_clock = books.house.calendar.day_of(books.now)
+    first, last = days_asked(books, read.day or (None if read.last else by_the_clock), read.last)
     # A pattern can begin before these days, and an earlier report can still be due.
     history = cash_days(books, date.min, last)
     days = [each for each in history if each.day >= first]

@@ -10,7 +10,8 @@ from reddog_ledger.projections import cash, notable
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.projection import stored_day
 from reddog_ledger.values.calendar import ONE_DAY, to_micros
-from reddog_schemas.errors import in_a_shell, step
+from reddog_schemas.answers.errors import Caution
+from reddog_schemas.errors import caution, step
 from reddog_schemas.events.house import CashReportFiled
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
@@ -96,7 +97,7 @@ def sums(rows: Sequence[cash.Cash]) -> tuple[int, int]:
     return sum(row.cash_in for row in rows), sum(row.cash_out for row in rows)
 
 
-def crossing_warnings(books: Books, record: Record) -> list[str]:
+def crossing_warnings(books: Books, record: Record) -> list[Caution]:
     """For the cashier, at the transaction that makes a player's day reportable."""
     event = record.event
     if not (event.type == "BoughtIn" or event.type == "CashedOut") or event.tender != "cash":
@@ -112,20 +113,20 @@ def crossing_warnings(books: Books, record: Record) -> list[str]:
 
 def crossing(
     limits: Thresholds, player: str, way: str, day: date, before: int, after: int
-) -> list[str]:
+) -> list[Caution]:
     """A warning, if the day's cash "in" or "out" has just passed the line."""
     if is_reportable(limits, before) or not is_reportable(limits, after):
         return []
-    return [
-        f"Reportable: {player}'s cash {way} for {day} is now {format_money(after)}, "
-        f"above {format_money(limits.cash_reportable)}."
-    ]
+    now, line = format_money(after), format_money(limits.cash_reportable)
+    cause = f"Reportable: {player}'s cash {way} for {day} is now {now}, above {line}."
+    return [caution("reportable", cause)]
 
 
-def filing_warnings(books: Books, filing: CashReportFiled, position: int) -> Iterator[str]:
+def filing_warnings(books: Books, filing: CashReportFiled, position: int) -> Iterator[Caution]:
     """Warn of what is most likely a mistyped player or day."""
     days = cash_days(books, filing.day, filing.day, filing.player)
     then = (day._replace(rows=[r for r in day.rows if r.position < position]) for day in days)
     if not any(day.reportable for day in then):
-        look = in_a_shell([step("report cash", purpose="For the reports that are due")])
-        yield f"This ledger shows no reportable cash of {filing.player}'s on {filing.day}. {look}"
+        cause = f"This ledger shows no reportable cash of {filing.player}'s on {filing.day}."
+        look = step("report cash", purpose="For the reports that are due")
+        yield caution("not_reportable", cause, look)

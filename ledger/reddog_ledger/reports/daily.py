@@ -15,14 +15,14 @@ from reddog_ledger.projections.hands import Play
 from reddog_ledger.projections.totals import Counted, counts_of
 from reddog_ledger.reports import receipts, witnesses
 from reddog_ledger.reports.disputes import notices_owed
-from reddog_ledger.reports.heading import clock_notes, heading
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.counts import difference, hold, total
-from reddog_ledger.rules.meaning import describe, postings
-from reddog_ledger.rules.postings import Account, Book, gain
-from reddog_ledger.rules.streams import hand_in
-from reddog_ledger.rules.words import outstanding_in_words
+from reddog_ledger.reports.heading import clock_notes, days_asked, heading
+from reddog_ledger.state import streams
+from reddog_ledger.state.counts import difference, hold, total
+from reddog_ledger.state.postings import Account, Book, gain
+from reddog_ledger.state.streams import hand_in
+from reddog_ledger.state.words import outstanding_in_words
 from reddog_ledger.store import side_tables
+from reddog_ledger.subjects.catalogue import describe, postings
 from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.reports import (
     AccountDay,
@@ -40,6 +40,7 @@ from reddog_schemas.answers.reports import (
     ToDate,
 )
 from reddog_schemas.money import format_money
+from reddog_schemas.reads import ReportDaily
 
 _house_edge = cache(house_edge)
 _AMENDABLE = {name: name for name in ("opener", "fills", "credits", "drop", "closer")} | {
@@ -49,8 +50,8 @@ _AMENDABLE = {name: name for name in ("opener", "fills", "credits", "drop", "clo
 }
 
 
-def daily_report(books: Books, first: date, last: date) -> DailyReport:
-    db = books.db
+def daily_report(books: Books, read: ReportDaily) -> DailyReport:
+    db, (first, last) = books.db, days_asked(books, read.day, read.last)
     play, counted = (
         hands.play(db, first, last),
         totals.counted(db, periods.of_days(db, first, last)),

@@ -12,13 +12,15 @@ from reddog_ledger.projections import entries
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.hands import AROUND, find_hands
 from reddog_ledger.reports.receipts import entry
-from reddog_ledger.rules import payments, streams
-from reddog_ledger.rules.dispute import Dispute, as_it_stood
-from reddog_ledger.rules.words import subject_in_words
+from reddog_ledger.state import streams
+from reddog_ledger.state.folded import Dispute, as_it_stood
+from reddog_ledger.state.words import subject_in_words
 from reddog_ledger.store import side_tables
+from reddog_ledger.subjects import dispute
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.reports import NoticeOwed
-from reddog_schemas.errors import in_a_shell, step
+from reddog_schemas.errors import caution, step
+from reddog_schemas.reads import ListDisputes, ListHands, ShowDispute
 from reddog_schemas.record import Record
 from reddog_schemas.text import split_bet
 
@@ -33,25 +35,23 @@ _MOST_RECORDS = 10_000
 def dispute_view(
     books: Books,
     case: Dispute,
-    checkpoint: str | None = None,
-    warnings: tuple[str, ...] = (),
     among: Sequence[Dispute] = (),
 ) -> DisputeView:
     """`among` is every dispute, from a caller that has them already."""
     local, claim, opened = books.house.calendar.local, case.claim, case.records[0].at
-    alike, last = payments.alike(books, case, among or books.disputes()), case.records[-1]
+    alike, last = dispute.claims_alike(books, case, among or books.disputes()), case.records[-1]
     repeats = alike[0].id if alike[0].id != case.id else None
-    odd = list(payments.odd_payments(books, case, alike))
-    paid = {each.remedy.position: each.amount for each in payments.payments(books, case)}
-    warnings += (*_not_the_players(books, case),)
+    odd = list(dispute.odd_payments(books, case, alike))
+    paid = {each.remedy.position: each.amount for each in dispute.payments(books, case)}
+    cautions = [caution("not_the_players", cause) for cause in _not_the_players(books, case)]
     if case.owes_notice:
-        owed = f"{case.id} needs notice to the regulator"
-        warnings += (in_a_shell([step("dispute notice", case.id, purpose=owed)]),)
+        notice = step("dispute notice", case.id, purpose="Once it is given")
+        cautions += [caution("notice_owed", f"{case.id} needs notice to the regulator.", notice)]
     if repeats and len(case.records) == 1:
-        warnings += (f"{claim.player} has made a claim on this before: {repeats}.",)
-    warnings += (
-        *(f"{words}. It is listed among the exceptions." for at, words in odd if at == last),
-    )
+        cause = f"{claim.player} has made a claim on this before: {repeats}."
+        cautions += [caution("claimed_before", cause)]
+    for words in (words for ruling, words in odd if ruling == last):
+        cautions += [caution("odd_payment", f"{words}. It is listed among the exceptions.")]
     return DisputeView(
         dispute=case.id,
         hand=claim.hand or None,
@@ -67,8 +67,7 @@ def dispute_view(
         ruling=case.resolution.ruling if case.resolution else None,
         remedy=case.resolution.remedy if case.resolution else None,
         events=tuple(entry(books, record) for record in case.records),
-        checkpoint=checkpoint,
-        warnings=warnings,
+        cautions=tuple(cautions),
         about=subject_in_words(claim),
         entry=claim.entry,
         table=claim.table,
@@ -78,9 +77,11 @@ def dispute_view(
     )
 
 
-def dispute_list(books: Books, only_open: bool) -> Disputes:
+def dispute_list(books: Books, read: ListDisputes) -> Disputes:
     every = books.disputes()
-    wanted = (case for case in every if not only_open or case.owes_notice or not case.resolution)
+    wanted = (
+        case for case in every if not read.only_open or case.owes_notice or not case.resolution
+    )
     return Disputes(disputes=tuple(dispute_view(books, case, among=every) for case in wanted))
 
 
@@ -156,7 +157,9 @@ def neighbouring_hands(books: Books, case: Dispute) -> list[str]:
         near = range(max(1, number - NEIGHBOURS), number + NEIGHBOURS + 1)
         return [id for id in (hand_id(table, n) for n in near) if books.last(streams.hand(id))]
     player, moment = None if claim.table else claim.player, moment_of(books, case)
-    found = find_hands(books, claim.table, player, None, None, moment, None, False, NEAREST)
+    found = find_hands(
+        books, ListHands(table=claim.table, player=player, around=moment, limit=NEAREST)
+    )
     return [line.hand for line in found.hands]
 
 
@@ -229,3 +232,12 @@ def _records_around(books: Books, case: Dispute, moment: datetime) -> Iterator[R
 def _table_of(record: Record) -> str | None:
     hand = streams.hand_in(record.stream)
     return table_of(hand) if hand else getattr(record.event, "table", None)
+
+
+def dispute_receipt(books: Books, record: Record) -> DisputeView:
+    case = books.dispute(record.stream.removeprefix(streams.DISPUTES))
+    return dispute_view(books, as_it_stood(case, record.position))
+
+
+def show_dispute(books: Books, read: ShowDispute) -> DisputeView:
+    return dispute_view(books, books.dispute(read.dispute))

@@ -9,14 +9,14 @@ from reddog_ledger.projections import entries, hands, notable, periods, totals
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.totals import counted
 from reddog_ledger.reports import receipts
-from reddog_ledger.reports.heading import heading
+from reddog_ledger.reports.heading import days_asked, heading
 from reddog_ledger.reports.receipts import odd_opening
-from reddog_ledger.rules import cash, payments
-from reddog_ledger.rules.counts import Figures, Period
-from reddog_ledger.rules.meaning import describe, meaning, postings
-from reddog_ledger.rules.postings import gain, gains
-from reddog_ledger.rules.streams import hand_in
+from reddog_ledger.state.counts import Figures, Period
+from reddog_ledger.state.postings import gain, gains
+from reddog_ledger.state.streams import hand_in
 from reddog_ledger.store.database import Database
+from reddog_ledger.subjects import catalogue, dispute
+from reddog_ledger.subjects.catalogue import describe, exception_of, postings
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.reports import (
@@ -28,6 +28,7 @@ from reddog_schemas.answers.reports import (
     StaffExceptions,
 )
 from reddog_schemas.money import format_money
+from reddog_schemas.reads import ReportExceptions
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Controls
 
@@ -36,7 +37,8 @@ VARIANCE, LARGE_AMOUNT = "variance", "large amount"
 """The two kinds of exception whose amounts gave the players nothing."""
 
 
-def exceptions_report(books: Books, first: date, last: date) -> ExceptionsReport:
+def exceptions_report(books: Books, read: ReportExceptions) -> ExceptionsReport:
+    first, last = days_asked(books, read.day, read.last)
     positions = notable.positions(books.db, notable.EXCEPTIONS, first, last)
     lines = [_event_line(books, books.record(position)) for position in positions]
     lines += (_event_line(books, record) for record in _back_dated(books, first, last))
@@ -78,7 +80,7 @@ def _large_amounts(books: Books, first: date, last: date) -> Iterator[ExceptionL
     house = books.house
     least = min(each.large for each in (Controls(), *(each for _, each in house.all_controls)))
     for row in entries.above(books.db, first, last, least):
-        if cash.is_large(house, record := books.record(row.position)):
+        if catalogue.is_large(house, record := books.record(row.position)):
             summary, amount = f"Large: {describe(record.event)}", gain(postings(record), "bankroll")
             yield _line(books, record, record.day, LARGE_AMOUNT, summary, amount, None)
 
@@ -97,8 +99,8 @@ def _dispute_payments(books: Books, first: date, last: date) -> Iterator[Excepti
     cases = books.disputes()
     for case in cases:
         if any(first <= record.day <= last for record in case.records):
-            for ruling, words in payments.odd_payments(
-                books, case, payments.alike(books, case, cases)
+            for ruling, words in dispute.odd_payments(
+                books, case, dispute.claims_alike(books, case, cases)
             ):
                 if first <= ruling.day <= last:
                     yield _line(books, ruling, ruling.day, "dispute payment", words, None, None)
@@ -128,9 +130,11 @@ def _back_dated(books: Books, first: date, last: date) -> Iterator[Record]:
 
 
 def _event_line(books: Books, record: Record) -> ExceptionLine:
-    sentence, moved, _, kind = meaning(record.event, record.stream)
+    moved, kind = postings(record), exception_of(record.event)
     amount = gain(moved, "bankroll") + gain(moved, "stakes") if moved else None
-    return _line(books, record, record.day, kind or "", sentence(), amount, record.prior_day)
+    return _line(
+        books, record, record.day, kind or "", describe(record.event), amount, record.prior_day
+    )
 
 
 def _variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:

@@ -23,24 +23,26 @@ from reddog_ledger.game.shuffle import top_cards
 from reddog_ledger.game.tallies import Tallies
 from reddog_ledger.projections import hands, totals
 from reddog_ledger.projections.books import Books
-from reddog_ledger.reports.heading import heading
-from reddog_ledger.rules import streams
+from reddog_ledger.reports.heading import days_asked_or_all, heading
+from reddog_ledger.state import streams
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.fairness import FairnessReport, VoidedHand
 from reddog_schemas.answers.hands import Odds, Showing
 from reddog_schemas.base import Card
 from reddog_schemas.errors import Unusable, step
+from reddog_schemas.reads import ReportFairness
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules, revised
 
 _HANDS_IN_A_READ = 1_000
 
 
-def fairness_report(books: Books, first: date, last: date, progress: Progress) -> FairnessReport:
+def fairness_report(books: Books, read: ReportFairness, progress: Progress) -> FairnessReport:
     """Call this outside a transaction. It reads in many short ones, so that no writer waits."""
     seen, voided = Tallies(), list[VoidedHand]()
-    with books.db.reading():
+    with books.reading():
+        first, last = days_asked_or_all(books, read.day, read.last)
         local = books.house.calendar.local
     for hand, records in _hands(books, first, last, progress):
         if any(record.event.type in tallies.CORRECTING_TYPES for record in records):

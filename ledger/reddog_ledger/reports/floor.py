@@ -12,22 +12,24 @@ from reddog_ledger.projections.hands import Play
 from reddog_ledger.reports.cash_days import cash_of_days, is_reportable
 from reddog_ledger.reports.house import table_row
 from reddog_ledger.reports.witnesses import witness_list
-from reddog_ledger.rules import clock, streams
-from reddog_ledger.rules.cash import was_identified
-from reddog_ledger.rules.counts import Figures
-from reddog_ledger.rules.table import Table
-from reddog_ledger.rules.tray import running_period
-from reddog_ledger.rules.words import subject_in_words
+from reddog_ledger.state import streams
+from reddog_ledger.state.counts import Figures
+from reddog_ledger.state.folded import Table
+from reddog_ledger.state.trays import running_period
+from reddog_ledger.state.words import subject_in_words
+from reddog_ledger.subjects import clock
+from reddog_ledger.subjects.cage import was_identified
 from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.floor import Alert, Floor, FloorTable, ShownBet, ShownHand, TableDisplay
 from reddog_schemas.money import format_money as money
+from reddog_schemas.reads import ShowDisplay, ShowFloor
 from reddog_schemas.settings import Rules
 from reddog_schemas.text import split_bet
 
 LAST_HANDS = 7
 
 
-def floor(books: Books) -> Floor:
+def floor(books: Books, read: ShowFloor) -> Floor:
     today, in_order = books.today, sorted(books.tables(), key=lambda t: natural_order(t.id))
     play = [row for row in hands.play(books.db, today, today) if not row.prior_day]
     tables = tuple(
@@ -87,7 +89,7 @@ def alerts(books: Books, tables: Sequence[FloorTable]) -> tuple[Alert, ...]:
 
 def _clock(books: Books) -> Iterator[str]:
     if doubt := books.clock_doubt():
-        yield clock.in_words(books, doubt)
+        yield clock.doubt_in_words(books, doubt)
 
 
 def _near_the_cash_line(books: Books) -> Iterator[str]:
@@ -124,8 +126,8 @@ def _open_disputes(books: Books) -> Iterator[str]:
             )
 
 
-def table_display(books: Books, typed: str) -> TableDisplay:
-    table = books.table(typed)
+def table_display(books: Books, read: ShowDisplay) -> TableDisplay:
+    table = books.table(read.table)
     seats, rows = table_row(books, table).seats, hands.latest_at(books.db, table.id, LAST_HANDS)
     latest = [books.hand(row.id) for row in rows if not row.on_paper]
     # A sheet's hands can be numbered after the one that is in play.

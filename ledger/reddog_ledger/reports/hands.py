@@ -10,14 +10,15 @@ from reddog_ledger.projections import hands
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.hands import HandRow
 from reddog_ledger.reports.receipts import entry
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.meaning import postings
-from reddog_ledger.rules.postings import gains
-from reddog_ledger.rules.words import arithmetic
+from reddog_ledger.state import streams
+from reddog_ledger.state.postings import gains
+from reddog_ledger.state.words import arithmetic
+from reddog_ledger.subjects.catalogue import postings
 from reddog_ledger.values.calendar import ONE_DAY, YEARS, from_micros, to_micros
 from reddog_schemas.answers.hands import HandLine, HandList, HandStory, HandView, Seat, SeatStory
 from reddog_schemas.base import Outcome
 from reddog_schemas.errors import BadInput
+from reddog_schemas.reads import LatestHand, ListHands, ShowHand
 from reddog_schemas.record import Record
 from reddog_schemas.text import parse_id, split_bet
 
@@ -32,8 +33,8 @@ def hand_view(books: Books, record: Record) -> HandView:
     return HandView(**_view_fields(books, hand, record.position), mend_pays=mend_pays)
 
 
-def latest_view(books: Books, table: str) -> HandView | None:
-    hand = books.latest_hand(books.table(table).id)
+def latest_view(books: Books, read: LatestHand) -> HandView | None:
+    hand = books.latest_hand(books.table(read.table).id)
     last = books.last(streams.hand(hand.id)) if hand else None
     return hand_view(books, last) if last else None
 
@@ -83,7 +84,8 @@ def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:
     }
 
 
-def story(books: Books, id: str) -> HandStory:
+def story(books: Books, read: ShowHand) -> HandStory:
+    id = read.hand
     hand, records = books.hand(id), books.hand_records(id)
     end = next((r for r in records if r.event.type in ("Settled", "HandVoided")), records[-1])
     payouts = {bet_of(seat): seat for seat in hand.payouts}
@@ -130,23 +132,14 @@ def hand_line(books: Books, row: HandRow) -> HandLine:
     )
 
 
-def find_hands(
-    books: Books,
-    table: str | None,
-    player: str | None,
-    dealer: str | None,
-    day: date | None,
-    around: datetime | None,
-    outcome: str | None,
-    mended: bool,
-    limit: int,
-) -> HandList:
+def find_hands(books: Books, wanted: ListHands) -> HandList:
+    player, dealer, day, limit = wanted.player, wanted.dealer, wanted.day, wanted.limit
     if not 1 <= limit <= MOST_HANDS:
         raise BadInput("bad_number", f"The limit must be 1 to {MOST_HANDS:,}.", "Change it.")
-    table = None if table is None else books.table(table).id
+    table = None if wanted.table is None else books.table(wanted.table).id
     ids = [] if player is None else books.ids_of(books.player(player).id)
-    moment = around and books.house.calendar.instant(around)
-    if table and not (player or dealer or day or moment or outcome or mended):
+    moment = wanted.around and books.house.calendar.instant(wanted.around)
+    if table and not (player or dealer or day or moment or wanted.outcome or wanted.mended):
         rows = hands.latest_at(books.db, table, limit + 1)
     else:
         rows = hands.search(
@@ -156,8 +149,8 @@ def find_hands(
             dealer=dealer and parse_id(dealer, "staff"),
             day=_with_its_hours(books, day) if day else None,
             between=(moment - AROUND, moment + AROUND) if moment else None,
-            result=outcome,
-            mended=mended,
+            result=wanted.outcome,
+            mended=wanted.mended,
             # Each table's open hand passes `player`, and may be dropped below.
             limit=MOST_HANDS if moment else limit + 1 + bool(player) * len(books.tables()),
         )

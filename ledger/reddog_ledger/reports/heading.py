@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from reddog_ledger.projections import notable, totals
 from reddog_ledger.projections.books import Books
-from reddog_ledger.rules import streams
-from reddog_ledger.values.calendar import YEARS, Month, parse_month
+from reddog_ledger.state import streams
+from reddog_ledger.values.calendar import YEARS
 from reddog_schemas.errors import BadInput
 from reddog_schemas.events.house import ClockDoubted
 from reddog_schemas.record import Record
@@ -17,19 +17,9 @@ from reddog_schemas.record import Record
 _ENDINGS = ("ClockConfirmed", "DayClosed")
 
 
-def cash_days_asked(books: Books, first: date | None, last: date | None) -> tuple[date, date]:
-    """Cash goes by the time of each transaction, so an early close does not move it on."""
-    by_the_clock = books.house.calendar.day_of(books.now)
-    return days_asked(books, first or (None if last else by_the_clock), last)
-
-
 def current_day(books: Books) -> date:
     """A day that was closed early is still the one reported, until the next has a record."""
     return max(books.house.calendar.day_of(books.now), books.record(books.head.position).day)
-
-
-def month_asked(books: Books, typed: str | None) -> Month:
-    return Month.of(current_day(books)) if typed is None else parse_month(typed)
 
 
 def days_asked_or_all(books: Books, first: date | None, last: date | None) -> tuple[date, date]:

@@ -7,11 +7,12 @@ from itertools import islice
 from reddog_ledger.projections import entries
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.receipts import entry, entry_fields
-from reddog_ledger.rules import clock, streams
-from reddog_ledger.rules.table import Table
-from reddog_ledger.rules.terminal import hash_token
+from reddog_ledger.state import streams
+from reddog_ledger.state.folded import Table
 from reddog_ledger.store import keys, side_tables, wrong_pins
 from reddog_ledger.store.engines import access_notes
+from reddog_ledger.subjects import clock
+from reddog_ledger.subjects.staff import hash_token
 from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.cage import Entries
 from reddog_schemas.answers.receipts import (
@@ -23,8 +24,16 @@ from reddog_schemas.answers.receipts import (
     Tables,
 )
 from reddog_schemas.answers.terminals import TerminalReceipt, TerminalRow, Terminals
-from reddog_schemas.errors import BadInput
+from reddog_schemas.errors import BadInput, caution
 from reddog_schemas.events.people import TerminalAdded
+from reddog_schemas.reads import (
+    ListStaff,
+    ListTables,
+    ListTerminals,
+    RecentEntries,
+    ShowClock,
+    ShowHouse,
+)
 from reddog_schemas.record import Record
 from reddog_schemas.settings import SEATS
 
@@ -33,7 +42,7 @@ DISPLAYS = "/display/"
 _SHOWN_ONCE = "The token was shown the first time. If it is lost, revoke the terminal and add it."
 
 
-def house_info(books: Books) -> HouseInfo:
+def house_info(books: Books, read: ShowHouse) -> HouseInfo:
     house = books.house
     return HouseInfo(
         ledger=books.db.name,
@@ -60,7 +69,7 @@ def house_info(books: Books) -> HouseInfo:
     )
 
 
-def clock_info(books: Books) -> ClockInfo:
+def clock_info(books: Books, read: ShowClock) -> ClockInfo:
     local, server, doubt = books.house.calendar.local, books.server_time, _doubt_in_words(books)
     return ClockInfo(
         now=local(books.now),
@@ -73,10 +82,10 @@ def clock_info(books: Books) -> ClockInfo:
 
 def _doubt_in_words(books: Books) -> str | None:
     doubt = books.clock_doubt()
-    return clock.in_words(books, doubt) if doubt else None
+    return clock.doubt_in_words(books, doubt) if doubt else None
 
 
-def staff_list(books: Books) -> StaffList:
+def staff_list(books: Books, read: ListStaff) -> StaffList:
     rows, unlogged = [], wrong_pins.waiting(books.db)
     for staff in books.all_staff():
         until = staff.locked_until(books.now, sum(each.staff == staff.id for each in unlogged))
@@ -92,16 +101,16 @@ def staff_list(books: Books) -> StaffList:
     return StaffList(staff=tuple(rows))
 
 
-def tables(books: Books) -> Tables:
+def table_list(books: Books, read: ListTables) -> Tables:
     in_order = sorted(books.tables(), key=lambda table: natural_order(table.id))
     return Tables(tables=tuple(table_row(books, table) for table in in_order))
 
 
-def recent_entries(books: Books, typed: str, limit: int) -> Entries:
+def recent_entries(books: Books, read: RecentEntries) -> Entries:
     """Loose chips belong to no table, so those of the players who sit at this one are given."""
-    if not 1 <= limit <= _MOST_ENTRIES:
+    if not 1 <= (limit := read.limit) <= _MOST_ENTRIES:
         raise BadInput("bad_number", f"The limit must be 1 to {_MOST_ENTRIES}.", "Change it.")
-    table = books.table(typed)
+    table = books.table(read.table)
     seated = set(table_row(books, table).seats)
     elsewhere = entries.latest(books.db, "", _MOST_ENTRIES)
     loose = [row for row in elsewhere if row.kind in entries.LOOSE_CHIPS and row.player in seated]
@@ -140,7 +149,7 @@ def new_token() -> tuple[str, str]:
 def with_token(added: TerminalReceipt, token: str) -> TerminalReceipt:
     """A repeated ref gives the first terminal, whose token is not this one."""
     if added.token_hash != hash_token(token):
-        return added.model_copy(update={"warnings": (*added.warnings, _SHOWN_ONCE)})
+        return added.model_copy(update={"cautions": (caution("token_shown", _SHOWN_ONCE),)})
     path = DISPLAYS + token if added.display else None
     return added.model_copy(update={"token": token, "path": path})
 
@@ -157,7 +166,7 @@ def terminal_receipt(books: Books, record: Record) -> TerminalReceipt:
     )
 
 
-def terminals(books: Books) -> Terminals:
+def terminal_list(books: Books, read: ListTerminals) -> Terminals:
     rows = (
         TerminalRow(
             name=each.id,

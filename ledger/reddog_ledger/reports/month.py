@@ -10,13 +10,13 @@ from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.hands import Won
 from reddog_ledger.projections.projection import stored_day
 from reddog_ledger.projections.totals import counts_of, counts_of_days, is_prior_month
-from reddog_ledger.reports.heading import heading
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.counts import Figures, Period
-from reddog_ledger.rules.meaning import describe
-from reddog_ledger.rules.streams import hand_in
+from reddog_ledger.reports.heading import current_day, heading
+from reddog_ledger.state import streams
+from reddog_ledger.state.counts import Figures, Period
+from reddog_ledger.state.streams import hand_in
 from reddog_ledger.store import side_tables
-from reddog_ledger.values.calendar import ONE_DAY, Month, from_micros, shift_at
+from reddog_ledger.subjects.catalogue import describe
+from reddog_ledger.values.calendar import ONE_DAY, Month, from_micros, parse_month, shift_at
 from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.month import (
     DayRevenue,
@@ -27,6 +27,7 @@ from reddog_schemas.answers.month import (
     TableRevenue,
     UncountedPeriod,
 )
+from reddog_schemas.reads import ReportMonth
 from reddog_schemas.record import Record
 
 K = TypeVar("K")
@@ -73,7 +74,8 @@ class _Takings(NamedTuple):
         return sum(row.win for row in self.won if is_prior_month(row))
 
 
-def month_report(books: Books, month: Month) -> MonthReport:
+def month_report(books: Books, read: ReportMonth) -> MonthReport:
+    month = Month.of(current_day(books)) if read.month is None else parse_month(read.month)
     before, new_year = Month.of(month.first - ONE_DAY), month.first.replace(month=1)
     whole = _Takings.of(books, min(new_year, before.first), month.last)
     spans = {

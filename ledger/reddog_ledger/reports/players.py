@@ -1,46 +1,47 @@
 """The register of players: what they hold, finding one, and every movement of a bankroll."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 
 from reddog_ledger.game.rules import format_cards
 from reddog_ledger.projections import accounts
 from reddog_ledger.projections.books import Books
-from reddog_ledger.reports.heading import heading
-from reddog_ledger.reports.receipts import entry
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.meaning import describe
-from reddog_ledger.rules.player import Player
-from reddog_ledger.rules.postings import Book, tip_from
-from reddog_ledger.rules.streams import hand_in
+from reddog_ledger.reports.heading import days_asked_or_all, heading
+from reddog_ledger.state import streams
+from reddog_ledger.state.folded import Player
+from reddog_ledger.state.postings import Book, tip_from
+from reddog_ledger.state.streams import hand_in
 from reddog_ledger.store import side_tables
+from reddog_ledger.subjects.catalogue import describe, entry_in_words
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_ledger.values.text import name_key, natural_order
 from reddog_schemas.answers.cage import PlayerDetails, Players
-from reddog_schemas.answers.receipts import Bankroll, Bankrolls
+from reddog_schemas.answers.errors import Caution
+from reddog_schemas.answers.receipts import Bankroll, Bankrolls, Entry
 from reddog_schemas.answers.reports import Movement, Statement
-from reddog_schemas.errors import in_a_shell, step
+from reddog_schemas.errors import caution, step
 from reddog_schemas.events import Event
 from reddog_schemas.money import format_money
+from reddog_schemas.reads import ListBankrolls, ListPlayers, ReportStatement, ShowPlayer
 from reddog_schemas.text import id_key
 
 _MOST_NAMED = 5
 
 
-def bankrolls(books: Books, typed: Sequence[str], as_of: datetime | None) -> Bankrolls:
+def bankrolls(books: Books, read: ListBankrolls) -> Bankrolls:
     calendar = books.house.calendar
-    instant = calendar.instant(as_of) if as_of else None
-    players = list(map(books.player, typed)) if typed else _in_order(books.players())
+    instant = calendar.instant(read.as_of) if read.as_of else None
+    players = [*map(books.player, read.players)] or _in_order(books.players())
     rows = tuple(_bankroll(books, player, instant) for player in players)
     return Bankrolls(as_of=instant and calendar.local(instant), bankrolls=rows)
 
 
-def find_players(books: Books, find: str | None) -> Players:
+def find_players(books: Books, read: ListPlayers) -> Players:
     """Each word must be somewhere in the id or the name, under any of the player's ids."""
-    if find is None:
-        return Players(players=bankrolls(books, (), None).bankrolls)
-    words = [name_key(word) for word in find.replace(",", " ").split()]
+    if read.find is None:
+        return Players(players=bankrolls(books, ListBankrolls()).bankrolls)
+    words = [name_key(word) for word in read.find.replace(",", " ").split()]
     names = {streams.player(id): name for id, name in side_tables.names(books.db, "player")}
     found = {}
     for stream in books.log.streams(streams.PLAYERS, books.position):
@@ -52,8 +53,8 @@ def find_players(books: Books, find: str | None) -> Players:
     return Players(players=tuple(_bankroll(books, each) for each in _in_order(found.values())))
 
 
-def player_details(books: Books, typed: str) -> PlayerDetails:
-    player, local = books.player(typed), books.house.calendar.local
+def player_details(books: Books, read: ShowPlayer) -> PlayerDetails:
+    player, local = books.player(read.player), books.house.calendar.local
     ids = books.ids_of(player.id)
     records = [record for id in ids for record in books.stream(streams.player(id))]
     records.sort(key=lambda record: record.position)
@@ -68,7 +69,11 @@ def player_details(books: Books, typed: str) -> PlayerDetails:
         identified_by=identified.by if identified else None,
         document=side_tables.name_of(books.db, "document", seen[1]),
         born=books.born(player.id),
-        events=tuple(entry(books, each) for each in records if each.event.type != "PlayerLinked"),
+        events=tuple(
+            Entry(**entry_in_words(each, books.house.calendar.zone))
+            for each in records
+            if each.event.type != "PlayerLinked"
+        ),
     )
 
 
@@ -79,13 +84,13 @@ def others_named(books: Books, player: str, name: str) -> list[str]:
     return sorted((id for id in ids if id_key(id) != id_key(player)), key=natural_order)
 
 
-def namesakes(books: Books, player: str, name: str) -> Iterator[str]:
+def namesakes(books: Books, player: str, name: str) -> Iterator[Caution]:
     """A warning if someone else has this name, since two people can, and one may have two ids."""
     if others := others_named(books, own := books.player(player).id, name):
         listed = ", ".join(others[:_MOST_NAMED]) + (" and others" if others[_MOST_NAMED:] else "")
         if_one = "If they are one person"
         merge = step("player merge", own, others[0], "--reason", "TEXT", purpose=if_one)
-        yield f"That is also the name of {listed}. {in_a_shell([merge])}"
+        yield caution("same_name", f"That is also the name of {listed}.", merge)
 
 
 def _in_order(players: Iterable[Player]) -> list[Player]:
@@ -107,7 +112,9 @@ def _bankroll(books: Books, player: Player, instant: datetime | None = None) -> 
     )
 
 
-def statement(books: Books, player: str, first: date, last: date) -> Statement:
+def statement(books: Books, read: ReportStatement) -> Statement:
+    first, last = days_asked_or_all(books, read.day, read.last)
+    player = books.player(read.player).id
     db, local = books.db, books.house.calendar.local
     ids = books.ids_of(player)
     opening = balance = _held(books, "bankroll", ids, first - ONE_DAY)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 from reddog_ledger.game.odds import house_edge
 from reddog_ledger.game.rules import pay_table
@@ -13,10 +13,14 @@ from reddog_ledger.projections import accounts, entries, notable, periods, total
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.totals import drawer_line
 from reddog_ledger.reports.cash_days import crossing_warnings, filing_warnings
-from reddog_ledger.rules import cash, streams
-from reddog_ledger.rules.counts import Period, difference
-from reddog_ledger.rules.entries import in_words
-from reddog_ledger.rules.words import rules_in_words
+from reddog_ledger.reports.heading import clock_notes
+from reddog_ledger.reports.players import namesakes
+from reddog_ledger.state import streams
+from reddog_ledger.state.counts import Period, difference
+from reddog_ledger.state.words import outstanding_in_words, rules_in_words
+from reddog_ledger.store import side_tables
+from reddog_ledger.subjects import catalogue
+from reddog_ledger.subjects.catalogue import entry_in_words
 from reddog_ledger.values.calendar import ONE_DAY, from_micros
 from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.cage import (
@@ -26,15 +30,25 @@ from reddog_schemas.answers.cage import (
     Drawers,
     PrintedReceipt,
 )
-from reddog_schemas.answers.receipts import Entry, PlayerReceipt, Receipt, TableReceipt
-from reddog_schemas.errors import Refused, step
+from reddog_schemas.answers.errors import Caution
+from reddog_schemas.answers.receipts import (
+    DayReceipt,
+    Entry,
+    MonthReceipt,
+    PlayerReceipt,
+    Receipt,
+    TableReceipt,
+)
+from reddog_schemas.errors import Refused, caution, step
+from reddog_schemas.events.house import DayClosed, MonthClosed
 from reddog_schemas.money import format_money
+from reddog_schemas.reads import ListDrawers, PrintReceipt
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
 
 def entry_fields(books: Books, record: Record) -> dict[str, Any]:
-    return in_words(record, books.house.calendar.zone)
+    return entry_in_words(record, books.house.calendar.zone)
 
 
 def entry(books: Books, record: Record) -> Entry:
@@ -47,8 +61,8 @@ def receipt(books: Books, record: Record) -> Receipt:
     if event.type == "SlipEntered":
         return table_receipt(books, record)
     if event.type == "CashReportFiled":
-        warnings = tuple(filing_warnings(books, event, record.position))
-        return Receipt(**entry_fields(books, record), warnings=warnings)
+        cautions = tuple(filing_warnings(books, event, record.position))
+        return Receipt(**entry_fields(books, record), cautions=cautions)
     if getattr(event, "player", None):
         return player_receipt(books, record)
     return Receipt(**entry_fields(books, record))
@@ -57,68 +71,78 @@ def receipt(books: Books, record: Record) -> Receipt:
 def player_receipt(books: Books, record: Record) -> PlayerReceipt:
     player = books.player(_field(record, "player"), record.position).id
     balance, in_play = accounts.funds(books.db, player, record.position)
-    owes = [f"{player} owes {format_money(-balance)}, and cannot ante until it is covered."]
-    warnings = (*crossing_warnings(books, record), *owes * (balance < 0), *_cautions(books, record))
+    cautions = crossing_warnings(books, record)
+    if balance < 0:
+        owes = f"{player} owes {format_money(-balance)}, and cannot ante until it is covered."
+        cautions += [caution("player_owes", owes)]
     return PlayerReceipt(
         **entry_fields(books, record),
-        warnings=warnings,
+        cautions=(*cautions, *_cautions(books, record)),
         player=player,
         balance=balance,
         in_play=in_play,
     )
 
 
-def printed_receipt(books: Books, position: int, *, with_warnings: bool = False) -> PrintedReceipt:
-    """The warnings are for whoever enters it. A copy for the player has none."""
-    record = books.record(position)
+def players_copy(books: Books, read: PrintReceipt) -> PrintedReceipt:
+    """The warnings were for whoever entered it."""
+    return printed_receipt(books, books.record(read.position)).model_copy(update={"cautions": ()})
+
+
+def printed_receipt(books: Books, record: Record) -> PrintedReceipt:
     if (event := record.event).type != "BoughtIn" and event.type != "CashedOut":
         raise Refused(
             "no_receipt",
-            f"Record {position} is neither a buy-in nor a cash-out.",
+            f"Record {record.position} is neither a buy-in nor a cash-out.",
             steps=[step("report statement", "PLAYER", purpose="Their numbers are in")],
         )
-    entered = player_receipt(books, record)
     return PrintedReceipt(
-        **dict(entered if with_warnings else entered.model_copy(update={"warnings": ()})),
+        **dict(player_receipt(books, record)),
         amount=event.amount,
         currency=books.house.currency,
         tender=event.tender,
         table=_field(record, "table"),
         drawer=event.drawer.id if event.drawer else None,
-        reversed=books.last(streams.reversal(position)) is not None,
+        reversed=books.last(streams.reversal(record.position)) is not None,
     )
 
 
-def _cautions(books: Books, record: Record) -> Iterator[str]:
-    if cash.is_large(books.house, record):
+def _cautions(books: Books, record: Record) -> Iterator[Caution]:
+    if catalogue.is_large(books.house, record):
         line = format_money(books.house.controls_at(record.position).large)
-        yield f"That is a large amount, above {line}, and is listed among the exceptions."
+        cause = f"That is a large amount, above {line}, and is listed among the exceptions."
+        yield caution("large", cause)
     event, position = record.event, record.position
     if event.type == "PlayerMerged" and books.player(event.into).excluded_on(record.day):
-        yield f"{event.into} is excluded, under each of their ids."
+        yield caution("player_excluded", f"{event.into} is excluded, under each of their ids.")
+    if event.type in ("PlayerAdded", "PlayerRenamed"):
+        player = _field(record, "player")
+        if name := side_tables.name_of(books.db, "player", player):
+            yield from namesakes(books, player, name)
     hand = books.open_hand(event.table) if event.type == "RulesChanged" else None
     if hand and hand.opened.rules < position:
-        yield f"{hand.id} keeps the limits that it opened with."
+        yield caution("old_limits", f"{hand.id} keeps the limits that it opened with.")
+    if unusual := odd_opening(books, record):
+        yield caution("unusual_rules", f"{unusual}.")
 
 
 def _missing_from_the_box(
     books: Books, record: Record, period: Period, short: int
-) -> Iterator[str]:
+) -> Iterator[Caution]:
     """A count of the notes alone leaves out the slips for checks, cards and wires."""
     taken = Counter[str]()
     for row in entries.buy_ins_of(books.db, period.table, period.id, record.position):
         taken[row.tender] += row.amount if row.tender != "cash" else 0
     if slips := [f"{format_money(amount)} by {tender}" for tender, amount in (+taken).items()]:
-        yield (
+        yield caution(
+            "drop_short",
             f"The drop is {format_money(short)} below the buy-ins, which include "
-            f"{' and '.join(slips)}. If only the cash was counted, enter those as a further drop."
+            f"{' and '.join(slips)}. If only the cash was counted, enter those as a further drop.",
         )
 
 
-def table_receipt(
-    books: Books, record: Record, checkpoint: str | None = None, warnings: tuple[str, ...] = ()
-) -> TableReceipt:
-    db, event, after = books.db, record.event, record.position + 1
+def table_receipt(books: Books, record: Record) -> TableReceipt:
+    db, event, after, cautions = books.db, record.event, record.position + 1, list[Caution]()
     table = _field(record, "table")
     if period_id := _field(record, "period"):
         period = periods.by_id(db, period_id)
@@ -129,17 +153,14 @@ def table_receipt(
     [counts] = totals.counted(db, [period])
     if event.type == "TableOpened" and (off := totals.opener_variance(db, counts, after)):
         by = format_money(off, signed=True)
-        warnings += (f"The opener differs from the last closer by {by}.",)
-    if unusual := odd_opening(books, record):
-        warnings += (f"{unusual}.",)
+        cautions += [caution("opener_differs", f"The opener differs from the last closer by {by}.")]
     figures, ended = counts.before(after), period.ended is not None and period.ended < after
     if event.type == "SlipEntered" and event.kind == "drop" and (figures.drop_variance or 0) < 0:
-        warnings += (*_missing_from_the_box(books, record, period, -(figures.drop_variance or 0)),)
-    warnings += (*_cautions(books, record),)
+        cautions += _missing_from_the_box(books, record, period, -(figures.drop_variance or 0))
     state = books.log.last(streams.table(table), record.position) or record
     return TableReceipt(
         **entry_fields(books, record),
-        warnings=warnings,
+        cautions=(*cautions, *_cautions(books, record)),
         table=table,
         open=state.event.type != "TableClosed",
         rules=_field(state, "rules"),
@@ -152,7 +173,7 @@ def table_receipt(
         over_short=figures.over_short,
         tray_over_short=difference(figures.closer, figures.expected_tray),
         not_counted=tuple(figures.missing()) if ended else (),
-        checkpoint=checkpoint,
+        checkpoint=None,
     )
 
 
@@ -197,7 +218,7 @@ def _results(line: DrawerLine) -> tuple[int | None, int | None]:
     return line.cash_over_short, line.chips_over_short
 
 
-def drawer_list(books: Books) -> Drawers:
+def drawer_list(books: Books, read: ListDrawers) -> Drawers:
     rows = (
         DrawerRow(**dict(drawer_line(books.db, books, drawer.opened)), open=drawer.is_open)
         for drawer in sorted(books.drawers(), key=lambda drawer: natural_order(drawer.id))
@@ -211,7 +232,7 @@ def drawer_receipt(books: Books, record: Record) -> DrawerReceipt:
     )
     return DrawerReceipt(
         **entry_fields(books, record),
-        warnings=tuple(_against_the_last_closer(books, record, line)),
+        cautions=tuple(_against_the_last_closer(books, record, line)),
         drawer=line.drawer,
         open=line.closed is None,
         cash_over_short=line.cash_over_short,
@@ -219,7 +240,7 @@ def drawer_receipt(books: Books, record: Record) -> DrawerReceipt:
     )
 
 
-def _against_the_last_closer(books: Books, record: Record, line: DrawerLine) -> Iterator[str]:
+def _against_the_last_closer(books: Books, record: Record, line: DrawerLine) -> Iterator[Caution]:
     if record.event.type != "DrawerOpened":
         return
     earlier = books.log.latest_first(streams.drawer(line.drawer), record.position - 1)
@@ -231,4 +252,39 @@ def _against_the_last_closer(books: Books, record: Record, line: DrawerLine) -> 
         ):
             if off := difference(now, then):
                 by = format_money(off, signed=True)
-                yield f"The count of {what} differs from the last by {by}."
+                yield caution(
+                    "opener_differs", f"The count of {what} differs from the last by {by}."
+                )
+
+
+def day_receipt(books: Books, record: Record) -> DayReceipt:
+    closed = cast(DayClosed, record.event)
+    closes = [each.event for each in books.stream(streams.DAYS)] if closed.through else []
+    together = (e.day for e in closes if e.type == "DayClosed" and e.through == closed.through)
+    notes = clock_notes(books, closed.day, closed.day, record.position)
+    return DayReceipt(
+        **entry_fields(books, record),
+        totals=closed.totals,
+        outstanding=outstanding_in_words(closed),
+        checkpoint=None,
+        audited_since=closed.audit.since if closed.audit else 0,
+        closed=tuple(together) or (closed.day,),
+        cautions=tuple(caution("clock_in_doubt", note) for note in notes),
+    )
+
+
+def month_receipt(books: Books, record: Record) -> MonthReceipt:
+    closed, cautions = cast(MonthClosed, record.event), []
+    if uncounted := closed.totals["uncounted_periods"]:
+        left_out = f"Periods left out for want of a count: {uncounted:,}."
+        cautions += [
+            caution("uncounted", f"{left_out} Each will be an amendment once it is counted.")
+        ]
+    return MonthReceipt(
+        **entry_fields(books, record),
+        month=closed.month,
+        filed_win=closed.totals["counted_win"],
+        totals=closed.totals,
+        checkpoint=None,
+        cautions=tuple(cautions),
+    )

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic.fields import FieldInfo
 
-from reddog_ledger.rules.counts import hold, total
+from reddog_ledger.state.counts import hold, total
 from reddog_ledger.values import clock
 from reddog_schemas.answers.reports import SUMMED, Report
 from reddog_schemas.base import Chart, Decimals, Shape, Unit

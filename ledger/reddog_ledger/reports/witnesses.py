@@ -5,10 +5,10 @@ from datetime import UTC, date, datetime
 
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.checkpoints import cosignature_at
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.witness import witnesses
+from reddog_ledger.state import streams
 from reddog_ledger.store import witnessed
 from reddog_ledger.store.witnessed import Outage
+from reddog_ledger.subjects.house import witnesses
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_schemas.answers.witnesses import Witnesses, WitnessRow
 

@@ -11,13 +11,13 @@ from reddog_ledger.projections import engine
 from reddog_ledger.projections.appending import Signature, append
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.checkpoints import public_key
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.rules.refs import stamp_of
 from reddog_ledger.service import write
 from reddog_ledger.service.reads import READERS
 from reddog_ledger.service.sign_in import Session
 from reddog_ledger.service.write import Options
+from reddog_ledger.state import streams
+from reddog_ledger.state.refs import stamp_of
+from reddog_ledger.state.rule import Draft
 from reddog_ledger.store import keys
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import Location, create_database, open_database

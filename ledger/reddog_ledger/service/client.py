@@ -16,11 +16,12 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from reddog_ledger.rules.terminal import unknown_token
 from reddog_ledger.service import routes
 from reddog_ledger.service.reads import READERS
 from reddog_ledger.service.write import Options
 from reddog_ledger.store.keys import acting
+from reddog_ledger.subjects.catalogue import HANDLERS
+from reddog_ledger.subjects.staff import unknown_token
 from reddog_ledger.values.calendar import parse_zone
 from reddog_ledger.values.progress import Progress
 from reddog_ledger.values.text import is_loopback
@@ -104,7 +105,7 @@ class Client:
             "approver": approver and {"id": approver.id, "pin": approver.pin},
             "accept": accept,
         }
-        wait = SLOW if command.type in routes.SLOW_COMMANDS else QUICK
+        wait = SLOW if HANDLERS[type(command)].slow else QUICK
         reply = self._post(routes.command_path(command.type), body, wait, ref)
         self._signed_in = reply.headers.get(routes.SESSION_HEADER, self._signed_in)
         named = reply.headers.get(routes.SHAPE_HEADER)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.rebuilding import open_current
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_ledger.store import log
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import Location

@@ -18,13 +18,15 @@ from reddog_ledger.projections.checkpoints import public_key, signing_secret
 from reddog_ledger.reports import players
 from reddog_ledger.reports.approvals import details_of
 from reddog_ledger.reports.cash_days import cash_days
-from reddog_ledger.rules import approval, authority, book
-from reddog_ledger.rules.compliance import filings
-from reddog_ledger.rules.counts import Entry, Period
-from reddog_ledger.rules.duties import duty_of
 from reddog_ledger.service.answers import answer_to
-from reddog_ledger.store import keys, side_tables
+from reddog_ledger.state import duties
+from reddog_ledger.state.counts import Entry, Period
+from reddog_ledger.state.rule import Private
+from reddog_ledger.store import keys, side_tables, witnessed
 from reddog_ledger.store.database import Database
+from reddog_ledger.subjects import approval, rulebook
+from reddog_ledger.subjects.catalogue import HANDLERS
+from reddog_ledger.subjects.player import filings
 from reddog_ledger.values.calendar import ONE_DAY, Month
 from reddog_ledger.values.errors import passing_over
 from reddog_ledger.values.progress import Progress
@@ -60,7 +62,7 @@ class Audits:
         return self._outcome
 
 
-class Surroundings:
+class CommandContext:
     """The `Context` of one command, inside its transaction."""
 
     def __init__(
@@ -71,6 +73,8 @@ class Surroundings:
         self._books, self._db, self._audits = books, books.db, audits
         self._terminal = terminal
         self._new_key: bytes | None = None
+        self.pin_hash: str | None = None
+        """That of the command's PIN. Hashing is slow, so it is done before the lock is taken."""
 
     def new_seed(self) -> tuple[str, str]:
         secret = keys.read_key(keys.key_path(self._db, "dealing"))
@@ -79,7 +83,7 @@ class Surroundings:
         nonce = os.urandom(32)
         return nonce.hex(), commitment_to(_seed(secret, nonce))
 
-    def keep_new_key(self) -> None:
+    def store_new_key(self) -> None:
         """A lost dealing key is replaced only now, so that a refusal never makes a key file."""
         path = keys.key_path(self._db, "dealing") if self._new_key else None
         if path and keys.ensure_key(path, self._new_key) != self._new_key:
@@ -110,6 +114,19 @@ class Surroundings:
     def has_pin(self, staff: str) -> bool:
         return bool(side_tables.pin_hash(self._db, staff))
 
+    def store_pin(self, staff: str) -> None:
+        if self.pin_hash:
+            side_tables.store_pin_hash(self._db, staff, self.pin_hash)
+
+    def store_private(self, kind: Private, id: str, text: str) -> None:
+        side_tables.store_name(self._db, kind, id, text)
+
+    def erase_private(self, players: list[str]) -> None:
+        side_tables.erase_players(self._db, players)
+
+    def end_outage(self, witness: str) -> None:
+        witnessed.end_outage(self._db, witness, int(self.now.timestamp()))
+
     def excluded_namesake(self, player: str, name: str) -> str | None:
         others = players.others_named(self._books, player, name) if name else []
         return next((id for id in others if self._books.player(id).excluded_on(self.today)), None)
@@ -127,7 +144,7 @@ class Surroundings:
             )
         with self._books.all_or_nothing(undo=True):
             records, _ = self.try_out(command)
-            return approval.effect_of(records, self._details(command, records))
+            return approval.effect_of(self._books, records, self._details(command, records))
 
     def try_out(self, command: AnyCommand) -> tuple[list[Record], bool]:
         """Append a command's records with no approver, and say whether they need one.
@@ -139,7 +156,7 @@ class Surroundings:
         start = prepare_for_a_command(books, signature)
         self._check_permitted(command)
         try:
-            append(books, book.decide(books, command, self), signature)
+            append(books, rulebook.decide(books, command, self), signature)
         except Refused as refusal:
             if refusal.code != "approval_required":
                 raise
@@ -149,12 +166,12 @@ class Surroundings:
     def carry_out(
         self, command: AnyCommand, asking: Record, accept: tuple[str, ...]
     ) -> tuple[str, ...]:
-        authority.check_second_person(asking.by, self.by)
-        theirs = Surroundings(self._books, asking.by, self._audits, asking.terminal, accept)
+        duties.require_second_person(asking.by, self.by)
+        theirs = CommandContext(self._books, asking.by, self._audits, asking.terminal, accept)
         theirs.began, start = asking.position, self._books.position
         theirs._check_permitted(command)
         signature = Signature(asking.by, self.by, True, asking.terminal, accept)
-        append(self._books, book.decide(self._books, command, theirs), signature)
+        append(self._books, rulebook.decide(self._books, command, theirs), signature)
         return self._details(command, self._appended_since(start))
 
     def _appended_since(self, position: int) -> list[Record]:
@@ -165,9 +182,11 @@ class Surroundings:
         return details_of(self._books, records, answer)
 
     def _check_permitted(self, command: AnyCommand) -> None:
-        if self._books.house.controls and (duty := duty_of(command, self.by)):
+        if self._books.house.controls and (
+            duty := HANDLERS[type(command)].duty_of(command, self.by)
+        ):
             with passing_over("approval_required"):
-                authority.check_authorised(self._books.staff(self.by), None, duty)
+                duties.require_authorised(self._books.staff(self.by), None, duty)
 
     def replay(self, hand: str) -> Replay:
 

@@ -10,20 +10,21 @@ from typing import NamedTuple
 from reddog_ledger.documents.files import File
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.cash_days import cash_of_days, crossing
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.rules.duties import Duty
-from reddog_ledger.rules.refs import stamp_of
 from reddog_ledger.service.sign_in import Session
 from reddog_ledger.service.write import Options, kinds_of_doubt, write
 from reddog_ledger.sheets.entering import Contents
 from reddog_ledger.sheets.intake import Intake
 from reddog_ledger.sheets.notation import DateOrder, DecimalMark
 from reddog_ledger.sheets.sheet import Reading, Sheet
+from reddog_ledger.state import streams
+from reddog_ledger.state.duties import Duty
+from reddog_ledger.state.refs import stamp_of
+from reddog_ledger.state.rule import Draft
 from reddog_ledger.store import side_tables
 from reddog_ledger.values.progress import Progress, unwatched
+from reddog_schemas.answers.errors import Caution
 from reddog_schemas.answers.imports import Imported, Preview
-from reddog_schemas.errors import Refused
+from reddog_schemas.errors import Refused, caution
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import SheetDoubted, SheetImported, SheetKind
 from reddog_schemas.record import Paper, Record, Ref
@@ -100,12 +101,10 @@ class Summary:
             cash_outs=self._sums["CashedOut"],
             win=self._sums["win"],
             irregularities=done.irregularities + len(self._doubts),
-            warnings=(
-                *sheet.warnings,
-                *notes,
-                *self._long_ago(),
-                *(doubt.detail for doubt in self._doubts),
-                *irregular,
+            cautions=(
+                *(caution("sheet", note) for note in (*sheet.warnings, *notes, *self._long_ago())),
+                *(caution("doubt_accepted", doubt.detail) for doubt in self._doubts),
+                *(caution("irregular", detail) for detail in irregular),
                 *self._reportable(),
             ),
             unread_columns=tuple(sheet.unread_columns),
@@ -133,7 +132,7 @@ class Summary:
         if self._entered_on - oldest > _LONG_AGO:
             yield f"The sheet goes back to {oldest}, over {_LONG_AGO.days} days. Check the year."
 
-    def _reportable(self) -> Iterator[str]:
+    def _reportable(self) -> Iterator[Caution]:
         limits = self._books.house.thresholds_at(self._start)
         earlier = cache(self._cash_before)
         for (day, player, way), amount in self._cash.items():

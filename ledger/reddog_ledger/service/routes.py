@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from reddog_ledger.rules.refs import checked_ref
 from reddog_ledger.service.write import Options
+from reddog_ledger.state.refs import checked_ref
+from reddog_ledger.subjects.catalogue import HANDLERS
 from reddog_ledger.values.errors import server_only
 from reddog_schemas.base import Shape, Text
 from reddog_schemas.commands import AnyCommand
@@ -19,9 +20,6 @@ SESSION_HEADER = "Reddog-Session"
 SHAPE_HEADER = "Reddog-Shape"
 """It names the shape of a command's answer, which can be a fuller kind than the one declared."""
 
-SERVER_ONLY_COMMANDS = ("key replace", "staff recover", "witness add")
-"""They handle a key's file, ask for no PIN, and choose an address that the server will call."""
-SLOW_COMMANDS = ("day close", "month close", "finding accept", "player forget")
 
 _Pin = Annotated[str | None, Field(repr=False, max_length=1_000)]
 
@@ -64,7 +62,7 @@ def read_path(type: str) -> str:
 
 def served(command: AnyCommand, options: Options) -> Options:
     """A served command always has a ref, so that it can be sent again and still post once."""
-    if command.type in SERVER_ONLY_COMMANDS:
+    if not HANDLERS[type(command)].served:
         raise server_only()
     ref = f"auto:{os.urandom(12).hex()}" if options.ref is None else checked_ref(options.ref)
     return options._replace(ref=ref)

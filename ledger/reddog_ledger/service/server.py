@@ -4,33 +4,30 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from datetime import datetime, timedelta
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Self, TypeVar
 
 from reddog_ledger.projections import engine
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.rebuilding import open_current
-from reddog_ledger.rules.terminal import Terminal, hash_token, unknown_token
 from reddog_ledger.service.connections import LogWatch, Readers, SlowQueue, Writer
-from reddog_ledger.service.visit import Redaction, Visit
+from reddog_ledger.service.visit import FailedSignIns, Redaction, Visit
 from reddog_ledger.service.witnesses import send_checkpoint
+from reddog_ledger.state.folded import Terminal
 from reddog_ledger.store import keys, sign_ins, wrong_pins
 from reddog_ledger.store.engines import Location
-from reddog_ledger.values import clock
+from reddog_ledger.subjects.staff import hash_token, unknown_token
 from reddog_ledger.values.errors import passing_over
-from reddog_schemas.errors import BadInput, LedgerError, Refused, step
+from reddog_schemas.errors import LedgerError, Refused, step
 
 T = TypeVar("T")
 FRESH_FOR = 1.0
 """Seconds. Anyone may ask, so one probe answers all who ask within this time."""
 PATIENCE = 3.0
 _NOBODY = ""
-FAILURES, WINDOW = 10, timedelta(minutes=1)
-_GUESSES = ("wrong_pin", "unknown_staff", "staff_locked", "staff_disabled", "no_pin")
 INTERVAL = 60.0
 _log = logging.getLogger("reddog.server")
 
@@ -157,33 +154,6 @@ def _write_something(books: Books) -> None:
     wrong_pins.counted(books.db, _NOBODY, _NOBODY, lambda: True)
     expired = sign_ins.SignIn(os.urandom(32).hex(), _NOBODY, _NOBODY, 0, 0)
     sign_ins.add(books.db, expired, now=0)
-
-
-class FailedSignIns:
-    """Wrong PINs lock one id. This stops one terminal or address from trying many ids."""
-
-    def __init__(self) -> None:
-        self._failures: list[tuple[str, datetime]] = []
-        self._lock = threading.Lock()
-
-    def check(self, source: str) -> None:
-        with self._lock:
-            now = clock.now()
-            self._failures = [each for each in self._failures if abs(now - each[1]) < WINDOW]
-            if sum(each[0] == source for each in self._failures) >= FAILURES:
-                cause = "Too many sign-ins have failed from here."
-                raise Refused("too_many_tries", cause, "Wait a minute.")
-
-    @contextmanager
-    def counted(self, source: str) -> Iterator[None]:
-        self.check(source)
-        try:
-            yield
-        except (Refused, BadInput) as refusal:
-            if refusal.code in _GUESSES:
-                with self._lock:
-                    self._failures.append((source, clock.now()))
-            raise
 
 
 class CheckpointSender:

@@ -15,11 +15,11 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from reddog_ledger.projections.appending import Signature, append
 from reddog_ledger.projections.books import Books
-from reddog_ledger.rules import authority, streams
-from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.rules.duties import WORK_OF, Duty
-from reddog_ledger.rules.refs import digest_of
-from reddog_ledger.rules.staff import WRONG_PINS, Staff
+from reddog_ledger.state import duties, streams
+from reddog_ledger.state.duties import WORK_OF, Duty
+from reddog_ledger.state.folded import WRONG_PINS, Staff
+from reddog_ledger.state.refs import digest_of
+from reddog_ledger.state.rule import Draft
 from reddog_ledger.store import side_tables, wrong_pins
 from reddog_ledger.store.keys import acting
 from reddog_ledger.store.wrong_pins import WrongPin
@@ -116,7 +116,7 @@ class Session:
             self._untried_pin = None if self.proof else pin
         if approver is None:
             return None
-        authority.check_second_person(self.by, parse_staff_id(approver.id))
+        duties.require_second_person(self.by, parse_staff_id(approver.id))
         if self.proof is None:
             return None
         return self._check_pin(approver.id, approver.pin, self.by, "approver_pin_required")
@@ -132,7 +132,7 @@ class Session:
             named = parse_staff_id(approver.id) if approver else None
             return Signature(self.by, named, False, self.terminal)
         actor = self.signed_in(books)
-        authority.check_authorised(actor, approval and _holder(books, approval), duty)
+        duties.require_authorised(actor, approval and _holder(books, approval), duty)
         return Signature(actor.id, approval and approval.staff, True, self.terminal)
 
     def log_wrong_pins(self, *also: WrongPin) -> None:
@@ -154,7 +154,7 @@ class Session:
     def _check_role(self, staff: str, role: Role) -> None:
         with self.reading() as books:
             if books.house.controls:
-                authority.check_authorised(books.staff(staff), None, WORK_OF[role])
+                duties.require_authorised(books.staff(staff), None, WORK_OF[role])
 
     def _check_pin(self, id: str, pin: str | None, asking: str, if_missing: str) -> PinProof | None:
         """It gives None while controls are off, when there is no PIN to check."""
@@ -172,7 +172,7 @@ class Session:
             )
         if not pin:
             if if_missing == "approver_pin_required":
-                authority.check_may_approve(staff)  # Nobody is asked for a PIN that cannot serve.
+                duties.require_approver(staff)  # Nobody is asked for a PIN that cannot serve.
             raise _pin_required(if_missing, staff.id)
         guesser, is_right = staff.id if asking == id else asking, partial(pin_matches, pin, hashed)
         wrong = wrong_pins.counted(books.db, staff.id, guesser, is_right)
@@ -201,7 +201,7 @@ class Session:
                 signed_in = Draft(streams.staff(staff), SignedIn(staff=staff))
                 append(books, [signed_in], Signature(staff, None, True, self.terminal))
             if stronger and side_tables.pin_hash(books.db, staff) == hashed:
-                side_tables.keep_pin_hash(books.db, staff, stronger)
+                side_tables.store_pin_hash(books.db, staff, stronger)
 
         self.log_wrong_pins()
         self.store.write(note)
@@ -217,7 +217,7 @@ class Session:
 
 def _holder(books: Books, proof: PinProof) -> Staff:
     staff = books.staff(proof.staff)
-    authority.check_active(staff)
+    duties.require_active(staff)
     if max(staff.pin_set, staff.disabled) > proof.position:
         raise sign_in_ended()
     return staff
@@ -229,10 +229,10 @@ def sign_in_ended() -> Refused:
 
 def _may_sign_in(books: Books, id: str, besides: WrongPin | None = None) -> Staff:
     staff = books.staff(id)
-    authority.check_active(staff)
+    duties.require_active(staff)
     waiting = (each for each in wrong_pins.waiting(books.db) if each.staff == staff.id)
     unlogged = sum(_is_unlogged(books, each) for each in waiting if each != besides)
-    authority.check_not_locked(staff, books.now, unlogged)
+    duties.require_unlocked(staff, books.now, unlogged)
     return staff
 
 

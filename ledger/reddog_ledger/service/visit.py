@@ -1,27 +1,33 @@
 """One request to a server, held to its caller's role and table, and told none of its secrets."""
 
 import logging
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from datetime import timedelta
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from datetime import datetime, timedelta
+from typing import Any, Protocol, TypeVar, get_args
 
 from reddog_ledger.game.hand import parse_hand_id, players_in
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.house import new_token, table_row
-from reddog_ledger.rules import approval
-from reddog_ledger.rules.terminal import BROWSER, Terminal, check_table, hash_token, table_in
 from reddog_ledger.service import routes, write
+from reddog_ledger.service.connections import SlowQueue
 from reddog_ledger.service.reads import DISPLAY, READERS
-from reddog_ledger.service.sign_in import PinProof, Session, sign_in_ended
+from reddog_ledger.service.sign_in import PinProof, Session, Store, sign_in_ended
 from reddog_ledger.service.write import Options
+from reddog_ledger.state.folded import Terminal
 from reddog_ledger.store import keys, sign_ins
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.sign_ins import SignIn
+from reddog_ledger.subjects import approval
+from reddog_ledger.subjects.catalogue import HANDLERS
+from reddog_ledger.subjects.staff import BROWSER, hash_token, require_own_table, table_in
+from reddog_ledger.values import clock
 from reddog_ledger.values.errors import passing_over
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.cage import Players
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.receipts import HouseInfo, Tables
 from reddog_schemas.answers.terminals import StaffSession
 from reddog_schemas.base import Role, Shape
@@ -33,22 +39,11 @@ from reddog_schemas.reads import ListBankrolls, ListPlayers, Rehearse, ShowAppro
 from reddog_schemas.request import Read, Request
 from reddog_schemas.text import id_key
 
-if TYPE_CHECKING:
-    from reddog_ledger.service.server import Service
-
 LIFETIME = timedelta(hours=16)
 """That of a sign-in."""
 R = TypeVar("R", bound=Read[Any])
 MOST_MATCHES = 10
 """A dealer looks for someone at the table, and is not given the register."""
-AT_ANY_TABLE = {
-    *("info", "clock", "parse_amount", "parse_time", "require_sign_in", "require_role"),
-    *("tables", "approvals", "bankrolls", "players", "player"),
-    *("player add", "player rename", "player identify", "player merge", "player exclude"),
-    *("transfer", "chips", "staff pin", "house clock"),
-}
-"""These concern no table, or are cut down to one. A table's terminal is refused anything else,
-unless it is plainly about that table."""
 _ABOUT_ONE_DISPUTE = {
     *("dispute", "dispute note", "dispute notice", "dispute resolve", "dispute reopen"),
 }
@@ -57,13 +52,94 @@ _KINDS = {kind.exit_status: kind for kind in (CheckFailed, BadInput, Refused, Un
 _LEDGER = "the server's ledger"
 _IN_OUR_OWN_WORDS = ("dealing_key_lost", "signing_key_lost", "server_away", "server_busy")
 """Any other fault may quote the database or the system, and so name a host, a role or a folder."""
+FAILURES, WINDOW = 10, timedelta(minutes=1)
+_GUESSES = ("wrong_pin", "unknown_staff", "staff_locked", "staff_disabled", "no_pin")
+
+
+class Redaction:
+    def __init__(self, db: Database) -> None:
+        self._instead = dict.fromkeys(keys.key_files(db), "the server")
+        self._instead |= {str(db.key_stem): _LEDGER, db.name: _LEDGER}
+
+    def answer(self, answer: Any) -> Any:
+        if isinstance(answer, HouseInfo):
+            return answer.model_copy(update={"ledger": _LEDGER, "key_files": (), "access": ()})
+        if isinstance(answer, Warned) and answer.cautions:
+            cautions = (
+                c.model_copy(update={"cause": self._text(c.cause)}) for c in answer.cautions
+            )
+            return answer.model_copy(update={"cautions": tuple(cautions)})
+        return answer
+
+    @contextmanager
+    def of_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except LedgerError as error:
+            cause, hint = self._text(error.cause), self._text(error.hint)
+            if isinstance(error, Unusable):
+                logging.getLogger("reddog.server").warning("%s", error)
+                if error.code not in _IN_OUR_OWN_WORDS:
+                    cause = f"The server cannot use its ledger ({error.code.replace('_', ' ')})."
+                    hint = "The server's own log says more."
+            details = [*map(self._text, error.details)]
+            raise _KINDS[error.exit_status](
+                error.code,
+                cause,
+                hint,
+                details,
+                steps=error.steps,
+                figures=error.figures,
+                accept=error.accept,
+            ) from None
+
+    def _text(self, text: str) -> str:
+        for private, public in self._instead.items():
+            text = text.replace(f"key {private}", f"key at {public}").replace(private, public)
+        return text
+
+
+class FailedSignIns:
+    """Wrong PINs lock one id. This stops one terminal or address from trying many ids."""
+
+    def __init__(self) -> None:
+        self._failures: list[tuple[str, datetime]] = []
+        self._lock = threading.Lock()
+
+    def check(self, source: str) -> None:
+        with self._lock:
+            now = clock.now()
+            self._failures = [each for each in self._failures if abs(now - each[1]) < WINDOW]
+            if sum(each[0] == source for each in self._failures) >= FAILURES:
+                cause = "Too many sign-ins have failed from here."
+                raise Refused("too_many_tries", cause, "Wait a minute.")
+
+    @contextmanager
+    def counted(self, source: str) -> Iterator[None]:
+        self.check(source)
+        try:
+            yield
+        except (Refused, BadInput) as refusal:
+            if refusal.code in _GUESSES:
+                with self._lock:
+                    self._failures.append((source, clock.now()))
+            raise
+
+
+class Shared(Store, Protocol):
+    """What all the requests to one server share."""
+
+    redaction: Redaction
+    reports: SlowQueue
+    pin_checks: SlowQueue
+    failed_sign_ins: FailedSignIns
 
 
 class Visit:
     """Each call is held to the terminal and to the role of whoever is signed in, as they stand."""
 
     def __init__(
-        self, service: "Service", terminal: Terminal | None, session: str | None, source: str
+        self, service: Shared, terminal: Terminal | None, session: str | None, source: str
     ) -> None:
         self._service, self._terminal, self._source = service, terminal, source
         self._place = terminal.token_hash if terminal else BROWSER
@@ -119,7 +195,7 @@ class Visit:
         proof, has_pin = session.proof, options.approver or hasattr(command, "pin")
         with (
             self._service.redaction.of_errors(),
-            self._service.reports.turn() if command.type in routes.SLOW_COMMANDS else nullcontext(),
+            self._service.reports.turn() if HANDLERS[type(command)].slow else nullcontext(),
             self._checking_a_pin() if has_pin else nullcontext(),
         ):
             answer: Shape = self._service.redaction.answer(write.execute(session, command, options))
@@ -207,13 +283,18 @@ def _held_to_its_table(read: R, terminal: Terminal | None) -> R:
 def _check_scope(books: Books, request: Request[Any], role: str, terminal: Terminal | None) -> None:
     """The rule book checks the records too, but a refusal or a repeat could tell of another."""
     subject = _subject(books, request)
-    if terminal and terminal.table and subject.type not in AT_ANY_TABLE:
+    if terminal and terminal.table and not _is_of_no_table(subject):
         for table in _tables_of(books, subject) or [None]:
-            check_table(terminal, table)
+            require_own_table(terminal, table)
     # Trying a reversal needs no approver, and tells of its entry.
     is_tried = isinstance(subject, Reverse) and subject is not request
     if role == "dealer" and is_tried and not all(_tables_of(books, subject)):
         raise Refused("not_permitted", "That entry is not a table's.", "Call a supervisor.")
+
+
+def _is_of_no_table(request: Request[Any]) -> bool:
+    """A table's terminal is refused anything else, unless it is plainly about that table."""
+    return (HANDLERS.get(type(request)) or READERS[type(request)]).of_no_table
 
 
 def _subject(books: Books, request: Request[Any]) -> Request[Any]:
@@ -223,7 +304,7 @@ def _subject(books: Books, request: Request[Any]) -> Request[Any]:
     if isinstance(request, AskApproval):
         return approval.command_in(request.command)
     if position := vars(request).get("approval"):
-        return approval.command_in(approval.request(books, position)[1].command)
+        return approval.command_in(approval.request_at(books, position)[1].command)
     return request
 
 
@@ -287,43 +368,3 @@ def _to_a_stranger(refusal: Refused) -> Refused:
     if refusal.code in _TELL_OF_AN_ID:
         return Refused("wrong_pin", "That id and PIN do not sign anyone in.", "Check them both.")
     return refusal
-
-
-class Redaction:
-    def __init__(self, db: Database) -> None:
-        self._instead = dict.fromkeys(keys.key_files(db), "the server")
-        self._instead |= {str(db.key_stem): _LEDGER, db.name: _LEDGER}
-
-    def answer(self, answer: Any) -> Any:
-        if isinstance(answer, HouseInfo):
-            return answer.model_copy(update={"ledger": _LEDGER, "key_files": (), "access": ()})
-        if warnings := getattr(answer, "warnings", None):
-            return answer.model_copy(update={"warnings": tuple(map(self._text, warnings))})
-        return answer
-
-    @contextmanager
-    def of_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except LedgerError as error:
-            cause, hint = self._text(error.cause), self._text(error.hint)
-            if isinstance(error, Unusable):
-                logging.getLogger("reddog.server").warning("%s", error)
-                if error.code not in _IN_OUR_OWN_WORDS:
-                    cause = f"The server cannot use its ledger ({error.code.replace('_', ' ')})."
-                    hint = "The server's own log says more."
-            details = [*map(self._text, error.details)]
-            raise _KINDS[error.exit_status](
-                error.code,
-                cause,
-                hint,
-                details,
-                steps=error.steps,
-                figures=error.figures,
-                accept=error.accept,
-            ) from None
-
-    def _text(self, text: str) -> str:
-        for private, public in self._instead.items():
-            text = text.replace(f"key {private}", f"key at {public}").replace(private, public)
-        return text

@@ -26,12 +26,13 @@ from reddog_ledger.proof.notes import (
     to_base64,
 )
 from reddog_ledger.reports.witnesses import witness_list
-from reddog_ledger.rules.witness import witnesses
 from reddog_ledger.store import side_tables, witnessed
+from reddog_ledger.subjects.house import witnesses
 from reddog_ledger.values.text import is_loopback
+from reddog_schemas.answers.errors import Caution
 from reddog_schemas.answers.receipts import Signed
 from reddog_schemas.answers.witnesses import CheckpointSent, Trouble
-from reddog_schemas.errors import BadInput, LedgerError, Refused, step
+from reddog_schemas.errors import BadInput, LedgerError, Refused, caution, step
 
 _ANOTHER_LOG = "If an older backup was restored, tell its operator; if not, run an audit."
 _OTHER_RECORDS = f"It holds records that are not this log's. {_ANOTHER_LOG}"
@@ -82,12 +83,14 @@ def send_checkpoint(books: Books) -> CheckpointSent:
         )
 
 
-def send_after_close(books: Books) -> list[str]:
-    """Return warnings and raise nothing, as the day is closed whatever happens here."""
+def send_after_close(books: Books) -> list[Caution]:
+    """Give warnings and raise nothing, as the day is closed whatever happens here."""
     try:
-        return [row.warning for row in send_checkpoint(books).witnesses if row.warning]
+        rows = send_checkpoint(books).witnesses
     except LedgerError as error:
-        return [] if error.code == "no_witness" else [f"No witness has cosigned this. {error}"]
+        uncosigned = error.as_caution("No witness has cosigned this.")
+        return [] if error.code == "no_witness" else [uncosigned]
+    return [caution("witness_trouble", row.warning) for row in rows if row.warning]
 
 
 def _sign(books: Books, keys: dict[str, str]) -> Signed:

@@ -13,14 +13,6 @@ from reddog_ledger.game.hand import Hand, begin, bet_in_words, fold, hand_id
 from reddog_ledger.game.rules import format_cards
 from reddog_ledger.projections import periods
 from reddog_ledger.projections.books import Books
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.rules.hand import check_takes_paper
-from reddog_ledger.rules.meaning import describe
-from reddog_ledger.rules.postings import tip_from
-from reddog_ledger.rules.refs import PAPER_REFS, digest_of
-from reddog_ledger.rules.table import rules_of_paper
-from reddog_ledger.rules.words import who
 from reddog_ledger.sheets import rows
 from reddog_ledger.sheets.cells import number_key
 from reddog_ledger.sheets.header import LAYOUTS
@@ -36,7 +28,14 @@ from reddog_ledger.sheets.rows import (
     preview_slips,
 )
 from reddog_ledger.sheets.sheet import Reading, Sheet
+from reddog_ledger.state import streams
+from reddog_ledger.state.postings import tip_from
+from reddog_ledger.state.refs import PAPER_REFS, digest_of
+from reddog_ledger.state.rule import Draft
+from reddog_ledger.state.trays import require_takes_paper, rules_of_paper
+from reddog_ledger.state.words import who
 from reddog_ledger.store import side_tables
+from reddog_ledger.subjects.catalogue import describe
 from reddog_ledger.values.calendar import Calendar
 from reddog_ledger.values.progress import Progress
 from reddog_ledger.values.text import name_key
@@ -356,7 +355,7 @@ def _opened(intake: Intake, paper: PaperHand, table: str, number: int) -> Hand |
     books = intake.books
     rules = books.rules_at(position := rules_of_paper(books, table, paper.at))
     try:
-        check_takes_paper(table, rules)
+        require_takes_paper(table, rules)
     except Refused as refusal:
         for seat in paper.seats:
             intake.faults.add(seat.row, "table", refusal)

@@ -10,16 +10,17 @@ from typing import Literal, NamedTuple
 
 from reddog_ledger.projections import accounts, hands
 from reddog_ledger.projections.books import Books
-from reddog_ledger.rules import streams
-from reddog_ledger.rules.drafts import Draft
-from reddog_ledger.rules.imports import is_large
-from reddog_ledger.rules.player import evolve, is_under_age
 from reddog_ledger.sheets.rows import PaperHand, PaperSlip
 from reddog_ledger.sheets.sheet import Doubts, Faults
+from reddog_ledger.state import streams
+from reddog_ledger.state.folded import evolve_player
+from reddog_ledger.state.guards import is_large_on_paper, is_under_age
+from reddog_ledger.state.rule import Draft
 from reddog_ledger.store.database import Database
 from reddog_ledger.values.calendar import ONE_DAY, to_micros
 from reddog_ledger.values.text import near_match
-from reddog_schemas.errors import NextStep, Refused, step
+from reddog_schemas.answers.errors import NextStep
+from reddog_schemas.errors import Refused, step
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import Irregularity
 from reddog_schemas.money import format_money
@@ -199,7 +200,7 @@ class Intake:
         return self.books.record(position) if position else None
 
     def note_if_large(self, row: int, what: str, amount: int) -> None:
-        if is_large(house := self.books.house, amount):
+        if is_large_on_paper(house := self.books.house, amount):
             line = f"{format_money(house.large)}, the house's line for a large amount"
             self.doubts.add("large", row, f"The {what} of {format_money(amount)} is above {line}.")
 
@@ -210,7 +211,9 @@ class Intake:
             return
         if is_under_age(self.books, self.books.player(player), source.day):
             yield source.irregular("excluded", player, f"{player} was under age")
-        then = reduce(evolve, (record for record in history if record.at <= source.paper.at), None)
+        then = reduce(
+            evolve_player, (record for record in history if record.at <= source.paper.at), None
+        )
         if then and then.excluded_on(source.day):
             yield source.irregular("excluded", player, f"{player} was excluded from play")
         elif self.books.player(player).excluded_on(self.books.today):

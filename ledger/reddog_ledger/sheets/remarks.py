@@ -8,7 +8,6 @@ from itertools import islice
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from reddog_ledger.rules.house import House
 from reddog_ledger.sheets.body import is_error
 from reddog_ledger.sheets.grid import Grid, Line, Uncalculated, bad_sheet
 from reddog_ledger.sheets.header import (
@@ -33,6 +32,7 @@ from reddog_ledger.sheets.header import (
 )
 from reddog_ledger.sheets.notation import written_clock
 from reddog_ledger.sheets.sheet import Doubts, Faults
+from reddog_ledger.state.house import House
 from reddog_schemas.text import printable, quoted
 
 _HALF_DAY = re.compile(r"([ap])\.? ?m\.?")

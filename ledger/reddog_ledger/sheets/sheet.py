@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from reddog_ledger.rules.house import House
 from reddog_ledger.sheets.grid import bad_sheet
 from reddog_ledger.sheets.notation import DateOrder, DecimalMark
+from reddog_ledger.state.house import House
 from reddog_schemas.errors import BadInput, LedgerError, Refused
 from reddog_schemas.record import DoubtKind
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from reddog_ledger.proof.merkle import leaf_hash
-from reddog_ledger.rules import streams
+from reddog_ledger.state import streams
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.store.database import Line as Line
 from reddog_ledger.values.errors import UPGRADE, damaged, newer_format

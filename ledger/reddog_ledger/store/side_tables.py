@@ -1,14 +1,11 @@
 """What cannot be rebuilt from the log: names, which must stay erasable, PINs and checkpoints."""
 
 from collections.abc import Collection, Mapping
-from typing import Literal
 
+from reddog_ledger.state.rule import Private
 from reddog_ledger.store import witnessed
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.store.sign_ins import SIGN_INS
-
-Kind = Literal["player", "staff", "document", "born"]
-"""The name of a player or of a member of staff, or a detail of a player's document."""
 
 NAMES = Table("names", {"kind": str, "id": str}, {"name": str})
 PINS = Table("pins", {"staff": str}, {"pin_hash": str})
@@ -23,21 +20,21 @@ def missing(db: Database) -> list[Table]:
     return [table for table in LATER if not db.has(table)]
 
 
-def name_of(db: Database, kind: Kind, id: str) -> str | None:
+def name_of(db: Database, kind: Private, id: str) -> str | None:
     found = db.rows("SELECT name FROM names WHERE kind = ? AND id = ?", (kind, id))
     return found[0][0] if found else None
 
 
-def names(db: Database, kind: Kind) -> list[tuple[str, str]]:
+def names(db: Database, kind: Private) -> list[tuple[str, str]]:
     """Each id with its name."""
     return db.rows("SELECT id, name FROM names WHERE kind = ?", (kind,))
 
 
-def keep_name(db: Database, kind: Kind, id: str, name: str) -> None:
+def store_name(db: Database, kind: Private, id: str, name: str) -> None:
     db.run(NAMES.put(), [(kind, id, name)])
 
 
-def keep_names(db: Database, kind: Kind, by_id: Mapping[str, str]) -> None:
+def keep_names(db: Database, kind: Private, by_id: Mapping[str, str]) -> None:
     db.run(NAMES.put(), [(kind, id, name) for id, name in by_id.items()])
 
 
@@ -53,7 +50,7 @@ def pin_hash(db: Database, staff: str) -> str | None:
     return found[0][0] if found else None
 
 
-def keep_pin_hash(db: Database, staff: str, hashed: str) -> None:
+def store_pin_hash(db: Database, staff: str, hashed: str) -> None:
     db.run(PINS.put(), [(staff, hashed)])
 
 
@@ -71,5 +68,5 @@ def last_checkpoint(db: Database) -> str | None:
     return found[0][0] if found else None
 
 
-def keep_checkpoint(db: Database, size: int, note: str) -> None:
+def store_checkpoint(db: Database, size: int, note: str) -> None:
     db.run(CHECKPOINTS.insert(), [(size, note)])

@@ -5,12 +5,10 @@ Neither is in the log. A cosignature proves itself, and logging one would call f
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from reddog_ledger.store.database import Database, Table
-
-if TYPE_CHECKING:
-    from reddog_schemas.answers.witnesses import Trouble
+from reddog_schemas.answers.witnesses import Trouble
 
 COSIGNATURES = Table("cosignatures", {"witness": str, "size": int}, {"line": str})
 OUTAGES = Table(

@@ -4,13 +4,14 @@ from typing import Literal
 
 from reddog_schemas.answers.cage import DrawerReceipt, PrintedReceipt
 from reddog_schemas.answers.checks import DisputeView
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt, TableReceipt
 from reddog_schemas.base import Instant, Shape
 from reddog_schemas.events.approval import Gain
 
 
-class Approval(Shape):
+class Approval(Warned):
     approval: int
     """The position of the request."""
     status: Literal["waiting", "granted", "declined", "withdrawn", "expired"]
@@ -41,7 +42,6 @@ class Approval(Shape):
         | None
     ) = None
     """Once it is granted: the command's own answer."""
-    warnings: tuple[str, ...] = ()
 
 
 class Approvals(Shape):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reddog_schemas.answers.checks import AcceptedFinding
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.base import Shape
 
 ExportFormat = Literal["jsonl", "hledger", "beancount", "csv"]
@@ -29,7 +30,7 @@ class BackedUp(Shape):
     accepted: tuple[AcceptedFinding, ...] = ()
 
 
-class Restored(Shape):
+class Restored(Warned):
     ledger: str
     source: Literal["backup", "export"]
     records: int
@@ -37,7 +38,6 @@ class Restored(Shape):
     hands: int
     past_checkpoint: int
     """The last records, which no checkpoint vouches for, whether in the backup or given."""
-    warnings: tuple[str, ...]
     """What must be done before play goes on: keys, PINs and open hands."""
     access: tuple[str, ...]
     """On a server: its roles, or how to prepare them."""

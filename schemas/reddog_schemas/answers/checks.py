@@ -1,5 +1,6 @@
 """What a replay or an audit found, and the disputes that call for them."""
 
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.receipts import Entry
 from reddog_schemas.base import Instant, Money, Ruling, Shape
 from reddog_schemas.events.hand import Payout
@@ -55,7 +56,7 @@ class Audit(Shape):
     """The records after this position were checked. 0 is the whole log."""
 
 
-class DisputeView(Shape):
+class DisputeView(Warned):
     dispute: str
     hand: str | None
     """Null, like the replay and its verdict, in a dispute about an entry or a table."""
@@ -73,7 +74,6 @@ class DisputeView(Shape):
     remedy: int | None
     events: tuple[Entry, ...]
     checkpoint: str | None = None
-    warnings: tuple[str, ...] = ()
     about: str = ""
     """The hand, the entry or the table, in words."""
     entry: int | None = None

@@ -1,13 +1,13 @@
 """The two documents of a dispute: the letter to the patron, and the regulator's case file."""
 
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.base import Instant, Shape
 
 
-class DocumentWritten(Shape):
+class DocumentWritten(Warned):
     dispute: str
     file: str
     issued: Instant
-    warnings: tuple[str, ...]
 
 
 class Document(Shape):

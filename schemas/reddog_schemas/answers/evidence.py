@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.answers.checks import Finding
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.receipts import Entry
 from reddog_schemas.base import Day, Instant, Number, Shape, Status, Text
 from reddog_schemas.events.hand import Payout
@@ -107,7 +108,7 @@ class Verification(Shape):
     """Those of a bundle."""
 
 
-class EvidenceWritten(Shape):
+class EvidenceWritten(Warned):
     ok: bool
     """Whether the hand's replay agrees with its records. The file is written either way."""
     hand: str
@@ -116,7 +117,6 @@ class EvidenceWritten(Shape):
     size: int
     verdict: str
     findings: tuple[Finding, ...]
-    warnings: tuple[str, ...]
 
 
 class EvidenceFile(Shape):
@@ -126,7 +126,7 @@ class EvidenceFile(Shape):
     written: EvidenceWritten
 
 
-class BundleWritten(Shape):
+class BundleWritten(Warned):
     ok: bool
     """Whether the bundle passes `verify`. The file is written either way."""
     file: str
@@ -136,7 +136,6 @@ class BundleWritten(Shape):
     size: int
     verdict: str
     findings: tuple[Finding, ...]
-    warnings: tuple[str, ...]
 
 
 class VerifierWritten(Shape):

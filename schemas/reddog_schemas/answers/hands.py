@@ -1,5 +1,6 @@
 """A hand as the dealer sees it, as the auditor reads it, and as a line in a list."""
 
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.receipts import Entry
 from reddog_schemas.base import Day, Instant, Money, Outcome, Percent, Shape, Spot, Status
 from reddog_schemas.settings import Rules
@@ -17,7 +18,7 @@ class Seat(Shape):
     """Null for a player's first bet."""
 
 
-class HandView(Shape):
+class HandView(Warned):
     hand: str
     table: str
     position: int
@@ -38,7 +39,6 @@ class HandView(Shape):
     """The actions that are legal now."""
     mend_pays: dict[str, Money] | None = None
     """After a void or correction: what it gives each player or, below zero, takes back."""
-    warnings: tuple[str, ...] = ()
 
 
 class SeatStory(Shape):

@@ -1,5 +1,6 @@
 """The answer to an import."""
 
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.base import Day, Money, Shape, Tender
 from reddog_schemas.events.house import SheetDoubted, SheetKind
 
@@ -25,7 +26,7 @@ class Preview(Shape):
     totals: tuple[SheetTotal, ...]
 
 
-class Imported(Shape):
+class Imported(Warned):
     """What a sheet added or, in a dry run, would add. The figures are of the new entries alone."""
 
     kind: SheetKind
@@ -45,7 +46,6 @@ class Imported(Shape):
     """The house's."""
     irregularities: int
     """How many of the warnings are also listed among the exceptions."""
-    warnings: tuple[str, ...]
     unread_columns: tuple[str, ...]
     doubts: tuple[SheetDoubted, ...] = ()
     """Each is also among the warnings and the irregularities."""

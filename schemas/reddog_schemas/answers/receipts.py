@@ -4,6 +4,7 @@ from datetime import time
 
 from pydantic import Field
 
+from reddog_schemas.answers.errors import Warned
 from reddog_schemas.base import Day, Instant, Money, Role, Shape
 from reddog_schemas.settings import CashPatterns, Controls, Rules, Shift, Thresholds
 
@@ -28,8 +29,8 @@ class Entry(Shape):
     """The terminal that sent it to a server."""
 
 
-class Receipt(Entry):
-    warnings: tuple[str, ...] = ()
+class Receipt(Warned, Entry):
+    """The answer to a command: its last record, in words."""
 
 
 class PlayerReceipt(Receipt):

@@ -1,1 +1,0 @@
-"""The rule book: pure functions that the write path and the audit both call."""

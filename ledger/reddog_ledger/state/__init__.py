@@ -1,0 +1,1 @@
+"""What the log folds into, and the guards that the subjects share. All of it is pure."""
