@@ -4,21 +4,65 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from importlib import import_module
 from itertools import pairwise
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperGroup
 
 from reddog_cli import INTERRUPTED, terminal
-from reddog_cli.overview import MODULE_OF, Overview
+from reddog_cli.command import derived
+from reddog_cli.commands import floor, house, office, running
 from reddog_ledger import BadInput, LedgerError, NextStep, Unusable
+from reddog_ledger.catalogue import HANDLERS, READERS
 from reddog_ledger.display import quoted
+
+USERS = {
+    "To begin": "demo init odds",
+    "Dealer": "console ante deal raise retype draw tip guest transfer chips",
+    "Pit": "table correct void reverse adjust dispute approval",
+    "Cage": "player buy-in cash-out receipt bankroll drawer",
+    "Auditor": "hand replay audit finding checkpoint public-key evidence bundle verify verifier",
+    "Controller": "report day month cash import export",
+    "Manager": "house key staff serve terminal witness backup restore rebuild",
+}
+GROUPS = {
+    "approval": "Answer a request that was made at another screen.",
+    "cash": "Record that a report on a player's cash was filed.",
+    "chips": "Enter chips from, or for, the house's other games.",
+    "day": "Close the gaming day.",
+    "dispute": "Open, follow and resolve a patron's claim.",
+    "drawer": "Open, close and list the cage's drawers.",
+    "finding": "Accept what the audit found in a record.",
+    "hand": "Find a hand, read its story, or open the next.",
+    "house": "Show or change the house's settings.",
+    "import": "Enter players, cage slips or hands from a spreadsheet.",
+    "key": "Replace a lost or exposed signing key.",
+    "month": "Close a month, and fix its revenue as filed.",
+    "player": "Add, find, identify, merge, exclude or forget a player.",
+    "report": "Reports for a gaming day, or a range of them.",
+    "staff": "Add and manage staff, and their PINs.",
+    "table": "Open, change, count and close tables.",
+    "terminal": "Add, list and revoke the terminals that a server answers.",
+    "witness": "Have outsiders cosign the log, so that it cannot be rewritten.",
+}
+"""A command that begins with one of these is named by its first two words."""
 
 
 class _Interrupted(LedgerError):
     exit_status = INTERRUPTED
+
+
+class Overview(TyperGroup):
+    """Fits a terminal of 80 by 24, with the commands before the options."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(USERS.items()))
+        options = filter(None, (each.get_help_record(ctx) for each in self.get_params(ctx)))
+        with formatter.section("Options"):
+            # Typer's own help for --show-completion would take two lines.
+            formatter.write_dl([(flags, re.sub(",.*", ".", help)) for flags, help in options])
 
 
 def _print_version(wanted: bool) -> None:
@@ -40,22 +84,30 @@ def _root(
     """
 
 
-def build(command: str = "") -> typer.Typer:
-    """Build the application with only this command or, if it is unknown, with all."""
-    names = [command] if command in MODULE_OF else list(MODULE_OF)
+def build(word: str = "") -> typer.Typer:
+    """Build the application with only this word's commands or, if it has none, with all."""
+    every = [derived(shape) for shape in (*HANDLERS, *READERS) if shape.example]
+    every += floor.commands + office.commands + house.commands + running.commands
+    wanted = [each for each in every if each.example.split()[0] == word]
     app = typer.Typer(
         cls=Overview,
         callback=_root,
-        add_completion=command not in MODULE_OF,
+        add_completion=not wanted,
         epilog="For what a command does, and an example: reddog COMMAND --help",
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in dict.fromkeys(MODULE_OF[name] for name in names):
-        part: typer.Typer = import_module(f"reddog_cli.commands.{module}").app
-        app.registered_commands += [each for each in part.registered_commands if each.name in names]
-        app.registered_groups += [each for each in part.registered_groups if each.name in names]
+    groups: dict[str, typer.Typer] = {}
+    for each in wanted or every:
+        first, *rest = each.example.split()
+        if first not in GROUPS:
+            each.add_to(app, first)
+            continue
+        if first not in groups:
+            groups[first] = typer.Typer(help=GROUPS[first], short_help=GROUPS[first])
+            app.add_typer(groups[first], name=first)
+        each.add_to(groups[first], rest[0])
     return app
 
 

@@ -37,9 +37,11 @@ from reddog_schemas.commands import AnyCommand
 from reddog_schemas.request import (
     ANY_COLLECTION,
     A,
+    Argument,
     DisputeId,
     HandId,
     Moment,
+    Option,
     PlayerId,
     Read,
     Role,
@@ -48,12 +50,17 @@ from reddog_schemas.request import (
     text_of,
 )
 
+_Result = Annotated[Result, choice_of(Result, "result")]
+_Sought = Annotated[str, text_of("text to find", required=False)]
+
+
 # The house and its staff
 
 
 class ShowHouse(Read[HouseInfo]):
-    """The house's settings, its current day and the head of its log."""
+    """Show the settings, the current day, the head of the log and where the keys are."""
 
+    example = "house show"
     type: Literal["info"] = "info"
 
 
@@ -99,14 +106,16 @@ class Rehearse(Read[Rehearsal]):
 
 
 class ListStaff(Read[StaffList]):
-    """Everyone on the staff, past and present."""
+    """List the staff, past and present."""
 
+    example = "staff list"
     type: Literal["staff"] = "staff"
 
 
 class ListTerminals(Read[Terminals]):
-    """Every terminal and display, past and present."""
+    """List the terminals and displays, past and present."""
 
+    example = "terminal list"
     type: Literal["terminals"] = "terminals"
 
 
@@ -118,8 +127,9 @@ class ShowApproval(Read[Approval]):
 
 
 class ListApprovals(Read[Approvals]):
-    """The requests that are waiting, oldest first, with what each would move."""
+    """List the requests that are waiting, oldest first, with what each would move."""
 
+    example = "approval list"
     type: Literal["approvals"] = "approvals"
 
 
@@ -134,8 +144,9 @@ class ShowTable(Read[TableRow]):
 
 
 class ListTables(Read[Tables]):
-    """Every table that has been opened, with its rules and its last hand."""
+    """List the tables, with their rules and last hands."""
 
+    example = "table list"
     type: Literal["tables"] = "tables"
 
 
@@ -168,29 +179,34 @@ class LatestHand(Read[HandView | None]):
 
 
 class ShowHand(Read[HandStory]):
-    """A hand's story: who did what and when, and what it paid."""
+    """Tell a hand's story: who did what and when, and what it paid."""
 
+    example = "hand show T1-1"
     type: Literal["hand"] = "hand"
     hand: HandId
 
 
 class ListHands(Read[HandList]):
-    """The latest hands that match, or the nearest within half an hour of `around`, in order."""
+    """List the latest hands that match, in the order in which they were played."""
 
     type: Literal["hands"] = "hands"
-    table: TableId | None = None
-    player: PlayerId | None = None
-    dealer: str | None = None
-    day: Day | None = None
+    table: Annotated[TableId | None, Option("TABLE", "At this table.")] = None
+    player: Annotated[PlayerId | None, Option("PLAYER", "With this player.")] = None
+    dealer: Annotated[str | None, Option("ID", "Dealt by this person.")] = None
+    day: Annotated[Day | None, Option("DAY", "On this gaming day.")] = None
     around: Moment | None = None
-    outcome: Annotated[Result, choice_of(Result, "result")] | None = None
-    mended: bool = False
-    limit: int = 200
+    """The nearest hands, within half an hour of this."""
+    outcome: Annotated[
+        _Result | None, Option("RESULT", "win, loss, push, trips, void or open.")
+    ] = None
+    mended: Annotated[bool, Option("", "Only voided or corrected.")] = False
+    limit: Annotated[int, Option("N", "The most hands to list.")] = 200
 
 
 class ReplayHand(Read[Replay]):
-    """Shuffle again from the seed, and play the recorded decisions through the rules."""
+    """Play a hand again from its seed, and compare it with the record."""
 
+    example = "replay T1-1"
     type: Literal["replay"] = "replay"
     hand: HandId
 
@@ -207,29 +223,35 @@ class ListBankrolls(Read[Bankrolls]):
 
 
 class ListPlayers(Read[Players]):
-    """Everyone, or those with this text in their name or id, whatever its case or accents."""
+    """List the players, or find one."""
 
+    example = "player list --find garcia"
     type: Literal["players"] = "players"
-    find: Annotated[str, text_of("text to find", required=False)] | None = None
+    find: Annotated[
+        _Sought | None, Option("TEXT", "Part of a name or id, in any case or accents.")
+    ] = None
 
 
 class ShowPlayer(Read[PlayerDetails]):
-    """All that the register holds of one player."""
+    """Show all that the register holds of a player."""
 
+    example = "player show ann"
     type: Literal["player"] = "player"
     player: PlayerId
 
 
 class PrintReceipt(Read[PrintedReceipt]):
-    """A buy-in or a cash-out, as it is printed for the player."""
+    """Print the receipt for a buy-in or a cash-out."""
 
+    example = "receipt 14"
     type: Literal["receipt"] = "receipt"
-    position: Number
+    position: Annotated[Number, Argument("POSITION", "The # of the entry.")]
 
 
 class ListDrawers(Read[Drawers]):
-    """Every drawer, with what it should hold or how it closed."""
+    """List the drawers, with what each should hold or how it closed."""
 
+    example = "drawer list"
     type: Literal["drawers"] = "drawers"
 
 
@@ -237,17 +259,21 @@ class ListDrawers(Read[Drawers]):
 
 
 class ShowDispute(Read[DisputeView]):
-    """One dispute, with all that has happened in it."""
+    """Show a dispute, and all that has happened in it."""
 
+    example = "dispute show D1"
     type: Literal["dispute"] = "dispute"
     dispute: DisputeId
 
 
 class ListDisputes(Read[Disputes]):
-    """The disputes, oldest first. One that owes the regulator notice counts as open."""
+    """List the disputes, oldest first, with their ages."""
 
+    example = "dispute list --open"
     type: Literal["disputes"] = "disputes"
-    only_open: bool = False
+    only_open: Annotated[
+        bool, Option("", "Only those not resolved, or that owe notice.", flags="--open")
+    ] = False
 
 
 class DisputeLetter(Read[Document]):
@@ -290,14 +316,16 @@ class SignCheckpoint(Read[Signed]):
 
 
 class ListWitnesses(Read[Witnesses]):
-    """What each witness last cosigned, and whether it is away or refuses. It asks none."""
+    """List the witnesses, with what each last cosigned. It asks none of them."""
 
+    example = "witness list"
     type: Literal["witnesses"] = "witnesses"
 
 
 class SendCheckpoint(Read[CheckpointSent]):
-    """Sign a checkpoint, and ask each witness to cosign it."""
+    """Sign a checkpoint, and ask each witness to cosign it. It is not ok if one does not."""
 
+    example = "witness send"
     type: Literal["send_checkpoint"] = "send_checkpoint"
 
 

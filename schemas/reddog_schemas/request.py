@@ -4,9 +4,11 @@ A field takes what people type, and holds it as the log spells it. It refuses wi
 """
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from types import GenericAlias
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -41,11 +43,39 @@ class Request(Shape, Generic[A]):
 
     type: str
     answer: ClassVar[Any]
+    example: ClassVar[str] = ""
+    """As it is typed at a shell. A shape that has one is made into that command."""
 
     def __class_getitem__(cls, answer: Any) -> Any:
-        answered: Any = super().__class_getitem__(answer)
-        answered.answer = answer
-        return answered
+        # pydantic would make a model of each, and that slows start-up.
+        return GenericAlias(cls, answer)
+
+    def __init_subclass__(cls, **more: Any) -> None:
+        super().__init_subclass__(**more)
+        for parent in vars(cls).get("__orig_bases__", ()):
+            cls.answer = get_args(parent)[0]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """Marks how a field is typed at a shell or in a form. The last mark on a field counts."""
+
+    metavar: str
+    help: str
+    _: KW_ONLY
+    read_as: str = ""
+    """The metavar by which it is parsed and completed, if not its own."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return {"description": self.help} | handler(schema)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option(Argument):
+    """At a shell it follows a flag, which is the field's own name unless one is given."""
+
+    flags: str = ""
+    envvar: str | None = None
 
 
 def type_of(shape: type[Request[Any]]) -> str:
@@ -89,20 +119,45 @@ TRIMMED = AfterValidator(str.strip)
 ANY_COLLECTION = Strict(False)
 """A list or a generator will do for a tuple, and any mapping for a dict."""
 
-PlayerId = Annotated[base.Id, id_of("player")]
-TableId = Annotated[base.Id, id_of("table")]
-DrawerId = Annotated[base.Id, id_of("drawer")]
-TerminalId = Annotated[base.Id, id_of("terminal")]
-StaffId = Annotated[base.Id, _typed(parse_staff_id)]
-DisputeId = Annotated[base.Id, _typed(parse_dispute_id)]
-HandId = Annotated[base.Text, text_of("hand id", required=False)]
-Reason = Annotated[base.Text, text_of("reason")]
+COUNT_HELP = "A total, or denomination x number: 100x40,25x32."
+
+PlayerId = Annotated[base.Id, id_of("player"), Argument("PLAYER", "The player's id.")]
+TableId = Annotated[base.Id, id_of("table"), Argument("TABLE", "The table's id.")]
+DrawerId = Annotated[base.Id, id_of("drawer"), Argument("DRAWER", "The drawer's id, like W1.")]
+TerminalId = Annotated[
+    base.Id, id_of("terminal"), Argument("NAME", "The terminal's name, which its records carry.")
+]
+StaffId = Annotated[base.Id, _typed(parse_staff_id), Argument("ID", "The member of staff.")]
+DisputeId = Annotated[
+    base.Id, _typed(parse_dispute_id), Argument("DISPUTE", "The dispute's id, like D3.")
+]
+HandId = Annotated[
+    base.Text, text_of("hand id", required=False), Argument("HAND", "The hand's id, like T1-42.")
+]
+Reason = Annotated[
+    base.Text, text_of("reason"), Option("TEXT", "Why. It is logged for ever: use no names.")
+]
+FromTray = Annotated[
+    TableId | None, Option("TABLE", "The chips move now, through this table's tray.")
+]
+ThroughDrawer = Annotated[
+    DrawerId | None, Option("ID", "The cashier's drawer.", envvar="REDDOG_DRAWER")
+]
 Card = Annotated[str, _typed(parse_card)]
 Cards = Annotated[tuple[Card, ...], ANY_COLLECTION]
-Tender = Annotated[base.Tender, choice_of(base.Tender, "tender")]
-Role = Annotated[base.Role, choice_of(base.Role, "role")]
-Amount = Annotated[int, Field(ge=1, le=MAX_AMOUNT), Unit.MONEY, BeforeValidator(checked_amount)]
-AmountOrZero = Annotated[base.Amount, BeforeValidator(partial(checked_amount, zero=True))]
+Tender = Annotated[
+    base.Tender, choice_of(base.Tender, "tender"), Option("cash|check|card|wire", "How it is paid.")
+]
+Role = Annotated[
+    base.Role,
+    choice_of(base.Role, "role"),
+    Option("ROLE", "dealer, cashier, supervisor, auditor or manager."),
+]
+_AMOUNT = Argument("AMOUNT", "Like 25, 25.50 or 1,000.")
+Amount = Annotated[
+    int, Field(ge=1, le=MAX_AMOUNT), Unit.MONEY, BeforeValidator(checked_amount), _AMOUNT
+]
+AmountOrZero = Annotated[base.Amount, BeforeValidator(partial(checked_amount, zero=True)), _AMOUNT]
 Moment = Annotated[datetime, GetPydanticSchema(lambda *_: core_schema.datetime_schema())]
 """A time with no zone is the house's local time."""
 

@@ -1,25 +1,14 @@
 """The first look at the commands, and what the Tab key offers."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
 import pytest
 import typer
 
-from reddog_cli import commands
-from reddog_cli.app import build
-from reddog_cli.overview import USERS
+from reddog_cli.app import USERS, build
 
 
 def test_each_command_stands_under_one_user_on_one_screen(reddog):
-    listed = [name for each in USERS.values() for name in " ".join(each.values()).split()]
-    defined = [
-        each.name
-        for found in iter_modules(commands.__path__)
-        for app in [import_module(f"{commands.__name__}.{found.name}").app]
-        for each in app.registered_commands + app.registered_groups
-    ]
-    assert sorted(listed) == sorted(defined) == sorted(typer.main.get_group(build()).commands)
+    listed = " ".join(USERS.values()).split()
+    assert sorted(listed) == sorted(typer.main.get_group(build()).commands)
     lines = reddog("--help").splitlines()
     assert len(lines) < 24
     assert max(map(len, lines)) <= 80

@@ -1,1 +1,1 @@
-"""The commands, grouped by who types them."""
+"""The commands that are written by hand. All the others are made from their shapes."""

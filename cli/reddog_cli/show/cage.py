@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reddog_cli import terminal
 from reddog_cli.show.hands import timeline
 from reddog_cli.show.layout import filled_in, paragraph, table
-from reddog_cli.show.receipts import bankroll_table, receipt, warnings
+from reddog_cli.show.receipts import bankroll_table, warnings
 from reddog_ledger import format_money as money
 from reddog_schemas.answers.cage import (
     DrawerReceipt,
@@ -14,7 +14,6 @@ from reddog_schemas.answers.cage import (
     Players,
     PrintedReceipt,
 )
-from reddog_schemas.answers.receipts import Receipt
 
 
 def drawer(done: DrawerReceipt) -> Iterator[str]:
@@ -51,11 +50,8 @@ def drawers(answer: Drawers) -> Iterator[str]:
     yield from table(("Drawer", "State", "Cash due", "Counted", "Chips due", "Counted"), rows)
 
 
-def entered(done: Receipt) -> Iterator[str]:
+def printed(done: PrintedReceipt) -> Iterator[str]:
     """A printed receipt goes to the player, so the cashier's warnings go to stderr."""
-    if not isinstance(done, PrintedReceipt):
-        yield from receipt(done)
-        return
     terminal.warn(warnings(done.warnings))
     yield f"{'BUY-IN' if done.type == 'BoughtIn' else 'CASH-OUT'} RECEIPT No. {done.position}"
     facts = {

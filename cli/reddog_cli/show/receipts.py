@@ -46,6 +46,9 @@ def receipt(done: Receipt) -> Iterator[str]:
         yield f"Next: reddog report month {done.month} -o {done.month}.html"
     elif done.type == "ControlsTurnedOn":
         yield "The manager is added. Every write now needs --by ID and a PIN."
+    elif done.type == "WitnessAdded":
+        yield "Give its operator the line from: reddog public-key"
+        yield "Then: reddog witness send"
     yield from warnings(done.warnings)
 
 
@@ -166,10 +169,7 @@ def house(info: HouseInfo) -> Iterator[str]:
         yield from paragraph(note)
 
 
-def clock(answer: ClockInfo | Receipt) -> Iterator[str]:
-    if isinstance(answer, Receipt):
-        yield from receipt(answer)
-        return
+def clock(answer: ClockInfo) -> Iterator[str]:
     times = {"Clock": answer.now, "Last record": answer.last_record, "Server": answer.server}
     yield from pairs((name, f"{at:%Y-%m-%d %H:%M:%S %Z}") for name, at in times.items() if at)
     yield from paragraph(answer.doubt or "The clock is not in doubt.")
@@ -226,12 +226,6 @@ def approvals(answer: Approvals) -> Iterator[str]:
     for request in answer.approvals:
         yield from approval(request)
     yield "Next: reddog approval grant NUMBER" if answer.approvals else "Nothing is waiting."
-
-
-def witness_added(done: Receipt) -> Iterator[str]:
-    yield from receipt(done)
-    yield "Give its operator the line from: reddog public-key"
-    yield "Then: reddog witness send"
 
 
 def witnesses(listed: Witnesses) -> Iterator[str]:

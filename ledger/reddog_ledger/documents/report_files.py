@@ -41,7 +41,7 @@ def write_report(report: "Report", file: File) -> None:
             write_text(file, as_csv(report))
         case ".xlsx":
             # openpyxl takes longer to load than a dealer's whole command.
-            from reddog_ledger.documents.report_sheets import save_workbook
+            from reddog_ledger.documents.report_workbook import save_workbook
 
             with output(file) as partial:
                 save_workbook(report, partial)

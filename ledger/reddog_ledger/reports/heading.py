@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
-from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from reddog_ledger.projections import notable, totals
@@ -58,6 +57,8 @@ def heading(books: Books, title: str, first: date, last: date, *notes: str) -> d
 
 @cache
 def _version() -> str:
+    from importlib.metadata import version
+
     return version("reddog-ledger")
 
 

@@ -1,4 +1,7 @@
-"""`Ledger`: the whole API, as a flat list of short methods."""
+"""`Ledger`: the whole API, as a flat list of short methods.
+
+TLS and the readers of sheets load slowly, so they are imported only by the methods that need them.
+"""
 
 import os
 import threading
@@ -15,11 +18,8 @@ from reddog_ledger.documents.journal import Scope
 from reddog_ledger.projections.rebuilding import open_current, rebuild
 from reddog_ledger.reports.house import new_token, with_token
 from reddog_ledger.service.backend import Backend, Direct, create_ledger
-from reddog_ledger.service.client import Client
-from reddog_ledger.service.importing import SheetOptions, import_sheet
 from reddog_ledger.service.sign_in import Approver
 from reddog_ledger.service.write import Options, kinds_of_doubt
-from reddog_ledger.sheets.read import read_accounts
 from reddog_ledger.store.engines import Location, is_served
 from reddog_ledger.store.lock import forked
 from reddog_ledger.values.errors import server_only
@@ -208,6 +208,8 @@ class Ledger:
         A server's URL needs the terminal's `token`, which is otherwise taken from REDDOG_TOKEN.
         """
         if is_served(location):
+            from reddog_ledger.service.client import Client
+
             return cls(Client(str(location), token, by, pin))
         by = by and parse_staff_id(by)
         return cls(Direct(open_current(location, progress), by, pin))
@@ -257,15 +259,15 @@ class Ledger:
 
     def require_sign_in(self) -> None:
         """Refuse now, as the next write would, if staff controls are on and nobody is signed in."""
-        self.read(built(reads.RequireSignIn))
+        self._read(reads.RequireSignIn)
 
     def require_role(self, role: str) -> None:
         """Refuse now unless whoever is signed in may do this role's work."""
-        self.read(built(reads.RequireRole, role=role))
+        self._read(reads.RequireRole, role=role)
 
     def rehearse(self, command: Command[Any]) -> Rehearsal:
         """What a command would do, or its refusal. It needs no approver, and writes nothing."""
-        return self.read(built(reads.Rehearse, command=command))
+        return self._read(reads.Rehearse, command=command)
 
     def execute(
         self,
@@ -289,6 +291,9 @@ class Ledger:
     def _run(self, shape: type[Command[A]], options: WriteOptions, /, **fields: object) -> A:
         return self.execute(built(shape, **fields), **options)
 
+    def _read(self, shape: type[Read[A]], /, **fields: object) -> A:
+        return self.read(built(shape, **fields))
+
     @contextmanager
     def _turn(self) -> Iterator[Backend]:
         if os.getpid() != self._process:
@@ -308,11 +313,11 @@ class Ledger:
 
     def parse_amount(self, text: str) -> int:
         """Cents from an amount as people type it, in this ledger's currency."""
-        return self.read(built(reads.ParseAmount, text=text))
+        return self._read(reads.ParseAmount, text=text)
 
     def parse_time(self, text: str, day: date | None = None) -> datetime:
         """An instant from a local time as people type it: on `day`, or else when it last was."""
-        return self.read(built(reads.ParseTime, text=text, day=day))
+        return self._read(reads.ParseTime, text=text, day=day)
 
     # Dealing
 
@@ -419,7 +424,7 @@ class Ledger:
 
     def recent_entries(self, table: str, *, limit: int = 5) -> Entries:
         """A table's last buy-ins, tips, slips, counts and loose chips, in order."""
-        return self.read(built(reads.RecentEntries, table=table, limit=limit))
+        return self._read(reads.RecentEntries, table=table, limit=limit)
 
     # The cage and its players
 
@@ -453,7 +458,7 @@ class Ledger:
 
     def receipt(self, position: int) -> PrintedReceipt:
         """A buy-in or a cash-out, as it is printed for the player."""
-        return self.read(built(reads.PrintReceipt, position=position))
+        return self._read(reads.PrintReceipt, position=position)
 
     def open_drawer(
         self, drawer: str, *, cash: int, chips: int, **options: Unpack[WriteOptions]
@@ -483,11 +488,11 @@ class Ledger:
 
     def drawers(self) -> Drawers:
         """Every drawer, with what it should hold or how it closed."""
-        return self.read(built(reads.ListDrawers))
+        return self._read(reads.ListDrawers)
 
     def bankrolls(self, *players: str, as_of: datetime | None = None) -> Bankrolls:
         """Of these players, or of all. A time with no zone is the house's local time."""
-        return self.read(built(reads.ListBankrolls, players=players, as_of=as_of))
+        return self._read(reads.ListBankrolls, players=players, as_of=as_of)
 
     def bankroll(self, player: str, *, as_of: datetime | None = None) -> Bankroll:
         """What one player holds, and has in play."""
@@ -501,11 +506,11 @@ class Ledger:
 
     def players(self, *, find: str | None = None) -> Players:
         """Everyone, or those with this text in their name or id, whatever its case or accents."""
-        return self.read(built(reads.ListPlayers, find=find))
+        return self._read(reads.ListPlayers, find=find)
 
     def player(self, player: str) -> PlayerDetails:
         """All that the register holds of one player."""
-        return self.read(built(reads.ShowPlayer, player=player))
+        return self._read(reads.ShowPlayer, player=player)
 
     def rename_player(
         self, player: str, *, name: str, **options: Unpack[WriteOptions]
@@ -587,19 +592,19 @@ class Ledger:
 
     def table(self, table: str) -> TableRow:
         """One table: its rules, its seats and its last hand."""
-        return self.read(built(reads.ShowTable, table=table))
+        return self._read(reads.ShowTable, table=table)
 
     def tables(self) -> Tables:
         """Every table that has been opened."""
-        return self.read(built(reads.ListTables))
+        return self._read(reads.ListTables)
 
     def floor(self) -> Floor:
         """Every table with its dealer, hand, win and tray, and what the pit should look at."""
-        return self.read(built(reads.ShowFloor))
+        return self._read(reads.ShowFloor)
 
     def table_display(self, table: str) -> TableDisplay:
         """A table as its players may see it, with no id, name or bankroll."""
-        return self.read(built(reads.ShowDisplay, table=table))
+        return self._read(reads.ShowDisplay, table=table)
 
     def count_tray(
         self,
@@ -747,7 +752,7 @@ class Ledger:
 
     def staff(self) -> StaffList:
         """Everyone on the staff, past and present."""
-        return self.read(built(reads.ListStaff))
+        return self._read(reads.ListStaff)
 
     # Terminals, and approval from another screen
 
@@ -771,7 +776,7 @@ class Ledger:
 
     def terminals(self) -> Terminals:
         """Every terminal and display, past and present."""
-        return self.read(built(reads.ListTerminals))
+        return self._read(reads.ListTerminals)
 
     def ask_approval(self, command: Command[Any], **options: Unpack[WriteOptions]) -> Approval:
         """Log a command with what it would move, for a supervisor to approve within 15 minutes."""
@@ -787,21 +792,21 @@ class Ledger:
 
     def approval(self, approval: int) -> Approval:
         """One request, and what became of it."""
-        return self.read(built(reads.ShowApproval, approval=approval))
+        return self._read(reads.ShowApproval, approval=approval)
 
     def approvals(self) -> Approvals:
         """The requests that are waiting, oldest first."""
-        return self.read(built(reads.ListApprovals))
+        return self._read(reads.ListApprovals)
 
     # Finding, replaying and auditing
 
     def hand(self, hand: str) -> HandStory:
         """A hand's whole story."""
-        return self.read(built(reads.ShowHand, hand=hand))
+        return self._read(reads.ShowHand, hand=hand)
 
     def latest_hand(self, table: str) -> HandView | None:
         """The hand in play at a table, or else the last one dealt there."""
-        return self.read(built(reads.LatestHand, table=table))
+        return self._read(reads.LatestHand, table=table)
 
     def hands(
         self,
@@ -816,23 +821,21 @@ class Ledger:
         limit: int = 200,
     ) -> HandList:
         """The latest hands that match, or the nearest within half an hour of `around`, in order."""
-        return self.read(
-            built(
-                reads.ListHands,
-                table=table,
-                player=player,
-                dealer=dealer,
-                day=day,
-                around=around,
-                outcome=outcome,
-                mended=mended,
-                limit=limit,
-            )
+        return self._read(
+            reads.ListHands,
+            table=table,
+            player=player,
+            dealer=dealer,
+            day=day,
+            around=around,
+            outcome=outcome,
+            mended=mended,
+            limit=limit,
         )
 
     def replay(self, hand: str) -> Replay:
         """Shuffle again from the seed, and play the recorded decisions through the rules."""
-        return self.read(built(reads.ReplayHand, hand=hand))
+        return self._read(reads.ReplayHand, hand=hand)
 
     def audit(
         self,
@@ -923,11 +926,11 @@ class Ledger:
 
     def dispute(self, dispute: str) -> DisputeView:
         """One dispute, with all that has happened in it."""
-        return self.read(built(reads.ShowDispute, dispute=dispute))
+        return self._read(reads.ShowDispute, dispute=dispute)
 
     def disputes(self, *, only_open: bool = False) -> Disputes:
         """The disputes, oldest first. One that owes the regulator notice counts as open."""
-        return self.read(built(reads.ListDisputes, only_open=only_open))
+        return self._read(reads.ListDisputes, only_open=only_open)
 
     def write_dispute_letter(self, dispute: str, file: File) -> DocumentWritten:
         """Write the answer to the patron as an `.html` page, with nothing of other players."""
@@ -941,11 +944,11 @@ class Ledger:
 
     def dispute_letter(self, dispute: str, name: str) -> Document:
         """The text that `write_dispute_letter` would write to a file of this name."""
-        return self.read(built(reads.DisputeLetter, dispute=dispute, name=name))
+        return self._read(reads.DisputeLetter, dispute=dispute, name=name)
 
     def dispute_file(self, dispute: str, name: str) -> Document:
         """The text that `write_dispute_file` would write to a file of this name."""
-        return self.read(built(reads.DisputeFile, dispute=dispute, name=name))
+        return self._read(reads.DisputeFile, dispute=dispute, name=name)
 
     def evidence(self, hand: str, *, since: str | None = None) -> Evidence:
         """A hand's records with their proofs. `since` is a checkpoint that the reader holds.
@@ -953,7 +956,7 @@ class Ledger:
         It signs a checkpoint. A copy of the ledger that cannot sign uses its last one, if the
         hand had ended by then.
         """
-        return self.read(built(reads.GatherEvidence, hand=hand, since=since))
+        return self._read(reads.GatherEvidence, hand=hand, since=since)
 
     def write_evidence(self, hand: str, file: File, *, since: str | None = None) -> EvidenceWritten:
         """Write it as `.json`, or as a printable `.html` page that carries the same JSON."""
@@ -962,7 +965,7 @@ class Ledger:
 
     def evidence_file(self, hand: str, name: str, *, since: str | None = None) -> EvidenceFile:
         """The text that `write_evidence` would write to a file of this name."""
-        return self.read(built(reads.MakeEvidenceFile, hand=hand, name=name, since=since))
+        return self._read(reads.MakeEvidenceFile, hand=hand, name=name, since=since)
 
     def write_bundle(
         self,
@@ -1001,15 +1004,15 @@ class Ledger:
 
     def month_report(self, month: str | None = None) -> MonthReport:
         """The revenue of a month like `2026-03`, or else of the current one."""
-        return self.read(built(reads.ReportMonth, month=month))
+        return self._read(reads.ReportMonth, month=month)
 
     def daily_report(self, day: date | None = None, last: date | None = None) -> DailyReport:
         """The master game report."""
-        return self.read(built(reads.ReportDaily, day=day, last=last))
+        return self._read(reads.ReportDaily, day=day, last=last)
 
     def cash_report(self, day: date | None = None, last: date | None = None) -> CashReport:
         """Each player's currency in and out by gaming day, its patterns, and the reports due."""
-        return self.read(built(reads.ReportCash, day=day, last=last))
+        return self._read(reads.ReportCash, day=day, last=last)
 
     def record_filing(
         self, player: str, day: date, *, number: str, **options: Unpack[WriteOptions]
@@ -1021,13 +1024,13 @@ class Ledger:
         self, day: date | None = None, last: date | None = None
     ) -> ExceptionsReport:
         """Voids, corrections, changes, failed sign-ins and variances."""
-        return self.read(built(reads.ReportExceptions, day=day, last=last))
+        return self._read(reads.ReportExceptions, day=day, last=last)
 
     def statement(
         self, player: str, day: date | None = None, last: date | None = None
     ) -> Statement:
         """Every movement of a bankroll. With no day given, its whole history."""
-        return self.read(built(reads.ReportStatement, player=player, day=day, last=last))
+        return self._read(reads.ReportStatement, player=player, day=day, last=last)
 
     def fairness_report(
         self, day: date | None = None, last: date | None = None, *, progress: Progress = unwatched
@@ -1039,7 +1042,7 @@ class Ledger:
 
     def import_players(self, file: File, **options: Unpack[ImportOptions]) -> Imported:
         """Register players from the columns id and name. An import adds all, or nothing."""
-        return self._import("players", file, SheetOptions(**options))
+        return self._import("players", file, **options)
 
     def import_cage(
         self,
@@ -1053,7 +1056,7 @@ class Ledger:
 
         `dates` ("dmy" or "mdy") and `decimal` ("point" or "comma") settle what the file does not.
         """
-        return self._import("cage", file, SheetOptions(dates=dates, decimal=decimal, **options))
+        return self._import("cage", file, dates=dates, decimal=decimal, **options)
 
     def import_hands(
         self,
@@ -1064,11 +1067,13 @@ class Ledger:
         **options: Unpack[ImportOptions],
     ) -> Imported:
         """Enter hands: table, hand, time, player, ante, raise, card1 to card3, [paid], [spot]."""
-        return self._import("hands", file, SheetOptions(dates=dates, decimal=decimal, **options))
+        return self._import("hands", file, dates=dates, decimal=decimal, **options)
 
-    def _import(self, kind: SheetKind, file: File, options: SheetOptions) -> Imported:
+    def _import(self, kind: SheetKind, file: File, **options: Any) -> Imported:
+        from reddog_ledger.service.importing import SheetOptions, import_sheet
+
         with self._direct() as own:
-            return import_sheet(own.session, kind, file, options)
+            return import_sheet(own.session, kind, file, SheetOptions(**options))
 
     # Exports and backups
 
@@ -1090,6 +1095,8 @@ class Ledger:
         It can be cut to the days `first` to `last`, book the `counts` too, and take the house's own
         numbers from the sheet `accounts`.
         """
+        from reddog_ledger.sheets.read import read_accounts
+
         with self._direct() as own:
             numbers = (
                 None if accounts is None else read_accounts(accounts, file, self.info().currency)
@@ -1134,17 +1141,17 @@ class Ledger:
 
     def witnesses(self) -> Witnesses:
         """What each witness last cosigned, and whether it is away or refuses. It asks none."""
-        return self.read(built(reads.ListWitnesses))
+        return self._read(reads.ListWitnesses)
 
     def send_checkpoint(self) -> CheckpointSent:
         """Sign a checkpoint, and ask each witness to cosign it. Other Ledgers write meanwhile."""
-        return self.read(built(reads.SendCheckpoint))
+        return self._read(reads.SendCheckpoint)
 
     # The house
 
     def info(self) -> HouseInfo:
         """The house's settings, its current day and the head of its log."""
-        return self.read(built(reads.ShowHouse))
+        return self._read(reads.ShowHouse)
 
     def change_thresholds(
         self,
@@ -1183,7 +1190,7 @@ class Ledger:
 
     def clock(self) -> ClockInfo:
         """What the clock reads beside the log and the server, and whether it is in doubt."""
-        return self.read(built(reads.ShowClock))
+        return self._read(reads.ShowClock)
 
     def confirm_clock(self, **options: Unpack[WriteOptions]) -> Receipt:
         """Say that a clock in doubt is right, as after the house was shut for some days."""
@@ -1191,7 +1198,7 @@ class Ledger:
 
     def checkpoint(self) -> Signed:
         """Sign the log as it stands. Keep the note outside the house."""
-        return self.read(built(reads.SignCheckpoint))
+        return self._read(reads.SignCheckpoint)
 
     def replace_signing_key(self, *, reason: str, **options: Unpack[WriteOptions]) -> Receipt:
         """Log a new signing key, once the old key's file is gone. Old checkpoints still verify."""

@@ -30,12 +30,11 @@ from reddog_ledger.reports import (
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.service.answers import approval_with_outcome
 from reddog_ledger.service.sign_in import Session
-from reddog_ledger.service.witnesses import send_checkpoint
 from reddog_ledger.service.write import rehearse
 from reddog_ledger.values.money import parse_amount
 from reddog_ledger.values.progress import Progress
 from reddog_schemas import reads
-from reddog_schemas.request import Read
+from reddog_schemas.request import Read, Request
 
 R = TypeVar("R", bound=Read[Any])
 
@@ -92,6 +91,12 @@ def _parse_time(books: Books, read: reads.ParseTime) -> datetime:
     return books.house.calendar.parse_moment(read.text, books.now, read.day)
 
 
+def _send_checkpoint(books: Books, read: reads.SendCheckpoint, progress: Progress) -> object:
+    from reddog_ledger.service.witnesses import send_checkpoint  # TLS loads slowly.
+
+    return send_checkpoint(books)
+
+
 def _audit(books: Books, read: reads.RunAudit, progress: Progress) -> object:
     kept = [parse_checkpoint(note) for note in read.checkpoints]
     return audit(books.db, kept, progress, since_close=read.since_close).audit
@@ -143,7 +148,7 @@ _READERS = (
     ),
     _job(reads.MakeEvidenceFile, evidence_file),
     _job(reads.SignCheckpoint, lambda books, *_: sign_now(books)),
-    _job(reads.SendCheckpoint, lambda books, *_: send_checkpoint(books)),
+    _job(reads.SendCheckpoint, _send_checkpoint),
     _job(reads.RunAudit, _audit),
 )
-READERS: dict[type, Reader[Any]] = {reader.shape: reader for reader in _READERS}
+READERS: dict[type[Request[Any]], Reader[Any]] = {reader.shape: reader for reader in _READERS}

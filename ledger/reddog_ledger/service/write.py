@@ -9,7 +9,6 @@ from reddog_ledger.projections.books import Books
 from reddog_ledger.service.answers import answer_to, approval_with_outcome, cautioned
 from reddog_ledger.service.context import AuditNeeded, Audits, CommandContext
 from reddog_ledger.service.sign_in import Approver, Session, hash_pin
-from reddog_ledger.service.witnesses import send_after_close
 from reddog_ledger.state import refs
 from reddog_ledger.state.duties import Duty
 from reddog_ledger.state.postings import gains
@@ -135,13 +134,19 @@ def _answer_across_a_request(books: Books, first: Record) -> Warned:
     return request.outcome
 
 
+def _send_to_witnesses(books: Books) -> list[Caution]:
+    from reddog_ledger.service.witnesses import send_after_close  # TLS loads slowly.
+
+    return send_after_close(books)
+
+
 def _scrub(books: Books) -> list[Caution]:
     books.db.scrub()
     return []
 
 
 _AFTER_THE_COMMIT: dict[type, Callable[[Books], list[Caution]]] = {
-    CloseDay: send_after_close,
+    CloseDay: _send_to_witnesses,
     ForgetPlayer: _scrub,
 }
 """This work is slow, and no table should wait for it."""

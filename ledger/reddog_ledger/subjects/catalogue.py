@@ -26,6 +26,7 @@ from reddog_ledger.subjects import (
 from reddog_schemas.commands import AnyCommand
 from reddog_schemas.events import Event
 from reddog_schemas.record import Record
+from reddog_schemas.request import Request
 
 _WITH_COMMANDS = (
     hand,
@@ -43,7 +44,7 @@ _WITH_COMMANDS = (
     clock,
 )
 
-HANDLERS: dict[type, Handler[Any]] = {
+HANDLERS: dict[type[Request[Any]], Handler[Any]] = {
     handler.shape: handler for subject in _WITH_COMMANDS for handler in subject.COMMANDS
 }
 RULES: Rulebook = {

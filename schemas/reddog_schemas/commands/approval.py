@@ -1,10 +1,12 @@
 """Approving a command from another screen."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from reddog_schemas.answers.approvals import Approval
 from reddog_schemas.base import Number
-from reddog_schemas.request import Command
+from reddog_schemas.request import Argument, Command
+
+RequestNumber = Annotated[Number, Argument("NUMBER", "The request's number.")]
 
 
 class AskApproval(Command[Approval]):
@@ -18,15 +20,17 @@ class AskApproval(Command[Approval]):
 class GrantApproval(Command[Approval]):
     """Approve a request. Its command runs now, once, in the name of whoever asked."""
 
+    example = "approval grant 412"
     type: Literal["approval grant"] = "approval grant"
-    approval: Number
+    approval: RequestNumber
 
 
 class DeclineApproval(Command[Approval]):
     """Turn a request down, or take back your own."""
 
+    example = "approval decline 412"
     type: Literal["approval decline"] = "approval decline"
-    approval: Number
+    approval: RequestNumber
 
 
 ApprovalCommand = AskApproval | GrantApproval | DeclineApproval

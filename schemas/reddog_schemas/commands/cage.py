@@ -1,11 +1,23 @@
 """Moving money outside a hand."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt
 from reddog_schemas.base import Number
-from reddog_schemas.request import Amount, Command, DrawerId, PlayerId, Reason, TableId, Tender
+from reddog_schemas.request import (
+    Amount,
+    Argument,
+    Command,
+    DrawerId,
+    FromTray,
+    Option,
+    PlayerId,
+    Reason,
+    TableId,
+    Tender,
+    ThroughDrawer,
+)
 
 
 class BuyIn(Command[PrintedReceipt]):
@@ -15,8 +27,10 @@ class BuyIn(Command[PrintedReceipt]):
     player: PlayerId
     amount: Amount
     tender: Tender = "cash"
-    table: TableId | None = None
-    drawer: DrawerId | None = None
+    table: Annotated[
+        TableId | None, Option("TABLE", "The table that sells them, if not the cage.")
+    ] = None
+    drawer: Annotated[DrawerId | None, Option("ID", "The cashier's drawer.")] = None
 
 
 class CashOut(Command[PrintedReceipt]):
@@ -24,15 +38,18 @@ class CashOut(Command[PrintedReceipt]):
 
     type: Literal["cash-out"] = "cash-out"
     player: PlayerId
-    amount: Amount | None
-    """None redeems all the chips that are not in play."""
+    amount: Annotated[
+        Amount | None, Argument("AMOUNT|all", "An amount, or all that is not in play.")
+    ]
+    """None is all."""
     tender: Tender = "cash"
-    drawer: DrawerId | None = None
+    drawer: ThroughDrawer = None
 
 
 class AdmitGuest(Command[PlayerReceipt]):
     """Sell chips at a table to someone who gives no name. They get an id like guest-212."""
 
+    example = "guest T1 100"
     type: Literal["guest"] = "guest"
     table: TableId
     amount: Amount
@@ -42,9 +59,10 @@ class AdmitGuest(Command[PlayerReceipt]):
 class Transfer(Command[PlayerReceipt]):
     """Enter chips that one player handed to another."""
 
+    example = "transfer ann bo 25"
     type: Literal["transfer"] = "transfer"
-    player: PlayerId
-    to: PlayerId
+    player: Annotated[PlayerId, Argument("FROM", "The player who gives them.", read_as="PLAYER")]
+    to: Annotated[PlayerId, Argument("TO", "The player who takes them.", read_as="PLAYER")]
     amount: Amount
 
 
@@ -69,6 +87,7 @@ class AbandonEntry(Command[Receipt]):
 class Tip(Command[PlayerReceipt]):
     """Take a tip from a player's chips."""
 
+    example = "tip T1 ann 5"
     type: Literal["tip"] = "tip"
     table: TableId
     player: PlayerId
@@ -78,19 +97,21 @@ class Tip(Command[PlayerReceipt]):
 class Adjust(Command[PlayerReceipt]):
     """Make a goodwill payment to a player, or charge them."""
 
+    example = "adjust ann 25 --reason 'Goodwill for a slow table'"
     type: Literal["adjust"] = "adjust"
     player: PlayerId
     amount: Amount
-    charge: bool = False
+    charge: Annotated[bool, Option("", "Take it from the player.")] = False
     reason: Reason
-    from_tray: TableId | None = None
+    from_tray: FromTray = None
 
 
 class Reverse(Command[Receipt]):
     """Undo a buy-in, cash-out, tip, slip, movement of loose chips or merge, once."""
 
+    example = "reverse 12 --reason 'Keyed to the wrong player'"
     type: Literal["reverse"] = "reverse"
-    position: Number
+    position: Annotated[Number, Argument("POSITION", "The number on its receipt.")]
     reason: Reason
 
 

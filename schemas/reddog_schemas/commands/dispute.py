@@ -11,10 +11,13 @@ from reddog_schemas.errors import BadInput
 from reddog_schemas.request import (
     Amount,
     AmountOrZero,
+    Argument,
     Command,
     DisputeId,
+    FromTray,
     HandId,
     Moment,
+    Option,
     PlayerId,
     Reason,
     TableId,
@@ -24,7 +27,7 @@ from reddog_schemas.request import (
 
 
 class OpenDispute(Command[DisputeView]):
-    """Record a claim about a hand, an entry or a table. A hand is replayed."""
+    """Record a claim. A hand is replayed, and a checkpoint is signed."""
 
     type: Literal["dispute open"] = "dispute open"
     hand: HandId | None = None
@@ -40,17 +43,19 @@ class OpenDispute(Command[DisputeView]):
 class NoteDispute(Command[DisputeView]):
     """Add a note. It is in the log for ever, so leave names out."""
 
+    example = "dispute note D1 'Footage asked for'"
     type: Literal["dispute note"] = "dispute note"
     dispute: DisputeId
-    note: Annotated[Text, text_of("note")]
+    note: Annotated[Text, text_of("note"), Argument("TEXT", "The note. Use no names.")]
 
 
 class RecordNotice(Command[DisputeView]):
     """Record that the regulator was notified."""
 
+    example = "dispute notice D1"
     type: Literal["dispute notice"] = "dispute notice"
     dispute: DisputeId
-    at: Moment | None = None
+    at: Annotated[Moment | None, Option("TIME", "When, if not now.")] = None
 
 
 class ResolveDispute(Command[DisputeView]):
@@ -64,7 +69,7 @@ class ResolveDispute(Command[DisputeView]):
     correction: TruePlay | None = None
     void: bool = False
     link: Number | None = None
-    from_tray: TableId | None = None
+    from_tray: FromTray = None
 
     @property
     def remedies(self) -> int:
@@ -83,6 +88,7 @@ class ResolveDispute(Command[DisputeView]):
 class ReopenDispute(Command[DisputeView]):
     """Set a ruling aside, so that there can be another. Its remedy stands."""
 
+    example = "dispute reopen D1 --reason 'Footage found'"
     type: Literal["dispute reopen"] = "dispute reopen"
     dispute: DisputeId
     reason: Reason

@@ -11,10 +11,13 @@ from reddog_schemas.errors import BadInput
 from reddog_schemas.request import (
     ANY_COLLECTION,
     AmountOrZero,
+    Argument,
     Card,
     Cards,
     Command,
+    FromTray,
     HandId,
+    Option,
     Reason,
     TableId,
     text_of,
@@ -49,6 +52,7 @@ Raises = Annotated[dict[str, AmountOrZero | None], ANY_COLLECTION, AfterValidato
 class OpenHand(Command[HandView]):
     """Show a seeded hand's commitment before any bet. Otherwise its first ante opens it."""
 
+    example = "hand open T2"
     type: Literal["hand open"] = "hand open"
     table: TableId
 
@@ -64,10 +68,15 @@ class PlaceAntes(Command[HandView]):
 class Deal(Command[HandView]):
     """Deal two cards. Consecutive cards settle at once, and so does a seeded pair."""
 
+    example = "deal T1"
     type: Literal["deal"] = "deal"
     table: TableId
-    cards: Cards = ()
-    cut: Annotated[Text, text_of("cut", required=False)] = ""
+    cards: Annotated[
+        Cards, Argument("[CARD CARD]", "The two cards, on a physical table.", read_as="CARDS")
+    ] = ()
+    cut: Annotated[
+        Text, text_of("cut", required=False), Option("TEXT", "A player's cut: any text.")
+    ] = ""
 
 
 class RaiseBets(Command[HandView]):
@@ -81,9 +90,12 @@ class RaiseBets(Command[HandView]):
 class RetypeCards(Command[HandView]):
     """Type the two physical cards again, before the third is drawn."""
 
+    example = "retype T3 5h 9c --reason 'Miskeyed'"
     type: Literal["retype"] = "retype"
     table: TableId
-    cards: Cards
+    cards: Annotated[
+        Cards, Argument("CARD CARD", "The two that are on the table.", read_as="CARDS")
+    ]
     reason: Reason
 
     @field_validator("cards")
@@ -97,19 +109,20 @@ class RetypeCards(Command[HandView]):
 class Draw(Command[HandView]):
     """Draw the third card and settle every seat."""
 
+    example = "draw T1"
     type: Literal["draw"] = "draw"
     table: TableId
-    card: Card | None = None
+    card: Annotated[Card | None, Argument("[CARD]", "The card, on a physical table.")] = None
 
 
 class VoidHand(Command[HandView]):
     """Void a hand: return its stakes if it is open, or undo it if it is settled."""
 
+    example = "void T1-2 --reason 'Card fell off the table'"
     type: Literal["void"] = "void"
     hand: HandId
     reason: Reason
-    from_tray: TableId | None = None
-    """The table whose tray pays or takes the difference now. None is when no chips move."""
+    from_tray: FromTray = None
 
 
 class TruePlay(Shape):
@@ -127,7 +140,7 @@ class CorrectHand(Command[HandView]):
     hand: HandId
     correction: TruePlay
     reason: Reason
-    from_tray: TableId | None = None
+    from_tray: FromTray = None
 
 
 HandCommand = OpenHand | PlaceAntes | Deal | RaiseBets | RetypeCards | Draw | VoidHand | CorrectHand

@@ -7,7 +7,9 @@ from reddog_schemas.base import Day, Text
 from reddog_schemas.request import (
     PRIVATE,
     TRIMMED,
+    Argument,
     Command,
+    Option,
     PlayerId,
     Reason,
     Role,
@@ -15,13 +17,15 @@ from reddog_schemas.request import (
     text_of,
 )
 
-Name = Annotated[Text, text_of("name", required=False), TRIMMED, PRIVATE]
+_NAME = Option("TEXT", "The name. It stays outside the log, and can be erased.")
+Name = Annotated[Text, text_of("name", required=False), TRIMMED, PRIVATE, _NAME]
 Pin = Annotated[str, PRIVATE]
 
 
 class AddPlayer(Command[PlayerReceipt]):
     """Register a player. The id is in the log for ever, so choose one that is not a name."""
 
+    example = "player add p1042 --name 'A. Patron'"
     type: Literal["player add"] = "player add"
     player: PlayerId
     name: Name = ""
@@ -30,15 +34,17 @@ class AddPlayer(Command[PlayerReceipt]):
 class ExcludePlayer(Command[PlayerReceipt]):
     """Bar a player from buy-ins and antes. An open hand finishes, and they can cash out."""
 
+    example = "player exclude bo --reason 'Asked to be excluded'"
     type: Literal["player exclude"] = "player exclude"
     player: PlayerId
     reason: Reason
-    until: Day | None = None
+    until: Annotated[Day | None, Option("DAY", "The last day that it lasts.")] = None
 
 
 class ReinstatePlayer(Command[PlayerReceipt]):
     """End an exclusion."""
 
+    example = "player reinstate bo --reason 'Entered in error'"
     type: Literal["player reinstate"] = "player reinstate"
     player: PlayerId
     reason: Reason
@@ -47,6 +53,7 @@ class ReinstatePlayer(Command[PlayerReceipt]):
 class ForgetPlayer(Command[PlayerReceipt]):
     """Erase a player's name and document. Their id and figures stay; old backups keep all."""
 
+    example = "player forget ann"
     type: Literal["player forget"] = "player forget"
     player: PlayerId
 
@@ -54,26 +61,35 @@ class ForgetPlayer(Command[PlayerReceipt]):
 class RenamePlayer(Command[PlayerReceipt]):
     """Change a player's name. The id stays."""
 
+    example = "player rename ann --name 'A. Patron'"
     type: Literal["player rename"] = "player rename"
     player: PlayerId
-    name: Annotated[Text, text_of("name"), TRIMMED, PRIVATE]
+    name: Annotated[Text, text_of("name"), TRIMMED, PRIVATE, _NAME]
 
 
 class IdentifyPlayer(Command[PlayerReceipt]):
     """Log that you saw a player's document. Its details stay outside the log."""
 
+    example = "player identify ann --document 'Passport X1234567'"
     type: Literal["player identify"] = "player identify"
     player: PlayerId
-    document: Annotated[Text, text_of("document"), TRIMMED, PRIVATE]
-    born: Annotated[Day | None, PRIVATE] = None
+    document: Annotated[
+        Text, text_of("document"), TRIMMED, PRIVATE, Option("TEXT", "Its kind and number.")
+    ]
+    born: Annotated[Day | None, PRIVATE, Option("DATE", "The date of birth, like 1980-03-04.")] = (
+        None
+    )
 
 
 class MergePlayers(Command[PlayerReceipt]):
     """Join two ids of one person: chips, exclusion, cash totals and statement."""
 
+    example = "player merge guest-212 ann --reason 'Gave her card'"
     type: Literal["player merge"] = "player merge"
-    player: PlayerId
-    into: PlayerId
+    player: Annotated[
+        PlayerId, Argument("FROM", "The id that will lead to the other.", read_as="PLAYER")
+    ]
+    into: Annotated[PlayerId, Argument("INTO", "The id that is kept.", read_as="PLAYER")]
     reason: Reason
 
 

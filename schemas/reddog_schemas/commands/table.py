@@ -15,22 +15,49 @@ from reddog_schemas.answers.receipts import Receipt, TableReceipt
 from reddog_schemas.base import Day, Dealing, Number
 from reddog_schemas.events.table import Count, SlipKind
 from reddog_schemas.money import checked_amount
-from reddog_schemas.request import ANY_COLLECTION, Command, DrawerId, PlayerId, Reason, TableId
+from reddog_schemas.request import (
+    ANY_COLLECTION,
+    COUNT_HELP,
+    Argument,
+    Command,
+    Option,
+    PlayerId,
+    Reason,
+    TableId,
+    ThroughDrawer,
+)
 from reddog_schemas.settings import bad_setting
+
+Numbers = Annotated[tuple[int, ...], ANY_COLLECTION]
 
 
 class RuleChanges(TypedDict, total=False):
     """The fields of `Rules`. One left out, or None, stays as it was."""
 
-    cards: Dealing | None
-    decks: int | None
-    min_ante: int | None
-    max_ante: int | None
-    chips: Annotated[tuple[int, ...], ANY_COLLECTION] | None
-    raises: Literal["equal", "up-to"] | None
-    pays: Annotated[tuple[int, ...], ANY_COLLECTION] | None
-    trips_pay: int | None
-    cuts: bool | None
+    cards: Annotated[
+        Dealing | None,
+        Option("seeded|physical", "Who shuffles: the ledger (default) or the dealer."),
+    ]
+    decks: Annotated[int | None, Option("N", "1 (default) to 8.")]
+    min_ante: Annotated[
+        int | None, Option("AMOUNT", "The smallest ante (default 5).", flags="--min")
+    ]
+    max_ante: Annotated[
+        int | None, Option("AMOUNT", "The largest ante (default 100).", flags="--max")
+    ]
+    chips: Annotated[Numbers | None, Option("LIST", "The denominations (default 1,5,10,25,100).")]
+    raises: Annotated[
+        Literal["equal", "up-to"] | None,
+        Option("equal|up-to", "A raise is equal to (default) or up to the ante."),
+    ]
+    pays: Annotated[
+        Numbers | None, Option("LIST", "Odds for a spread of 1, 2, ... (default 5,4,2,1).")
+    ]
+    trips_pay: Annotated[int | None, Option("N", "Odds for three of a kind (default 11).")]
+    cuts: Annotated[
+        bool | None,
+        Option("", "Whether players may cut (by default they may).", flags="--cuts/--no-cuts"),
+    ]
 
 
 def _as_settings(given: object, validate: ValidatorFunctionWrapHandler) -> object:
@@ -47,8 +74,15 @@ def _checked_total(count: int | Count) -> int | Count:
 
 
 NewRules = Annotated[RuleChanges, WrapValidator(_as_settings)]
-Tally = Annotated[int | Count, AfterValidator(_checked_total)]
+Tally = Annotated[
+    int | Count, AfterValidator(_checked_total), Argument("AMOUNT", COUNT_HELP, read_as="COUNT")
+]
 """A total, or the stacks that make it up."""
+
+
+Tray = Annotated[
+    Tally | None, Option("AMOUNT", f"The chips in the tray. {COUNT_HELP}", read_as="COUNT")
+]
 
 
 class OpenTable(Command[TableReceipt]):
@@ -56,8 +90,8 @@ class OpenTable(Command[TableReceipt]):
 
     type: Literal["table open"] = "table open"
     table: TableId
-    tray: Tally | None = None
-    day: Day | None = None
+    tray: Tray = None
+    day: Annotated[Day | None, Option("DAY", "The day of the period that starts now.")] = None
     rules: NewRules = Field(default_factory=lambda: RuleChanges())
 
 
@@ -72,9 +106,10 @@ class ChangeRules(Command[TableReceipt]):
 class CloseTable(Command[TableReceipt]):
     """Close a table, and sign a checkpoint."""
 
+    example = "table close T1 --tray 5,535"
     type: Literal["table close"] = "table close"
     table: TableId
-    tray: Tally | None = None
+    tray: Tray = None
 
 
 class SeatPlayers(Command[Receipt]):
@@ -91,7 +126,7 @@ class CountTray(Command[TableReceipt]):
     type: Literal["table count"] = "table count"
     table: TableId
     tray: Tally
-    day: Day | None = None
+    day: Annotated[Day | None, Option("DAY", "The day of the period that the count starts.")] = None
 
 
 class RecountTray(Command[TableReceipt]):
@@ -113,9 +148,9 @@ class EnterSlip(Command[TableReceipt]):
     table: TableId
     kind: SlipKind
     count: Tally
-    day: Day | None = None
-    period: Number | None = None
-    drawer: DrawerId | None = None
+    day: Annotated[Day | None, Option("DAY", "The day of the period concerned.")] = None
+    period: Annotated[Number | None, Option("POSITION", "The period's #, as on a receipt.")] = None
+    drawer: ThroughDrawer = None
 
 
 TableCommand = OpenTable | ChangeRules | CloseTable | SeatPlayers

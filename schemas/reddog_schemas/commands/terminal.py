@@ -23,6 +23,7 @@ class AddTerminal(Command[TerminalReceipt]):
 class RevokeTerminal(Command[TerminalReceipt]):
     """Stop a terminal at once, with whoever is signed in at it."""
 
+    example = "terminal revoke pit-1"
     type: Literal["terminal revoke"] = "terminal revoke"
     terminal: TerminalId
 

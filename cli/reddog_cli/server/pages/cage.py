@@ -9,7 +9,11 @@ from fastapi import FastAPI, Response
 
 from reddog_cli.server.pages.browser import DRAWER_COOKIE, Browser, staff_route
 from reddog_ledger import BadInput, Ledger, LedgerError, Refused, Unusable
-from reddog_ledger.parsing import id_key, parse_amount, parse_birthday, parse_count, parse_number
+from reddog_ledger.parsing import (
+    from_form,
+    id_key,
+    parse_number,
+)
 from reddog_schemas.answers.approvals import Approval
 from reddog_schemas.answers.cage import PlayerDetails, PrintedReceipt
 from reddog_schemas.answers.receipts import Bankroll, Receipt
@@ -19,10 +23,18 @@ from reddog_schemas.commands.cage import BuyIn, CashOut
 from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer
 from reddog_schemas.commands.people import AddPlayer, IdentifyPlayer
 from reddog_schemas.commands.table import EnterSlip
-from reddog_schemas.request import built
 
 MOST_MATCHES = 12
 _PRINTED = ("BoughtIn", "CashedOut")
+_FORMS: dict[str, type[Command[Any]]] = {
+    "buy-in": BuyIn,
+    "cash-out": CashOut,
+    "add": AddPlayer,
+    "identify": IdentifyPlayer,
+    "slip": EnterSlip,
+    "open": OpenDrawer,
+    "close": CloseDrawer,
+}
 _HINTS = {
     "doubt_not_accepted": "Nothing was entered. If it is wrong, correct it below.",
     "drawer_required": "Open a drawer, or choose the one that you are at.",
@@ -79,7 +91,7 @@ def _execute_or_ask(browser: Browser) -> Receipt | Approval:
     """Each form carries a ref, so that it posts once however often it is sent."""
     ledger, ref = browser.ledger, browser["ref"]
     accept = browser["accept"].split()
-    command = command_of(browser, ledger.info().currency)
+    command = command_of(browser)
     try:
         answer = ledger.execute(command, ref=ref, accept=accept)
     except Refused as refusal:
@@ -137,27 +149,9 @@ def _look_up(ledger: Ledger, window: Window) -> None:
         window.receipt = ledger.receipt(parse_number(number, "receipt"))
 
 
-def command_of(form: Browser, currency: str) -> Command[Any]:
-    entry: dict[str, Any] = {"drawer": form["drawer"] or None}
-    sale: dict[str, Any] = entry | {"player": form["player"], "tender": form["tender"] or "cash"}
-    match form["form"]:
-        case "buy-in":
-            return built(BuyIn, amount=parse_amount(form["amount"], currency), **sale)
-        case "cash-out":
-            is_all = form["amount"].strip().lower() == "all"
-            amount = None if is_all else parse_amount(form["amount"], currency)
-            return built(CashOut, amount=amount, **sale)
-        case "add":
-            return built(AddPlayer, player=form["player"], name=form["name"])
-        case "identify":
-            born = parse_birthday(form["born"]) if form["born"].strip() else None
-            document = form["document"]
-            return built(IdentifyPlayer, player=form["player"], document=document, born=born)
-        case "slip" if form["kind"] in ("fill", "credit"):
-            slip: dict[str, Any] = entry | {"table": form["table"], "kind": form["kind"]}
-            return built(EnterSlip, count=parse_count(form["count"], currency), **slip)
-        case "open" | "close":
-            cash, chips = (parse_count(form[name], currency).amount for name in ("cash", "chips"))
-            shape = OpenDrawer if form["form"] == "open" else CloseDrawer
-            return built(shape, drawer=form["drawer"], cash=cash, chips=chips)
-    raise BadInput("bad_request", "The cage has no such form.", "Load the page again.")
+def command_of(form: Browser) -> Command[Any]:
+    if form["form"] not in _FORMS:
+        raise BadInput("bad_request", "The cage has no such form.", "Load the page again.")
+    shape = _FORMS[form["form"]]
+    known = {"kind": form["kind"]} if shape is EnterSlip else {}
+    return from_form(form.ledger, shape, form.fields, **known)
