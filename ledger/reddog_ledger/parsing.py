@@ -49,7 +49,7 @@ class Typed(NamedTuple):
     mark: Argument
     annotation: Any
     default: Any
-    """It is `...` if the field is required."""
+    """`...` marks a required field."""
 
     @classmethod
     def of(cls, name: str, annotation: Any, default: Any = ...) -> "Typed | None":

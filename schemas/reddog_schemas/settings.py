@@ -89,7 +89,7 @@ class CashPatterns(Shape):
     minimal_bought: Stake = 3_000_00
     """A day's play is looked at from this much bought for cash."""
     minimal_bet: Share = 10
-    """It is minimal if under this share of that was bet, and over `minimal_cashed` cashed out."""
+    """Play is minimal if under this share was bet, and over `minimal_cashed` cashed out."""
     minimal_cashed: Share = 50
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from reddog_ledger.projections import engine
 from reddog_ledger.store import log, workers
-from tests.books.test_checkpoints import grow_to
+from tests.projections.test_checkpoints import grow_to
 from tests.support import dollars, events_of, play, refused, rewrite, sql, unguarded
 
 

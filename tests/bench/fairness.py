@@ -5,8 +5,8 @@ The floors are seeded, so the counts are the same on every machine.
 
 import sys
 
-from tests.fairness.corrected import CHEATS, corrected_floor
-from tests.fairness.simulated import (
+from tests.game.fairness.corrected import CHEATS, corrected_floor
+from tests.game.fairness.simulated import (
     flagged,
     floor,
     honest_floor,

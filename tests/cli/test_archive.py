@@ -83,10 +83,10 @@ def test_a_full_disk_leaves_no_half_written_file(ledger, line):
 STOPPED_HALFWAY = """
 import os, sys
 from reddog_cli import main
-from reddog_ledger.exports import copying
+from reddog_ledger.documents import backups
 
 ending, sys.argv = int(sys.argv[1]), ["reddog", "backup", "out/file"]
-copying.rebuild_and_audit = lambda *_: os.kill(os.getpid(), ending)
+backups.rebuild_and_audit = lambda *_: os.kill(os.getpid(), ending)
 main.main()
 """
 

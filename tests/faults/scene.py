@@ -9,8 +9,8 @@ from reddog_ledger import Approver, Ledger, Refused, count_of
 from reddog_ledger.values import clock
 from reddog_schemas.commands.cage import Adjust
 from reddog_schemas.commands.house import ChangeSettings
+from tests.service.witnesses.witness import key_line
 from tests.support import deal_a_spread, play
-from tests.witnesses.witness import key_line
 
 OPENING = datetime(2026, 3, 4, 21, tzinfo=UTC)
 PINS = {"REDDOG_STAFF": "mia", "REDDOG_PIN": "1111", "REDDOG_APPROVER_PIN": "2222"}

@@ -8,8 +8,8 @@ from reddog_ledger import Ledger
 from reddog_ledger.store import lock, log
 from reddog_ledger.store.engines import open_database
 from tests.postgres.server import PASSWORD, sql
+from tests.service.witnesses.witness import running
 from tests.support import AS_RELEASED, MANAGER, balances, dollars, play, refused
-from tests.witnesses.witness import running
 
 REWRITES = ("UPDATE events SET body = ''", "DELETE FROM events", "TRUNCATE events")
 

@@ -17,9 +17,9 @@ IDLE_TIMEOUT = 1.0
 HOLDER = f"""
 import sys
 from reddog_ledger.store import engines, side_tables
-from reddog_ledger.store.postgres import database
+from reddog_ledger.store import postgres
 
-database.IDLE_TIMEOUT = {IDLE_TIMEOUT}
+postgres.IDLE_TIMEOUT = {IDLE_TIMEOUT}
 db = engines.open_database(sys.argv[1])
 with db.writing():
     print("holding", flush=True)

@@ -5,7 +5,7 @@ import pytest
 
 from reddog_ledger.game.rules import format_cards, net_per_unit, spread_of
 from reddog_ledger.game.shuffle import top_cards
-from tests.fairness.simulated import RULES, fair_deal, wins
+from tests.game.fairness.simulated import RULES, fair_deal, wins
 from tests.support import WORKED_DAY, deal_a_spread, dollars, play
 
 WEDNESDAY = date(2026, 3, 4)

@@ -13,7 +13,8 @@ from reddog_cli.server.listening import Address, Server
 
 _WITH_QUICK_PINS = (
     *(sys.executable, "-c"),
-    "from reddog_ledger import pins; pins._COST = 2; from reddog_cli.main import main; main()",
+    "from reddog_ledger.service import sign_in; sign_in._COST = 2;"
+    "from reddog_cli.main import main; main()",
 )
 
 

@@ -8,7 +8,7 @@ from reddog_ledger import LedgerError, count_of
 from reddog_schemas.commands.cage import Adjust, AdmitGuest, BuyIn
 from reddog_schemas.commands.drawer import CloseDrawer
 from reddog_schemas.commands.hand import CorrectHand, Deal, Draw, TruePlay, VoidHand
-from reddog_schemas.commands.people import AddStaff
+from reddog_schemas.commands.people import AddStaff, SetPin
 from reddog_schemas.commands.table import CloseTable, EnterSlip
 from tests.support import balances, deal_a_spread, play, refused
 
@@ -193,7 +193,8 @@ def test_a_request_falls_with_whoever_made_it(dealer, pit, staffed, code, stop):
     [
         ("not_permitted", Deal(table="T1")),
         ("not_permitted", Draw(table="T1")),
-        ("not_permitted", AddStaff(staff="me", role="manager", pin="1234")),
+        ("wrong_terminal", AddStaff(staff="me", role="manager", pin="1234")),
+        ("not_permitted", SetPin(staff="dealer", pin="1234")),
         ("wrong_terminal", Adjust(player="ann", amount=5_00, reason="x")),
         ("wrong_terminal", VoidHand(hand="T2-1", reason="x")),
         ("unknown_hand", CorrectHand(hand="T1-9", correction=TruePlay(), reason="x")),

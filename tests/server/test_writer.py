@@ -117,7 +117,10 @@ def test_a_refusal_that_follows_a_change_undoes_it(floor, staffed, monkeypatch):
 
 
 def test_a_command_that_crashes_fails_alone(floor, staffed, monkeypatch):
-    monkeypatch.setattr(write, "_keep_private", lambda _, command, __: 1 / (command.amount - 13))
+    answer_to = write.answer_to
+    monkeypatch.setattr(
+        write, "answer_to", lambda c, *more: 1 / (c.amount - 13) and answer_to(c, *more)
+    )
     amounts = 1_00, 13, 2_00
     outcomes = in_one_batch(floor, *(lambda it, n=n: it.buy_in("ann", n).balance for n in amounts))
     assert outcomes == [1_001_00, "crashed", 1_003_00]

@@ -168,7 +168,7 @@ def _approved_in_the_pit(
 
 
 def _take_back(context: Context, number: int) -> None:
-    """It never raises `Refused`, which callers take to mean that nothing was written."""
+    """Never raise `Refused`, which callers take to mean that nothing was written."""
     try:
         context.ledger.decline_approval(number)
     except Unusable as away:

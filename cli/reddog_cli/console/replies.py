@@ -69,7 +69,7 @@ def cause_for(error: LedgerError) -> str:
 
 
 def doubts_in(error: LedgerError) -> str:
-    """They follow a question that gives the amount, so it is not given again."""
+    """The doubts follow a question that gives the amount, so they leave it out."""
     doubts = error.details or (error.cause,)
     return " ".join(re.sub(r"^[\d,.]+ is ", "That is ", doubt) for doubt in doubts)
 
@@ -108,7 +108,7 @@ class Question(NamedTuple):
     """What was wrong with the last answer. A wrong PIN is asked for again, or the second try
     would be typed where it can be seen."""
     awaited: bool = False
-    """Its answer comes from elsewhere, so the dialogue is resumed again and again to look."""
+    """The answer comes from elsewhere, so the dialogue is resumed again and again to look."""
 
 
 Dialogue = Generator[Question, str, Reply]

@@ -38,7 +38,7 @@ def _refused(_: Request, error: Exception) -> Response:
 
 
 def _description(request: Request) -> Response:
-    """It is slow to make, so it is made on a thread, where no table waits for it."""
+    """The description is slow to make, so it is made on a thread, where no table waits."""
     return Response(api.description(request.app), media_type="application/json")
 
 

@@ -103,7 +103,7 @@ class _Walk:
                 results = (self._check_here(view, *page) for page in pages)
             for checked in results:
                 with view():
-                    self._take(checked)
+                    self._apply(checked)
                 self._progress(checked.end - self._since, size - self._since)
 
     def conclude(self, kept: Sequence[Checkpoint]) -> Outcome:
@@ -154,7 +154,7 @@ class _Walk:
         with view():
             return check_page(self._db, start, end, self.bankrolls)
 
-    def _take(self, checked: Checked) -> None:
+    def _apply(self, checked: Checked) -> None:
         db, start, end = self._db, checked.start, checked.end
         # A worker began from the stored bankrolls. If one was wrong, so may its findings be.
         if any(self.bankrolls[player] != guess for player, guess in checked.assumed.items()):

@@ -170,4 +170,6 @@ def _faults(books: Books, record: Record) -> list[Finding]:
     found: list[Finding] = []
     list(read_chain(lines, log.Head(record.position - 1, b""), found.append))
     # A record's own link to the past is checked with the record before it.
-    return [f for f in found if (f.position == record.position) != (f.code == "chain_broken")]
+    own_faults = [f for f in found if f.position == record.position and f.code != "chain_broken"]
+    broken_link = [f for f in found if f.position != record.position and f.code == "chain_broken"]
+    return own_faults + broken_link

@@ -75,7 +75,7 @@ def parse_name(typed: str) -> str:
 
 
 def parse_number(typed: str) -> str:
-    """It is text, so its leading zeros and its dots are kept."""
+    """An account number is text, so its leading zeros and its dots are kept."""
     if not _NUMBER.fullmatch(number := unicodedata.normalize("NFKC", typed)):
         hint = "Give digits with any letters, dots, dashes or slashes, up to 40 in all: 4010-20."
         raise BadInput("bad_choice", f"{quoted(typed)} is not an account number.", hint)

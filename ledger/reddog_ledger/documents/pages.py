@@ -27,7 +27,7 @@ def render_page(template: str, **values: object) -> str:
 
 @cache
 def _environment() -> Any:
-    """It keeps the compiled templates, and compiling one takes far longer than filling it."""
+    """One environment is kept, as compiling a template takes far longer than filling it."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

@@ -19,7 +19,7 @@ class Hand(NamedTuple):
     rules: Rules
     opened: HandOpened
     on_paper: bool
-    """It has already happened, so no bet on it can be turned away."""
+    """A hand on paper has already happened, so no bet on it can be turned away."""
     antes: Mapping[str, int]
     """By bet: a player's id, or `ID/SPOT`. No id holds a slash."""
     raises: Mapping[str, int]

@@ -165,7 +165,7 @@ def positions_of_day(db: Database, day: date) -> list[int]:
 
 
 def first_position_from(db: Database, day: date) -> int | None:
-    """It reads the whole table, so it is only for a day whose start no close has recorded."""
+    """This reads the whole table, so it is only for a day whose start no close recorded."""
     [(found,)] = db.rows("SELECT min(position) FROM movements WHERE day >= ?", (str(day),))
     return found if isinstance(found, int) else None
 

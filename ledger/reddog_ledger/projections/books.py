@@ -29,7 +29,7 @@ from reddog_schemas.record import Record
 
 _LONGER_THAN_MOST_HANDS = 32
 _NEIGHBOURS = 150
-# The sum keeps a planner from reading the log by position, where the stream's index is wanted.
+# `position + 0` forces the (stream, version) index.
 _IN_STREAM = "stream = ? AND version < ? AND position + 0 <= ? ORDER BY version DESC LIMIT ?"
 _BEGUN = "SELECT stream FROM events WHERE stream >= ? AND stream < ? AND version = 1"
 NewLine = tuple[int, str, int, str, bytes]

@@ -46,7 +46,7 @@ def checkpoint(books: Books) -> str:
 
 
 def public_key(db: Database, origin: str) -> str:
-    """That of the signing key's file, which is made if it is not there."""
+    """The public half of the signing key, whose file is made if it is not there."""
     return str(verifier_key(origin, keys.ensure_key(keys.key_path(db, "signing"))))
 
 
@@ -66,7 +66,7 @@ def signing_secret(books: Books) -> bytes:
 
 
 def consistency_proof(db: Database, earlier: Checkpoint, size: int) -> list[bytes] | None:
-    """That the first `size` records extend the checkpoint, or None if they do not."""
+    """The proof that the first `size` records extend the checkpoint, or None if they do not."""
     if earlier.size > size:
         return None
     hash_of = tree.hasher(db, db)
@@ -143,7 +143,7 @@ def cosigned_at(books: Books, size: int) -> str | None:
 
 
 def cosignature_at(db: Database, key: str, size: int) -> Cosignature | None:
-    """It is verified at each use, as nothing else vouches for the table that it is kept in."""
+    """A cosignature is verified at each use, as nothing else vouches for its table."""
     with suppress(BadInput):
         note = f"{side_tables.checkpoint_at(db, size)}{witnessed.line_of(db, key, size)}"
         return cosignature_by(parse_witness_key(key), parse_note(note))

@@ -94,7 +94,7 @@ def _fill(db: Database, progress: Progress) -> None:
                 if done is None or done < page.after:
                     return
                 if done == page.after:
-                    _keep(db, page)
+                    _write(db, page)
             progress(page.end, size)
 
 
@@ -106,7 +106,7 @@ def _swap_if_caught_up(db: Database) -> int | None:
             if size - done > _MOST_AT_THE_SWAP:
                 return None
             if size > done:
-                _keep(db, _project(done, *_lines(db, done, size)))
+                _write(db, _project(done, *_lines(db, done, size)))
             engine.spares(db).swap()
         return size
 
@@ -147,7 +147,7 @@ def _project(after: int, lines: list[tuple[bytes, bytes]], lost: set[int]) -> _P
     return _Page(after, after + len(lines), changes, blocks)
 
 
-def _keep(db: Database, page: _Page) -> None:
+def _write(db: Database, page: _Page) -> None:
     try:
         page.changes.write(db, spare)
         tree.grow(db, db, page.after, page.end, page.blocks, spare)

@@ -37,7 +37,7 @@ T = TypeVar("T")
 
 
 class Backend(Protocol):
-    """It runs a command and answers a read, for whoever has signed in."""
+    """A back end runs a command and answers a read, for whoever has signed in."""
 
     def run(self, command: AnyCommand, options: Options) -> Shape: ...
 

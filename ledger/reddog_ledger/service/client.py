@@ -62,7 +62,7 @@ class Reply(NamedTuple):
 
 
 class Client:
-    """It signs in at its first call, and keeps the session that it is given in place of the PIN."""
+    """A client signs in at its first call, and then holds a token in place of the PIN."""
 
     def __init__(self, url: str, token: str | None, by: str | None, pin: str | None) -> None:
         self._connection = Connection(url)

@@ -74,7 +74,7 @@ class CommandContext:
         self._terminal = terminal
         self._new_key: bytes | None = None
         self.pin_hash: str | None = None
-        """That of the command's PIN. Hashing is slow, so it is done before the lock is taken."""
+        """The hash of the command's PIN, which is slow to make and so is made before the lock."""
 
     def new_seed(self) -> tuple[str, str]:
         secret = keys.read_key(keys.key_path(self._db, "dealing"))

@@ -17,7 +17,7 @@ from reddog_schemas.errors import LedgerError
 PACE = 0.7
 """Seconds between two actions on the floor."""
 FREE_TABLE = "T4"
-"""It is open and nobody deals it, for whoever wants to try the console."""
+"""This table is open and nobody deals it, for whoever wants to try the console."""
 _STAFF = {"manager": "manager", "pit": "supervisor", "cage": "cashier", "audit": "auditor"}
 _DEALERS = {table: f"dealer-{table[1:]}" for table in SEATING}
 
@@ -40,7 +40,7 @@ class DemoFloor:
             added = {t: ledger.add_terminal(f"table-{t}", table=t) for t in tables}
             shown = {t: ledger.add_terminal(f"display-{t}", table=t, display=True) for t in tables}
             self.token = ledger.add_terminal("office").token
-            """That of a terminal that is tied to no table."""
+            """The token of a terminal that is tied to no table."""
         self.displays = {table: each.path for table, each in shown.items()}
         self._tokens = {table: each.token or "" for table, each in added.items()}
 

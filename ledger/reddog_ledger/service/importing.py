@@ -183,7 +183,7 @@ class Run:
         if not (self._has_news() or self._is_doubted):
             raise _NothingNew
         yield from self._left_owing()
-        side_tables.keep_names(books.db, "player", self._intake.names)
+        side_tables.store_names(books.db, "player", self._intake.names)
         self._wrote = True
         yield Draft(streams.IMPORTS, self._done())
 
@@ -212,7 +212,7 @@ class Run:
         return summary.answer(done, position, dry_run, self._sheet, preview, self._intake.warnings)
 
     def _drafts(self, books: Books) -> Iterator[Draft]:
-        """It goes through the whole sheet, and ends by refusing it if it has faults."""
+        """Go through the whole sheet, and only then refuse it if it has faults."""
         faults = self._sheet.faults
         self._intake, self._summary = (
             Intake(books, faults),

@@ -18,7 +18,7 @@ from reddog_schemas.request import Read
 SIGN_IN, SIGN_OUT = "/api/sign-in", "/api/sign-out"
 SESSION_HEADER = "Reddog-Session"
 SHAPE_HEADER = "Reddog-Shape"
-"""It names the shape of a command's answer, which can be a fuller kind than the one declared."""
+"""This header names the shape of an answer, which can be fuller than the one declared."""
 
 
 _Pin = Annotated[str | None, Field(repr=False, max_length=1_000)]
@@ -30,7 +30,7 @@ class SignIn(Shape):
     staff: Text
     pin: _Pin = None
     role: Text | None = None
-    """It is refused unless they may do this role's work."""
+    """The sign-in is refused unless they may do this role's work."""
 
 
 class SignOut(Shape):

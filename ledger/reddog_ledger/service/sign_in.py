@@ -46,7 +46,7 @@ class Approver:
 
 
 class PinProof(NamedTuple):
-    """That someone gave their PIN when the log had this many records."""
+    """Proof that someone gave their PIN when the log had this many records."""
 
     staff: str
     position: int
@@ -157,7 +157,7 @@ class Session:
                 duties.require_authorised(books.staff(staff), None, WORK_OF[role])
 
     def _check_pin(self, id: str, pin: str | None, asking: str, if_missing: str) -> PinProof | None:
-        """It gives None while controls are off, when there is no PIN to check."""
+        """Give None while controls are off, when there is no PIN to check."""
         with self.reading() as books:
             if not books.house.controls:
                 return None

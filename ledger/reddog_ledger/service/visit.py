@@ -40,7 +40,7 @@ from reddog_schemas.request import Read, Request
 from reddog_schemas.text import id_key
 
 LIFETIME = timedelta(hours=16)
-"""That of a sign-in."""
+"""How long a sign-in lasts."""
 R = TypeVar("R", bound=Read[Any])
 MOST_MATCHES = 10
 """A dealer looks for someone at the table, and is not given the register."""
@@ -239,7 +239,7 @@ class Visit:
         return session
 
     def _issue_a_token(self, session: Session) -> StaffSession:
-        """It takes the place of any that this visit came with."""
+        """The new token replaces any that this visit came with."""
         token, hashed = new_token()
 
         def store(books: Books) -> StaffSession:

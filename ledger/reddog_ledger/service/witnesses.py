@@ -74,7 +74,7 @@ def send_checkpoint(books: Books) -> CheckpointSent:
         raise Refused("no_witness", "The house has no witness.", steps=[add])
     signed = _sign(books, keys)
     outcomes = _ask(books, signed, keys, held)
-    _keep(books, keys, signed.size, outcomes)
+    _store(books, keys, signed.size, outcomes)
     with books.reading():
         return CheckpointSent(
             **dict(witness_list(books)),
@@ -99,7 +99,7 @@ def _sign(books: Books, keys: dict[str, str]) -> Signed:
     except LedgerError as error:
         if error.code in ("signing_key_lost", "bad_key_file", "checkpoint_mismatch"):
             why = Failure("unsent", "The house cannot sign a checkpoint. Sign one to see why.")
-            _keep(books, keys, 0, dict.fromkeys(keys, why))
+            _store(books, keys, 0, dict.fromkeys(keys, why))
         raise
 
 
@@ -134,12 +134,12 @@ def _request(books: Books, old_size: int, signed: Signed) -> str:
     return request_body(old_size, map(tree.hasher(books.db, books.db), spans), signed.checkpoint)
 
 
-def _keep(books: Books, keys: dict[str, str], size: int, outcomes: Outcomes) -> None:
+def _store(books: Books, keys: dict[str, str], size: int, outcomes: Outcomes) -> None:
     with books.writing():
         now, still = int(books.now.timestamp()), witnesses(books)
         for url, outcome in outcomes.items():
             if isinstance(outcome, Cosignature):
-                witnessed.keep_cosignature(books.db, keys[url], size, outcome.line)
+                witnessed.store_cosignature(books.db, keys[url], size, outcome.line)
                 witnessed.end_outage(books.db, url, now)
             elif url in still:
                 witnessed.note_trouble(books.db, url, now, *outcome)

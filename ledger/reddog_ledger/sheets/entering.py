@@ -304,7 +304,7 @@ class _Dealer:
         try:
             events = action(self.hand, *operands)
         except Refused as refusal:
-            # Its advice is a dealer's next command, and no help with a sheet.
+            # The refusal's advice is a dealer's next command, and no help with a sheet.
             self._refuse(row, column, refusal.cause)
             return False
         self.hand = fold(self.hand, events)

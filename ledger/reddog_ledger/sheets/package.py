@@ -15,7 +15,7 @@ from reddog_ledger.sheets.grid import MEGABYTES, bad_sheet
 from reddog_schemas.errors import BadInput
 
 Element = tuple[str, dict[str, str], str, str]
-"""Its tag, its attributes, its text and its parent's tag."""
+"""An element's tag, attributes and text, and its parent's tag."""
 
 _CHUNK, _DEEPEST = 1 << 16, 64
 _READING_GUIDE = "rPh"

@@ -145,7 +145,7 @@ def _contradicts(said: str, written: str) -> bool:
 
 @lru_cache
 def _names_of_zone(zone: ZoneInfo) -> set[str]:
-    """Its name, and its abbreviations and offsets in winter and in summer: CST, CT, -06:00."""
+    """A zone's name, and its abbreviations and offsets all year: CST, CT, -06:00."""
     names = {"local", zone.key, zone.key.rpartition("/")[2].replace("_", " ")}
     for month in (1, 7):
         moment = datetime(2025, month, 1, tzinfo=zone)

@@ -67,7 +67,7 @@ class Doubt(NamedTuple):
     row: int
     """The first row that the doubt concerns."""
     sentence: str
-    """It goes into the log, so it never quotes a cell that could hold a name."""
+    """A doubt goes into the log, so it never quotes a cell that could hold a name."""
 
 
 class Doubts:

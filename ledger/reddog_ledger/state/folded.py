@@ -152,7 +152,7 @@ class Table(NamedTuple):
     id: str
     rules: Rules
     position: int
-    """That of the record that last gave its rules, which each hand names."""
+    """The position of the record that last gave its rules, which each hand names."""
     opened: int
     """The position at which it was last opened."""
     closed: TableClosed | None = None

@@ -131,11 +131,11 @@ class Handler(Generic[C]):
     """A function is given the command and who runs it. None asks for no PIN."""
     _: KW_ONLY
     askable: bool = False
-    """It can be approved from another screen. That logs it, so it has no card, name or PIN."""
+    """Whether another screen can approve it. A request is logged, so no card, name or PIN."""
     doubtful: bool = False
-    """It can raise a doubt."""
+    """Whether the command can raise a doubt."""
     signs: bool = False
-    """It ends with a signed checkpoint."""
+    """Whether the command ends with a signed checkpoint."""
     rehearsable: bool = True
     """Not if that would show a secret card, make a key or run an audit."""
     slow: bool = False
@@ -153,7 +153,7 @@ class Rule(ABC, Generic[E]):
     """All that the ledger knows of one type of event. The write path and the audit both ask it."""
 
     exception: str | None = None
-    """Its kind in the exceptions report, unless it is routine."""
+    """The event's kind in the exceptions report, unless it is routine."""
 
     is_a_remedy = False
     """Whether an auditor may write it, as the remedy of a dispute."""

@@ -64,12 +64,12 @@ def slips(kind: SlipKind) -> str:
 
 
 def reversal(position: int) -> str:
-    """It exists once the record is reversed, so nothing is reversed twice."""
+    """This stream exists once the record is reversed, so nothing is reversed twice."""
     return f"reversal/{position}"
 
 
 def period(position: int) -> str:
-    """It exists once the period that began there has been moved to another day."""
+    """This stream exists once the period that began there is moved to another day."""
     return f"period/{position}"
 
 
@@ -86,7 +86,7 @@ def terminal(terminal_id: str) -> str:
 
 
 def approval(position: int) -> str:
-    """It exists once the request at this position is answered, so none is answered twice."""
+    """This stream exists once the request is answered, so none is answered twice."""
     return f"approval/{position}"
 
 

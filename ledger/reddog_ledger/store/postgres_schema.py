@@ -10,7 +10,7 @@ from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import REF_INDEX, Database, Table, owner_must_rebuild
 
 WRITE_LOCK = Table("write_lock", {"never_filled": int}, {})
-"""It has one row, which each writer locks."""
+"""This table has one row, which each writer locks."""
 LASTING = (log.EVENTS, *side_tables.TABLES, WRITE_LOCK)
 """The tables that no rebuild makes."""
 BRIEFLY = "lock_timeout = '200ms'"

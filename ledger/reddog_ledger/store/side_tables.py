@@ -34,7 +34,7 @@ def store_name(db: Database, kind: Private, id: str, name: str) -> None:
     db.run(NAMES.put(), [(kind, id, name)])
 
 
-def keep_names(db: Database, kind: Private, by_id: Mapping[str, str]) -> None:
+def store_names(db: Database, kind: Private, by_id: Mapping[str, str]) -> None:
     db.run(NAMES.put(), [(kind, id, name) for id, name in by_id.items()])
 
 

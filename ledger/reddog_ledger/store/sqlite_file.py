@@ -40,7 +40,7 @@ _in_use_at_fork: set[Identity] = set()
 
 
 class SharedFile(SQLite):
-    """It connects when a transaction needs it."""
+    """A file is connected to only when a transaction needs it."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, None)
@@ -48,7 +48,7 @@ class SharedFile(SQLite):
         self._wal, self._shm = Path(f"{path}-wal"), Path(f"{path}-shm")
         self._identity, self._size = _identity(path), 0
         self._wal_identity: Identity | None = None
-        """It is known only while this account is connected as a writer, in WAL mode."""
+        """The identity is known only while this account is connected as a writer, in WAL mode."""
         self._may_write = all(
             os.access(each, os.W_OK, effective_ids=True) for each in (path, path.parent)
         )
@@ -213,7 +213,7 @@ def create_file(path: Path) -> Iterator[SQLite]:
     """Built under another name, so that it appears whole or not at all."""
     try:
         _check_free(path)
-        # It will hold names and PIN hashes, so other accounts may not read it.
+        # The file will hold names and PIN hashes, so other accounts may not read it.
         with partial_file(path, 0o660) as partial:
             with lay_out(path, partial) as db:
                 yield db

@@ -31,7 +31,7 @@ class Outage(NamedTuple):
     detail: str
 
 
-def keep_cosignature(db: Database, key: str, size: int, line: str) -> None:
+def store_cosignature(db: Database, key: str, size: int, line: str) -> None:
     """The first for each size is kept, since it has the earliest time."""
     if first_cosigned(db, key, size) != size:
         db.run(COSIGNATURES.insert(), [(key, size, line)])

@@ -83,7 +83,7 @@ class DisputeView(Warned):
     paid: Money = 0
     """What all its rulings gave the player."""
     odd_payments: tuple[str, ...] = ()
-    """Its payments that are above the claim, or are not the first."""
+    """The dispute's payments that are above the claim, or are not the first."""
 
 
 class Disputes(Shape):

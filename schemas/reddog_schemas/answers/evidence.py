@@ -30,7 +30,7 @@ class ProvedLine(Shape):
 
 
 class Since(Shape):
-    """That the log has only grown since an earlier checkpoint."""
+    """Proof that the log has only grown since an earlier checkpoint."""
 
     checkpoint: SignedNote
     proof: Proof
@@ -141,4 +141,4 @@ class BundleWritten(Warned):
 class VerifierWritten(Shape):
     file: str
     sha256: str
-    """That of the page, which is the same for every house that runs this version."""
+    """The page's digest, which is the same for every house that runs this version."""

@@ -29,7 +29,7 @@ class Entry(Shape):
     """The terminal that sent it to a server."""
 
 
-class Receipt(Warned, Entry):
+class Receipt(Entry, Warned):
     """The answer to a command: its last record, in words."""
 
 
@@ -67,7 +67,7 @@ class DayReceipt(Receipt):
     outstanding: tuple[str, ...]
     checkpoint: str | None
     audited_since: int = 0
-    """Its audit checked the records after this position. 0 is the whole log."""
+    """The close's audit checked the records after this position. 0 is the whole log."""
     closed: tuple[Day, ...] = ()
     """Every day that the command closed. The totals are those of the last."""
 

@@ -75,7 +75,7 @@ class SlipLine(Shape):
     position: int
     table: str
     day: Day
-    """That of its period, which is earlier than the report's for a slip entered late."""
+    """The day of its period, which is before the report's for a slip entered late."""
     amount: Money
     by: str
     approver: str | None = None

@@ -20,7 +20,7 @@ class WitnessRow(Shape):
     since: Instant | None
     """When its trouble began."""
     warning: str | None
-    """Its trouble in words, with what to do."""
+    """The witness's trouble in words, with what to do."""
 
 
 class Witnesses(Shape):

@@ -15,7 +15,7 @@ class AddTerminal(Command[TerminalReceipt]):
     type: Literal["terminal add"] = "terminal add"
     terminal: TerminalId
     token_hash: Annotated[Hex32, Field(repr=False)]
-    """It is no part of what a ref stands for, as a repeat comes with a new token."""
+    """The hash is no part of what a ref stands for, as a repeat comes with a new token."""
     table: TableId | None = None
     display: bool = False
 

@@ -37,7 +37,7 @@ class ApprovalAsked(Shape):
 
 
 class ApprovalGranted(Shape):
-    """It follows the command's own records, which begin at the position `first`."""
+    """A grant follows the command's own records, which begin at the position `first`."""
 
     type: Literal["ApprovalGranted"] = "ApprovalGranted"
     approval: Number

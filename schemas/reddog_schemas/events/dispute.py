@@ -6,7 +6,7 @@ from reddog_schemas.base import Amount, Id, Instant, Number, Ruling, Shape, Text
 
 
 class DisputeOpened(Shape):
-    """It is about one of three: a `hand`, an `entry` or a `table`."""
+    """A claim is about one of three: a `hand`, an `entry` or a `table`."""
 
     type: Literal["DisputeOpened"] = "DisputeOpened"
     hand: Text

@@ -39,7 +39,7 @@ class AntePlaced(Shape):
 
 
 class SpotAntePlaced(Shape):
-    """It has a type of its own so that the first release, which knows no spots, stops at it."""
+    """An ante on a further spot. Its own type stops the first release, which has no spots."""
 
     type: Literal["SpotAntePlaced"] = "SpotAntePlaced"
     player: Id

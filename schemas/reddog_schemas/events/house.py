@@ -87,7 +87,7 @@ class AuditAtClose(Shape):
     """What a close audited, and where the next one can carry on."""
 
     since: Annotated[int, Field(ge=0)]
-    """It checked the records after this position. 0 is the whole log."""
+    """The audit checked the records after this position. 0 is the whole log."""
     resume: Annotated[int, Field(ge=0)]
     """No record up to this position belongs to a day that is still open."""
     state: Hex32

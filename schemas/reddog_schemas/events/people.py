@@ -52,7 +52,7 @@ class PlayerLinked(Shape):
     other: Id
     linked: bool
     exclusion: PlayerExcluded | None = None
-    """That of the other id, which binds this one for as long as they are linked."""
+    """The other id's exclusion, which binds this one for as long as they are linked."""
 
 
 class PlayerMerged(Shape):

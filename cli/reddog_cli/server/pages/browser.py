@@ -27,7 +27,7 @@ class Browser:
     def __init__(self, request: Request, body: bytes) -> None:
         self.request, self._service = request, service_of(request)
         self.position = self._service.watch.position()
-        """It is taken before anything is read, so that the page misses no later record."""
+        """Taken before anything is read, so that the page misses no later record."""
         self.written = 0
         """The position of what this request has written, which no later failure may hide."""
         form = parse_qsl(body.decode(errors="replace"))
@@ -53,7 +53,7 @@ class Browser:
         return render(template, status, refusal=refusal, position=self.position, **who, **values)
 
     def set_cookie(self, response: Response, name: str, value: str) -> None:
-        """It lasts until the browser closes. Behind a proxy, only the origin tells of the TLS."""
+        """A cookie lasts until the browser closes. Behind a proxy, only the origin tells of TLS."""
         addresses = self.request.headers.get("Origin", ""), str(self.request.url)
         secure = any(each.startswith("https:") for each in addresses)
         response.set_cookie(name, value, httponly=True, samesite="strict", secure=secure)

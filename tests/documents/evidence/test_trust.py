@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import verify
-from tests.evidence.files import codes, document, drop
+from tests.documents.evidence.files import codes, document, drop
 from tests.support import dollars, play
 
 RELEASED = Path(__file__).parent.parent / "fixtures" / "format-1" / "evidence.json"

@@ -12,12 +12,12 @@ from zipfile import ZIP_BZIP2, ZIP_STORED
 
 from reddog_ledger import Approver, Ledger, verify
 from reddog_ledger.values import clock
-from tests.evidence import files
-from tests.evidence.bundles import files_of, forged, packed, unpacked, zipped
-from tests.evidence.files import change, document, drop, proved, sign_again
+from tests.documents.evidence import files
+from tests.documents.evidence.bundles import files_of, forged, packed, unpacked, zipped
+from tests.documents.evidence.files import change, document, drop, proved, sign_again
 from tests.faults.scene import OPENING, set_the_scene
+from tests.service.witnesses.witness import key_line, running
 from tests.support import ROOT, events_of, play, sql
-from tests.witnesses.witness import key_line, running
 
 DAYS = [OPENING.date() + timedelta(days=n) for n in range(3)]
 MARKUP = "<img src=x onerror=alert(1)></script> Zoe\u0308"

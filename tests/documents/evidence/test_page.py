@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Correction
-from tests.evidence.files import verify
+from tests.documents.evidence.files import verify
 from tests.support import SUPERVISOR, dollars, events_of, play, rewrite
 
 

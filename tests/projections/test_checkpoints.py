@@ -10,7 +10,7 @@ from reddog_ledger import Ledger, verify
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.proof.notes import parse_checkpoint, verifier_key
 from reddog_ledger.store.keys import ensure_key
-from tests.evidence.files import codes, hand_in_play
+from tests.documents.evidence.files import codes, hand_in_play
 from tests.proof import naive
 from tests.support import dollars, events_of, play, refused, rewrite, sql, unguarded
 

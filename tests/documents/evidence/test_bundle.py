@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import BadInput
-from tests.evidence.bundles import unpacked
-from tests.evidence.files import codes, verify
+from tests.documents.evidence.bundles import unpacked
+from tests.documents.evidence.files import codes, verify
 from tests.support import dollars, play, sql, unguarded
 
 SECOND = "bundle --from 2026-03-05 --to 2026-03-05 -o b.zip"

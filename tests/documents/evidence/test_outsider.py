@@ -10,9 +10,9 @@ from reddog_schemas.answers.evidence import Evidence
 from reddog_schemas.events import Event
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
-from tests.evidence import outsider
-from tests.evidence.files import change, document, raised_hand, sign_again, signing_key
-from tests.evidence.test_tampering import CHANGES
+from tests.documents.evidence import outsider
+from tests.documents.evidence.files import change, document, raised_hand, sign_again, signing_key
+from tests.documents.evidence.test_tampering import CHANGES
 from tests.support import ROOT, dollars, play
 
 SPEC = (ROOT / "docs/reference/formats.md").read_text(encoding="utf-8")

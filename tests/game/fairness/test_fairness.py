@@ -5,7 +5,7 @@ import pytest
 from reddog_ledger import Rules
 from reddog_ledger.game.rules import DECK, spread_of
 from reddog_ledger.game.verdicts import FALSE_ALARMS, flags, judge, rank_counts
-from tests.fairness.simulated import (
+from tests.game.fairness.simulated import (
     always_raises,
     by_the_book,
     fair_deal,

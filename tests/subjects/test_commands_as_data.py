@@ -1,14 +1,17 @@
 """A command that went through JSON and its schema does just what the method does."""
 
 from random import Random
-from typing import Annotated
+from typing import Annotated, get_args
 from unittest.mock import patch
 
 from pydantic import Field, TypeAdapter
 
 from reddog_ledger import Approver, Correction, Ledger
+from reddog_ledger.catalogue import HANDLERS
+from reddog_ledger.subjects import catalogue
 from reddog_ledger.values import clock
 from reddog_schemas.commands import COMMANDS, AnyCommand
+from reddog_schemas.events import Event
 from tests.faults.scene import OPENING, set_the_scene
 from tests.support import refused, rewrite, sql
 
@@ -64,3 +67,7 @@ def test_every_command_gives_the_same_answer_and_records_from_json(tmp_path):
 def test_what_is_not_a_command_is_refused(ledger):
     with refused("unknown_command"):
         ledger.execute({"type": "buy-in", "player": "ann", "amount": 5})
+
+
+def test_the_catalogue_has_every_command_and_every_event():
+    assert (set(HANDLERS), set(catalogue.RULES)) == (set(COMMANDS), set(get_args(Event)))

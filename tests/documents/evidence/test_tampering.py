@@ -7,7 +7,7 @@ import pytest
 from reddog_ledger import Ledger
 from reddog_ledger.game.rules import DECK
 from reddog_ledger.proof.notes import verifier_key
-from tests.evidence.files import (
+from tests.documents.evidence.files import (
     change,
     checked,
     codes,

@@ -15,7 +15,8 @@ from tests.faults.processes import FORK
 from tests.support import balances, refused
 
 BUY_IN_AND_AUDIT = """
-from reddog_ledger import Ledger, workers
+from reddog_ledger import Ledger
+from reddog_ledger.store import workers
 
 workers.wanted_for = lambda records: 2 if records else 0
 with Ledger.open("reddog.db", by="manager", pin="manager-pin") as ledger:
@@ -25,7 +26,7 @@ with Ledger.open("reddog.db", by="manager", pin="manager-pin") as ledger:
 """
 WORK_FOR_EVER = """
 import itertools, time
-from reddog_ledger import workers
+from reddog_ledger.store import workers
 
 def jobs():
     yield from [(0.01,)] * 2
@@ -43,7 +44,7 @@ except KeyboardInterrupt:
 """
 REDDOG_WITH_A_WORKER = """
 from reddog_cli.main import main
-from reddog_ledger import workers
+from reddog_ledger.store import workers
 
 workers.wanted_for = lambda records: 1
 main()

@@ -11,7 +11,7 @@ from typing import Annotated
 import pytest
 from openpyxl import load_workbook
 
-from reddog_ledger.documents import report_sheets
+from reddog_ledger.documents import report_workbook
 from reddog_ledger.documents.report_files import write_report
 from reddog_schemas.answers.reports import SUMMED, Report
 from reddog_schemas.base import Chart, Counted, Money, Shape
@@ -204,7 +204,7 @@ def test_a_full_disk_leaves_no_workbook_and_no_traceback(ledger, path):
 
 
 def test_a_section_too_long_for_a_sheet_is_refused_and_the_old_file_kept(monkeypatch):
-    monkeypatch.setattr(report_sheets, "MOST_ROWS", 3)
+    monkeypatch.setattr(report_workbook, "MOST_ROWS", 3)
     Path("c.xlsx").write_text("yesterday's")
     with refused("too_long"):
         write_report(comps(), "c.xlsx")

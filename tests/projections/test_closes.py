@@ -9,7 +9,7 @@ from reddog_ledger import Ledger
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.proof.notes import parse_checkpoint, sign_checkpoint
 from reddog_ledger.service.context import Audits
-from tests.books.test_checkpoints import edit_in_place, grow_to
+from tests.projections.test_checkpoints import edit_in_place, grow_to
 from tests.support import refused, rewrite, sql, unguarded
 
 ANTE_OF_A_CLOSED_DAY, ANTE_OF_AN_OPEN_DAY = 20, 310

@@ -10,8 +10,8 @@ from unittest.mock import patch
 import pytest
 
 from reddog_ledger import BadInput, verify, write_verifier
-from tests.evidence.bundles import unpacked
-from tests.evidence.specimens import MARKUP, House, forged_hands, saved, specimens
+from tests.documents.evidence.bundles import unpacked
+from tests.documents.evidence.specimens import MARKUP, House, forged_hands, saved, specimens
 from tests.support import ROOT, events_of, require
 
 IN_THE_PAGE = """async ([content, pasted]) => {

@@ -4,8 +4,8 @@ from reddog_ledger.game.play import payouts
 from reddog_ledger.game.tallies import Step, trials_of_corrections
 from reddog_ledger.game.verdicts import flags, judge
 from reddog_schemas.events.hand import HandCorrected, RaiseWithdrawn, Settled
-from tests.fairness.corrected import CHEATS, corrected_floor, misses_a_raise
-from tests.fairness.simulated import RULES, flagged
+from tests.game.fairness.corrected import CHEATS, corrected_floor, misses_a_raise
+from tests.game.fairness.simulated import RULES, flagged
 
 ANTES, WON = {"ann": 10_00, "bo": 10_00}, {"cards": ("5h", "9c", "7d"), "outcome": "win"}
 

@@ -11,8 +11,8 @@ from reddog_ledger.proof.notes import (
     sign_checkpoint,
     verifier_key,
 )
+from tests.service.witnesses.witness import cosign, key_line
 from tests.support import refused
-from tests.witnesses.witness import cosign, key_line
 
 NOTE = sign_checkpoint("reddog/1", 7, bytes(32), bytes(32))
 TEXT, NOON = parse_note(NOTE).text, 1_772_625_600

@@ -8,8 +8,8 @@ from reddog_ledger import Ledger
 from reddog_ledger.projections.checkpoints import cosigned_checkpoints
 from reddog_ledger.proof.notes import parse_checkpoint
 from tests.scenes import books_of
+from tests.service.witnesses.witness import key_line, running
 from tests.support import MANAGER, ROOT, refused, sql
-from tests.witnesses.witness import key_line, running
 
 
 def covering(ledger, position):

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reddog_ledger import BadInput
-from tests.evidence.files import (
+from tests.documents.evidence.files import (
     change,
     checked,
     codes,

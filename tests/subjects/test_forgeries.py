@@ -14,7 +14,7 @@ import pytest
 import reddog_ledger
 from reddog_ledger import Ledger, LedgerError
 from reddog_schemas.record import DoubtKind
-from tests.rules.forgeries import (
+from tests.subjects.forgeries import (
     CONTROLS,
     DOUBTS,
     FORGERIES,
@@ -22,15 +22,17 @@ from tests.rules.forgeries import (
     SINCE_FORMAT_3,
     under_strict_controls,
 )
-from tests.rules.forging import forge, sound_ledger, write_sound_ledgers
+from tests.subjects.forging import forge, sound_ledger, write_sound_ledgers
 from tests.support import refused, sql
 
 SOURCE = Path(reddog_ledger.__file__).parent
-IS_CHECK = re.compile(r"_?check(_|$)")
+IS_CHECK = re.compile(r"_?(check|require)(_|$)")
 ONLY_A_WRITE_REACHES = {
-    ("authority.check_not_locked", "staff_locked"): "it stops a sign-in, which leaves no record",
-    ("player.check_may_play", "under_age"): "a date of birth is kept beside the log, and erasable",
-    ("player._check_may_forget", "kept_by_law"): "it asks the cash report, which is a projection",
+    ("duties.require_unlocked", "staff_locked"): "it stops a sign-in, which leaves no record",
+    (
+        "guards.require_may_play",
+        "under_age",
+    ): "a date of birth is kept beside the log, and erasable",
 }
 ONLY_A_WRITE_DOUBTS = {"exceeds": "what a drawer or a tray should hold is read from a projection"}
 SHEETS_DOUBTS = {"hidden", "unseen", "remark", "unread", "order", "midnight", "live"}
@@ -159,8 +161,10 @@ def _code_of(raised):
 
 
 def refusals_in_checks():
-    """Each `raise` in a function of the rule book whose name begins with `check` or `_check`."""
-    for file in (*SOURCE.glob("rules/**/*.py"), *SOURCE.glob("game/*.py")):
+    """Each `raise` in a function of the rule book whose name begins with `check` or `require`."""
+    for file in (
+        file for name in ("game", "state", "subjects") for file in SOURCE.glob(f"{name}/*.py")
+    ):
         for function in ast.walk(ast.parse(file.read_text())):
             if isinstance(function, ast.FunctionDef) and IS_CHECK.match(function.name):
                 raised = (node for node in ast.walk(function) if isinstance(node, ast.Raise))

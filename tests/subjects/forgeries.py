@@ -11,7 +11,8 @@ from reddog_schemas.events import approval, cage, dispute, hand, house, people, 
 from reddog_schemas.events.house import FORMAT
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import CashPatterns, Controls, Profile, Rules, Shift, Thresholds
-from tests.rules.forging import (
+from tests.service.witnesses.witness import key_line
+from tests.subjects.forging import (
     BETTING,
     BUY_IN,
     CLOSED,
@@ -26,7 +27,6 @@ from tests.rules.forging import (
     TODAY,
     rec,
 )
-from tests.witnesses.witness import key_line
 
 
 class Forgery(NamedTuple):
@@ -473,7 +473,7 @@ FLOOR = {
         MERGE,
         people.BalanceCarried(player="xi", into="ann", amount=50_00),
         cage.Tipped(player="ann", amount=1_00, table="T1"),
-    ),
+    )._replace(before_last=1),
     "seeded cards are retyped": forged("hand_differs", *SEEDED_HAND, retypes("T2-1", "5h Tc")),
     "cards are retyped before the deal": forged("hand_differs", retypes("T4-1", "5h Tc")),
     "cards are retyped as they were": forged("hand_differs", retypes("T5-1", "5h 9c")),

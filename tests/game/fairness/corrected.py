@@ -6,7 +6,7 @@ from reddog_ledger.game.play import payouts
 from reddog_ledger.game.rules import DECK, net_per_unit, outcome_of, spread_of
 from reddog_ledger.game.tallies import Step, trials_of_corrections
 from reddog_schemas.events.hand import CardsRetyped, HandCorrected, RaiseWithdrawn, Settled
-from tests.fairness.simulated import HONEST, RULES, fair_deal, floor, wins
+from tests.game.fairness.simulated import HONEST, RULES, fair_deal, floor, wins
 
 ANTES = {"ann": 10_00, "bo": 25_00}
 

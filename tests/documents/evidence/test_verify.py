@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from reddog_ledger import Correction
-from tests.evidence.files import (
+from tests.documents.evidence.files import (
     checked,
     codes,
     document,

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.witnesses.witness import running
+from tests.service.witnesses.witness import running
 
 
 @pytest.fixture

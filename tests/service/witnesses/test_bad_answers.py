@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from tests.witnesses.witness import cosign, running
+from tests.service.witnesses.witness import cosign, running
 
 
 def text_in(handler):
