@@ -379,6 +379,9 @@ BETTER_ODDS = table.RulesChanged(table="T1", rules=Rules(cards="physical", pays=
 PLAYED_BEFORE = {"paper": {"at": NOW - DAY / 24, "number": "7"}}
 IMPORTS = {
     "an overdraft under the key `paper`": forged("not_imported", rec(cashes("bo"), **PAPER)),
+    "an irregularity that is not from paper": forged(
+        "not_imported", house.Irregularity(kind="limits", player="ann", detail="Too high.")
+    ),
     "a whole slip outside any import": forged("not_imported", rec(cashes("bo"), **SLIP)),
     "a sheet's ref on a live entry": forged("not_imported", rec(buys(), ref=SLIP["ref"])),
     "an adjustment on paper": forged(

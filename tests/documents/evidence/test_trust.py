@@ -8,9 +8,9 @@ import pytest
 
 from reddog_ledger import verify
 from tests.documents.evidence.files import codes, document, drop
-from tests.support import dollars, play
+from tests.support import ROOT, dollars, play
 
-RELEASED = Path(__file__).parent.parent / "fixtures" / "format-1" / "evidence.json"
+RELEASED = ROOT / "tests" / "fixtures" / "format-1" / "evidence.json"
 SEAL = re.compile(r"<!-- reddog-page/1 .*\n")
 
 
