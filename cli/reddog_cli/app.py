@@ -20,8 +20,8 @@ from reddog_ledger.display import quoted
 USERS = {
     "To begin": "demo init odds",
     "Dealer": "console ante deal raise retype draw tip guest transfer chips",
-    "Pit": "table correct void reverse adjust dispute approval",
-    "Cage": "player buy-in cash-out receipt bankroll drawer",
+    "Pit": "table variance correct void mispaid reverse adjust dispute approval",
+    "Cage": "player buy-in cash-out pay receipt bankroll drawer tips",
     "Auditor": "hand replay audit finding checkpoint public-key evidence bundle verify verifier",
     "Controller": "report day month cash import export",
     "Manager": "house key staff serve terminal witness backup restore rebuild",
@@ -32,7 +32,7 @@ GROUPS = {
     "chips": "Enter chips from, or for, the house's other games.",
     "day": "Close the gaming day.",
     "dispute": "Open, follow and resolve a patron's claim.",
-    "drawer": "Open, close and list the cage's drawers.",
+    "drawer": "Open, top up, close and list the cage's drawers.",
     "finding": "Accept what the audit found in a record.",
     "hand": "Find a hand, read its story, or open the next.",
     "house": "Show or change the house's settings.",
@@ -42,8 +42,10 @@ GROUPS = {
     "player": "Add, find, identify, merge, exclude or forget a player.",
     "report": "Reports for a gaming day, or a range of them.",
     "staff": "Add and manage staff, and their PINs.",
-    "table": "Open, change, count and close tables.",
+    "table": "Open, change, check, count and close tables.",
     "terminal": "Add, list and revoke the terminals that a server answers.",
+    "tips": "Cash the dealers' tips.",
+    "variance": "Find why a tray is over or short, and note what was found.",
     "witness": "Have outsiders cosign the log, so that it cannot be rewritten.",
 }
 """A command that begins with one of these is named by its first two words."""

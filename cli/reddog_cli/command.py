@@ -193,7 +193,7 @@ def _parameter(name: str, annotation: object, default: object) -> Parameter:
 def _offered(field: Typed) -> Parameter:
     """Everything but a switch arrives as text, for the ledger's own parsers."""
     mark, default = field.mark, field.default
-    is_many = field.holds(list) or field.read_as == "CARDS"
+    is_many = field.holds(list) or field.read_as in ("CARDS", "PLAYER|all")
     kind: Any = bool if field.holds(bool) else list[str] if is_many else str
     if default is not ... and kind is not bool:
         default = str(default) if default else None

@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
 from getpass import getpass
 from typing import Any, TypeVar
 
 import typer
 
-from reddog_ledger import Approver, BadInput, Ledger, LedgerError, Refused
-from reddog_schemas.commands import Command
+from reddog_ledger import Approver, BadInput, Ledger, Refused
 
 T = TypeVar("T")
 
@@ -41,23 +38,6 @@ def asking_for_pins(ledger: Ledger, function: Callable[..., T], options: dict[st
                     )
                 case _:
                     raise
-
-
-def paying_tray(ledger: Ledger, remedy: Command[Any]) -> str | None:
-    """At a terminal, ask which tray pays for a remedy, if that changes a period's over/short."""
-    # A refusal is left to the command itself, which may yet be the repeat of a ref.
-    with suppress(LedgerError):
-        if _at_a_terminal() and ledger.rehearse(remedy).period_ended:
-            return _ask_for_a_tray(ledger)
-    return None
-
-
-@cache
-def _ask_for_a_tray(_: Ledger) -> str | None:
-    """The answer is cached, because the command starts again for each PIN that it lacks."""
-    question = "Table whose tray pays or takes the chips now (Enter if none move)"
-    answer: str = typer.prompt(question, default="", show_default=False, err=True)
-    return answer.strip() or None
 
 
 def new_pin() -> str:

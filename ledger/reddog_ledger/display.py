@@ -11,7 +11,12 @@ from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import RANK, RANKS, format_cards, in_chips, spread_in_words
 from reddog_ledger.reports import sections
 from reddog_ledger.reports.sections import Section
-from reddog_ledger.state.words import patterns_in_words, rules_in_words
+from reddog_ledger.state.words import (
+    over_short_in_words,
+    owed_in_words,
+    patterns_in_words,
+    rules_in_words,
+)
 from reddog_schemas.answers.errors import in_a_shell
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Card, Outcome
@@ -29,6 +34,8 @@ __all__ = [
     "in_chips",
     "meaning_of_cards",
     "next_commands",
+    "over_short_in_words",
+    "owed_in_words",
     "patterns_in_words",
     "printable",
     "quoted",

@@ -31,6 +31,7 @@ from reddog_schemas.answers.receipts import (
 )
 from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
 from reddog_schemas.answers.terminals import Terminals
+from reddog_schemas.answers.variances import Explanation
 from reddog_schemas.answers.witnesses import CheckpointSent, Witnesses
 from reddog_schemas.base import Day, Number, Result
 from reddog_schemas.commands import AnyCommand
@@ -46,6 +47,7 @@ from reddog_schemas.request import (
     Read,
     Role,
     TableId,
+    WhichPeriod,
     choice_of,
     text_of,
 )
@@ -209,6 +211,15 @@ class ReplayHand(Read[Replay]):
     example = "replay T1-1"
     type: Literal["replay"] = "replay"
     hand: HandId
+
+
+class ExplainVariance(Read[Explanation]):
+    """List the slips that would leave a tray over or short by just its amount."""
+
+    example = "variance explain T1"
+    type: Literal["explain_variance"] = "explain_variance"
+    table: TableId
+    period: WhichPeriod = None
 
 
 # The cage and its players

@@ -27,6 +27,7 @@ class Paper(Shape):
 
 DoubtKind = Literal[
     "large",
+    "chips",
     "exceeds",
     "early",
     "uncounted",

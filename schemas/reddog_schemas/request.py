@@ -140,6 +140,15 @@ Reason = Annotated[
 FromTray = Annotated[
     TableId | None, Option("TABLE", "The chips move now, through this table's tray.")
 ]
+AsPaid = Annotated[bool, Option("", "The chips were right all along, and none move.")]
+OwedTo = Annotated[
+    tuple[PlayerId, ...],
+    ANY_COLLECTION,
+    Option("PLAYER|all", "This player's difference is owed, and not moved."),
+]
+WhichPeriod = Annotated[
+    base.Number | None, Option("POSITION", "The period's #, if not the last with a variance.")
+]
 ThroughDrawer = Annotated[
     DrawerId | None, Option("ID", "The cashier's drawer.", envvar="REDDOG_DRAWER")
 ]

@@ -3,10 +3,8 @@
 import os
 import re
 from collections.abc import Iterable
-from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from reddog_cli import prompts
 from reddog_cli.command import Commands, derived
 from reddog_ledger import BadInput, Ledger, NextStep, RuleChanges
 from reddog_ledger.display import bet_key, quoted
@@ -15,7 +13,7 @@ from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandList, HandView
 from reddog_schemas.answers.receipts import Bankrolls, PlayerReceipt, Receipt
-from reddog_schemas.commands.cage import BuyIn, CashOut, MoveChips
+from reddog_schemas.commands.cage import AdmitGuest, BuyIn, CashOut, MoveChips, Pay
 from reddog_schemas.commands.dispute import OpenDispute, ResolveDispute
 from reddog_schemas.commands.hand import CorrectHand, PlaceAntes, RaiseBets, TruePlay
 from reddog_schemas.commands.table import ChangeRules, CountTray, EnterSlip, OpenTable
@@ -23,17 +21,21 @@ from reddog_schemas.reads import ListHands
 from reddog_schemas.request import (
     Amount,
     Argument,
+    AsPaid,
     Cards,
     DisputeId,
     FromTray,
     HandId,
     Moment,
     Option,
+    OwedTo,
     PlayerId,
     Reason,
     TableId,
     built,
 )
+
+R = TypeVar("R", BuyIn, AdmitGuest, Pay)
 
 commands = Commands()
 commands += [
@@ -125,10 +127,13 @@ def correct(
     antes: Antes = None,
     raises: Raises = None,
     from_tray: FromTray = None,
+    as_paid: AsPaid = False,
+    owed: OwedTo = (),
     **write: Any,
 ) -> HandView:
     true: Any = {"antes": _amounts(ledger, antes), "raises": _amounts(ledger, raises)}
-    return ledger.correct(hand, cards, **true, reason=reason, from_tray=from_tray, **write)
+    how: Any = {"from_tray": from_tray, "as_paid": as_paid, "owed": owed}
+    return ledger.correct(hand, cards, **true, reason=reason, **how, **write)
 
 
 def _bets(ledger: Ledger, pairs: Iterable[str]) -> dict[str, int | None]:
@@ -153,10 +158,25 @@ def _amounts(ledger: Ledger, pairs: Iterable[str] | None) -> dict[str, int | Non
 
 @commands.add("buy-in ann 500", BuyIn)
 def buy_in(ledger: Ledger, request: BuyIn, printed: Printed = False, **write: Any) -> PlayerReceipt:
-    # REDDOG_DRAWER may be set for a whole shift, and a table has no drawer.
-    if not (request.table or request.drawer) and (drawer := os.environ.get("REDDOG_DRAWER")):
-        request = built(BuyIn, **dict(request) | {"drawer": drawer})
-    return _receipt(ledger.execute(request, **write), printed)
+    sale = request if request.table else _at_the_cage(request)
+    return _receipt(ledger.execute(sale, **write), printed)
+
+
+@commands.add("guest T1 100", AdmitGuest)
+def guest(ledger: Ledger, request: AdmitGuest, **write: Any) -> PlayerReceipt:
+    is_at_a_table = id_key(request.table) != "cage"
+    return ledger.execute(request if is_at_a_table else _at_the_cage(request), **write)
+
+
+@commands.add("pay ann", Pay)
+def pay(ledger: Ledger, request: Pay, **write: Any) -> PlayerReceipt:
+    return ledger.execute(request if request.from_tray else _at_the_cage(request), **write)
+
+
+def _at_the_cage(request: R) -> R:
+    """REDDOG_DRAWER may be set for a whole shift, so it is not taken for a table's entry."""
+    drawer = request.drawer or os.environ.get("REDDOG_DRAWER") or None
+    return built(type(request), **dict(request) | {"drawer": drawer})
 
 
 @commands.add("cash-out ann all", CashOut)
@@ -263,7 +283,7 @@ def resolve(
     dispute: DisputeId,
     ruling: Annotated[str, Argument("RULING", "upheld, denied or goodwill.")],
     reason: Reason,
-    pay: Annotated[int | None, Option("AMOUNT", "Pay the player this.")] = None,
+    pay: Annotated[int | None, Option("AMOUNT", "Grant the player this.")] = None,
     antes: Antes = None,
     raises: Raises = None,
     cards: Annotated[
@@ -274,9 +294,11 @@ def resolve(
         int | None, Option("POSITION", "A correction, void or payment already made.")
     ] = None,
     from_tray: FromTray = None,
+    as_paid: AsPaid = False,
+    owed: OwedTo = (),
     **write: Any,
 ) -> DisputeView:
-    """Rule on a claim. Unless it is denied, give one remedy."""
+    """Rule on a claim. Unless it is denied, give one remedy, which is owed until it is paid."""
     true = built(
         TruePlay, cards=cards or (), antes=_amounts(ledger, antes), raises=_amounts(ledger, raises)
     )
@@ -286,6 +308,6 @@ def resolve(
         "void": void,
         "link": link,
     }
-    ruled = partial(built, ResolveDispute, dispute=dispute, ruling=ruling, reason=reason, **remedy)
-    tray = prompts.paying_tray(ledger, ruled()) if from_tray is None else from_tray
-    return ledger.execute(ruled(from_tray=tray), **write)
+    how = {"from_tray": from_tray, "as_paid": as_paid, "owed": owed}
+    ruled = built(ResolveDispute, dispute=dispute, ruling=ruling, reason=reason, **remedy, **how)
+    return ledger.execute(ruled, **write)

@@ -14,6 +14,7 @@ from reddog_schemas.answers.hands import Odds
 from reddog_schemas.answers.receipts import ClockInfo, HouseInfo, Receipt
 from reddog_schemas.answers.reports import DailyReport
 from reddog_schemas.answers.terminals import TerminalReceipt
+from reddog_schemas.answers.variances import Explanation
 from reddog_schemas.base import Shape
 from reddog_schemas.commands.house import ConfirmClock
 from reddog_schemas.commands.people import AddStaff, ChangeStaff, Name, SetPin
@@ -27,6 +28,7 @@ class DemoSummary(Shape):
     ledger: str
     replay: Replay
     audit: Audit
+    variance: Explanation
     report: DailyReport
 
 
@@ -35,6 +37,7 @@ def _demo_summary(summary: DemoSummary) -> Iterator[str]:
     yield f"Dealt {summary.audit.hands:,} hands into {summary.ledger}."
     yield from ("", f"$ reddog replay {hand}", *show(summary.replay))
     yield from ("", "$ reddog audit", *show(summary.audit))
+    yield from ("", f"$ reddog variance explain {summary.variance.table}", *show(summary.variance))
     yield from ("", f"$ reddog report daily {day}", *show(summary.report))
     yield from ("", "Try next:", f"  export REDDOG_DB={quote(summary.ledger)}")
     yield "  reddog console T1"
@@ -51,13 +54,14 @@ def demo(
     days: Annotated[int, Option("N", "Over how many days, up to today.")] = 3,
     db: Db = "demo.db",
 ) -> DemoSummary:
-    """Play a few days into a demo ledger, then replay a hand, audit and report."""
+    """Play a few days into a demo ledger, then replay, audit, explain a shortage and report."""
     played = play_demo(db, hands=hands, days=days, progress=progress)
     with Ledger.open(db) as ledger:
         return DemoSummary(
             ledger=ledger.info().ledger,
             replay=ledger.replay(played.hand),
             audit=ledger.audit(),
+            variance=ledger.explain_variance(played.short),
             report=ledger.daily_report(played.day),
         )
 

@@ -262,7 +262,7 @@ _add_import(
     Ledger.import_cage,
     "import cage cage.csv --dry-run",
     "Enter the buy-ins and cash-outs that are new.\n\n"
-    "Columns: slip, time, player, type, amount, and optionally tender and table.",
+    "Columns: slip, time, player, type, amount, and optionally tender, table and drawer.",
 )
 _add_import(
     Ledger.import_hands,

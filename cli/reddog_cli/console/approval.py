@@ -114,7 +114,12 @@ def approved(
                 context.ledger.execute, command, approver=approver, accept=accept
             )
         except Refused as refusal:
-            if refusal.accept and context.attended:
+            if refusal.accept == ("chips",) and context.attended:
+                question = Question("Are the chips there (y or n)", refusal.cause, keys="yn")
+                if (yield question).strip().lower() not in ("y", "yes"):
+                    raise
+                accept += refusal.accept
+            elif refusal.accept and context.attended:
                 yield from confirmed(about, doubts_in(refusal))
                 accept += refusal.accept
                 # A supervisor who is called next should see what the dealer was asked.

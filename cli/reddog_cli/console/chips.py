@@ -16,11 +16,16 @@ from reddog_cli.console.replies import (
 )
 from reddog_cli.console.words import amount, limits
 from reddog_ledger import BadInput, Refused, odds
-from reddog_schemas.commands.cage import AdmitGuest, BuyIn, MoveChips, Tip, Transfer
-from reddog_schemas.commands.table import CloseTable, CountTray, EnterSlip, OpenTable
+from reddog_schemas.commands.cage import AdmitGuest, BuyIn, MoveChips, Pay, Tip, Transfer
+from reddog_schemas.commands.table import CheckTray, CloseTable, CountTray, EnterSlip, OpenTable
 from reddog_schemas.request import built
 
-_COUNTS: dict[str, Any] = {"open": OpenTable, "close": CloseTable, "count": CountTray}
+_COUNTS: dict[str, Any] = {
+    "open": OpenTable,
+    "close": CloseTable,
+    "count": CountTray,
+    "check": CheckTray,
+}
 
 
 def buy_in(context: Context, order: orders.BuyIn) -> Dialogue:
@@ -33,7 +38,12 @@ def buy_in(context: Context, order: orders.BuyIn) -> Dialogue:
 
 def guest(context: Context, order: orders.Guest) -> Dialogue:
     command = built(AdmitGuest, table=context.table, amount=order.amount, tender=order.tender)
-    done = yield from _post(context, command, "Sell a guest", order.approver)
+    done = yield from _post(
+        context,
+        command,
+        "Seat a guest with" if order.tender == "chips" else "Sell a guest",
+        order.approver,
+    )
     seat, reply = seat_newcomer(context, done.player), receipt(done)
     where = f"Seat {seat}." if seat else "There is no free seat."
     return reply._replace(text=f"{reply.text} {where}")
@@ -59,6 +69,13 @@ def carry(context: Context, order: orders.Carry) -> Dialogue:
     command = built(MoveChips, player=player, way=order.way, amount=chips)
     doing = f"{player} {'brings in' if order.way == 'in' else 'carries off'}"
     return receipt((yield from _post(context, command, doing)))
+
+
+def pay(context: Context, order: orders.Pay) -> Dialogue:
+    player = context.view.player(order.who)
+    how = {"collect": order.collect, "from_tray": context.table}
+    command = built(Pay, player=player, amount=order.amount, **how)
+    return receipt((yield from approved(context, command, f"Settle up with {player}")))
 
 
 def _post(

@@ -1,18 +1,18 @@
 """Look up an earlier hand, entry or player, and put a mistake right."""
 
 from collections.abc import Generator
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from reddog_cli.console import orders, words
 from reddog_cli.console.approval import NO_REASON_YET, Context, justified
 from reddog_cli.console.replies import Dialogue, Question, Reply, receipt, warnings_for
-from reddog_cli.console.table_view import key_of
-from reddog_cli.console.words import amount, bets_in_words, hand_state, tipped
+from reddog_cli.console.table_view import TableView, key_of
+from reddog_cli.console.words import amount, bets_in_words, debts_in_words, hand_state, tipped
 from reddog_ledger import Refused
 from reddog_ledger.display import format_cards, quoted
 from reddog_ledger.parsing import id_key
 from reddog_schemas.answers.hands import HandStory, HandView
-from reddog_schemas.commands.cage import Reverse
+from reddog_schemas.commands.cage import RecordMispayment, Reverse
 from reddog_schemas.commands.hand import CorrectHand, RetypeCards, TruePlay, VoidHand
 from reddog_schemas.request import built
 
@@ -51,8 +51,8 @@ def find_player(context: Context, order: orders.FindPlayer) -> Reply:
 def void(context: Context, order: orders.Void) -> Dialogue:
     hand = find_hand(context, order.hand, context.view.table.hand)
     about = f"Void {hand.hand} ({format_cards(hand.cards) or 'not dealt'})"
-    command = built(VoidHand, hand=hand.hand, reason=NO_REASON_YET, from_tray=order.from_tray)
-    command = yield from _with_its_tray(context, command, about)
+    command = built(VoidHand, hand=hand.hand, reason=NO_REASON_YET)
+    command = yield from _with_its_chips(context, command, about, order.difference)
     voided = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is void. {_chips_to_move(hand, voided)}"
     return Reply(text, voided, warnings=warnings_for(voided))
@@ -60,11 +60,7 @@ def void(context: Context, order: orders.Void) -> Dialogue:
 
 def correct(context: Context, order: orders.Correct) -> Dialogue:
     view = context.view
-    # The next antes are often down by the time that a mistake is seen.
-    showing = view.table.hand
-    if view.live and view.live.status == "betting" and view.last_hands:
-        showing = view.last_hands[0].hand
-    hand = find_hand(context, order.hand, showing)
+    hand = find_hand(context, order.hand, _last_played(view))
     antes = view.by_key(order.antes)
     true_antes = {id_key(key_of(bet)): bet.ante for bet in hand.seats}
     true_antes |= {id_key(key): ante for key, ante in antes.items()}
@@ -85,12 +81,26 @@ def correct(context: Context, order: orders.Correct) -> Dialogue:
         hand=hand.hand,
         correction=true,
         reason=NO_REASON_YET,
-        from_tray=order.from_tray,
     )
-    command = yield from _with_its_tray(context, command, about)
+    command = yield from _with_its_chips(context, command, about, order.difference)
     corrected = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}"
     return Reply(text, corrected, warnings=warnings_for(corrected))
+
+
+def mispaid(context: Context, order: orders.Mispaid) -> Dialogue:
+    hand = find_hand(context, order.hand, _last_played(context.view)).hand
+    player, wrong = context.view.player(order.who), "little" if order.short else "much"
+    about = f"{player} was handed {amount(order.amount)} too {wrong} on {hand}"
+    fields = {"player": player, "amount": order.amount, "short": order.short}
+    command = built(RecordMispayment, hand=hand, reason=NO_REASON_YET, **fields)
+    return receipt((yield from justified(context, command, about, order.justification)))
+
+
+def _last_played(view: TableView) -> str | None:
+    """The next antes are often down by the time that a mistake is seen."""
+    is_betting = view.live and view.live.status == "betting" and view.last_hands
+    return view.last_hands[0].hand if is_betting else view.table.hand
 
 
 def retype(context: Context, order: orders.Retype) -> Dialogue:
@@ -115,34 +125,44 @@ def reverse(context: Context, order: orders.Reverse) -> Dialogue:
     return receipt((yield from justified(context, command, about, order.justification)))
 
 
-def _with_its_tray(context: Context, command: C, about: str) -> Generator[Question, str, C]:
-    """Ask whether chips move now, if that decides which period is held to the difference."""
-    if command.from_tray is not None or not (context.attended and context.view.table.open):
+def _with_its_chips(
+    context: Context, command: C, about: str, given: orders.Difference
+) -> Generator[Question, str, C]:
+    """Ask what becomes of the difference, if the ledger must be told."""
+    owed = [who if who == "all" else context.view.player(who) for who in given.owed]
+    command = built(type(command), **dict(command) | vars(given) | {"owed": owed})
+    if not context.attended:
         return command
-    # A command whose answer was lost cannot be rehearsed, so the earlier choice is asked for again.
+    # A command whose answer was lost cannot be rehearsed, so it keeps the choice made then.
     if context.refs.has_unconfirmed:
-        if getattr(context.refs.unconfirmed_command, "from_tray", None) is None:
-            return command
-    elif not context.ledger.rehearse(command).period_ended:
+        lost = context.refs.unconfirmed_command
+        is_again = isinstance(lost, type(command)) and lost.hand == command.hand
+        chosen = {name: getattr(lost, name) for name in vars(given)} if is_again else {}
+        return command.model_copy(update=chosen)
+    try:
+        context.ledger.rehearse(command)
         return command
-    about += ". The tray has been counted since that hand"
-    answer = ""
-    while answer not in ("y", "yes", "n", "no"):
-        answer = (
-            (yield Question("Do chips move now, through this tray? y/n", about)).strip().lower()
-        )
-    return command.model_copy(update={"from_tray": context.table}) if answer[0] == "y" else command
+    except Refused as refusal:
+        if refusal.code != "chips_unclear":
+            raise
+    choices = {"m": {"from_tray": context.table}, "r": {"as_paid": True}, "o": {"owed": ("all",)}}
+    prompt = "Do the chips move now (m), were they right all along (r), or are they owed (o)"
+    question, answer = Question(prompt, f"{about}. Its period has ended", keys="mro"), ""
+    while answer not in choices:
+        answer = (yield question).strip().lower()
+    return command.model_copy(update=cast(dict[str, Any], choices[answer]))
 
 
 def _chips_to_move(before: HandView, after: HandView) -> str:
     if before.status in ("betting", "dealt"):
         return "The stakes go back."
-    owed = after.mend_pays or {}
+    due = after.mend_pays or {}
     moves = {
-        "Pay": {player: more for player, more in owed.items() if more > 0},
-        "Take from": {player: -more for player, more in owed.items() if more < 0},
+        "Pay": {player: more for player, more in due.items() if more > 0},
+        "Take from": {player: -more for player, more in due.items() if more < 0},
     }
     sentences = [f"{verb} {bets_in_words(bets)}." for verb, bets in moves.items() if bets]
+    sentences += [debts_in_words(after.mend_owes)] if after.mend_owes else []
     if tips := sum(map(tipped, after.seats)) - sum(map(tipped, before.seats)):
         way = "Put {} in" if tips > 0 else "Take {} out of"
         sentences.append(f"{way.format(amount(abs(tips)))} the tip box.")

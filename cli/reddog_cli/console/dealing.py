@@ -3,14 +3,16 @@
 from contextlib import suppress
 
 from reddog_cli.console import orders
-from reddog_cli.console.approval import Context
+from reddog_cli.console.approval import Context, approved
 from reddog_cli.console.orders import SEAT_KEYS
-from reddog_cli.console.replies import Reply, cause_for, warnings_for
+from reddog_cli.console.replies import Dialogue, Reply, cause_for, warnings_for
 from reddog_cli.console.table_view import FOR_THE_DEALER, Seating, key_of, player_of, with_seats_for
 from reddog_cli.console.words import amount, bets_in_words, hand_state
 from reddog_ledger import BadInput, Refused, Unusable
 from reddog_ledger.parsing import parse_amount
 from reddog_schemas.answers.hands import HandView
+from reddog_schemas.commands.hand import PlaceAntes, RaiseBets
+from reddog_schemas.request import built
 
 _REFUSALS_OF_ONE_PLAYER = (
     "insufficient_bankroll",
@@ -89,11 +91,12 @@ def open_hand(context: Context) -> Reply:
     return _played(context, hand, f"{hand.hand} is open, with the commitment {hand.commitment}.")
 
 
-def antes(context: Context, order: orders.Antes) -> Reply:
+def antes(context: Context, order: orders.Antes) -> Dialogue:
     bets = context.view.by_key(order.bets)
     check_room(context, [player_of(key) for key, ante in bets.items() if ante])
-    hand = context.refs.write(context.ledger.antes, context.table, bets)
-    return _played(context, hand, f"Ante: {bets_in_words(bets)}.")
+    about = f"Ante: {bets_in_words(bets)}"
+    hand = yield from approved(context, built(PlaceAntes, table=context.table, bets=bets), about)
+    return _played(context, hand, f"{about}.")
 
 
 def again(context: Context) -> Reply:
@@ -128,9 +131,9 @@ def cut(context: Context, order: orders.Cut) -> Reply:
     return deal(context, orders.Deal(cut=order.text))
 
 
-def raises(context: Context, order: orders.Raises) -> Reply:
+def raises(context: Context, order: orders.Raises) -> Dialogue:
     bets = context.view.by_key(order.bets)
-    hand = context.refs.write(context.ledger.raise_bets, context.table, bets)
+    hand = yield from approved(context, built(RaiseBets, table=context.table, bets=bets), "Raise")
     raised = {key_of(bet): bet.raised for bet in hand.seats if key_of(bet) in bets and bet.raised}
     taken_back = [key for key, raised in bets.items() if raised == 0]
     offer_seats(context, [bet.player for bet in hand.seats])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from reddog_cli.console import orders
-from reddog_cli.console.orders import SEAT_KEYS, Order, Verb, Who, verb_of
+from reddog_cli.console.orders import SEAT_KEYS, Order, Verb, Who, named_verb, verb_of
 from reddog_ledger import BadInput
 from reddog_ledger.display import quoted
 from reddog_ledger.parsing import (
@@ -22,9 +22,9 @@ from reddog_schemas.base import MAX_TEXT, Card
 
 LONGEST_LINE = MAX_TEXT + 500
 AGAIN = " "
-_FLAG = re.compile(r"(?:^|\s)--([a-z]+|from-tray)(?:=|\s+|$)")
+_FLAG = re.compile(r"(?:^|\s)--([a-z]+|from-tray|as-paid)(?:=|\s+|$)")
 _AFTER_A_SUIT = re.compile("(?<=[cdhs♣♦♥♠])(?=[0-9tjqka])", re.IGNORECASE)
-_BET_FLAGS = ("ante", "raise")
+_REPEATABLE = ("ante", "raise", "owed")
 _SPOTS = {"2": "2", "d": "dealer", "dealer": "dealer"}
 _REMEMBERED = 100
 
@@ -39,7 +39,7 @@ def parse(line: str, currency: str = "USD") -> Order | None:
     if (verb := verb_of(line)) is None:
         # The line is not quoted back, because it may be a PIN typed at the wrong moment.
         raise BadInput("unknown_command", "That is not a command.", "Type ? for the list.")
-    rest = line if line[0] in SEAT_KEYS else "".join(line.split(maxsplit=1)[1:])
+    rest = "".join(line.split(maxsplit=1)[1:]) if named_verb(line) else line
     if verb.name == "cut" and rest:
         in_full = line.lower().startswith("cut")
         return orders.Deal(cut=_unquoted(rest)) if in_full else orders.Cut(_unquoted(rest))
@@ -90,9 +90,14 @@ def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -
             return orders.Carry("out", _who(who), None)
         case ("in" | "out") as way, [who, amount]:
             return orders.Carry(way, _who(who), cents(amount))
+        case "pay" | "collect", [who, *part] if len(part) < 2:
+            return orders.Pay(_who(who), cents(part[0]) if part else None, verb.name == "collect")
+        case "overpaid" | "underpaid", [who, amount, *which] if len(which) < 2:
+            hand, short = _hand(which[0]) if which else None, verb.name == "underpaid"
+            return orders.Mispaid(hand, _who(who), cents(amount), short, justification)
         case ("open" | "close") as action, []:
             return orders.Tray(action, None, approver)
-        case ("open" | "close" | "count" | "fill" | "credit") as action, [_, *_]:
+        case ("open" | "close" | "count" | "fill" | "credit" | "check") as action, [_, *_]:
             count = parse_count(" ".join(words), currency)
             return orders.Tray(action, count, approver, flags.get("drawer", ""))
         case "limits", [least, most]:
@@ -105,7 +110,7 @@ def _order(verb: Verb, words: list[str], flags: dict[str, str], currency: str) -
             return orders.ChangeDealer(*words)
         case "void", [] | [_]:
             hand = _hand(words[0]) if words else None
-            return orders.Void(hand, justification, flags.get("from-tray"))
+            return orders.Void(hand, justification, _difference(flags))
         case "correct", _:
             return _correction(verb, words, flags, justification, currency)
         case "retype", _ if len(cards := _cards(words)) == 2:
@@ -130,7 +135,12 @@ def _correction(
     raises = _raises(flags.get("raise", "").split(), currency)
     if not (cards or antes or raises):
         raise _misused(verb)
-    return orders.Correct(hand, cards, antes, raises, justification, flags.get("from-tray"))
+    return orders.Correct(hand, cards, antes, raises, justification, _difference(flags))
+
+
+def _difference(flags: dict[str, str]) -> orders.Difference:
+    owed = tuple(map(_who, flags["owed"].split() or ["all"])) if "owed" in flags else ()
+    return orders.Difference(flags.get("from-tray"), "as-paid" in flags, owed)
 
 
 def _split_flags(verb: Verb, text: str) -> tuple[str, dict[str, str]]:
@@ -138,7 +148,7 @@ def _split_flags(verb: Verb, text: str) -> tuple[str, dict[str, str]]:
     operands, *parts = _FLAG.split(text)
     flags: dict[str, str] = {}
     for flag, value in zip(parts[::2], parts[1::2], strict=True):
-        if flag not in verb.flags or (flag in flags and flag not in _BET_FLAGS):
+        if flag not in verb.flags or (flag in flags and flag not in _REPEATABLE):
             cause = f"{quoted('--' + flag)} has no place there."
             raise BadInput("bad_usage", cause, f"Type: {verb.usage}")
         flags[flag] = _unquoted(f"{flags.get(flag, '')} {value}".strip())

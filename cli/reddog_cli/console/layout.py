@@ -11,7 +11,7 @@ from rich.text import Text
 from reddog_cli.console import felt, orders
 from reddog_cli.console.felt import seats
 from reddog_cli.console.grammar import LineEditor, card_words, parse
-from reddog_cli.console.orders import SEAT_KEYS, VERBS, verb_of, with_staff_ids_masked
+from reddog_cli.console.orders import SEAT_KEYS, VERBS, named_verb, verb_of, with_staff_ids_masked
 from reddog_cli.console.replies import Reply
 from reddog_cli.console.shift import Shift
 from reddog_cli.console.table_view import TableView
@@ -168,7 +168,8 @@ def _keys(shift: Shift, editor: LineEditor) -> list[Text]:
     if shift.question:
         leave = ("Ctrl-Q", "quit") if shift.locked else ("Esc", "cancel")
         note = "What you type is not shown." * shift.question.secret
-        return [_keycaps([("Enter", "answer"), leave]), Text(note, felt.QUIET)]
+        answer = " ".join(shift.question.keys) or "Enter"
+        return [_keycaps([(answer, "answer"), leave]), Text(note, felt.QUIET)]
     verb = verb_of(editor.text)
     hint = f"{verb.usage}   {verb.does}" if verb else _ALWAYS
     keys = _ACKNOWLEDGE if shift.hold.refusal else legal_keys(shift.view)
@@ -198,7 +199,7 @@ def wants_a_player(line: str) -> bool:
     if verb is None or len(words) < 2 or line.endswith(" ") or "WHO" not in verb.operands:
         return False
     if verb.name == "ante":
-        return len(words) % 2 == (words[0][0] in SEAT_KEYS)
+        return len(words) % 2 == (not named_verb(line))
     if verb.name == "pass":
         return len(words) < 4
     return len(words) == 2 or verb.name in ("raise", "seat", "unseat")

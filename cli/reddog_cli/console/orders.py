@@ -14,10 +14,12 @@ WhichHand = int | str | None
 SEAT_KEYS = tuple("1234567")
 _APPROVAL = ("approver",)
 _JUSTIFICATION = ("reason", *_APPROVAL)
-_CORRECTION = ("from-tray", *_JUSTIFICATION)
+_CORRECTION = ("from-tray", "as-paid", "owed", *_JUSTIFICATION)
 _SLIP = ("drawer", *_APPROVAL)
 _SALE = ("tender", *_APPROVAL)
 _ALIASES = {"third": "draw", "buyin": "buy-in", "transfer": "pass", "exit": "quit"}
+# A word of digits alone is no player here, since it may be a PIN typed at the wrong moment.
+_BARE_ANTE = re.compile(r"\s*([1-7]([\s=/]|$)|[^\s=]*[^\s=0-9][^\s=]*[\s=]+[$€£]?[0-9])")
 _STAFF_ID = re.compile(r"(^\s*dealer\s|--approver[=\s])(.*?)(?=\s--|$)", re.IGNORECASE)
 
 
@@ -116,8 +118,17 @@ class Carry:
 
 
 @dataclass(frozen=True)
+class Pay:
+    """A debt that is settled through the tray. None is all of it."""
+
+    who: Who
+    amount: int | None
+    collect: bool
+
+
+@dataclass(frozen=True)
 class Tray:
-    action: Literal["open", "close", "count", "fill", "credit"]
+    action: Literal["open", "close", "count", "fill", "credit", "check"]
     count: Count | None
     approver: str = ""
     drawer: str = ""
@@ -153,10 +164,19 @@ class Justification:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """What becomes of the chips that a correction is about. The console asks, if it must."""
+
+    from_tray: str | None = None
+    as_paid: bool = False
+    owed: tuple[Who, ...] = ()
+
+
+@dataclass(frozen=True)
 class Void:
     hand: WhichHand
     justification: Justification
-    from_tray: str | None = None
+    difference: Difference = Difference()
 
 
 @dataclass(frozen=True)
@@ -166,7 +186,16 @@ class Correct:
     antes: Bets
     raises: RaisedBets
     justification: Justification
-    from_tray: str | None = None
+    difference: Difference = Difference()
+
+
+@dataclass(frozen=True)
+class Mispaid:
+    hand: WhichHand
+    who: Who
+    amount: int
+    short: bool
+    justification: Justification
 
 
 @dataclass(frozen=True)
@@ -182,8 +211,8 @@ class Reverse:
 
 
 Play = Antes | Deal | Cut | Raises | Draw | Literal["again", "next"]
-Chips = BuyIn | Guest | Tip | Transfer | Carry
-Correction = Void | Correct | Retype | Reverse
+Chips = BuyIn | Guest | Tip | Transfer | Carry | Pay
+Correction = Void | Correct | Mispaid | Retype | Reverse
 Lookup = ShowHand | FindPlayer | Literal["entries", "look", "help"]
 AtTheTable = Play | Sit | Leave | AddPlayer | Chips | Tray | Correction | Lookup
 Order = AtTheTable | Limits | ChangeDealer | Literal["lock", "quit"]
@@ -213,12 +242,20 @@ VERBS = (
     Verb("unseat", "u", "WHO...", "free a seat"),
     Verb("find", "f", "TEXT", "find a player by name or id"),
     Verb("add", "", "PLAYER [NAME]", "register a new player, and seat them", ("name",)),
-    Verb("guest", "g", "AMOUNT [TENDER]", "seat someone with no name, and sell chips", _SALE),
+    Verb(
+        "guest",
+        "g",
+        "AMOUNT [TENDER]",
+        "no name: sell chips, or g 50 chips if they have some",
+        _SALE,
+    ),
     Verb("buy-in", "b", "WHO AMOUNT [TENDER]", "sell chips at the table", _SALE),
     Verb("tip", "", "WHO AMOUNT", "take a tip"),
     Verb("pass", "", "WHO WHO AMOUNT", "the first player hands chips to the second"),
     Verb("in", "", "WHO AMOUNT", "chips brought from another game"),
     Verb("out", "", "WHO AMOUNT|all", "chips carried off to another game"),
+    Verb("pay", "", "WHO [AMOUNT]", "pay from the tray what the house owes"),
+    Verb("collect", "", "WHO [AMOUNT]", "take into the tray what a player owes"),
     Verb("retype", "", "CARD CARD", "the true two cards, before the third", _JUSTIFICATION),
     Verb(
         "correct",
@@ -228,10 +265,13 @@ VERBS = (
         ("ante", "raise", *_CORRECTION),
     ),
     Verb("void", "", "[HAND]", "only for a hand that cannot be corrected", _CORRECTION),
+    Verb("overpaid", "", "WHO AMOUNT [HAND]", "typed right, and paid too much", _JUSTIFICATION),
+    Verb("underpaid", "", "WHO AMOUNT [HAND]", "typed right, and paid too little", _JUSTIFICATION),
     Verb("reverse", "", "NUMBER", "undo the entry with this #", _JUSTIFICATION),
     Verb("open", "", "[COUNT]", "open the table: open 5,000", _APPROVAL),
     Verb("fill", "", "COUNT", "chips from the cage: fill 100x10,25x20", _SLIP),
     Verb("credit", "", "COUNT", "chips back to the cage", _SLIP),
+    Verb("check", "", "COUNT", "a quick count, as at a change of dealer"),
     Verb("count", "", "COUNT", "count the tray, and stay open", _APPROVAL),
     Verb("limits", "", "MIN MAX", "new limits for the ante"),
     Verb("close", "", "[COUNT]", "close the table on a count of the tray", _APPROVAL),
@@ -244,12 +284,15 @@ VERBS = (
     Verb("quit", "q", "", "leave; an open hand waits"),
 )
 _BY_WORD = {word: verb for verb in VERBS for word in (verb.name, verb.short) if word}
-_BY_WORD |= dict.fromkeys(SEAT_KEYS, _BY_WORD["ante"])
 _BY_WORD |= {alias: _BY_WORD[name] for alias, name in _ALIASES.items()}
 
 
 def verb_of(line: str) -> Verb | None:
-    """The command that a line begins with. A seat's number begins an ante."""
+    """The command that a line begins with. A seat's number, or an id and an amount, is an ante."""
+    return named_verb(line) or (_BY_WORD["ante"] if _BARE_ANTE.match(line) else None)
+
+
+def named_verb(line: str) -> Verb | None:
     words = re.sub("[=/]", " ", line).lower().split(maxsplit=1)
     return _BY_WORD.get(words[0]) if words else None
 

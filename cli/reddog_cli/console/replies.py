@@ -5,11 +5,13 @@ from collections.abc import Generator
 from typing import NamedTuple
 
 from reddog_cli.console import orders
-from reddog_cli.console.words import amount
+from reddog_cli.console.words import amount, debts_in_words
+from reddog_cli.show.variances import check_in_words
 from reddog_ledger import LedgerError, Unusable
 from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import HouseInfo, PlayerReceipt, Receipt
+from reddog_schemas.answers.variances import TrayCheck
 
 _PLAY = ("ante", "deal", "raise", "draw")
 # A step whose command is neither here nor in `_PLAY` is of no use to a dealer, and is left out.
@@ -17,6 +19,7 @@ _STEPS = {
     "buy-in": "To buy in: b WHO AMOUNT",
     "drawer open": "Ask the cage which drawer is open.",
     "hand list": "Check its number.",
+    "pay": "To settle all of it: pay WHO, or collect WHO",
     "player add": "If they are new: add PLAYER",
     "player list": "To look them up: find TEXT",
     "report statement": "To see the numbers: entries",
@@ -36,12 +39,14 @@ _ADVICE_BY_CODE = {
     "bad_key_file": _CALL,
     "bad_setting": "Type it as: limits MIN MAX",
     "bad_token": _CALL,
+    "chips_unclear": "Add --from-tray TABLE, --as-paid or --owed. For an entry, ask the cage.",
     "clock_in_doubt": "Call a manager, who can have it set right or confirm it.",
     "connection_lost": "Send the same line again now: it will not count twice.",
     "dealing_key_lost": "Call a supervisor, who can void the hand.",
     "disk_fault": _CALL_AND_REPEAT,
     "doubt_not_accepted": "A pipe cannot say that it is right. Type it at a terminal.",
     "drawer_required": "Name the cashier's drawer: fill COUNT --drawer ID",
+    "insufficient_bankroll": "Make it smaller. To buy in: b WHO AMOUNT",
     "ledger_damaged": _CALL,
     "must_void": "No correction will do. To void the hand: void",
     "no_access": _CALL,
@@ -109,6 +114,8 @@ class Question(NamedTuple):
     would be typed where it can be seen."""
     awaited: bool = False
     """The answer comes from elsewhere, so the dialogue is resumed again and again to look."""
+    keys: str = ""
+    """Each of these answers it at once, with no Enter."""
 
 
 Dialogue = Generator[Question, str, Reply]
@@ -129,6 +136,9 @@ def receipt(done: Receipt) -> Reply:
     if isinstance(done, PlayerReceipt):
         whose = f" of {done.player}" * (done.type == "ChipsTransferred")
         text += f" Bankroll{whose} {amount(done.balance)}."
+        text += f" {debts_in_words({done.player: done.owed})}" * bool(done.owed)
+    elif isinstance(done, TrayCheck):
+        text += f" {check_in_words(done)}"
     return Reply(text, warnings=warnings_for(done))
 
 

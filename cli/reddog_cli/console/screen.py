@@ -122,7 +122,7 @@ class TableWidget(Widget, can_focus=True):
         self._editor.set("")
 
     def _press(self, key: str, character: str | None) -> None:
-        editor, asked = self._editor, self._shift.question is not None
+        editor, asked = self._editor, self._shift.question
         if self._reply.page:
             rest = rest_of_page(self._reply.page, *self.size)
             self._reply = Reply(page=rest if character == AGAIN else ())
@@ -130,7 +130,9 @@ class TableWidget(Widget, can_focus=True):
                 return  # It was pressed to turn or close the page, and not to bet.
         if key in ("enter", "ctrl+j"):
             self._submit()
-        elif character in (AGAIN, "?") and not (asked or editor.text):
+        elif (character in (AGAIN, "?") and not (asked or editor.text)) or (
+            character and asked and not editor.text and character.lower() in asked.keys
+        ):
             self._send(character)
         elif character:
             editor.insert(character)

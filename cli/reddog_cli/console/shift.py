@@ -137,7 +137,12 @@ class Shift:
     def _take_over(self, staff: str, about: str = "Sign in to deal.") -> Dialogue:
         yield from self._sign_in(staff, "dealer", "Your staff id", about)
         self.locked = False
-        return Reply(f"{self.ledger.by} is signed in.")
+        with suppress(LedgerError):
+            self.refresh()
+        last = next((line.dealer for line in self.view.last_hands), self.ledger.by)
+        is_relief = self.view.table.open and last != self.ledger.by
+        offer = f" Count the tray that {last} left: check COUNT" * is_relief
+        return Reply(f"{self.ledger.by} is signed in.{offer}")
 
     def _change_limits(self, context: Context, order: orders.Limits) -> Dialogue:
         """Limits are a supervisor's own act, so one signs in for it, and the dealer after them."""
@@ -218,12 +223,16 @@ def carry_out(context: Context, order: orders.AtTheTable) -> Reply | Dialogue:
             return chips.transfer(context, order)
         case orders.Carry():
             return chips.carry(context, order)
+        case orders.Pay():
+            return chips.pay(context, order)
         case orders.Tray():
             return chips.tray(context, order)
         case orders.Void():
             return corrections.void(context, order)
         case orders.Correct():
             return corrections.correct(context, order)
+        case orders.Mispaid():
+            return corrections.mispaid(context, order)
         case orders.Retype():
             return corrections.retype(context, order)
         case orders.Reverse():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from reddog_cli.console.table_view import FOR_THE_DEALER, TableView
 from reddog_cli.show.hands import result, spread_and_odds
 from reddog_ledger import format_money
-from reddog_ledger.display import bet_in_words, in_chips
+from reddog_ledger.display import bet_in_words, in_chips, owed_in_words
 from reddog_schemas.answers.hands import HandStory, HandView, Seat
 from reddog_schemas.answers.receipts import Entry
 from reddog_schemas.base import Card
@@ -30,6 +30,10 @@ def amount(cents: int, *, signed: bool = False) -> str:
 
 def bets_in_words(bets: Mapping[str, int]) -> str:
     return ", ".join(f"{bet_in_words(key)} {amount(bet)}" for key, bet in bets.items())
+
+
+def debts_in_words(owed: Mapping[str, int]) -> str:
+    return " ".join(f"{owed_in_words(*each).removesuffix('.00')}." for each in owed.items())
 
 
 def result_of(hand: HandView, bet: Seat) -> str:

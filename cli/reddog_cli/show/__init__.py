@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from reddog_cli.show import cage, checks, files, hands, layout, receipts
+from reddog_cli.show import cage, checks, files, hands, layout, receipts, variances
 from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.archives import BackedUp, Exported, Restored
 from reddog_schemas.answers.cage import (
@@ -33,6 +33,7 @@ from reddog_schemas.answers.receipts import (
 )
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.answers.terminals import Terminals
+from reddog_schemas.answers.variances import Explanation, TrayCheck
 from reddog_schemas.answers.witnesses import Witnesses
 from reddog_schemas.base import Shape
 
@@ -55,6 +56,8 @@ _BY_ANSWER: dict[type, Callable[[Any], Iterable[str]]] = {
     HandView: hands.hand_view,
     HandStory: hands.story,
     HandList: hands.hand_list,
+    TrayCheck: variances.checked,
+    Explanation: variances.explanation,
     Odds: hands.odds,
     Replay: checks.replay,
     Audit: checks.audit,

@@ -7,6 +7,7 @@ from reddog_cli.show.hands import timeline
 from reddog_cli.show.layout import filled_in, paragraph, table
 from reddog_cli.show.receipts import bankroll_table, warnings
 from reddog_ledger import format_money as money
+from reddog_ledger.display import over_short_in_words, owed_in_words
 from reddog_schemas.answers.cage import (
     DrawerReceipt,
     Drawers,
@@ -19,17 +20,14 @@ from reddog_schemas.answers.cage import (
 def drawer(done: DrawerReceipt) -> Iterator[str]:
     yield from paragraph(f"#{done.position} {done.summary}.")
     if done.cash_over_short is not None and done.chips_over_short is not None:
-        cash, chips = _result(done.cash_over_short), _result(done.chips_over_short)
+        cash, chips = (
+            over_short_in_words(done.cash_over_short),
+            over_short_in_words(done.chips_over_short),
+        )
         yield f"Cash is {cash}. Chips are {chips}."
     elif done.type == "DrawerOpened":
         yield f"Next: export REDDOG_DRAWER={done.drawer}, or add --drawer {done.drawer} to an entry"
     yield from warnings(done.warnings)
-
-
-def _result(over: int | None) -> str:
-    if not over:
-        return "" if over is None else "right"
-    return f"{money(abs(over))} {'over' if over > 0 else 'short'}"
 
 
 def drawers(answer: Drawers) -> Iterator[str]:
@@ -41,9 +39,9 @@ def drawers(answer: Drawers) -> Iterator[str]:
             row.drawer,
             f"open from #{row.opened}" if row.open else f"closed at #{row.closed}",
             money(row.expected_cash),
-            _result(row.cash_over_short),
+            over_short_in_words(row.cash_over_short),
             money(row.expected_chips),
-            _result(row.chips_over_short),
+            over_short_in_words(row.chips_over_short),
         )
         for row in answer.drawers
     ]
@@ -82,6 +80,7 @@ def player(known: PlayerDetails) -> Iterator[str]:
         "Other ids": ", ".join(known.other_ids),
         "Balance": money(known.balance),
         "In play": money(known.in_play) if known.in_play else None,
+        "Owed": owed_in_words(known.player, known.owed) if known.owed else None,
         "Excluded": until if known.excluded else None,
         "Identified": f"{when:%Y-%m-%d %H:%M} by {known.identified_by}" if when else "no",
         "Document": known.document,

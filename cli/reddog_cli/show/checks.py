@@ -7,7 +7,7 @@ from shlex import quote
 
 from reddog_cli.show.hands import timeline
 from reddog_cli.show.layout import filled_in, paragraph, side_by_side, table
-from reddog_cli.show.receipts import warnings
+from reddog_cli.show.receipts import debt, warnings
 from reddog_ledger import format_money
 from reddog_ledger import format_money as money
 from reddog_ledger.display import rules_in_words
@@ -81,7 +81,7 @@ def dispute(case: DisputeView) -> Iterator[str]:
         "Claim": f"{case.player} claims {money(case.amount)} on {case.about}",
         "First claim": case.repeats,
         "Replay": case.hand and f"{'Agrees' if case.replay_ok else 'DIFFERS'}. {case.verdict}",
-        "Paid": money(case.paid) if case.paid else None,
+        "Remedy": _remedy(case) if case.paid else None,
         "Regulator": f"notified {case.notified:%Y-%m-%d %H:%M}"
         if case.notified
         else f"notice {notice}",
@@ -96,6 +96,12 @@ def dispute(case: DisputeView) -> Iterator[str]:
         yield f"Next: reddog dispute file {case.dispute} -o {case.dispute}.html"
     if case.ruling:
         yield f"For the patron: reddog dispute letter {case.dispute} -o {case.dispute}-letter.html"
+
+
+def _remedy(case: DisputeView) -> str:
+    if not case.owed:
+        return f"{money(case.paid)}, settled"
+    return f"{money(case.paid)}. {debt(case.player, case.owed)}"
 
 
 def document(written: DocumentWritten) -> Iterator[str]:

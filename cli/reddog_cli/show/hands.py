@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import filled_in, paragraph, table
-from reddog_cli.show.receipts import warnings
+from reddog_cli.show.receipts import debt, warnings
 from reddog_ledger import format_money as money
 from reddog_ledger.display import (
     bet_in_words,
@@ -60,6 +60,7 @@ def hand_view(hand: HandView) -> Iterator[str]:
             for player, more in (hand.mend_pays or {}).items()
         )
         yield from paragraph(f"Mended at #{hand.position}: {', '.join(moves) or 'no chips move'}.")
+        yield from (debt(*each) for each in (hand.mend_owes or {}).items())
     else:
         yield from paragraph(next_commands(hand.table, hand.rules, hand.next))
 
@@ -110,11 +111,17 @@ def story(hand: HandStory) -> Iterator[str]:
     if hand.bankrolls:
         yield ""
         rows = [
-            (_bettor(s), money(s.before), money(s.after), s.arithmetic or "")
+            (_bettor(s), money(s.before), money(s.after), s.at_first or s.arithmetic or "")
             for s in hand.bankrolls
         ]
-        payout = "Payout, as mended" if hand.mended else "Payout"
+        payout = "Payout at the table" if any(s.at_first for s in hand.bankrolls) else "Payout"
         yield from table(("Player", "Before", "After", payout), rows)
+    if changed := [seat for seat in hand.bankrolls if seat.at_first]:
+        yield from ("", "As it stands now:")
+        for seat in changed:
+            now = f"{_bettor(seat)}: {seat.arithmetic or 'no bet'}"
+            more = f"{money(abs(seat.difference))} {'more' if seat.difference > 0 else 'less'}"
+            yield from paragraph(f"{now}, which is {more}." if seat.difference else f"{now}.", "  ")
     yield f"Next: reddog replay {hand.hand}"
 
 

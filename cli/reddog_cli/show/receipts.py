@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reddog_cli.show.layout import filled_in, pairs, paragraph, table
 from reddog_ledger import format_money as money
-from reddog_ledger.display import next_commands, patterns_in_words, rules_in_words
+from reddog_ledger.display import next_commands, owed_in_words, patterns_in_words, rules_in_words
 from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.receipts import (
     Bankroll,
@@ -63,6 +63,12 @@ def _player(done: PlayerReceipt) -> Iterator[str]:
     else:
         in_play = f", and {money(done.in_play)} in play" * bool(done.in_play)
         yield f"{done.player} has {money(done.balance)}{in_play}."
+    if done.owed:
+        yield debt(done.player, done.owed)
+
+
+def debt(player: str, owed: int) -> str:
+    return f"{owed_in_words(player, owed)}. Next: reddog pay {player}{' --collect' * (owed < 0)}"
 
 
 def _table(done: TableReceipt) -> Iterator[str]:
@@ -83,6 +89,8 @@ def _table(done: TableReceipt) -> Iterator[str]:
         figures += f"; not counted: {', '.join(done.not_counted)}"
     yield from paragraph(figures + ".")
     yield from ["A checkpoint was signed."] * bool(done.checkpoint)
+    if done.tray_over_short or done.over_short:
+        yield f"To see why: reddog variance explain {done.table} --period {done.period}"
 
 
 def _day(done: DayReceipt) -> Iterator[str]:
@@ -112,7 +120,8 @@ def bankrolls(answer: Bankrolls) -> Iterator[str]:
 def bankroll_table(held: Iterable[Bankroll]) -> Iterator[str]:
     rows = []
     for row in held:
-        remarks = filter(None, [row.name, "owes" * (row.balance < 0), "excluded" * row.excluded])
+        debt = owed_in_words("", row.owed).strip() if row.owed else "owes" * (row.balance < 0)
+        remarks = filter(None, [row.name, debt, "excluded" * row.excluded])
         rows.append((row.player, money(row.balance), money(row.in_play), "; ".join(remarks)))
     yield from table(("Player", "Balance", "In play", "Remarks"), rows, prose=3)
 

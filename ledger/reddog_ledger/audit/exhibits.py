@@ -28,7 +28,7 @@ class Exhibits(NamedTuple):
     """The record that the hand names for its rules."""
     hand: list[Record]
     cases: list[Record]
-    """The disputes on the hand and their payments, what paper paid wrongly, and accepted faults."""
+    """The disputes on the hand and their payments, what it paid wrongly, and accepted faults."""
     strays: list[Record]
 
     @property
@@ -73,8 +73,13 @@ def public_keys_in(keys: Sequence[Record]) -> list[str]:
 
 
 def is_mispayment(record: Record, hand: str) -> bool:
-    """Evidence holds no other irregularity, as that would tell of a player's funds or exclusion."""
+    """Whether it says that what the hand's players were handed differs from its result.
+
+    Evidence holds no other irregularity, as that would tell of a player's funds or exclusion.
+    """
     event = record.event
+    if event.type == "Owed" or event.type == "Mispaid":
+        return event.hand == hand
     return event.type == "Irregularity" and (event.kind, event.hand) == ("mispaid", hand)
 
 

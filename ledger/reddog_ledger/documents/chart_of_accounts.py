@@ -33,6 +33,8 @@ PARENTS: dict[Book | CountBook | Literal["equity"], str] = {
     "stakes": "Liabilities:Stakes",
     "tips": "Liabilities:Tips",
     "other games": "Assets:OtherGames",
+    "owed": "Liabilities:Owed",
+    "unexplained": "Assets:Unexplained",
     "win": "Income:Win",
     "adjustments": "Expenses:Adjustments",
     "cage chips": "Assets:Chips",

@@ -22,9 +22,10 @@ from reddog_ledger.documents.journal_styles import (
     Transaction,
 )
 from reddog_ledger.documents.sources import LogRead, read_log
-from reddog_ledger.projections import accounts, periods, totals
+from reddog_ledger.projections import accounts, entries, periods, totals
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.entries import days_of_drawers
+from reddog_ledger.projections.projection import stored_day
 from reddog_ledger.reports import receipts
 from reddog_ledger.reports.heading import days_asked
 from reddog_ledger.state.counts import Figures
@@ -53,7 +54,10 @@ _HEADINGS = {
     "adjustment": "Adjustments",
     "transfer": "Chips passed between players",
     "chips": "Chips from and to other games",
+    "unexplained": "Unexplained chips",
+    "debt": "Debts made and paid",
     "cash-out": "Cash-outs",
+    "tips paid": "Tips cashed",
     accounts.PRIOR_DAY: "Prior-day items",
 }
 Entry = tuple[str, Account, Account, int]
@@ -63,6 +67,7 @@ Day = dict[str, Counter[Account]]
 CAGE_CHIPS: Account = "cage chips", "cage"
 IN_SERVICE: Account = "chips in service", "house"
 CASH: Account = "cage", "cash"
+_AT_THE_CAGE = "Chips sold and redeemed at the cage"
 _LATE = ", for an earlier day"
 
 
@@ -182,6 +187,7 @@ def count_entries(books: Books, last: date) -> dict[date, Day]:
     for day, (heading, debit, credit, amount) in (
         *_tables(books, last),
         *_cage_and_win(books, last),
+        *_debts(books, last),
         *_drawers(books, last),
     ):
         if amount:
@@ -197,11 +203,11 @@ def _tables(books: Books, last: date) -> Iterator[tuple[date, Entry]]:
     in_tray = Counter[Account]()
     for day, period, before, after in sorted(changes, key=lambda each: (each.day, each.period.id)):
         tray: Account = "tray", period.table
-        entries = [*_period(period.table, after), *_undone(_period(period.table, before))]
+        changed = [*_period(period.table, after), *_undone(_period(period.table, before))]
         if day == period.day and after.opener is not None:
             # A tray's first chips, and any change between two periods, come from the cage.
-            entries.insert(0, ("Trays opened", tray, CAGE_CHIPS, after.opener - in_tray[tray]))
-        for heading, debit, credit, amount in entries:
+            changed.insert(0, ("Trays opened", tray, CAGE_CHIPS, after.opener - in_tray[tray]))
+        for heading, debit, credit, amount in changed:
             in_tray.update({debit: amount, credit: -amount})
             yield day, (heading + _LATE * (day != period.day), debit, credit, amount)
 
@@ -213,7 +219,7 @@ def _period(table: str, figures: Figures) -> Iterator[Entry]:
     uncounted: Account = "uncounted", table
     is_whole = figures.counted_win is not None
     differences: Account = ("over/short", table) if is_whole else uncounted
-    taken = figures.win - figures.buy_ins - figures.paid_out
+    taken = figures.kept - figures.buy_ins
     yield "Fills", tray, CAGE_CHIPS, figures.fills
     yield "Credits", CAGE_CHIPS, tray, figures.credits
     yield "Chips won, paid and sold at the tables", tray, IN_SERVICE, taken
@@ -224,7 +230,7 @@ def _period(table: str, figures: Figures) -> Iterator[Entry]:
         expected = figures.opener + figures.fills - figures.credits + taken
         yield "Over/short", tray, differences, figures.closer - expected
     if is_whole:
-        yield "Win between the counts", uncounted, ("timing", table), figures.win
+        yield "Win between the counts", uncounted, ("timing", table), figures.win + figures.owed
         yield (
             "Paid from the trays",
             ("tray payouts", table),
@@ -238,12 +244,25 @@ def _cage_and_win(books: Books, last: date) -> Iterator[tuple[date, Entry]]:
     for day in accounts.days(books.db, date.min, last):
         for ((book, holder), _), gain in accounts.totals(books.db, day, day).items():
             if book == "cage":
-                yield day, ("Chips sold and redeemed at the cage", CAGE_CHIPS, IN_SERVICE, gain)
+                yield day, (_AT_THE_CAGE, CAGE_CHIPS, IN_SERVICE, gain)
             elif book == "win":
                 yield (
                     day,
                     ("Win between the counts", ("timing", holder), ("uncounted", holder), gain),
                 )
+
+
+def _debts(books: Books, last: date) -> Iterator[tuple[date, Entry]]:
+    """Winnings that are owed wait as uncounted, until they are paid or written off."""
+    for row in periods.cleared(books.db, date.min, last):
+        day = stored_day(row.day)
+        waiting: Account = "uncounted", row.table
+        yield day, ("Winnings paid at the cage", ("timing", row.table), waiting, row.paid)
+        yield day, ("Winnings written off", ("adjustments", "house"), waiting, row.written_off)
+    for paid in entries.of_days(books.db, date.min, last, ["debt paid"]):
+        if not paid.table_id:
+            # No chips come back for this cash, as they do for all the rest that the cage pays.
+            yield stored_day(paid.day), (_AT_THE_CAGE, IN_SERVICE, CAGE_CHIPS, paid.amount)
 
 
 def _drawers(books: Books, last: date) -> Iterator[tuple[date, Entry]]:
@@ -274,5 +293,5 @@ def _drawer(line: DrawerLine) -> Iterator[Entry]:
             yield "Drawers closed", cage, drawer, closing
 
 
-def _undone(entries: Iterable[Entry]) -> Iterator[Entry]:
-    return ((heading, debit, credit, -amount) for heading, debit, credit, amount in entries)
+def _undone(booked: Iterable[Entry]) -> Iterator[Entry]:
+    return ((heading, debit, credit, -amount) for heading, debit, credit, amount in booked)

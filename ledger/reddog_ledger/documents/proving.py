@@ -15,6 +15,7 @@ from reddog_ledger.projections.checkpoints import cosigned_checkpoints
 from reddog_ledger.proof import merkle
 from reddog_ledger.proof.notes import Checkpoint, parse_checkpoint, sign, to_base64
 from reddog_ledger.proof.seals import contents_text, seal
+from reddog_ledger.reports.hands import debts_on
 from reddog_ledger.state import streams
 from reddog_ledger.store import log, side_tables
 from reddog_schemas.answers.evidence import MAX_COSIGNED, MAX_RECORDS, Evidence, ProvedLine, Since
@@ -131,7 +132,7 @@ def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
     hand = books.hand(typed)
     positions = {hand.opened.rules, *(record.position for record in books.hand_records(typed))}
     positions |= {r.position for r in books.stream(streams.HOUSE) if is_key_record(r)}
-    positions |= set(_mispayments(books, hand.id))
+    positions |= {*_mispayments(books, hand.id), *(r.position for r in debts_on(books, hand.id))}
     for case in books.disputes():
         if case.claim.hand == hand.id:
             positions |= {r.position for r in case.records if r.event.type in CASE_EVENTS}

@@ -18,9 +18,11 @@ def recomputed(hand: Hand, event: Event, seed: bytes | None) -> Event | str:
     """The event that the decision behind this one gives or, in words, why the rules allow none."""
     try:
         decided = _decided(hand, event, seed)
-        # Which tray paid for a correction is no matter for the game's rules.
-        paid = vars(event).get("from_tray")
-        return decided.model_copy(update={"from_tray": paid}) if paid else decided
+        if event.type == "HandCorrected" or event.type == "HandVoided":
+            # How a correction's chips move is no matter for the game's rules.
+            how = {"from_tray": event.from_tray, "as_paid": event.as_paid}
+            return decided.model_copy(update=how)
+        return decided
     except Refused as refusal:
         return refusal.cause
     except (LookupError, ValueError):

@@ -157,6 +157,12 @@ def movements(db: Database, player: str, first: date, last: date) -> list[Row]:
     )
 
 
+def last_movements(db: Database, player: str, day: date, limit: int) -> list[int]:
+    """The positions of a bankroll's latest movements by the end of a day, the latest first."""
+    sql = "SELECT position FROM movements WHERE player = ? AND day <= ? ORDER BY position DESC"
+    return [position for (position,) in db.rows(f"{sql} LIMIT ?", (player, str(day), limit))]
+
+
 def positions_of_day(db: Database, day: date) -> list[int]:
     """The records that moved a bankroll. It scans the table: only for days before the ledger."""
     return [
@@ -178,6 +184,11 @@ def prior_day_positions(db: Database, first: date, last: date) -> list[int]:
 
 def balances(db: Database) -> dict[Account, int]:
     return {(book, holder): balance for book, holder, balance in db.rows(BALANCES.select())}
+
+
+def balance(db: Database, account: Account) -> int:
+    found = db.rows("SELECT balance FROM balances WHERE book = ? AND holder = ?", account)
+    return found[0][0] if found else 0
 
 
 def totals(db: Database, first: date, last: date) -> dict[tuple[Account, str], int]:

@@ -221,6 +221,9 @@ class Books(State):
         entered = periods.entries(self.db, period, period, counts_only=False)
         return figures_of(entered[period]).expected_tray
 
+    def tips_held(self, table: str) -> int:
+        return accounts.balance(self.db, ("tips", table))
+
     def balances_at(self, players: list[str], position: int) -> list[int]:
         """The bankrolls to show beside the record at this position."""
         if position == self.position and all(id in self._balances for id in players):

@@ -4,6 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection
+from reddog_ledger.state.currency import cash_moved
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.record import Record
@@ -31,22 +32,22 @@ class Cash(NamedTuple):
 class CashBook(Projection):
     version = 3
     tables = (CASH,)
-    reads = "BoughtIn", "CashedOut", "Reversed"
+    reads = "BoughtIn", "CashedOut", "DebtPaid", "Reversed"
 
     def __init__(self) -> None:
         self._rows: list[Cash] = []
         self._reversals: list[tuple[int, int]] = []
 
     def apply(self, record: Record) -> None:
-        event = record.event
-        if event.type == "Reversed":
+        event, at = record.event, to_micros(record.happened)
+        dated = str(record.prior_day or record.day)
+        if moved := cash_moved(event):
+            player, cash_in, cash_out = moved
+            self._rows.append(Cash(record.position, player, at, cash_in, cash_out, dated, 0))
+        elif event.type == "CashedOut":
+            self._rows.append(Cash(record.position, event.player, at, 0, 0, dated, event.amount))
+        elif event.type == "Reversed":
             self._reversals.append((record.position, event.position))
-        elif event.type == "CashedOut" or (event.type == "BoughtIn" and event.tender == "cash"):
-            cash = event.amount if event.tender == "cash" else 0
-            amounts = (cash, 0) if event.type == "BoughtIn" else (0, cash)
-            at, dated = to_micros(record.happened), str(record.prior_day or record.day)
-            row = Cash(record.position, event.player, at, *amounts, dated, event.amount - cash)
-            self._rows.append(row)
 
     def write(self, db: Database, into: Into) -> None:
         cash = into(CASH)

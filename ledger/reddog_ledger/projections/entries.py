@@ -5,7 +5,9 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection, stored_day
+from reddog_ledger.state.counts import Period
 from reddog_ledger.store.database import Database, Table
+from reddog_schemas.events.table import InDrawer
 from reddog_schemas.record import Record
 
 
@@ -38,6 +40,11 @@ _KINDS = {
     "CashedOut": "cash-out",
     "Tipped": "tip",
     "ChipsTransferred": "transfer",
+    "TipsPaid": "tips paid",
+    "DebtPaid": "debt paid",
+    "ChipsUnexplained": "unexplained",
+    "ChipsExplained": "explained",
+    "DrawerMoved": "drawer moved",
     "DrawerOpened": "drawer opened",
     "DrawerClosed": "drawer closed",
     "DrawerRecounted": "drawer recounted",
@@ -64,18 +71,22 @@ class Entries(Projection):
                 drawer = record.position
             case "DrawerClosed" | "DrawerRecounted":
                 drawer = event.opened
-        if event.type == "BoughtIn" or event.type == "CashedOut" or event.type == "SlipEntered":
-            drawer = event.drawer.opened if event.drawer else 0
+            case "DrawerMoved":
+                amount = event.cash + event.chips
+        # Money that is handed back goes through the reversal's own drawer.
+        through = getattr(record.event, "drawer", None) or getattr(event, "drawer", None)
+        drawer = through.opened if isinstance(through, InDrawer) else drawer
+        tray = getattr(event, "from_tray", None)
         self._rows.append(
             EntryRow(
                 record.position,
                 str(record.day),
                 kind,
                 -amount if record.event.type == "Reversed" else amount,
-                getattr(event, "tender", ""),
+                "cash" if event.type == "TipsPaid" else getattr(event, "tender", ""),
                 getattr(event, "player", ""),
                 record.by,
-                getattr(event, "table", None) or "",
+                getattr(tray or event, "table", None) or "",
                 getattr(event, "period", None) or 0,
                 drawer,
             )
@@ -108,9 +119,9 @@ def of_drawer(db: Database, opened: int) -> list[EntryRow]:
     return sorted(_where(db, "drawer = ?", opened))
 
 
-def buy_ins_of(db: Database, table: str, period: int, until: int) -> list[EntryRow]:
-    clause = "table_id = ? AND position BETWEEN ? AND ? AND period = ? AND kind = 'buy-in'"
-    return _where(db, clause, table, period, until, period)
+def of_period(db: Database, period: Period, kind: str) -> list[EntryRow]:
+    clause = "table_id = ? AND position > ? AND period = ? AND kind = ?"
+    return sorted(_where(db, clause, period.table, period.id, period.id, kind))
 
 
 def latest(db: Database, table: str, limit: int) -> list[EntryRow]:

@@ -11,6 +11,7 @@ from reddog_ledger.game.hand import hand_id
 from reddog_ledger.projections import notable
 from reddog_ledger.projections.projection import Into, Projection, day_as_stored, stored_day
 from reddog_ledger.state import streams
+from reddog_ledger.state.counts import Period
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.events.hand import HandOpened, Payout
@@ -190,6 +191,13 @@ def latest_at(db: Database, table: str, limit: int) -> list[HandRow]:
 
 def of_days(db: Database, first: date, last: date) -> Iterator[HandRow]:
     return _where(db, "day BETWEEN ? AND ? ORDER BY day", str(first), str(last))
+
+
+def of_period(db: Database, period: Period) -> list[HandRow]:
+    """Its hands that were settled and stand, in order."""
+    days = "day IN (SELECT day FROM play WHERE period = ?)"
+    where = f"{days} AND period = ? AND result NOT IN ('open', 'void')"
+    return sorted(_where(db, where, period.id, period.id), key=attrgetter("number"))
 
 
 def dealt_live(db: Database, day: date) -> Iterator[HandRow]:

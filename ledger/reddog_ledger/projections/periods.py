@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
+from typing import NamedTuple
 
 from reddog_ledger.projections.projection import Into, Projection, in_use, needs_rebuild, stored_day
 from reddog_ledger.state.counts import Entry, EntryKind, Period
+from reddog_ledger.state.debts import winnings_owed
 from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.events import Event
@@ -24,14 +26,32 @@ ENTRIES = Table(
     {"day": str, "amount": int, "sign": int},
     indexes=(("day",),),
 )
+WINNINGS_CLEARED = Table(
+    "winnings_cleared",
+    {"position": int, "table_id": str},
+    {"day": str, "at": int, "paid": int, "written_off": int},
+    indexes=(("day",),),
+)
+
+
+class Cleared(NamedTuple):
+    """Winnings that were owed, and ended in no tray: a drawer paid them, or nobody will."""
+
+    position: int
+    table: str
+    day: str
+    at: int
+    paid: int
+    written_off: int
 
 
 class Periods(Projection):
-    version = 1
-    tables = PERIODS, ENTRIES
+    version = 2
+    tables = PERIODS, ENTRIES, WINNINGS_CLEARED
     reads = (
         *("TableOpened", "TableClosed", "TrayCounted", "TrayRecounted"),
         *("SlipEntered", "BoughtIn", "Reversed", "Adjusted", "PeriodMoved"),
+        *("Owed", "Mispaid", "DebtPaid"),
     )
 
     def __init__(self) -> None:
@@ -40,6 +60,7 @@ class Periods(Projection):
         self._moved: list[tuple[str, int]] = []
         self._entries: list[tuple[int, int, EntryKind, str, int, int]] = []
         self._recounts: list[tuple[int, str, TrayRecounted]] = []
+        self._cleared: list[Cleared] = []
 
     def apply(self, record: Record) -> None:
         event, position, day = record.event, record.position, str(record.day)
@@ -54,6 +75,11 @@ class Periods(Projection):
         entered, sign = (event.original, -1) if event.type == "Reversed" else (event, 1)
         for period, kind, amount in _entries(position, entered):
             self._entries.append((period, position, kind, day, amount, sign))
+        is_cash = entered.type == "DebtPaid" and not entered.from_tray
+        if is_cash or (entered.type == "Owed" and not entered.hand):
+            for table, change in winnings_owed(event).items():
+                parts = (-change, 0) if is_cash else (0, -change)
+                self._cleared.append(Cleared(position, table, day, to_micros(record.at), *parts))
 
     def write(self, db: Database, into: Into) -> None:
         db.run(into(PERIODS).insert(), self._begun)
@@ -64,6 +90,7 @@ class Periods(Projection):
                 kind: EntryKind = "opener" if period.id == recount.position else "closer"
                 self._entries.append((period.id, position, kind, day, recount.tray.amount, 1))
         db.run(into(ENTRIES).insert(), self._entries)
+        db.run(into(WINNINGS_CLEARED).insert(), self._cleared)
 
 
 def _entries(position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]]:
@@ -81,6 +108,13 @@ def _entries(position: int, event: Event) -> Iterator[tuple[int, EntryKind, int]
             yield event.period, "buy-in", event.amount
         case "Adjusted" if event.from_tray:
             yield event.from_tray.period, "payout", event.amount
+        case "Owed" | "Mispaid" if event.period:
+            yield event.period, "owed", event.amount
+        case "DebtPaid" if event.from_tray:
+            winnings = sum(event.winnings.values())
+            yield event.from_tray.period, "owed", -winnings
+            if goodwill := event.amount - winnings:
+                yield event.from_tray.period, "payout", goodwill
 
 
 def by_id(db: Database, period: int) -> Period:
@@ -145,6 +179,11 @@ def entries(db: Database, first: int, last: int, *, counts_only: bool) -> dict[i
     for period, *entry in sorted(found):
         by_period[period].append(Entry(*entry))
     return by_period
+
+
+def cleared(db: Database, first: date, last: date) -> list[Cleared]:
+    sql = f"{WINNINGS_CLEARED.select()} WHERE day BETWEEN ? AND ?"
+    return sorted(Cleared(*row) for row in db.rows(sql, (str(first), str(last))))
 
 
 def first_day(db: Database, since: date = date.min) -> date | None:

@@ -7,15 +7,27 @@ from typing import NamedTuple
 
 from reddog_ledger.projections import accounts, entries, hands, notable, periods
 from reddog_ledger.projections.hands import Won
-from reddog_ledger.projections.projection import stored_day
-from reddog_ledger.state.counts import Entry, Figures, Period, difference, figures_of, hold, total
+from reddog_ledger.projections.projection import needs_rebuild, stored_day
+from reddog_ledger.state.counts import (
+    Entry,
+    EntryKind,
+    Figures,
+    Period,
+    difference,
+    figures_of,
+    hold,
+    total,
+)
 from reddog_ledger.state.state import State
+from reddog_ledger.state.trays import checks_of
 from reddog_ledger.store.database import Database
 from reddog_ledger.values.calendar import ONE_DAY, Month
 from reddog_schemas.answers.cage import DrawerLine
+from reddog_schemas.events import Event
 from reddog_schemas.events.cage import DrawerEvent
 
-_CHIPS_GAINED = {"buy-in": -1, "cash-out": 1, "fill": -1, "credit": 1}
+_CHIPS_GAINED = {"buy-in": -1, "cash-out": 1, "tips paid": 1, "fill": -1, "credit": 1}
+_RECENT_PERIODS = 6
 
 
 class Counted(NamedTuple):
@@ -61,6 +73,40 @@ def counted(db: Database, wanted: list[Period], *, counts_only: bool = False) ->
     return [Counted(each, entries.get(each.id, []), closes.get(each.day)) for each in wanted]
 
 
+def cage_payouts(db: Database, first: date, last: date) -> Iterator[Counted]:
+    """Winnings that a drawer paid, each as a period in which nothing else happened.
+
+    So they lower the table's counted win of that day, in every figure that sums periods.
+    """
+    for position, table, day, at, paid, _ in periods.cleared(db, first, last):
+        if paid:
+            amounts: dict[EntryKind, int] = {"opener": 0, "closer": 0, "drop": 0, "cage": paid}
+            entered = [Entry(position, day, kind, amount, 1) for kind, amount in amounts.items()]
+            yield Counted(Period(position, table, stored_day(day), at, position), entered, None)
+
+
+def takings(db: Database, first: date, last: date, *, counts_only: bool = False) -> list[Counted]:
+    """All that makes up the counted win of these days."""
+    own = counted(db, periods.of_days(db, first, last), counts_only=counts_only)
+    return [*own, *cage_payouts(db, first, last)]
+
+
+def period_with_variance(state: State, db: Database, table: str) -> Period:
+    """The latest of a table's last few that is over or short, or else its latest with a count."""
+    recent = counted(db, periods.latest(db, table, _RECENT_PERIODS))
+    variances = ((each.period, variance_of(state, each)) for each in recent)
+    known = [(period, amount) for period, amount in variances if amount is not None]
+    return min(known, key=lambda each: not each[1], default=(recent[0].period, 0))[0]
+
+
+def variance_of(state: State, counts: Counted) -> int | None:
+    """As it is now known. Until the period ends, that is what its last check found."""
+    if (variance := counts.latest.variance) is not None:
+        return variance
+    checks = checks_of(state, counts.period.id)
+    return checks[-1][1].tray.amount - checks[-1][1].expected if checks else None
+
+
 def opener_variance(db: Database, counts: Counted, position: int | None = None) -> int | None:
     """The opener less the closer before it, as they stood before `position` or the day's close."""
     period, position = counts.period, position or counts.close
@@ -80,7 +126,7 @@ def amendments(db: Database, first: date, last: date) -> Iterator[Amendment]:
 def day_totals(db: Database, day: date, held: Counter[str] | None = None) -> dict[str, int | None]:
     """What `day close` records. These keys are stored data. An audit gives `held` for each day."""
     play = [row for row in hands.play(db, day, day) if not row.prior_day]
-    figures = [each.figures for each in counted(db, periods.of_days(db, day, day))]
+    figures = [each.figures for each in takings(db, day, day)]
     moved = accounts.moved_by_book(db, day)
     held = accounts.held_at_close(db, [day])[day] if held is None else held
     return {
@@ -127,10 +173,6 @@ def counts_of(figures: Iterable[Figures]) -> Counts:
     return Counts(drop, won, hold(won, drop), over_short, len(every) - len(whole))
 
 
-def counts_of_days(db: Database, first: date, last: date) -> list[Counted]:
-    return counted(db, periods.of_days(db, first, last), counts_only=True)
-
-
 def is_prior_month(row: Won) -> bool:
     return Month.of(row.concerns) < Month.of(row.day)
 
@@ -138,7 +180,7 @@ def is_prior_month(row: Won) -> bool:
 def month_totals(db: Database, month: Month, position: int | None = None) -> dict[str, int]:
     """What `month close` records, from the counts before `position`. The keys are stored data."""
     counts = counts_of(
-        each.before(position) for each in counts_of_days(db, month.first, month.last)
+        each.before(position) for each in takings(db, month.first, month.last, counts_only=True)
     )
     won = hands.won(db, month.first, month.last)
     return {
@@ -161,6 +203,10 @@ def drawer_line(db: Database, state: State, opened: int, until: int | None = Non
             gained["chips"] += way * row.amount
             if row.tender:
                 gained["cash" if row.tender == "cash" else "other"] -= way * row.amount
+        elif row.kind == "debt paid":
+            gained["cash"] -= row.amount
+        elif row.kind == "drawer moved":
+            gained.update(_from_the_vault(state.record(row.position).event))
         elif isinstance(count := state.record(row.position).event, DrawerEvent):
             counts[count.position if count.type == "DrawerRecounted" else row.position] = count
     opener = counts.pop(opened)
@@ -182,3 +228,11 @@ def drawer_line(db: Database, state: State, opened: int, until: int | None = Non
         chips_over_short=difference(closing_chips, chips),
         other_tender=gained["other"],
     )
+
+
+def _from_the_vault(event: Event) -> dict[str, int]:
+    moved, sign = (event.original, -1) if event.type == "Reversed" else (event, 1)
+    if moved.type != "DrawerMoved":
+        raise needs_rebuild("An entry of a drawer's is damaged.")
+    sign *= 1 if moved.way == "in" else -1
+    return {"cash": sign * moved.cash, "chips": sign * moved.chips}

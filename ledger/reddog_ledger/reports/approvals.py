@@ -8,7 +8,7 @@ from reddog_ledger.game.rules import format_cards
 from reddog_ledger.projections.books import Books
 from reddog_ledger.state import streams
 from reddog_ledger.state.postings import gains
-from reddog_ledger.state.words import who
+from reddog_ledger.state.words import over_short_in_words, who
 from reddog_ledger.subjects.approval import LIFETIME, has_expired, request_at, waiting_requests
 from reddog_ledger.subjects.catalogue import postings
 from reddog_schemas.answers.approvals import Approval, Approvals
@@ -100,8 +100,7 @@ def _variances(answer: Shape) -> Iterator[str]:
         counted = {"Tray": answer.tray_over_short, "Period": answer.over_short}
     for what, over in counted.items():
         if over is not None:
-            result = f"{money(abs(over))} {'over' if over > 0 else 'short'}" if over else "right"
-            yield f"{what}: {result}."
+            yield f"{what}: {over_short_in_words(over)}."
 
 
 def _status(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reddog_ledger.projections import cash, notable
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.projection import stored_day
+from reddog_ledger.state.currency import cash_moved
 from reddog_ledger.values.calendar import ONE_DAY, to_micros
 from reddog_schemas.answers.errors import Caution
 from reddog_schemas.errors import caution, step
@@ -99,16 +100,16 @@ def sums(rows: Sequence[cash.Cash]) -> tuple[int, int]:
 
 def crossing_warnings(books: Books, record: Record) -> list[Caution]:
     """For the cashier, at the transaction that makes a player's day reportable."""
-    event = record.event
-    if not (event.type == "BoughtIn" or event.type == "CashedOut") or event.tender != "cash":
+    if not (moved := cash_moved(record.event)):
         return []
-    near = cash_of_days(books, record.day - ONE_DAY, record.day, event.player)
+    player, handed_in, handed_out = moved
+    near = cash_of_days(books, record.day - ONE_DAY, record.day, player)
     so_far = [(day, row) for day, row in near if row.position <= record.position]
     day = so_far[-1][0] if so_far else record.day
     limits = books.house.thresholds_at(record.position)
     cash_in, cash_out = sums([row for on, row in so_far if on == day])
-    way, total = ("in", cash_in) if event.type == "BoughtIn" else ("out", cash_out)
-    return crossing(limits, event.player, way, day, total - event.amount, total)
+    way, total = ("in", cash_in) if handed_in else ("out", cash_out)
+    return crossing(limits, player, way, day, total - handed_in - handed_out, total)
 
 
 def crossing(

@@ -13,7 +13,7 @@ from reddog_ledger.projections.accounts import PRIOR_DAY
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.hands import Play
 from reddog_ledger.projections.totals import Counted, counts_of
-from reddog_ledger.reports import receipts, witnesses
+from reddog_ledger.reports import debts, receipts, variances, witnesses
 from reddog_ledger.reports.disputes import notices_owed
 from reddog_ledger.reports.heading import clock_notes, days_asked, heading
 from reddog_ledger.state import streams
@@ -47,15 +47,13 @@ _AMENDABLE = {name: name for name in ("opener", "fills", "credits", "drop", "clo
     "buy_ins": "buy-ins",
     "win": "win from the hands",
     "paid_out": "paid out",
+    "owed": "owed",
 }
 
 
 def daily_report(books: Books, read: ReportDaily) -> DailyReport:
     db, (first, last) = books.db, days_asked(books, read.day, read.last)
-    play, counted = (
-        hands.play(db, first, last),
-        totals.counted(db, periods.of_days(db, first, last)),
-    )
+    play, counted = hands.play(db, first, last), totals.takings(db, first, last)
     money = _Money.of(books, first, last)
     tables = _table_lines(books, play, counted)
     drop = total(each.figures.drop for each in counted)
@@ -93,6 +91,9 @@ def daily_report(books: Books, read: ReportDaily) -> DailyReport:
         strict_controls=_strict_controls(books, close),
         tables=tables,
         periods=_period_lines(counted),
+        variances=variances.variance_lines(books, first, last),
+        owed=debts.debt_lines(books, money.closing, last, close),
+        unexplained=debts.unexplained_lines(books, first, last),
         slips=slips,
         dealers=_dealer_lines(books, play),
         days=_day_lines(books, play) if first != last else (),
@@ -103,6 +104,7 @@ def daily_report(books: Books, read: ReportDaily) -> DailyReport:
         loose_chips=_loose_chips(books, first, last),
         tips=money.tips(),
         players=money.players(),
+        chips_out=debts.chips_out(books, money.closing, last),
         prior_day_items=late,
         notices_owed=notices_owed(books, last, close),
         trial_balance=money.trial_balance(),
@@ -129,31 +131,35 @@ def _table_lines(
 def _table(books: Books, name: str, play: Sequence[Play], counted: Sequence[Counted]) -> TableDay:
     figures = [each.figures for each in counted]
     drop, counted_win = total(f.drop for f in figures), total(f.counted_win for f in figures)
-    variances = (totals.opener_variance(books.db, each) for each in counted)
+    trays = [each for each in counted if not each.figures.at_cage]
+    openers = (totals.opener_variance(books.db, each) for each in trays)
     return TableDay(
         table=name,
         **_play_figures(books, play),
         prior_day=sum(row.win for row in play if row.prior_day),
-        opener=figures[0].opener if figures else None,
+        opener=trays[0].figures.opener if trays else None,
         fills=sum(f.fills for f in figures),
         credits=sum(f.credits for f in figures),
         drop=drop,
-        closer=figures[-1].closer if figures else None,
+        closer=trays[-1].figures.closer if trays else None,
         counted_win=counted_win,
         period_win=sum(f.win for f in figures),
         paid_out=sum(f.paid_out for f in figures),
+        owed=sum(f.owed - f.at_cage for f in figures),
+        paid_at_cage=sum(f.at_cage for f in figures),
         over_short=total(f.over_short for f in figures),
         hold=hold(counted_win, drop),
         buy_ins=sum(f.buy_ins for f in figures),
         drop_variance=total(f.drop_variance for f in figures),
-        opener_variance=total(variance for variance in variances if variance is not None),
+        opener_variance=total(variance for variance in openers if variance is not None),
     )
 
 
 def _period_lines(counted: Sequence[Counted]) -> tuple[PeriodLine, ...]:
     """One line for each period, since one shift's shortage can hide behind another's overage."""
     lines = []
-    for each in sorted(counted, key=lambda each: natural_order(each.period.table)):
+    trays = (each for each in counted if not each.figures.at_cage)
+    for each in sorted(trays, key=lambda each: natural_order(each.period.table)):
         period, figures = each.period, each.figures
         ended_late = each.close and period.ended and period.ended > each.close
         lines.append(
@@ -166,6 +172,7 @@ def _period_lines(counted: Sequence[Counted]) -> tuple[PeriodLine, ...]:
                 counted_win=figures.counted_win,
                 period_win=figures.win,
                 paid_out=figures.paid_out,
+                owed=figures.owed,
                 over_short=figures.over_short,
             )
         )
@@ -211,7 +218,7 @@ def _slip_lines(books: Books, first: date, last: date) -> tuple[SlipLine, ...]:
 def _to_date(books: Books, day: date) -> tuple[ToDate, ...]:
     """The totals to date, without later amendments, so that a closed day's lines never change."""
     db, new_year, lines = books.db, day.replace(month=1, day=1), []
-    year = totals.counted(db, periods.of_days(db, new_year, day), counts_only=True)
+    year = totals.takings(db, new_year, day, counts_only=True)
     for span, start in (("month", day.replace(day=1)), ("year", new_year)):
         figures = [each.through(day) for each in year if each.period.day >= start]
         whole = [f for f in figures if not f.missing()]
@@ -290,6 +297,8 @@ class _Money(NamedTuple):
                 tender=account[1],
                 buy_ins=-self.moved[account, "buy-in"],
                 cash_outs=self.moved[account, "cash-out"],
+                debts_paid=self.moved[account, "debt"],
+                tips_paid=self.moved[account, "tips paid"],
                 prior_day=-self.moved[account, PRIOR_DAY],
                 net=-self.change[account],
             )
@@ -298,7 +307,12 @@ class _Money(NamedTuple):
 
     def tips(self) -> tuple[TipsDay, ...]:
         return tuple(
-            TipsDay(table=box[1], tips=self.moved[box, "tip"], prior_day=self.moved[box, PRIOR_DAY])
+            TipsDay(
+                table=box[1],
+                tips=self.moved[box, "tip"],
+                paid=-self.moved[box, "tips paid"],
+                prior_day=self.moved[box, PRIOR_DAY],
+            )
             for box in self._active("tips")
         )
 
@@ -321,6 +335,8 @@ class _Money(NamedTuple):
             adjustments=self.moved[bankroll, "adjustment"],
             transfers=self.moved[bankroll, "transfer"],
             other_games=self.moved[bankroll, "chips"],
+            debts=self.moved[bankroll, "debt"],
+            unexplained=self.moved[bankroll, "unexplained"],
             prior_day=self.moved[bankroll, PRIOR_DAY] + self.moved[stakes, PRIOR_DAY],
             opening_in_play=self.closing[stakes] - self.change[stakes],
             in_play=self.closing[stakes],

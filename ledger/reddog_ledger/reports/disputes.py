@@ -13,13 +13,16 @@ from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.hands import AROUND, find_hands
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.state import streams
+from reddog_ledger.state.debts import debts_of, overlap
 from reddog_ledger.state.folded import Dispute, as_it_stood
 from reddog_ledger.state.words import subject_in_words
 from reddog_ledger.store import side_tables
 from reddog_ledger.subjects import dispute
+from reddog_ledger.subjects.dispute import Payment
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.reports import NoticeOwed
 from reddog_schemas.errors import caution, step
+from reddog_schemas.events.debts import Mispaid, Owed
 from reddog_schemas.reads import ListDisputes, ListHands, ShowDispute
 from reddog_schemas.record import Record
 from reddog_schemas.text import split_bet
@@ -36,6 +39,7 @@ def dispute_view(
     books: Books,
     case: Dispute,
     among: Sequence[Dispute] = (),
+    until: int | None = None,
 ) -> DisputeView:
     """`among` is every dispute, from a caller that has them already."""
     local, claim, opened = books.house.calendar.local, case.claim, case.records[0].at
@@ -73,8 +77,23 @@ def dispute_view(
         table=claim.table,
         repeats=repeats,
         paid=sum(paid.values()),
+        owed=still_owed(books, case, until),
         odd_payments=tuple(words for _, words in odd),
     )
+
+
+def left_owed(books: Books, case: Dispute, payment: Payment) -> int:
+    """The part of a remedy that was not handed over at once."""
+    remedy, ids = payment.remedy, books.ids_of(books.player(case.claim.player).id)
+    made = [*books.just_before("Owed", "BalanceCarried", until=remedy.position - 1), remedy.event]
+    return sum(e.amount for e in made if isinstance(e, Owed | Mispaid) and e.player in ids)
+
+
+def still_owed(books: Books, case: Dispute, until: int | None = None) -> int:
+    """A payment is not made against one debt, so this is as much as the player is owed in all."""
+    remedies = {each.remedy.position: each for each in dispute.payments(books, case)}
+    left = sum(left_owed(books, case, each) for each in remedies.values())
+    return left and overlap(left, debts_of(books, books.player(case.claim.player).id, until).owed)
 
 
 def dispute_list(books: Books, read: ListDisputes) -> Disputes:
@@ -236,7 +255,7 @@ def _table_of(record: Record) -> str | None:
 
 def dispute_receipt(books: Books, record: Record) -> DisputeView:
     case = books.dispute(record.stream.removeprefix(streams.DISPUTES))
-    return dispute_view(books, as_it_stood(case, record.position))
+    return dispute_view(books, as_it_stood(case, record.position), until=record.position)
 
 
 def show_dispute(books: Books, read: ShowDispute) -> DisputeView:

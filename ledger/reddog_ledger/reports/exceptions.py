@@ -11,9 +11,11 @@ from reddog_ledger.projections.totals import counted
 from reddog_ledger.reports import receipts
 from reddog_ledger.reports.heading import days_asked, heading
 from reddog_ledger.reports.receipts import odd_opening
+from reddog_ledger.reports.variances import windows_of
 from reddog_ledger.state.counts import Figures, Period
 from reddog_ledger.state.postings import gain, gains
 from reddog_ledger.state.streams import hand_in
+from reddog_ledger.state.trays import checks_of
 from reddog_ledger.store.database import Database
 from reddog_ledger.subjects import catalogue, dispute
 from reddog_ledger.subjects.catalogue import describe, exception_of, postings
@@ -232,9 +234,14 @@ def _totals(parts: Iterable[tuple[str, ExceptionLine, int]]) -> list[tuple[str, 
 def by_dealer(books: Books, first: date, last: date) -> tuple[DealerOverShort, ...]:
     """Starting with whoever's share is the most short."""
     results = defaultdict[str, list[tuple[int, int]]](list)
-    for over_short, dealt in _counted_periods(books, first, last):
-        for dealer, number in dealt.items():
-            results[dealer].append((over_short, round(over_short * number / dealt.total())))
+    for counts in counted(books.db, periods.of_days(books.db, first, last)):
+        whole, share = Counter[str](), Counter[str]()
+        for over_short, dealt in _over_short_by_window(books, counts, last):
+            for dealer, number in dealt.items():
+                whole[dealer] += over_short
+                share[dealer] += round(over_short * number / dealt.total())
+        for dealer in whole:
+            results[dealer].append((whole[dealer], share[dealer]))
     lines = (
         DealerOverShort(
             dealer=dealer,
@@ -250,8 +257,14 @@ def by_dealer(books: Books, first: date, last: date) -> tuple[DealerOverShort, .
     return tuple(sorted(lines, key=lambda line: (line.share, natural_order(line.dealer))))
 
 
-def _counted_periods(books: Books, first: date, last: date) -> Iterator[tuple[int, Counter[str]]]:
-    """Yield each period's over/short, with the hands that each dealer dealt in it."""
-    for counts in counted(books.db, periods.of_days(books.db, first, last)):
-        if (over_short := counts.through(last).over_short) is not None:
-            yield over_short, hands.dealt_in(books.db, counts.period.id, counts.close, last)
+def _over_short_by_window(
+    books: Books, counts: totals.Counted, last: date
+) -> Iterator[tuple[int, Counter[str]]]:
+    """Each with the hands that each dealer dealt. What no check places is the whole period's."""
+    period, figures = counts.period, counts.through(last)
+    if (unplaced := figures.over_short) is None:
+        return
+    for window in windows_of(books, period, figures) if checks_of(books, period.id) else ():
+        unplaced -= window.over_short
+        yield window.over_short, Counter(row.dealer for row in window.hands)
+    yield unplaced, hands.dealt_in(books.db, period.id, counts.close, last)

@@ -14,11 +14,11 @@ from reddog_ledger.reports.house import table_row
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.state import streams
 from reddog_ledger.state.counts import Figures
+from reddog_ledger.state.currency import was_identified
 from reddog_ledger.state.folded import Table
 from reddog_ledger.state.trays import running_period
 from reddog_ledger.state.words import subject_in_words
 from reddog_ledger.subjects import clock
-from reddog_ledger.subjects.cage import was_identified
 from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.floor import Alert, Floor, FloorTable, ShownBet, ShownHand, TableDisplay
 from reddog_schemas.money import format_money as money

@@ -11,6 +11,7 @@ from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.hands import HandRow
 from reddog_ledger.reports.receipts import entry
 from reddog_ledger.state import streams
+from reddog_ledger.state.debts import debt_records
 from reddog_ledger.state.postings import gains
 from reddog_ledger.state.words import arithmetic
 from reddog_ledger.subjects.catalogue import postings
@@ -29,8 +30,8 @@ MOST_HANDS = 100_000
 def hand_view(books: Books, record: Record) -> HandView:
     """The hand as it stood at this record of it."""
     hand = books.hand(record.stream.removeprefix(streams.HANDS), until=record.position)
-    mend_pays = _paid_by(record) if hand.mended else None
-    return HandView(**_view_fields(books, hand, record.position), mend_pays=mend_pays)
+    differences = _differences(books, record) if hand.mended else {}
+    return HandView(**_view_fields(books, hand, record.position), **differences)
 
 
 def latest_view(books: Books, read: LatestHand) -> HandView | None:
@@ -39,9 +40,24 @@ def latest_view(books: Books, read: LatestHand) -> HandView | None:
     return hand_view(books, last) if last else None
 
 
-def _paid_by(record: Record) -> dict[str, int]:
-    moved = gains(postings(record)).items()
-    return {name: gain for (book, name), gain in moved if book == "bankroll" and gain}
+def _differences(books: Books, record: Record) -> dict[str, Any]:
+    """What a void or a correction hands over now, and what it leaves owed."""
+    made = books.just_before("Owed", "BalanceCarried", until=record.position - 1)
+    owes = {each.player: each.amount for each in made if each.type == "Owed"}
+    moved = () if getattr(record.event, "as_paid", None) else gains(postings(record)).items()
+    gained = {name: gain for (book, name), gain in moved if book == "bankroll" and gain}
+    pays = {id: n for id, n in gained.items() if books.player(id, record.position).id not in owes}
+    return {"mend_pays": pays, "mend_owes": owes}
+
+
+def debts_on(books: Books, hand: str) -> list[Record]:
+    """What corrections of a hand left owed, and what it was found to have paid wrongly."""
+    records = books.hand_records(hand)
+    seats = (seat for each in records for seat in getattr(each.event, "seats", ()))
+    named = {seat.player for seat in seats} | set(players_in(books.hand(hand)))
+    found = (each for id in named for each in debt_records(books, books.player(id).id))
+    own = {each.position: each for each in found if getattr(each.event, "hand", None) == hand}
+    return [own[position] for position in sorted(own)]
 
 
 def _balances(books: Books, players: list[str], position: int) -> list[int]:
@@ -89,9 +105,11 @@ def story(books: Books, read: ShowHand) -> HandStory:
     hand, records = books.hand(id), books.hand_records(id)
     end = next((r for r in records if r.event.type in ("Settled", "HandVoided")), records[-1])
     payouts = {bet_of(seat): seat for seat in hand.payouts}
-    bankrolls = []
-    for bet in dict.fromkeys([*books.hand(id, until=end.position).antes, *hand.antes]):
-        (player, spot), seat = split_bet(bet), payouts.get(bet)
+    first, bankrolls = books.hand(id, until=end.position), []
+    first_payouts = {bet_of(seat): seat for seat in first.payouts}
+    for bet in dict.fromkeys([*first.antes, *hand.antes]):
+        (player, spot), seat, was = split_bet(bet), payouts.get(bet), first_payouts.get(bet)
+        at_first = arithmetic(first.rules, first.cards, was) if was else "no bet"
         bets = (r for r in records if getattr(r.event, "player", None) == player)
         bankrolls.append(
             SeatStory(
@@ -100,14 +118,17 @@ def story(books: Books, read: ShowHand) -> HandStory:
                 after=_balances(books, [player], end.position)[0],
                 arithmetic=arithmetic(hand.rules, hand.cards, seat) if seat else None,
                 spot=spot,
+                at_first=None if seat == was else at_first,
+                difference=(seat.net if seat else 0) - (was.net if was else 0),
             )
         )
     table, number = parse_hand_id(hand.id)
     following = hand_id(table, number + 1)
+    with_their_debts = sorted([*records, *debts_on(books, hand.id)], key=lambda r: r.position)
     return HandStory(
         **_view_fields(books, hand, records[-1].position),
         day=end.day,
-        events=tuple(entry(books, record) for record in records),
+        events=tuple(entry(books, record) for record in with_their_debts),
         bankrolls=tuple(bankrolls),
         disputes=tuple(case.id for case in books.disputes() if case.claim.hand == hand.id),
         previous=hand_id(table, number - 1) if number > 1 else None,

@@ -9,6 +9,7 @@ from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.receipts import entry, entry_fields
 from reddog_ledger.state import streams
 from reddog_ledger.state.folded import Table
+from reddog_ledger.state.trays import running_period
 from reddog_ledger.store import keys, side_tables, wrong_pins
 from reddog_ledger.store.engines import access_notes
 from reddog_ledger.subjects import clock
@@ -116,7 +117,11 @@ def recent_entries(books: Books, read: RecentEntries) -> Entries:
     loose = [row for row in elsewhere if row.kind in entries.LOOSE_CHIPS and row.player in seated]
     records = [books.record(row.position) for row in entries.latest(books.db, table.id, limit)]
     records += (books.record(row.position) for row in loose[:limit] if row.position > table.opened)
-    for stream in streams.table(table.id), streams.tray(table.id):
+    for stream in (
+        streams.table(table.id),
+        streams.tray(table.id),
+        streams.checks(running_period(books, table.id)),
+    ):
         records += islice(books.latest_first(stream), limit)
     records.sort(key=lambda record: record.position)
     return Entries(entries=tuple(entry(books, record) for record in records[-limit:]))

@@ -9,7 +9,7 @@ from reddog_ledger.projections import hands, periods, totals
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.hands import Won
 from reddog_ledger.projections.projection import stored_day
-from reddog_ledger.projections.totals import counts_of, counts_of_days, is_prior_month
+from reddog_ledger.projections.totals import counts_of, is_prior_month
 from reddog_ledger.reports.heading import current_day, heading
 from reddog_ledger.state import streams
 from reddog_ledger.state.counts import Figures, Period
@@ -42,7 +42,7 @@ class _Takings(NamedTuple):
     @classmethod
     def of(cls, books: Books, first: date, last: date) -> "_Takings":
         played, known = hands.win_by_period(books.db, first, last), []
-        for each in counts_of_days(books.db, first, last):
+        for each in totals.takings(books.db, first, last, counts_only=True):
             known.append((each.period, each.latest.after("win", played[each.period.id], 1)))
         return cls(known, hands.won(books.db, first, last))
 
@@ -158,7 +158,9 @@ def _items_entered_in(books: Books, month: Month) -> tuple[LateItem, ...]:
 
 def _items_concerning(books: Books, month: Month, filed_at: int | None) -> tuple[LateItem, ...]:
     """What later entries changed in this month. A late count amends only a filed month."""
-    counted = totals.counts_of_days(books.db, month.first, month.last) if filed_at else []
+    counted = (
+        totals.takings(books.db, month.first, month.last, counts_only=True) if filed_at else []
+    )
     return _in_order(
         *_of_hands(books, (month.last + ONE_DAY, date.max), (month.first, month.last)),
         *_of_counts(books, counted, filed_at or 0),
@@ -184,8 +186,8 @@ def _of_hands(
 def _of_counts(books: Books, counted: Iterable[totals.Counted], after: int) -> Iterator[LateItem]:
     """A period brings nothing to the revenue until its last count is in, and then all of it."""
     for counts in counted:
-        for position, day, *_ in counts.late:
-            if position > after:
+        for position, day, kind, *_ in counts.late:
+            if position > after and kind != "owed":
                 old, new = counts.before(position), counts.before(position + 1)
                 yield LateItem(
                     concerns=counts.period.day,

@@ -9,11 +9,13 @@ from reddog_ledger.projections import accounts
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.heading import days_asked_or_all, heading
 from reddog_ledger.state import streams
+from reddog_ledger.state.debts import debt_records
 from reddog_ledger.state.folded import Player
-from reddog_ledger.state.postings import Book, tip_from
+from reddog_ledger.state.postings import Book, gain, tip_from
 from reddog_ledger.state.streams import hand_in
+from reddog_ledger.state.words import owed_in_words
 from reddog_ledger.store import side_tables
-from reddog_ledger.subjects.catalogue import describe, entry_in_words
+from reddog_ledger.subjects.catalogue import describe, entry_in_words, postings
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_ledger.values.text import name_key, natural_order
 from reddog_schemas.answers.cage import PlayerDetails, Players
@@ -99,7 +101,7 @@ def _in_order(players: Iterable[Player]) -> list[Player]:
 
 def _bankroll(books: Books, player: Player, instant: datetime | None = None) -> Bankroll:
     day = books.house.calendar.day_of(instant) if instant else books.today
-    funds = accounts.funds(books.db, player.id)
+    funds, debts = accounts.funds(books.db, player.id), debt_records(books, player.id)
     if instant:
         then = [accounts.funds_as_of(books.db, id, instant) for id in books.ids_of(player.id)]
         funds = accounts.Funds(*map(sum, zip(*then, strict=True)))
@@ -109,6 +111,7 @@ def _bankroll(books: Books, player: Player, instant: datetime | None = None) -> 
         balance=funds.balance,
         in_play=funds.in_play,
         excluded=player.excluded_on(day),
+        owed=sum(gain(postings(each), "owed") for each in debts if each.at <= (instant or each.at)),
     )
 
 
@@ -122,21 +125,32 @@ def statement(books: Books, read: ReportStatement) -> Statement:
     for id in ids:
         for day, position, amount in accounts.movements(db, id, first, last):
             moved[day, position] += amount
+    owed, debts = _held(books, "owed", ids, first - ONE_DAY), Counter[int]()
+    for record in (each for each in debt_records(books, player) if first <= each.day <= last):
+        moved[str(record.day), record.position] += 0
+        debts[record.position] = gain(postings(record), "owed")
+    held_over = 0
     for (_, position), amount in sorted(moved.items()):
-        record, balance = books.record(position), balance + amount
-        # A balance that is carried between two ids moves nothing while they are one player's.
-        if record.event.type == "BalanceCarried" and not amount:
+        record, owed = books.record(position), owed + debts[position]
+        # A debt is shown on the line of the correction that follows it. A balance that is carried
+        # between two ids moves nothing while they are one player's.
+        if record.event.type == "Owed" or (record.event.type == "BalanceCarried" and not amount):
+            held_over += amount
             continue
         late = f", for {record.prior_day}" if record.prior_day else ""
+        on_account = f"; {owed_in_words(player, -held_over)}" * bool(held_over)
+        amount, held_over = amount + held_over, 0
+        balance += amount
         movements.append(
             Movement(
                 position=position,
                 day=record.day,
                 at=local(record.happened),
                 hand=hand_in(record.stream),
-                summary=_own_part(record.event, ids) + late,
+                summary=_own_part(record.event, ids) + on_account + late,
                 amount=amount,
                 balance=balance,
+                owed=owed,
             )
         )
     return Statement(
@@ -146,6 +160,7 @@ def statement(books: Books, read: ReportStatement) -> Statement:
         opening=opening,
         closing=balance,
         in_play=_held(books, "stakes", ids, last),
+        owed=owed,
         movements=tuple(movements),
     )
 

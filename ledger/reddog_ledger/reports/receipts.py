@@ -17,6 +17,7 @@ from reddog_ledger.reports.heading import clock_notes
 from reddog_ledger.reports.players import namesakes
 from reddog_ledger.state import streams
 from reddog_ledger.state.counts import Period, difference
+from reddog_ledger.state.debts import debts_of
 from reddog_ledger.state.words import outstanding_in_words, rules_in_words
 from reddog_ledger.store import side_tables
 from reddog_ledger.subjects import catalogue
@@ -81,6 +82,7 @@ def player_receipt(books: Books, record: Record) -> PlayerReceipt:
         player=player,
         balance=balance,
         in_play=in_play,
+        owed=debts_of(books, player, record.position).owed,
     )
 
 
@@ -131,8 +133,9 @@ def _missing_from_the_box(
 ) -> Iterator[Caution]:
     """A count of the notes alone leaves out the slips for checks, cards and wires."""
     taken = Counter[str]()
-    for row in entries.buy_ins_of(books.db, period.table, period.id, record.position):
-        taken[row.tender] += row.amount if row.tender != "cash" else 0
+    for row in entries.of_period(books.db, period, "buy-in"):
+        if row.tender != "cash" and row.position <= record.position:
+            taken[row.tender] += row.amount
     if slips := [f"{format_money(amount)} by {tender}" for tender, amount in (+taken).items()]:
         yield caution(
             "drop_short",
@@ -171,7 +174,7 @@ def table_receipt(books: Books, record: Record) -> TableReceipt:
         win=figures.win if ended else None,
         counted_win=figures.counted_win,
         over_short=figures.over_short,
-        tray_over_short=difference(figures.closer, figures.expected_tray),
+        tray_over_short=figures.tray_over_short,
         not_counted=tuple(figures.missing()) if ended else (),
         checkpoint=None,
     )
@@ -227,9 +230,8 @@ def drawer_list(books: Books, read: ListDrawers) -> Drawers:
 
 
 def drawer_receipt(books: Books, record: Record) -> DrawerReceipt:
-    line = drawer_line(
-        books.db, books, getattr(record.event, "opened", record.position), record.position
-    )
+    named = record.event.drawer if record.event.type == "DrawerMoved" else record.event
+    line = drawer_line(books.db, books, getattr(named, "opened", record.position), record.position)
     return DrawerReceipt(
         **entry_fields(books, record),
         cautions=tuple(_against_the_last_closer(books, record, line)),

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.checkpoints import checkpoint
-from reddog_ledger.reports import receipts
+from reddog_ledger.reports import receipts, variances
 from reddog_ledger.reports.approvals import approval_view
 from reddog_ledger.reports.disputes import dispute_receipt
 from reddog_ledger.reports.hands import hand_view
@@ -26,6 +26,7 @@ from reddog_schemas.answers.receipts import (
     TableReceipt,
 )
 from reddog_schemas.answers.terminals import TerminalReceipt
+from reddog_schemas.answers.variances import TrayCheck
 from reddog_schemas.commands import AnyCommand
 from reddog_schemas.errors import CheckFailed, Unusable
 from reddog_schemas.record import Record
@@ -80,6 +81,7 @@ _ANSWERS: dict[type, Callable[[Books, Record], Warned]] = {
     PlayerReceipt: receipts.receipt,
     PrintedReceipt: receipts.printed_receipt,
     TableReceipt: receipts.table_receipt,
+    TrayCheck: variances.check_receipt,
     DrawerReceipt: receipts.drawer_receipt,
     DayReceipt: receipts.day_receipt,
     MonthReceipt: receipts.month_receipt,

@@ -200,6 +200,9 @@ class CommandContext:
     def entries(self, period: Period) -> list[Entry]:
         return totals.counted(self._db, [period])[0].entries
 
+    def period_with_variance(self, table: str) -> int:
+        return totals.period_with_variance(self._books, self._db, table).id
+
     def oldest_open_day(self, asked: date | None, closed_through: date) -> date:
         """From before the ledger began, only days that a sheet reached need closing.
 

@@ -21,7 +21,7 @@ from reddog_schemas.text import bet_key
 
 MOST_HANDS, MOST_DAYS = 1_000_000, 366
 SEATING = {"T1": ("ann", "bo", "cy"), "T2": ("di", "ed"), "T3": ("flo", "gus")}
-PHYSICAL = "T3"
+SHORT, PHYSICAL = "T2", "T3"
 TRAY, FILL, BUY_IN = 10_000_00, 2_000_00, 500_00
 DRAWER, DRAWER_CASH, DRAWER_CHIPS = "W1", 100_000_00, 250_000_00
 GUEST_BUY_IN, GUEST_ANTE, GUEST_HANDS, FOR_THE_DEALER = 100_00, 5_00, 5, 1_00
@@ -34,6 +34,8 @@ class Demo(NamedTuple):
     """A seeded hand that is worth replaying."""
     day: date
     """The last day that was closed, or else today."""
+    short: str = SHORT
+    """The table whose dealer slipped."""
 
 
 def play_demo(
@@ -72,6 +74,8 @@ class _Floor:
         self.drops = dict.fromkeys(SEATING, 0)
         self.raised: str | None = None
         self.guest, self.guest_hands = "", 0
+        self.not_taken = 0
+        """The losing stake that a dealer has left on the table today."""
 
     def play_day(
         self, start: datetime, end: datetime, day_ends: datetime, hands: range, last: bool
@@ -124,6 +128,11 @@ class _Floor:
             self.raised = self.raised if shoe else hand.hand
         settled = ledger.draw(table, *shoe[2:]) if hand.status == "dealt" else hand
         self._take_from_tray(table, sum(seat.net or 0 for seat in settled.seats))
+        lost = -(settled.seats[0].net or 0)
+        # A dealer slips once a day, so that the count has something to find.
+        if table == SHORT and lost > 0 and not self.not_taken:
+            self.not_taken = lost
+            self._take_from_tray(table, lost)
 
     def _buy_in(self, table: str, player: str) -> None:
         self.ledger.buy_in(player, BUY_IN, table=table)
@@ -145,8 +154,10 @@ class _Floor:
     def _close(self, last: bool) -> None:
         ledger = self.ledger
         ledger.sign_in(SUPERVISOR.id)
-        # A chip goes missing, so that the report has something to find.
-        self.trays["T2"] -= 5_00
+        if self.not_taken:
+            lucky = ledger.bankroll(SEATING[SHORT][0])
+            ledger.cash_out(lucky.player, lucky.balance + self.not_taken, accept=["chips"])
+            self.not_taken = 0
         # Today, the first table and the drawer stay open for whoever wants to try them.
         for table in list(SEATING)[1 if last else 0 :]:
             if ledger.bankroll(SEATING[table][0]).balance >= 10_00:

@@ -62,6 +62,7 @@ from reddog_schemas.answers.receipts import (
 )
 from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsReport, Statement
 from reddog_schemas.answers.terminals import TerminalReceipt, Terminals
+from reddog_schemas.answers.variances import Explanation, TrayCheck
 from reddog_schemas.answers.witnesses import CheckpointSent, Witnesses
 from reddog_schemas.base import Shape
 from reddog_schemas.commands import COMMANDS, AnyCommand
@@ -73,6 +74,9 @@ from reddog_schemas.commands.cage import (
     BuyIn,
     CashOut,
     MoveChips,
+    Pay,
+    PayTips,
+    RecordMispayment,
     Reverse,
     Tip,
     Transfer,
@@ -85,7 +89,7 @@ from reddog_schemas.commands.dispute import (
     ReopenDispute,
     ResolveDispute,
 )
-from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer, RecountDrawer
+from reddog_schemas.commands.drawer import CloseDrawer, MoveFloat, OpenDrawer, RecountDrawer
 from reddog_schemas.commands.hand import (
     CorrectHand,
     Deal,
@@ -122,9 +126,11 @@ from reddog_schemas.commands.people import (
 )
 from reddog_schemas.commands.table import (
     ChangeRules,
+    CheckTray,
     CloseTable,
     CountTray,
     EnterSlip,
+    NoteVariance,
     OpenTable,
     RecountTray,
     RuleChanges,
@@ -171,6 +177,12 @@ class Correction:
         raises: Mapping[str, int] | None = None,
     ) -> None:
         self.play = built(TruePlay, cards=cards, antes=antes, raises=raises)
+
+
+def _chips(from_tray: str | None, as_paid: bool, owed: Iterable[str]) -> dict[str, Any]:
+    """What becomes of the chips that a correction is about."""
+    named = [owed] if isinstance(owed, str) else owed
+    return {"from_tray": from_tray, "as_paid": as_paid, "owed": named}
 
 
 def _write(file: File, text: str, answer: S) -> S:
@@ -397,10 +409,18 @@ class Ledger:
         return self._run(Tip, options, table=table, player=player, amount=amount)
 
     def guest(
-        self, table: str, amount: int, *, tender: str = "cash", **options: Unpack[WriteOptions]
+        self,
+        table: str,
+        amount: int,
+        *,
+        tender: str = "cash",
+        drawer: str | None = None,
+        **options: Unpack[WriteOptions],
     ) -> PlayerReceipt:
-        """Register someone who gives no name, and sell them chips at a table."""
-        return self._run(AdmitGuest, options, table=table, amount=amount, tender=tender)
+        """Take in someone with no name, at a table or the "cage". The tender may be "chips"."""
+        return self._run(
+            AdmitGuest, options, table=table, amount=amount, tender=tender, drawer=drawer
+        )
 
     def transfer(
         self, player: str, to: str, amount: int, **options: Unpack[WriteOptions]
@@ -456,6 +476,26 @@ class Ledger:
             CashOut, options, player=player, amount=amount, tender=tender, drawer=drawer
         )
 
+    def pay(
+        self,
+        player: str,
+        amount: int | None = None,
+        *,
+        collect: bool = False,
+        from_tray: str | None = None,
+        drawer: str | None = None,
+        **options: Unpack[WriteOptions],
+    ) -> PlayerReceipt:
+        """Pay what is owed to a player, or `collect` what they owe: in chips, or else in cash."""
+        how = {"collect": collect, "from_tray": from_tray, "drawer": drawer}
+        return self._run(Pay, options, player=player, amount=amount, **how)
+
+    def pay_tips(
+        self, table: str, amount: int, *, drawer: str | None = None, **options: Unpack[WriteOptions]
+    ) -> Receipt:
+        """Cash the chips from a table's tip box."""
+        return self._run(PayTips, options, table=table, amount=amount, drawer=drawer)
+
     def receipt(self, position: int) -> PrintedReceipt:
         """A buy-in or a cash-out, as it is printed for the player."""
         return self._read(reads.PrintReceipt, position=position)
@@ -485,6 +525,20 @@ class Ledger:
         """Replace the opening or closing count that was entered at the position `replaces`."""
         count = {"drawer": drawer, "cash": cash, "chips": chips}
         return self._run(RecountDrawer, options, replaces=replaces, reason=reason, **count)
+
+    def move_float(
+        self,
+        drawer: str,
+        way: str,
+        *,
+        cash: int = 0,
+        chips: int = 0,
+        reason: str,
+        **options: Unpack[WriteOptions],
+    ) -> DrawerReceipt:
+        """Enter what comes "in" to a drawer from the vault, or goes "out" to it."""
+        moved = {"way": way, "cash": cash, "chips": chips}
+        return self._run(MoveFloat, options, drawer=drawer, reason=reason, **moved)
 
     def drawers(self) -> Drawers:
         """Every drawer, with what it should hold or how it closed."""
@@ -617,6 +671,22 @@ class Ledger:
         """End the running period and start one for `day`, or give a closed table its closer."""
         return self._run(CountTray, options, table=table, tray=tray, day=day)
 
+    def check_tray(
+        self, table: str, tray: int | Count, **options: Unpack[WriteOptions]
+    ) -> TrayCheck:
+        """Count a tray quickly. It ends no period, and needs no approver."""
+        return self._run(CheckTray, options, table=table, tray=tray)
+
+    def explain_variance(self, table: str, *, period: int | None = None) -> Explanation:
+        """The single slips that would leave a tray over or short by just its amount."""
+        return self._read(reads.ExplainVariance, table=table, period=period)
+
+    def note_variance(
+        self, place: str, note: str, *, period: int | None = None, **options: Unpack[WriteOptions]
+    ) -> Receipt:
+        """Record what was found about a table's or a drawer's over/short."""
+        return self._run(NoteVariance, options, place=place, note=note, period=period)
+
     def fill(
         self,
         table: str,
@@ -666,10 +736,13 @@ class Ledger:
         *,
         reason: str,
         from_tray: str | None = None,
+        as_paid: bool = False,
+        owed: Iterable[str] = (),
         **options: Unpack[WriteOptions],
     ) -> HandView:
         """Return an open hand's stakes, or undo a settled one. Either way its seed is revealed."""
-        return self._run(VoidHand, options, hand=hand, reason=reason, from_tray=from_tray)
+        how = _chips(from_tray, as_paid, owed)
+        return self._run(VoidHand, options, hand=hand, reason=reason, **how)
 
     def correct(
         self,
@@ -680,18 +753,49 @@ class Ledger:
         raises: Mapping[str, int] | None = None,
         reason: str,
         from_tray: str | None = None,
+        as_paid: bool = False,
+        owed: Iterable[str] = (),
         **options: Unpack[WriteOptions],
     ) -> HandView:
         """Settle a hand again, and post the differences against table win. 0 removes a bet.
 
-        `from_tray` names the table whose tray pays or takes them now, if any chips move.
+        Once its period has ended, say whether the chips move now `from_tray`, were right `as_paid`,
+        or are `owed` to these players or to "all".
         """
-        how = {"correction": Correction(cards, antes, raises).play, "from_tray": from_tray}
+        how = {"correction": Correction(cards, antes, raises).play} | _chips(
+            from_tray, as_paid, owed
+        )
         return self._run(CorrectHand, options, hand=hand, reason=reason, **how)
 
-    def reverse(self, position: int, *, reason: str, **options: Unpack[WriteOptions]) -> Receipt:
-        """Undo a buy-in, cash-out, tip, slip, movement of loose chips or merge, once."""
-        return self._run(Reverse, options, position=position, reason=reason)
+    def mispaid(
+        self,
+        hand: str,
+        player: str,
+        amount: int,
+        *,
+        short: bool = False,
+        reason: str,
+        **options: Unpack[WriteOptions],
+    ) -> PlayerReceipt:
+        """Record that a player was handed too much on a hand or, with `short`, too little."""
+        wrong = {"player": player, "amount": amount, "short": short}
+        return self._run(RecordMispayment, options, hand=hand, reason=reason, **wrong)
+
+    def reverse(
+        self,
+        position: int,
+        *,
+        reason: str,
+        drawer: str | None = None,
+        as_paid: bool = False,
+        **options: Unpack[WriteOptions],
+    ) -> Receipt:
+        """Undo an entry of the cage's or a table's, or a merge, once.
+
+        If its drawer has closed, name the `drawer` that hands the money back, or say `as_paid`.
+        """
+        how = {"drawer": drawer, "as_paid": as_paid}
+        return self._run(Reverse, options, position=position, reason=reason, **how)
 
     def adjust(
         self,
@@ -701,10 +805,11 @@ class Ledger:
         charge: bool = False,
         reason: str,
         from_tray: str | None = None,
+        as_paid: bool = False,
         **options: Unpack[WriteOptions],
     ) -> PlayerReceipt:
-        """Pay a player out of goodwill or, with `charge`, take from their bankroll."""
-        how = {"charge": charge, "reason": reason, "from_tray": from_tray}
+        """Grant a player goodwill, `charge` them, or write a debt off. It is owed until paid."""
+        how = {"charge": charge, "reason": reason, "from_tray": from_tray, "as_paid": as_paid}
         return self._run(Adjust, options, player=player, amount=amount, **how)
 
     def recount_tray(
@@ -906,10 +1011,14 @@ class Ledger:
         void: bool = False,
         link: int | None = None,
         from_tray: str | None = None,
+        as_paid: bool = False,
+        owed: Iterable[str] = (),
         **options: Unpack[WriteOptions],
     ) -> DisputeView:
         """Rule on a claim. Unless it is denied, give one remedy, or link one already made."""
-        ruled = {"dispute": dispute, "ruling": ruling, "reason": reason, "from_tray": from_tray}
+        ruled = {"dispute": dispute, "ruling": ruling, "reason": reason} | _chips(
+            from_tray, as_paid, owed
+        )
         remedy = {
             "pay": pay,
             "correction": correction and correction.play,

@@ -27,6 +27,7 @@ from reddog_ledger.reports import (
     players,
     receipts,
 )
+from reddog_ledger.reports.explaining import explain_variance
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.service.answers import approval_with_outcome
 from reddog_ledger.service.sign_in import Session
@@ -128,6 +129,7 @@ _READERS = (
     _view(reads.ShowHand, hands.story, _TABLE),
     _view(reads.ListHands, hands.find_hands, _TABLE),
     _view(reads.ReplayHand, lambda books, read: replay_stored(books, read.hand), _TABLE),
+    _view(reads.ExplainVariance, explain_variance, _PIT, slow=True),
     _view(reads.ListBankrolls, players.bankrolls, _STAFF, of_no_table=True),
     _view(reads.ListPlayers, players.find_players, _STAFF, of_no_table=True),
     _view(reads.ShowPlayer, players.player_details, _CAGE, of_no_table=True),

@@ -45,6 +45,7 @@ from reddog_schemas.events.cage import BoughtIn, CashedOut
 from reddog_schemas.events.hand import HandEvent, HandOpened, Payout
 from reddog_schemas.events.house import SheetKind
 from reddog_schemas.events.people import PlayerAdded
+from reddog_schemas.events.table import InDrawer
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Paper, Record, Ref
 from reddog_schemas.settings import Rules
@@ -144,6 +145,19 @@ def _table(intake: Intake, slip: PaperSlip) -> str | None:
     return slip.table and intake.table(slip.row, slip.table)
 
 
+def _drawer(intake: Intake, slip: PaperSlip) -> InDrawer | None:
+    """The one that was open at the slip's time. A table's sale goes through none."""
+    then = [] if slip.table else intake.drawers_open_at(slip.at)
+    meant = [each for each in then if id_key(slip.drawer or each.id) == id_key(each.id)]
+    if len(meant) == 1 or not (meant or slip.drawer):
+        return next(iter(meant), None)
+    named = ", ".join(each.id for each in then) or "none"
+    cause = f"The drawers that could have taken slip {slip.number}: {named}."
+    advice = "Name its own in a column headed drawer." if then else "Leave its drawer empty."
+    intake.faults.add(slip.row, "drawer", Refused("drawer_required", cause, advice))
+    return None
+
+
 def _is_new(intake: Intake, slip: PaperSlip, ref: Ref, first: PaperSlip) -> bool:
     if first is not slip:
         same, other = first.meaning == slip.meaning, f"in row {first.row}"
@@ -178,9 +192,10 @@ def _doubt_slip(intake: Intake, slip: PaperSlip) -> None:
 def _enter_slip(intake: Intake, slip: PaperSlip, ref: Ref) -> Iterator[Draft]:
     day, player, amount = intake.calendar.day_of(slip.at), slip.player, slip.amount
     source = Source(f"Slip {slip.number}", day, Paper(at=slip.at, number=slip.number))
+    drawer = _drawer(intake, slip)
     if slip.type == "cash-out":
         overdraft = list(intake.overdrafts.pay(source, player, amount, "cashed out"))
-        paid = CashedOut(player=player, amount=amount, tender=slip.tender)
+        paid = CashedOut(player=player, amount=amount, tender=slip.tender, drawer=drawer)
         yield source.draft(streams.bankroll(player), paid, ref)
         yield from overdraft
         return
@@ -192,6 +207,7 @@ def _enter_slip(intake: Intake, slip: PaperSlip, ref: Ref) -> Iterator[Draft]:
         tender=slip.tender,
         table=slip.table,
         period=period.id if period else None,
+        drawer=drawer,
     )
     yield source.draft(streams.bankroll(player), bought, ref)
     yield from intake.exclusion(source, player)

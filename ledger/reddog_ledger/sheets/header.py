@@ -73,6 +73,7 @@ _HEADINGS = {
     "tender": "tender tendertype paymentmethod paymenttype paymentmode paymethod methodofpayment"
     " formofpayment modeofpayment paidwith zahlungsart modedepaiement formadepago metododepago",
     "table": "table tableid tableno tablenumber",
+    "drawer": "drawer drawerid drawerno drawernumber",
     "hand": "hand handno handnumber handnr handid",
     "spot": "spot spotno spotnumber",
     "ante": "ante anteamount",
@@ -211,7 +212,9 @@ class Layout(NamedTuple):
 
 LAYOUTS = {
     "players": Layout(("id", "name")),
-    "cage": Layout(("slip", "time", "player", "type", "amount"), ("tender", "table", "date")),
+    "cage": Layout(
+        ("slip", "time", "player", "type", "amount"), ("tender", "table", "date", "drawer")
+    ),
     "hands": Layout(
         ("table", "hand", "time", "player", "ante", "raise", "card1", "card2", "card3"),
         ("paid", "date", "spot"),

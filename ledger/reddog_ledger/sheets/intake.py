@@ -14,7 +14,7 @@ from reddog_ledger.sheets.rows import PaperHand, PaperSlip
 from reddog_ledger.sheets.sheet import Doubts, Faults
 from reddog_ledger.state import streams
 from reddog_ledger.state.folded import evolve_player
-from reddog_ledger.state.guards import is_large_on_paper, is_under_age
+from reddog_ledger.state.guards import is_large_on_paper, is_under_age, openings, was_open
 from reddog_ledger.state.rule import Draft
 from reddog_ledger.store.database import Database
 from reddog_ledger.values.calendar import ONE_DAY, to_micros
@@ -23,11 +23,13 @@ from reddog_schemas.answers.errors import NextStep
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events import Event
 from reddog_schemas.events.house import Irregularity
+from reddog_schemas.events.table import InDrawer
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Paper, Record, Ref
 from reddog_schemas.text import id_key
 
 _CLOCKS_MAY_DIFFER = timedelta(hours=1)
+_A_MINUTE = timedelta(minutes=1)
 _MOST_SUGGESTIONS = 20
 """A suggestion searches the whole register, and in the wrong house's sheet every id is unknown."""
 
@@ -178,6 +180,7 @@ class Intake:
         self._known: Callable[[str], list[str]] = cache(self._register)
         self._unknown: dict[tuple[str, str], Refused] = {}
         self.table_state = cache(books.table)
+        self._openings = cache(self._every_opening)
 
     def player(self, row: int, typed: str) -> str | None:
         """The id as first registered, or None with the fault noted."""
@@ -193,6 +196,20 @@ class Intake:
             return self.table_state(typed).id
         self._note_unknown(row, "table", typed, step("table open", typed, purpose="To open it"))
         return None
+
+    def drawers_open_at(self, at: datetime) -> list[InDrawer]:
+        found = []
+        for id, earliest_first in self._openings().items():
+            begun = bisect_left(earliest_first, at + _A_MINUTE, key=lambda each: each[0].at)
+            # Within the minute of a change of shift, the slip is the earlier one's.
+            near = (
+                each for each in earliest_first[max(begun - 2, 0) : begun] if was_open(*each, at)
+            )
+            found += [InDrawer(id=id, opened=opening.position) for opening, _ in near][:1]
+        return found
+
+    def _every_opening(self) -> dict[str, list[tuple[Record, datetime | None]]]:
+        return {each.id: [*openings(self.books, each.id)][::-1] for each in self.books.drawers()}
 
     def earlier(self, key: str) -> Record | None:
         """The record that carries this ref, from an earlier import."""

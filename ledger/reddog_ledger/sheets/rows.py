@@ -87,6 +87,7 @@ class PaperSlip(NamedTuple):
     amount: int
     tender: Tender
     table: str | None
+    drawer: str | None = None
 
     @property
     def meaning(self) -> object:
@@ -110,7 +111,10 @@ def read_slips(sheet: Sheet, reading: Reading) -> list[PaperSlip]:
         at_table = filled(row, "table") and row.cells["table"].lower() != "cage"
         table = sheet.read(row, "table", cells.table) if at_table else None
         if number and at and player and type and amount and paid_by and len(sheet.faults) == faults:
-            slips.append(PaperSlip(row.number, number, at, player, type, amount, paid_by, table))
+            drawer = row.cells["drawer"] if filled(row, "drawer") else None
+            slips.append(
+                PaperSlip(row.number, number, at, player, type, amount, paid_by, table, drawer)
+            )
     timed, calendar = [Timed(s.row, s.number, s.at) for s in slips], reading.house.calendar
     check_wording(timed, sheet.doubts)
     check_slip_order(timed, calendar, sheet.doubts)
@@ -120,7 +124,7 @@ def read_slips(sheet: Sheet, reading: Reading) -> list[PaperSlip]:
 
 
 def _slip_addends(slips: Iterable[PaperSlip]) -> Iterator[Addend]:
-    for row, _, _, player, type, amount, paid_by, table in slips:
+    for row, _, _, player, type, amount, paid_by, table, _ in slips:
         yield counted(row)
         for group in ("", type, paid_by, f"{type} {paid_by}", *about(player, table or "cage")):
             yield Addend(row, "amount", amount, group)

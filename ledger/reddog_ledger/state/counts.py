@@ -5,7 +5,9 @@ from datetime import date
 from functools import reduce
 from typing import Literal, NamedTuple
 
-EntryKind = Literal["opener", "closer", "fill", "credit", "drop", "buy-in", "win", "payout"]
+EntryKind = Literal[
+    "opener", "closer", "fill", "credit", "drop", "buy-in", "win", "payout", "owed", "cage"
+]
 
 
 class Period(NamedTuple):
@@ -40,6 +42,10 @@ class Figures(NamedTuple):
     win: int = 0
     paid_out: int = 0
     """Adjustments that were paid from the tray, less those that were charged into it."""
+    owed: int = 0
+    """Winnings that the tray has kept because they are owed, less those that it has paid since."""
+    at_cage: int = 0
+    """Winnings that a drawer paid for the table."""
 
     @property
     def drop(self) -> int | None:
@@ -49,11 +55,26 @@ class Figures(NamedTuple):
     def counted_win(self) -> int | None:
         if self.opener is None or self.closer is None or self.drop is None:
             return None
-        return self.closer + self.credits + self.drop - self.opener - self.fills
+        return self.closer + self.credits + self.drop - self.opener - self.fills - self.at_cage
+
+    @property
+    def kept(self) -> int:
+        """What play should have left in the tray."""
+        return self.win - self.paid_out + self.owed
 
     @property
     def over_short(self) -> int | None:
-        return difference(self.counted_win, self.win - self.paid_out)
+        return difference(self.counted_win, self.kept - self.at_cage)
+
+    @property
+    def tray_over_short(self) -> int | None:
+        """This is known before the drop is counted."""
+        return difference(self.closer, self.expected_tray)
+
+    @property
+    def variance(self) -> int | None:
+        """The over/short, as far as the counts tell it yet."""
+        return self.tray_over_short if self.over_short is None else self.over_short
 
     @property
     def drop_variance(self) -> int | None:
@@ -64,7 +85,7 @@ class Figures(NamedTuple):
         """The closer that would leave the table neither over nor short."""
         if self.opener is None:
             return None
-        return self.opener + self.fills - self.credits - self.buy_ins + self.win - self.paid_out
+        return self.opener + self.fills - self.credits - self.buy_ins + self.kept
 
     def missing(self) -> list[str]:
         counts = {"opener": self.opener, "closer": self.closer, "drop": self.drop}
@@ -88,7 +109,11 @@ class Figures(NamedTuple):
             case "win":
                 return self._replace(win=self.win + amount)
             case "payout":
-                return self._replace(paid_out=self.paid_out + amount)
+                return self._replace(paid_out=self.paid_out + sign * amount)
+            case "owed":
+                return self._replace(owed=self.owed + sign * amount)
+            case "cage":
+                return self._replace(at_cage=self.at_cage + amount)
 
 
 def figures_of(entries: Iterable[Entry], start: Figures | None = None) -> Figures:

@@ -22,13 +22,15 @@ class Duty(Enum):
     CAGE = "buy in or cash out at the cage", "cashier supervisor"
     MOVE_CHIPS = "enter a fill or a credit", "dealer cashier supervisor", True
     LOOSE_CHIPS = "enter chips that pass between players or games", "dealer cashier supervisor"
-    RUN_DRAWER = "open or close a drawer", "cashier supervisor"
+    PAY_AT_TABLE = "pay or collect a debt at a table", "dealer supervisor"
+    RUN_DRAWER = "open, close or top up a drawer", "cashier supervisor"
     REGISTER = "rename or identify a player", "cashier supervisor"
     MERGE = "merge two ids of one player", "dealer cashier supervisor", True
     COUNT_DROP = "count a drop", "cashier supervisor"
     CORRECT_HAND = "void or correct a hand", "dealer supervisor", True
     CORRECT_ENTRY = "reverse an entry or replace a count", "dealer cashier supervisor", True
     ADJUST = "adjust a bankroll", "cashier supervisor", True
+    NOTE_VARIANCE = "note what was found about a variance", "supervisor auditor"
     EXCLUDE = "exclude a player", "supervisor"
     DISPUTE = "open, note or resolve a dispute", "supervisor auditor"
     REMEDY = "resolve a dispute with a payment, a correction or a void", "supervisor auditor", True

@@ -217,6 +217,13 @@ class Folds:
             steps=[step("report statement", "PLAYER", purpose="Or see")],
         )
 
+    def just_before(self, *types: str, until: int | None = None) -> list[Event]:
+        """The last events so far, or through `until`, as far back as they are of these types."""
+        found, position = list[Event](), until or self.position
+        while (record := self.find(position)) and record.event.type in types:
+            found, position = [record.event, *found], position - 1
+        return found
+
     def streams_under(self, prefix: str) -> list[str]:
         """In the order in which they began."""
         stored = self.log.streams(prefix, self._stored)

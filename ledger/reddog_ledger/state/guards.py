@@ -1,9 +1,10 @@
 """The guards that subjects share. Each refuses a record, or gives what the record names."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from typing import Literal
 
+from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.state import streams
 from reddog_ledger.state.folded import Player, Staff, Table
 from reddog_ledger.state.house import House
@@ -18,7 +19,9 @@ from reddog_schemas.events.people import BalanceCarried
 from reddog_schemas.events.table import InDrawer
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Record
-from reddog_schemas.text import parse_id, quoted
+from reddog_schemas.text import id_key, parse_id, quoted
+
+IF_THE_CHIPS_ARE_THERE = "If the chips are really there, repeat it with --accept chips."
 
 
 def require_new_id(id: str, what: str) -> None:
@@ -76,8 +79,10 @@ def require_covered(state: State, player: str, amount: int) -> None:
         cause = f"{player} owes {format_money(-balance)}."
         raise Refused("player_owes", cause, steps=buy_in, figures=figures)
     cause = f"{player} has {format_money(balance)}, and that takes {format_money(amount)}."
-    hint = "Make it smaller, or buy in."
-    raise Refused("insufficient_bankroll", cause, hint, steps=buy_in, figures=figures)
+    hint = f"Make it smaller, or buy in. {IF_THE_CHIPS_ARE_THERE}"
+    raise Refused(
+        "insufficient_bankroll", cause, hint, steps=buy_in, figures=figures, accept=["chips"]
+    )
 
 
 def require_staff(state: State, id: str) -> Staff:
@@ -159,7 +164,11 @@ def if_large(house: House, record: Record, amount: int, *, since_format: int = 1
 def doubt_drawer_holds(
     state: State, drawer: InDrawer | None, what: Literal["cash", "chips"], amount: int
 ) -> Doubts:
-    if drawer and (held := state.drawer_holds(drawer.opened)) and amount > held[what == "chips"]:
+    if (
+        drawer
+        and (held := state.drawer_holds(drawer.opened))
+        and amount > max(held[what == "chips"], 0)
+    ):
         cause = (
             f"{format_money(amount)} is more than the {what} that drawer {drawer.id} should hold."
         )
@@ -179,10 +188,7 @@ def with_carries(state: State, draft: Draft) -> list[Draft]:
 
 def require_carries(state: State, record: Record) -> None:
     """The balances carried just before a record must be exactly those that it calls for."""
-    made, position = list[Event](), state.position
-    while (earlier := state.find(position)) and earlier.event.type == "BalanceCarried":
-        made, position = [earlier.event, *made], position - 1
-    if made != list(_carries(state, record.stream, record.event)):
+    if state.just_before("BalanceCarried") != list(_carries(state, record.stream, record.event)):
         raise Refused("wrong_merge", "The record leaves a balance on an id that has been merged.")
 
 
@@ -198,3 +204,50 @@ def _carries(state: State, stream: str, event: Event) -> Iterator[BalanceCarried
 
 def is_large_on_paper(house: House, amount: int) -> bool:
     return amount > house.large
+
+
+def require_impartial(state: State, hand: str, approver: str | None) -> None:
+    if not (approver and state.house.strict):
+        return
+    played = (each for each in state.hand_records(hand) if each.event.type not in CORRECTIONS)
+    if any(id_key(each.by) == id_key(approver) for each in played):
+        raise Refused(
+            "approver_dealt",
+            f"{approver} dealt {hand}, and so cannot approve a change to it.",
+            "Call another supervisor or manager.",
+        )
+
+
+def require_next(following: Record | None, code: str, *types: str) -> None:
+    if not following or following.event.type not in types:
+        raise Refused(code, "The record is one part of a command, and the rest is missing.")
+
+
+def day_of_hand(state: State, hand: str) -> date | None:
+    """The gaming day that a change to an ended hand concerns."""
+    last = None if state.hand(hand).is_open else state.last(streams.hand(hand))
+    return (last.prior_day or last.day) if last else None
+
+
+def openings(state: State, drawer: str) -> Iterator[tuple[Record, datetime | None]]:
+    """Each time that a drawer was opened, with when it was closed. The latest comes first."""
+    closed = None
+    for record in state.latest_first(streams.drawer(drawer)):
+        if record.event.type == "DrawerClosed":
+            closed = record.at
+        elif record.event.type == "DrawerOpened":
+            yield record, closed
+
+
+def was_open(opening: Record, closed: datetime | None, at: datetime) -> bool:
+    """A time on paper is given to the minute."""
+    return opening.at.replace(second=0, microsecond=0) <= at <= (closed or at)
+
+
+def require_drawer_then(state: State, named: InDrawer | None, at: datetime) -> None:
+    """A slip from paper goes through a drawer that was open at its time, if any was."""
+    if named:
+        require_spelling(named.id, state.drawer(named.id).id, "drawer")
+        own = (each for each in openings(state, named.id) if each[0].position == named.opened)
+        if not ((found := next(own, None)) and was_open(*found, at)):
+            raise Refused("drawer_closed", f"{named.id} was not open at the time of the slip.")

@@ -12,11 +12,34 @@ from reddog_ledger.game.hand import table_of
 from reddog_ledger.state.streams import hand_in
 from reddog_schemas.events.hand import Payout
 
-Book = Literal["cage", "drop", "bankroll", "stakes", "win", "tips", "adjustments", "other games"]
+Book = Literal[
+    "cage",
+    "drop",
+    "bankroll",
+    "stakes",
+    "win",
+    "tips",
+    "adjustments",
+    "other games",
+    "owed",
+    "unexplained",
+]
 Account = tuple[Book, str]
 """A book, and the tender, table or player that has a page in it."""
 
-Kind = Literal["buy-in", "cash-out", "stake", "result", "tip", "adjustment", "transfer", "chips"]
+Kind = Literal[
+    "buy-in",
+    "cash-out",
+    "stake",
+    "result",
+    "tip",
+    "adjustment",
+    "transfer",
+    "chips",
+    "debt",
+    "unexplained",
+    "tips paid",
+]
 Posting = tuple[Kind, Account, Account, int]
 """What for, from, to, how much. A bare tuple, as a rebuild makes millions."""
 

@@ -106,6 +106,9 @@ class Context(Protocol):
 
     def entries(self, period: Period) -> list[Entry]: ...
 
+    def period_with_variance(self, table: str) -> int:
+        """The table's latest that is over or short, or else its latest that was counted."""
+
     def oldest_open_day(self, asked: date | None, closed_through: date) -> date: ...
 
     def uncounted(self, day: date) -> list[str]:

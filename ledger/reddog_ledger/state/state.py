@@ -166,6 +166,10 @@ class State(Folds):
         """The chips that the tray should hold, if the period began with a count."""
         return None
 
+    def tips_held(self, table: str) -> int | None:
+        """The chips that the table's tip box should hold."""
+        return None
+
     # Disputes
 
     def dispute(self, id: str) -> Dispute:

@@ -38,6 +38,10 @@ def bankroll(player_id: str) -> str:
     return "bankroll/" + id_key(player_id)
 
 
+def debts(player_id: str) -> str:
+    return "debts/" + id_key(player_id)
+
+
 def filings(player_id: str) -> str:
     return "filings/" + id_key(player_id)
 
@@ -52,6 +56,10 @@ def tray(table_id: str) -> str:
 
 def drawer(drawer_id: str) -> str:
     return DRAWERS + id_key(drawer_id)
+
+
+def tips(table_id: str) -> str:
+    return "tips/" + id_key(table_id)
 
 
 def seats(table_id: str) -> str:
@@ -71,6 +79,14 @@ def reversal(position: int) -> str:
 def period(position: int) -> str:
     """This stream exists once the period that began there is moved to another day."""
     return f"period/{position}"
+
+
+def checks(period: int) -> str:
+    return f"checks/{period}"
+
+
+def variance(period: int) -> str:
+    return f"variance/{period}"
 
 
 def month(name: str) -> str:

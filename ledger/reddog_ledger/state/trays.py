@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from datetime import date, datetime
 
 from reddog_ledger.game import corrections
+from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.rules import pay_table
 from reddog_ledger.state import guards, streams
 from reddog_ledger.state.rule import Context, Draft
 from reddog_ledger.state.state import State
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_schemas.errors import Refused, step
-from reddog_schemas.events.table import InTray
+from reddog_schemas.events.table import InTray, TrayChecked
+from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
 
@@ -105,3 +107,14 @@ def void_if_empty(state: State, table: str, context: Context) -> Iterator[Draft]
         yield Draft(
             streams.hand(hand.id), corrections.void(hand, "No antes", context.seed_of(hand))
         )
+
+
+def has_ended(state: State, hand: Hand) -> bool:
+    """Whether the hand's period has. A hand on paper may fall in none."""
+    is_running = hand.opened.period == running_period(state, hand.table)
+    return bool(hand.opened.period) and not (is_running and state.table(hand.table).is_open)
+
+
+def checks_of(state: State, period: int) -> list[tuple[Record, TrayChecked]]:
+    records = state.stream(streams.checks(period))
+    return [(each, each.event) for each in records if each.event.type == "TrayChecked"]

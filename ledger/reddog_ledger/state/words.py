@@ -65,5 +65,19 @@ def tray_in_words(tray: Count | None) -> str:
     return f"tray {money(tray.amount)}" if tray else "tray not counted"
 
 
-def paid_in_words(tray: InTray | None) -> str:
+def owed_in_words(player: str, amount: int) -> str:
+    """A debt, which above zero is the house's: `ann is owed 25.00`."""
+    return f"{player} {'is owed' if amount > 0 else 'owes'} {money(abs(amount))}"
+
+
+def paid_in_words(tray: InTray | None, as_paid: bool | None = None) -> str:
+    if as_paid:
+        return ", as it was paid"
     return f", through the tray at {tray.table}" if tray else ""
+
+
+def over_short_in_words(over: int | None) -> str:
+    """A count against what was expected: `25.00 short`, or `right`."""
+    if not over:
+        return "" if over is None else "right"
+    return f"{money(abs(over))} {'over' if over > 0 else 'short'}"

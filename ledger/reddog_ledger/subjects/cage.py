@@ -1,113 +1,128 @@
-"""Chips that are bought, cashed, tipped, passed on or given, outside a hand."""
+"""Chips that are bought, cashed, tipped or passed on, outside a hand."""
 
-from datetime import datetime
-from itertools import count, takewhile
+from itertools import count
 from typing import TypeVar
 
 from reddog_ledger.state import streams
+from reddog_ledger.state.currency import require_identity
+from reddog_ledger.state.debts import unexplained_chips
 from reddog_ledger.state.duties import Duty
 from reddog_ledger.state.guards import (
+    IF_THE_CHIPS_ARE_THERE,
     doubt_drawer_holds,
     doubt_tray_holds,
     drawer_for,
     if_large,
     require_covered,
     require_drawer,
+    require_drawer_then,
     require_may_play,
     require_open,
     require_player,
     require_table,
 )
-from reddog_ledger.state.house import LEEWAY, House
+from reddog_ledger.state.house import House
 from reddog_ledger.state.postings import Account, Posting, transfer
 from reddog_ledger.state.rule import Context, Decision, Doubts, Handler, NoMoney, Rule, Rulebook
 from reddog_ledger.state.state import State
 from reddog_ledger.state.trays import (
-    paying_tray,
-    require_paying_tray,
     require_running_period,
     running_period,
 )
-from reddog_ledger.state.words import paid_in_words
+from reddog_schemas.base import Tender
 from reddog_schemas.commands.cage import (
     AbandonEntry,
-    Adjust,
     AdmitGuest,
     BuyIn,
     CashOut,
     MoveChips,
+    PayTips,
     Tip,
     Transfer,
 )
 from reddog_schemas.errors import Refused, step
 from reddog_schemas.events.cage import (
-    Adjusted,
     BoughtIn,
     CashedOut,
     CashEntryAbandoned,
     ChipsMoved,
     ChipsTransferred,
     Tipped,
+    TipsPaid,
 )
+from reddog_schemas.events.debts import ChipsUnexplained
 from reddog_schemas.events.people import PlayerAdded
+from reddog_schemas.events.table import InDrawer
 from reddog_schemas.money import checked_amount
 from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
+from reddog_schemas.text import id_key
 
-E = TypeVar("E", bound=BoughtIn | CashedOut | Tipped | ChipsTransferred | ChipsMoved | Adjusted)
+E = TypeVar("E", bound=BoughtIn | CashedOut | Tipped | ChipsTransferred | ChipsMoved)
 
 
 def buy_in(state: State, sale: BuyIn, context: Context) -> Decision:
     player = state.player(sale.player).id
     table = None if sale.table is None else state.table(sale.table).id
-    yield BoughtIn(
-        player=player,
-        amount=sale.amount,
-        tender=sale.tender,
-        table=table,
-        period=running_period(state, table) if table else None,
-        drawer=drawer_for(state, sale.drawer, at_the_cage=not table),
-    )
+    yield _sale(state, player, sale.amount, sale.tender, table, sale.drawer)
 
 
 def admit_guest(state: State, sale: AdmitGuest, context: Context) -> Decision:
     """A guest is named after the position at which they were entered, which needs no counter."""
-    table = require_open(state.table(sale.table)).id
+    at_the_cage = id_key(sale.table) == "cage" and not state.last(streams.table(sale.table))
+    table = None if at_the_cage else require_open(state.table(sale.table)).id
     ids = (f"guest-{number}" for number in count(context.began))
     guest = next(id for id in ids if not state.last(streams.player(id)))
-    period = running_period(state, table)
     yield PlayerAdded(player=guest)
-    yield BoughtIn(player=guest, amount=sale.amount, tender=sale.tender, table=table, period=period)
+    if sale.tender == "chips":
+        yield ChipsUnexplained(player=guest, amount=sale.amount, table=table, guest=True)
+    else:
+        yield _sale(state, guest, sale.amount, sale.tender, table, sale.drawer)
+
+
+def _sale(
+    state: State, player: str, amount: int, tender: Tender, table: str | None, drawer: str | None
+) -> BoughtIn:
+    return BoughtIn(
+        player=player,
+        amount=amount,
+        tender=tender,
+        table=table,
+        period=running_period(state, table) if table else None,
+        drawer=drawer_for(state, drawer, at_the_cage=not table),
+    )
 
 
 def cash_out(state: State, command: CashOut, context: Context) -> Decision:
     player = state.player(command.player).id
     amount = command.amount or checked_amount(max(state.balance(player), 0), zero=True)
     drawer = drawer_for(state, command.drawer)
+    yield from unexplained_chips(state, context, {player: amount})
     yield CashedOut(player=player, amount=amount, tender=command.tender, drawer=drawer)
 
 
 def tip(state: State, command: Tip, context: Context) -> Decision:
-    table = require_open(state.table(command.table)).id
-    yield Tipped(player=state.player(command.player).id, amount=command.amount, table=table)
+    table, player = require_open(state.table(command.table)).id, state.player(command.player).id
+    yield from unexplained_chips(state, context, {player: command.amount}, table)
+    yield Tipped(player=player, amount=command.amount, table=table)
+
+
+def pay_tips(state: State, command: PayTips, context: Context) -> Decision:
+    table, drawer = state.table(command.table).id, drawer_for(state, command.drawer)
+    yield TipsPaid(table=table, amount=command.amount, drawer=drawer)
 
 
 def hand_over(state: State, command: Transfer, context: Context) -> Decision:
     giver, taker = state.player(command.player).id, state.player(command.to).id
+    yield from unexplained_chips(state, context, {giver: command.amount})
     yield ChipsTransferred(player=giver, to=taker, amount=command.amount)
 
 
 def move_chips(state: State, command: MoveChips, context: Context) -> Decision:
-    yield ChipsMoved(player=state.player(command.player).id, way=command.way, amount=command.amount)
-
-
-def adjust(state: State, command: Adjust, context: Context) -> Decision:
-    yield Adjusted(
-        player=state.player(command.player).id,
-        amount=-command.amount if command.charge else command.amount,
-        reason=command.reason,
-        from_tray=paying_tray(state, command.from_tray),
-    )
+    player = state.player(command.player).id
+    if command.way == "out":
+        yield from unexplained_chips(state, context, {player: command.amount})
+    yield ChipsMoved(player=player, way=command.way, amount=command.amount)
 
 
 def abandon_entry(state: State, command: AbandonEntry, context: Context) -> Decision:
@@ -150,8 +165,7 @@ class BoughtInRule(_BankrollRule[BoughtIn]):
         if not record.paper:
             require_may_play(state, buyer, record.day)
         require_running_period(state, event.table, event.period, on_paper=bool(record.paper))
-        require_drawer(state, event.drawer, at_the_cage=not (event.table or record.paper))
-        _require_identity(state, record, event)
+        _require_window(state, record, event.drawer, at_the_cage=not event.table)
 
     def doubts(self, state: State, record: Record, event: BoughtIn) -> Doubts:
         yield from doubt_drawer_holds(state, event.drawer, "chips", event.amount)
@@ -172,8 +186,7 @@ class CashedOutRule(_BankrollRule[CashedOut]):
         if not record.paper:
             _require_held(event.player, state.balance(event.player), event.amount)
         checked_amount(event.amount)
-        require_drawer(state, event.drawer, at_the_cage=not record.paper)
-        _require_identity(state, record, event)
+        _require_window(state, record, event.drawer)
 
     def doubts(self, state: State, record: Record, event: CashedOut) -> Doubts:
         if event.tender == "cash":
@@ -193,6 +206,33 @@ class TippedRule(_BankrollRule[Tipped]):
         require_open(require_table(state, event.table))
         require_player(state, event.player)
         require_covered(state, event.player, checked_amount(event.amount))
+
+
+class TipsPaidRule(Rule[TipsPaid]):
+    duty = Duty.CAGE
+
+    def stream(self, event: TipsPaid) -> str:
+        return streams.tips(event.table)
+
+    def sentence(self, event: TipsPaid) -> str:
+        return f"The dealers cash {money(event.amount)} of the tips from {event.table}"
+
+    def postings(self, event: TipsPaid, stream: str) -> list[Posting]:
+        return [("tips paid", ("tips", event.table), ("cage", "cash"), event.amount)]
+
+    def check(self, state: State, record: Record, event: TipsPaid) -> None:
+        require_table(state, event.table)
+        checked_amount(event.amount)
+        require_drawer(state, event.drawer)
+
+    def large_amount(self, house: House, record: Record, event: TipsPaid) -> int:
+        return if_large(house, record, event.amount)
+
+    def doubts(self, state: State, record: Record, event: TipsPaid) -> Doubts:
+        yield from doubt_drawer_holds(state, event.drawer, "cash", event.amount)
+        if (held := state.tips_held(event.table)) is not None and event.amount > held:
+            tips = f"the {money(held)} of tips that {event.table} has left"
+            yield "exceeds", f"{money(event.amount)} is more than {tips}."
 
 
 class ChipsTransferredRule(_BankrollRule[ChipsTransferred]):
@@ -234,26 +274,6 @@ class ChipsMovedRule(_BankrollRule[ChipsMoved]):
         return super().needs_approver(house, record, event) if house.format >= 3 else None
 
 
-class AdjustedRule(_BankrollRule[Adjusted]):
-    duty, exception, is_a_remedy = Duty.ADJUST, "adjustment", True
-
-    def sentence(self, event: Adjusted) -> str:
-        moved = f"{'paid' if event.amount > 0 else 'charged'} {money(abs(event.amount))}"
-        return f"{event.player} is {moved} ({event.reason}){paid_in_words(event.from_tray)}"
-
-    def postings(self, event: Adjusted, stream: str) -> list[Posting]:
-        return [("adjustment", ("adjustments", "house"), ("bankroll", event.player), event.amount)]
-
-    def check(self, state: State, record: Record, event: Adjusted) -> None:
-        require_player(state, event.player)
-        checked_amount(abs(event.amount))
-        require_paying_tray(state, event.from_tray)
-
-    def doubts(self, state: State, record: Record, event: Adjusted) -> Doubts:
-        if tray := event.from_tray:
-            yield from doubt_tray_holds(state, tray.table, tray.period, event.amount)
-
-
 class CashEntryAbandonedRule(NoMoney[CashEntryAbandoned]):
     duty, exception = Duty.TABLE_BUY_IN, "entry abandoned"
 
@@ -270,72 +290,30 @@ class CashEntryAbandonedRule(NoMoney[CashEntryAbandoned]):
             require_player(state, event.player)
 
 
+def _require_window(
+    state: State, record: Record, drawer: InDrawer | None, *, at_the_cage: bool = True
+) -> None:
+    if record.paper and at_the_cage:
+        require_drawer_then(state, drawer, record.paper.at)
+    else:
+        require_drawer(state, drawer, at_the_cage=at_the_cage)
+    require_identity(state, record)
+
+
 def _require_held(player: str, balance: int, amount: int) -> None:
     if balance <= 0 or amount > balance:
         holds = f"owes {money(-balance)}" if balance < 0 else f"has {money(balance)}"
+        may_hold_more = bool(amount) and balance >= 0
         raise Refused(
             "insufficient_bankroll",
             f"{player} {holds}, and cannot cash out {money(amount)}."
             if amount
             else f"{player} {holds}.",
-            "" if balance > 0 else "There is nothing to pay.",
-            steps=[step("cash-out", player, "all")] if balance > 0 else [],
+            IF_THE_CHIPS_ARE_THERE if may_hold_more else "There is nothing to pay.",
+            steps=[step("cash-out", player, "all", purpose="Or")] if balance > 0 else [],
             figures={"player": player, "has": balance, "needs": amount},
+            accept=["chips"] if may_hold_more else [],
         )
-
-
-def _require_identity(state: State, record: Record, event: BoughtIn | CashedOut) -> None:
-    """Cash that makes a player's day reportable needs their document first."""
-    if record.paper or event.tender != "cash" or not state.house.strict:
-        return
-    if was_identified(state, event.player):
-        return
-    if event.amount + _cash_so_far(state, record, event) > state.house.thresholds.cash_reportable:
-        # A guest is added by the same command, and so would not be there to identify.
-        is_guest = state.record(state.position).event.type == "PlayerAdded" and not state.is_stored
-        id = "ID" if is_guest else event.player
-        raise Refused(
-            "identity_required",
-            "That cash would make the player reportable, and nobody has seen their document.",
-            "Add them as a player first." if is_guest else "",
-            steps=[step("player identify", id, "--document", "TEXT")],
-        )
-
-
-def was_identified(state: State, player: str, until: int | None = None) -> bool:
-    """Whether anyone had seen the player's document, under any of their ids, by this position."""
-    seen = (state.player_as_registered(id).identified for id in state.ids_of(player))
-    return any(position and position <= (until or position) for position in seen)
-
-
-def _cash_so_far(state: State, record: Record, event: BoughtIn | CashedOut) -> int:
-    """What the player has moved the same way on the record's day, under any of their ids."""
-    calendar, total = state.house.calendar, 0
-    day = calendar.day_of(record.at)
-    horizon = _horizon(state, calendar.start_of(day))
-    for id in state.ids_of(event.player):
-        latest = state.latest_first(streams.bankroll(id))
-        for each in takewhile(lambda each: not horizon or each.at >= horizon, latest):
-            if isinstance(earlier := each.event, type(event)) and earlier.tender == "cash":
-                stands = not state.last(streams.reversal(each.position))
-                total += earlier.amount if stands and calendar.day_of(each.happened) == day else 0
-    return total
-
-
-def _horizon(state: State, start: datetime) -> datetime | None:
-    """No entry of the day that began at `start` comes before a record older than this.
-
-    It is None if the clock has been doubted since then, as the log's times may be in any order.
-    """
-    if state.house.format < 3:
-        return start  # Format 2 made no allowance for a clock that went back.
-    events = (
-        (record.event for record in state.stream(streams.CLOCK))
-        if state.last(streams.CLOCK)
-        else ()
-    )
-    was_doubted = any(each.type == "ClockDoubted" and each.trusted >= start for each in events)
-    return None if was_doubted else start - LEEWAY
 
 
 COMMANDS = (
@@ -345,7 +323,7 @@ COMMANDS = (
     Handler(Tip, tip, Duty.DEAL, askable=True, doubtful=True),
     Handler(Transfer, hand_over, Duty.LOOSE_CHIPS, askable=True, doubtful=True, of_no_table=True),
     Handler(MoveChips, move_chips, Duty.LOOSE_CHIPS, askable=True, doubtful=True, of_no_table=True),
-    Handler(Adjust, adjust, Duty.ADJUST, askable=True, doubtful=True),
+    Handler(PayTips, pay_tips, Duty.CAGE, askable=True, doubtful=True),
     Handler(AbandonEntry, abandon_entry, Duty.TABLE_BUY_IN),
 )
 RULES: Rulebook = {
@@ -354,6 +332,6 @@ RULES: Rulebook = {
     Tipped: TippedRule(),
     ChipsTransferred: ChipsTransferredRule(),
     ChipsMoved: ChipsMovedRule(),
-    Adjusted: AdjustedRule(),
+    TipsPaid: TipsPaidRule(),
     CashEntryAbandoned: CashEntryAbandonedRule(),
 }

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.game.hand import table_of
 from reddog_ledger.state import streams
+from reddog_ledger.state.debts import require_one_way
 from reddog_ledger.state.duties import Duty
 from reddog_ledger.state.folded import Dispute
 from reddog_ledger.state.guards import require_player, require_spelling
@@ -14,7 +15,7 @@ from reddog_ledger.state.postings import gains
 from reddog_ledger.state.rule import Context, Decision, Doubts, Draft, Handler, NoMoney, Rulebook
 from reddog_ledger.state.state import State
 from reddog_ledger.state.words import subject_in_words
-from reddog_ledger.subjects import cage, hand
+from reddog_ledger.subjects import debt, hand
 from reddog_schemas.base import MAX_TEXT
 from reddog_schemas.commands.cage import Adjust
 from reddog_schemas.commands.dispute import (
@@ -93,17 +94,21 @@ def _in(case: Dispute, event: DisputeEvent) -> Draft:
 
 
 def _remedy(state: State, case: Dispute, command: ResolveDispute, context: Context) -> Decision:
-    claim, reason, tray = case.claim, f"{case.id}: {command.reason}"[:MAX_TEXT], command.from_tray
+    """A ruling comes long after the hand, so its remedy is owed unless it says otherwise."""
+    claim, reason = case.claim, f"{case.id}: {command.reason}"[:MAX_TEXT]
+    how: dict[str, Any] = {"from_tray": command.from_tray, "as_paid": command.as_paid}
     if command.pay:
-        payment = Adjust(player=claim.player, amount=command.pay, reason=reason, from_tray=tray)
-        return cage.adjust(state, payment, context)
+        require_one_way(**how, all_owed=bool(command.owed))
+        payment = Adjust(player=claim.player, amount=command.pay, reason=reason, **how)
+        return debt.adjust(state, payment, context)
     if not claim.hand:
         hint = "Pay the player, or put the hand or the entry right first and --link that record."
         raise Refused("wrong_remedy", f"{case.id} names no hand to correct or void.", hint)
+    how["owed"] = command.owed or (() if any(how.values()) else ("all",))
     if true := command.correction:
-        correction = CorrectHand(hand=claim.hand, correction=true, reason=reason, from_tray=tray)
+        correction = CorrectHand(hand=claim.hand, correction=true, reason=reason, **how)
         return hand.correct(state, correction, context)
-    return hand.void(state, VoidHand(hand=claim.hand, reason=reason, from_tray=tray), context)
+    return hand.void(state, VoidHand(hand=claim.hand, reason=reason, **how), context)
 
 
 def _duty_to_resolve(command: ResolveDispute, by: str) -> Duty:
@@ -236,6 +241,8 @@ def _require_remedy(state: State, claim: DisputeOpened, record: Record) -> None:
     if event.type == "Reversed" and event.position == claim.entry:
         return
     corrected = streams.hand_in(record.stream) if event.type in CORRECTIONS else None
+    if event.type == "Mispaid" and state.player(event.player) == state.player(claim.player):
+        corrected = event.hand
     if corrected and (corrected == claim.hand or table_of(corrected) == claim.table):
         return
     if claim.hand:
@@ -281,7 +288,7 @@ def payments(state: State, case: Dispute) -> Iterator[Payment]:
             remedy = state.record(ruling.event.remedy)
             moved = gains(state.postings(remedy))
             amount = sum(moved["bankroll", id] + moved["stakes", id] for id in ids)
-            yield Payment(ruling, remedy, amount)
+            yield Payment(ruling, remedy, -amount if remedy.event.type == "Mispaid" else amount)
 
 
 def odd_payments(

@@ -5,13 +5,25 @@ from typing import TypeVar
 
 from reddog_ledger.state import streams
 from reddog_ledger.state.duties import Duty
-from reddog_ledger.state.guards import require_drawer, require_new_id, require_spelling
+from reddog_ledger.state.guards import (
+    doubt_drawer_holds,
+    if_large,
+    require_drawer,
+    require_new_id,
+    require_spelling,
+)
 from reddog_ledger.state.house import House
-from reddog_ledger.state.rule import Context, Decision, Handler, NoMoney, Rulebook
+from reddog_ledger.state.rule import Context, Decision, Doubts, Handler, NoMoney, Rulebook
 from reddog_ledger.state.state import State
-from reddog_schemas.commands.drawer import CloseDrawer, OpenDrawer, RecountDrawer
+from reddog_schemas.commands.drawer import CloseDrawer, MoveFloat, OpenDrawer, RecountDrawer
 from reddog_schemas.errors import Refused, step
-from reddog_schemas.events.cage import DrawerClosed, DrawerEvent, DrawerOpened, DrawerRecounted
+from reddog_schemas.events.cage import (
+    DrawerClosed,
+    DrawerEvent,
+    DrawerMoved,
+    DrawerOpened,
+    DrawerRecounted,
+)
 from reddog_schemas.events.table import InDrawer
 from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
@@ -39,6 +51,17 @@ def recount_drawer(state: State, count: RecountDrawer, context: Context) -> Deci
         cash=count.cash,
         chips=count.chips,
         reason=count.reason,
+    )
+
+
+def move_float(state: State, command: MoveFloat, context: Context) -> Decision:
+    drawer = state.drawer(command.drawer)
+    yield DrawerMoved(
+        drawer=InDrawer(id=drawer.id, opened=drawer.opened),
+        way=command.way,
+        cash=command.cash,
+        chips=command.chips,
+        reason=command.reason,
     )
 
 
@@ -93,7 +116,34 @@ class DrawerRecountedRule(_DrawerRule[DrawerRecounted]):
         return state.record(event.opened).day
 
 
-def _held(count: DrawerEvent) -> str:
+class DrawerMovedRule(NoMoney[DrawerMoved]):
+    duty = Duty.RUN_DRAWER
+
+    def stream(self, event: DrawerMoved) -> str:
+        return streams.drawer(event.drawer.id)
+
+    def sentence(self, event: DrawerMoved) -> str:
+        way = "gets {} from" if event.way == "in" else "sends {} to"
+        return f"Drawer {event.drawer.id} {way.format(_held(event))} the vault ({event.reason})"
+
+    def check(self, state: State, record: Record, event: DrawerMoved) -> None:
+        require_drawer(state, event.drawer)
+        if not (event.cash or event.chips):
+            raise Refused("no_change", "That moves nothing.", "Give --cash, --chips or both.")
+
+    def large_amount(self, house: House, record: Record, event: DrawerMoved) -> int:
+        return if_large(house, record, event.cash + event.chips)
+
+    def needs_approver(self, house: House, record: Record, event: DrawerMoved) -> str:
+        return "A count"
+
+    def doubts(self, state: State, record: Record, event: DrawerMoved) -> Doubts:
+        if event.way == "out":
+            yield from doubt_drawer_holds(state, event.drawer, "cash", event.cash)
+            yield from doubt_drawer_holds(state, event.drawer, "chips", event.chips)
+
+
+def _held(count: DrawerEvent | DrawerMoved) -> str:
     return f"{money(count.cash)} in cash and {money(count.chips)} in chips"
 
 
@@ -111,9 +161,11 @@ COMMANDS = (
     Handler(OpenDrawer, open_drawer, Duty.RUN_DRAWER, askable=True),
     Handler(CloseDrawer, close_drawer, Duty.RUN_DRAWER, askable=True),
     Handler(RecountDrawer, recount_drawer, Duty.CORRECT_ENTRY, askable=True),
+    Handler(MoveFloat, move_float, Duty.RUN_DRAWER, askable=True, doubtful=True),
 )
 RULES: Rulebook = {
     DrawerOpened: DrawerOpenedRule(),
     DrawerClosed: DrawerClosedRule(),
     DrawerRecounted: DrawerRecountedRule(),
+    DrawerMoved: DrawerMovedRule(),
 }

@@ -1,7 +1,8 @@
 """A hand at a table: the game's own rules, with the players, funds and table around them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from itertools import chain
 from typing import TypeVar, cast
 
 from reddog_ledger.game import corrections, play, recompute
@@ -9,11 +10,19 @@ from reddog_ledger.game.corrections import CORRECTIONS
 from reddog_ledger.game.hand import Hand, begin, fold, hand_id, hands_with, parse_hand_id
 from reddog_ledger.game.rules import format_cards, spread_in_words
 from reddog_ledger.state import streams
+from reddog_ledger.state.debts import (
+    explained_chips,
+    gains_of_players,
+    require_one_way,
+    unexplained_chips,
+)
 from reddog_ledger.state.duties import Duty
 from reddog_ledger.state.guards import (
+    day_of_hand,
     require_between_hands,
     require_carries,
     require_covered,
+    require_impartial,
     require_may_play,
     require_open,
     require_player,
@@ -34,6 +43,7 @@ from reddog_ledger.state.rule import (
 )
 from reddog_ledger.state.state import State
 from reddog_ledger.state.trays import (
+    has_ended,
     paying_tray,
     require_paying_tray,
     require_running_period,
@@ -54,6 +64,7 @@ from reddog_schemas.commands.hand import (
     VoidHand,
 )
 from reddog_schemas.errors import Refused
+from reddog_schemas.events.debts import Owed
 from reddog_schemas.events.hand import (
     AntePlaced,
     CardsDealt,
@@ -70,7 +81,7 @@ from reddog_schemas.events.hand import (
 )
 from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
-from reddog_schemas.text import bet_key, id_key, split_bet
+from reddog_schemas.text import bet_key, split_bet
 
 E = TypeVar("E", bound=HandEvent)
 _ANTES = "AntePlaced", "SpotAntePlaced"
@@ -88,9 +99,10 @@ def open_hand(state: State, command: OpenHand, context: Context) -> Decision:
 
 def place_antes(state: State, command: PlaceAntes, context: Context) -> Decision:
     hand, is_new = _hand_in_play(state, command.table, context)
-    if is_new:
-        yield Draft(streams.hand(hand.id), hand.opened)
-    yield from _bets(state, hand, command.bets, play.ante)
+    bets = _bets(state, hand, command.bets, play.ante)
+    yield from _staked(
+        state, context, hand, chain(drafts(streams.hand(hand.id), [hand.opened] * is_new), bets)
+    )
 
 
 def deal(state: State, command: Deal, context: Context) -> Decision:
@@ -102,7 +114,7 @@ def deal(state: State, command: Deal, context: Context) -> Decision:
 
 def raise_bets(state: State, command: RaiseBets, context: Context) -> Decision:
     hand, _ = _hand_in_play(state, command.table, context)
-    yield from _bets(state, hand, command.bets, play.raise_bet)
+    yield from _staked(state, context, hand, _bets(state, hand, command.bets, play.raise_bet))
 
 
 def retype(state: State, command: RetypeCards, context: Context) -> Decision:
@@ -119,7 +131,7 @@ def draw(state: State, command: Draw, context: Context) -> Decision:
 def void(state: State, command: VoidHand, context: Context) -> Decision:
     hand = state.hand(command.hand)
     voided = corrections.void(hand, command.reason, context.seed_of(hand))
-    yield from _paid_from(state, hand, voided, command.from_tray)
+    yield from _with_its_chips(state, hand, voided, command)
 
 
 def correct(state: State, command: CorrectHand, context: Context) -> Decision:
@@ -129,12 +141,58 @@ def correct(state: State, command: CorrectHand, context: Context) -> Decision:
         for bets in (true.antes, true.raises)
     )
     corrected = corrections.correct(hand, command.reason, true.cards, antes, raises)
-    yield from _paid_from(state, hand, corrected, command.from_tray)
+    yield from _with_its_chips(state, hand, corrected, command)
 
 
-def _paid_from(state: State, hand: Hand, event: HandEvent, tray: str | None) -> list[Draft]:
-    paid = event.model_copy(update={"from_tray": paying_tray(state, tray)})
-    return with_carries(state, Draft(streams.hand(hand.id), paid))
+def _with_its_chips(
+    state: State, hand: Hand, event: HandCorrected | HandVoided, command: VoidHand | CorrectHand
+) -> Decision:
+    """A correction, after the records that say what becomes of each player's difference."""
+    all_owed, tray = "all" in command.owed, paying_tray(state, command.from_tray)
+    require_one_way(tray, command.as_paid, all_owed=all_owed)
+    event = event.model_copy(update={"from_tray": tray, "as_paid": command.as_paid or None})
+    debts = _possible_debts(state, hand, event)
+    owed = debts if all_owed else dict.fromkeys(state.player(id).id for id in command.owed)
+    for player in (player for player in owed if player not in debts):
+        cause = f"That changes nothing that {player} was paid, so nothing is owed."
+        raise Refused("not_owed", cause, "Leave them out of --owed.")
+    if command.as_paid:
+        yield from explained_chips(state, {p: debts[p].amount for p in debts if p not in owed})
+    yield from (debts[player] for player in owed)
+    yield from with_carries(state, Draft(streams.hand(hand.id), event))
+
+
+def _possible_debts(state: State, hand: Hand, event: HandCorrected | HandVoided) -> dict[str, Owed]:
+    """Each player's difference, as a debt. The stakes of an open hand just go back."""
+    moved = () if hand.is_open else state.catalogue.postings_in(streams.hand(hand.id), event)
+    period = (event.from_tray or hand.opened).period
+    return {
+        player: Owed(
+            player=player, amount=amount, winnings={hand.table: amount}, hand=hand.id, period=period
+        )
+        for player, amount in gains_of_players(state, moved).items()
+    }
+
+
+def _require_chips_accounted_for(
+    state: State, hand: Hand, event: HandCorrected | HandVoided
+) -> None:
+    """Once a tray is counted, a guess at where the chips are would blame its dealer."""
+    if state.house.format < 3:
+        return
+    require_one_way(event.from_tray, event.as_paid)
+    others = _possible_debts(state, hand, event)
+    for made in state.just_before("Owed", "BalanceCarried"):
+        if made.type == "Owed" and others.pop(made.player, None) != made:
+            raise Refused("wrong_debt", "The record does not match the debt before it.")
+    if others and not (event.from_tray or event.as_paid) and has_ended(state, hand):
+        due = ", ".join(f"{id} {money(debt.amount, signed=True)}" for id, debt in others.items())
+        raise Refused(
+            "chips_unclear",
+            f"The period of {hand.id} has ended. Where are the chips for {due}?",
+            "Add --from-tray TABLE if they move now, --as-paid if they were right all along, "
+            "or --owed all.",
+        )
 
 
 def _hand_in_play(state: State, typed: str, context: Context) -> tuple[Hand, bool]:
@@ -158,6 +216,16 @@ def _bets(
         events = place(hand, _bet_in(state, hand, typed), amount)
         yield from drafts(streams.hand(hand.id), events)
         hand = fold(hand, events)
+
+
+def _staked(state: State, context: Context, hand: Hand, bets: Iterable[Draft]) -> Decision:
+    """The bets, after any chips that the ledger must first learn of."""
+    if "chips" in context.accept:
+        bets = list(bets)
+        moved = (each for bet in bets for each in state.catalogue.postings_in(*bet[:2]))
+        spent = {player: -gained for player, gained in gains_of_players(state, moved).items()}
+        yield from unexplained_chips(state, context, spent, hand.table)
+    yield from bets
 
 
 def _bet_in(state: State, hand: Hand, typed: str) -> str:
@@ -184,12 +252,8 @@ def _seed_to(hand: Hand, action: str, typed: Sequence[Card], context: Context) -
 
 
 def changes_an_ended_period(state: State, record: Record) -> bool:
-    """Whether this changes a hand's win after the tray that paid the hand was counted."""
-    if record.event.type not in CORRECTIONS or not gain(state.postings(record), "win"):
-        return False
-    mended = state.hand_of(record)
-    is_running = mended.opened.period == running_period(state, mended.table)
-    return not (is_running and state.table(mended.table).is_open)
+    is_changed = record.event.type in CORRECTIONS and gain(state.postings(record), "win")
+    return bool(is_changed) and has_ended(state, state.hand_of(record))
 
 
 class _HandRule(Rule[E]):
@@ -340,14 +404,13 @@ class _CorrectionRule(_HandRule[Correcting]):
         super().check(state, record, event)
         require_carries(state, record)
         require_paying_tray(state, event.from_tray)
-        if event.before and record.approver and state.house.strict:
-            _require_impartial(state, record.stream, record.approver)
+        hand = state.hand_of(record)
+        _require_chips_accounted_for(state, hand, event)
+        if event.before:
+            require_impartial(state, hand.id, record.approver)
 
     def concerns(self, state: State, stream: str, event: Correcting) -> date | None:
-        if state.hand(id := stream.removeprefix(streams.HANDS)).is_open:
-            return None
-        last = state.last(streams.hand(id))
-        return (last.prior_day or last.day) if last else None
+        return day_of_hand(state, stream.removeprefix(streams.HANDS))
 
 
 class HandCorrectedRule(_CorrectionRule[HandCorrected]):
@@ -357,7 +420,7 @@ class HandCorrectedRule(_CorrectionRule[HandCorrected]):
         return (
             f"Corrected to {format_cards(event.cards)}, {event.outcome}: "
             f"{nets_in_words(event.seats)}; was {nets_in_words(event.before)} "
-            f"({event.reason}){paid_in_words(event.from_tray)}"
+            f"({event.reason}){paid_in_words(event.from_tray, event.as_paid)}"
         )
 
     def postings(self, event: HandCorrected, stream: str) -> list[Posting]:
@@ -379,7 +442,8 @@ class HandVoidedRule(_CorrectionRule[HandVoided]):
     def sentence(self, event: HandVoided) -> str:
         undone = f"{nets_in_words(event.before)} undone" if event.was_settled else "stakes back"
         unrevealed = ", seed unrevealed" if event.unrevealed else ""
-        return f"Voided, {undone}{unrevealed} ({event.reason}){paid_in_words(event.from_tray)}"
+        how = paid_in_words(event.from_tray, event.as_paid)
+        return f"Voided, {undone}{unrevealed} ({event.reason}){how}"
 
     def postings(self, event: HandVoided, stream: str) -> list[Posting]:
         return results(stream, event.before, -1) if event.was_settled else stakes_back(event.before)
@@ -408,21 +472,11 @@ def _require_one_table(state: State, player: str, stream: str) -> None:
             )
 
 
-def _require_impartial(state: State, stream: str, approver: str) -> None:
-    played = (each for each in state.stream(stream) if each.event.type not in CORRECTIONS)
-    if any(id_key(each.by) == id_key(approver) for each in played):
-        raise Refused(
-            "approver_dealt",
-            f"{approver} dealt {streams.hand_in(stream)}, and so cannot approve a change to it.",
-            "Call another supervisor or manager.",
-        )
-
-
 COMMANDS = (
     Handler(OpenHand, open_hand, Duty.DEAL),
-    Handler(PlaceAntes, place_antes, Duty.DEAL),
+    Handler(PlaceAntes, place_antes, Duty.DEAL, askable=True, doubtful=True),
     Handler(Deal, deal, Duty.DEAL, rehearsable=False),
-    Handler(RaiseBets, raise_bets, Duty.DEAL),
+    Handler(RaiseBets, raise_bets, Duty.DEAL, askable=True, doubtful=True),
     Handler(RetypeCards, retype, Duty.DEAL),
     Handler(Draw, draw, Duty.DEAL, rehearsable=False),
     Handler(VoidHand, void, Duty.CORRECT_HAND, askable=True),

@@ -13,6 +13,7 @@ from reddog_ledger.state import streams
 from reddog_ledger.state.duties import Duty
 from reddog_ledger.state.guards import (
     require_new_id,
+    require_next,
     require_player,
     require_player_ever,
     require_spelling,
@@ -242,7 +243,7 @@ class PlayerLinkedRule(_RegisterRule[PlayerLinked]):
             raise Refused("wrong_merge", cause)
 
     def check_next(self, state: State, record: Record, following: Record | None) -> None:
-        _require_next(following, "PlayerMerged", "MergeUndone")
+        require_next(following, "wrong_merge", "PlayerMerged", "MergeUndone")
 
 
 class PlayerMergedRule(_PlayerRule[PlayerMerged]):
@@ -289,7 +290,9 @@ class BalanceCarriedRule(_PlayerRule[BalanceCarried]):
         """The correction or reversal that follows checks it, with `require_carries`."""
 
     def check_next(self, state: State, record: Record, following: Record | None) -> None:
-        _require_next(following, "BalanceCarried", "HandCorrected", "HandVoided", "Reversed")
+        require_next(
+            following, "wrong_merge", "BalanceCarried", "HandCorrected", "HandVoided", "Reversed"
+        )
 
 
 class CashReportFiledRule(NoMoney[CashReportFiled]):
@@ -324,11 +327,6 @@ def _require_link(state: State, event: PlayerMerged | MergeUndone, *, is_right: 
     linked = (link.player, link.other, link.linked) if link.type == "PlayerLinked" else None
     if not is_right or linked != (event.into, event.player, event.type == "PlayerMerged"):
         raise Refused("wrong_merge", "The record does not match its link, or the chips held.")
-
-
-def _require_next(following: Record | None, *types: str) -> None:
-    if not following or following.event.type not in types:
-        raise Refused("wrong_merge", "The record is part of a merge, and the rest is missing.")
 
 
 COMMANDS = (

@@ -11,8 +11,10 @@ from reddog_ledger.state.guards import (
     doubt_tray_holds,
     drawer_for,
     if_large,
+    openings,
     require_between_hands,
     require_drawer,
+    require_open,
     require_table,
 )
 from reddog_ledger.state.house import House
@@ -29,9 +31,17 @@ from reddog_ledger.state.trays import (
 from reddog_ledger.state.words import tray_in_words
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_ledger.values.money import check_count, counted
-from reddog_schemas.commands.table import CountTray, EnterSlip, RecountTray
+from reddog_schemas.commands.table import CheckTray, CountTray, EnterSlip, NoteVariance, RecountTray
 from reddog_schemas.errors import Refused, step
-from reddog_schemas.events.table import Count, PeriodMoved, SlipEntered, TrayCounted, TrayRecounted
+from reddog_schemas.events.table import (
+    Count,
+    PeriodMoved,
+    SlipEntered,
+    TrayChecked,
+    TrayCounted,
+    TrayRecounted,
+    VarianceNoted,
+)
 from reddog_schemas.money import checked_amount
 from reddog_schemas.money import format_money as money
 from reddog_schemas.record import Record
@@ -53,6 +63,34 @@ def count_tray(state: State, command: CountTray, context: Context) -> Decision:
             f"{table.id} is closed, and its closer was counted.",
             steps=[step("table count", *again, purpose="To replace that count")],
         )
+
+
+def check_tray(state: State, command: CheckTray, context: Context) -> Decision:
+    table = require_open(state.table(command.table)).id
+    period = running_period(state, table)
+    if (expected := state.tray_holds(period)) is None:
+        cause = f"{table} was opened with no count, so there is nothing to check the tray against."
+        raise Refused("not_a_count", cause, steps=[step("table count", table, "AMOUNT")])
+    numbers = state.hand_numbers(table)
+    last = numbers.live - 1 if state.open_hand(table) else numbers.last
+    tray = counted(command.tray)
+    yield TrayChecked(
+        table=table, period=period, tray=tray, expected=expected, after_hand=last or None
+    )
+
+
+def note_variance(state: State, command: NoteVariance, context: Context) -> Decision:
+    """An id that is both a table's and a drawer's is the table's, unless the period says not."""
+    typed, period = command.place, command.period
+    is_a_drawer = state.last(streams.drawer(typed)) and not state.last(streams.table(typed))
+    if is_a_drawer or (period and state.record(period).event.type == "DrawerOpened"):
+        place = state.drawer(typed).id
+        counted_out = (opening.position for opening, closed in openings(state, place) if closed)
+        period = period or next(counted_out, state.drawer(place).opened)
+    else:
+        place = state.table(typed).id
+        period = period or context.period_with_variance(place)
+    yield VarianceNoted(place=place, period=period, note=command.note)
 
 
 def recount_tray(state: State, command: RecountTray, context: Context) -> Decision:
@@ -149,6 +187,37 @@ class TrayCountedRule(NoMoney[TrayCounted]):
         return "A count"
 
 
+class TrayCheckedRule(NoMoney[TrayChecked]):
+    """An audit takes the writer's word for what was expected, which no figure of the books uses."""
+
+    duty = Duty.RUN_TABLE
+
+    def stream(self, event: TrayChecked) -> str:
+        return streams.checks(event.period)
+
+    def sentence(self, event: TrayChecked) -> str:
+        return f"{event.table} checked, {tray_in_words(event.tray)}"
+
+    def check(self, state: State, record: Record, event: TrayChecked) -> None:
+        require_running_period(state, event.table, event.period)
+        check_count(event.tray, state.table(event.table).rules.chips)
+
+
+class VarianceNotedRule(NoMoney[VarianceNoted]):
+    duty = Duty.NOTE_VARIANCE
+
+    def stream(self, event: VarianceNoted) -> str:
+        return streams.variance(event.period)
+
+    def sentence(self, event: VarianceNoted) -> str:
+        return f"On the variance of {event.place} from #{event.period}: {event.note}"
+
+    def check(self, state: State, record: Record, event: VarianceNoted) -> None:
+        count = state.record(event.period).event
+        if count.type != "DrawerOpened" or count.drawer != event.place:
+            day_of_period(state, event.place, event.period)
+
+
 class TrayRecountedRule(NoMoney[TrayRecounted]):
     duty, exception = Duty.CORRECT_ENTRY, "recount"
 
@@ -243,11 +312,15 @@ class SlipEnteredRule(NoMoney[SlipEntered]):
 
 COMMANDS = (
     Handler(CountTray, count_tray, Duty.RUN_TABLE, askable=True),
+    Handler(CheckTray, check_tray, Duty.RUN_TABLE),
+    Handler(NoteVariance, note_variance, Duty.NOTE_VARIANCE),
     Handler(RecountTray, recount_tray, Duty.CORRECT_ENTRY, askable=True),
     Handler(EnterSlip, enter_slip, _duty_to_enter, askable=True, doubtful=True),
 )
 RULES: Rulebook = {
     TrayCounted: TrayCountedRule(),
+    TrayChecked: TrayCheckedRule(),
+    VarianceNoted: VarianceNotedRule(),
     TrayRecounted: TrayRecountedRule(),
     PeriodMoved: PeriodMovedRule(),
     SlipEntered: SlipEnteredRule(),

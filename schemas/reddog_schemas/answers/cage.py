@@ -83,6 +83,6 @@ class Rehearsal(Shape):
     needs_approver: bool
     large: bool
     period_ended: bool = False
-    """Whether it changes the win of a period that has ended, so that `from_tray` matters."""
+    """Whether it changes the win of a period that has ended."""
     doubts: tuple[Doubt, ...] = ()
     """Those that would have to be accepted."""

@@ -82,6 +82,8 @@ class DisputeView(Warned):
     """The same player's first claim on this hand or entry, if this is not it."""
     paid: Money = 0
     """What all its rulings gave the player."""
+    owed: Money = 0
+    """The part of that which has not yet been handed over."""
     odd_payments: tuple[str, ...] = ()
     """The dispute's payments that are above the claim, or are not the first."""
 

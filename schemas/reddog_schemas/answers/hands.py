@@ -38,7 +38,9 @@ class HandView(Warned):
     next: tuple[str, ...]
     """The actions that are legal now."""
     mend_pays: dict[str, Money] | None = None
-    """After a void or correction: what it gives each player or, below zero, takes back."""
+    """After a void or correction: the chips to hand each player now or, below zero, take back."""
+    mend_owes: dict[str, Money] | None = None
+    """What it leaves owed to each player or, below zero, by them."""
 
 
 class SeatStory(Shape):
@@ -48,6 +50,10 @@ class SeatStory(Shape):
     """Once the hand first ended, so without later corrections."""
     arithmetic: str | None
     spot: Spot | None = None
+    at_first: str | None = None
+    """The arithmetic as the hand was first settled, if a correction or a void changed it."""
+    difference: Money = 0
+    """What those changes gave this bet."""
 
 
 class HandStory(HandView):

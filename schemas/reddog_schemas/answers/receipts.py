@@ -37,6 +37,7 @@ class PlayerReceipt(Receipt):
     player: str
     balance: Money
     in_play: Money
+    owed: Money = 0
 
 
 class TableReceipt(Receipt):
@@ -85,6 +86,8 @@ class Bankroll(Shape):
     balance: Money
     in_play: Money
     excluded: bool
+    owed: Money = 0
+    """What the house has yet to hand over or, below zero, to take back."""
 
 
 class Bankrolls(Shape):

@@ -47,6 +47,10 @@ class TableDay(Shape):
     """The win from the hands played between the counts, on whichever day they settled."""
     paid_out: Money = 0
     """Adjustments paid from the tray, which lower the counted win and are no shortage."""
+    owed: Money = 0
+    """Winnings that became owed, less those that were paid. They are no over/short."""
+    paid_at_cage: Money = 0
+    """Winnings that a drawer paid, which lower the counted win."""
     over_short: Counted
     hold: Percent | None
     buy_ins: Money
@@ -66,6 +70,7 @@ class PeriodLine(Shape):
     counted_win: Counted
     period_win: Money
     paid_out: Money = 0
+    owed: Money = 0
     over_short: Counted
 
 
@@ -113,6 +118,8 @@ class CageDay(Shape):
     tender: str
     buy_ins: Money
     cash_outs: Money
+    debts_paid: Money = 0
+    tips_paid: Money = 0
     prior_day: Money = 0
     net: Money
 
@@ -120,6 +127,7 @@ class CageDay(Shape):
 class TipsDay(Shape):
     table: str
     tips: Money
+    paid: Money = 0
     prior_day: Money = 0
 
 
@@ -143,10 +151,44 @@ class PlayerDay(Shape):
     adjustments: Money = 0
     transfers: Money = 0
     other_games: Money = 0
+    debts: Money = 0
+    """Chips that settled a debt, less what was owed and not handed over."""
+    unexplained: Money = 0
     prior_day: Money = 0
     opening_in_play: Money = 0
     in_play: Money
     closing: Money
+
+
+class DebtLine(Shape):
+    player: str
+    amount: Money
+    """The house owes it or, below zero, the player does."""
+    since: Day
+
+
+class UnexplainedLine(Shape):
+    player: str
+    accepted_by: str
+    amount: Money
+
+
+class ChipsOut(Shape):
+    player: str
+    amount: Money
+    last_seen: Instant | None
+    where: str | None
+
+
+class VarianceLine(Shape):
+    place: str
+    day: Day
+    period: Annotated[int, Field(title="From #")]
+    of: Literal["table", "tray", "cash", "chips"]
+    """A table's is that of its tray alone, until its drop is counted."""
+    over_short: Money
+    open: bool
+    note: str | None = None
 
 
 class PriorDayItem(Shape):
@@ -197,6 +239,12 @@ class DailyReport(Report):
     """Only for a day that was closed in format 1 or 2: whether the house had chosen them."""
     tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
     periods: tuple[PeriodLine, ...]
+    variances: tuple[VarianceLine, ...] = ()
+    """Those of these days, and any of the 30 days before that are still open."""
+    owed: Annotated[tuple[DebtLine, ...], SUMMED] = ()
+    unexplained: Annotated[
+        tuple[UnexplainedLine, ...], SUMMED, Field(title="Unexplained chips")
+    ] = ()
     slips: tuple[SlipLine, ...]
     dealers: Annotated[tuple[DealerDay, ...], SUMMED]
     days: Annotated[tuple[DayLine, ...], SUMMED, _OVER_TIME]
@@ -208,6 +256,7 @@ class DailyReport(Report):
     loose_chips: Annotated[tuple[LooseChips, ...], SUMMED] = ()
     tips: Annotated[tuple[TipsDay, ...], SUMMED]
     players: Annotated[tuple[PlayerDay, ...], SUMMED]
+    chips_out: Annotated[tuple[ChipsOut, ...], SUMMED, Field(title="Chips not come back")] = ()
     prior_day_items: tuple[PriorDayItem, ...]
     notices_owed: Annotated[
         tuple[NoticeOwed, ...], Field(title="Notices owed to the regulator")
@@ -224,6 +273,8 @@ class Movement(Shape):
     summary: str
     amount: Money
     balance: Money
+    owed: Money = 0
+    """What the house owes after it or, below zero, is owed."""
 
 
 class Statement(Report):
@@ -232,6 +283,7 @@ class Statement(Report):
     opening: Money
     closing: Money
     in_play: Money
+    owed: Money = 0
     movements: tuple[Movement, ...]
 
 
@@ -275,7 +327,7 @@ class PlayerExceptions(Shape):
 
 
 class DealerOverShort(Shape):
-    """The counted periods in which someone dealt. A period counts for each of its dealers."""
+    """The counted periods in which someone dealt, as far as their checks narrow them."""
 
     dealer: str
     periods: int
@@ -284,7 +336,7 @@ class DealerOverShort(Shape):
     short: Money
     over_short: Money
     share: Annotated[Money, Field(title="Share by hands")]
-    """Each period's over/short, divided among its dealers by the hands that they dealt."""
+    """Each window's over/short, divided among its dealers by the hands that they dealt."""
 
 
 class ExceptionsReport(Report):

@@ -25,6 +25,7 @@ __all__ = ["COMMANDS", "AnyCommand", "Command"]
 AnyCommand = (
     hand.HandCommand
     | cage.CageCommand
+    | cage.DebtCommand
     | table.TableCommand
     | table.TrayCommand
     | drawer.DrawerCommand

@@ -2,22 +2,28 @@
 
 from typing import Annotated, Literal
 
+from reddog_schemas import base
 from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.receipts import PlayerReceipt, Receipt
 from reddog_schemas.base import Number
 from reddog_schemas.request import (
     Amount,
     Argument,
+    AsPaid,
     Command,
     DrawerId,
     FromTray,
+    HandId,
     Option,
     PlayerId,
     Reason,
     TableId,
     Tender,
     ThroughDrawer,
+    choice_of,
 )
+
+GuestTender = Literal[base.Tender, "chips"]
 
 
 class BuyIn(Command[PrintedReceipt]):
@@ -47,13 +53,20 @@ class CashOut(Command[PrintedReceipt]):
 
 
 class AdmitGuest(Command[PlayerReceipt]):
-    """Sell chips at a table to someone who gives no name. They get an id like guest-212."""
+    """Take in someone who gives no name. They get an id like guest-212.
 
-    example = "guest T1 100"
+    They buy chips or, with --tender chips, have some already.
+    """
+
     type: Literal["guest"] = "guest"
-    table: TableId
+    table: Annotated[TableId, Argument("TABLE|cage", "Where they are.", read_as="TABLE")]
     amount: Amount
-    tender: Tender = "cash"
+    tender: Annotated[
+        GuestTender,
+        choice_of(GuestTender, "tender"),
+        Option("cash|check|card|wire|chips", "How it is paid."),
+    ] = "cash"
+    drawer: Annotated[DrawerId | None, Option("ID", "At the cage: the cashier's drawer.")] = None
 
 
 class Transfer(Command[PlayerReceipt]):
@@ -95,7 +108,7 @@ class Tip(Command[PlayerReceipt]):
 
 
 class Adjust(Command[PlayerReceipt]):
-    """Make a goodwill payment to a player, or charge them."""
+    """Grant a player goodwill, charge them, or write a debt off. It is owed until paid."""
 
     example = "adjust ann 25 --reason 'Goodwill for a slow table'"
     type: Literal["adjust"] = "adjust"
@@ -104,17 +117,58 @@ class Adjust(Command[PlayerReceipt]):
     charge: Annotated[bool, Option("", "Take it from the player.")] = False
     reason: Reason
     from_tray: FromTray = None
+    as_paid: AsPaid = False
+
+
+class Pay(Command[PlayerReceipt]):
+    """Pay what the house owes a player, in chips from a tray or in cash from a drawer."""
+
+    type: Literal["pay"] = "pay"
+    player: PlayerId
+    amount: Annotated[Amount | None, Argument("[AMOUNT]", "A part, or else all of it.")] = None
+    collect: Annotated[bool, Option("", "Take what the player owes.")] = False
+    from_tray: FromTray = None
+    drawer: Annotated[DrawerId | None, Option("ID", "The cashier's drawer.")] = None
+
+
+class RecordMispayment(Command[PlayerReceipt]):
+    """Record that a hand was typed right and paid wrong. The difference is owed."""
+
+    example = "mispaid T1-1 ann 25 --reason 'Paid at the wrong odds'"
+    type: Literal["mispaid"] = "mispaid"
+    hand: HandId
+    player: PlayerId
+    amount: Annotated[Amount, Argument("AMOUNT", "How much too much they were handed.")]
+    short: Annotated[bool, Option("", "They were handed too little.")] = False
+    reason: Reason
+
+
+class PayTips(Command[Receipt]):
+    """Cash the chips from a table's tip box for its dealers."""
+
+    example = "tips pay T1 5"
+    type: Literal["tips pay"] = "tips pay"
+    table: TableId
+    amount: Amount
+    drawer: ThroughDrawer = None
 
 
 class Reverse(Command[Receipt]):
-    """Undo a buy-in, cash-out, tip, slip, movement of loose chips or merge, once."""
+    """Undo an entry of the cage's or a table's, or a merge, once."""
 
     example = "reverse 12 --reason 'Keyed to the wrong player'"
     type: Literal["reverse"] = "reverse"
     position: Annotated[Number, Argument("POSITION", "The number on its receipt.")]
     reason: Reason
+    drawer: Annotated[
+        DrawerId | None, Option("ID", "Its drawer has closed, and this one hands the money back.")
+    ] = None
+    as_paid: Annotated[bool, Option("", "Its drawer has closed, and the money never moved.")] = (
+        False
+    )
 
 
 CageCommand = (
-    BuyIn | CashOut | Tip | Adjust | Reverse | AdmitGuest | Transfer | MoveChips | AbandonEntry
+    BuyIn | CashOut | Tip | PayTips | Reverse | AdmitGuest | Transfer | MoveChips | AbandonEntry
 )
+DebtCommand = Adjust | Pay | RecordMispayment

@@ -12,12 +12,14 @@ from reddog_schemas.request import (
     Amount,
     AmountOrZero,
     Argument,
+    AsPaid,
     Command,
     DisputeId,
     FromTray,
     HandId,
     Moment,
     Option,
+    OwedTo,
     PlayerId,
     Reason,
     TableId,
@@ -70,6 +72,9 @@ class ResolveDispute(Command[DisputeView]):
     void: bool = False
     link: Number | None = None
     from_tray: FromTray = None
+    as_paid: AsPaid = False
+    owed: OwedTo = ()
+    """A remedy is owed to everyone, unless one of these three says otherwise."""
 
     @property
     def remedies(self) -> int:
@@ -79,9 +84,9 @@ class ResolveDispute(Command[DisputeView]):
     @model_validator(mode="after")
     def _has_the_right_remedies(self) -> Self:
         check_remedies(self.ruling, self.remedies + bool(self.link))
-        if self.from_tray and not self.remedies:
-            cause = "This ruling makes no payment, correction or void for a tray to pay."
-            raise BadInput("wrong_remedy", cause, "Leave out --from-tray.")
+        if (self.from_tray or self.as_paid or self.owed) and not self.remedies:
+            cause = "This ruling makes no payment, correction or void, so no chips are due."
+            raise BadInput("wrong_remedy", cause, "Leave out --from-tray, --as-paid and --owed.")
         return self
 
 

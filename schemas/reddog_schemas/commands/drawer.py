@@ -1,18 +1,31 @@
-"""Counting a cashier's drawer."""
+"""Counting a cashier's drawer, and topping it up."""
 
 from typing import Annotated, Literal
 
 from reddog_schemas.answers.cage import DrawerReceipt
 from reddog_schemas.base import Number
-from reddog_schemas.request import COUNT_HELP, AmountOrZero, Command, DrawerId, Option, Reason
+from reddog_schemas.request import (
+    COUNT_HELP,
+    AmountOrZero,
+    Argument,
+    Command,
+    DrawerId,
+    Option,
+    Reason,
+    choice_of,
+)
+
+_Way = Literal["in", "out"]
+_Cash = Annotated[
+    AmountOrZero, Option("AMOUNT", f"The notes and coins. {COUNT_HELP}", read_as="TOTAL")
+]
+_Chips = Annotated[AmountOrZero, Option("AMOUNT", f"The chips. {COUNT_HELP}", read_as="TOTAL")]
 
 
 class _DrawerCount(Command[DrawerReceipt]):
     drawer: DrawerId
-    cash: Annotated[
-        AmountOrZero, Option("AMOUNT", f"The notes and coins. {COUNT_HELP}", read_as="TOTAL")
-    ]
-    chips: Annotated[AmountOrZero, Option("AMOUNT", f"The chips. {COUNT_HELP}", read_as="TOTAL")]
+    cash: _Cash
+    chips: _Chips
 
 
 class OpenDrawer(_DrawerCount):
@@ -38,4 +51,16 @@ class RecountDrawer(_DrawerCount):
     reason: Reason
 
 
-DrawerCommand = OpenDrawer | CloseDrawer | RecountDrawer
+class MoveFloat(Command[DrawerReceipt]):
+    """Enter cash or chips that come into a drawer from the vault, or go out to it."""
+
+    example = "drawer move W2 in --cash 5,000 --reason 'Top-up'"
+    type: Literal["drawer move"] = "drawer move"
+    drawer: DrawerId
+    way: Annotated[_Way, choice_of(_Way, "way"), Argument("in|out", "Into the drawer, or out.")]
+    cash: _Cash = 0
+    chips: _Chips = 0
+    reason: Reason
+
+
+DrawerCommand = OpenDrawer | CloseDrawer | RecountDrawer | MoveFloat

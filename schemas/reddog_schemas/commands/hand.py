@@ -12,12 +12,14 @@ from reddog_schemas.request import (
     ANY_COLLECTION,
     AmountOrZero,
     Argument,
+    AsPaid,
     Card,
     Cards,
     Command,
     FromTray,
     HandId,
     Option,
+    OwedTo,
     Reason,
     TableId,
     text_of,
@@ -123,6 +125,8 @@ class VoidHand(Command[HandView]):
     hand: HandId
     reason: Reason
     from_tray: FromTray = None
+    as_paid: AsPaid = False
+    owed: OwedTo = ()
 
 
 class TruePlay(Shape):
@@ -141,6 +145,8 @@ class CorrectHand(Command[HandView]):
     correction: TruePlay
     reason: Reason
     from_tray: FromTray = None
+    as_paid: AsPaid = False
+    owed: OwedTo = ()
 
 
 HandCommand = OpenHand | PlaceAntes | Deal | RaiseBets | RetypeCards | Draw | VoidHand | CorrectHand

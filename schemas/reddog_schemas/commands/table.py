@@ -12,7 +12,8 @@ from pydantic import (
 from typing_extensions import TypedDict
 
 from reddog_schemas.answers.receipts import Receipt, TableReceipt
-from reddog_schemas.base import Day, Dealing, Number
+from reddog_schemas.answers.variances import TrayCheck
+from reddog_schemas.base import Day, Dealing, Number, Text
 from reddog_schemas.events.table import Count, SlipKind
 from reddog_schemas.money import checked_amount
 from reddog_schemas.request import (
@@ -25,6 +26,8 @@ from reddog_schemas.request import (
     Reason,
     TableId,
     ThroughDrawer,
+    WhichPeriod,
+    text_of,
 )
 from reddog_schemas.settings import bad_setting
 
@@ -129,6 +132,25 @@ class CountTray(Command[TableReceipt]):
     day: Annotated[Day | None, Option("DAY", "The day of the period that the count starts.")] = None
 
 
+class CheckTray(Command[TrayCheck]):
+    """Count the tray quickly, as at a change of dealer. It ends no period."""
+
+    example = "table check T1 5,000"
+    type: Literal["table check"] = "table check"
+    table: TableId
+    tray: Tally
+
+
+class NoteVariance(Command[Receipt]):
+    """Record what was found about an over/short, which is then no longer open."""
+
+    example = "variance note T1 'Camera checked: nothing seen'"
+    type: Literal["variance note"] = "variance note"
+    place: Annotated[TableId, Argument("TABLE|DRAWER", "Whose it is.", read_as="TABLE")]
+    note: Annotated[Text, text_of("note"), Argument("TEXT", "What was found. Use no names.")]
+    period: WhichPeriod = None
+
+
 class RecountTray(Command[TableReceipt]):
     """Replace a wrong count of a tray."""
 
@@ -154,4 +176,4 @@ class EnterSlip(Command[TableReceipt]):
 
 
 TableCommand = OpenTable | ChangeRules | CloseTable | SeatPlayers
-TrayCommand = CountTray | RecountTray | EnterSlip
+TrayCommand = CountTray | CheckTray | RecountTray | EnterSlip | NoteVariance

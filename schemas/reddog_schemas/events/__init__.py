@@ -2,6 +2,7 @@
 
 from reddog_schemas.events.approval import ApprovalEvent
 from reddog_schemas.events.cage import CageEvent, DrawerEvent
+from reddog_schemas.events.debts import DebtEvent
 from reddog_schemas.events.dispute import DisputeEvent
 from reddog_schemas.events.hand import HandEvent
 from reddog_schemas.events.house import ClockEvent, ComplianceEvent, HouseEvent
@@ -11,6 +12,7 @@ from reddog_schemas.events.table import TableEvent
 Event = (
     HandEvent
     | CageEvent
+    | DebtEvent
     | TableEvent
     | PlayerEvent
     | StaffEvent

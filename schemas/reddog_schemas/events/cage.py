@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reddog_schemas.base import Amount, Id, Net, Number, Shape, Tender, Text
+from reddog_schemas.events.debts import DebtPaid
 from reddog_schemas.events.table import InDrawer, InTray, SlipEntered
 
 
@@ -65,9 +66,33 @@ class Adjusted(Shape):
     """A payment to the player or, below zero, a charge."""
     reason: Text
     from_tray: InTray | None = None
+    owed: Net | None = None
+    """The part of it that does not change hands now."""
 
 
-Reversible = BoughtIn | CashedOut | Tipped | ChipsTransferred | ChipsMoved | SlipEntered
+class TipsPaid(Shape):
+    """The dealers hand in chips from a table's tip box, for cash."""
+
+    type: Literal["TipsPaid"] = "TipsPaid"
+    table: Id
+    amount: Amount
+    drawer: InDrawer | None = None
+
+
+class DrawerMoved(Shape):
+    """Cash and chips that come into a drawer from the vault, or go out to it."""
+
+    type: Literal["DrawerMoved"] = "DrawerMoved"
+    drawer: InDrawer
+    way: Literal["in", "out"]
+    cash: Amount
+    chips: Amount
+    reason: Text
+
+
+AtTheWindow = BoughtIn | CashedOut | DebtPaid | TipsPaid
+"""What a cashier can hand back through another drawer."""
+Reversible = AtTheWindow | Tipped | ChipsTransferred | ChipsMoved | SlipEntered | DrawerMoved
 
 
 class Reversed(Shape):
@@ -75,6 +100,10 @@ class Reversed(Shape):
     position: Number
     original: Annotated[Reversible, Field(discriminator="type")]
     reason: Text
+    drawer: InDrawer | None = None
+    """The drawer through which the money goes back now, as the entry's own has closed."""
+    as_paid: Literal[True] | None = None
+    """Present if the entry's drawer has closed, and the money never moved."""
 
 
 CageEvent = (
@@ -86,6 +115,8 @@ CageEvent = (
     | ChipsTransferred
     | ChipsMoved
     | CashEntryAbandoned
+    | TipsPaid
+    | DrawerMoved
 )
 
 

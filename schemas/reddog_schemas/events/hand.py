@@ -98,6 +98,8 @@ class HandCorrected(Shape):
     before: tuple[Payout, ...]
     reason: Text
     from_tray: InTray | None = None
+    as_paid: Literal[True] | None = None
+    """Present if the chips were right all along, so that none move."""
 
 
 class HandVoided(Shape):
@@ -109,6 +111,8 @@ class HandVoided(Shape):
     seed: Hex32 | None = None
     unrevealed: bool = False
     from_tray: InTray | None = None
+    as_paid: Literal[True] | None = None
+    """Present if the chips were right all along, so that none move."""
 
 
 HandEvent = (

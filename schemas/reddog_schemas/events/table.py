@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reddog_schemas.base import Amount, Day, Id, Number, Shape, Text
+from reddog_schemas.base import Amount, Day, Id, Net, Number, Shape, Text
 from reddog_schemas.settings import Rules
 
 
@@ -87,6 +87,28 @@ class PeriodMoved(Shape):
     reason: Text
 
 
+class TrayChecked(Shape):
+    """A quick count, which ends no period."""
+
+    type: Literal["TrayChecked"] = "TrayChecked"
+    table: Id
+    period: Number
+    tray: Count
+    expected: Net
+    """What the tray should have held."""
+    after_hand: Number | None = None
+    """The number of the last hand that had ended at the table."""
+
+
+class VarianceNoted(Shape):
+    type: Literal["VarianceNoted"] = "VarianceNoted"
+    place: Id
+    """A table or a drawer."""
+    period: Number
+    """The position at which the table's period began, or the drawer was opened."""
+    note: Text
+
+
 SlipKind = Literal["fill", "credit", "drop"]
 
 
@@ -102,4 +124,5 @@ class SlipEntered(Shape):
 
 
 TableState = TableOpened | RulesChanged | TableClosed
-TableEvent = TableState | SeatsChanged | TrayCounted | TrayRecounted | PeriodMoved | SlipEntered
+TrayEvent = TrayCounted | TrayRecounted | TrayChecked | PeriodMoved | SlipEntered | VarianceNoted
+TableEvent = TableState | SeatsChanged | TrayEvent

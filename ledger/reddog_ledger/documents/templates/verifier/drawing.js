@@ -116,6 +116,10 @@ function eventInWords(event) {
       return `Ruling: ${event.ruling}${reason}`;
     case "Adjusted":
       return `Adjustment for ${event.player}: ${money(event.amount, true)}${reason}`;
+    case "Owed":
+      return `${event.player} ${event.amount > 0 ? "is owed" : "owes"} ${money(Math.abs(event.amount))}`;
+    case "Mispaid":
+      return `${event.player} was handed ${money(Math.abs(event.amount))} too ${event.amount > 0 ? "little" : "much"}${reason}`;
     case "Irregularity":
       return event.detail;
     case "FindingAccepted":

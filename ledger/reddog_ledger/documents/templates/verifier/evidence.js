@@ -107,6 +107,7 @@ function sortRecords(id, records) {
     disputes.has(stream) ||
     remedies.has(position) ||
     (event.type === "Irregularity" && event.kind === "mispaid" && event.hand === id) ||
+    ((event.type === "Owed" || event.type === "Mispaid") && event.hand === id) ||
     (event.type === "FindingAccepted" && (event.hand === id || here.has(event.position)));
   const sorted = { keys: [], table: null, own, cases: [], strays: [] };
   for (const record of records.filter(({ stream }) => stream !== `hand/${id}`)) {

@@ -49,6 +49,15 @@ function gainsFrom(event) {
       return [["adjustment", event.amount]];
     case "ChipsMoved":
       return [["chips", event.way === "in" ? event.amount : -event.amount]];
+    case "Owed":
+    case "Mispaid":
+      return [["debt", -event.amount]];
+    case "DebtPaid":
+      return event.from_tray ? [["debt", event.amount]] : [];
+    case "ChipsUnexplained":
+      return [["unexplained", event.amount]];
+    case "ChipsExplained":
+      return [["unexplained", -event.amount]];
     case "Reversed":
       return gainsFrom(event.original).map(([kind, amount]) => [kind, -amount]);
   }
@@ -82,7 +91,7 @@ class Totals {
     this.#count(record);
   }
 
-  #count({ position, stream, event }) {
+  #count({ position, stream, day, event }) {
     const change = (id, how) => this.#periods.has(id) && how(this.#periods.get(id));
     const tray = event.tray?.amount ?? null;
     if (event.type === "TableClosed" || event.type === "TrayCounted") {
@@ -104,6 +113,16 @@ class Totals {
         if (slip.kind === "drop") period.boxes += sign;
       });
     }
+    if (slip.type === "DebtPaid" && slip.from_tray) {
+      change(slip.from_tray.period, (period) => (period.win -= sign * slip.amount));
+    } else if (slip.type === "DebtPaid" && Object.keys(slip.winnings).length) {
+      // Winnings that a drawer pays count as a period in which nothing else happened.
+      const paid = sign * sum(Object.values(slip.winnings));
+      const slips = { fill: paid, credit: 0, drop: 0, boxes: 1 };
+      this.#periods.set(position, { day, opener: 0, closer: 0, win: -paid, ...slips });
+    }
+    if (event.type === "Owed" || event.type === "Mispaid")
+      change(event.period, (period) => (period.win += event.amount));
     if (event.type === "PeriodMoved") change(event.period, (period) => (period.day = event.day));
     if (event.type === "Adjusted")
       change(event.from_tray?.period, (period) => (period.win -= event.amount));
