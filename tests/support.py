@@ -33,6 +33,7 @@ _SEEN_BY_TWO = (
     *("void", "correct", "reverse", "adjust", "player merge", "dispute resolve", "finding accept"),
     *("table open", "table close", "table count", "table recount", "table slip", "drawer open"),
     *("table fill", "table credit", "table drop", "drawer close", "drawer recount"),
+    *("mispaid", "drawer move"),
 )
 _ON_THE_SERVERS_MACHINE = "import", "export", "backup", "rebuild", "bundle", "key", "witness add"
 
@@ -134,6 +135,10 @@ def nets(hand):
 
 def balances(ledger):
     return {row.player: row.balance / 100 for row in ledger.bankrolls().bankrolls}
+
+
+def debts(ledger):
+    return {row.player: row.owed / 100 for row in ledger.bankrolls().bankrolls if row.owed}
 
 
 def sql(path, query, *values):

@@ -20,8 +20,8 @@ from reddog_ledger.display import quoted
 USERS = {
     "To begin": "demo init odds",
     "Dealer": "console ante deal raise retype draw tip guest transfer chips",
-    "Pit": "table variance correct void mispaid reverse adjust dispute approval",
-    "Cage": "player buy-in cash-out pay receipt bankroll drawer tips",
+    "Pit": "table variance correct void mispaid reverse dispute approval",
+    "Cage": "player buy-in cash-out pay receipt bankroll drawer tips adjust",
     "Auditor": "hand replay audit finding checkpoint public-key evidence bundle verify verifier",
     "Controller": "report day month cash import export",
     "Manager": "house key staff serve terminal witness backup restore rebuild",

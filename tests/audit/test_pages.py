@@ -24,7 +24,7 @@ def busy(clock, path, unstaffed):
     clock.tick(timedelta(days=1))
     counted = ledger.count_tray("T1", dollars(4_000))
     ledger.close_day(reason="The drop is late")
-    ledger.correct("T1-1", cards=["5h", "9c", "Td"], reason="Misread")
+    ledger.correct("T1-1", cards=["5h", "9c", "Td"], reason="Misread", owed=["ann"], as_paid=True)
     ledger.recount_tray("T1", dollars(4_100), replaces=counted.position, reason="Miscounted")
     ledger.reverse(bought.position, reason="Wrong player")
     ledger.change_rules("T1", max_ante=dollars(50))

@@ -63,8 +63,8 @@ def test_late_entries_and_hands_open_across_a_close_need_no_whole_audit(second_d
     ledger = second_day
     ledger.ante("T2", "ann", dollars(5))
     ledger.close_day()
-    ledger.correct("T1-1", antes={"ann": dollars(50)}, reason="misread")
-    ledger.void("T1-2", reason="misdeal")
+    ledger.correct("T1-1", antes={"ann": dollars(50)}, reason="misread", owed="all")
+    ledger.void("T1-2", reason="misdeal", as_paid=True)
     ledger.recount_tray("T1", dollars(4_900), replaces=COUNT, reason="miscounted")
     ledger.reverse(BUY_IN, reason="never paid")
     ledger.fill("T1", dollars(100), day=FIRST)

@@ -28,7 +28,7 @@ def test_a_count_at_0550_a_drop_next_morning_and_a_later_correction_reconcile(cl
     ledger.count_tray("T1", dollars(5_000 - 300 + 30), day=THURSDAY)
     play(ledger, "5h 9c Kd", {"ann": 7})
     clock.move_to("2026-03-05T06:50-06:00")
-    ledger.correct("T1-1", antes={"ann": dollars(30)}, reason="Miskeyed")
+    ledger.correct("T1-1", antes={"ann": dollars(30)}, reason="Miskeyed", as_paid=True)
     clock.move_to("2026-03-05T09:00-06:00")
     assert ledger.drop("T1", dollars(200)).period_day == WEDNESDAY
     ledger.drop("T1", dollars(100), day=WEDNESDAY)

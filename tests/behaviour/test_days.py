@@ -77,7 +77,7 @@ def test_after_an_early_close_everything_lands_on_the_next_day(clock, empty):
 def test_a_later_correction_lands_on_the_current_day_in_its_own_column(counted):
     counted.close_day()
     closed = counted.daily_report(WEDNESDAY)
-    counted.correct("T1-1", ["5h", "9c", "7d"], reason="Dispute")
+    counted.correct("T1-1", ["5h", "9c", "7d"], reason="Dispute", as_paid=True)
     counted.reverse(3, reason="Never paid for")
     assert counted.daily_report(WEDNESDAY) == closed
     today = counted.daily_report(THURSDAY)
@@ -112,7 +112,7 @@ def test_a_day_does_not_close_over_a_finding(counted, path):
 
 
 def test_a_mend_next_morning_counts_on_the_open_day_and_is_an_exception_of_both(counted):
-    counted.void("T1-1", reason="Misdeal")
+    counted.void("T1-1", reason="Misdeal", as_paid=True)
     assert counted.daily_report(WEDNESDAY).hands == 0
     for span in [(WEDNESDAY,), (THURSDAY,), (WEDNESDAY, THURSDAY)]:
         lines = counted.exceptions_report(*span).exceptions

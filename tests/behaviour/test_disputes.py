@@ -4,7 +4,7 @@ import pytest
 
 from reddog_ledger import Correction
 from tests.scenes import exceptions
-from tests.support import balances, dollars, play, refused
+from tests.support import balances, debts, dollars, play, refused
 
 
 @pytest.fixture
@@ -20,20 +20,18 @@ def test_opening_a_dispute_replays_the_hand_and_signs_a_checkpoint(clock, ledger
 
 
 @pytest.mark.parametrize(
-    ("ruling", "remedy", "balance", "type"),
+    ("ruling", "remedy", "owed", "type"),
     [
-        ("upheld", {"correction": Correction(raises={"ann": 25_00})}, 1_100, "correction"),
-        ("upheld", {"void": True}, 1_000, "void"),
-        ("goodwill", {"pay": 20_00}, 1_070, "adjustment"),
+        ("upheld", {"correction": Correction(raises={"ann": 25_00})}, 50, "correction"),
+        ("upheld", {"void": True}, -50, "void"),
+        ("goodwill", {"pay": 20_00}, 20, "adjustment"),
     ],
 )
-def test_a_ruling_makes_its_remedy_and_links_to_it(
-    clock, ledger, case, ruling, remedy, balance, type
-):
+def test_a_ruling_makes_its_remedy_and_links_to_it(clock, ledger, case, ruling, remedy, owed, type):
     resolved = ledger.resolve_dispute("d1", ruling, reason="Footage", **remedy)
     [line] = exceptions(ledger)
     assert (resolved.ruling, resolved.remedy, line.kind) == (ruling, line.position, type)
-    assert balances(ledger)["ann"] == balance
+    assert (balances(ledger)["ann"], debts(ledger)) == (1_050, {"ann": owed})
     with refused("already_resolved"):
         ledger.resolve_dispute("D1", "denied", reason="Second thoughts")
 
@@ -53,7 +51,7 @@ def test_a_remedy_needs_the_usual_approval(clock, case, staffed, supervisor):
     with refused("approval_required"):
         staffed.resolve_dispute("D1", "goodwill", reason="No footage", pay=20_00)
     staffed.resolve_dispute("D1", "goodwill", reason="No footage", pay=20_00, approver=supervisor)
-    assert (balances(staffed)["ann"], staffed.audit().ok) == (1_070, True)
+    assert (debts(staffed), staffed.audit().ok) == ({"ann": 20}, True)
 
 
 def test_a_claim_of_500_needs_notice_and_its_time_is_kept(clock, ledger, case):

@@ -117,8 +117,8 @@ def test_a_buy_in_cash_out_or_tip_is_reversed_once_only(ledger):
 
 
 def test_an_adjustment_pays_or_charges_outside_table_win(ledger):
-    ledger.adjust("ann", dollars(30), reason="Goodwill")
-    charged = ledger.adjust("bo", dollars(1_010), charge=True, reason="Bounced check")
+    ledger.adjust("ann", dollars(30), reason="Goodwill", as_paid=True)
+    charged = ledger.adjust("bo", dollars(1_010), charge=True, reason="Bounced check", as_paid=True)
     assert (balances(ledger), ledger.daily_report().win) == ({"ann": 1_030, "bo": -10}, 0)
     assert "bo owes 10.00" in charged.warnings[0]
     with refused("empty_text"):

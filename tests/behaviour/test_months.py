@@ -1,7 +1,6 @@
 """Mends paid from a tray, counts under the wrong day, and closing days and months."""
 
 from datetime import date, timedelta
-from io import StringIO
 
 import pytest
 
@@ -47,20 +46,8 @@ def test_a_mend_paid_from_the_tray_leaves_no_period_over_or_short(next_shift, re
 
 
 @on_a_file
-@pytest.mark.parametrize(("answer", "variances"), [("T1", [0, 0]), ("", [50_00, -50_00])])
-def test_a_ruling_at_a_terminal_asks_which_tray_pays(
-    next_shift, reddog, monkeypatch, answer, variances
-):
-    next_shift.open_dispute("T1-1", "ann", 50_00, claim="raise not paid")
-    monkeypatch.setattr("reddog_cli.prompts._at_a_terminal", lambda: True)
-    monkeypatch.setattr("sys.stdin", StringIO(f"{answer}\n"))
-    reddog("dispute resolve D1 upheld --raise ann=25 --reason tape")
-    assert over_short(next_shift, 4_900_00) == variances
-
-
-@on_a_file
 def test_a_mend_that_moves_no_chips_belongs_to_the_period_of_its_hand(next_shift):
-    next_shift.correct("T1-1", raises={"ann": 25_00}, reason="miskeyed")
+    next_shift.correct("T1-1", raises={"ann": 25_00}, reason="miskeyed", as_paid=True)
     assert over_short(next_shift, 4_950_00) == [50_00, 0]
 
 
@@ -140,7 +127,7 @@ def test_a_month_is_filed_once_and_a_late_count_amends_it(clock, ledger, reddog)
     assert "want of a count: 2" in filed.warnings[-1]
     assert reddog.refusal("month close 2026-03") == (3, "month_closed")
     ledger.drop("T1", 0)
-    ledger.void("T1-1", reason="misdeal")
+    ledger.void("T1-1", reason="misdeal", as_paid=True)
     march, april = reddog.json("report month 2026-03"), ledger.month_report()
     assert (march["filed_win"], march["amended_win"], march["win"]) == (0, 25_00, 25_00)
     assert (march["status"], march["checkpoint"]) == ("closed", filed.checkpoint)

@@ -134,7 +134,9 @@ def test_an_id_with_a_stake_in_play_is_merged_after_the_hand(ledger):
 
 def settle_a_dispute(ledger):
     case = ledger.open_dispute("T1-1", "bo", dollars(20), claim="Misdeal")
-    ledger.resolve_dispute(case.dispute, "upheld", reason="The tape agrees", void=True)
+    ledger.resolve_dispute(
+        case.dispute, "upheld", reason="The tape agrees", void=True, as_paid=True
+    )
 
 
 @pytest.mark.parametrize(

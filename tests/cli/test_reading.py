@@ -28,7 +28,8 @@ def test_after_each_action_the_dealer_sees_cards_odds_payouts_and_what_is_next(l
 def test_everything_fits_80_columns_and_text_prints_as_typed(empty, reddog):
     reddog(WORKED_DAY + WORKED_COUNTS.lstrip("\n"))
     words = "[/x] [vip] {0} %s " + "and so on " * 20
-    reddog(f"player add cy --name '{words}'\nvoid T1-1 --reason '{words}' --approver pit-boss")
+    reddog(f"player add cy --name '{words}'")
+    reddog(f"void T1-1 --reason '{words}' --owed all --approver pit-boss")
     reddog(f"dispute open T1-1 ann 600 --claim '{words}'")
     seen = {look: reddog(look) for look in LOOKS}
     assert [look for look, out in seen.items() if max(map(len, out.splitlines())) > 80] == []

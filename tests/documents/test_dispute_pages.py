@@ -40,7 +40,7 @@ def test_the_letter_answers_the_patron_with_nothing_of_other_players_or_the_note
     words, whole = words_of("letter.html"), Path("letter.html").read_text(encoding="utf-8")
     for expected in (
         *("Lakeside &lt;Casino&gt;", "Issued 2026-03-05 16:09 CST", "Dear Ann &lt;i&gt;Lee"),
-        *("&lt;script&gt;I raised", "25.00 none +50.00", "20.00 was added", "about both"),
+        *("&lt;script&gt;I raised", "25.00 none +50.00", "owe you 20.00", "about both"),
     ):
         assert expected in words
     assert re.findall(r"(?i)\bbo\b|quist|37\.00|74\.00|tape 9|auditor|supervisor", whole) == []

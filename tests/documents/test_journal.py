@@ -143,6 +143,7 @@ def test_mends_late_items_and_awkward_text_leave_the_same_balances(clock, ledger
         "Liabilities:Tips:T1": -5,
         "Income:Win:T1": -90,
         "Expenses:Adjustments:house": Decimal("0.33"),
+        "Liabilities:Owed:élodie": Decimal("-0.33"),
     }
 
 
@@ -161,14 +162,14 @@ def test_books_with_no_money_in_them_are_a_valid_journal(empty, tool):
 
 
 def test_beancount_reads_a_reason_as_it_was_typed(ledger):
-    ledger.adjust("ann", 100, reason=REASON)
+    ledger.adjust("ann", 100, reason=REASON, as_paid=True)
     ledger.export("books", format="beancount", full=True)
     narration = BeanCheck().entries("Transaction")[-1].narration
     assert narration == f"ann is paid 1.00 ({REASON})".replace("\u2028", "\\u2028")
 
 
 def test_hledger_takes_none_of_a_reason_for_a_comment_or_a_date(clock, ledger):
-    ledger.adjust("ann", 100, reason=REASON)
+    ledger.adjust("ann", 100, reason=REASON, as_paid=True)
     ledger.export("books", format=Hledger().format, full=True)
     printed = run("hledger", "-f", "books", "print", "desc:paid", "--output-format=csv").stdout
     row = next(csv.DictReader(printed.splitlines()))
@@ -271,6 +272,25 @@ def test_each_range_stands_alone_and_its_income_is_the_counted_win(three_days, t
     assert (third["Assets:Trays:T1"], third["Equity:EarlierResults:house"]) == (4_852, 10 - 152)
     assert third["Liabilities:Bankrolls:ann"] == -balances(three_days)["ann"]
     assert [name for name in third if "Uncounted" in name or "Drop:" in name] == []
+
+
+def test_winnings_that_are_owed_reach_income_only_as_they_are_paid(clock, ledger, tool):
+    def income():
+        ledger.export("books", format=tool.format, counts=True)
+        assert not tool.faults()
+        assert -total(tool.balances(), "Income") * 100 == ledger.month_report().counted_win
+        return -total(tool.balances(), "Income")
+
+    play(ledger, "5h 8c 7d", {"bo": 50})
+    ledger.close_table("T1", tray=dollars(4_800))
+    ledger.drop("T1", 0)
+    ledger.correct("T1-1", raises={"bo": dollars(50)}, reason="He raised", owed="all")
+    assert (income(), tool.balances()["Liabilities:Owed:bo"]) == (-200, -200)
+    ledger.pay("bo", dollars(150))
+    assert income() == -350
+    ledger.adjust("bo", dollars(50), charge=True, reason="Never claimed")
+    assert income() == -350
+    assert [name for name in tool.balances() if "Owed" in name or "Uncounted" in name] == []
 
 
 def rows_of(file):

@@ -22,7 +22,7 @@ def ledger(unstaffed):
 @pytest.fixture
 def lines(ledger):
     """An export of 15 records, whose last is a buy-in of 70."""
-    ledger.adjust("ann", dollars(1), reason=AWKWARD)
+    ledger.adjust("ann", dollars(1), reason=AWKWARD, as_paid=True)
     play(ledger, "5h 9c 7d", {"ann": 25}, ["ann"])
     ledger.buy_in("bo", dollars(70))
     ledger.export("log.jsonl")

@@ -10,7 +10,7 @@ from reddog_ledger.values import clock
 from reddog_schemas.commands.cage import Adjust
 from reddog_schemas.commands.house import ChangeSettings
 from tests.service.witnesses.witness import key_line
-from tests.support import deal_a_spread, play
+from tests.support import balances, deal_a_spread, dollars, play
 
 OPENING = datetime(2026, 3, 4, 21, tzinfo=UTC)
 PINS = {"REDDOG_STAFF": "mia", "REDDOG_PIN": "1111", "REDDOG_APPROVER_PIN": "2222"}
@@ -20,7 +20,14 @@ READS = (
     *("bankroll", "bankroll ann --as-of '2026-03-04 16:00'", "table list", "staff list"),
     *("hand show T1-1", "hand list", "hand list --player ann --around '2026-03-04 15:00'"),
     *("player list --find bo", "player show bo", "drawer list"),
-    *("replay T2-1", "dispute show D1", "dispute list", "public-key", "audit"),
+    *(
+        "replay T2-1",
+        "variance explain T1",
+        "dispute show D1",
+        "dispute list",
+        "public-key",
+        "audit",
+    ),
     *("report daily 2026-03-04", "report daily 2026-03-05", "report cash 2026-03-04"),
     *("report exceptions 2026-03-05", "report statement ann", "report fairness 2026-03-04"),
     *("export -o out.jsonl", "export -o out.journal --format hledger", "backup out.backup"),
@@ -28,10 +35,11 @@ READS = (
 WRITES = (
     *("buy-in ann 5 --table T1 --ref first", "cash-out ann 5", "tip T1 ann 1", "player add cy"),
     *("ante T1 ann 5", "deal T1 5h 9c", "raise T1 ann", "draw T1 7d"),
+    *("pay ann --collect", "table check T1 5", "variance note T1 x"),
     *("table fill T1 5 --approver sue", "table count T1 5 --approver sue"),
     *("table drop T1 5 --approver sue", "table close T1", "table open T1"),
-    "correct T1-1 --ante ann=5 --reason x --approver sue",
-    *("void T1-1 --reason x --approver sue", "adjust ann 5 --reason x --approver sue"),
+    "correct T1-1 --ante ann=5 --as-paid --reason x --approver sue",
+    *("void T1-1 --owed all --reason x --approver sue", "adjust ann 5 --reason x --approver sue"),
     *("reverse 4 --reason x --approver sue", "dispute open T1-1 ann 5 --claim x"),
     *("import cage slips.csv", "import hands hands.csv", "checkpoint"),
     *("evidence T1-1 -o out.json", "day close --reason x", "rebuild"),
@@ -54,6 +62,7 @@ def set_the_scene(folder):
         with clock.pretend(OPENING + timedelta(days=1)):
             _second_day(ledger, folder)
             _guest_and_drawer(ledger)
+            _debts(ledger)
             _wrong_clock(ledger)
     _write_sheets(folder, 2, "5d,9s,7h")
     return path
@@ -95,7 +104,7 @@ def _second_day(ledger, folder):
     ledger.change_staff("sue", role="supervisor")
     ledger.set_pin("sue", "2222")
     ledger.close_day(reason="T2 was not counted")
-    ledger.correct("T1-1", antes={"bo": 20_00}, reason="misread", approver=sue)
+    ledger.correct("T1-1", antes={"bo": 20_00}, reason="misread", as_paid=True, approver=sue)
     ledger.open_dispute("T1-1", "bo", 600_00, claim="underpaid")
     ledger.note_dispute("D1", "tape seen")
     ledger.record_notice("D1")
@@ -149,6 +158,18 @@ def _guest_and_drawer(ledger):
     merged = ledger.merge_players(guest, "bo", reason="one person", approver=sue)
     ledger.reverse(brought.position, reason="never brought", approver=sue)
     ledger.reverse(merged.position, reason="two people", approver=sue)
+
+
+def _debts(ledger):
+    sue = Approver("sue", "2222")
+    ledger.pay("bo", 1_00)
+    ledger.tip("T1", "ann", dollars(balances(ledger)["ann"] + 2), accept=["chips"])
+    ledger.mispaid("T1-1", "ann", 1_00, reason="paid twice", approver=sue)
+    ledger.buy_in("ann", 1_000_00, table="T1")
+    ledger.pay_tips("T1", 1_00)
+    ledger.move_float("W1", "in", cash=500_00, reason="low", approver=sue)
+    ledger.check_tray("T1", 5_500_00)
+    ledger.note_variance("T1", "tape seen")
 
 
 def _approvals(ledger):

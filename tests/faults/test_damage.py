@@ -18,7 +18,7 @@ ON_STORED_FIGURES = (
     *("hand show T1-1", "report daily 2026-03-04", "report cash 2026-03-04", "report fairness"),
     *("report exceptions 2026-03-05", "report statement ann", "export -o out.journal"),
     *("evidence T1-1 -o out.json", "checkpoint", "buy-in ann 5"),
-    *("table count T1 5 --approver sue", "void T1-1 --reason x --approver sue"),
+    *("table count T1 5 --approver sue", "void T1-1 --as-paid --reason x --approver sue"),
 )
 
 

@@ -12,8 +12,8 @@ THE_REST = """
     table open T3 --cards physical
     import cage examples/cage.csv
     import hands examples/hands.csv
-    correct T1-1 5h 9c 2d --reason misread
-    void T1-3 --reason misdeal
+    correct T1-1 5h 9c 2d --reason misread --owed all
+    void T1-3 --reason misdeal --as-paid
     adjust ann 5 --reason goodwill
     reverse 5 --reason 'wrong player'
     dispute open T1-1 ann 25 --claim 'not paid'

@@ -22,7 +22,8 @@ def act(ledger, chance):
     position, hand = chance.randint(1, ledger.info().records), f"{table}-{chance.randint(1, 6)}"
 
     even_so = {"accept": ["exceeds"]}
-    why = {"reason": "x", "from_tray": chance.choice([None, *TABLES]), **even_so}
+    ways = {}, {"as_paid": True}, {"from_tray": chance.choice(TABLES)}
+    why = {"reason": "x", **chance.choice(ways), **even_so}
 
     def move():
         day = ledger.info().today
@@ -49,6 +50,8 @@ def act(ledger, chance):
             lambda: ledger.adjust(player, amount, charge=chance.random() < 0.5, **why),
             lambda: ledger.void(hand, **why),
             lambda: ledger.correct(hand, cards, antes={player: amount}, **why),
+            lambda: ledger.void(hand, reason="x", owed="all"),
+            lambda: ledger.pay(player, collect=chance.random() < 0.5),
             move,
             *[lambda: ledger.reverse(position, reason="x")] * 3,
             *[lambda: ledger.recount_tray(table, amount, replaces=position, reason="x")] * 2,
@@ -113,6 +116,7 @@ def check_one(report):
         assert sum(getattr(row, column) for row in report.trial_balance) == 0
     for p in report.players:
         moved = p.buy_ins - p.cash_outs + p.result - p.tips + p.adjustments + p.prior_day
+        moved += p.debts + p.unexplained
         assert p.opening + p.opening_in_play + moved == p.closing + p.in_play
     assert report.win == -sum(row.result for row in report.players)
     assert report.win == sum(row.win for row in report.dealers)

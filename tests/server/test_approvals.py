@@ -10,7 +10,7 @@ from reddog_schemas.commands.drawer import CloseDrawer
 from reddog_schemas.commands.hand import CorrectHand, Deal, Draw, TruePlay, VoidHand
 from reddog_schemas.commands.people import AddStaff, SetPin
 from reddog_schemas.commands.table import CloseTable, EnterSlip
-from tests.support import balances, deal_a_spread, play, refused
+from tests.support import balances, deal_a_spread, debts, play, refused
 
 VOID = VoidHand(hand="T1-1", reason="Misdeal")
 
@@ -128,7 +128,7 @@ def test_two_supervisors_at_once_pay_once(floor, staffed):
             "approval_ended",
             "granted",
         ]
-    assert balances(staffed)["bo"] == 1_005
+    assert debts(staffed) == {"bo": 5}
 
 
 def test_a_request_whose_effect_has_changed_is_not_granted(dealer, pit, staffed, supervisor):

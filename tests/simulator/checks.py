@@ -90,6 +90,7 @@ def reports(ledger, house, day):
     rows_hold(report["loose_chips"], "staff", expected.pop("loose_chips"), f"{day}.loose_chips")
     drawers = [row for row in report["drawers"] if row["day"] == day]
     rows_hold(drawers, "opened", expected.pop("drawers"), f"{day}.drawers")
+    holds(sum(row["amount"] for row in report["owed"]), expected.pop("owed"), f"{day}.owed")
     holds(report, expected, str(day))
     for column in ("opening", "change", "closing"):
         holds(sum(row[column] for row in report["trial_balance"]), 0, f"{day}.trial_balance")

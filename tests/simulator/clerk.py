@@ -13,7 +13,7 @@ from tests.simulator.model.requests import ASKABLE, Request
 from tests.simulator.moves import CHIP, STAFF
 from tests.simulator.sheets import write_sheet
 
-DOUBTS = ("large", "exceeds", "early", "uncounted", "repeat", "namesake", "odds")
+DOUBTS = ("large", "exceeds", "early", "uncounted", "repeat", "namesake", "odds", "chips")
 AS_OF_NOW = (
     "age_hours",
     "warnings",
@@ -24,7 +24,7 @@ AS_OF_NOW = (
     "token",
     "path",
 )
-AS_OF_NOW += ("tray_over_short", "reversed")
+AS_OF_NOW += ("tray_over_short", "reversed", "since_last_check")
 """What a repeat may answer otherwise: claims age, lost keys are replaced, hands are mended."""
 DEALING = ("seeded", "physical")
 MISTYPED = {
@@ -91,6 +91,7 @@ class Clerk:
             return holds(doubted, True, "the doubt of the clock")
         try:
             door.admit(self.house, name, arguments, approver)
+            self.house.accept = accept
             change = COMMANDS[name](self.house, **arguments)
             doubts = next(change) or {}
             accepted = controls.check(self.house, name, arguments, approver, doubts, accept)
@@ -142,7 +143,7 @@ class Clerk:
             holds(self._head(), before, "head after a refusal")
 
     def ask(self, name, arguments):
-        house, accept = self.house, self.random.sample(DOUBTS, self.random.choice([0, 6]))
+        house, accept = self.house, self.random.sample(DOUBTS, self.random.choice([0, 7]))
         self._find_people(name, arguments)
         is_a_dealer = getattr(house.staff.get(self.terminal.by), "role", None) == "dealer"
         if name == "reverse" and is_a_dealer and self.terminal.registration:
@@ -153,6 +154,7 @@ class Clerk:
             return holds(house.clock_in_doubt, True, "the doubt of the clock")
         try:
             door.admit(house, name, arguments, None, asking=True)
+            house.accept = accept
             doubts = next(COMMANDS[name](house, **arguments)) or {}
             controls.check(house, name, arguments, ("anyone",), doubts, accept)
         except Refusal as refusal:
@@ -198,6 +200,7 @@ class Clerk:
         house, approver, accept = self.house, (self.terminal.by,), request.accept
         against = request.against_granting(house)
         house.terminal, house.granting, before = request.terminal, request, house.balances.copy()
+        house.accept = accept
         try:
             change = COMMANDS[request.name](house, **request.arguments)
             doubts = next(change) or {}
@@ -206,7 +209,7 @@ class Clerk:
             against.add(refusal.args[0])
         if refused:
             house.granting, possible = None, ["approval_stale"] * request.may_be_stale(house)
-            assert refused[0] in against.union(possible), f"{refused} is not among {against}"
+            assert refused[0] in against.union(possible), f"{refused} for {request}"
             return
         holds(against, set(), "what stands against the grant")
         try:

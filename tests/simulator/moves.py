@@ -46,7 +46,7 @@ class Moves:
             return self.shut()
         weights = {self.play: 60, self.cage: 12, self.pit: 10, self.mend: 9, self.people: 5}
         weights |= {self.dispute: 3, self.office: 1.5, self.sheet: 2}
-        weights |= {self.loose_chips: 4, self.drawer: 3}
+        weights |= {self.loose_chips: 4, self.drawer: 3, self.debt: 5}
         weights[self.staff] = 2 * bool(self.house.staff or self.house.tick > self.hires_from)
         return self.random.choices(list(weights), list(weights.values()))[0]()
 
@@ -90,8 +90,10 @@ class Moves:
             return "add_player", {"player": player, "name": self.pick(["", *NAMES])}
         amount = self.pick([1, 12_34, 100_00, 300_00, 500_00, 3_000_00, 7_000_00, 26_000_00])
         paid = {"player": player, "amount": amount, "tender": self.pick(["cash", "cash", "wire"])}
-        if self.chance(0.04):
-            return "guest", {"table": table, "amount": amount, "tender": paid["tender"]}
+        if self.chance(0.06):
+            sale = {"amount": amount, "tender": self.pick([paid["tender"], "chips"])}
+            at = {"table": "cage"} | self._through(), {"table": table, "drawer": None}
+            return "guest", sale | self.pick(at)
         paid |= self._through()
         return self.pick(
             [
@@ -120,7 +122,26 @@ class Moves:
         count = {"drawer": self.pick(DRAWERS), "cash": self._tray(), "chips": self._tray()}
         again = {"replaces": self.pick([1, *self.house.drawer_counts]), "reason": "miskeyed"}
         moves = [("open_drawer", count), ("close_drawer", count), ("recount_drawer", count | again)]
-        return self.random.choices(moves, [3, 1, 1])[0]
+        moves.append(("move_float", count | {"way": self.pick(["in", "out"]), "reason": "low"}))
+        return self.random.choices(moves, [3, 1, 1, 1])[0]
+
+    def debt(self):
+        house, hand = self.house, self._hand()
+        player = self.pick([debt.player for debt in house.debts[-6:]] or PLAYERS)
+        is_a_debtor = player in house.players and house.owed(player) < 0
+        payment = {"player": player, "amount": self.pick([None, None, 1, 5_00, 20_00])}
+        payment |= {"collect": is_a_debtor != self.chance(0.1), "from_tray": None}
+        seated = sorted(house.hands[hand].players) if hand in house.hands else ()
+        slip = {"hand": hand, "player": self.pick([*seated] * 9 + ["ann"]), "reason": "miscounted"}
+        tips = {"table": self.pick(TABLES), "amount": self.pick([50, 5_00])}
+        return self.pick(
+            [
+                *[("pay", payment | self._through())] * 2,
+                ("pay", payment | {"from_tray": self.pick(TABLES), "drawer": None}),
+                ("mispaid", slip | {"amount": self.pick([5_00, 40_00]), "short": self.chance(0.5)}),
+                ("pay_tips", tips | self._through()),
+            ]
+        )
 
     def pit(self):
         at, day = {"table": self.pick(TABLES)}, self._day() if self.chance(0.3) else None
@@ -137,6 +158,8 @@ class Moves:
                 (self.pick(["fill", "credit"]), slip | chips),
                 *[("drop", slip | {"counted": self._tray()})] * 2,
                 self._open(at["table"]),
+                ("check_tray", at | {"tray": self._tray()}),
+                ("note_variance", {"place": self.pick([at["table"], "W1"]), "note": "tape seen"}),
             ]
         )
 
@@ -145,12 +168,14 @@ class Moves:
         count = self.pick([1, *house.counts])
         table = house.counts[count][0] if count > 1 and self.chance(0.9) else self.pick(TABLES)
         adjusted = {"player": self.pick(PLAYERS), "amount": self.pick([1, 20_00, 900_00])}
+        mended = why | {"hand": hand} | self._chips({"owed": [self.pick(["all", "all", *PLAYERS])]})
+        handed_back = self.pick([{}, {}, {"as_paid": True}, self._through()])
         return self.pick(
             [
-                ("void", why | {"hand": hand}),
-                *[("correct", why | {"hand": hand} | self._correction(hand))] * 3,
-                ("reverse", why | {"position": self.pick([1, *house.reversible])}),
-                ("adjust", why | adjusted | {"charge": self.chance(0.4)}),
+                ("void", mended),
+                *[("correct", mended | self._correction(hand))] * 3,
+                ("reverse", why | {"position": self.pick([1, *house.reversible])} | handed_back),
+                ("adjust", why | adjusted | {"charge": self.chance(0.4)} | self._chips()),
                 ("recount_tray", why | {"table": table, "tray": self._tray(), "replaces": count}),
             ]
         )
@@ -179,6 +204,7 @@ class Moves:
         id = f"D{max(1, len(house.disputes) + self.pick([-2, -1, 0, 0, 0, 1]))}"
         hand = house.disputes[id][1]["hand"] if id in house.disputes else self._hand()
         remedies = [{"pay": 40_00}, {"void": True}, {"correction": self._correction(hand)}]
+        remedies = [remedy | self._chips() for remedy in remedies]
         remedy = self.pick([{}, *remedies, {"link": self.pick([1, *house.mends])}])
         ruling = self.pick(["upheld", "goodwill"]) if remedy else "denied"
         claim = {"hand": self._hand(), "player": self.pick(PLAYERS), "claim": text}
@@ -259,6 +285,10 @@ class Moves:
 
     def _through(self):
         return {"drawer": self.pick([*DRAWERS, None]) if self.house.drawers else None}
+
+    def _chips(self, *other_ways):
+        """What becomes of a difference."""
+        return self.pick([{}, {}, {"as_paid": True}, {"from_tray": self.pick(TABLES)}, *other_ways])
 
     def _rules(self):
         if self.chance(0.2):

@@ -38,7 +38,8 @@ def random_sheet(moves, players, tables):
 def _slip(moves):
     slip = {"amount": moves.pick([12_34, 400_00, 6_000_00]), "tender": moves.pick(["cash", "wire"])}
     ways = [{}, {"table": ""}, {"table": "", "type": "cash-out"}]
-    return slip | {"type": "buy-in"} | moves.pick(ways)
+    slip |= {"type": "buy-in"} | moves.pick(ways)
+    return slip | {"drawer": moves.pick(["", "", "W1"]) if "table" in slip else ""}
 
 
 def _hand(moves):

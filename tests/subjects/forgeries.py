@@ -7,7 +7,7 @@ To add one, name it, and give the finding's code and the records: `forged(CODE, 
 from typing import NamedTuple
 
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_schemas.events import approval, cage, dispute, hand, house, people, table
+from reddog_schemas.events import approval, cage, debts, dispute, hand, house, people, table
 from reddog_schemas.events.house import FORMAT
 from reddog_schemas.events.table import Count
 from reddog_schemas.settings import CashPatterns, Controls, Profile, Rules, Shift, Thresholds
@@ -565,6 +565,88 @@ MONTHS = {
         ),
     ),
 }
+OF_ANN = "debts/ann"
+VOID_OF_T1 = hand.HandVoided(was_settled=True, before=(seat(net=-5_00),), reason="x")
+IN_W1 = table.InDrawer(id="W1", opened=NEXT)
+W1_CLOSES = rec(cage.DrawerClosed(drawer="W1", opened=NEXT, cash=0, chips=0), "drawer/w1")
+
+
+def owes(amount=5_00, winnings=None, **more):
+    return rec(debts.Owed(player="ann", amount=amount, winnings=winnings or {}, **more), OF_ANN)
+
+
+def mispays(id="T1-1", player="ann", period=T1):
+    slip = debts.Mispaid(player=player, amount=5_00, hand=id, period=period, reason="x")
+    return rec(slip, f"debts/{player}")
+
+
+def settles_up(winnings=None):
+    return rec(debts.DebtPaid(player="ann", amount=5_00, winnings=winnings or {}), OF_ANN)
+
+
+def shows_chips(**more):
+    return rec(debts.ChipsUnexplained(player="ann", amount=5_00, **more), OF_ANN)
+
+
+def voids_t1(**how):
+    return rec(VOID_OF_T1.model_copy(update=how), "hand/T1-1")
+
+
+DEBTS = {
+    "a debt has no cause": forged("wrong_debt", owes()),
+    "goodwill is put to a table's win": forged("wrong_debt", owes(winnings={"T1": 5_00})),
+    "an adjustment is owed twice over": forged(
+        "wrong_debt", owes(10_00), pays().model_copy(update={"owed": 5_00})
+    ),
+    "a void leaves more owed than it gives": forged(
+        "wrong_debt", owes(6_00, {"T1": 6_00}, hand="T1-1", period=T1), voids_t1()
+    ),
+    "a void after the count does not say where the chips are": forged(
+        "chips_unclear", counts(), voids_t1()
+    ),
+    "the chips move now and were right all along": forged(
+        "bad_usage", voids_t1(as_paid=True, **FROM_T1)
+    ),
+    "an open hand is mispaid": forged("not_settled", mispays("T4-1", period=BETTING)),
+    "a bystander is mispaid": forged("not_in_hand", mispays(player="bo")),
+    "a mispayment is put to another period": forged("wrong_period", mispays(period=BETTING)),
+    "what is not owed is paid": forged("not_owed", settles_up()),
+    "winnings are paid as goodwill": forged("wrong_debt", mispays(), settles_up()),
+    "a regular's chips pass as a guest's": forged("wrong_debt", shows_chips(guest=True)),
+    "chips that were never unexplained are explained": forged(
+        "wrong_debt",
+        rec(debts.ChipsExplained(player="ann", amount=5_00), OF_ANN),
+        mispays(),
+        before_last=1,
+    ),
+    "the vault sends nothing": forged(
+        "no_change",
+        DRAWER,
+        rec(cage.DrawerMoved(drawer=IN_W1, way="in", cash=0, chips=0, reason="x"), "drawer/w1"),
+    ),
+    "a closed drawer's sale is reversed with no word of the money": forged(
+        "chips_unclear",
+        DRAWER,
+        buys(drawer=IN_W1),
+        W1_CLOSES,
+        reverses(NEXT + 1, buys(drawer=IN_W1)),
+    ),
+    "money that passed no drawer is handed back through one": forged(
+        "wrong_drawer",
+        DRAWER,
+        reverses(BUY_IN, buys(amount=110_00)).model_copy(update={"drawer": IN_W1}),
+    ),
+    "a slip on paper goes through a drawer that was closed": forged(
+        "drawer_closed",
+        DRAWER,
+        rec(buys(drawer=IN_W1), **SLIP | {"paper": {"at": NOW - DAY / 24, "number": "7"}}),
+    ),
+    "a reversal leaves a balance on a merged id": forged(
+        "wrong_merge",
+        people.PlayerMerged(player="ann", into="bo", amount=100_00, reason="x"),
+        reverses(BUY_IN, buys(amount=110_00)),
+    ),
+}
 CONTROLS = {
     "a write under a doubt of the clock": forged("clock_in_doubt", DOUBT, rec(buys(), **EARLIER)),
     "a count with no approver": forged("approval_required", rec(counts(), by="dee"), staffed=True),
@@ -638,6 +720,7 @@ DOUBTS = {
     kind: forged("doubt_not_accepted", *records)
     for kind, records in {
         "large": [pays(30_000_00)],
+        "chips": [shows_chips()],
         "early": [*SHUT, EARLY_CLOSE],
         "uncounted": [rec(PART_OF_A_MONTH, "month/2026-02")],
         "repeat": [pays(6_00), rules_on("D2", "goodwill", NEXT)],
@@ -663,4 +746,5 @@ FORGERIES = (
     | RECORDS
     | IMPORTS
     | MONTHS
+    | DEBTS
 )

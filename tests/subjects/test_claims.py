@@ -57,9 +57,9 @@ def test_a_reopened_dispute_is_open_and_its_evidence_keeps_every_ruling(clock, l
     assert ledger.reopen_dispute("d1", reason="Footage").ruling is None
     assert [each.dispute for each in ledger.disputes(only_open=True).disputes] == ["D1"]
     assert listed(ledger, "dispute reopened") == ["Dispute reopened (Footage)"]
-    assert ledger.resolve_dispute("D1", "denied", reason="No raise").paid == 20_00
+    assert ledger.resolve_dispute("D1", "denied", reason="No raise").owed == 20_00
     page = ledger.evidence_file("T1-1", "e.html").text.partition("<details>")[0]
-    assert all(words in page for words in ("First thoughts", "is paid 20.00", "No raise"))
+    assert all(words in page for words in ("First thoughts", "is granted 20.00", "No raise"))
     checked = verify(ledger.evidence("T1-1"), public_key=ledger.info().public_key)
     assert (checked.ok, ledger.audit().ok) == (True, True)
 

@@ -209,7 +209,10 @@ class Intake:
         return found
 
     def _every_opening(self) -> dict[str, list[tuple[Record, datetime | None]]]:
-        return {each.id: [*openings(self.books, each.id)][::-1] for each in self.books.drawers()}
+        return {
+            each.id: sorted(openings(self.books, each.id), key=lambda o: (o[0].at, o[0].position))
+            for each in self.books.drawers()
+        }
 
     def earlier(self, key: str) -> Record | None:
         """The record that carries this ref, from an earlier import."""

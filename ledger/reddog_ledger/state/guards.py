@@ -176,7 +176,7 @@ def doubt_drawer_holds(
 
 
 def doubt_tray_holds(state: State, table: str | None, period: int | None, amount: int) -> Doubts:
-    if period and (held := state.tray_holds(period)) is not None and amount > held:
+    if period and (held := state.tray_holds(period)) is not None and amount > max(held, 0):
         yield "exceeds", f"{format_money(amount)} is more than the tray at {table} should hold."
 
 

@@ -34,8 +34,8 @@ E = TypeVar("E", bound=ApprovalGranted | ApprovalDeclined)
 LIFETIME = timedelta(minutes=15)
 
 
-_COUNTERS = {"slip", "remedy"}
-"""Other tables' play moves these on while a request waits."""
+_NOT_YET_KNOWN = {"slip", "remedy", "nonce", "commitment"}
+"""Other tables' play moves the counters on while a request waits, and a seed is drawn anew."""
 
 
 _ANY_COMMAND = TypeAdapter[AnyCommand](
@@ -150,7 +150,7 @@ def effect_of(
         (
             record.stream,
             record.event.type,
-            record.event.model_dump(mode="json", exclude_defaults=True, exclude=_COUNTERS),
+            record.event.model_dump(mode="json", exclude_defaults=True, exclude=_NOT_YET_KNOWN),
         )
         for record in records
     ]

@@ -135,6 +135,10 @@ def _duty_to_sell(sale: BuyIn, by: str) -> Duty:
     return Duty.TABLE_BUY_IN if sale.table else Duty.CAGE
 
 
+def _duty_to_admit(sale: AdmitGuest, by: str) -> Duty:
+    return Duty.CAGE if id_key(sale.table) == "cage" else Duty.TABLE_BUY_IN
+
+
 class _BankrollRule(Rule[E]):
     large_since_format = 1
 
@@ -318,7 +322,7 @@ def _require_held(player: str, balance: int, amount: int) -> None:
 
 COMMANDS = (
     Handler(BuyIn, buy_in, _duty_to_sell, askable=True, doubtful=True),
-    Handler(AdmitGuest, admit_guest, Duty.TABLE_BUY_IN, askable=True, doubtful=True),
+    Handler(AdmitGuest, admit_guest, _duty_to_admit, askable=True, doubtful=True),
     Handler(CashOut, cash_out, Duty.CAGE, askable=True, doubtful=True),
     Handler(Tip, tip, Duty.DEAL, askable=True, doubtful=True),
     Handler(Transfer, hand_over, Duty.LOOSE_CHIPS, askable=True, doubtful=True, of_no_table=True),

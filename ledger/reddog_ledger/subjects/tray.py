@@ -65,7 +65,7 @@ def count_tray(state: State, command: CountTray, context: Context) -> Decision:
         )
 
 
-def check_tray(state: State, command: CheckTray, context: Context) -> Decision:
+def quick_count(state: State, command: CheckTray, context: Context) -> Decision:
     table = require_open(state.table(command.table)).id
     period = running_period(state, table)
     if (expected := state.tray_holds(period)) is None:
@@ -312,7 +312,7 @@ class SlipEnteredRule(NoMoney[SlipEntered]):
 
 COMMANDS = (
     Handler(CountTray, count_tray, Duty.RUN_TABLE, askable=True),
-    Handler(CheckTray, check_tray, Duty.RUN_TABLE),
+    Handler(CheckTray, quick_count, Duty.RUN_TABLE),
     Handler(NoteVariance, note_variance, Duty.NOTE_VARIANCE),
     Handler(RecountTray, recount_tray, Duty.CORRECT_ENTRY, askable=True),
     Handler(EnterSlip, enter_slip, _duty_to_enter, askable=True, doubtful=True),

@@ -2,7 +2,7 @@ import pytest
 
 from reddog_cli.console.shift import Shift
 from tests.cli.console.support import at_the_screen, attended, lose_an_answer, say, turned_down
-from tests.support import balances, nets, play, refused
+from tests.support import balances, debts, nets, play, refused
 
 
 @pytest.fixture
@@ -132,14 +132,18 @@ def test_only_those_who_may_deal_take_the_table(staffed):
         shift.attend()
 
 
-@pytest.mark.parametrize(("answer", "paid"), [("y", True), ("No", False)])
-def test_a_mend_after_a_count_asks_whether_chips_move_now(shift, ledger, answer, paid):
+@pytest.mark.parametrize(
+    ("answer", "paid", "owed"),
+    [("m", True, {}), ("R", False, {}), ("o", False, {"ann": -100, "bo": -20})],
+)
+def test_a_mend_after_a_count_asks_whether_chips_move_now(shift, ledger, answer, paid, owed):
     say(shift, "count 4,880")
     shift.attend()
     say(shift, "void 1 --reason Misdeal", "")
-    assert shift.question.prompt.startswith("Do chips move now")
+    assert shift.question.prompt.startswith("Do the chips move now")
     say(shift, answer)
     assert ("through the tray" in ledger.hand("T1-1").events[-1].summary) == paid
+    assert debts(ledger) == owed
 
 
 def test_a_pipe_names_the_tray_with_a_flag(shift, ledger):
@@ -153,8 +157,8 @@ def test_a_mend_from_the_tray_whose_answer_was_lost_is_sent_again(shift, ledger,
     lose_an_answer(monkeypatch, ledger, "execute", written=True)
     shift.attend()
     say(shift, "void 1 --reason Misdeal")
-    assert shift.handle_line("y").error.code == "connection_lost"
-    assert say(shift, "void 1 --reason Misdeal", "y").hand.status == "void"
+    assert shift.handle_line("m").error.code == "connection_lost"
+    assert say(shift, "void 1 --reason Misdeal").hand.status == "void"
 
 
 def test_someone_who_may_not_approve_is_not_asked_for_a_pin(staffed):
@@ -163,3 +167,11 @@ def test_someone_who_may_not_approve_is_not_asked_for_a_pin(staffed):
     shift = attended(staffed)
     say(shift, "void --reason Misdeal")
     assert (turned_down(shift, "cashier"), shift.question) == ("not_permitted", None)
+
+
+def test_an_underpayment_is_owed_until_the_dealer_pays_it(shift, ledger):
+    say(shift, "underpaid ann 20 --reason Miscounted")
+    assert debts(ledger) == {"ann": 20}
+    assert "20" in say(shift, "check 4,880").text
+    say(shift, "pay ann", "ann 25")
+    assert (debts(ledger), ledger.latest_hand("T1").seats[0].ante) == ({}, 25_00)

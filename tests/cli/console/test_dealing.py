@@ -87,7 +87,7 @@ def test_a_new_console_picks_up_the_hand_the_seats_and_the_last_antes(shift, led
         ("t 7d", "No cards are showing on T1. Next: SEAT AMOUNT, or d CARD CARD"),
         ("d", "T1 deals physical cards, so deal needs 2 typed. Next: SEAT AMOUNT, or d CARD CARD"),
         ("a anne 5", "There is no player anne. Did you mean ann? If they are new: add PLAYER"),
-        ("tip 1 2,000", "ann has 995.00, and that takes 2,000.00. Make it smaller, or buy in. To"),
+        ("tip 1 2,000", "ann has 995.00, and that takes 2,000.00. Make it smaller. To buy in"),
         ("4 5", "Seat 4 is empty."),
         ("a 1 5 ann 6", "ann is named twice."),
     ],

@@ -123,7 +123,7 @@ def test_a_failed_raise_stays_on_the_line_so_that_typing_ahead_cannot_draw(ledge
 
     async def scene(dealer):
         with monkeypatch.context() as patch:
-            patch.setattr(ledger, "raise_bets", busy)
+            patch.setattr(ledger, "execute", busy)
             assert "> r 1 " in await dealer.types("r 1\r")
         await dealer.types("t\r")
 
@@ -147,14 +147,17 @@ def test_the_screen_outlives_a_ledger_that_cannot_be_read(ledger, monkeypatch):
     assert antes(ledger) == {"ann": 5}
 
 
+_HELP_PAGES = 3
+
+
 def test_the_space_that_turns_or_closes_help_places_no_bets(ledger):
     ledger.seat_players("T1", ["ann"])
     play(ledger, "Qs Kd", {"ann": 5})
 
     async def scene(dealer):
         assert "WHO is a seat's number" in await dealer.types("?")
-        assert "q quit   " in await dealer.types(" ")
-        assert "Last hands" in await dealer.types(" ")
+        assert "Last hands" not in await dealer.types(" ")
+        assert "Last hands" in await dealer.types(" " * (_HELP_PAGES - 1))
 
     at_the_screen(ledger, "T1", scene)
     assert ledger.latest_hand("T1").hand == "T1-1"

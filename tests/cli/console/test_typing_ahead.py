@@ -28,7 +28,8 @@ def test_a_refused_raise_stays_on_the_screen_and_holds_the_third_card(short):
 
 def test_the_cause_of_a_refusal_can_be_put_right_before_it_is_acknowledged(short):
     shift = attended(short)
-    assert shift.handle_line("r 1 2").error
+    say(shift, "r 1 2")
+    assert shift.handle_line("n").error
     say(shift, "b 2 100", "r 1 2")
     assert turned_down(shift, "t 7d") == "refusal_unread"
     assert nets(say(shift, "t 7d").hand) == {"ann": 100, "bo": 40}
@@ -60,3 +61,13 @@ def test_a_draw_whose_answer_was_lost_is_sent_again_with_no_acknowledgement(shor
     lose_an_answer(monkeypatch, short, "draw", written=True)
     assert shift.handle_line("t 7d").error.code == "connection_lost"
     assert say(shift, "t 7d").hand.status == "settled"
+
+
+@pytest.mark.parametrize(("key", "raised"), [("y", 10_00), ("n", 0)])
+def test_one_key_says_whether_the_chips_for_a_raise_are_there(short, key, raised):
+    async def scene(dealer):
+        assert "Are the chips there" in await dealer.types("r 2\r")
+        await dealer.types(key)
+
+    at_the_screen(short, "T1", scene)
+    assert short.latest_hand("T1").seats[1].raised == raised

@@ -56,7 +56,7 @@ class House:
                 ledger.add_witness(witness.url, key=witness.key)
                 ledger.send_checkpoint()
                 self.hands["in play"] = files.hand_in_play(ledger)
-                ledger.correct(self.hands["trips"], antes={"ann": 10_00}, **APPROVED)
+                ledger.correct(self.hands["trips"], antes={"ann": 10_00}, owed="all", **APPROVED)
                 self._write(ledger)
         self.secret = files.signing_key(self.path)
         lines = sql(self.path, "SELECT body FROM events ORDER BY position")
@@ -93,6 +93,10 @@ class House:
         ledger.correct(spots, antes={"bo": 5_00}, raises={"ann/2": 5_00}, **APPROVED)
         case = ledger.open_dispute(spots, "ann", 5_00, claim=MARKUP).dispute
         ledger.resolve_dispute(case, "goodwill", pay=5_00, **APPROVED)
+        ledger.mispaid(spots, "ann", 9_00, short=True, **APPROVED)
+        ledger.pay("ann", 2_00)
+        ledger.reverse(ledger.pay("ann", 1_00).position, **APPROVED)
+        ledger.pay("ann", from_tray="T1")
         self.hands["doubts accepted"] = self._doubted(ledger)
 
     def _doubted(self, ledger):

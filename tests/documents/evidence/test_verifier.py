@@ -113,7 +113,7 @@ def test_records_with_accepted_doubts_verify_in_the_browser(house, page):
 
     evidence, bundle = house.evidence["doubts accepted"], house.bundles[0, 2]
     assert accepted(each["line"] for each in evidence["records"]) == {"odds", "repeat"}
-    assert accepted(unpacked(bundle)[1]) == {"exceeds", "odds", "repeat"}
+    assert accepted(unpacked(bundle)[1]) == {"chips", "exceeds", "odds", "repeat"}
     page.get_by_label("The house's public key").fill(house.key)
     for name, content, words in (
         ("e.json", json.dumps(evidence).encode(), "It was a seven"),

@@ -57,12 +57,12 @@ def test_it_holds_the_hand_its_rules_its_mends_and_its_disputes_and_nothing_else
     file = document(ledger, "T1-1")
     assert types(file) == [
         *("LedgerOpened", "RulesChanged", "HandOpened", "AntePlaced", "CardsDealt"),
-        *("ThirdCardDrawn", "Settled", "DisputeOpened", "HandCorrected", "DisputeResolved"),
-        *("DisputeOpened", "Adjusted", "DisputeResolved"),
+        *("ThirdCardDrawn", "Settled", "DisputeOpened", "Owed", "HandCorrected"),
+        *("DisputeResolved", "DisputeOpened", "Adjusted", "DisputeResolved"),
     ]
     verification = checked(file)
     assert [(seat.player, seat.net) for seat in verification.seats] == [("ann", dollars(300))]
-    assert "ann is paid 5.00 (D3: Sorry)" in story(verification)
+    assert "ann is granted 5.00 (D3: Sorry), on account" in story(verification)
 
 
 def test_it_prints_what_the_records_say_in_the_houses_time(clock, ledger, reddog):

@@ -6,10 +6,21 @@ sent the ledger's answer, for what it cannot know (positions in the log, shuffle
 change, and returns what that answer should hold.
 """
 
-from tests.simulator.model import cage, door, drawers, mends, office, paper, pit, play, players
+from tests.simulator.model import (
+    cage,
+    debts,
+    door,
+    drawers,
+    mends,
+    office,
+    paper,
+    pit,
+    play,
+    players,
+)
 
 COMMANDS = {
     name: getattr(desk, name)
-    for desk in (cage, door, drawers, mends, office, paper, pit, play, players)
+    for desk in (cage, debts, door, drawers, mends, office, paper, pit, play, players)
     for name in desk.COMMANDS
 }

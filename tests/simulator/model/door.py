@@ -12,11 +12,12 @@ _ON_THE_FLOOR = " guest abandon_entry transfer chips_in chips_out merge_players 
 _MAY = {
     "dealer": "ante antes deal raise_bet raise_bets draw tip seat_players open_table close_table"
     " count_tray void correct add_player buy_in@table fill credit reverse recount_tray retype"
-    + _ON_THE_FLOOR,
+    " pay@tray mispaid check_tray" + _ON_THE_FLOOR,
     "cashier": "add_player buy_in buy_in@table cash_out fill credit drop reverse recount_tray"
-    " adjust open_drawer close_drawer rename_player identify_player" + _ON_THE_FLOOR,
+    " adjust open_drawer close_drawer rename_player identify_player pay pay_tips move_float"
+    " guest@cage" + _ON_THE_FLOOR,
     "auditor": "open_dispute note_dispute record_notice resolve_dispute close_day record_filing"
-    " reopen_dispute",
+    " reopen_dispute note_variance",
 }
 MAY = {
     role: {*commands.split(), "set_pin@own", "decline_approval"} for role, commands in _MAY.items()
@@ -26,7 +27,7 @@ MAY["supervisor"] = {"change_rules", "exclude_player", "grant_approval", *paper.
 )
 MAY["supervisor"].remove("close_day")
 TAKES_TWO = {"fill", "credit", "void", "correct", "reverse", "recount_tray", "adjust"}
-TAKES_TWO |= {"merge_players", "recount_drawer"}
+TAKES_TWO |= {"merge_players", "recount_drawer", "mispaid"}
 APPROVING = ("supervisor", "manager")
 OF_NO_TABLE = {"add_player", "rename_player", "identify_player", "merge_players", "exclude_player"}
 OF_NO_TABLE |= {"transfer", "chips_in", "chips_out", "set_pin", "confirm_clock"}
@@ -73,6 +74,10 @@ class Terminal:
 def may(house, id, name, arguments):
     if name == "buy_in" and arguments["table"]:
         name = "buy_in@table"
+    if name == "guest" and arguments["table"] == "cage":
+        name = "guest@cage"
+    if name == "pay" and arguments["from_tray"]:
+        name = "pay@tray"
     if name == "set_pin" and arguments["staff"] == id:
         name = "set_pin@own"
     return house.staff[id].role == "manager" or name in MAY[house.staff[id].role]
@@ -121,7 +126,7 @@ def is_anothers(terminal, name, arguments):
     own = terminal.registration and terminal.registration.table
     if not own or name in OF_NO_TABLE:
         return False
-    named = {arguments.get("table"), arguments.get("from_tray")}
+    named = {arguments.get("table"), arguments.get("from_tray"), arguments.get("place")}
     named.add((arguments.get("hand") or "").rpartition("-")[0])
     return {table for table in named if table} != {own}
 

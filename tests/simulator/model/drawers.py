@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 
 from tests.simulator.model.house import refuse_if
 
-COMMANDS = ("open_drawer", "close_drawer", "recount_drawer")
+COMMANDS = ("open_drawer", "close_drawer", "recount_drawer", "move_float")
 
 
 @dataclass
@@ -17,7 +17,9 @@ class Stretch:
     day: date
     opened: int
     opener: dict
+    opened_at: datetime
     closer: dict | None = None
+    closed_at: datetime | None = None
     gained: Counter = field(default_factory=Counter)
 
     @property
@@ -35,7 +37,8 @@ class Stretch:
 def open_drawer(house, drawer, **count):
     refuse_if(drawer in house.drawers and not house.drawers[drawer].closer, "drawer_open")
     receipt = yield
-    stretch = house.drawers[drawer] = Stretch(drawer, house.today, receipt["position"], count)
+    stretch = Stretch(drawer, house.today, receipt["position"], count, house.now)
+    house.drawers[drawer] = stretch
     house.drawer_counts[receipt["position"]] = stretch, "opener"
     return stretch.results
 
@@ -44,6 +47,7 @@ def close_drawer(house, drawer, **count):
     stretch = check_open(named(house, drawer))
     receipt = yield
     stretch.closer, house.drawer_counts[receipt["position"]] = count, (stretch, "closer")
+    stretch.closed_at = house.now
     return stretch.results
 
 
@@ -55,6 +59,32 @@ def recount_drawer(house, drawer, replaces, reason, **count):
     setattr(stretch, end, count)
     house.drawer_counts[receipt["position"]] = stretch, end
     return stretch.results
+
+
+def move_float(house, drawer, way, reason, **moved):
+    stretch = check_open(named(house, drawer))
+    refuse_if(not any(moved.values()), "no_change")
+    lacking = (amount and lacks(stretch, what, amount) for what, amount in moved.items())
+    receipt = yield {"exceeds": way == "out" and any(lacking)}
+
+    def book(sign):
+        sign *= 1 if way == "in" else -1
+        stretch.gained.update({what: sign * amount for what, amount in moved.items()})
+        return {}
+
+    house.reversible[receipt["position"]] = lambda _: book(-1)
+    book(1)
+    return stretch.results
+
+
+def open_at(house, at):
+    """By id. Paper gives its times to the minute, and the earlier shift has that minute."""
+    every = {stretch.opened: stretch for stretch, _ in house.drawer_counts.values()}.values()
+    found = {}
+    for stretch in sorted(every, key=lambda each: each.opened_at):
+        if stretch.opened_at.replace(second=0) <= at <= (stretch.closed_at or at):
+            found.setdefault(stretch.drawer, stretch)
+    return found
 
 
 def named(house, drawer):
@@ -72,7 +102,7 @@ def in_use(house, drawer):
 
 
 def lacks(stretch, what, amount):
-    return stretch and stretch.due[what] < amount
+    return stretch and max(stretch.due[what], 0) < amount
 
 
 def check_open(stretch):

@@ -10,6 +10,8 @@ _COLUMNS = {
     "adjustment": ("adjustments", 1),
     "transfer": ("transfers", 1),
     "chips": ("other_games", 1),
+    "debt": ("debts", 1),
+    "unexplained": ("unexplained", 1),
 }
 PLAYER_COLUMNS = (
     *("opening", "closing", "in_play", "prior_day"),
@@ -22,16 +24,20 @@ def daily(house, day):
         return house.closed[day][0]
     periods = [p for table in house.tables.values() for p in table.periods if p.day == day]
     play = [row for row in house.play if row[0].day == day]
-    names = {period.table for period in periods} | {row[1] for row in play}
+    paid = [row for row in house.paid_at_cage if row[0] == day]
     tables = {
-        name: _table([p for p in periods if p.table == name], [r for r in play if r[1] == name])
-        for name in names
+        name: _table(
+            [period for period in periods if period.table == name],
+            *([row for row in rows if row[1] == name] for rows in (play, paid)),
+        )
+        for name in {period.table for period in periods} | {row[1] for row in play + paid}
     }
-    whole = _table(periods, play)
+    whole = _table(periods, play, paid)
     summed = ("hands", "win", "prior_day", "drop", "counted_win", "over_short")
     return {name: whole[name] for name in summed} | {
         "tables": tables,
         "players": _players(house, day),
+        "owed": sum(debt.amount for debt in house.debts if debt.dated.day <= day),
         "loose_chips": _loose_chips(house, day),
         "drawers": {
             stretch.opened: stretch.results
@@ -49,7 +55,7 @@ def _loose_chips(house, day):
     return dict(rows)
 
 
-def _table(periods, play):
+def _table(periods, play, paid_at_cage):
     own = [figures for dated, _, *figures in play if not dated.late]
     row = {
         name: sum(figures[index] for figures in own)
@@ -57,6 +63,7 @@ def _table(periods, play):
     }
     for name in ("drop", "counted_win", "over_short"):
         amounts = [getattr(period, name) for period in periods]
+        amounts += [-paid * (name == "counted_win") for *_, paid in paid_at_cage]
         row[name] = sum(amounts) if amounts and None not in amounts else None
     return row | {
         "prior_day": sum(win for dated, *_, win in play if dated.late),

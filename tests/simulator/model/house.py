@@ -64,6 +64,8 @@ class Period:
     slips: list = field(default_factory=list)
     buy_ins: int = 0
     win: int = 0
+    paid_out: int = 0
+    owed: int = 0
     played: set = field(default_factory=set)
     last_entry: int = 0
     last_drop: int = 0
@@ -76,10 +78,17 @@ class Period:
     def drop(self):
         return self.sum_of("drop") if any(kind == "drop" for kind, _ in self.slips) else None
 
+    @property
+    def kept(self):
+        return self.win - self.paid_out + self.owed
+
+    @property
+    def due(self):
+        return self.opener + self.sum_of("fill") - self.sum_of("credit") - self.buy_ins + self.kept
+
     def lacks(self, chips):
         """Whether the tray should hold less than this. One never counted may hold anything."""
-        gained = self.sum_of("fill") - self.sum_of("credit") - self.buy_ins + self.win
-        return self.opener is not None and self.opener + gained < chips
+        return self.opener is not None and max(self.due, 0) < chips
 
     @property
     def counted_win(self):
@@ -89,7 +98,7 @@ class Period:
 
     @property
     def over_short(self):
-        return None if self.counted_win is None else self.counted_win - self.win
+        return None if self.counted_win is None else self.counted_win - self.kept
 
 
 @dataclass
@@ -147,6 +156,22 @@ class Dated(NamedTuple):
     at: datetime
 
 
+class Debt(NamedTuple):
+    dated: Dated
+    player: str
+    amount: int
+    winnings: dict
+    """The part of it that each table's hands gave."""
+
+
+class Window(NamedTuple):
+    """An entry at the cage: its drawer if any, and the cash that a player hands in or takes."""
+
+    through: object
+    player: str | None = None
+    cash_in: int = 0
+
+
 class House:
     def __init__(self, zone, day_starts, now):
         self.zone, self.day_starts, self.now = zone, day_starts, now
@@ -158,9 +183,13 @@ class House:
         self.cash = []  # (day by the clock, player, in, out)
         self.reversible, self.counts, self.mends, self.merges = {}, {}, {}, {}  # each by position
         self.closed = {}  # the figures of each day, as they stood at its close
+        self.windows = {}  # by position
+        self.debts, self.paid_at_cage = [], []  # a payment is (day, table, amount)
+        self.unexplained, self.tips = Counter(), Counter()
+        self.accept = ()  # the doubts that the present command accepts
         self.drawers, self.drawer_counts = {}, {}  # the latest stretch by id, and each by position
         self.loose_chips = []  # (day, staff, column, amount)
-        self.cash_entries = []  # (day by the clock alone, player, kind, amount)
+        self.cash_entries = []  # (day by the clock alone, player, is cash in, amount)
         self.filed = set()  # the months that are closed
         self.remedies = []  # (case, position)
         self.unrevealed = []
@@ -216,6 +245,8 @@ class House:
         return Dated(day, late, at or self.now)
 
     def move(self, player, kind, amount, dated=None):
+        if not amount and kind in ("debt", "unexplained"):
+            return
         self.movements.append((dated or self.dated(), player, kind, amount))
         self.balances[player] += amount
         self.in_play[player] -= amount * (kind == "stake")
@@ -277,8 +308,48 @@ class House:
     def check_covered(self, player, amount, staked_just_now=0):
         balance = self.balances[player] - staked_just_now
         refuse_if(amount > 0 > balance, "player_owes")
-        refuse_if(amount > max(balance, 0), "insufficient_bankroll")
+        if amount > max(balance, 0):
+            raise Refusal("insufficient_bankroll", "chips")
+
+    def lacking(self, player, amount):
+        """What they must have beyond their bankroll, if the present command may believe that."""
+        balance = self.balances[player]
+        return max(amount - balance, 0) if "chips" in self.accept and balance >= 0 else 0
+
+    def check_chips(self, player, amount):
+        self.check_covered(player, amount, -(lacking := self.lacking(player, amount)))
+        return lacking
+
+    def show_chips(self, player, amount):
+        self.move(player, "unexplained", amount)
+        self.unexplained[player] += amount
+
+    def owed(self, player):
+        return sum(debt.amount for debt in self._debts_of(player))
+
+    def winnings(self, player):
+        total = Counter()
+        for debt in self._debts_of(player):
+            total.update(debt.winnings)
+        return Counter({table: due for table, due in total.items() if due})
+
+    def _debts_of(self, player):
+        ids = self.ids_of(self.id_of(player))
+        return [debt for debt in self.debts if debt.player in ids]
+
+    def cross_the_window(self, window, on_paper=None):
+        """Book the cash. Gives the way to undo that, or to hand it back through a drawer."""
+        _, player, cash = window
+        by_the_clock = self.day_of(on_paper or self.now)
+
+        def book(day, cash, sign):
+            self.cash.append((day, player, sign * max(cash, 0), sign * max(-cash, 0)))
+            self.cash_entries.append((by_the_clock, player, cash > 0, sign * abs(cash)))
+
+        book(day := by_the_clock if on_paper else self.cash_day, cash, 1)
+        return lambda back: book(self.cash_day, -cash, 1) if back else book(day, cash, -1)
 
     def holding(self, player):
         player = self.id_of(player)
-        return {"player": player, "balance": self.balances[player], "in_play": self.in_play[player]}
+        held = {"balance": self.balances[player], "in_play": self.in_play[player]}
+        return {"player": player, "owed": self.owed(player)} | held

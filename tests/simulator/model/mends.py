@@ -1,28 +1,47 @@
-"""Voids, corrections, reversals and adjustments."""
+"""Voids, corrections and reversals."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from tests.simulator.model import cards as deck
-from tests.simulator.model import play
+from tests.simulator.model import controls, debts, drawers, play
 from tests.simulator.model.house import bettor, refuse_if, spot_of
 
-COMMANDS = ("void", "correct", "reverse", "adjust")
+COMMANDS = ("void", "correct", "reverse")
 
 
-class Mend(NamedTuple):
-    """What a ruling needs to know of its remedy."""
-
-    of: str
-    """A hand, or else the player whose bankroll was adjusted."""
-    gains: Counter
-
-
-def void(house, hand, reason):
+def void(house, hand, reason, **how):
     voided, mend = house.hand(hand), voiding(house, hand)
+    tray, settle_up = _chips(house, voided, mend, **how)
     view = yield
-    call_off(house, voided)
+    settle_up()
+    call_off(house, voided, tray)
     return _mended(house, mend, view)
+
+
+def _chips(house, hand, mend, from_tray=None, as_paid=False, owed=()):
+    """The tray through which the differences move, and the way to book those that do not."""
+    if from_tray:
+        house.table(from_tray)
+    gains = Counter()
+    for id, gain in mend.gains.items():
+        gains[house.id_of(id)] += gain
+    gains = {id: gain for id, gain in gains.items() if gain}
+    owed = {*gains} if "all" in owed else {*map(house.id_of, owed)}
+    refuse_if(owed - {*gains}, "not_owed")
+    tray = from_tray and house.open_table(from_tray).periods[-1]
+    refuse_if(tray and hand.is_open, "tray_untouched")
+    has_ended = hand.period and hand.period.last_count
+    refuse_if({*gains} - owed and has_ended and not (tray or as_paid), "chips_unclear")
+
+    def settle_up():
+        for id, gain in gains.items():
+            if id in owed:
+                dated = house.dated(hand.day)
+                debts.owe(house, id, gain, {hand.table: gain}, dated, tray or hand.period)
+            elif as_paid:
+                debts.explain(house, id, gain)
+
+    return tray, settle_up
 
 
 def voiding(house, hand):
@@ -30,23 +49,25 @@ def voiding(house, hand):
     return _mend(house.hands[hand], {}, {})
 
 
-def call_off(house, hand):
+def call_off(house, hand, tray=None):
     if hand.is_open:
         play.return_stakes(house, hand, house.dated())
         if hand.commitment and hand.dealing_key != house.dealing_key:
             house.unrevealed.append(hand.id)
     else:
-        play.book_results(house, hand, -1, house.dated(hand.day))
+        play.book_results(house, hand, -1, house.dated(hand.day), tray)
     hand.status, hand.nets = "void", {}
 
 
-def correct(house, hand, cards, antes, raises, reason):
+def correct(house, hand, cards, antes, raises, reason, **how):
     mend, *true = correcting(house, hand, cards, antes, raises)
-    view = yield
     wrong = house.hands[hand]
-    play.book_results(house, wrong, -1, house.dated(wrong.day))
+    tray, settle_up = _chips(house, wrong, mend, **how)
+    view = yield
+    settle_up()
+    play.book_results(house, wrong, -1, house.dated(wrong.day), tray)
     wrong.cards, wrong.antes, wrong.raises = true
-    play.pay(house, wrong, house.dated(wrong.day))
+    play.pay(house, wrong, house.dated(wrong.day), tray)
     return _mended(house, mend, view)
 
 
@@ -65,24 +86,23 @@ def correcting(house, hand, cards, antes, raises):
     return _mend(wrong, stakes, paid), cards, antes, raises
 
 
-def reverse(house, position, reason):
+def reverse(house, position, reason, drawer=None, as_paid=False):
     refuse_if(position not in house.reversible, "not_reversible")
+    back = None if position in house.merges else drawers.named(house, drawer)
     refuse_if(house.reversible[position] is None, "already_reversed")
     refuse_if(
         position in house.merges and house.players[house.merges[position]].into, "already_merged"
     )
+    window = house.windows.get(position)
+    own = window and window.through
+    if back:
+        refuse_if(not own, "wrong_drawer")
+        drawers.check_open(back)
+        controls.check_identity(house, window._replace(cash_in=-window.cash_in))
+    refuse_if(own and own.closer and not (back or as_paid), "chips_unclear")
     yield
     undo, house.reversible[position] = house.reversible[position], None
-    return undo()
-
-
-def adjust(house, player, amount, charge, reason):
-    player = house.id_of(player)
-    receipt = yield
-    house.move(player, "adjustment", gain := -amount if charge else amount)
-    if receipt:
-        house.mends[receipt["position"]] = Mend(player, Counter({player: gain}))
-    return house.holding(player)
+    return undo(back)
 
 
 def _mend(hand, stakes, nets):
@@ -93,7 +113,7 @@ def _mend(hand, stakes, nets):
             gains[bettor(bet)] += sign * (
                 -staked[bet] if spot_of(bet) == "dealer" and net > 0 else net
             )
-    return Mend(hand.id, gains)
+    return debts.Mend(hand.id, gains)
 
 
 def _mended(house, mend, view):

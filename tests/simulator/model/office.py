@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
-from tests.simulator.model import figures, mends
+from tests.simulator.model import debts, figures, mends
 from tests.simulator.model.house import DAY, refuse_if
 
 COMMANDS = (
@@ -43,25 +43,27 @@ def record_notice(house, dispute, at):
 
 
 def resolve_dispute(
-    house, dispute, ruling, reason, pay=None, correction=None, void=False, link=None
+    house, dispute, ruling, reason, pay=None, correction=None, void=False, link=None, **how
 ):
     case, remedy, mend = _case(house, dispute), None, None
     refuse_if(case["ruling"], "already_resolved")
     ids = house.ids_of(house.id_of(case["player"]))
+    or_owed = how or {"owed": ["all"]}
     if pay:
-        remedy = mends.adjust(house, case["player"], pay, False, reason)
-        mend = mends.Mend(ids[0], Counter({ids[0]: pay}))
+        remedy = debts.adjust(house, case["player"], pay, False, reason, **how)
+        mend = debts.Mend(ids[0], Counter({ids[0]: pay}))
     elif correction:
-        remedy = mends.correct(house, case["hand"], **correction, reason=reason)
+        remedy = mends.correct(house, case["hand"], **correction, reason=reason, **or_owed)
         mend, *_ = mends.correcting(house, case["hand"], **correction)
     elif void:
-        remedy, mend = mends.void(house, case["hand"], reason), mends.voiding(house, case["hand"])
+        remedy = mends.void(house, case["hand"], reason, **or_owed)
+        mend = mends.voiding(house, case["hand"])
     elif link:
         mend = house.mends.get(link)
         refuse_if(not mend or mend.of not in (case["hand"], *ids), "wrong_remedy")
-    if remedy:
-        next(remedy)
-    view = yield {"repeat": mend and _pays_again_or_too_much(house, case, mend, link)}
+        refuse_if(mend.only_for and house.id_of(mend.only_for) != ids[0], "wrong_remedy")
+    doubts = (remedy and next(remedy)) or {}
+    view = yield doubts | {"repeat": mend and _pays_again_or_too_much(house, case, mend, link)}
     if remedy:
         with suppress(StopIteration):
             next(remedy)
@@ -145,7 +147,8 @@ def close_month(house, month):
     wins = [period.counted_win for period in periods if f"{period.day:%Y-%m}" == month]
     yield {"uncounted": None in wins}
     house.filed.add(month)
-    return {"filed_win": sum(filter(None, wins))}
+    at_cage = sum(paid for day, _, paid in house.paid_at_cage if f"{day:%Y-%m}" == month)
+    return {"filed_win": sum(filter(None, wins)) - at_cage}
 
 
 def change_thresholds(house, **changes):

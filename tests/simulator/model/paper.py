@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from tests.simulator.model import cage, play
+from tests.simulator.model import cage, drawers, play
 from tests.simulator.model import cards as deck
 from tests.simulator.model.house import Hand, Player, refuse_if
 
@@ -18,15 +18,23 @@ def import_players(house, rows):
 
 def import_cage(house, rows, accept):
     new = _new(house, "slip", rows)
+    through = {row["slip"]: _drawer_of(house, row) for row in new}
     answer = yield
     _check_order_doubts(house, answer, rows, new, lambda row: "one series")
     for row in new:
         house.paper[row["slip"]], at = row, row["time"]
         amount = row["amount"] if row["type"] == "buy-in" else -row["amount"]
         period = row["table"] and _period_at(house, row["table"], at)
-        player = house.id_of(row["player"])
-        cage.enter(house, player, row["type"], amount, row["tender"], period, on_paper=at)
+        entry = house.id_of(row["player"]), row["type"], amount, row["tender"], period
+        cage.enter(house, *entry, through=through[row["slip"]], at=at)
     return {"added": len(new), "skipped": len(rows) - len(new)}
+
+
+def _drawer_of(house, row):
+    then = {} if row["table"] else drawers.open_at(house, row["time"])
+    meant = [stretch for id, stretch in then.items() if row["drawer"] in ("", id)]
+    refuse_if(len(meant) > 1 or (row["drawer"] and not meant), "rows_refused")
+    return meant[0] if meant else None
 
 
 def import_hands(house, rows, accept):

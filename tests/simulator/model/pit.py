@@ -8,6 +8,7 @@ from tests.simulator.model.mends import call_off
 COMMANDS = (
     *("open_table", "change_rules", "close_table", "seat_players"),
     *("count_tray", "recount_tray", "fill", "credit", "drop"),
+    *("check_tray", "note_variance"),
 )
 
 
@@ -71,6 +72,20 @@ def count_tray(house, table, tray, day):
     return _receipt(house, period)
 
 
+def check_tray(house, table, tray):
+    period = house.open_table(table).periods[-1]
+    refuse_if(period.opener is None, "not_a_count")
+    yield
+    return {"period": period.first_count, "over_short": tray - period.due}
+
+
+def note_variance(house, place, note):
+    if place not in house.drawers:
+        house.table(place)
+    yield
+    return {}
+
+
 def recount_tray(house, table, tray, replaces, reason):
     state = house.table(table)
     counted_at, count = house.counts.get(replaces, (None, None))
@@ -120,7 +135,7 @@ def _slip(house, kind, period, amount, drawer=None):
             period.last_drop = house.tick
         return _receipt(house, period)
 
-    house.reversible[receipt["position"]] = lambda: book(-1)
+    house.reversible[receipt["position"]] = lambda _: book(-1)
     house.slip_numbers[kind] += 1
     return book(1) | {"slip": house.slip_numbers[kind]}
 

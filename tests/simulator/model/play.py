@@ -10,6 +10,37 @@ from tests.simulator.model.house import Hand, bettor, refuse_if, spot_of
 COMMANDS = ("ante", "antes", "deal", "raise_bet", "raise_bets", "retype", "draw")
 
 
+class _Stakes:
+    """What one command bets. Chips that may be believed in are counted once all bets are known."""
+
+    def __init__(self, house):
+        self.house, self.bets, self.total, self.lacking = house, [], Counter(), Counter()
+
+    def add(self, player, amount, anted_in=None):
+        self.bets.append((player, amount, self.total[player], anted_in))
+        self.total[player] += amount
+        if "chips" not in self.house.accept:
+            self._check(*self.bets[-1])
+
+    def doubts(self):
+        self.lacking.update({id: self.house.lacking(id, n) for id, n in self.total.items()})
+        for bet in self.bets:
+            self._check(*bet)
+        return {"chips": max(self.lacking.values())}
+
+    def book(self):
+        for player, amount in self.total.items():
+            self.house.show_chips(player, self.lacking[player])
+            self.house.move(player, "stake", -amount)
+
+    def _check(self, player, amount, staked_before, anted_in):
+        if anted_in:
+            self.house.check_welcome(player)
+        self.house.check_covered(player, amount, staked_before - self.lacking[player])
+        if anted_in:
+            controls.check_one_table(self.house, player, anted_in)
+
+
 def ante(house, table, player, amount, spot):
     return antes(house, table, {f"{player}/{spot}" if spot else player: amount})
 
@@ -19,7 +50,7 @@ def antes(house, table, bets):
     hand = state.in_play or Hand(
         f"{table}-{state.hands + 1}", table, state.rules, state.periods[-1], house.today, house.now
     )
-    standing, staked = dict(hand.antes), Counter()
+    standing, stakes = dict(hand.antes), _Stakes(house)
     for typed, amount in bets.items():
         player = bettor(bet := house.bet_in(hand, typed))
         refuse_if(hand.status == "dealt", "out_of_turn")
@@ -28,20 +59,16 @@ def antes(house, table, bets):
         more = amount - standing.get(bet, 0)
         if amount:
             check_ante(hand.rules, bet, amount)
-            house.check_welcome(player)
-            house.check_covered(player, more, staked[player])
-            controls.check_one_table(house, player, hand)
             standing[bet] = amount
         else:
             del standing[bet]
-        staked[player] += more
-    view = yield
+        stakes.add(player, more, hand if amount else None)
+    view = yield stakes.doubts()
     if not state.in_play:
         hand.commitment, hand.dealing_key = view["commitment"], house.dealing_key
         hand.period.last_entry = house.tick
         state.hands, state.latest, house.hands[hand.id] = state.hands + 1, hand, hand
-    for player, amount in staked.items():
-        house.move(player, "stake", -amount)
+    stakes.book()
     hand.antes = standing
     return _played(house, hand, view)
 
@@ -67,24 +94,22 @@ def raise_bet(house, table, player, amount, spot):
 
 def raise_bets(house, table, bets):
     hand = house.open_table(table).in_play
-    raises, staked = dict(hand.raises if hand else {}), Counter()
+    raises, stakes = dict(hand.raises if hand else {}), _Stakes(house)
     for typed, amount in bets.items():
         player = bettor(bet := house.bet_in(hand, typed))
         refuse_if(not hand or hand.status != "dealt", "out_of_turn")
         if amount == 0:
             refuse_if(bet not in raises, "not_raised")
-            staked[player] -= raises.pop(bet)
+            stakes.add(player, -raises.pop(bet))
             continue
         refuse_if(not deck.between(hand.cards), "no_raise_allowed")
         refuse_if(bet not in hand.antes, "not_in_hand")
         refuse_if(bet in raises, "already_raised")
         raises[bet] = amount or hand.antes[bet]
         check_raise(hand.rules, hand.antes[bet], raises[bet])
-        house.check_covered(player, raises[bet], staked[player])
-        staked[player] += raises[bet]
-    view = yield
-    for player, amount in staked.items():
-        house.move(player, "stake", -amount)
+        stakes.add(player, raises[bet])
+    view = yield stakes.doubts()
+    stakes.book()
     hand.raises = raises
     return _played(house, hand, view)
 
@@ -155,22 +180,23 @@ def return_stakes(house, hand, dated):
         house.move(bettor(bet), "stake", hand.staked_by(bet), dated)
 
 
-def pay(house, hand, dated):
+def pay(house, hand, dated, tray=None):
     odds = deck.pays(hand.rules, hand.cards)
     hand.nets = {bet: hand.staked_by(bet) * odds for bet in hand.antes}
-    book_results(house, hand, 1, dated)
+    book_results(house, hand, 1, dated, tray)
 
 
-def book_results(house, hand, sign, dated):
+def book_results(house, hand, sign, dated, tray=None):
     for bet, net in hand.nets.items():
         house.move(bettor(bet), "result", sign * net, dated)
         if spot_of(bet) == "dealer" and net > 0:
             house.move(bettor(bet), "tip", -sign * (hand.staked_by(bet) + net), dated)
+            house.tips[hand.table] += sign * (hand.staked_by(bet) + net)
     antes, raises, lost = (sign * sum(of.values()) for of in (hand.antes, hand.raises, hand.nets))
     house.play.append((dated, hand.table, sign, antes, raises, -lost))
-    if hand.period:
-        hand.period.win -= lost
-        hand.period.played.add(dated.day)
+    if period := tray or hand.period:
+        period.win -= lost
+        period.played.add(dated.day)
 
 
 def expected_view(house, hand, view):

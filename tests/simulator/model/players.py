@@ -85,7 +85,7 @@ def merge_players(house, player, into, reason):
     house.players[into].barred[player] = old.excluded_through
     house.hand_over(player, into, old.passed_on)
 
-    def undo():
+    def undo(_):
         old.into = None
         del house.players[into].barred[player]
         house.hand_over(into, player, old.passed_on)
