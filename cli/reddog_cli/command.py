@@ -6,16 +6,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from inspect import Parameter
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperArgument, TyperCommand
 
 from reddog_cli import prompts, terminal
 from reddog_cli.show import show
-from reddog_ledger import Ledger, LedgerError, RuleChanges
+from reddog_ledger import Ledger, LedgerError
 from reddog_ledger.catalogue import HANDLERS
-from reddog_ledger.parsing import Typed, parse_rule, typed_fields
+from reddog_ledger.parsing import Typed, parse_rule, rule_fields, typed_fields
 from reddog_schemas.request import Command, Option, Read, Request, built
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -94,8 +94,7 @@ class ShellCommand:
         if own.name == "request" and self.runs:
             every = typed_fields(self.runs)
         elif own.name == "rules":
-            hints = get_type_hints(RuleChanges, include_extras=True)
-            every = (Typed.of(name, annotation, None) for name, annotation in hints.items())
+            every = rule_fields()
         elif own.name == "write":
             every = (Typed.of(name, _WRITE_OPTIONS[name], None) for name in self._write_options())
         else:

@@ -10,6 +10,7 @@ from reddog_ledger.game.hand import bet_in_words
 from reddog_ledger.game.play import next_steps
 from reddog_ledger.game.rules import RANK, RANKS, format_cards, in_chips, spread_in_words
 from reddog_ledger.reports import sections
+from reddog_ledger.reports.approvals import variances_in
 from reddog_ledger.reports.sections import Section
 from reddog_ledger.state.words import (
     over_short_in_words,
@@ -43,6 +44,7 @@ __all__ = [
     "report_text",
     "rules_in_words",
     "spread_in_words",
+    "variances_in",
 ]
 
 

@@ -19,7 +19,7 @@ from reddog_schemas.answers.evidence import Evidence, EvidenceFile
 from reddog_schemas.answers.fairness import FairnessReport
 from reddog_schemas.answers.floor import Floor, TableDisplay
 from reddog_schemas.answers.hands import HandList, HandStory, HandView
-from reddog_schemas.answers.month import MonthReport
+from reddog_schemas.answers.month import MonthReport, Outstanding
 from reddog_schemas.answers.receipts import (
     Bankrolls,
     ClockInfo,
@@ -40,6 +40,7 @@ from reddog_schemas.request import (
     A,
     Argument,
     DisputeId,
+    DrawerId,
     HandId,
     Moment,
     Option,
@@ -53,6 +54,7 @@ from reddog_schemas.request import (
 )
 
 _Result = Annotated[Result, choice_of(Result, "result")]
+_Journal = Literal["hledger", "beancount", "csv"]
 _Sought = Annotated[str, text_of("text to find", required=False)]
 
 
@@ -135,6 +137,12 @@ class ListApprovals(Read[Approvals]):
     type: Literal["approvals"] = "approvals"
 
 
+class ListOwnRequests(Read[Approvals]):
+    """Your own last few requests of this shift, latest first, and what became of each."""
+
+    type: Literal["own_requests"] = "own_requests"
+
+
 # Tables and hands
 
 
@@ -196,8 +204,7 @@ class ListHands(Read[HandList]):
     player: Annotated[PlayerId | None, Option("PLAYER", "With this player.")] = None
     dealer: Annotated[str | None, Option("ID", "Dealt by this person.")] = None
     day: Annotated[Day | None, Option("DAY", "On this gaming day.")] = None
-    around: Moment | None = None
-    """The nearest hands, within half an hour of this."""
+    around: Annotated[Moment | None, Option("TIME", "Within half an hour of this.")] = None
     outcome: Annotated[
         _Result | None, Option("RESULT", "win, loss, push, trips, void or open.")
     ] = None
@@ -257,6 +264,14 @@ class PrintReceipt(Read[PrintedReceipt]):
     example = "receipt 14"
     type: Literal["receipt"] = "receipt"
     position: Annotated[Number, Argument("POSITION", "The # of the entry.")]
+
+
+class ListCageEntries(Read[Entries]):
+    """The last few entries of an open drawer, of a player, or of both, in order."""
+
+    type: Literal["cage_entries"] = "cage_entries"
+    drawer: DrawerId | None = None
+    player: PlayerId | None = None
 
 
 class ListDrawers(Read[Drawers]):
@@ -351,6 +366,12 @@ class RunAudit(Read[Audit]):
 # Reports
 
 
+class ShowOutstanding(Read[Outstanding]):
+    """The day that closes next, with the counts that it lacks and all that is still open."""
+
+    type: Literal["outstanding"] = "outstanding"
+
+
 class OfDays(Read[A]):
     """A report on one gaming day or, with `last`, on a range of them."""
 
@@ -362,6 +383,13 @@ class ReportDaily(OfDays[DailyReport]):
     """The master game report: tables, counts, cage, players and trial balance."""
 
     type: Literal["daily_report"] = "daily_report"
+
+
+class MakeJournal(OfDays[str]):
+    """The text of a journal of each day's sums, with the counts. With no day, of every day."""
+
+    type: Literal["journal"] = "journal"
+    format: Annotated[_Journal, choice_of(_Journal, "format of journal")]
 
 
 class ReportMonth(Read[MonthReport]):

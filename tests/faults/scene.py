@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 from reddog_ledger import Approver, Ledger, Refused, count_of
 from reddog_ledger.values import clock
+from reddog_schemas.commands.approval import AcknowledgeAlert, CallSupervisor
 from reddog_schemas.commands.cage import Adjust
 from reddog_schemas.commands.house import ChangeSettings
 from tests.service.witnesses.witness import key_line
@@ -177,7 +178,9 @@ def _approvals(ledger):
     asked = [ledger.ask_approval(goodwill, accept=["repeat"]).approval for _ in range(2)]
     ledger.sign_in("sue", "2222")
     ledger.grant_approval(asked[0])
-    ledger.decline_approval(asked[1])
+    ledger.decline_approval(asked[1], reason="paid once")
+    ledger.execute(CallSupervisor(table="T1", about="player_excluded", player="bo"))
+    ledger.execute(AcknowledgeAlert(alert=ledger.floor().alerts[0].key))
     ledger.sign_in("mia", "1111")
 
 

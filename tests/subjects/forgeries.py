@@ -592,6 +592,16 @@ def voids_t1(**how):
     return rec(VOID_OF_T1.model_copy(update=how), "hand/T1-1")
 
 
+SEEN = rec(approval.AlertAcknowledged(alert="call-1"), "alert/call-1")
+IN_A_BROWSER = {
+    "an alert is acknowledged twice": forged("no_change", SEEN, SEEN),
+    "a page posts through another's drawer": forged(
+        "wrong_drawer", DRAWER, rec(buys(drawer=IN_W1), by="cage", terminal="(browser)")
+    ),
+    "a page posts one entry twice": forged(
+        "doubt_not_accepted", *[rec(buys(), terminal="(browser)")] * 2
+    ),
+}
 DEBTS = {
     "a debt has no cause": forged("wrong_debt", owes()),
     "goodwill is put to a table's win": forged("wrong_debt", owes(winnings={"T1": 5_00})),
@@ -747,4 +757,5 @@ FORGERIES = (
     | IMPORTS
     | MONTHS
     | DEBTS
+    | IN_A_BROWSER
 )

@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from reddog_cli.command import Commands, derived
 from reddog_ledger import BadInput, Ledger, NextStep, RuleChanges
-from reddog_ledger.display import bet_key, quoted
-from reddog_ledger.parsing import id_key, parse_number
+from reddog_ledger.display import bet_key
+from reddog_ledger.parsing import id_key, parse_bets, parse_number
 from reddog_schemas.answers.cage import PrintedReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.hands import HandList, HandView
@@ -112,7 +112,7 @@ def raise_bets(
     **write: Any,
 ) -> HandView:
     """Raise for one player or several. PLAYER=0 takes a raise back."""
-    bets = {bet_key(player, spot): amount for player, amount in _bets(ledger, players).items()}
+    bets = {bet_key(player, spot): amount for player, amount in parse_bets(ledger, players).items()}
     return ledger.raise_bets(table, bets, **write)
 
 
@@ -136,24 +136,8 @@ def correct(
     return ledger.correct(hand, cards, **true, reason=reason, **how, **write)
 
 
-def _bets(ledger: Ledger, pairs: Iterable[str]) -> dict[str, int | None]:
-    """Read bets typed as `PLAYER` or `PLAYER=AMOUNT`."""
-    bets: dict[str, int | None] = {}
-    for player, equals, amount in (pair.partition("=") for pair in pairs):
-        if player in bets:
-            raise BadInput(
-                "bad_bets", f"{quoted(player)} is named twice.", "Name each player once."
-            )
-        bets[player] = ledger.parse_amount(amount) if equals else None
-    return bets
-
-
 def _amounts(ledger: Ledger, pairs: Iterable[str] | None) -> dict[str, int | None]:
-    """Read bets typed as `PLAYER=AMOUNT`."""
-    for player, amount in (bets := _bets(ledger, pairs or ())).items():
-        if amount is None:
-            raise BadInput("bad_bets", f"{quoted(player)} has no amount.", "Write it like ann=25.")
-    return bets
+    return parse_bets(ledger, pairs or (), amounts_required=True)
 
 
 @commands.add("buy-in ann 500", BuyIn)

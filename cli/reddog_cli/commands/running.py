@@ -134,6 +134,7 @@ def _greeting(url: str, floor: "DemoFloor | None") -> Iterator[str]:
     yield from ("", f"Staff: {', '.join(floor.staff)}. Everyone's PIN is {floor.pin}.", "")
     yield f"The pit, as pit:    {url}/pit"
     yield f"The cage, as cage:  {url}/cage"
+    yield f"The office, as audit or manager:  {url}/office"
     yield from (f"The display of {table}:  {url}{path}" for table, path in floor.displays.items())
     yield from ("", f"To deal at {free_table} yourself, in another shell:")
     yield f"  export REDDOG_DB={url} REDDOG_TOKEN={floor.token}"

@@ -8,11 +8,11 @@ from reddog_cli.console.approval import Context, approved, check_yes, confirmed,
 from reddog_cli.console.dealing import seat_newcomer
 from reddog_cli.console.replies import (
     CALL_THE_SUPERVISOR,
+    Call,
     Dialogue,
     Question,
     Reply,
     receipt,
-    warnings_for,
 )
 from reddog_cli.console.words import amount, limits
 from reddog_ledger import BadInput, Refused, odds
@@ -89,7 +89,9 @@ def _post(
         accept = ("large",)
     try:
         while identity and context.attended:
-            check_yes((yield Question("May you go on (yes or no)", CALL_THE_SUPERVISOR)))
+            call = Call("identity_required", getattr(command, "player", None))
+            prompt = "May you go on (yes or no)"
+            check_yes((yield Question(prompt, CALL_THE_SUPERVISOR, calls_for=call)))
             if not _identity_needed(context, command):
                 break
         return (yield from approved(context, command, about, approver, accept))
@@ -147,7 +149,7 @@ def change_limits(context: Context, order: orders.Limits) -> Reply:
     done = context.refs.write(change, context.table, min_ante=order.least, max_ante=order.most)
     when = ", from the next hand" * bool(context.view.live and context.view.live.seats)
     text = f"#{done.position} New limits: {limits(done.rules)}{when}."
-    return Reply(text, warnings=warnings_for(done))
+    return Reply(text, answer=done)
 
 
 def proposed_limits(context: Context, order: orders.Limits) -> str:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 from reddog_cli.console import orders, words
 from reddog_cli.console.approval import NO_REASON_YET, Context, justified
-from reddog_cli.console.replies import Dialogue, Question, Reply, receipt, warnings_for
+from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
 from reddog_cli.console.table_view import TableView, key_of
 from reddog_cli.console.words import amount, bets_in_words, debts_in_words, hand_state, tipped
 from reddog_ledger import Refused
@@ -49,13 +49,13 @@ def find_player(context: Context, order: orders.FindPlayer) -> Reply:
 
 
 def void(context: Context, order: orders.Void) -> Dialogue:
-    hand = find_hand(context, order.hand, context.view.table.hand)
+    hand = find_hand(context, order.hand, _on_the_screen(context.view))
     about = f"Void {hand.hand} ({format_cards(hand.cards) or 'not dealt'})"
     command = built(VoidHand, hand=hand.hand, reason=NO_REASON_YET)
     command = yield from _with_its_chips(context, command, about, order.difference)
     voided = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is void. {_chips_to_move(hand, voided)}"
-    return Reply(text, voided, warnings=warnings_for(voided))
+    return Reply(text, voided, answer=voided)
 
 
 def correct(context: Context, order: orders.Correct) -> Dialogue:
@@ -85,7 +85,7 @@ def correct(context: Context, order: orders.Correct) -> Dialogue:
     command = yield from _with_its_chips(context, command, about, order.difference)
     corrected = yield from justified(context, command, about, order.justification)
     text = f"{hand.hand} is corrected. {_chips_to_move(hand, corrected)}"
-    return Reply(text, corrected, warnings=warnings_for(corrected))
+    return Reply(text, corrected, answer=corrected)
 
 
 def mispaid(context: Context, order: orders.Mispaid) -> Dialogue:
@@ -100,7 +100,11 @@ def mispaid(context: Context, order: orders.Mispaid) -> Dialogue:
 def _last_played(view: TableView) -> str | None:
     """The next antes are often down by the time that a mistake is seen."""
     is_betting = view.live and view.live.status == "betting" and view.last_hands
-    return view.last_hands[0].hand if is_betting else view.table.hand
+    return view.last_hands[0].hand if is_betting else _on_the_screen(view)
+
+
+def _on_the_screen(view: TableView) -> str | None:
+    return view.hand.hand if view.hand else None
 
 
 def retype(context: Context, order: orders.Retype) -> Dialogue:
@@ -115,7 +119,7 @@ def retype(context: Context, order: orders.Retype) -> Dialogue:
         f"Give back the raises: {bets_in_words(returned)}." * bool(returned),
         hand_state(hand),
     ]
-    return Reply(" ".join(filter(None, parts)), hand, warnings=warnings_for(hand))
+    return Reply(" ".join(filter(None, parts)), hand, answer=hand)
 
 
 def reverse(context: Context, order: orders.Reverse) -> Dialogue:

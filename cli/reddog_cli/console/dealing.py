@@ -5,7 +5,7 @@ from contextlib import suppress
 from reddog_cli.console import orders
 from reddog_cli.console.approval import Context, approved
 from reddog_cli.console.orders import SEAT_KEYS
-from reddog_cli.console.replies import Dialogue, Reply, cause_for, warnings_for
+from reddog_cli.console.replies import Dialogue, Reply, cause_for
 from reddog_cli.console.table_view import FOR_THE_DEALER, Seating, key_of, player_of, with_seats_for
 from reddog_cli.console.words import amount, bets_in_words, hand_state
 from reddog_ledger import BadInput, Refused, Unusable
@@ -57,7 +57,7 @@ def add_player(context: Context, order: orders.AddPlayer) -> Reply:
     added = context.refs.write(context.ledger.add_player, order.player, name=order.name)
     seat = seat_newcomer(context, added.player)
     then = f"Next: b {seat} AMOUNT" if seat else "There is no free seat."
-    return Reply(f"{added.player} added. {then}", warnings=warnings_for(added))
+    return Reply(f"{added.player} added. {then}", answer=added)
 
 
 def seat_newcomer(context: Context, player: str) -> int | None:
@@ -141,7 +141,7 @@ def raises(context: Context, order: orders.Raises) -> Dialogue:
         f"Raise: {bets_in_words(raised)}." * bool(raised),
         f"Raise taken back: {', '.join(taken_back)}." * bool(taken_back),
     ]
-    return Reply(" ".join(filter(None, parts)), warnings=warnings_for(hand))
+    return Reply(" ".join(filter(None, parts)), answer=hand)
 
 
 def draw(context: Context, order: orders.Draw) -> Reply:
@@ -190,4 +190,4 @@ def _ante_one_by_one(context: Context, bets: dict[str, int], first: Refused) -> 
 
 def _played(context: Context, hand: HandView, text: str) -> Reply:
     offer_seats(context, [bet.player for bet in hand.seats])
-    return Reply(hand_state(hand) or text, hand, warnings=warnings_for(hand))
+    return Reply(hand_state(hand) or text, hand, answer=hand)

@@ -8,7 +8,7 @@ from reddog_cli.console import orders
 from reddog_cli.console.words import amount, debts_in_words
 from reddog_cli.show.variances import check_in_words
 from reddog_ledger import LedgerError, Unusable
-from reddog_schemas.answers.errors import Warned
+from reddog_schemas.answers.errors import Caution, Warned
 from reddog_schemas.answers.hands import HandView
 from reddog_schemas.answers.receipts import HouseInfo, PlayerReceipt, Receipt
 from reddog_schemas.answers.variances import TrayCheck
@@ -63,12 +63,6 @@ _ADVICE_BY_CODE = {
 _MOVES_CARDS = orders.Deal | orders.Cut | orders.Draw
 
 
-def warnings_for(answer: Warned) -> tuple[str, ...]:
-    """Leave out any cash flag, and send a dealer to the supervisor in place of a shell."""
-    public = (each for each in answer.cautions if each.code != "reportable")
-    return tuple(each.cause + f" {CALL_THE_SUPERVISOR}" * bool(each.next) for each in public)
-
-
 def cause_for(error: LedgerError) -> str:
     return CALL_THE_SUPERVISOR if _is_private(error) else error.cause
 
@@ -93,6 +87,20 @@ def _is_private(error: LedgerError) -> bool:
     return error.code in _PRIVATE_CODES or "namesake" in error.accept
 
 
+class Call(NamedTuple):
+    """Why the dealer is told to call the supervisor."""
+
+    code: str
+    player: str | None
+
+
+def call_for(error: LedgerError) -> Call | None:
+    # A call is logged for ever, and a date of birth must stay erasable.
+    code = "namesake" if error.accept else error.code.replace("under_age", "may_not_play")
+    player = error.figures.get("player")
+    return Call(code, str(player) if player else None) if _is_private(error) else None
+
+
 class Reply(NamedTuple):
     text: str = ""
     hand: HandView | None = None
@@ -100,7 +108,25 @@ class Reply(NamedTuple):
     page: tuple[str, ...] = ()
     error: LedgerError | None = None
     """Why all or part of the order was not carried out. `text` says so."""
-    warnings: tuple[str, ...] = ()
+    answer: Warned | None = None
+    """The ledger's own, for its warnings."""
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Leave out any cash flag, and send a dealer to the supervisor in place of a shell."""
+        return tuple(
+            each.cause + f" {CALL_THE_SUPERVISOR}" * bool(each.next) for each in self._public
+        )
+
+    @property
+    def calls_for(self) -> Call | None:
+        player = getattr(self.answer, "player", None)
+        warned = (Call(each.code, player) for each in self._public if each.next)
+        return call_for(self.error) if self.error else next(warned, None)
+
+    @property
+    def _public(self) -> list[Caution]:
+        return [c for c in self.answer.cautions if c.code != "reportable"] if self.answer else []
 
 
 class Question(NamedTuple):
@@ -116,6 +142,7 @@ class Question(NamedTuple):
     """The answer comes from elsewhere, so the dialogue is resumed again and again to look."""
     keys: str = ""
     """Each of these answers it at once, with no Enter."""
+    calls_for: Call | None = None
 
 
 Dialogue = Generator[Question, str, Reply]
@@ -139,7 +166,7 @@ def receipt(done: Receipt) -> Reply:
         text += f" {debts_in_words({done.player: done.owed})}" * bool(done.owed)
     elif isinstance(done, TrayCheck):
         text += f" {check_in_words(done)}"
-    return Reply(text, warnings=warnings_for(done))
+    return Reply(text, answer=done)
 
 
 class Hold:

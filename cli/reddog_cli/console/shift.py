@@ -20,6 +20,7 @@ from reddog_cli.console.replies import (
 from reddog_cli.console.table_view import read_table
 from reddog_ledger import Ledger, LedgerError, Refused
 from reddog_schemas.base import Role
+from reddog_schemas.commands.approval import CallSupervisor
 
 
 class Shift:
@@ -43,6 +44,8 @@ class Shift:
             if refused.code not in ("staff_required", "pin_required"):
                 raise
             self._lock(self.ledger.by if refused.code == "pin_required" else "")
+        with suppress(LedgerError):
+            self._show_the_next_commitment()
 
     def refresh(self) -> None:
         self.view = read_table(self.ledger, self.view.table.table, self.view)
@@ -61,7 +64,7 @@ class Shift:
 
     def handle_line(self, line: str) -> Reply:
         """Carry out a command, or take the answer to the question. A refusal is a reply too."""
-        was_locked = self.locked
+        was_locked, asked = self.locked, self.question
         try:
             reply = self._answer(line) if self.question else self._command(line)
         except LedgerError as error:
@@ -69,11 +72,29 @@ class Shift:
             reply = refusal(error, words.next_keys(self.view))
         if reply.error and self.attended and not (was_locked or self.question):
             self.hold.begin(reply, self._order)
-        # A failure to refresh must not hide the reply to an order that was already written.
+        # A failure from here on must not hide the reply to an order that was already written.
+        with suppress(LedgerError):
+            self._alert_the_pit(reply, asked)
         with suppress(LedgerError):
             self.refresh()
+            self._show_the_next_commitment()
         self.note_activity()
         return reply
+
+    def _alert_the_pit(self, reply: Reply, asked: Question | None) -> None:
+        """The dealer is not told why a supervisor is needed, so the pit is."""
+        new = self.question if self.question is not asked else None
+        why = (new and new.calls_for) or reply.calls_for
+        if why and self.view.house.controls:
+            code, player = why
+            self.ledger.execute(
+                CallSupervisor(table=self.view.table.table, about=code, player=player)
+            )
+
+    def _show_the_next_commitment(self) -> None:
+        if self.view.display_awaits_a_commitment and self.attended and not self.locked:
+            self.ledger.open_hand(self.view.table.table)
+            self.refresh()
 
     def poll(self) -> Reply | None:
         """Look for an answer that comes from elsewhere. It gives None until there is one."""

@@ -37,6 +37,12 @@ class TableView(NamedTuple):
         return _if_live(self.hand)
 
     @property
+    def display_awaits_a_commitment(self) -> bool:
+        table = self.table
+        is_between_hands = table.open and table.status not in ("betting", "dealt")
+        return table.has_display and table.rules.cards == "seeded" and is_between_hands
+
+    @property
     def actions(self) -> tuple[str, ...]:
         if not self.table.open:
             return ()
@@ -102,13 +108,16 @@ def read_table(ledger: Ledger, table: str, before: TableView | None = None) -> T
     if before and before.house == house:
         return before
     row, hand = ledger.table(table), ledger.latest_hand(table)
+    lines = ledger.hands(table=table, limit=LAST_HANDS + 1).hands
+    ended = tuple(line for line in reversed(lines) if line.status in ("settled", "void"))
+    if row.has_display and hand and not hand.seats and ended and ended[0].players:
+        # The next hand opens at once for the display, while the dealer is still paying the last.
+        hand = ledger.hand(ended[0].hand)
     live = _if_live(hand)
     seating = with_seats_for(row.seats, [bet.player for bet in live.seats] if live else [])
     seated = list(filter(None, seating))
     bankrolls = ledger.bankrolls(*seated).bankrolls if seated else ()
     balances = {player: each.balance for player, each in zip(seated, bankrolls, strict=True)}
-    lines = ledger.hands(table=table, limit=LAST_HANDS + 1).hands
-    ended = tuple(line for line in reversed(lines) if line.status in ("settled", "void"))
     entries = ledger.recent_entries(table, limit=LAST_ENTRIES).entries[::-1]
     return TableView(house, row, hand, seating, balances, ended[:LAST_HANDS], entries)
 

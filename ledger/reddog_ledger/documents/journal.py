@@ -4,6 +4,7 @@ import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple, TypeVar
 
@@ -37,6 +38,8 @@ from reddog_ledger.subjects.catalogue import describe, postings
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.cage import DrawerLine
+from reddog_schemas.errors import CheckFailed, step
+from reddog_schemas.reads import MakeJournal
 from reddog_schemas.record import Record
 from reddog_schemas.text import printable
 
@@ -114,6 +117,14 @@ def write_journal(
         shutil.copyfileobj(daily, out)
     style.finish()
     return LogRead(head, read.broken_at)
+
+
+def journal_text(books: Books, read: MakeJournal, progress: Progress) -> str:
+    scope, out = Scope(first=read.day, last=read.last or read.day, counts=True), BytesIO()
+    if broken := write_journal(books.db, out, read.format, scope, progress).broken_at:
+        cause = f"The log's chain is broken at #{broken}, so no journal was made."
+        raise CheckFailed("audit_failed", cause, steps=[step("audit")])
+    return out.getvalue().decode()
 
 
 def _remarks(books: Books, scope: Scope) -> Iterator[str]:

@@ -12,10 +12,10 @@ from reddog_ledger.state.words import over_short_in_words, who
 from reddog_ledger.subjects.approval import LIFETIME, has_expired, request_at, waiting_requests
 from reddog_ledger.subjects.catalogue import postings
 from reddog_schemas.answers.approvals import Approval, Approvals
-from reddog_schemas.answers.cage import DrawerReceipt
+from reddog_schemas.answers.cage import DrawerLine, DrawerReceipt
 from reddog_schemas.answers.errors import Warned
 from reddog_schemas.answers.receipts import TableReceipt
-from reddog_schemas.base import Shape
+from reddog_schemas.answers.variances import TrayCheck
 from reddog_schemas.events.hand import Payout
 from reddog_schemas.events.table import Count, InDrawer
 from reddog_schemas.money import format_money as money
@@ -40,6 +40,7 @@ def approval_view(books: Books, position: int) -> Approval:
         gains=asked.effect.gains,
         details=asked.effect.details or (),
         answered_by=answer.by if answer else None,
+        reason=getattr(answer and answer.event, "reason", None),
         position=answer.position - 1 if answer and status == "granted" else None,
     )
 
@@ -55,7 +56,7 @@ def details_of(books: Books, records: Sequence[Record], answer: Warned) -> tuple
     players = sorted(id for (book, id), gain in moved.items() if book == "bankroll" and gain)
     return (
         *(sentence for record in records for sentence in _particulars(books, record)),
-        *_variances(answer),
+        *(f"{what}: {over_short_in_words(over)}." for what, over in variances_in(answer).items()),
         *(
             f"It leaves {id} owing {money(-held)}."
             for id in players
@@ -92,15 +93,16 @@ def _bets(seats: Sequence[Payout]) -> str:
     return ", ".join(f"{bet} {ante}{f' + {money(up)}' * bool(up)}" for bet, ante, up in stakes)
 
 
-def _variances(answer: Shape) -> Iterator[str]:
+def variances_in(answer: object) -> dict[str, int]:
+    """Each over/short that a command's answer gives, by what was counted."""
     counted: dict[str, int | None] = {}
-    if isinstance(answer, DrawerReceipt):
+    if isinstance(answer, DrawerReceipt | DrawerLine):
         counted = {"Cash": answer.cash_over_short, "Chips": answer.chips_over_short}
     elif isinstance(answer, TableReceipt):
         counted = {"Tray": answer.tray_over_short, "Period": answer.over_short}
-    for what, over in counted.items():
-        if over is not None:
-            yield f"{what}: {over_short_in_words(over)}."
+    elif isinstance(answer, TrayCheck):
+        counted = {"Tray": answer.over_short}
+    return {what: over for what, over in counted.items() if over is not None}
 
 
 def _status(

@@ -6,16 +6,16 @@ from itertools import islice
 
 from reddog_ledger.projections import entries
 from reddog_ledger.projections.books import Books
-from reddog_ledger.reports.receipts import entry, entry_fields
+from reddog_ledger.reports.receipts import entry_fields
 from reddog_ledger.state import streams
-from reddog_ledger.state.folded import Table
+from reddog_ledger.state.folded import Table, Terminal
 from reddog_ledger.state.trays import running_period
 from reddog_ledger.store import keys, side_tables, wrong_pins
 from reddog_ledger.store.engines import access_notes
 from reddog_ledger.subjects import clock
 from reddog_ledger.subjects.staff import hash_token
 from reddog_ledger.values.text import natural_order
-from reddog_schemas.answers.cage import Entries
+from reddog_schemas.answers.cage import Entries, ListedEntry
 from reddog_schemas.answers.receipts import (
     ClockInfo,
     HouseInfo,
@@ -26,8 +26,10 @@ from reddog_schemas.answers.receipts import (
 )
 from reddog_schemas.answers.terminals import TerminalReceipt, TerminalRow, Terminals
 from reddog_schemas.errors import BadInput, caution
+from reddog_schemas.events.cage import Reversible
 from reddog_schemas.events.people import TerminalAdded
 from reddog_schemas.reads import (
+    ListCageEntries,
     ListStaff,
     ListTables,
     ListTerminals,
@@ -37,8 +39,9 @@ from reddog_schemas.reads import (
 )
 from reddog_schemas.record import Record
 from reddog_schemas.settings import SEATS
+from reddog_schemas.text import id_key
 
-_MOST_ENTRIES = 200
+_MOST_ENTRIES, _AT_THE_CAGE = 200, 8
 DISPLAYS = "/display/"
 _SHOWN_ONCE = "The token was shown the first time. If it is lost, revoke the terminal and add it."
 
@@ -112,7 +115,7 @@ def recent_entries(books: Books, read: RecentEntries) -> Entries:
     if not 1 <= (limit := read.limit) <= _MOST_ENTRIES:
         raise BadInput("bad_number", f"The limit must be 1 to {_MOST_ENTRIES}.", "Change it.")
     table = books.table(read.table)
-    seated = set(table_row(books, table).seats)
+    seated = set(seats_at(books, table, books.position))
     elsewhere = entries.latest(books.db, "", _MOST_ENTRIES)
     loose = [row for row in elsewhere if row.kind in entries.LOOSE_CHIPS and row.player in seated]
     records = [books.record(row.position) for row in entries.latest(books.db, table.id, limit)]
@@ -123,26 +126,56 @@ def recent_entries(books: Books, read: RecentEntries) -> Entries:
         streams.checks(running_period(books, table.id)),
     ):
         records += islice(books.latest_first(stream), limit)
-    records.sort(key=lambda record: record.position)
-    return Entries(entries=tuple(entry(books, record) for record in records[-limit:]))
+    return _latest(books, records, limit)
+
+
+def cage_entries(books: Books, read: ListCageEntries) -> Entries:
+    records = list[Record]()
+    if read.drawer:
+        rows = entries.of_drawer(books.db, books.drawer(read.drawer).opened)
+        records += (books.record(row.position) for row in rows[-_AT_THE_CAGE:])
+    for id in books.ids_of(books.player(read.player).id) if read.player else ():
+        for stream in streams.bankroll(id), streams.debts(id):
+            records += islice(books.latest_first(stream), _AT_THE_CAGE)
+    return _latest(books, records, _AT_THE_CAGE)
+
+
+def _latest(books: Books, records: list[Record], limit: int) -> Entries:
+    by_position, listed = {record.position: record for record in records}, []
+    for position, record in sorted(by_position.items())[-limit:]:
+        is_reversed = books.last(streams.reversal(position)) is not None
+        may_be = isinstance(record.event, Reversible) and not is_reversed
+        fields = entry_fields(books, record)
+        listed.append(ListedEntry(**fields, reversible=may_be, reversed=is_reversed))
+    return Entries(entries=tuple(listed))
 
 
 def table_row(books: Books, table: Table) -> TableRow:
-    hand, seated = books.latest_hand(table.id), books.last(streams.seats(table.id))
-    seats: tuple[str | None, ...] = (None,) * SEATS
-    since_opening = seated and table.is_open and seated.position > table.opened
-    if seated and since_opening and seated.event.type == "SeatsChanged":
-        # Two ids that have since been merged leave one seat.
-        ids = [id and books.player(id).id for id in seated.event.seats]
-        seats = tuple(None if id in ids[:index] else id for index, id in enumerate(ids))
+    hand = books.latest_hand(table.id)
     return TableRow(
         table=table.id,
         open=table.is_open,
         rules=table.rules,
-        seats=seats,
+        seats=seats_at(books, table, books.position),
         hand=hand and hand.id,
         status=hand and hand.status,
+        has_display=any(each.display for each in terminals_of(books, table.id)),
     )
+
+
+def seats_at(books: Books, table: Table, position: int) -> tuple[str | None, ...]:
+    """Who sat where at this position, which is since the table last opened."""
+    seated = books.log.last(streams.seats(table.id), position) if table.is_open else None
+    if not (seated and seated.position > table.opened and seated.event.type == "SeatsChanged"):
+        return (None,) * SEATS
+    # Two ids that have since been merged leave one seat.
+    ids = [id and books.player(id).id for id in seated.event.seats]
+    return tuple(None if id in ids[:index] else id for index, id in enumerate(ids))
+
+
+def terminals_of(books: Books, table: str) -> list[Terminal]:
+    tied = (each for each in books.terminals() if id_key(each.table or "") == id_key(table))
+    return [each for each in tied if each.active]
 
 
 def new_token() -> tuple[str, str]:

@@ -11,6 +11,7 @@ from reddog_ledger.projections.hands import Won
 from reddog_ledger.projections.projection import stored_day
 from reddog_ledger.projections.totals import counts_of, is_prior_month
 from reddog_ledger.reports.heading import current_day, heading
+from reddog_ledger.reports.outstanding import not_counted
 from reddog_ledger.state import streams
 from reddog_ledger.state.counts import Figures, Period
 from reddog_ledger.state.streams import hand_in
@@ -25,7 +26,6 @@ from reddog_schemas.answers.month import (
     ShiftRevenue,
     SpanRevenue,
     TableRevenue,
-    UncountedPeriod,
 )
 from reddog_schemas.reads import ReportMonth
 from reddog_schemas.record import Record
@@ -109,11 +109,7 @@ def month_report(books: Books, read: ReportMonth) -> MonthReport:
             for table in sorted(by_table, key=natural_order)
         ),
         shifts=tuple(_by_shift(books, own.periods, filed_at)),
-        not_counted=tuple(
-            UncountedPeriod(table=period.table, day=period.day, opened=period.id, lacks=lacks)
-            for period, figures in own.periods
-            if (lacks := ", ".join(figures.missing()))
-        ),
+        not_counted=not_counted(own.periods),
         prior_month_items=_items_entered_in(books, month),
         amendments=_items_concerning(books, month, filed_at),
         to_be_signed_by=("Prepared by", "Reviewed by"),

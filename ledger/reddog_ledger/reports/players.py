@@ -7,6 +7,7 @@ from datetime import date, datetime
 from reddog_ledger.game.rules import format_cards
 from reddog_ledger.projections import accounts
 from reddog_ledger.projections.books import Books
+from reddog_ledger.reports.cash_days import cash_days
 from reddog_ledger.reports.heading import days_asked_or_all, heading
 from reddog_ledger.state import streams
 from reddog_ledger.state.debts import debt_records
@@ -52,7 +53,12 @@ def find_players(books: Books, read: ListPlayers) -> Players:
         if all(word in known_as for word in words):
             player = books.player(key)
             found[player.id] = player
-    return Players(players=tuple(_bankroll(books, each) for each in _in_order(found.values())))
+    rows = [_bankroll(books, each) for each in _in_order(found.values())]
+    exact = [row.player for row in rows if row.name and name_key(row.name) == name_key(read.find)]
+    if books.last(streams.player(read.find)):
+        exact = [books.player(read.find).id]
+    rows.sort(key=lambda row: row.player not in exact)
+    return Players(players=tuple(rows), exact=exact[0] if len(exact) == 1 else None)
 
 
 def player_details(books: Books, read: ShowPlayer) -> PlayerDetails:
@@ -62,6 +68,8 @@ def player_details(books: Books, read: ShowPlayer) -> PlayerDetails:
     records.sort(key=lambda record: record.position)
     seen = max((books.player_as_registered(id).identified or 0, id) for id in ids)
     identified = books.record(seen[0]) if seen[0] else None
+    today = books.house.calendar.day_of(books.now)
+    cash = cash_days(books, today, today, player.id)
     is_excluded = player.excluded_on(books.today)
     return PlayerDetails(
         **dict(_bankroll(books, player)),
@@ -71,6 +79,8 @@ def player_details(books: Books, read: ShowPlayer) -> PlayerDetails:
         identified_by=identified.by if identified else None,
         document=side_tables.name_of(books.db, "document", seen[1]),
         born=books.born(player.id),
+        cash_in_today=sum(each.cash_in for each in cash),
+        cash_out_today=sum(each.cash_out for each in cash),
         events=tuple(
             Entry(**entry_in_words(each, books.house.calendar.zone))
             for each in records

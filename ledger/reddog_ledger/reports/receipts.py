@@ -223,7 +223,11 @@ def _results(line: DrawerLine) -> tuple[int | None, int | None]:
 
 def drawer_list(books: Books, read: ListDrawers) -> Drawers:
     rows = (
-        DrawerRow(**dict(drawer_line(books.db, books, drawer.opened)), open=drawer.is_open)
+        DrawerRow(
+            **dict(drawer_line(books.db, books, drawer.opened)),
+            open=drawer.is_open,
+            opened_by=books.record(drawer.opened).by,
+        )
         for drawer in sorted(books.drawers(), key=lambda drawer: natural_order(drawer.id))
     )
     return Drawers(drawers=tuple(rows))

@@ -1,6 +1,8 @@
 """The answer to each command, made from the last record that it wrote."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
+from itertools import islice, takewhile
 from typing import TypeVar
 
 from reddog_ledger.projections.books import Books
@@ -10,10 +12,11 @@ from reddog_ledger.reports.approvals import approval_view
 from reddog_ledger.reports.disputes import dispute_receipt
 from reddog_ledger.reports.hands import hand_view
 from reddog_ledger.reports.house import terminal_receipt
+from reddog_ledger.state import streams
 from reddog_ledger.store import side_tables
 from reddog_ledger.subjects.approval import command_in, request_at
 from reddog_ledger.subjects.catalogue import HANDLERS
-from reddog_schemas.answers.approvals import Approval
+from reddog_schemas.answers.approvals import Approval, Approvals
 from reddog_schemas.answers.cage import DrawerReceipt, PrintedReceipt
 from reddog_schemas.answers.checks import DisputeView
 from reddog_schemas.answers.errors import Caution, Warned
@@ -32,6 +35,7 @@ from reddog_schemas.errors import CheckFailed, Unusable
 from reddog_schemas.record import Record
 
 W = TypeVar("W", bound=Warned)
+_A_SHIFT, _MOST_REQUESTS = timedelta(hours=16), 5
 
 
 def answer_to(command: AnyCommand, books: Books, last: Record, *, sign: bool = True) -> Warned:
@@ -47,6 +51,14 @@ def approval_with_outcome(books: Books, position: int) -> Approval:
     command = command_in(request_at(books, position)[1].command)
     outcome = answer_to(command, books, books.record(view.position))
     return view.model_copy(update={"outcome": outcome})
+
+
+def own_requests(books: Books, by: str) -> Approvals:
+    recent = takewhile(
+        lambda r: books.now <= r.at + _A_SHIFT, books.latest_first(streams.APPROVALS)
+    )
+    own = islice((each.position for each in recent if each.by == by), _MOST_REQUESTS)
+    return Approvals(approvals=tuple(approval_with_outcome(books, position) for position in own))
 
 
 def _approval(books: Books, last: Record) -> Approval:

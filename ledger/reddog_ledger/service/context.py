@@ -11,11 +11,11 @@ from reddog_ledger.audit.replay import replay_stored
 from reddog_ledger.audit.resuming import state_at_close
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.game.shuffle import commitment_to
-from reddog_ledger.projections import accounts, periods, totals
+from reddog_ledger.projections import periods, totals
 from reddog_ledger.projections.appending import Signature, append, prepare_for_a_command
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.checkpoints import public_key, signing_secret
-from reddog_ledger.reports import players
+from reddog_ledger.reports import outstanding, players
 from reddog_ledger.reports.approvals import details_of
 from reddog_ledger.reports.cash_days import cash_days
 from reddog_ledger.service.answers import answer_to
@@ -27,7 +27,7 @@ from reddog_ledger.store.database import Database
 from reddog_ledger.subjects import approval, rulebook
 from reddog_ledger.subjects.catalogue import HANDLERS
 from reddog_ledger.subjects.player import filings
-from reddog_ledger.values.calendar import ONE_DAY, Month
+from reddog_ledger.values.calendar import Month
 from reddog_ledger.values.errors import passing_over
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.checks import Replay
@@ -204,28 +204,11 @@ class CommandContext:
         return totals.period_with_variance(self._books, self._db, table).id
 
     def oldest_open_day(self, asked: date | None, closed_through: date) -> date:
-        """From before the ledger began, only days that a sheet reached need closing.
-
-        A day that only a wrong clock reached is passed over, unless it is asked for or the clock
-        still says that the ledger has not begun.
-        """
-        books, db = self._books, self._db
-        opened, following = books.record(1).day, closed_through + ONE_DAY
-        while (day := max(following, totals.first_day(db, opened, following))) < opened - ONE_DAY:
-            entered = map(books.record, accounts.positions_of_day(db, day))
-            if day == asked or self.today < opened or any(record.paper for record in entered):
-                break
-            following = day + ONE_DAY
-        return day
+        return outstanding.oldest_open_day(self._books, asked, closed_through)
 
     def uncounted(self, day: date) -> list[str]:
-        # A table that played on without a count has no period of its own that day.
-        wanted = periods.running_on_into(self._db, day) + periods.of_days(self._db, day, day)
-        return [
-            f"{each.period.table} (period #{each.period.id}) lacks its {', '.join(missing)}"
-            for each in totals.counted(self._db, wanted)
-            if (missing := each.latest.missing())
-        ]
+        periods = outstanding.uncounted_periods(self._books, day)
+        return [f"{each.table} (period #{each.opened}) lacks its {each.lacks}" for each in periods]
 
     def day_totals(self, day: date) -> dict[str, int | None]:
         return totals.day_totals(self._db, day)

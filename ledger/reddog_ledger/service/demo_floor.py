@@ -99,6 +99,8 @@ class DemoFloor:
                 dealer.raise_bets(table, dict.fromkeys(seat.player for seat in hand.seats))
             else:
                 dealer.draw(table, *cards[:1])
+        elif table != PHYSICAL and not (hand and hand.status == "betting"):
+            dealer.open_hand(table)
         else:
             playing = [
                 row for row in dealer.bankrolls(*SEATING[table]).bankrolls if not row.excluded

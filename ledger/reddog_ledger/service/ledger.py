@@ -891,9 +891,11 @@ class Ledger:
         """Run a request's command in the asker's name, if it still does what it showed."""
         return self._run(GrantApproval, options, approval=approval)
 
-    def decline_approval(self, approval: int, **options: Unpack[WriteOptions]) -> Approval:
+    def decline_approval(
+        self, approval: int, *, reason: str | None = None, **options: Unpack[WriteOptions]
+    ) -> Approval:
         """Turn a request down, or take back your own."""
-        return self._run(DeclineApproval, options, approval=approval)
+        return self._run(DeclineApproval, options, approval=approval, reason=reason)
 
     def approval(self, approval: int) -> Approval:
         """One request, and what became of it."""

@@ -9,6 +9,7 @@ from reddog_ledger.audit.audit import audit
 from reddog_ledger.audit.replay import replay_stored
 from reddog_ledger.documents import dispute_pages
 from reddog_ledger.documents.evidence import evidence_file
+from reddog_ledger.documents.journal import journal_text
 from reddog_ledger.documents.proving import gather_evidence
 from reddog_ledger.projections.books import Books
 from reddog_ledger.projections.checkpoints import sign_now
@@ -24,12 +25,13 @@ from reddog_ledger.reports import (
     hands,
     house,
     month,
+    outstanding,
     players,
     receipts,
 )
 from reddog_ledger.reports.explaining import explain_variance
 from reddog_ledger.reports.witnesses import witness_list
-from reddog_ledger.service.answers import approval_with_outcome
+from reddog_ledger.service.answers import approval_with_outcome, own_requests
 from reddog_ledger.service.sign_in import Session
 from reddog_ledger.service.write import rehearse
 from reddog_ledger.values.money import parse_amount
@@ -84,6 +86,11 @@ def _require_sign_in(session: Session, read: Read[None], progress: Progress) -> 
     session.require_sign_in(getattr(read, "role", None))
 
 
+def _own_requests(session: Session, read: Read[Any], progress: Progress) -> object:
+    with session.reading() as books:
+        return own_requests(books, session.by)
+
+
 def _parse_amount(books: Books, read: reads.ParseAmount) -> int:
     return parse_amount(read.text, books.house.currency)
 
@@ -117,6 +124,7 @@ _READERS = (
     _view(
         reads.ShowApproval, lambda books, read: approval_with_outcome(books, read.approval), _STAFF
     ),
+    Reader(reads.ListOwnRequests, _own_requests, _STAFF),
     _view(reads.ListApprovals, approvals.waiting_approvals, _PIT, of_no_table=True),
     _view(
         reads.ShowTable, lambda books, read: house.table_row(books, books.table(read.table)), _STAFF
@@ -134,15 +142,18 @@ _READERS = (
     _view(reads.ListPlayers, players.find_players, _STAFF, of_no_table=True),
     _view(reads.ShowPlayer, players.player_details, _CAGE, of_no_table=True),
     _view(reads.PrintReceipt, receipts.players_copy, _CAGE),
+    _view(reads.ListCageEntries, house.cage_entries, _CAGE),
     _view(reads.ListDrawers, receipts.drawer_list, _CAGE),
     _view(reads.ShowDispute, disputes.show_dispute, _PIT),
     _view(reads.ListDisputes, disputes.dispute_list, _PIT),
+    _view(reads.ShowOutstanding, outstanding.outstanding, _PIT),
     _view(reads.ReportDaily, daily.daily_report, _PIT, slow=True),
     _view(reads.ReportMonth, month.month_report, _PIT, slow=True),
     _view(reads.ReportExceptions, exceptions.exceptions_report, _PIT, slow=True),
     _view(reads.ReportCash, cash.cash_report, _CAGE, slow=True),
     _view(reads.ReportStatement, players.statement, _CAGE, slow=True),
     _job(reads.ReportFairness, fairness.fairness_report),
+    _job(reads.MakeJournal, journal_text),
     _job(reads.DisputeLetter, dispute_pages.letter),
     _job(reads.DisputeFile, dispute_pages.case_file),
     _job(

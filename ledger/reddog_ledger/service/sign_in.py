@@ -218,7 +218,7 @@ class Session:
 def _holder(books: Books, proof: PinProof) -> Staff:
     staff = books.staff(proof.staff)
     duties.require_active(staff)
-    if max(staff.pin_set, staff.disabled) > proof.position:
+    if not staff.holds_sign_in(proof.position):
         raise sign_in_ended()
     return staff
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar, get_args
 
 from reddog_ledger.game.hand import parse_hand_id, players_in
 from reddog_ledger.projections.books import Books
-from reddog_ledger.reports.house import new_token, table_row
+from reddog_ledger.reports.house import new_token, seats_at
 from reddog_ledger.service import routes, write
 from reddog_ledger.service.connections import SlowQueue
 from reddog_ledger.service.reads import DISPLAY, READERS
@@ -32,7 +32,7 @@ from reddog_schemas.answers.receipts import HouseInfo, Tables
 from reddog_schemas.answers.terminals import StaffSession
 from reddog_schemas.base import Role, Shape
 from reddog_schemas.commands import AnyCommand
-from reddog_schemas.commands.approval import AskApproval
+from reddog_schemas.commands.approval import AskApproval, GrantApproval
 from reddog_schemas.commands.cage import Reverse
 from reddog_schemas.errors import BadInput, CheckFailed, LedgerError, Refused, Unusable
 from reddog_schemas.reads import ListBankrolls, ListPlayers, Rehearse, ShowApproval
@@ -41,6 +41,7 @@ from reddog_schemas.text import id_key
 
 LIFETIME = timedelta(hours=16)
 """How long a sign-in lasts."""
+IDLE, _NOTED_EVERY = timedelta(minutes=5), timedelta(seconds=15)
 R = TypeVar("R", bound=Read[Any])
 MOST_MATCHES = 10
 """A dealer looks for someone at the table, and is not given the register."""
@@ -179,6 +180,25 @@ class Visit:
                 self._service.write(lambda books: sign_ins.end(books.db, ended.token_hash))
         self.session = None
 
+    def note_activity(self) -> None:
+        """Once a browser has been idle, only a PIN shows that its person is back."""
+
+        def note(books: Books) -> None:
+            if found := self._find_sign_in(books):
+                now = int(books.now.timestamp())
+                sign_ins.end(books.db, found.token_hash)
+                sign_ins.add(books.db, found._replace(active=now), now)
+
+        # Each note is a write, so they are spaced out, and a failed one only asks for a PIN sooner.
+        if _NOTED_EVERY <= self._idle_for() < IDLE:
+            with suppress(Unusable):
+                self._service.write(note)
+
+    def _idle_for(self) -> timedelta:
+        with self._viewing() as books:
+            found = self._find_sign_in(books)
+            return timedelta(seconds=books.now.timestamp() - found.active) if found else IDLE
+
     def read(self, read: Read[Any], progress: Progress) -> Any:
         reader, read = READERS[type(read)], _held_to_its_table(read, self._terminal)
         session, role = self._admit(read, reader.roles)
@@ -192,6 +212,7 @@ class Visit:
         options = routes.served(command, options)
         # Whoever is not signed in is refused before any slow work is done for them.
         session, _ = self._admit(command, get_args(Role))
+        self._require_presence(command)
         proof, has_pin = session.proof, options.approver or hasattr(command, "pin")
         with (
             self._service.redaction.of_errors(),
@@ -207,6 +228,14 @@ class Visit:
 
     def close(self) -> None:
         """A visit holds nothing between its calls."""
+
+    def _require_presence(self, command: AnyCommand) -> None:
+        """Whoever finds a browser left signed in can neither approve, nor set a PIN that would."""
+        sets_a_pin = hasattr(command, "pin")
+        is_guarded = not self._terminal and (sets_a_pin or isinstance(command, GrantApproval))
+        if is_guarded and self._idle_for() >= IDLE:
+            code = "pin_required" if sets_a_pin else "approver_pin_required"
+            raise Refused(code, "This screen was left idle, so that needs your PIN.")
 
     def _admit(self, request: Request[Any], roles: Collection[str]) -> tuple[Session, str]:
         """Refuse what is beyond the caller's role or table."""
@@ -247,10 +276,9 @@ class Visit:
             staff, expires = session.signed_in(books), books.now + LIFETIME
             if replaced := self._find_sign_in(books):
                 sign_ins.end(books.db, replaced.token_hash)
-            row = SignIn(
-                hashed, staff.id, self._place, session.proof.position, int(expires.timestamp())
-            )
-            sign_ins.add(books.db, row, int(books.now.timestamp()))
+            now, position = int(books.now.timestamp()), session.proof.position
+            row = SignIn(hashed, staff.id, self._place, position, int(expires.timestamp()), now)
+            sign_ins.add(books.db, row, now)
             zone = books.house.calendar.zone.key
             return StaffSession(
                 staff=staff.id, role=staff.role, session=token, expires=expires, timezone=zone
@@ -338,7 +366,7 @@ def _own_part(
         return whole.model_copy(update={"bankrolls": rows})
     if isinstance(read, ListPlayers) and role == "dealer":
         if (read.find or "").strip():
-            return Players(players=whole.players[:MOST_MATCHES])
+            return whole.model_copy(update={"players": whole.players[:MOST_MATCHES]})
         seated = _at_the_table(session, table)
         return Players(players=tuple(row for row in whole.players if row.player in seated))
     if isinstance(whole, Approval) and role in ("dealer", "cashier") and whole.by != session.by:
@@ -359,7 +387,10 @@ def _at_the_table(session: Session, own: str | None) -> set[str | None]:
         for table in books.tables():
             if table.is_open and id_key(own or table.id) == id_key(table.id):
                 hand = books.latest_hand(table.id)
-                players |= {*table_row(books, table).seats, *(players_in(hand) if hand else ())}
+                players |= {
+                    *seats_at(books, table, books.position),
+                    *(players_in(hand) if hand else ()),
+                }
     return players
 
 

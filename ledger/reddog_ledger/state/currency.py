@@ -43,6 +43,7 @@ def require_identity(state: State, record: Record) -> None:
             "That cash would make the player reportable, and nobody has seen their document.",
             "Add them as a player first." if is_guest else "",
             steps=[step("player identify", "ID" if is_guest else player, "--document", "TEXT")],
+            figures={} if is_guest else {"player": player},
         )
 
 

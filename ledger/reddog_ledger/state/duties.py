@@ -38,7 +38,7 @@ class Duty(Enum):
     IMPORT = "import a sheet", "supervisor"
     CLOSE_DAY = "close a day or a month", "auditor"
     ASK_APPROVAL = "ask for an approval", "dealer cashier supervisor auditor"
-    APPROVE = "approve a request", "supervisor"
+    APPROVE = "approve a request, or acknowledge an alert", "supervisor"
     REVOKE_TERMINAL = "revoke a terminal", "supervisor"
     OWN_PIN = "change their own PIN", "dealer cashier supervisor auditor"
     MANAGE = "manage staff, settings and keys, or reinstate or forget a player", ""

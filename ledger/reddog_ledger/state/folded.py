@@ -105,6 +105,10 @@ class Staff(NamedTuple):
     def manages(self) -> bool:
         return self.active and self.role == "manager"
 
+    def holds_sign_in(self, position: int) -> bool:
+        """Whether a PIN that they gave when the log had this many records still counts."""
+        return max(self.pin_set, self.disabled) <= position
+
     def locked_until(self, now: datetime, unlogged: int = 0) -> datetime | None:
         """`unlogged` wrong PINs are still waiting for the write lock."""
         if len(self.failures) % WRONG_PINS + unlogged >= WRONG_PINS:

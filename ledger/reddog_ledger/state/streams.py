@@ -10,6 +10,7 @@ FINDINGS = "findings"
 CLOCK = "clock"
 ABANDONED = "abandoned"
 APPROVALS = "approvals"
+CALLS = "calls"
 
 HANDS = "hand/"
 PLAYERS = "player/"
@@ -104,6 +105,10 @@ def terminal(terminal_id: str) -> str:
 def approval(position: int) -> str:
     """This stream exists once the request is answered, so none is answered twice."""
     return f"approval/{position}"
+
+
+def alert(key: str) -> str:
+    return "alert/" + key
 
 
 def dispute(dispute_id: str) -> str:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from reddog_ledger.store.database import Database, Table
 
 SIGN_INS = Table(
-    "sign_ins", {"token_hash": str}, {"staff": str, "place": str, "position": int, "expires": int}
+    "sign_ins",
+    {"token_hash": str},
+    {"staff": str, "place": str, "position": int, "expires": int, "active": int},
 )
 
 
@@ -18,7 +20,9 @@ class SignIn(NamedTuple):
     position: int
     """How many records the log had when the PIN was given."""
     expires: int
-    """In POSIX seconds."""
+    """In POSIX seconds, as is the next."""
+    active: int = 0
+    """When its person last did something in a browser, before they first went idle."""
 
 
 def add(db: Database, sign_in: SignIn, now: int) -> None:
@@ -29,6 +33,12 @@ def add(db: Database, sign_in: SignIn, now: int) -> None:
 def find(db: Database, token_hash: str, place: str, now: int) -> SignIn | None:
     sql = f"{SIGN_INS.select()} WHERE token_hash = ? AND place = ? AND expires > ?"
     return next(starmap(SignIn, db.rows(sql, (token_hash, place, now))), None)
+
+
+def current(db: Database, now: int) -> list[SignIn]:
+    """The latest first. A ledger that no server of this version has opened has no such table."""
+    sql = f"{SIGN_INS.select()} WHERE expires > ? ORDER BY expires DESC, position DESC"
+    return [*starmap(SignIn, db.rows(sql, (now,)))] if db.has(SIGN_INS) else []
 
 
 def end(db: Database, token_hash: str) -> None:

@@ -64,7 +64,7 @@ def grant(state: State, command: GrantApproval, context: Context) -> Decision:
 
 
 def decline(state: State, command: DeclineApproval, context: Context) -> Decision:
-    yield ApprovalDeclined(approval=command.approval)
+    yield ApprovalDeclined(approval=command.approval, reason=command.reason)
 
 
 class ApprovalAskedRule(NoMoney[ApprovalAsked]):
@@ -116,7 +116,8 @@ class ApprovalDeclinedRule(_AnswerRule[ApprovalDeclined]):
     duty, exception = Duty.ASK_APPROVAL, "approval declined"
 
     def sentence(self, event: ApprovalDeclined) -> str:
-        return f"Request #{event.approval} declined or taken back"
+        why = f" ({event.reason})" * bool(event.reason)
+        return f"Request #{event.approval} declined or taken back{why}"
 
     def check(self, state: State, record: Record, event: ApprovalDeclined) -> None:
         asking, _ = request_at(state, event.approval)

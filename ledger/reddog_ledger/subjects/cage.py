@@ -1,6 +1,7 @@
 """Chips that are bought, cashed, tipped or passed on, outside a hand."""
 
-from itertools import count
+from datetime import timedelta
+from itertools import count, takewhile
 from typing import TypeVar
 
 from reddog_ledger.state import streams
@@ -59,6 +60,7 @@ from reddog_schemas.record import Record
 from reddog_schemas.text import id_key
 
 E = TypeVar("E", bound=BoughtIn | CashedOut | Tipped | ChipsTransferred | ChipsMoved)
+A_MOMENT = timedelta(minutes=5)
 
 
 def buy_in(state: State, sale: BuyIn, context: Context) -> Decision:
@@ -302,6 +304,16 @@ def _require_window(
     else:
         require_drawer(state, drawer, at_the_cage=at_the_cage)
     require_identity(state, record)
+
+
+def doubt_retyped(state: State, record: Record) -> Doubts:
+    """A form that is typed again after a lost reply has a new ref, so only its likeness tells."""
+    recent = takewhile(lambda r: record.at - r.at < A_MOMENT, state.latest_first(record.stream))
+    for earlier in recent:
+        if earlier.event == record.event and not state.last(streams.reversal(earlier.position)):
+            at = f"{state.house.calendar.local(earlier.at):%H:%M}"
+            yield "repeat", f"Just the same was entered at {at}, as #{earlier.position}."
+            return
 
 
 def _require_held(player: str, balance: int, amount: int) -> None:

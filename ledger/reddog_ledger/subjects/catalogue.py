@@ -8,6 +8,7 @@ from reddog_ledger.state.house import House
 from reddog_ledger.state.postings import Posting
 from reddog_ledger.state.rule import Handler, Rulebook
 from reddog_ledger.subjects import (
+    alert,
     approval,
     cage,
     clock,
@@ -27,7 +28,7 @@ from reddog_ledger.subjects import (
 from reddog_schemas.commands import AnyCommand
 from reddog_schemas.events import Event
 from reddog_schemas.record import Record
-from reddog_schemas.request import Request
+from reddog_schemas.request import Command, Request
 
 _WITH_COMMANDS = (
     hand,
@@ -40,6 +41,7 @@ _WITH_COMMANDS = (
     player,
     staff,
     approval,
+    alert,
     dispute,
     day,
     house,
@@ -72,6 +74,12 @@ def exception_of(event: Event) -> str | None:
 
 def is_large(house: House, record: Record) -> bool:
     return bool(RULES[type(record.event)].large_amount(house, record, record.event))
+
+
+def may_run(role: str, by: str, shape: type[Command[Any]], **known: object) -> bool:
+    """Whether a front should offer a command, of which only these fields are known yet."""
+    duty = HANDLERS[shape].duty_of(shape.model_construct(None, **known), by)
+    return duty is not None and role in duty.roles
 
 
 def is_askable(command: AnyCommand) -> bool:

@@ -20,7 +20,7 @@ MOST_LISTED = 100
 
 def close_day(state: State, command: CloseDay, context: Context) -> Decision:
     days = _days_to_close(state, command, context)
-    outstanding = {day: (*context.uncounted(day), *_unfinished(state, day)) for day in days}
+    outstanding = {day: (*context.uncounted(day), *unfinished(state, day)) for day in days}
     # The audit is slow, so it runs only once nothing else would refuse.
     for day, left in outstanding.items():
         _require_explained(day, left, command.reason)
@@ -50,7 +50,7 @@ def _days_to_close(state: State, command: CloseDay, context: Context) -> list[da
     return days
 
 
-def _unfinished(state: State, day: date) -> Iterator[str]:
+def unfinished(state: State, day: date) -> Iterator[str]:
     """The hands, drawers and disputes of this day, or of an earlier one, that are still open."""
     for table in state.tables():
         playing = state.open_hand(table.id)
@@ -86,7 +86,7 @@ class DayClosedRule(NoMoney[DayClosed]):
         # Of the days before the ledger began, those that no sheet reached need no close.
         oldest = min(event.day, max(state.closed_through + ONE_DAY, state.record(1).day))
         _require_may_close(state, event.day, oldest, record.at)
-        left = event.outstanding or tuple(_unfinished(state, event.day))
+        left = event.outstanding or tuple(unfinished(state, event.day))
         _require_explained(event.day, left, event.reason)
 
     def concerns(self, state: State, stream: str, event: DayClosed) -> date:

@@ -20,12 +20,13 @@ from reddog_ledger.state.guards import require_staff
 from reddog_ledger.state.house import calendar_of
 from reddog_ledger.state.rule import Context, Decision, Doubted, Draft, Rule
 from reddog_ledger.state.state import State
-from reddog_ledger.subjects import clock, paper, staff
+from reddog_ledger.subjects import cage, clock, paper, staff
 from reddog_ledger.subjects.catalogue import HANDLERS, RULES
 from reddog_schemas.base import Shape
 from reddog_schemas.commands import AnyCommand
 from reddog_schemas.errors import BadInput, LedgerError, Refused
 from reddog_schemas.events import Event
+from reddog_schemas.events.cage import AtTheWindow
 from reddog_schemas.money import format_money
 from reddog_schemas.record import Doubt, Record
 from reddog_schemas.text import free_text
@@ -186,6 +187,8 @@ def _check_doubts(state: State, record: Record, rule: Rule[Any]) -> None:
     if house.format < 3 or record.paper:
         return
     raised = [*rule.doubts(state, record, event)]
+    if record.terminal == staff.BROWSER and isinstance(event, AtTheWindow):
+        raised += cage.doubt_retyped(state, record)
     if not (house.controls or record.approver) and (
         amount := rule.large_amount(house, record, event)
     ):

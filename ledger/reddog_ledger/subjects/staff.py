@@ -14,6 +14,7 @@ from reddog_ledger.state.state import State
 from reddog_schemas.commands.people import AddStaff, ChangeStaff, RecoverPin, SetPin
 from reddog_schemas.commands.terminal import AddTerminal, RevokeTerminal
 from reddog_schemas.errors import BadInput, Refused, step
+from reddog_schemas.events.cage import AtTheWindow
 from reddog_schemas.events.house import ControlsTurnedOn
 from reddog_schemas.events.people import (
     PinSet,
@@ -206,6 +207,8 @@ class TerminalRevokedRule(_TerminalRule[TerminalRevoked]):
 
 def check_origin(state: State, record: Record, rule: Rule[Any]) -> None:
     """A record that names a terminal must be one that the terminal could have sent."""
+    if record.terminal == BROWSER and state.house.format >= 3:
+        _require_own_drawer(state, record)
     if record.terminal is None or record.terminal == BROWSER:
         return
     terminal = state.terminal(record.terminal)
@@ -216,6 +219,13 @@ def check_origin(state: State, record: Record, rule: Rule[Any]) -> None:
         require_own_table(terminal, table)
     if paid := vars(_acted_on(record)).get("from_tray"):
         require_own_table(terminal, paid.table)
+
+
+def _require_own_drawer(state: State, record: Record) -> None:
+    """At the cage's page, a drawer is for whoever opened it."""
+    drawer = record.event.drawer if isinstance(record.event, AtTheWindow) else None
+    if drawer and (owner := state.record(drawer.opened).by) != record.by:
+        raise Refused("wrong_drawer", f"Drawer {drawer.id} is {owner}'s.", "Open one of your own.")
 
 
 def table_in(record: Record) -> str | None:

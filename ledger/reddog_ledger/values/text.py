@@ -10,12 +10,14 @@ from reddog_schemas.errors import BadInput
 from reddog_schemas.text import id_key, quoted
 
 # Unicode takes these for letters of their own, and not for letters with an accent.
-_UNSTRUCK = str.maketrans("øłđħ\u0131", "oldhi")
+_OWN_LETTERS = {"æ": "ae", "œ": "oe", "þ": "th"} | dict(zip("øłđðħ\u0131", "olddhi", strict=True))
+_APOSTROPHES = "'`\u2018\u2019\u02bb\u02bc"
+_PLAINLY = str.maketrans(_OWN_LETTERS | dict.fromkeys(_APOSTROPHES, ""))
 
 
 def name_key(name: str) -> str:
-    """What two spellings of a name have in common, whatever their case, accents and spacing."""
-    letters = unicodedata.normalize("NFKD", name.casefold()).casefold().translate(_UNSTRUCK)
+    """What two spellings of a name have in common, whatever their case, marks and spacing."""
+    letters = unicodedata.normalize("NFKD", name.casefold()).casefold().translate(_PLAINLY)
     return "".join(c for c in letters if not (c.isspace() or unicodedata.combining(c)))
 
 

@@ -29,6 +29,8 @@ class Approval(Warned):
     details: tuple[str, ...] = ()
     """What else its answer says. A grant is refused as stale if any of it would differ."""
     answered_by: str | None
+    reason: str | None = None
+    """Why it was declined."""
     position: int | None
     """Once it is granted: that of the command's last record."""
     outcome: (

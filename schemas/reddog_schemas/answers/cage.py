@@ -37,6 +37,7 @@ class DrawerReceipt(Receipt):
 
 class DrawerRow(DrawerLine):
     open: bool
+    opened_by: str
 
 
 class Drawers(Shape):
@@ -56,6 +57,9 @@ class PrintedReceipt(PlayerReceipt):
 
 class Players(Shape):
     players: tuple[Bankroll, ...]
+    """In a search, any whose whole id or name was typed come first."""
+    exact: str | None = None
+    """That player, if there is just one."""
 
 
 class PlayerDetails(Bankroll):
@@ -66,11 +70,19 @@ class PlayerDetails(Bankroll):
     identified_by: str | None
     document: str | None
     born: Day | None
+    cash_in_today: Money
+    cash_out_today: Money
     events: tuple[Entry, ...]
 
 
+class ListedEntry(Entry):
+    reversible: bool
+    """Whether it can be reversed, and has not been."""
+    reversed: bool
+
+
 class Entries(Shape):
-    entries: tuple[Entry, ...]
+    entries: tuple[ListedEntry, ...]
 
 
 class Rehearsal(Shape):

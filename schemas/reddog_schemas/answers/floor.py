@@ -26,6 +26,8 @@ class ShownHand(Shape):
     bets: tuple[ShownBet, ...]
     commitment: str | None
     seed: str | None
+    rules: Rules
+    """Those that it opened with."""
 
 
 class TableDisplay(Shape):
@@ -45,7 +47,7 @@ class FloorTable(Shape):
     open: bool
     rules: Rules
     dealer: str | None
-    """Whoever last played a hand since the table opened."""
+    """Whoever is signed in at its terminal or, if it has none, last dealt its cards."""
     seats: tuple[str | None, ...]
     hand: ShownHand | None
     hands: int
@@ -55,12 +57,21 @@ class FloorTable(Shape):
     tray: Counted
     """The chips that it should hold, if it is open and was counted."""
     tray_is_low: bool
+    tray_needs: Money = 0
+    """If it is low: the fill that would restore it."""
+    tray_is_low_for: str = ""
 
 
 class Alert(Shape):
     kind: str
-    """Such as `clock`, `dispute`, `cash`, `witness` or `tray`."""
+    """Such as `clock`, `call`, `dispute`, `cash`, `witness` or `tray`."""
     text: str
+    key: str | None = None
+    """What acknowledges it. While the clock is in doubt nothing is written, so that has none."""
+    acknowledged_by: str | None = None
+    table: str | None = None
+    player: str | None = None
+    dispute: str | None = None
 
 
 class Floor(Shape):

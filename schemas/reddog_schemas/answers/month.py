@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from reddog_schemas.answers.reports import SUMMED, Report
+from reddog_schemas.answers.reports import SUMMED, DebtLine, Report, VarianceLine
 from reddog_schemas.base import Chart, Counted, Day, Money, Percent, Shape
 
 
@@ -64,6 +64,19 @@ class UncountedPeriod(Shape):
     day: Day
     opened: Annotated[int, Field(title="From #")]
     lacks: str
+
+
+class Outstanding(Shape):
+    """What stands between the oldest open day and its close."""
+
+    day: Day
+    is_over: bool
+    not_counted: tuple[UncountedPeriod, ...]
+    unfinished: tuple[str, ...]
+    """The hands, drawers and disputes that are still open."""
+    variances: tuple[VarianceLine, ...]
+    """Like the debts, those that are open now. They do not stop a close."""
+    owed: tuple[DebtLine, ...]
 
 
 class LateItem(Shape):

@@ -103,6 +103,7 @@ class TableRow(Shape):
     hand: str | None
     """The last hand dealt live."""
     status: str | None
+    has_display: bool = False
 
 
 class Tables(Shape):

@@ -33,6 +33,7 @@ AnyCommand = (
     | people.StaffCommand
     | terminal.TerminalCommand
     | approval.ApprovalCommand
+    | approval.AlertCommand
     | dispute.DisputeCommand
     | compliance.RecordFiling
     | house.HouseCommand

@@ -1,10 +1,11 @@
-"""Approving a command from another screen."""
+"""Approving a command from another screen, and the pit's alerts."""
 
 from typing import Annotated, Any, Literal
 
 from reddog_schemas.answers.approvals import Approval
-from reddog_schemas.base import Number
-from reddog_schemas.request import Argument, Command
+from reddog_schemas.answers.receipts import Receipt
+from reddog_schemas.base import Id, Number
+from reddog_schemas.request import Argument, Command, Option, PlayerId, Reason, TableId, id_of
 
 RequestNumber = Annotated[Number, Argument("NUMBER", "The request's number.")]
 
@@ -31,6 +32,24 @@ class DeclineApproval(Command[Approval]):
     example = "approval decline 412"
     type: Literal["approval decline"] = "approval decline"
     approval: RequestNumber
+    reason: Annotated[Reason | None, Option("TEXT", "Why, for whoever asked. Use no names.")] = None
+
+
+class CallSupervisor(Command[Receipt]):
+    """Raise an alert on the pit's page, about a refusal or a warning with this code."""
+
+    type: Literal["alert call"] = "alert call"
+    table: TableId
+    about: Annotated[Id, id_of("code")]
+    player: PlayerId | None = None
+
+
+class AcknowledgeAlert(Command[Receipt]):
+    """Say that one of the floor's alerts has been seen."""
+
+    type: Literal["alert acknowledge"] = "alert acknowledge"
+    alert: Annotated[Id, id_of("alert"), Argument("KEY", "The alert's key.")]
 
 
 ApprovalCommand = AskApproval | GrantApproval | DeclineApproval
+AlertCommand = CallSupervisor | AcknowledgeAlert

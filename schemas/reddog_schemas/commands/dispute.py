@@ -35,11 +35,10 @@ class OpenDispute(Command[DisputeView]):
     hand: HandId | None = None
     player: PlayerId
     amount: AmountOrZero
-    claim: Annotated[Text, text_of("claim")]
-    entry: Number | None = None
-    """The position of a buy-in or a cash-out."""
+    claim: Annotated[Text, text_of("claim"), Option("TEXT", "What they say. Use no names.")]
+    entry: Annotated[Number | None, Option("POSITION", "The # of a buy-in or a cash-out.")] = None
     table: TableId | None = None
-    around: Moment | None = None
+    around: Annotated[Moment | None, Option("TIME", "For a table: about when.")] = None
 
 
 class NoteDispute(Command[DisputeView]):
@@ -65,12 +64,16 @@ class ResolveDispute(Command[DisputeView]):
 
     type: Literal["dispute resolve"] = "dispute resolve"
     dispute: DisputeId
-    ruling: Annotated[Ruling, choice_of(Ruling, "ruling")]
+    ruling: Annotated[
+        Ruling, choice_of(Ruling, "ruling"), Argument("RULING", "upheld, denied or goodwill.")
+    ]
     reason: Reason
-    pay: Amount | None = None
+    pay: Annotated[Amount | None, Option("AMOUNT", "Grant the player this.")] = None
     correction: TruePlay | None = None
-    void: bool = False
-    link: Number | None = None
+    void: Annotated[bool, Option("", "Void the hand.")] = False
+    link: Annotated[
+        Number | None, Option("POSITION", "A correction, void or payment already made.")
+    ] = None
     from_tray: FromTray = None
     as_paid: AsPaid = False
     owed: OwedTo = ()
@@ -79,7 +82,7 @@ class ResolveDispute(Command[DisputeView]):
     @property
     def remedies(self) -> int:
         """How many it makes. A linked one was made before."""
-        return bool(self.pay) + bool(self.correction) + self.void
+        return bool(self.pay) + bool(self.correction) + bool(self.void)
 
     @model_validator(mode="after")
     def _has_the_right_remedies(self) -> Self:

@@ -132,9 +132,9 @@ class VoidHand(Command[HandView]):
 class TruePlay(Shape):
     """The cards and bets that should have been entered. Whatever is left out stands."""
 
-    cards: Cards = ()
-    antes: Bets | None = None
-    raises: Bets | None = None
+    cards: Annotated[Cards, Option("CARDS", "The true physical cards, in order.")] = ()
+    antes: Annotated[Bets | None, Option("PLAYER=AMOUNT", "The true ante, or 0 for none.")] = None
+    raises: Annotated[Bets | None, Option("PLAYER=AMOUNT", "The true raise, or 0 for none.")] = None
 
 
 class CorrectHand(Command[HandView]):

@@ -19,7 +19,7 @@ from reddog_schemas.request import (
 
 _NAME = Option("TEXT", "The name. It stays outside the log, and can be erased.")
 Name = Annotated[Text, text_of("name", required=False), TRIMMED, PRIVATE, _NAME]
-Pin = Annotated[str, PRIVATE]
+Pin = Annotated[str, PRIVATE, Argument("PIN", "4 to 128 digits, letters or signs.")]
 
 
 class AddPlayer(Command[PlayerReceipt]):
@@ -109,7 +109,7 @@ class ChangeStaff(Command[Receipt]):
     type: Literal["staff change"] = "staff change"
     staff: StaffId
     role: Role | None = None
-    active: bool | None = None
+    active: Annotated[bool | None, Option("", "Whether they may sign in.")] = None
 
 
 class SetPin(Command[Receipt]):

@@ -157,7 +157,7 @@ class RecountTray(Command[TableReceipt]):
     type: Literal["table recount"] = "table recount"
     table: TableId
     tray: Tally
-    replaces: Number
+    replaces: Annotated[Number, Option("POSITION", "The # of the wrong count.")]
     reason: Reason
     day: Day | None = None
     """Moves the period that the count began to this gaming day."""
@@ -168,7 +168,7 @@ class EnterSlip(Command[TableReceipt]):
 
     type: Literal["table slip"] = "table slip"
     table: TableId
-    kind: SlipKind
+    kind: Annotated[SlipKind, Argument("KIND", "fill, credit or drop.")]
     count: Tally
     day: Annotated[Day | None, Option("DAY", "The day of the period concerned.")] = None
     period: Annotated[Number | None, Option("POSITION", "The period's #, as on a receipt.")] = None

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from reddog_schemas.answers.terminals import TerminalReceipt
 from reddog_schemas.base import Hex32
-from reddog_schemas.request import Command, TableId, TerminalId
+from reddog_schemas.request import Command, Option, TableId, TerminalId
 
 
 class AddTerminal(Command[TerminalReceipt]):
@@ -17,7 +17,7 @@ class AddTerminal(Command[TerminalReceipt]):
     token_hash: Annotated[Hex32, Field(repr=False)]
     """The hash is no part of what a ref stands for, as a repeat comes with a new token."""
     table: TableId | None = None
-    display: bool = False
+    display: Annotated[bool, Option("", "It is the players' display, and can only show.")] = False
 
 
 class RevokeTerminal(Command[TerminalReceipt]):

@@ -1,6 +1,6 @@
 """Every event. The `type` of each is stored data: it may be added to, never renamed."""
 
-from reddog_schemas.events.approval import ApprovalEvent
+from reddog_schemas.events.approval import AlertEvent, ApprovalEvent
 from reddog_schemas.events.cage import CageEvent, DrawerEvent
 from reddog_schemas.events.debts import DebtEvent
 from reddog_schemas.events.dispute import DisputeEvent
@@ -18,6 +18,7 @@ Event = (
     | StaffEvent
     | TerminalEvent
     | ApprovalEvent
+    | AlertEvent
     | DisputeEvent
     | HouseEvent
     | ClockEvent

@@ -1,10 +1,10 @@
-"""Asking a supervisor at another screen to approve one command, and their answer."""
+"""Asking a supervisor at another screen to approve a command or to come, and their answer."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reddog_schemas.base import Hex32, Id, Net, Number, Shape
+from reddog_schemas.base import Hex32, Id, Net, Number, Shape, Text
 
 MAX_COMMAND = 10_000
 
@@ -50,6 +50,23 @@ class ApprovalDeclined(Shape):
 
     type: Literal["ApprovalDeclined"] = "ApprovalDeclined"
     approval: Number
+    reason: Text | None = None
+
+
+class SupervisorCalled(Shape):
+    """A console has told its dealer to call the supervisor, and has not said why."""
+
+    type: Literal["SupervisorCalled"] = "SupervisorCalled"
+    table: Id
+    about: Id
+    """The code of the refusal or the warning."""
+    player: Id | None = None
+
+
+class AlertAcknowledged(Shape):
+    type: Literal["AlertAcknowledged"] = "AlertAcknowledged"
+    alert: Id
 
 
 ApprovalEvent = ApprovalAsked | ApprovalGranted | ApprovalDeclined
+AlertEvent = SupervisorCalled | AlertAcknowledged

@@ -1,13 +1,15 @@
-"""The pages for the pit, the cage and a table's display. They show answers, and hold no rule."""
+"""The staff's pages and the players' display. They show answers, and hold no rule."""
 
 from fastapi import FastAPI
 
-from reddog_cli.server.pages import browser, cage, floor, rendering
+from reddog_cli.server.pages import cage, display, files, office, pit, rendering, sign_in
+from reddog_cli.server.pages.routing import staff_route
+
+VIEWS = cage.VIEWS | pit.VIEWS | office.VIEWS | files.VIEWS | sign_in.VIEWS
 
 
 def add_routes(app: FastAPI) -> None:
     rendering.add_asset_routes(app)
-    browser.add_sign_in_routes(app)
-    floor.add_pit_routes(app)
-    floor.add_display_routes(app)
-    cage.add_routes(app)
+    display.add_route(app)
+    for path, view in VIEWS.items():
+        app.add_route(path, staff_route(view), ["GET", "POST"])

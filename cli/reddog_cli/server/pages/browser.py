@@ -1,153 +1,104 @@
-"""One request from a member of staff's browser, and signing in and out there."""
+"""One request from a member of staff's browser."""
 
-from collections.abc import Awaitable, Callable
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from secrets import token_hex
+from typing import Any
 from urllib.parse import parse_qsl
 
-from fastapi import FastAPI, Request, Response
-from fastapi.responses import RedirectResponse
-from starlette.concurrency import run_in_threadpool
+from fastapi import Request, Response
 
 from reddog_cli.server.limits import status_of
-from reddog_cli.server.pages.rendering import render
-from reddog_ledger import Ledger, LedgerError, Refused, Unusable
+from reddog_cli.server.pages.rendering import link, render
+from reddog_ledger import Ledger, LedgerError, Unusable
+from reddog_ledger.catalogue import COMMANDS_BY_TYPE, READERS, may_run
+from reddog_ledger.parsing import parse_number
 from reddog_ledger.serving import Service, Visit
+from reddog_schemas.answers.approvals import Approval
+from reddog_schemas.answers.receipts import HouseInfo
+from reddog_schemas.reads import ReportDaily, ShowFloor
 
-SESSION_COOKIE, DRAWER_COOKIE = "reddog_session", "reddog_drawer"
-LONGEST_WAIT = 20.0
-"""Seconds. A page is drawn again this often even if the log is still, since time moves too."""
-SIGNED_OUT = ("staff_required", "pin_required", "staff_disabled")
-Route = Callable[[Request], Awaitable[Response]]
-_HOMES = ("/pit", "/cage")
+SESSION_COOKIE = "reddog_session"
 
 
 class Browser:
-    """One request for a staff page."""
-
     def __init__(self, request: Request, body: bytes) -> None:
         self.request, self._service = request, service_of(request)
         self.position = self._service.watch.position()
         """Taken before anything is read, so that the page misses no later record."""
-        self.written = 0
-        """The position of what this request has written, which no later failure may hide."""
-        form = parse_qsl(body.decode(errors="replace"))
-        self.fields = dict(request.query_params) | dict(form)
+        self.query = dict(request.query_params)
+        """What shows this page again. A view may change it."""
+        self.query.pop("after", None)
+        self.form = dict(parse_qsl(body.decode(errors="replace")))
+        # A button or a choice stands for further fields, which it holds as a query string.
+        self.form |= parse_qsl(self.form.pop("also", ""))
+        self.answer: Any = None
+        self.refusal: LedgerError | None = None
+        self.visit = self.new_visit(request.cookies.get(SESSION_COOKIE))
+        self.ledger = Ledger(self.visit)
 
-    def __getitem__(self, field: str) -> str:
-        """A field of the form or of the address, which is empty if it was left out."""
-        return self.fields.get(field, "")
+    def __getitem__(self, name: str) -> str:
+        """A field of the address, which is empty if it was left out."""
+        return self.query.get(name, "").strip()
 
-    @cached_property
-    def visit(self) -> Visit:
+    def new_visit(self, session: str | None = None) -> Visit:
         address = self.request.client.host if self.request.client else ""
-        return self._service.in_browser(address, self.request.cookies.get(SESSION_COOKIE))
+        return self._service.in_browser(address, session)
 
     @cached_property
-    def ledger(self) -> Ledger:
-        return Ledger(self.visit)
+    def staff(self) -> str:
+        return self.visit.by
 
-    def page(self, template: str, refusal: LedgerError | None = None, **values: object) -> Response:
-        """A page for whoever is signed in."""
-        visit, status = self.visit, status_of(refusal) if refusal else 200
-        who = {"staff": visit.by, "role": visit.role, "house": self.ledger.info()}
-        return render(template, status, refusal=refusal, position=self.position, **who, **values)
+    @cached_property
+    def role(self) -> str:
+        return self.visit.role
 
-    def set_cookie(self, response: Response, name: str, value: str) -> None:
-        """A cookie lasts until the browser closes. Behind a proxy, only the origin tells of TLS."""
-        addresses = self.request.headers.get("Origin", ""), str(self.request.url)
-        secure = any(each.startswith("https:") for each in addresses)
-        response.set_cookie(name, value, httponly=True, samesite="strict", secure=secure)
+    @cached_property
+    def house(self) -> HouseInfo:
+        return self.ledger.info()
+
+    def may(self, command: str, **known: object) -> bool:
+        return may_run(self.role, self.staff, COMMANDS_BY_TYPE[command], **known)
+
+    def places(self) -> dict[str, str]:
+        """The pages on which this person has work."""
+        offered = {
+            ("/pit", "Pit"): self.role in READERS[ShowFloor].roles,
+            ("/cage", "Cage"): self.may("drawer open"),
+            ("/office", "Office"): self.role in READERS[ReportDaily].roles,
+            ("/office/hands", "Hands"): self.may("dispute open"),
+            ("/office/house", "House"): self.may("staff add"),
+        }
+        return dict(place for place, is_offered in offered.items() if is_offered)
+
+    @cached_property
+    def followed(self) -> Approval | None:
+        """The request for approval that was last made or answered here."""
+        number = self["request"] and parse_number(self["request"], "request")
+        return self.ledger.approval(number) if number else None
+
+    def page(self, template: str, **values: object) -> Response:
+        status = status_of(self.refusal) if self.refusal else 200
+        return render(template, status, **self.layout(), **values)
+
+    def layout(self) -> dict[str, object]:
+        """What every staff page is drawn with."""
+        # After a fault nobody knows whether the entry was written, so it keeps its ref.
+        kept_ref = isinstance(self.refusal, Unusable) and self.form.get("ref")
+        here = partial(link, self.request.url.path)
+        return {
+            "browser": self,
+            "house": self.house,
+            "may": self.may,
+            "address": here(**self.query),
+            "action": here(**self.query | {"request": "", "receipt": ""}),
+            "ref": kept_ref or f"page:{token_hex(12)}",
+        }
+
+
+View = Callable[[Browser], Response]
 
 
 def service_of(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
-
-
-def staff_route(handle: Callable[[Browser], Response], home: str) -> Route:
-    """Whoever is not signed in gets the form for that, which leads on to `home`."""
-
-    def answer(request: Request, body: bytes) -> Response:
-        browser = Browser(request, body)
-        try:
-            if request.method == "POST":
-                _check_origin(request)
-            return handle(browser)
-        except LedgerError as refusal:
-            if browser.written:
-                cause = f"That was entered as #{browser.written}, but the page cannot be shown."
-                fault = Unusable(refusal.code, cause, "Do not enter it again.")
-                return render("refused.html", 503, refusal=fault, home=home)
-            if refusal.code not in SIGNED_OUT:
-                return render("refused.html", status_of(refusal), refusal=refusal, home=home)
-            lost = refusal if request.method == "POST" else None
-            return render("sign_in.html", 403, refusal=lost, home=home, unsaved=lost)
-
-    async def route(request: Request) -> Response:
-        if "after" in request.query_params and await run_in_threadpool(_has_a_session, request):
-            await wait_for_a_change(request)
-        return await run_in_threadpool(answer, request, await request.body())
-
-    return route
-
-
-async def wait_for_a_change(request: Request, table: str | None = None) -> None:
-    """A live page asks for itself `after` the position that it shows."""
-    seen, watch = request.query_params.get("after", ""), service_of(request).watch
-    # A position that is not the server's own comes from another server, or an earlier ledger.
-    if seen == str(watch.position(table)):
-        await watch.past(int(seen), table=table, timeout=LONGEST_WAIT)
-
-
-def _has_a_session(request: Request) -> bool:
-    """A stranger is never kept waiting, as the wait would tell when the log grows."""
-    session = request.cookies.get(SESSION_COOKIE)
-    try:
-        return bool(session and service_of(request).in_browser("", session).by)
-    except LedgerError:
-        return False
-
-
-def _check_origin(request: Request) -> None:
-    """A browser says where a form came from, in headers that no other site can set."""
-    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin", "")
-    is_ours = origin.partition("://")[2] == request.headers.get("Host")
-    if not (site == "same-origin" if site else is_ours):
-        cause = "That form did not come from this server's own page. Nothing was written."
-        raise Refused("not_permitted", cause, "Open the page, and enter it there.")
-
-
-def add_sign_in_routes(app: FastAPI) -> None:
-    app.add_route("/", staff_route(_go_home, "/"))
-    app.add_route("/sign-in", staff_route(_sign_in, "/"), ["GET", "POST"])
-    app.add_route("/sign-out", staff_route(_sign_out, "/"), ["POST"])
-
-
-def _go_home(browser: Browser) -> Response:
-    return RedirectResponse("/cage" if browser.visit.role == "cashier" else "/pit", 303)
-
-
-def _sign_in(browser: Browser) -> Response:
-    if browser.request.method != "POST":
-        return _go_home(browser)
-    try:
-        signed_in = browser.visit.sign_in(browser["staff"], browser["pin"])
-    except LedgerError as refusal:
-        # The id is not sent back, as it may be a PIN that was typed in the wrong place.
-        values = {"refusal": refusal, "home": _home(browser), "unsaved": False}
-        return render("sign_in.html", status_of(refusal), **values)
-    response = RedirectResponse(_home(browser), 303)
-    browser.set_cookie(response, SESSION_COOKIE, signed_in.session)
-    return response
-
-
-def _sign_out(browser: Browser) -> Response:
-    browser.visit.sign_out()
-    response = RedirectResponse(_home(browser), 303)
-    for cookie in SESSION_COOKIE, DRAWER_COOKIE:
-        response.delete_cookie(cookie)
-    return response
-
-
-def _home(browser: Browser) -> str:
-    return browser["home"] if browser["home"] in _HOMES else "/"

@@ -2,16 +2,29 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
+from hashlib import sha256
 from importlib.resources import files
+from urllib.parse import urlencode
 
 import segno
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, StreamingResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from reddog_ledger import format_money
-from reddog_ledger.display import format_cards, printable, report_style, spread_in_words
+from reddog_ledger.catalogue import COMMANDS_BY_TYPE
+from reddog_ledger.display import (
+    format_cards,
+    over_short_in_words,
+    owed_in_words,
+    printable,
+    report_style,
+    rules_in_words,
+    spread_in_words,
+    variances_in,
+)
+from reddog_ledger.parsing import form_fields
 from reddog_schemas.answers.floor import FloorTable
 from reddog_schemas.settings import Rules
 
@@ -27,6 +40,18 @@ _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 def render(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     page = _environment().get_template(template).render(values)
     return HTMLResponse(page, status, {"Content-Security-Policy": POLICY})
+
+
+def stream(template: str, /, **values: object) -> StreamingResponse:
+    """Send each part of a page as soon as it is drawn, and ask a proxy to pass it on at once."""
+    parts = _environment().get_template(template).generate(values)
+    headers = {"Content-Security-Policy": POLICY, "X-Accel-Buffering": "no"}
+    return StreamingResponse(parts, headers=headers, media_type="text/html")
+
+
+def link(path: str, /, **fields: object) -> str:
+    query = urlencode({name: value for name, value in fields.items() if value})
+    return f"{path}?{query}" if query else path
 
 
 @cache
@@ -51,6 +76,19 @@ def _environment() -> Environment:
         "pay_table": _pay_table,
         "short_code": lambda digits: " ".join(digits[at : at + 4] for at in (0, 4, 8)),
         "qr_code": _qr_code,
+        "over_short": over_short_in_words,
+        "rules_in_words": rules_in_words,
+        "variances": variances_in,
+        "minute": "{:%Y-%m-%d %H:%M}".format,
+        "clock": "{:%H:%M}".format,
+        "digest": lambda value: sha256(ascii(value).encode()).hexdigest()[:12],
+    }
+    environment.globals |= {
+        "link": link,
+        "owed_in_words": owed_in_words,
+        "fields_of": cache(lambda command: form_fields(COMMANDS_BY_TYPE[command])),
+        "REQUIRED": ...,
+        "bool": bool,
     }
     # Drawing the cards of its last results was most of the work of a display.
     parts = vars(environment.get_template("parts.html").module)
@@ -72,7 +110,7 @@ def _seat_rows(table: FloorTable) -> Iterator[tuple[int | str, str, str, str]]:
                 staked += f" + {_chips(raised)}"
             nets = [bet.net for bet in bets if bet.net is not None]
             net = _chips(sum(nets), signed=True) if nets else ""
-            yield seat or "–", player or "Not seated", staked, net
+            yield seat or "–", player or "", staked, net
 
 
 def _pay_table(rules: Rules) -> list[tuple[str, int]]:

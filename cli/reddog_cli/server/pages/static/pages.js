@@ -9,28 +9,52 @@ const RETRY_MS = 1_000;
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const next = (event) => new Promise((wake) => addEventListener(event, wake, { once: true }));
 
-function show(page) {
-  for (const part of document.querySelectorAll("[data-live]")) {
-    const fresh = page.getElementById(part.id);
-    if (fresh && fresh.innerHTML !== part.innerHTML) {
-      const focused = part.contains(document.activeElement) && document.activeElement.id;
-      part.replaceChildren(...fresh.childNodes);
-      if (focused) document.getElementById(focused)?.focus();
+// A form may be half filled in, and an answer is the only word of what was just entered.
+const KEPT = "form, #answer";
+
+function merge(old, fresh) {
+  if (old.nodeType === Node.TEXT_NODE) return void (old.data === fresh.data || (old.data = fresh.data));
+  if (old.matches(KEPT) || old.isEqualNode(fresh)) return;
+  if (old.id === "approvals" && fresh.querySelector(".request")) return addRequests(old, fresh);
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    if (fresh.hasAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
+    else if (name !== "open") old.removeAttribute(name);
+  }
+  const rest = [...old.childNodes];
+  for (const node of [...fresh.childNodes]) {
+    const isTwin = (each) => each.nodeName === node.nodeName && each.id === node.id;
+    const at = (node.id ? rest : rest.slice(0, 1)).findIndex(isTwin);
+    if (at < 0) old.insertBefore(node, rest[0] ?? null);
+    else {
+      rest.splice(0, at).forEach((gone) => gone.remove());
+      merge(rest.shift(), node);
     }
   }
-  document.body.dataset.position = page.body.dataset.position;
+  rest.forEach((gone) => gone.remove());
+}
+
+// No card may move under a finger. One that has been answered keeps its place while any waits.
+function addRequests(old, fresh) {
+  old.querySelector(":scope > p")?.remove();
+  for (const card of old.children) card.inert = !fresh.querySelector(`#${card.id}`);
+  old.append(...[...fresh.children].filter((card) => !document.getElementById(card.id)));
+}
+
+function show(page) {
+  for (const part of document.querySelectorAll("[data-live]")) merge(part, page.getElementById(part.id));
+  document.title = page.title;
+  document.body.dataset.position = page.body.dataset.position ?? "";
 }
 
 async function refresh(request) {
   const url = new URL(address, location.href);
   // A page that has lost the server asks for no wait, so that its warning goes at once.
   if (away.hidden) url.searchParams.set("after", document.body.dataset.position);
-  const response = await fetch(url, { signal: request.signal });
+  const response = await fetch(url, { signal: request.signal, headers: { "Reddog-Poll": "yes" } });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const { position, forms } = page.body.dataset;
-  if (position && forms === document.body.dataset.forms) return show(page);
-  if (!position && ![401, 403].includes(response.status)) throw new Error(response.statusText);
-  // The sign-in has ended, the display has been revoked, or the page needs other forms.
+  if (response.ok && page.querySelector("[data-live]")) return show(page);
+  if (![401, 403].includes(response.status)) throw new Error(response.statusText);
+  // The sign-in has ended, or the display has been revoked.
   location.replace(address);
   await next("pageshow");
 }
@@ -39,7 +63,7 @@ async function follow() {
   let request;
   // A browser keeps only six connections to a server, so a hidden tab gives its own up.
   addEventListener("visibilitychange", () => request?.abort("hidden"));
-  for (;;) {
+  while (document.body.dataset.position) {
     while (document.hidden) await next("visibilitychange");
     request = new AbortController();
     const timer = setTimeout(() => request.abort(), PATIENCE_MS);
@@ -68,8 +92,9 @@ addEventListener("click", ({ target }) => target.closest("#print") && print());
 // A page that comes back from the history would hold a ref that has been used.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-if (document.body.dataset.position) {
-  // Loading the answer to a form again then shows it, and does not send the form.
-  history.replaceState(null, "", address);
-  follow();
-}
+// What is typed next replaces a search that found nobody, and is never added to it.
+document.querySelector("[type=search][autofocus]")?.select();
+
+// Loading the answer to a form again then shows its page, and does not send the form.
+history.replaceState(null, "", address);
+follow();
