@@ -122,6 +122,7 @@ def typed_fields(shape: type[Shape]) -> list[Typed]:
 
 
 def rule_fields() -> list[Typed]:
+    """A table's settings, each of which may be left out."""
     hints = get_type_hints(RuleChanges, include_extras=True)
     return [field for name in hints if (field := Typed.of(name, hints[name], None))]
 

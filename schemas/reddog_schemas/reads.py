@@ -204,7 +204,8 @@ class ListHands(Read[HandList]):
     player: Annotated[PlayerId | None, Option("PLAYER", "With this player.")] = None
     dealer: Annotated[str | None, Option("ID", "Dealt by this person.")] = None
     day: Annotated[Day | None, Option("DAY", "On this gaming day.")] = None
-    around: Annotated[Moment | None, Option("TIME", "Within half an hour of this.")] = None
+    around: Moment | None = None
+    """The nearest hands, within half an hour of this."""
     outcome: Annotated[
         _Result | None, Option("RESULT", "win, loss, push, trips, void or open.")
     ] = None

@@ -35,15 +35,24 @@ def test_a_count_starts_the_tray_afresh_and_an_uncounted_tray_has_no_figure(path
     assert ledger.floor().alerts == ()
 
 
-def test_a_tray_is_low_under_a_quarter_of_its_count_or_under_one_greatest_win(path, ledger):
+def test_a_tray_is_low_under_a_quarter_of_its_opener_until_it_is_filled(path, ledger):
     ledger.credit("T1", dollars(3_750))
     assert alerts(ledger, "tray") == []
     ledger.credit("T1", dollars(1))
-    assert alerts(ledger, "tray") == ["T1's tray is down to 1,249.00, and needs a fill."]
-    ledger.count_tray("T1", dollars(1_100))
+    why = "under a quarter of the 5,000.00 that it opened with"
+    low = [f"T1's tray is down to 1,249.00, {why}. It needs a fill of 3,800.00."]
+    assert alerts(ledger, "tray") == low
+    ledger.count_tray("T1", dollars(1_249))
+    assert alerts(ledger, "tray") == low
+    ledger.fill("T1", row(ledger).tray_needs)
+    assert alerts(ledger, "tray") == []
+
+
+def test_a_full_tray_is_low_only_once_an_ante_could_break_it(path, ledger):
+    ledger.change_rules("T1", max_ante=dollars(1_000))
     assert not row(ledger).tray_is_low
-    ledger.count_tray("T1", dollars(1_099))
-    assert row(ledger).tray_is_low
+    ledger.ante("T1", "ann", dollars(500))
+    assert "could win 5,500.00. It needs a fill of 500.00" in alerts(ledger, "tray")[0]
 
 
 def test_a_player_is_near_the_cash_line_from_four_fifths_of_it_until_the_day_ends(

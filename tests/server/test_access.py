@@ -22,6 +22,7 @@ from tests.support import SUPERVISOR, deal_a_spread, play, refused
 
 SERVER_ONLY = {"key replace", "staff recover", "witness add"}
 DEALERS_READS = {
+    "own_requests",
     *("info", "clock", "parse_amount", "parse_time", "require_sign_in", "require_role"),
     *("table", "tables", "latest_hand", "hands", "hand", "replay", "recent_entries"),
     *("bankrolls", "players", "rehearse", "approval", "table_display"),

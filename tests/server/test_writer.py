@@ -97,7 +97,7 @@ def test_a_refused_ante_leaves_the_hand_as_it_was_for_the_next_in_its_batch(floo
 
 def test_a_command_that_reads_a_projection_sees_the_earlier_ones_of_its_batch(floor, staffed):
     def buy_in(ref):
-        return lambda it: it.buy_in("ann", 5_00, ref=ref).balance
+        return lambda it: it.buy_in("ann", 5_00, ref=ref, accept=["repeat"]).balance
 
     # A repeat takes its balance from the stored movements.
     assert in_one_batch(floor, *map(buy_in, "aba")) == [1_005_00, 1_010_00, 1_005_00]

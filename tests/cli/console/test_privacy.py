@@ -36,15 +36,15 @@ def test_an_exclusion_is_never_shown(ledger):
 def test_a_players_age_is_never_shown(ledger, line):
     born = ledger.info().today - timedelta(days=18 * 365)
     ledger.identify_player("bo", document="Passport 2", born=born)
-    head, reply = ledger.info().head, attended(ledger).handle_line(line)
+    records, reply = ledger.info().records, attended(ledger).handle_line(line)
     assert (reply.error.code, reply.text) == ("under_age", "Call the supervisor.")
-    assert ledger.info().head == head
+    assert "(bo: may not play)" in ledger.floor().alerts[0].text
+    assert ledger.info().records == records + 1
 
 
 def test_the_namesake_of_an_excluded_player_is_never_shown_or_left_to_the_dealer(ledger):
     ledger.add_player("p1", name="Renée Modèle")
     ledger.exclude_player("p1", reason="Asked for it")
-    head = ledger.info().head
 
     async def scene(dealer):
         seen = await dealer.types("add p2 renee modele\r")
@@ -53,7 +53,7 @@ def test_the_namesake_of_an_excluded_player_is_never_shown_or_left_to_the_dealer
         await dealer.types("yes\r")
 
     at_the_screen(ledger, "T1", scene)
-    assert ledger.info().head == head
+    assert (ledger.players(find="p2").players, ledger.floor().alerts[0].kind) == ((), "call")
 
 
 def test_a_reportable_entry_waits_until_the_player_is_identified_and_never_says_why(ledger):

@@ -44,7 +44,7 @@ def test_a_page_is_read_by_role(floor):
     ):
         pages = {each: fetch(floor, path, each) for each in staff}
         assert [each for each, page in pages.items() if page.status == 200] == readers
-        assert [each for each, page in pages.items() if "T1" in page.text] == readers
+        assert [each for each, page in pages.items() if "USD" in page.text] == readers
     homes = [fetch(floor, "/", each).headers["Location"] for each in staff[1:]]
     assert homes == ["/me", "/cage", "/pit", "/office", "/office"]
     assert {

@@ -63,7 +63,7 @@ def _hands(browser: Browser) -> Response:
 
 def _hands_wanted(browser: Browser) -> ListHands:
     wanted = from_form(browser.ledger, ListHands, browser.query, limit=_MOST_HANDS)
-    if not (wanted.day and wanted.around):
+    if not browser["around"]:
         return wanted
     around = browser.ledger.parse_time(browser["around"], wanted.day)
     return wanted.model_copy(update={"day": None, "around": around})
