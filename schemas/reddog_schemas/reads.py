@@ -33,7 +33,7 @@ from reddog_schemas.answers.reports import CashReport, DailyReport, ExceptionsRe
 from reddog_schemas.answers.terminals import Terminals
 from reddog_schemas.answers.variances import Explanation
 from reddog_schemas.answers.witnesses import CheckpointSent, Witnesses
-from reddog_schemas.base import Day, Number, Result
+from reddog_schemas.base import Day, Number, Result, Text
 from reddog_schemas.commands import AnyCommand
 from reddog_schemas.request import (
     ANY_COLLECTION,
@@ -309,6 +309,8 @@ class DisputeLetter(Read[Document]):
     type: Literal["dispute_letter"] = "dispute_letter"
     dispute: DisputeId
     name: str
+    text: Annotated[Text, text_of("text", required=False)] = ""
+    """What the house says to the patron. It is not logged."""
 
 
 class DisputeFile(Read[Document]):

@@ -87,7 +87,7 @@ class CashPatterns(Shape):
     structuring_days: Days = 3
     structuring_within: Days = 7
     minimal_bought: Stake = 3_000_00
-    """A day's play is looked at from this much bought for cash."""
+    """A day's play is looked at from this much bought, in any tender."""
     minimal_bet: Share = 10
     """Play is minimal if under this share was bet, and over `minimal_cashed` cashed out."""
     minimal_cashed: Share = 50

@@ -7,8 +7,8 @@ import pytest
 
 from reddog_ledger import Approver, Ledger
 from reddog_ledger.serving import Service
+from tests.server.pages.test_page_requests import OURS, fetch
 from tests.server.running import http
-from tests.server.test_page_requests import OURS, fetch
 from tests.support import MANAGER, refused
 
 

@@ -156,10 +156,15 @@ def public_key(ledger: Ledger) -> PublicKey:
     return PublicKey(public_key=house.public_key, retired_keys=house.retired_keys)
 
 
-@commands.add("dispute letter D1 -o D1-letter.html")
-def letter(ledger: Ledger, dispute: DisputeId, output: Page) -> DocumentWritten:
-    """Write the answer to the patron. It has nothing of other players, and no notes."""
-    return ledger.write_dispute_letter(dispute, output)
+@commands.add("dispute letter D1 -o D1-letter.html --text 'The camera shows no raise.'")
+def letter(
+    ledger: Ledger,
+    dispute: DisputeId,
+    output: Page,
+    text: Annotated[str, Option("TEXT", "What the house says to the patron.")] = "",
+) -> DocumentWritten:
+    """Write the answer to the patron. It has none of the house's own reasons or notes."""
+    return ledger.write_dispute_letter(dispute, output, text=text)
 
 
 @commands.add("dispute file D1 -o D1-file.html")

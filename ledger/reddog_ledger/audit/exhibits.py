@@ -17,7 +17,7 @@ from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules
 
 CASE_EVENTS = ("DisputeOpened", "RegulatorNotified", "DisputeResolved", "DisputeReopened")
-"""What evidence holds of a dispute. Its notes are the auditor's working papers, and stay out."""
+"""What a case file proves of a dispute. Its notes are working papers, and stay out."""
 
 
 class Exhibits(NamedTuple):

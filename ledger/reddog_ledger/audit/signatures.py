@@ -94,6 +94,11 @@ def check_signer(
                 " The file says that the house has replaced that key. Anyone could say so:"
                 " ask the house itself for its new key."
             )
+        elif given.name == key.name:
+            message += (
+                " Both name one ledger, so the file may be under the house's earlier key:"
+                " ask the house itself for the key that it had then."
+            )
         yield Finding(code="wrong_key", message=message)
 
 

@@ -61,12 +61,12 @@ def verify(evidence: Evidence, given: Given, page: Page | None = None) -> Verifi
 
 def parse_commitment(text: str) -> str:
     """People copy it in groups, and in either case."""
-    if re.fullmatch("[0-9a-f]{64}", digits := "".join(text.lower().split())):
+    if re.fullmatch("[0-9a-f]{12,64}", digits := "".join(text.lower().split())):
         return digits
     raise BadInput(
         "bad_commitment",
         f"{quoted(text)} is not a commitment.",
-        "Give all 64 hexadecimal digits that were shown when the hand opened.",
+        "Give the hexadecimal digits that were shown when the hand opened: 12 to 64 of them.",
     )
 
 
@@ -79,7 +79,7 @@ def _check_hand(evidence: Evidence, hand: Hand, commitment: str | None) -> Itera
     if hand.is_open and evidence.contents is None:
         message = f"The records stop before {hand.id} ends, and no signed list says that is all."
         yield Finding(code="missing_record", message=message, hand=hand.id)
-    if commitment and commitment != hand.opened.commitment:
+    if commitment and not (hand.opened.commitment or "").startswith(commitment):
         logged = f"was opened with {hand.opened.commitment or 'physical cards and none'}"
         message = f"The commitment given is not that of {hand.id}, which {logged}."
         yield Finding(code="wrong_commitment", message=message, hand=hand.id)
@@ -140,6 +140,8 @@ def _left_open(
         return
     if not commitment:
         yield "That this commitment was the one shown at the table. Give that with --commitment."
+    elif len(commitment) < len(hand.opened.commitment):
+        yield f"That the rest of the commitment was shown: {len(commitment)} digits were given."
     if not (hand.seed or hand.is_open):
         yield "That the cards came from the seed: it was never revealed."
     if hand.cut:

@@ -1,7 +1,5 @@
 """A dispute's two documents: the letter to the patron, and the regulator's case file."""
 
-import re
-from collections.abc import Callable, Iterable
 from pathlib import Path
 from shlex import quote
 from typing import Any
@@ -27,23 +25,21 @@ from reddog_schemas.answers.errors import Caution
 from reddog_schemas.errors import caution
 from reddog_schemas.reads import DisputeFile, DisputeLetter
 
-_SOMEONE = "[another player]"
-
 
 def letter(books: Books, read: DisputeLetter, progress: Progress) -> Document:
+    """Its only free text is the patron's own claim, and what the house wrote for them to read."""
     dispute, name = read.dispute, read.name
-    """The letter is built from the claimant's own figures, and has no notes and no staff."""
     checked_ending(name, "A page", [".html"])
     with books.reading():
         case = books.dispute(dispute)
         ids = books.ids_of(books.player(case.claim.player).id)
-        shared, redact = _shared(books, case), _redactor(books, case, ids)
+        shared = _shared(books, case)
         hand: Hand | None = shared["hand"]
         entry = books.record(case.claim.entry) if case.claim.entry else None
         text = render_page(
             "dispute_letter.html",
             **shared,
-            redact=redact,
+            text=read.text.strip(),
             seats=[seat for seat in (hand.payouts if hand else ()) if seat.player in ids],
             entry=entry if entry and getattr(entry.event, "player", None) in ids else None,
         )
@@ -51,19 +47,16 @@ def letter(books: Books, read: DisputeLetter, progress: Progress) -> Document:
     if not case.resolution:
         cause = f"{case.id} has no ruling, so the letter says that it is open."
         cautions += [caution("dispute_open", cause)]
-    if _SOMEONE in text:
-        cause = "Another player was named in the claim or the reason, and is left out."
-        cautions += [caution("name_left_out", cause)]
     return _document(case, name, text, shared, cautions)
 
 
 def case_file(books: Books, read: DisputeFile, progress: Progress) -> Document:
-    dispute, name = read.dispute, read.name
     """For a hand the file carries the evidence and is sealed, so that `verify` checks it."""
+    dispute, name = read.dispute, read.name
     checked_ending(name, "A page", [".html"])
     with books.reading():
         case = books.dispute(dispute)
-    evidence = gather_evidence(books, case.claim.hand, None) if case.claim.hand else None
+    evidence = gather_evidence(books, case.claim.hand, None, case) if case.claim.hand else None
     checked = verify(evidence) if evidence else None
     with books.reading():
         case = books.dispute(dispute)
@@ -113,31 +106,6 @@ def _shared(books: Books, case: Dispute) -> dict[str, Any]:
         "rules_in_words": rules_in_words,
         "who": who,
     }
-
-
-def _redactor(books: Books, case: Dispute, own: list[str]) -> Callable[[str], str]:
-    """Make a function that hides the other players whom staff named in a claim or a reason.
-
-    Only those who were nearby are looked for, as some id in a long register is a common word.
-    """
-    records = disputes.disputed_records(books, case)
-    records += (
-        r for id in disputes.neighbouring_hands(books, case) for r in books.hand_records(id)
-    )
-    seated = (seat for r in records for seat in (r.event, *getattr(r.event, "seats", ())))
-    others = {id for each in seated if (id := getattr(each, "player", None))} - set(own)
-    words = _spellings(books, others) - _spellings(books, own)
-    if not words:
-        return str
-    longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)", re.IGNORECASE)
-    return lambda text: pattern.sub(_SOMEONE, text)
-
-
-def _spellings(books: Books, ids: Iterable[str]) -> set[str]:
-    names = {id: books.name_of(id) or id for id in ids}
-    parts = (part for name in names.values() for part in re.findall(r"\w{3,}", name))
-    return {each.lower() for each in (*names, *names.values(), *parts)}
 
 
 def _document(

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from reddog_ledger.audit.exhibits import Exhibits, is_mispayment, repeated_key, sort_exhibits
+from reddog_ledger.audit.exhibits import is_mispayment, repeated_key, sort_exhibits
 from reddog_ledger.audit.replay import rerun
 from reddog_ledger.documents.files import File, read_text
 from reddog_ledger.documents.pages import render_page
@@ -25,8 +25,6 @@ from reddog_ledger.game.rules import (
 )
 from reddog_ledger.proof.notes import parse_checkpoint
 from reddog_ledger.proof.seals import Page, read_seal
-from reddog_ledger.state import streams
-from reddog_ledger.state.folded import Dispute, fold_dispute
 from reddog_ledger.state.words import arithmetic, rules_in_words, who
 from reddog_ledger.store import log
 from reddog_ledger.subjects.catalogue import describe
@@ -122,8 +120,6 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         day=end.prior_day or end.day,
         mispaid=[describe(r.event) for r in exhibits.cases if is_mispayment(r, hand.id)],
         accepted=[describe(r.event) for r in exhibits.cases if r.event.type == "FindingAccepted"],
-        disputes=_disputes(exhibits),
-        by_position={record.position: record for record in records},
         rules=rules_in_words(hand.rules),
         signed=parse_checkpoint(evidence.checkpoint),
         since=evidence.since and parse_checkpoint(evidence.since.checkpoint),
@@ -133,13 +129,6 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         describe=describe,
         local=lambda instant: instant.astimezone(zone),
     )
-
-
-def _disputes(exhibits: Exhibits) -> list[Dispute]:
-    cases = [record for record in exhibits.cases if record.stream.startswith(streams.DISPUTES)]
-    names = dict.fromkeys(record.stream for record in cases)
-    folded = (fold_dispute(record for record in cases if record.stream == name) for name in names)
-    return list(filter(None, folded))
 
 
 def _verdict_in_plain_words(hand: Hand) -> str | None:

@@ -164,9 +164,10 @@ def _days(
         for (account, kind), gain in accounts.totals(db, day, day).items():
             posted[_HEADINGS[kind]][account] = gain
         counted = {words: _moved(moved) for words, moved in counts.get(day, {}).items()}
-        for heading, moved in ((posted if summaries else {}) | counted).items():
-            if in_order := _moved(moved):
-                yield from style.transaction(Transaction(day, heading, in_order))
+        sums = ((heading, _moved(moved)) for heading, moved in (posted | counted).items())
+        for number, (heading, in_order) in enumerate((each for each in sums if each[1]), 1):
+            if summaries or heading in counted:
+                yield from style.transaction(Transaction(day, heading, in_order, number=number))
         touched = set[Account]()
         for moved in *posted.values(), *counted.values():
             balances.update(moved)

@@ -33,6 +33,8 @@ class Transaction(NamedTuple):
     words: str
     gains: Gains
     position: int | None = None
+    number: int = 0
+    """A sum's place among its day's, whichever of them the journal holds."""
 
 
 class Style(ABC):
@@ -149,7 +151,6 @@ class GeneralLedger(Style):
 
     def __init__(self, currency: str, numbers: Mapping[str, Numbered] | None = None) -> None:
         super().__init__(currency, numbers)
-        self._sums_of_day = Counter[date]()
         self._unnumbered: set[str] = set()
 
     def remarks(self, remarks: Iterable[str]) -> Iterator[str]:
@@ -189,10 +190,7 @@ class GeneralLedger(Style):
 
     def _reference(self, entry: Transaction) -> str:
         """A closed day keeps its references in every export, so that a second import shows."""
-        if entry.position:
-            return f"R{entry.position}"
-        self._sums_of_day[entry.day] += 1
-        return f"D{entry.day:%Y%m%d}-{self._sums_of_day[entry.day]}"
+        return f"R{entry.position}" if entry.position else f"D{entry.day:%Y%m%d}-{entry.number}"
 
 
 def _row(*cells: Cell) -> str:

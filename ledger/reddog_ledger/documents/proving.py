@@ -17,6 +17,7 @@ from reddog_ledger.proof.notes import Checkpoint, parse_checkpoint, sign, to_bas
 from reddog_ledger.proof.seals import contents_text, seal
 from reddog_ledger.reports.hands import debts_on
 from reddog_ledger.state import streams
+from reddog_ledger.state.folded import Dispute
 from reddog_ledger.store import log, side_tables
 from reddog_schemas.answers.evidence import MAX_COSIGNED, MAX_RECORDS, Evidence, ProvedLine, Since
 from reddog_schemas.errors import CheckFailed, Refused, Unusable, step
@@ -91,14 +92,17 @@ def proved_cosigned(books: Books, position: int, signed: Checkpoint) -> tuple[Si
     return tuple(proved)
 
 
-def gather_evidence(books: Books, hand: str, since: str | None) -> Evidence:
+def gather_evidence(
+    books: Books, hand: str, since: str | None, case: Dispute | None = None
+) -> Evidence:
+    """Any player at the table may be handed it, so only a case file's holds a claim."""
     try:
         with books.writing():
-            return _signed_now(books, hand, since)
+            return _signed_now(books, *_what_belongs(books, hand, case), since)
     except Unusable as error:
         if error.code in CANNOT_SIGN:
             with books.reading():
-                if evidence := _signed_before(books, hand, since):
+                if evidence := _signed_before(books, *_what_belongs(books, hand, case), since):
                     return evidence
         raise
 
@@ -110,33 +114,32 @@ def sealed(books: Books, evidence: Evidence, page: str) -> str:
         return seal(page, books.house.origin, secret)
 
 
-def _signed_now(books: Books, hand: str, since: str | None) -> Evidence:
+def _signed_now(books: Books, id: str, positions: list[int], since: str | None) -> Evidence:
     """Gather evidence under a new checkpoint. This needs the write lock and the signing key."""
-    id, positions = _what_belongs(books, hand)
     secret, note = checkpoints.signing_secret(books), checkpoints.checkpoint(books)
     signed = parse_checkpoint(note)
     contents = sign(contents_text(id, signed.root, positions), signed.origin, secret)
     return _evidence(books, id, positions, note, contents, since)
 
 
-def _signed_before(books: Books, hand: str, since: str | None) -> Evidence | None:
+def _signed_before(
+    books: Books, id: str, positions: list[int], since: str | None
+) -> Evidence | None:
     """Gather evidence without the signing key, if the last checkpoint covers the whole hand."""
-    id, positions = _what_belongs(books, hand)
     note = last_checkpoint_over(books, positions[-1])
     if note is None or books.hand(id).is_open:
         return None
     return _evidence(books, id, positions, note, None, since)
 
 
-def _what_belongs(books: Books, typed: str) -> tuple[str, list[int]]:
+def _what_belongs(books: Books, typed: str, case: Dispute | None) -> tuple[str, list[int]]:
     hand = books.hand(typed)
     positions = {hand.opened.rules, *(record.position for record in books.hand_records(typed))}
     positions |= {r.position for r in books.stream(streams.HOUSE) if is_key_record(r)}
     positions |= {*_mispayments(books, hand.id), *(r.position for r in debts_on(books, hand.id))}
-    for case in books.disputes():
-        if case.claim.hand == hand.id:
-            positions |= {r.position for r in case.records if r.event.type in CASE_EVENTS}
-            positions |= set(case.remedies)
+    if case:
+        positions |= {r.position for r in case.records if r.event.type in CASE_EVENTS}
+        positions |= set(case.remedies)
     for record in books.stream(streams.FINDINGS):
         if is_accepted_finding(record, hand.id, positions):
             positions.add(record.position)

@@ -1,4 +1,4 @@
-"""Any report as a workbook: a summary, then a sheet for each section."""
+"""Any report as a workbook: a summary, then a sheet for each section that has rows."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -35,7 +35,7 @@ _WORDS = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1)
 
 
 def save_workbook(report: Report, path: Path) -> None:
-    parts = sections(report)
+    parts = [section for section in sections(report) if section.rows]
     for section in parts:
         if len(section.lines) >= MOST_ROWS:
             cause = f"{section.title} has {len(section.rows):,} rows, more than a sheet holds."

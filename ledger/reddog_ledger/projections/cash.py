@@ -9,13 +9,6 @@ from reddog_ledger.store.database import Database, Table
 from reddog_ledger.values.calendar import to_micros
 from reddog_schemas.record import Record
 
-CASH = Table(
-    "cash",
-    {"position": int},
-    {"player": str, "at": int, "cash_in": int, "cash_out": int, "dated": str, "other_out": int},
-    indexes=(("dated",),),
-)
-
 
 class Cash(NamedTuple):
     position: int
@@ -25,12 +18,21 @@ class Cash(NamedTuple):
     cash_out: int
     dated: str
     """The gaming day that its record names, so that no reader's time zone data can move it."""
-    other_out: int
-    """A cash-out in another tender. It is no currency, but it can show minimal play."""
+    other_in: int = 0
+    other_out: int = 0
+    """Other tenders are no currency, but they can show minimal play."""
+
+
+CASH = Table(
+    "cash",
+    {"position": int},
+    dict(list(Cash.__annotations__.items())[1:]),
+    indexes=(("dated",),),
+)
 
 
 class CashBook(Projection):
-    version = 3
+    version = 4
     tables = (CASH,)
     reads = "BoughtIn", "CashedOut", "DebtPaid", "Reversed"
 
@@ -43,9 +45,10 @@ class CashBook(Projection):
         dated = str(record.prior_day or record.day)
         if moved := cash_moved(event):
             player, cash_in, cash_out = moved
-            self._rows.append(Cash(record.position, player, at, cash_in, cash_out, dated, 0))
-        elif event.type == "CashedOut":
-            self._rows.append(Cash(record.position, event.player, at, 0, 0, dated, event.amount))
+            self._rows.append(Cash(record.position, player, at, cash_in, cash_out, dated))
+        elif event.type == "BoughtIn" or event.type == "CashedOut":
+            other = (event.amount, 0) if event.type == "BoughtIn" else (0, event.amount)
+            self._rows.append(Cash(record.position, event.player, at, 0, 0, dated, *other))
         elif event.type == "Reversed":
             self._reversals.append((record.position, event.position))
 
@@ -54,8 +57,8 @@ class CashBook(Projection):
         db.run(cash.insert(), self._rows)
         db.run(
             f"INSERT INTO {cash.name} ({', '.join(CASH.columns)})"
-            f" SELECT ?, player, at, -cash_in, -cash_out, dated, -other_out FROM {cash.name}"
-            " WHERE position = ?",
+            f" SELECT ?, player, at, -cash_in, -cash_out, dated, -other_in, -other_out"
+            f" FROM {cash.name} WHERE position = ?",
             self._reversals,
         )
 
@@ -71,5 +74,6 @@ def dated(db: Database, first: date, last: date, player: str | None = None) -> l
 
 def entered(db: Database, first: int, last: int) -> list[Cash]:
     """The currency of the records between these two positions."""
-    sql = f"{CASH.select()} WHERE position BETWEEN ? AND ? AND other_out = 0 ORDER BY position"
-    return [Cash(*row) for row in db.rows(sql, (first, last))]
+    sql = f"{CASH.select()} WHERE position BETWEEN ? AND ? ORDER BY position"
+    rows = (Cash(*row) for row in db.rows(sql, (first, last)))
+    return [row for row in rows if not (row.other_in or row.other_out)]

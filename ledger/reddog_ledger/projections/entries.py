@@ -115,6 +115,12 @@ def days_of_drawers(db: Database, last: date) -> list[date]:
     return [stored_day(day) for (day,) in db.rows(sql, (str(last),))]
 
 
+def business_began(db: Database) -> int | None:
+    """The position of the first entry for a player. Until then the house was being set up."""
+    found = db.rows("SELECT position FROM entries WHERE player <> '' ORDER BY position LIMIT 1")
+    return found[0][0] if found else None
+
+
 def of_drawer(db: Database, opened: int) -> list[EntryRow]:
     return sorted(_where(db, "drawer = ?", opened))
 

@@ -199,12 +199,11 @@ def drawer_line(db: Database, state: State, opened: int, until: int | None = Non
     for row in entries.of_drawer(db, opened):
         if until and row.position > until:
             break
+        gained["cash"] += cash_taken(row)
         if way := _CHIPS_GAINED.get(row.kind):
             gained["chips"] += way * row.amount
-            if row.tender:
-                gained["cash" if row.tender == "cash" else "other"] -= way * row.amount
-        elif row.kind == "debt paid":
-            gained["cash"] -= row.amount
+            if row.tender not in ("", "cash"):
+                gained["other"] -= way * row.amount
         elif row.kind == "drawer moved":
             gained.update(_from_the_vault(state.record(row.position).event))
         elif isinstance(count := state.record(row.position).event, DrawerEvent):
@@ -228,6 +227,13 @@ def drawer_line(db: Database, state: State, opened: int, until: int | None = Non
         chips_over_short=difference(closing_chips, chips),
         other_tender=gained["other"],
     )
+
+
+def cash_taken(row: entries.EntryRow) -> int:
+    """What an entry of a drawer's took in at the window, less what it paid out."""
+    if row.kind == "debt paid":
+        return -row.amount
+    return -_CHIPS_GAINED.get(row.kind, 0) * row.amount if row.tender == "cash" else 0
 
 
 def _from_the_vault(event: Event) -> dict[str, int]:

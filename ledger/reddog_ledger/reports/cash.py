@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cache, partial
+from itertools import groupby
 
-from reddog_ledger.projections import accounts, cash, hands, notable
+from reddog_ledger.projections import accounts, cash, entries, hands, notable
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.cash_days import (
     CashDay,
@@ -15,6 +16,8 @@ from reddog_ledger.reports.cash_days import (
     sums,
 )
 from reddog_ledger.reports.heading import days_asked, doubted_stretches, heading
+from reddog_ledger.state import streams
+from reddog_ledger.state.currency import was_identified
 from reddog_ledger.subjects.player import filings
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_schemas.answers.errors import in_a_shell
@@ -52,6 +55,10 @@ def cash_report(books: Books, read: ReportCash) -> CashReport:
         notes.append(f"Cash was entered late for {day}. {check}")
     misdated = list(_misdated(books, first, last))
     notes += _misdated_notes(books, misdated, days, limits)
+    if unknown := sorted(
+        {line.player for line in lines if line.reportable and not line.identified}
+    ):
+        notes.append(f"Reportable, and nobody has seen their document: {', '.join(unknown)}.")
     if not (lines or misdated):
         notes.append(f"Nobody moved {format_money(limits.cash_listed)} in cash in a day.")
     return CashReport(
@@ -89,6 +96,7 @@ def _line(books: Books, each: CashDay) -> CashLine | None:
         cash_in=cash_in,
         cash_out=cash_out,
         reportable=each.reportable,
+        identified=was_identified(books, each.player),
         amended_in=late_in,
         amended_out=late_out,
     )
@@ -142,6 +150,7 @@ def reports_due(books: Books, days: Iterable[CashDay]) -> Iterator[ReportDue]:
                 cash_in=each.cash_in,
                 cash_out=each.cash_out,
                 overdue=today > each.day + TIME_TO_FILE,
+                identified=was_identified(books, each.player),
             )
 
 
@@ -167,7 +176,8 @@ def patterns_found(
     """The patterns that reach the day `first` or a later one."""
     recent = [each for each in history if (first - each.day).days < settings.structuring_within]
     found = [*_structuring(recent, settings)]
-    found += _minimal_play(books, [each for each in recent if each.day >= first], settings)
+    own = [each for each in recent if each.day >= first]
+    found += *_splits(books, own), *_minimal_play(books, own, settings)
     reaching = (pattern for pattern in found if pattern.last_day >= first)
     return tuple(sorted(reaching, key=lambda pattern: (pattern.day, pattern.player)))
 
@@ -210,11 +220,46 @@ def _runs(near: Sequence[CashDay], settings: CashPatterns) -> list[Sequence[Cash
     return [near[run] for run in runs]
 
 
+def _splits(books: Books, days: Sequence[CashDay]) -> Iterator[CashPattern]:
+    """Players who passed chips to each other, and are over the line only together."""
+    for day, of_day in groupby(days, lambda each: each.day):
+        by_player = {each.player: each for each in of_day}
+        for party in _parties(books, day):
+            own = [by_player[player] for player in sorted(party & by_player.keys())]
+            for index, way in enumerate(("in", "out")):
+                parts = {each.player: sums(each.rows)[index] for each in own}
+                under = {
+                    id: n for id, n in parts.items() if n and not is_reportable(own[0].limits, n)
+                }
+                if under and is_reportable(own[0].limits, sum(under.values())):
+                    listed = ", ".join(f"{player} {money(part)}" for player, part in under.items())
+                    summary = (
+                        f"Passed chips, and together {money(sum(under.values()))} {way}: {listed}"
+                    )
+                    for player in under:
+                        yield CashPattern(
+                            player=player, kind="split", day=day, last_day=day, summary=summary
+                        )
+
+
+def _parties(books: Books, day: date) -> list[set[str]]:
+    """The groups of players whom that day's transfers join."""
+    parties: list[set[str]] = []
+    for row in entries.of_days(books.db, day, day, ["transfer"]):
+        passed = books.record(row.position).event
+        if passed.type == "ChipsTransferred" and not books.last(streams.reversal(row.position)):
+            pair = {books.player(id).id for id in (passed.player, passed.to)}
+            joined = pair.union(*(party for party in parties if party & pair))
+            parties = [party for party in parties if not party & pair] + [joined]
+    return parties
+
+
 def _minimal_play(
     books: Books, days: Sequence[CashDay], settings: CashPatterns
 ) -> Iterator[CashPattern]:
     for each in days:
-        bought, cashed = each.cash_in, each.cash_out + sum(row.other_out for row in each.rows)
+        bought = each.cash_in + sum(row.other_in for row in each.rows)
+        cashed = each.cash_out + sum(row.other_out for row in each.rows)
         if bought < settings.minimal_bought or 100 * cashed <= settings.minimal_cashed * bought:
             continue
         bet = 0
@@ -228,8 +273,8 @@ def _minimal_play(
                 kind="minimal_play",
                 day=each.day,
                 last_day=each.day,
-                summary=f"{money(bought)} bought for cash, {money(bet)} bet, "
-                f"{money(cashed)} cashed out",
+                summary=f"{money(bought)} bought{' for cash' * (bought == each.cash_in)}, "
+                f"{money(bet)} bet, {money(cashed)} cashed out",
             )
 
 

@@ -27,6 +27,7 @@ from reddog_ledger.values.text import natural_order
 from reddog_schemas.answers.reports import (
     AccountDay,
     CageDay,
+    CashByDrawer,
     DailyReport,
     DayLine,
     DealerDay,
@@ -62,6 +63,8 @@ def daily_report(books: Books, read: ReportDaily) -> DailyReport:
     close = signed = closes.get(last)
     slips = _slip_lines(books, first, last)
     late = _prior_day_items(books, first, last)
+    varied = variances.variance_lines(books, first, last)
+    owed = debts.debt_lines(books, money.closing, last, close)
     is_quiet = not (play or money.moved or slips or late)
     notes = ["A quiet day: no hands were played, no money moved."] if is_quiet else []
     if first > books.today:
@@ -91,8 +94,11 @@ def daily_report(books: Books, read: ReportDaily) -> DailyReport:
         strict_controls=_strict_controls(books, close),
         tables=tables,
         periods=_period_lines(counted),
-        variances=variances.variance_lines(books, first, last),
-        owed=debts.debt_lines(books, money.closing, last, close),
+        variances=varied,
+        open_variances=sum(line.open for line in varied),
+        owed=owed,
+        owed_to_players=sum(max(line.amount, 0) for line in owed),
+        owed_by_players=sum(max(-line.amount, 0) for line in owed),
         unexplained=debts.unexplained_lines(books, first, last),
         slips=slips,
         dealers=_dealer_lines(books, play),
@@ -101,6 +107,7 @@ def daily_report(books: Books, read: ReportDaily) -> DailyReport:
         as_amended=_as_amended(books, counted, first, last) if first != last else (),
         cage=money.cage(),
         drawers=receipts.drawers_of_days(books, first, last),
+        cash_by_drawer=_cash_by_drawer(books, first, last, close, -money.change["cage", "cash"]),
         loose_chips=_loose_chips(books, first, last),
         tips=money.tips(),
         players=money.players(),
@@ -137,6 +144,7 @@ def _table(books: Books, name: str, play: Sequence[Play], counted: Sequence[Coun
         table=name,
         **_play_figures(books, play),
         prior_day=sum(row.win for row in play if row.prior_day),
+        periods=len(counted),
         opener=trays[0].figures.opener if trays else None,
         fills=sum(f.fills for f in figures),
         credits=sum(f.credits for f in figures),
@@ -359,6 +367,37 @@ class _Money(NamedTuple):
     def _active(self, book: Book) -> list[Account]:
         own = (account for account in self.change if account[0] == book)
         return sorted(own, key=lambda account: natural_order(account[1]))
+
+
+def _cash_by_drawer(
+    books: Books, first: date, last: date, close: int | None, cage_net: int
+) -> tuple[CashByDrawer, ...]:
+    lines = []
+    for opened in entries.drawers_of_days(books.db, first, last):
+        drawer = totals.drawer_line(books.db, books, opened, close)
+        rows = [
+            row
+            for row in entries.of_drawer(books.db, opened)
+            if row.position <= (close or row.position)
+        ]
+        own = sum(totals.cash_taken(row) for row in rows if str(first) <= row.day <= str(last))
+        taken, change = (
+            sum(map(totals.cash_taken, rows)),
+            drawer.expected_cash - drawer.opening_cash,
+        )
+        lines.append(
+            CashByDrawer(
+                drawer=drawer.drawer,
+                opened=drawer.day,
+                cage_net=own,
+                other_days=taken - own,
+                vault=change - taken,
+                change=change,
+            )
+        )
+    if lines and (rest := cage_net - sum(line.cage_net for line in lines)):
+        lines.append(CashByDrawer(drawer="No drawer", opened=None, cage_net=rest, change=0))
+    return tuple(lines) if any(line.cage_net != line.change for line in lines) else ()
 
 
 def _loose_chips(books: Books, first: date, last: date) -> tuple[LooseChips, ...]:

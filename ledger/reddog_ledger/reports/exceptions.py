@@ -29,11 +29,13 @@ from reddog_schemas.answers.reports import (
     PlayerExceptions,
     StaffExceptions,
 )
+from reddog_schemas.base import MAX_INTEGER
 from reddog_schemas.money import format_money
 from reddog_schemas.reads import ReportExceptions
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Controls
 
+_SET_UP = "StaffAdded", "PinSet", "TerminalAdded", "ProfileChanged", "WitnessAdded"
 _OPENER = "opener against the last closer"
 VARIANCE, LARGE_AMOUNT = "variance", "large amount"
 """The two kinds of exception whose amounts gave the players nothing."""
@@ -42,8 +44,8 @@ VARIANCE, LARGE_AMOUNT = "variance", "large amount"
 def exceptions_report(books: Books, read: ReportExceptions) -> ExceptionsReport:
     first, last = days_asked(books, read.day, read.last)
     positions = notable.positions(books.db, notable.EXCEPTIONS, first, last)
-    lines = [_event_line(books, books.record(position)) for position in positions]
-    lines += (_event_line(books, record) for record in _back_dated(books, first, last))
+    records = *map(books.record, positions), *_back_dated(books, first, last)
+    lines = [_event_line(books, record) for record in _after_set_up(books, records)]
     lines = [*_each_doubt_once(books, lines), *_openings(books, first, last)]
     lines += _variances(books, first, last)
     lines += _drawer_variances(books, first, last)
@@ -58,6 +60,13 @@ def exceptions_report(books: Books, read: ReportExceptions) -> ExceptionsReport:
         by_player=by_player(books, lines),
         by_dealer=by_dealer(books, first, last),
     )
+
+
+def _after_set_up(books: Books, records: Iterable[Record]) -> Iterator[Record]:
+    """The reports of a ledger that an earlier release began stay as they were."""
+    began = entries.business_began(books.db) or MAX_INTEGER
+    set_up = range(began if books.house.format_at(1) >= 3 else 0)
+    return (r for r in records if not (r.event.type in _SET_UP and r.position in set_up))
 
 
 def _each_doubt_once(books: Books, lines: list[ExceptionLine]) -> Iterator[ExceptionLine]:

@@ -101,7 +101,6 @@ def is_since_opening(table: Table, hand: Hand) -> bool:
 
 
 def shown(books: Books, hand: Hand, seats: Sequence[str | None]) -> ShownHand:
-    """The cut is left out, since a player may have chosen their own name."""
     nets, bets = {bet_of(seat): seat.net for seat in hand.payouts}, []
     for bet, ante in hand.antes.items():
         id, spot = split_bet(bet)
@@ -127,5 +126,6 @@ def shown(books: Books, hand: Hand, seats: Sequence[str | None]) -> ShownHand:
         bets=tuple(bets),
         commitment=hand.opened.commitment,
         seed=hand.seed,
+        cut=hand.cut,
         rules=hand.rules,
     )

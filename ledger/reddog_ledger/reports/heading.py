@@ -5,7 +5,7 @@ from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
-from reddog_ledger.projections import notable, totals
+from reddog_ledger.projections import entries, notable, totals
 from reddog_ledger.projections.books import Books
 from reddog_ledger.state import streams
 from reddog_ledger.values.calendar import YEARS
@@ -66,6 +66,10 @@ def _unverified(books: Books, first: date, last: date) -> list[str]:
     since = books.house.controls_since or date.max
     if since < first:
         return []
+    if since <= last and books.house.format_at(1) >= 3:
+        began = entries.business_began(books.db)
+        if not began or books.record(began).verified:
+            return []
     until = "" if since > last else f" until {since}"
     return [f"Staff controls off{until}: who acted is recorded, but unverified."]
 

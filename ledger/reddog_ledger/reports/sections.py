@@ -15,6 +15,8 @@ from reddog_schemas.money import format_money
 M = TypeVar("M")
 
 NOT_COUNTED = "not counted"
+_NONE_DUE = ""
+"""Stands for the counts of a table that had no period, which no total waits for."""
 _SPELLINGS = {
     "buy ins": "buy-ins",
     "cash outs": "cash-outs",
@@ -74,7 +76,8 @@ class Section(NamedTuple):
 
     def column(self, name: str) -> tuple[Column, list[Any]]:
         index = [column.name for column in self.columns].index(name)
-        return self.columns[index], [row[index] for row in self.rows]
+        values = (row[index] for row in self.rows)
+        return self.columns[index], [None if each == _NONE_DUE else each for each in values]
 
     def trimmed(self) -> "Section":
         """The section without the columns that hold only their default, or nothing."""
@@ -142,12 +145,17 @@ def sections(report: Shape) -> list[Section]:
     for name, field in type(report).model_fields.items():
         row_type = get_args(field.annotation)[0] if get_origin(field.annotation) is tuple else None
         if isinstance(row_type, type) and issubclass(row_type, Shape):
-            rows = [tuple(dict(row).values()) for row in getattr(report, name)]
+            rows = [_cells(row) for row in getattr(report, name)]
             is_summed = SUMMED in field.metadata and len(rows) > 1
             totals = _totals(list(row_type.model_fields), rows) if is_summed else None
             title, chart = field.title or _title(name), _mark(field, Chart)
             found.append(Section(name, title, columns(row_type), rows, totals, chart))
     return found
+
+
+def _cells(row: Shape) -> tuple[Any, ...]:
+    absent = _NONE_DUE if getattr(row, "periods", 1) == 0 else None
+    return tuple(absent if value is None else value for _, value in row)
 
 
 def columns(shape: type[Shape]) -> list[Column]:
@@ -165,12 +173,13 @@ def columns(shape: type[Shape]) -> list[Column]:
 
 def _totals(names: list[str], rows: list[tuple[Any, ...]]) -> tuple[Any, ...]:
     """The row of totals. Whole numbers are summed, and a hold is worked out from the sums."""
-    totals: dict[str, Any] = {
-        name: None
-        if any(isinstance(each, float | str | date) for each in values)
-        else total(values)
-        for name, *values in zip(names, *rows, strict=True)
-    }
+    totals: dict[str, Any] = {}
+    for name, *values in zip(names, *rows, strict=True):
+        if any(isinstance(each, float | str | date) and each != _NONE_DUE for each in values):
+            totals[name] = None
+        else:
+            due = [each for each in values if each != _NONE_DUE]
+            totals[name] = total(due) if due else _NONE_DUE
     if "hold" in totals:
         totals["hold"] = hold(totals.get("counted_win"), totals.get("drop"))
     return tuple((totals | {names[0]: "Total"}).values())

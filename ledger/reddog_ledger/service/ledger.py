@@ -1043,9 +1043,9 @@ class Ledger:
         """The disputes, oldest first. One that owes the regulator notice counts as open."""
         return self._read(reads.ListDisputes, only_open=only_open)
 
-    def write_dispute_letter(self, dispute: str, file: File) -> DocumentWritten:
-        """Write the answer to the patron as an `.html` page, with nothing of other players."""
-        made = self.dispute_letter(dispute, Path(file).name)
+    def write_dispute_letter(self, dispute: str, file: File, *, text: str = "") -> DocumentWritten:
+        """Write the answer to the patron as an `.html` page. `text` is what the house says."""
+        made = self.dispute_letter(dispute, Path(file).name, text=text)
         return _write(file, made.text, made.written)
 
     def write_dispute_file(self, dispute: str, file: File) -> DocumentWritten:
@@ -1053,9 +1053,9 @@ class Ledger:
         made = self.dispute_file(dispute, Path(file).name)
         return _write(file, made.text, made.written)
 
-    def dispute_letter(self, dispute: str, name: str) -> Document:
+    def dispute_letter(self, dispute: str, name: str, *, text: str = "") -> Document:
         """The text that `write_dispute_letter` would write to a file of this name."""
-        return self._read(reads.DisputeLetter, dispute=dispute, name=name)
+        return self._read(reads.DisputeLetter, dispute=dispute, name=name, text=text)
 
     def dispute_file(self, dispute: str, name: str) -> Document:
         """The text that `write_dispute_file` would write to a file of this name."""

@@ -37,7 +37,7 @@ from reddog_schemas.errors import BadInput, LedgerError, Refused, caution, step
 _ANOTHER_LOG = "If an older backup was restored, tell its operator; if not, run an audit."
 _OTHER_RECORDS = f"It holds records that are not this log's. {_ANOTHER_LOG}"
 _REFUSALS = {
-    403: "It does not trust the signing key. Give its operator the ledger's current public key.",
+    403: "It does not know this ledger or its signing key. Give its operator the public key.",
     404: "It does not know this ledger. Check its address, and give its operator the public key.",
     409: _OTHER_RECORDS,
     422: _OTHER_RECORDS,

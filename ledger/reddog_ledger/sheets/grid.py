@@ -232,7 +232,7 @@ def format_showing(number: float, shown: str) -> str:
     elif places is None:
         code = "0,"
     elif places:
-        code = "0." + "0" * places
+        code = "0" * (len(digits) - places if digits[0] == "0" else 1) + "." + "0" * places
     else:
         code = "0" * len(written) if written.isdigit() else "#,##0"
     return f'"{before}"{code}"{after}"'

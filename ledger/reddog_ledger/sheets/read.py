@@ -13,6 +13,7 @@ from reddog_ledger.sheets.body import Shown, entries
 from reddog_ledger.sheets.grid import (
     MEGABYTES,
     MOST_ROWS,
+    Formatted,
     Grid,
     Line,
     Mark,
@@ -226,7 +227,21 @@ def _entry(header: Header, line: Line) -> Numbered | None:
 
 def _cells(header: Header, cells: list[str]) -> tuple[str, ...]:
     places = (header.columns[column] for column in _LAYOUT.required)
-    return tuple(" ".join(cells[at].split()) if at < len(cells) else "" for at in places)
+    shown = (_as_shown(header, cells[at]) if at < len(cells) else "" for at in places)
+    return tuple(" ".join(text.split()) for text in shown)
+
+
+def _as_shown(header: Header, cell: str) -> str:
+    """A workbook holds 0420 and 2100.10 as numbers, whose zeros are only in their format."""
+    if not isinstance(cell, Formatted):
+        return cell
+    if header.grid.values_only or (section := cell.section).is_moment or section.is_scaled:
+        cause = f"The cell holds {cell}, which may not be the number that it shows."
+        raise bad_sheet(cause, "Format the column as text, and type it again.")
+    if places := section.decimals:
+        width = section.code.count("0") + 1
+        return section.around(f"{float(cell):0{width}.{places}f}")
+    return section.around(cell) if section.has_digits else section.literal
 
 
 def _is_account(text: str) -> bool:

@@ -14,7 +14,7 @@ class ShownBet(Shape):
 
 
 class ShownHand(Shape):
-    """A hand with nothing that tells who played it."""
+    """A hand without its players' ids or names."""
 
     hand: str
     status: Status
@@ -26,6 +26,7 @@ class ShownHand(Shape):
     bets: tuple[ShownBet, ...]
     commitment: str | None
     seed: str | None
+    cut: str | None
     rules: Rules
     """Those that it opened with."""
 

@@ -37,6 +37,8 @@ class TableDay(Shape):
     theoretical_win: Money
     prior_day: Money = 0
     """Win from hands and corrections that concern a closed day."""
+    periods: int = 1
+    """Those that belong to these days. With none, no count is due, and so none is missing."""
     opener: Counted
     fills: Money
     credits: Money
@@ -122,6 +124,17 @@ class CageDay(Shape):
     tips_paid: Money = 0
     prior_day: Money = 0
     net: Money
+
+
+class CashByDrawer(Shape):
+    """The cage goes by the day of each entry, and a drawer by the day on which it opened."""
+
+    drawer: str
+    opened: Day | None
+    cage_net: Annotated[Money, Field(title="In the cage's net")]
+    other_days: Annotated[Money, Field(title="On other days")] = 0
+    vault: Annotated[Money, Field(title="From the vault")] = 0
+    change: Annotated[Money, Field(title="Expected less opening cash")]
 
 
 class TipsDay(Shape):
@@ -225,23 +238,26 @@ _OVER_TIME = Chart("Win so far", "running total", ("win", "theoretical_win"))
 
 
 class DailyReport(Report):
-    hands: int
     win: Money
-    prior_day: Money = 0
     drop: Counted
+    hold: Percent | None
+    open_variances: int
+    owed_to_players: Money
+    owed_by_players: Money = 0
     counted_win: Counted
     over_short: Counted
-    hold: Percent | None
+    prior_day: Money = 0
+    hands: int
     checkpoint: str | None
     audit: Literal["whole log", "since the last close"] | None = None
     """Which audit the day's close ran."""
     strict_controls: bool | None = None
     """Only for a day that was closed in format 1 or 2: whether the house had chosen them."""
-    tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
-    periods: tuple[PeriodLine, ...]
     variances: tuple[VarianceLine, ...] = ()
     """Those of these days, and any of the 30 days before that are still open."""
     owed: Annotated[tuple[DebtLine, ...], SUMMED] = ()
+    tables: Annotated[tuple[TableDay, ...], SUMMED, _BY_TABLE]
+    periods: tuple[PeriodLine, ...]
     unexplained: Annotated[
         tuple[UnexplainedLine, ...], SUMMED, Field(title="Unexplained chips")
     ] = ()
@@ -253,6 +269,8 @@ class DailyReport(Report):
     """For a range: its figures as now known, if entries after a close have changed them."""
     cage: Annotated[tuple[CageDay, ...], SUMMED]
     drawers: tuple[DrawerLine, ...] = ()
+    cash_by_drawer: Annotated[tuple[CashByDrawer, ...], SUMMED] = ()
+    """Only if the cage's cash and the drawers' differ."""
     loose_chips: Annotated[tuple[LooseChips, ...], SUMMED] = ()
     tips: Annotated[tuple[TipsDay, ...], SUMMED]
     players: Annotated[tuple[PlayerDay, ...], SUMMED]
@@ -354,6 +372,8 @@ class CashLine(Shape):
     cash_in: Money
     cash_out: Money
     reportable: bool
+    identified: bool = True
+    """Whether anyone has seen the player's document."""
     amended_in: Money = 0
     amended_out: Money = 0
     """The parts of each total that were entered after the day closed."""
@@ -373,7 +393,7 @@ class CashPattern(Shape):
     """A reason to look at a player's cash, and no proof of anything."""
 
     player: str
-    kind: Literal["structuring", "minimal_play"]
+    kind: Literal["structuring", "split", "minimal_play"]
     day: Day
     last_day: Day
     summary: str
@@ -388,6 +408,7 @@ class ReportDue(Shape):
     cash_in: Money
     cash_out: Money
     overdue: bool
+    identified: bool = True
 
 
 class ReportFiled(Shape):

@@ -77,7 +77,11 @@ class Deal(Command[HandView]):
         Cards, Argument("[CARD CARD]", "The two cards, on a physical table.", read_as="CARDS")
     ] = ()
     cut: Annotated[
-        Text, text_of("cut", required=False), Option("TEXT", "A player's cut: any text.")
+        Text,
+        text_of("cut", required=False),
+        # A player copies the cut from the display, where one run of spaces looks like another.
+        AfterValidator(lambda cut: " ".join(cut.split())),
+        Option("TEXT", "A player's cut: any text."),
     ] = ""
 
 

@@ -2,8 +2,11 @@ import re
 from hashlib import sha256
 
 import pytest
+import zxingcpp
+from PIL import Image
 from playwright.sync_api import expect
 
+from reddog_ledger import write_verifier
 from tests.cli.console.support import attended, say
 from tests.server.pages.browsing import TABLET, check_usable, shows
 from tests.support import deal_a_spread, dollars, play
@@ -47,6 +50,57 @@ def test_a_display_follows_a_hand_from_its_commitment_to_its_seed(tab, staffed):
 
     staffed.revoke_terminal("screen")
     expect(page.locator("h1")).to_have_text("This display is not in use")
+
+
+def test_a_player_checks_a_hand_with_only_what_the_display_showed(tab, staffed, chromium, tmp_path):
+    staffed.change_rules("T2", decks=6)
+    page = tab(staffed.add_terminal("screen", table="T2", display=True).path)
+    staffed.ante("T2", "ann", dollars(5))
+    commitment = page.inner_text(".short")
+    hand = staffed.deal("T2", cut="  lücky \u00a0 seven ")
+    hand = staffed.draw("T2") if hand.status == "dealt" else hand
+    shows(page, "#proof", "To check T2-1")
+    names, values = (page.locator(f".check {part}").all_inner_texts() for part in ("dt", "dd"))
+    text = dict(zip(names, values, strict=True))
+    assert (text["Commitment"], text["Cut"]) == (commitment, "lücky seven")
+    page.locator(".qr").screenshot(path=(picture := tmp_path / "code.png"))
+    [code] = zxingcpp.read_barcodes(Image.open(picture))
+    check_usable(page, "display-check", SCREENS)
+
+    write_verifier(file := tmp_path / "verifier.html")
+    for typed in {"Seed": code.text}, {"Seed": text["Seed"], "Cut": text["Cut"]}:
+        form = chromium.new_page()
+        form.goto(file.as_uri())
+        if "Cut" in typed:
+            form.get_by_label("Decks").last.select_option(text["Decks"])
+        for name, value in {
+            "Commitment": commitment,
+            "Cards": " ".join(hand.cards),
+            **typed,
+        }.items():
+            form.locator("#player").get_by_label(re.compile(f"^{name}")).fill(value)
+        form.get_by_role("button", name="Deal it again").click()
+        expect(form.locator("#shuffled .sound")).to_be_visible()
+        form.locator("#cut").press("x")
+        expect(form.locator("#shuffled")).to_be_empty()
+        form.close()
+
+
+def test_seven_open_pages_stall_no_request(tab, floor, staffed):
+    first = tab(path := f"/display/{floor.tokens['display']}")
+    with first.context.expect_page():
+        first.evaluate("path => { for (let i = 0; i < 6; i++) open(path) }", path)
+    staffed.ante("T1", "ann", dollars(10))
+    for amount in 20, 30:
+        staffed.ante("T1", "ann", dollars(amount))
+        for page in first.context.pages:
+            shows(page, "#seats .betting", str(amount))
+    assert len(first.context.pages) == 7
+    # A request that waited for a connection would be given up long before one came free.
+    fetched = (
+        "fetch('/healthz', { signal: AbortSignal.timeout(8000) }).then(({ status }) => status)"
+    )
+    assert first.evaluate(fetched) == 200
 
 
 def test_the_next_commitment_shows_with_no_key_pressed_and_the_dealer_still_sees_what_to_pay(

@@ -74,6 +74,7 @@ def antes(house, table, bets):
 
 
 def deal(house, table, cards, cut):
+    cut = " ".join(cut.split())
     hand = house.open_table(table).in_play
     refuse_if(hand and hand.status == "dealt", "out_of_turn")
     refuse_if(not (hand and hand.antes), "no_antes")

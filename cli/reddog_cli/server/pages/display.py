@@ -31,6 +31,9 @@ def add_route(app: FastAPI) -> None:
         token = request.path_params["token"]
         if table := tables.get(token):
             await wait_for_a_change(request, table)
-        return await run_in_threadpool(show, service_of(request), token)
+        response = await run_in_threadpool(show, service_of(request), token)
+        # The path is the display's secret, and a proxy logs where each request came from.
+        response.headers["Referrer-Policy"] = "no-referrer"
+        return response
 
     app.add_route(DISPLAYS + "{token}", route)

@@ -63,7 +63,8 @@ def _evidence(browser: Browser) -> Response:
 
 
 def _letter(browser: Browser) -> Response:
-    return _page(browser.ledger.dispute_letter(browser["dispute"], "letter.html").text)
+    text = browser.form.get("text", "")
+    return _page(browser.ledger.dispute_letter(browser["dispute"], "letter.html", text=text).text)
 
 
 def _case_file(browser: Browser) -> Response:

@@ -125,10 +125,9 @@ def _pay_table(rules: Rules) -> list[tuple[str, int]]:
 
 
 @lru_cache(maxsize=512)
-def _qr_code(digits: str) -> Markup:
-    """Capitals make a coarser code, which scans from further off."""
+def _qr_code(text: str) -> Markup:
     # Choosing among the masks takes most of the time, and a hash needs no particular one.
-    code = segno.make_qr(digits.upper(), mask=2)
+    code = segno.make_qr(text, mask=2, encoding="utf-8")
     return Markup(code.svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))
 
 

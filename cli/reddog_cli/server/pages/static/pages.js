@@ -5,6 +5,9 @@ const { address = location.href, pause = 0 } = document.body.dataset;
 const away = document.getElementById("away");
 const PATIENCE_MS = 26_000; // The server answers within 20 seconds even if nothing has happened.
 const RETRY_MS = 1_000;
+// A browser keeps only six connections to a server. So a hidden page gives its own up, only so
+// many pages wait on one, and any others ask each second.
+const WAITING_PAGES = 4;
 
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const next = (event) => new Promise((wake) => addEventListener(event, wake, { once: true }));
@@ -46,10 +49,10 @@ function show(page) {
   document.body.dataset.position = page.body.dataset.position ?? "";
 }
 
-async function refresh(request) {
+async function refresh(request, mayWait) {
   const url = new URL(address, location.href);
   // A page that has lost the server asks for no wait, so that its warning goes at once.
-  if (away.hidden) url.searchParams.set("after", document.body.dataset.position);
+  if (mayWait && away.hidden) url.searchParams.set("after", document.body.dataset.position);
   const response = await fetch(url, { signal: request.signal, headers: { "Reddog-Poll": "yes" } });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (response.ok && page.querySelector("[data-live]")) return show(page);
@@ -59,22 +62,33 @@ async function refresh(request) {
   await next("pageshow");
 }
 
+/** Call `work` with whether this page may keep a connection waiting, and give back the same. */
+async function inTurn(work) {
+  for (let turn = 0; turn < WAITING_PAGES; turn++) {
+    const take = (lock) => lock && work(true).then(() => true);
+    // Only a secure page has locks.
+    if (await navigator.locks?.request(`wait ${turn}`, { ifAvailable: true }, take)) return true;
+  }
+  await work(false);
+  return false;
+}
+
 async function follow() {
   let request;
-  // A browser keeps only six connections to a server, so a hidden tab gives its own up.
   addEventListener("visibilitychange", () => request?.abort("hidden"));
   while (document.body.dataset.position) {
     while (document.hidden) await next("visibilitychange");
     request = new AbortController();
     const timer = setTimeout(() => request.abort(), PATIENCE_MS);
+    let waited = true;
     try {
-      await refresh(request);
+      waited = await inTurn((mayWait) => refresh(request, mayWait));
       away.hidden = true;
     } catch {
       away.hidden &&= request.signal.reason === "hidden";
     }
     clearTimeout(timer);
-    await sleep(away.hidden ? pause : RETRY_MS);
+    await sleep(away.hidden && waited ? pause : RETRY_MS);
   }
 }
 

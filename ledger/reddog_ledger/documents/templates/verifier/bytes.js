@@ -52,11 +52,18 @@ function decodeText(bytes) {
 }
 
 /** People copy a commitment or a seed in groups, and in either case. */
-function parseDigits(text, what) {
+function parseDigits(text, what, fewest = 64) {
   const digits = text.toLowerCase().replace(/\s/g, "");
-  if (/^[0-9a-f]{64}$/.test(digits)) return digits;
-  throw new BadInput("bad_commitment", `A ${what} is 64 digits, each 0 to 9 or a to f.`);
+  if (/^[0-9a-f]{1,64}$/.test(digits) && digits.length >= fewest) return digits;
+  const length = fewest < 64 ? `${fewest} to 64` : 64;
+  throw new BadInput("bad_commitment", `A ${what} is ${length} digits, each 0 to 9 or a to f.`);
 }
+
+/** A table's display spells out only the first 12 digits. */
+const parseCommitment = (text) => parseDigits(text, "commitment", 12);
+const shortCommitment = (digits) =>
+  digits.length < 64 &&
+  `Only ${digits.length} digits of the commitment were compared. All 64, from its QR code, are a stronger check.`;
 
 const number = (value) => value.toLocaleString("en-US");
 

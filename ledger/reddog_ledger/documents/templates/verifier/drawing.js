@@ -185,10 +185,19 @@ function drawHand({ hand, story }, house) {
 function drawDays({ days, house, findHand }) {
   const shown = (name, total) =>
     total === null ? "not counted" : name === "hands" ? number(total) : money(total);
-  const rows = Object.keys(days[0].totals).map((name) => [
-    name[0].toUpperCase() + name.slice(1).replaceAll("_", " "),
-    ...days.map(({ totals }) => shown(name, totals[name])),
-  ]);
+  const head = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+  const drawTotals = (names) =>
+    drawTable(
+      [house.currency, ...names.map(head)],
+      days.map(({ day, totals }) => [
+        tag("time", day),
+        ...names.map((name) => shown(name, totals[name])),
+      ]),
+      1,
+    );
+  // All the totals side by side would be wider than a sheet of paper.
+  const names = Object.keys(days[0].totals);
+  const half = Math.ceil(names.length / 2);
   const [id, found] = [tag("input"), tag("div")];
   const form = tag("form.search", tag("label", "Hand, like T1-42", id), tag("button", "Show"));
   form.addEventListener("submit", async (event) => {
@@ -198,17 +207,16 @@ function drawDays({ days, house, findHand }) {
       replayed ? drawHand(replayed, house) : tag("p", "No such hand is in this bundle."),
     );
   });
-  const heads = [house.currency, ...days.map(({ day }) => day)];
   return tag(
     "section",
     tag("h2", "The totals, worked out again"),
-    drawTable(heads, rows, 1),
+    tag("div.days", drawTotals(names.slice(0, half)), drawTotals(names.slice(half))),
     form,
     found,
   );
 }
 
-function notProved({ hand, story, accepted, trust, inEarlierCheckpoint }) {
+function notProved({ hand, story, accepted, trust, inEarlierCheckpoint, given }) {
   const faults = (accepted ?? story).filter(({ event }) => event.type === "FindingAccepted");
   return [
     ...faults.map(
@@ -226,6 +234,7 @@ function notProved({ hand, story, accepted, trust, inEarlierCheckpoint }) {
       "That the cards came from the seed: it has not been revealed.",
     hand?.commitment &&
       "That the house did not pick the seed, unless a player chose the cut after seeing the commitment.",
+    hand && given.commitment && shortCommitment(given.commitment),
     !hand &&
       "That the opening bankrolls were right, and that each record kept the rules on funds, duties, dates and settings.",
   ];

@@ -43,7 +43,7 @@ async function verifyEvidence(blob, given) {
       ),
     );
   }
-  if (hand && given.commitment && given.commitment !== hand.commitment) {
+  if (hand && given.commitment && !hand.commitment?.startsWith(given.commitment)) {
     faults.push(finding("wrong_commitment", `The commitment given is not that of ${id}.`));
   }
   if (page && !(await isIntact(page, file, key, house))) {

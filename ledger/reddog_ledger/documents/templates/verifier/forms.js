@@ -14,60 +14,101 @@ function answerIn(output, work) {
       output.replaceChildren(tag("p.faint", `Checking: ${Math.round(100 * share)}%`));
       await new Promise((resume) => setTimeout(resume));
     }
-    const drawn = await work(progress).catch((error) => {
-      const advice = "It needs a browser from 2025 or later, opened on this file or over HTTPS.";
-      const cause =
-        error instanceof BadInput
-          ? [error.message]
-          : [`This page stopped: ${error.message}`, advice];
-      return [drawVerdict("failed", "Not checked.", cause)];
-    });
+    const drawn = await work(progress).catch(drawRefusal);
     if (turn !== latest) return;
     output.replaceChildren(...drawn);
     output.ariaBusy = "false";
   };
 }
 
-const checkFile = answerIn(field("verification"), async (progress) => {
-  const [file] = field("file").files;
+function drawRefusal(error) {
+  const advice = "It needs a browser from 2025 or later, opened on this file or over HTTPS.";
+  const cause =
+    error instanceof BadInput ? [error.message] : [`This page stopped: ${error.message}`, advice];
+  return [drawVerdict("failed", "Not checked.", cause)];
+}
+
+let files = [];
+
+const checkFiles = answerIn(field("verification"), async (progress) => {
   const names = ["key", "witnesses", "checkpoint", "commitment"];
   const pasted = Object.fromEntries(names.map((name) => [name, field(name).value]));
-  return file ? drawVerification(await verify(file, pasted, progress)) : [];
+  const drawn = [];
+  for (const file of files) {
+    const verdict = await verify(file, pasted, progress).then(drawVerification).catch(drawRefusal);
+    drawn.push(tag("article", tag("h3.file", file.name), verdict));
+  }
+  return drawn;
 });
 
-const checkShuffle = answerIn(field("shuffled"), async () => {
-  const commitment = parseDigits(field("shown").value, "commitment");
-  const seed = parseDigits(field("seed").value, "seed");
-  if ((await commitmentTo(seed)) !== commitment) {
-    return [
-      drawVerdict(
-        "failed",
-        "The seed does not fit the commitment.",
-        "Check both for a slip in typing.",
-      ),
-    ];
+/** A file that holds a house's key fills in that field, and the others are checked by it. */
+async function take(given) {
+  field("verification").ariaBusy = "true";
+  const others = [];
+  for (const file of given) {
+    const text = (await file.slice(0, 1_000).text()).trim();
+    if (await parseKey(text, SIGNER)) field("key").value = text;
+    else others.push(file);
   }
-  const cards = await shuffle(seed, field("cut").value, Number(field("decks").value));
+  if (others.length) files = others;
+  checkFiles();
+}
+
+function parseCards(text) {
+  const plain = text.toLowerCase().replace(/[\s,\ufe0e\ufe0f]/g, "").replaceAll("10", "t");
+  const typed = Object.entries(SUITS).reduce((all, [suit, sign]) => all.replaceAll(sign, suit), plain);
+  if (/^([2-9tjqka][cdhs]){2,3}$/.test(typed))
+    return typed.match(/../g).map(([rank, suit]) => rank.toUpperCase() + suit);
+  throw new BadInput("bad_card", "Give the cards that you saw, by rank and suit: 5h 9c Ks.");
+}
+
+const checkShuffle = answerIn(field("shuffled"), async () => {
+  const commitment = parseCommitment(field("shown").value);
+  const [seen, seed] = [parseCards(field("seen").value), parseDigits(field("seed").value, "seed")];
+  if (!(await commitmentTo(seed)).startsWith(commitment)) {
+    const advice = "Check both for a slip in typing.";
+    return [drawVerdict("failed", "The seed does not fit the commitment.", advice)];
+  }
+  // The house has tidied the spaces of a cut only since release 2.0.
+  const [cut, decks] = [field("cut").value, Number(field("decks").value)];
+  const tries = [cut.trim().replace(/\s+/g, " "), cut].map((each) => shuffle(seed, each, decks));
+  const deals = (await Promise.all(tries)).map((cards) =>
+    spreadOf(cards) === CONSECUTIVE ? cards.slice(0, 2) : cards,
+  );
+  if (deals.some((cards) => same(cards, seen))) {
+    const fits = "The seed fits the commitment, and deals the cards that you saw.";
+    return [drawVerdict("sound", "Verified.", fits, shortCommitment(commitment)), drawCards(seen)];
+  }
   return [
     drawVerdict(
-      "sound",
-      "The seed fits the commitment.",
-      "With this cut, these are the cards that it deals.",
+      "failed",
+      "These are not the cards that you saw.",
+      `The seed fits the commitment, but with this cut and these decks it deals ${cardsInWords(deals[0])}.`,
+      "Check the cards, the cut and the decks for a slip in typing. If there is none, ask the house for the hand's evidence.",
     ),
-    drawCards(spreadOf(cards) === CONSECUTIVE ? cards.slice(0, 2) : cards),
   ];
 });
 
-field("file-form").addEventListener("input", checkFile);
-field("file-form").addEventListener("submit", (event) => event.preventDefault());
+// The code holds no commitment, since only one that was seen before the deal proves anything.
+const CODE = /^\s*reddog-shuffle\/1 (\w+) (\d)(?: (.*))?$/;
+
+field("shuffle-form").addEventListener("input", () => {
+  field("shuffled").replaceChildren();
+  const [, seed, decks, cut = ""] = CODE.exec(field("seed").value) ?? [];
+  if (!seed) return;
+  for (const [name, value] of Object.entries({ seed, decks, cut })) field(name).value = value;
+});
 field("shuffle-form").addEventListener("submit", (event) => {
   event.preventDefault();
   checkShuffle();
 });
+field("file-form").addEventListener("input", ({ target }) =>
+  target.files ? take([...target.files]) : checkFiles(),
+);
+field("file-form").addEventListener("submit", (event) => event.preventDefault());
 document.addEventListener("dragover", (event) => event.preventDefault());
 document.addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  field("file").files = event.dataTransfer.files;
-  checkFile();
+  take([...event.dataTransfer.files]);
 });

@@ -64,12 +64,13 @@ async function checkSignatures(file, keyRecords, heading, positions, given, find
       ),
     );
   } else if (given.key && given.key.text !== key.text) {
-    findings.push(
-      finding(
-        "wrong_key",
-        `It is signed by another key, ${key.label}, and not by ${given.key.label}.`,
-      ),
-    );
+    const advice = keys.some((each) => each?.text === given.key.text)
+      ? " The file says that the house has replaced that key. Anyone could say so: ask the house itself for its new key."
+      : given.key.name === key.name
+        ? " Both name one ledger, so the file may be under the house's earlier key: ask the house itself for the key that it had then."
+        : "";
+    const cause = `It is signed by another key, ${key.label}, and not by ${given.key.label}.`;
+    findings.push(finding("wrong_key", cause + advice));
   }
   if (key && file.contents !== null) {
     const expected = `${heading}\n${toBase64(signed.root)}\n${positions.join(" ")}\n`;
@@ -161,7 +162,8 @@ async function conclude(file, faults, doubts, last, given) {
   const fixedBy = ok && earliest.length ? new Date(Math.max(...earliest) * 1000) : null;
   const trust = !ok ? "none" : fixedBy ? "witnessed" : "key";
   const inEarlierCheckpoint = given.checkpoint?.size >= last;
-  return { ok, trust, faults, doubts, fixedBy, inEarlierCheckpoint, size: file.checkpoint.size };
+  const { size } = file.checkpoint;
+  return { ok, trust, faults, doubts, fixedBy, inEarlierCheckpoint, size, given };
 }
 
 /** What the reader pasted: keys of the house and of witnesses, a checkpoint, a commitment. */
@@ -185,6 +187,6 @@ async function parseGiven({ key, witnesses, checkpoint, commitment }) {
       .map((line) => `${line.trim()}\n`);
     given.checkpoint = sound(parseCheckpoint(lines.join("")), "bad_checkpoint", "a checkpoint");
   }
-  if (commitment.trim()) given.commitment = parseDigits(commitment, "commitment");
+  if (commitment.trim()) given.commitment = parseCommitment(commitment);
   return given;
 }
