@@ -36,21 +36,27 @@ def words_of(file):
 
 
 def test_the_letter_answers_the_patron_with_nothing_of_other_players_or_the_notes(case):
-    written = case.write_dispute_letter("d1", "letter.html")
+    written = case.write_dispute_letter("d1", "letter.html", text="A jack <b>was due.")
     words, whole = words_of("letter.html"), Path("letter.html").read_text(encoding="utf-8")
     for expected in (
         *("Lakeside &lt;Casino&gt;", "Issued 2026-03-05 16:09 CST", "Dear Ann &lt;i&gt;Lee"),
-        *("&lt;script&gt;I raised", "25.00 none +50.00", "owe you 20.00", "about both"),
+        *(
+            "&lt;script&gt;I raised",
+            "25.00 none +50.00",
+            "owe you 20.00",
+            "A jack &lt;b&gt;was due",
+        ),
     ):
         assert expected in words
     assert re.findall(r"(?i)\bbo\b|quist|37\.00|74\.00|tape 9|auditor|supervisor", whole) == []
-    assert "Another player" in written.warnings[0]
+    assert ("about both" in whole, written.warnings) == (False, ())
 
 
 def test_the_letter_shows_nothing_of_an_entry_that_is_another_players(case):
-    case.open_dispute(None, "ann", 5_00, claim="That was my money, not bo's", entry=5)
+    case.open_dispute(None, "ann", 5_00, claim="That was my money, not Robert's", entry=5)
     written = case.write_dispute_letter("D2", "letter.html")
     assert re.findall(r"\bbo\b|1,000", words_of("letter.html")) == []
+    assert "not Robert&#39;s" in words_of("letter.html")
     assert "no ruling" in written.warnings[0]
 
 

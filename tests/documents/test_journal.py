@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from reddog_ledger import LedgerError
 from reddog_ledger.documents.journal_styles import Beancount
 from reddog_schemas.text import id_key, parse_id
+from tests.sheets.making import style, xls, xlsx
 from tests.support import (
     ROOT,
     SUPERVISOR,
@@ -325,6 +326,37 @@ def test_a_list_of_accounts_is_read_as_people_save_it(ledger):
     Path("list.csv").write_text(saved + "2101;liabilities:bankrolls:ANN\r\n", "utf-8-sig")
     ledger.export("books.csv", format="csv", accounts="list.csv")
     assert [row["account"] for row in rows_of("books.csv")] == ["0100", "2101", "2100"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "format", "shown"),
+    [
+        (420, "0000", "0420"),
+        (2100.1, "0.00", "2100.10"),
+        (420.1, "0000.00", "0420.10"),
+        (401020, '0000"-"00', "4010-20"),
+        (2100.1, "General", "2100.1"),
+    ],
+)
+def test_an_account_number_is_taken_as_the_workbook_shows_it(ledger, stored, format, shown):
+    rows = [["Account", "Number"], ["Assets", stored], ["Liabilities", 7]]
+    Path("list.xlsx").write_bytes(xlsx(rows, style("B2:B2", number_format=format))[1])
+    ledger.export("books.csv", format="csv", accounts="list.xlsx")
+    assert [row["account"] for row in rows_of("books.csv")] == [shown, "7"]
+
+
+def test_a_number_whose_format_cannot_be_seen_is_refused(ledger):
+    Path("list.xls").write_bytes(xls([["Account", "Number"], ["Assets", 420]])[1])
+    with pytest.raises(LedgerError, match="Format the column as text"):
+        ledger.export("books.csv", format="csv", accounts="list.xls")
+
+
+def test_a_reference_means_the_same_entry_in_a_full_journal(three_days):
+    three_days.export("sums.csv", format="csv", counts=True)
+    three_days.export("full.csv", format="csv", counts=True, full=True)
+    sums = [row for row in rows_of("full.csv") if row["entry"].startswith("D")]
+    references = {row["entry"] for row in sums}
+    assert sums == [row for row in rows_of("sums.csv") if row["entry"] in references] != []
 
 
 def test_a_list_of_accounts_must_be_utf_8_as_export_has_no_flag_for_another(ledger):

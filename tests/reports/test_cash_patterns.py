@@ -66,7 +66,8 @@ def test_structuring_is_seen_from_its_last_day_across_both_ways_and_merged_ids(c
         (3_000, "cash", [], 1_500.01, True),
         (3_000, "cash", [], 1_500, False),
         (2_999, "cash", [], 2_999, False),
-        (3_000, "wire", [], 3_000, False),
+        (3_000, "wire", [], 3_000, True),
+        (9_500, "check", [], 9_500, True),
         (3_000, "cash", [100, 49], 2_000, True),
         (3_000, "cash", [100, 50], 2_000, False),
     ],
@@ -164,3 +165,26 @@ def test_no_finding_reaches_what_a_player_is_given(clock, cage, reddog):
 
 def test_neither_a_tables_display_nor_its_dealer_may_read_the_findings():
     assert {DISPLAY, "dealer"}.isdisjoint(READERS[ReportCash].roles)
+
+
+@pytest.mark.parametrize("slip", [False, True])
+def test_chips_that_are_passed_on_and_cashed_apart_are_a_split(cage, slip):
+    cage.buy_in("bo", dollars(18_000), tender="wire")
+    passed = cage.transfer("bo", "cy", dollars(9_000))
+    if slip:
+        cage.reverse(passed.position, reason="Typed in error")
+        cage.buy_in("cy", dollars(9_000), tender="wire")
+    for player in "bo", "cy":
+        cage.cash_out(player, dollars(9_000))
+    found = [each for each in cage.cash_report().patterns if each.kind == "split"]
+    assert [each.player for each in found] == ([] if slip else ["bo", "cy"])
+    assert all("together 18,000.00 out: bo 9,000.00, cy 9,000.00" in each.summary for each in found)
+
+
+def test_the_report_says_who_is_reportable_and_unidentified(cage):
+    cage.buy_in("ann", dollars(8_000))
+    cage.buy_in("cy", dollars(9_000))
+    cage.change_thresholds(cash_reportable=dollars(5_000))
+    report = cage.cash_report()
+    assert [(each.player, each.identified) for each in report.due] == [("ann", False), ("cy", True)]
+    assert "Reportable, and nobody has seen their document: ann." in report.notes

@@ -94,7 +94,7 @@ def test_a_dispute_and_a_clock_in_doubt_are_alerts_while_they_last(clock, path, 
     assert ledger.floor().alerts == ()
 
 
-def test_a_display_has_bets_by_seat_and_no_id_cut_or_live_seed(path, ledger):
+def test_a_display_has_bets_by_seat_and_no_id_or_live_seed(path, ledger):
     ledger.add_player("zelda", name="Zelda Quill")
     ledger.buy_in("zelda", dollars(777))
     ledger.seat_players("T2", [None, None, "zelda"])
@@ -105,7 +105,7 @@ def test_a_display_has_bets_by_seat_and_no_id_cut_or_live_seed(path, ledger):
         (3, "dealer", dollars(5)),
         (None, None, dollars(25)),
     ]
-    if ledger.deal("T2", cut="zelda").status == "dealt":
+    if ledger.deal("T2", cut="lucky").status == "dealt":
         ledger.draw("T2")
     deal_a_spread(ledger)
     shown = ledger.table_display("T2")

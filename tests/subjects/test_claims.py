@@ -50,7 +50,7 @@ def test_a_second_payment_is_warned_of_and_listed_but_a_link_to_the_first_is_non
     assert (second.warnings[0].startswith(f"{words}."), listed(ledger)) == (True, [words])
 
 
-def test_a_reopened_dispute_is_open_and_its_evidence_keeps_every_ruling(clock, ledger, case):
+def test_a_reopened_dispute_is_open_and_its_case_file_keeps_every_ruling(clock, ledger, case):
     with refused("no_change"):
         ledger.reopen_dispute("D1", reason="Already open")
     ledger.resolve_dispute("D1", "goodwill", reason="First thoughts", pay=20_00)
@@ -58,7 +58,7 @@ def test_a_reopened_dispute_is_open_and_its_evidence_keeps_every_ruling(clock, l
     assert [each.dispute for each in ledger.disputes(only_open=True).disputes] == ["D1"]
     assert listed(ledger, "dispute reopened") == ["Dispute reopened (Footage)"]
     assert ledger.resolve_dispute("D1", "denied", reason="No raise").owed == 20_00
-    page = ledger.evidence_file("T1-1", "e.html").text.partition("<details>")[0]
+    page = ledger.dispute_file("D1", "e.html").text.partition("<details>")[0]
     assert all(words in page for words in ("First thoughts", "is granted 20.00", "No raise"))
     checked = verify(ledger.evidence("T1-1"), public_key=ledger.info().public_key)
     assert (checked.ok, ledger.audit().ok) == (True, True)

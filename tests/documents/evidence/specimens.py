@@ -104,6 +104,7 @@ class House:
         hand = play(ledger, "5h 9c Kd", {"bo": 5}).hand
         case = ledger.open_dispute(hand, "bo", 5_00, claim="It was a seven").dispute
         ledger.resolve_dispute(case, "goodwill", pay=6_00, accept=["repeat"], **APPROVED)
+        ledger.write_dispute_file(case, self.folder / "case.html")
         return hand
 
     def _voided(self, ledger):
@@ -114,6 +115,8 @@ class House:
         self.evidence = {name: document(ledger, hand) for name, hand in self.hands.items()}
         self.since = document(ledger, self.hands["seeded"], since=self.kept)
         ledger.write_evidence(self.hands["spots"], self.folder / "e.html")
+        [marked] = (case for case in ledger.disputes().disputes if case.claim == MARKUP)
+        ledger.write_dispute_file(marked.dispute, self.folder / "markup.html")
         self.page = (self.folder / "e.html").read_text(encoding="utf-8")
         self.bundles, file = {}, self.folder / "b.zip"
         for first, last in (0, 0), (1, 1), (2, 2), (0, 2):
@@ -144,6 +147,7 @@ def _evidence(house):
     yield "evidence with a byte-order mark", json.dumps(spots).encode("utf-8-sig"), "key"
     for encoding in "utf-16", "utf-16-le":
         yield f"evidence in {encoding}", json.dumps(spots).encode(encoding), "bad_encoding"
+    yield "a case file", (house.folder / "case.html").read_bytes(), "key"
     yield "no key", spots, "no_key", {"public_key": None}
     yield "another house's key", spots, "wrong_key", released_key
     yield "half a key", spots, "bad_public_key", {"public_key": house.key[:-4]}

@@ -25,7 +25,7 @@ class Page(HTMLParser):
         self._words.append(data)
 
 
-def test_the_page_tells_the_hand_its_payout_and_its_dispute_in_local_time(clock, ledger):
+def test_the_page_tells_the_hand_and_its_payout_in_local_time_and_no_claim(clock, ledger):
     play(ledger, "5h 9c 7d", {"ann": 25, "bo": 10})
     clock.tick(24 * 3600)
     ledger.open_dispute("T1-1", "ann", dollars(50), claim="I raised")
@@ -40,12 +40,11 @@ def test_the_page_tells_the_hand_its_payout_and_its_dispute_in_local_time(clock,
         "bo 10.00 none 10.00 × 2 +20.00",
         "15:00:00 manager Third card 7♦",
         "2026-03-05 15:00 manager Corrected",
-        "Dispute D1: upheld",
-        "I raised",
         "reddog verify e.html --public-key KEY",
     ):
         assert expected in page.text
     assert page.tags.count("svg") == 3
+    assert "I raised" not in page.source
 
 
 @pytest.mark.parametrize(
@@ -103,7 +102,7 @@ def test_markup_in_a_claim_a_cut_or_a_reason_stays_text(ledger):
     ledger.open_dispute("T2-1", "ann", 1, claim=markup)
     ledger.resolve_dispute("D1", "upheld", reason=markup, void=True)
     page = Page(ledger, "T2-1", "<i>.html")
-    assert f"{markup} Ruling Upheld" in page.text
+    assert page.text.count(markup) >= 2
     assert not {"script", "img", "i"} & set(page.tags)
     assert "<script" not in page.source
     assert verify("<i>.html").ok

@@ -131,11 +131,11 @@ def test_records_with_accepted_doubts_verify_in_the_browser(house, page):
         return {doubt["kind"] for line in lines for doubt in json.loads(line).get("accepted", ())}
 
     evidence, bundle = house.evidence["doubts accepted"], house.bundles[0, 2]
-    assert accepted(each["line"] for each in evidence["records"]) == {"odds", "repeat"}
+    assert accepted(each["line"] for each in evidence["records"]) == {"odds"}
     assert accepted(unpacked(bundle)[1]) == {"chips", "exceeds", "odds", "repeat"}
     page.get_by_label("The house's public key").fill(house.key)
     for name, content, words in (
-        ("e.json", json.dumps(evidence).encode(), "It was a seven"),
+        ("e.html", (house.folder / "case.html").read_bytes(), "It was a seven"),
         ("b.zip", bundle, "The totals, worked out again"),
     ):
         page.locator("#file").set_input_files(saved(content, name))
@@ -195,10 +195,11 @@ def test_each_dropped_file_has_its_own_verdict_and_a_key_file_is_the_key(house, 
     ]
 
 
-def test_a_file_under_the_earlier_key_is_said_to_be_so(ledger, either, tmp_path):
+def test_a_file_under_the_earlier_key_is_said_to_be_so(path, ledger, either, tmp_path):
     play(ledger, "5h 9c 7d", {"ann": 10})
     ledger.write_evidence("T1-1", file := tmp_path / "e.json")
-    key = ledger.replace_signing_key().public_key
+    path.with_name("reddog.db.signing-key").unlink()
+    key = ledger.replace_signing_key(reason="A leak").public_key
     given = {"fields": {"key": key}, "files": [("e.json", file.read_text())]}
     [(_, tone, words)] = either.evaluate(USE, given | {"output": "verification"})
     [finding] = verify(file, public_key=key).findings
@@ -217,8 +218,10 @@ def test_a_reader_drops_a_page_pastes_the_keys_and_sees_the_hand(house, page):
     page.get_by_label("The house's public key").fill(house.key)
     page.get_by_label("Witnesses' keys").fill(house.witness)
     assert shown(page).startswith("Verified. Trust: witnessed.")
-    for words in ("ann (spot 2)\t5.00\t5.00\t+40.00", "Retyped as 5♥ 8♣", "takes back the", MARKUP):
+    for words in ("ann (spot 2)\t5.00\t5.00\t+40.00", "Retyped as 5♥ 8♣", "takes back the"):
         assert words in shown(page)
+    page.locator("#file").set_input_files(house.folder / "markup.html")
+    assert MARKUP in shown(page)
     page.locator("#file").set_input_files(saved(house.page.encode() + b"Paid"))
     assert shown(page).startswith("Failed.")
     assert "+40.00" not in shown(page)

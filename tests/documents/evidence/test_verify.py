@@ -43,7 +43,7 @@ def test_every_kind_of_physical_hand_verifies_and_says_that_no_seed_backs_it(led
     assert "cards on the table" in left_open(verification)
 
 
-def test_it_holds_the_hand_its_rules_its_mends_and_its_disputes_and_nothing_else(ledger):
+def test_it_holds_the_hand_its_rules_and_its_mends_and_no_claim(ledger):
     ledger.change_rules("T1", pays=(6, 4, 2, 1))
     play(ledger, "5h 7c 6d", {"ann": 25})
     play(ledger, "2h 9c 7d", {"bo": 10})
@@ -57,12 +57,13 @@ def test_it_holds_the_hand_its_rules_its_mends_and_its_disputes_and_nothing_else
     file = document(ledger, "T1-1")
     assert types(file) == [
         *("LedgerOpened", "RulesChanged", "HandOpened", "AntePlaced", "CardsDealt"),
-        *("ThirdCardDrawn", "Settled", "DisputeOpened", "Owed", "HandCorrected"),
-        *("DisputeResolved", "DisputeOpened", "Adjusted", "DisputeResolved"),
+        *("ThirdCardDrawn", "Settled", "Owed", "HandCorrected"),
     ]
     verification = checked(file)
     assert [(seat.player, seat.net) for seat in verification.seats] == [("ann", dollars(300))]
-    assert "ann is granted 5.00 (D3: Sorry), on account" in story(verification)
+    ledger.write_dispute_file("D3", "case.html")
+    of_the_case = story(verify("case.html", public_key=ledger.info().public_key))
+    assert "ann is granted 5.00 (D3: Sorry), on account" in of_the_case
 
 
 def test_it_prints_what_the_records_say_in_the_houses_time(clock, ledger, reddog):
@@ -114,10 +115,12 @@ def test_the_commitment_that_the_patron_saw_is_checked(ledger):
     assert "The commitment given" in " ".join(
         verify(evidence, commitment=copied.upper()).established
     )
+    assert "12 digits were given" in left_open(verify(evidence, commitment=hand.commitment[:12]))
+    assert codes(verify(evidence, commitment=other.commitment[:12])) == {"wrong_commitment"}
     assert codes(verify(evidence, commitment=other.commitment)) == {"wrong_commitment"}
     physical = ledger.evidence(play(ledger, "Qs Kd", {"ann": 5}).hand)
     assert codes(verify(physical, commitment=hand.commitment)) == {"wrong_commitment"}
-    for typed in ("", hand.commitment[:16], "z" * 64):
+    for typed in ("", hand.commitment[:11], "z" * 64):
         with refused("bad_commitment"):
             verify(evidence, commitment=typed)
 
@@ -166,11 +169,11 @@ def test_a_kept_checkpoint_needs_its_own_proof_unless_it_is_the_same_one(ledger)
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"], indirect=True)
 def test_awkward_text_survives_the_file(ledger):
-    claim = 'Zoë said "7♦" \\ 🂡 \u2028 </pre> &amp; [/x]'
-    ledger.open_dispute(play(ledger, "Qs Kd", {"ann": 5}).hand, "ann", 1, claim=claim)
+    reason = 'Zoë said "7♦" \\ 🂡 \u2028 </pre> &amp; [/x]'
+    ledger.void(play(ledger, "Qs Kd", {"ann": 5}).hand, reason=reason)
     for name in ("e.json", "e.html"):
         ledger.write_evidence("T1-1", name)
-        assert story(verify(name, public_key=ledger.info().public_key))[-1].endswith(claim)
+        assert reason in story(verify(name, public_key=ledger.info().public_key))[-1]
 
 
 def test_a_refusal_writes_no_file_and_signs_nothing(ledger, reddog):

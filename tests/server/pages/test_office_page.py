@@ -164,5 +164,5 @@ def test_the_auditor_answers_a_complaint(office, last_night):
     assert verify(evidence, public_key=last_night.info().public_key).ok
     case_file = downloaded(office, office.get_by_role("link", name="The case file"))
     assert "The tape shows a raise" in case_file.read_text()
-    follow(office, "The letter to the patron")
-    shows(office, "body", "Dear Bo Lee")
+    send(office, "Write the letter", text="We are sorry.")
+    shows(office, "body", "Dear Bo Lee", "We are sorry.")
