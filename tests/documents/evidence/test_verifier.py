@@ -199,7 +199,8 @@ def test_a_file_under_the_earlier_key_is_said_to_be_so(path, ledger, either, tmp
     play(ledger, "5h 9c 7d", {"ann": 10})
     ledger.write_evidence("T1-1", file := tmp_path / "e.json")
     path.with_name("reddog.db.signing-key").unlink()
-    key = ledger.replace_signing_key(reason="A leak").public_key
+    ledger.replace_signing_key(reason="A leak")
+    key = ledger.info().public_key
     given = {"fields": {"key": key}, "files": [("e.json", file.read_text())]}
     [(_, tone, words)] = either.evaluate(USE, given | {"output": "verification"})
     [finding] = verify(file, public_key=key).findings

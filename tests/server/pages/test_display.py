@@ -57,12 +57,13 @@ def test_a_player_checks_a_hand_with_only_what_the_display_showed(tab, staffed, 
     page = tab(staffed.add_terminal("screen", table="T2", display=True).path)
     staffed.ante("T2", "ann", dollars(5))
     commitment = page.inner_text(".short")
-    hand = staffed.deal("T2", cut="  lücky \u00a0 seven ")
-    hand = staffed.draw("T2") if hand.status == "dealt" else hand
+    if staffed.deal("T2", cut="  lücky \u00a0 seven ").status == "dealt":
+        staffed.draw("T2")
     shows(page, "#proof", "To check T2-1")
     names, values = (page.locator(f".check {part}").all_inner_texts() for part in ("dt", "dd"))
     text = dict(zip(names, values, strict=True))
     assert (text["Commitment"], text["Cut"]) == (commitment, "lücky seven")
+    cards = " ".join(page.locator("#hand [role=img]").all_inner_texts()).replace("\n", "")
     page.locator(".qr").screenshot(path=(picture := tmp_path / "code.png"))
     [code] = zxingcpp.read_barcodes(Image.open(picture))
     check_usable(page, "display-check", SCREENS)
@@ -75,7 +76,7 @@ def test_a_player_checks_a_hand_with_only_what_the_display_showed(tab, staffed, 
             form.get_by_label("Decks").last.select_option(text["Decks"])
         for name, value in {
             "Commitment": commitment,
-            "Cards": " ".join(hand.cards),
+            "Cards": cards,
             **typed,
         }.items():
             form.locator("#player").get_by_label(re.compile(f"^{name}")).fill(value)

@@ -75,9 +75,13 @@ const checkShuffle = answerIn(field("shuffled"), async () => {
   const deals = (await Promise.all(tries)).map((cards) =>
     spreadOf(cards) === CONSECUTIVE ? cards.slice(0, 2) : cards,
   );
-  if (deals.some((cards) => same(cards, seen))) {
-    const fits = "The seed fits the commitment, and deals the cards that you saw.";
-    return [drawVerdict("sound", "Verified.", fits, shortCommitment(commitment)), drawCards(seen)];
+  // On the table and its display, the third card lies between the other two.
+  const asLaid = ([first, second, ...third]) => [first, ...third, second];
+  const cards = deals.find((each) => same(each, seen) || same(asLaid(each), seen));
+  if (cards) {
+    const third = cards[2] ? `, and the third card was ${cardsInWords([cards[2]])}` : "";
+    const fits = `The seed fits the commitment, and deals the cards that you saw${third}.`;
+    return [drawVerdict("sound", "Verified.", fits, shortCommitment(commitment)), drawCards(cards)];
   }
   return [
     drawVerdict(
