@@ -82,7 +82,7 @@ def _root(
 ) -> None:
     """An append-only, provable ledger for the casino card game Red Dog.
 
-    To see it work: reddog demo
+    To see it work: reddog demo. For the floor in a browser: reddog serve --demo
     """
 
 

@@ -59,6 +59,7 @@ def reason_text(text: str) -> str:
     return free_text(text, "reason", required=True)
 
 
+@lru_cache(maxsize=4_096)
 def parse_id(text: str, what: str) -> str:
     """An id as it is stored. `what` names its kind in an error, such as `player`."""
     typed = free_text(unicodedata.normalize("NFC", text.strip()), f"{what} id", limit=MAX_ID)
@@ -95,6 +96,7 @@ def first_fault(error: ValidationError) -> str:
     return printable(f"{where}: {fault['msg']}" if where else fault["msg"])[:200]
 
 
+@lru_cache(maxsize=256)
 def parse_card(text: str) -> Card:
     """A card from `10h`, `TH`, `t♥` or `qs`."""
     match = _CARD.fullmatch(text.strip().lower().translate(_PLAIN_SUITS))

@@ -1,9 +1,12 @@
 """What a command reads does not grow with the register, or with one hand's history."""
 
+from functools import partial
+
 import pytest
 
 from reddog_ledger.store import log
 from reddog_ledger.subjects import day
+from tests.bench import history
 from tests.scenes import books_of
 from tests.support import dollars, refused
 
@@ -45,3 +48,25 @@ def test_a_close_names_so_many_outstanding_items_and_counts_the_rest(clock, ledg
     closed = ledger.close_day(reason="Not counted")
     assert (len(closed.outstanding), closed.outstanding[-1]) == (3, "and 3 more")
     assert "with 5 outstanding" in closed.summary
+
+
+def test_no_read_and_no_close_decodes_the_finished_disputes_and_cash_of_earlier_days(
+    tmp_path, decoded
+):
+    house = history.House(tmp_path / "history.db", 10)
+
+    def counts():
+        found = []
+        for work in (
+            *(partial(house.time, read) for read in history.READS.values()),
+            house.close_a_day,
+        ):
+            decoded.clear()
+            work()
+            found.append(len(decoded))
+        return found
+
+    early = counts()
+    for _ in range(3):
+        house.close_a_day()
+    assert counts() == early

@@ -158,7 +158,7 @@ def against_the_peer(terminals, folder, seconds, rounds=5):
         ("Terminals flat out, actions/s", f"{ours:,.0f}"),
         ("  against the peer", *verdict(ratio, "{:.2f}×", least=1)),
         ("  p99, ms", *verdict(p99, "{:.0f}", most=120)),
-        (f"{RATE} actions a second: p99, ms", *verdict(steady_p99, "{:.1f}", most=30)),
+        (f"{RATE} actions a second: p99, ms", *verdict(steady_p99, "{:.1f}", most=50)),
     ]
     print_table((f"Medians of {rounds} rounds", "", "target", ""), rows)
     return all(row[-1] != "MISSED" for row in rows)

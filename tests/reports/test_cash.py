@@ -87,3 +87,24 @@ def test_a_statement_runs_a_balance_and_tells_nothing_of_flags_or_other_seats(ca
     said = statement.model_dump_json().lower()
     assert "reportable" not in said
     assert "ann" not in said
+
+
+def test_a_report_stays_due_long_after_its_day_for_cash_that_a_merge_or_an_early_close_joins(
+    clock, ledger
+):
+    for player in "cy", "di", "ed":
+        ledger.add_player(player)
+        ledger.identify_player(player, document="Passport")
+        ledger.buy_in(player, dollars(6_000))
+    for table in "T1", "T2":
+        ledger.close_table(table)
+    ledger.close_day(date(2026, 3, 4), reason="Early", accept=["early"])
+    ledger.buy_in("ed", dollars(6_000))
+    for _ in range(10):
+        clock.tick(86_400)
+        ledger.buy_in("ann", dollars(1))
+    ledger.merge_players("cy", "di", reason="One person")
+    assert [(each.player, each.day.day) for each in ledger.cash_report().due] == [
+        ("di", 4),
+        ("ed", 4),
+    ]

@@ -9,6 +9,7 @@ from datetime import date
 
 from reddog_ledger.projections import accounts, engine, hands, tree
 from reddog_ledger.projections.books import StoredLog
+from reddog_ledger.projections.disputes import DISPUTES
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.state import streams
 from reddog_ledger.state.state import State
@@ -87,6 +88,16 @@ class AuditedLog(StoredLog):
     def latest_first(self, stream: str, until: int) -> Iterator[Record]:
         return iter(()) if stream in self.new_streams else super().latest_first(stream, until)
 
+    def pending_disputes(self, until: int) -> list[str]:
+        if self.db.has(DISPUTES):
+            return super().pending_disputes(until)
+        return self.streams(streams.DISPUTES, until)
+
+    def disputes_about(self, hand: str, entry: int | None, until: int) -> list[str]:
+        if self.db.has(DISPUTES):
+            return super().disputes_about(hand, entry, until)
+        return self.streams(streams.DISPUTES, until)
+
     def first_use(self, ref: str) -> int | None:
         return self.first_uses.get(ref)
 
@@ -151,8 +162,7 @@ def check_page(
     for record in records:
         checked.findings += _broken_rules(state, record)
         try:
-            state.evolve(record)
-            checked.changes.apply(record)
+            checked.changes.apply(record, state.evolve(record))
             _gather(checked, state, record, opened)
         except _CANNOT_FOLLOW as error:
             _stop_if_newer(error)
@@ -231,6 +241,8 @@ def _gather(checked: Checked, state: State, record: Record, opened: set[str]) ->
                 checked.unrevealed.append(record.stream.removeprefix(streams.HANDS))
             if record.stream not in opened:
                 checked.rests_on |= {each.position for each in state.stream(record.stream)}
+        case "DisputeResolved" | "DisputeReopened" | "RegulatorNotified":
+            checked.rests_on |= {each.position for each in state.stream(record.stream)}
         case "TableOpened":
             checked.first_positions.setdefault(event.day, position)
         case "TrayCounted":

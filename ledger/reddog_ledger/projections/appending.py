@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from reddog_ledger.projections import engine
 from reddog_ledger.projections.books import Books, NewLine
 from reddog_ledger.proof.merkle import leaf_hash
 from reddog_ledger.state.rule import Doubted, Draft
@@ -121,18 +122,17 @@ class _Page:
 
     def __init__(self, books: Books) -> None:
         self._books = books
-        self._records: list[Record] = []
+        self._changes = engine.Changes()
         self._lines: list[NewLine] = []
 
     def add(self, record: Record) -> None:
-        if len(self._records) == log.PAGE:
+        if len(self._lines) == log.PAGE:
             self.store()
         books, body = self._books, log.encode(record)
         books.head = log.Head(record.position, hashed := leaf_hash(body))
-        books.evolve(record)
-        self._records.append(record)
+        self._changes.apply(record, books.evolve(record))
         self._lines.append((record.position, record.stream, record.version, body.decode(), hashed))
 
     def store(self) -> None:
-        self._books.store(self._lines, self._records)
-        self._records, self._lines = [], []
+        self._books.store(self._lines, self._changes)
+        self._lines, self._changes = [], engine.Changes()

@@ -11,7 +11,7 @@ from datetime import date, datetime
 from typing import Self
 
 from reddog_ledger.game.hand import hand_id
-from reddog_ledger.projections import accounts, engine, hands, periods, tree
+from reddog_ledger.projections import accounts, disputes, engine, hands, periods, tree
 from reddog_ledger.projections.totals import drawer_line
 from reddog_ledger.state import streams
 from reddog_ledger.state.counts import figures_of
@@ -32,9 +32,9 @@ _NEIGHBOURS = 150
 # `position + 0` forces the (stream, version) index.
 _IN_STREAM = "stream = ? AND version < ? AND position + 0 <= ? ORDER BY version DESC LIMIT ?"
 _BEGUN = "SELECT stream FROM events WHERE stream >= ? AND stream < ? AND version = 1"
+_BEGUN += " AND position + 0 <= ? ORDER BY"
 NewLine = tuple[int, str, int, str, bytes]
 """A row for the log: position, stream, version, body, hash."""
-_BEGUN += " AND position + 0 <= ? ORDER BY"
 
 
 class StoredLog:
@@ -82,6 +82,12 @@ class StoredLog:
             )
             found += self.db.rows(f"{_BEGUN} stream LIMIT ?", (near, end, until, _NEIGHBOURS))
         return [name for (name,) in found]
+
+    def pending_disputes(self, until: int) -> list[str]:
+        return disputes.maybe_pending(self.db, until)
+
+    def disputes_about(self, hand: str, entry: int | None, until: int) -> list[str]:
+        return disputes.about(self.db, hand, entry)
 
     def first_use(self, ref: str) -> int | None:
         return log.first_uses(self.db, [ref]).get(ref)
@@ -192,11 +198,11 @@ class Books(State):
         self.move_to(self.head.position, changed)
         return self
 
-    def store(self, lines: list[NewLine], records: list[Record]) -> None:
+    def store(self, lines: list[NewLine], changes: engine.Changes) -> None:
         """Append the records that have entered the state since the last call, and project them."""
         self.db.run(log.INSERT, lines)
-        engine.project(self.db, records)
-        tree.grow(self.db, self.db, records[0].position - 1, records[-1].position)
+        changes.write(self.db)
+        tree.grow(self.db, self.db, lines[0][0] - 1, lines[-1][0])
         self.stored()
 
     @property

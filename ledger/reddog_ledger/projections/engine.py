@@ -1,9 +1,18 @@
 """Runs the projections. Live play, imports, rebuilds and audits all come through here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import cast
 
-from reddog_ledger.projections import accounts, cash, entries, hands, notable, periods, tree
+from reddog_ledger.projections import (
+    accounts,
+    cash,
+    disputes,
+    entries,
+    hands,
+    notable,
+    periods,
+    tree,
+)
 from reddog_ledger.projections.projection import (
     STORED_VERSIONS,
     Into,
@@ -12,8 +21,9 @@ from reddog_ledger.projections.projection import (
     in_use,
     stamp_versions,
 )
+from reddog_ledger.state.postings import Posting
 from reddog_ledger.store.database import Database, Spares
-from reddog_ledger.subjects.catalogue import exception_of, postings
+from reddog_ledger.subjects.catalogue import RULES
 from reddog_schemas.record import Record
 
 _BY_TYPE = (
@@ -23,6 +33,7 @@ _BY_TYPE = (
     cash.CashBook,
     notable.Notable,
     entries.Entries,
+    disputes.Disputes,
 )
 _READERS = {
     type: [reader for reader in _BY_TYPE if type in reader.reads]
@@ -44,12 +55,14 @@ class Changes(dict[type[Projection], Projection]):
     def __missing__(self, projection: type[Projection]) -> Projection:
         return self.setdefault(projection, projection())
 
-    def apply(self, record: Record) -> None:
-        for projection in _READERS.get(record.event.type, ()):
+    def apply(self, record: Record, moved: Sequence[Posting] | None = None) -> None:
+        """`moved` are the record's postings, from a caller that has them already."""
+        event, rule = record.event, RULES[type(record.event)]
+        for projection in _READERS.get(event.type, ()):
             self[projection].apply(record)
-        if moved := postings(record):
+        if moved := rule.postings(event, record.stream) if moved is None else moved:
             cast(accounts.Accounts, self[accounts.Accounts]).post(record, moved)
-        if exception_of(record.event):
+        if rule.exception_of(event):
             self[notable.Notable].apply(record)
         if record.accepted:
             cast(notable.Notable, self[notable.Notable]).apply_accepted(record)

@@ -9,17 +9,20 @@ from reddog_ledger.store.database import Database, Table
 from reddog_schemas.events import Event
 from reddog_schemas.record import Record
 
-_ROUTINE = "SlipEntered", "DayClosed"
+_ROUTINE = "SlipEntered", "DayClosed", "DisputeResolved"
 EXCEPTIONS = tuple(each.__name__ for each in get_args(Event) if each.__name__ not in _ROUTINE)
 """The types whose records are indexed only when they are exceptions."""
 ACCEPTED = "DoubtAccepted"
 """Stands for the type of a record of any type whose doubts were accepted."""
 
+CLOSED_EARLY = "ClosedEarly"
+"""Stands for the type of a close that came before its day's end."""
+
 NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
 
 
 class Notable(Projection):
-    version = 1
+    version = 2
     tables = (NOTABLE,)
     reads = _ROUTINE
 
@@ -30,6 +33,8 @@ class Notable(Projection):
         event = record.event
         day = event.day if event.type == "DayClosed" else record.day
         self._rows.append((event.type, str(day), record.position))
+        if event.type == "DayClosed" and (event.ends or record.day <= event.day):
+            self._rows.append((CLOSED_EARLY, str(day), record.position))
 
     def apply_accepted(self, record: Record) -> None:
         self._rows.append((ACCEPTED, str(record.day), record.position))
@@ -47,10 +52,21 @@ def positions(db: Database, types: Sequence[str], first: date, last: date) -> li
     return [position for (position,) in found]
 
 
+def days_of(db: Database, type: str) -> list[date]:
+    return [
+        stored_day(day) for (day,) in db.rows("SELECT day FROM notable WHERE type = ?", (type,))
+    ]
+
+
 def closes(db: Database) -> dict[date, int]:
     """The position at which each closed day was closed."""
     found = db.rows("SELECT day, position FROM notable WHERE type = 'DayClosed' ORDER BY day")
     return {stored_day(day): position for day, position in found}
+
+
+def first_close_from(db: Database, day: date) -> int | None:
+    sql = "SELECT position FROM notable WHERE type = 'DayClosed' AND day >= ? ORDER BY day LIMIT 1"
+    return next((position for (position,) in db.rows(sql, (str(day),))), None)
 
 
 def last_close_before(db: Database, position: int, into: Into = in_use) -> int:

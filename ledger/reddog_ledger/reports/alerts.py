@@ -119,7 +119,7 @@ def fill_needed(books: Books, table: Table, now: Figures, hand: Hand | None) -> 
 
 
 def _open_disputes(books: Books) -> Iterator[Alert]:
-    for case in books.disputes():
+    for case in books.pending_disputes():
         if case.resolution is None:
             claim, about = case.claim, subject_in_words(case.claim)
             text = f"{case.id} is open: {claim.player} claims {money(claim.amount)} on {about}."

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
-from functools import cache, partial
 from itertools import groupby
 
 from reddog_ledger.projections import accounts, cash, entries, hands, notable
@@ -13,12 +12,13 @@ from reddog_ledger.reports.cash_days import (
     cash_days,
     day_finder,
     is_reportable,
+    maybe_unfiled,
     sums,
 )
 from reddog_ledger.reports.heading import days_asked, doubted_stretches, heading
 from reddog_ledger.state import streams
 from reddog_ledger.state.currency import was_identified
-from reddog_ledger.subjects.player import filings
+from reddog_ledger.subjects.player import filings_for
 from reddog_ledger.values.calendar import ONE_DAY
 from reddog_schemas.answers.errors import in_a_shell
 from reddog_schemas.answers.reports import (
@@ -43,12 +43,12 @@ def cash_report(books: Books, read: ReportCash) -> CashReport:
     # Cash goes by the time of each transaction, so an early close does not move the day on.
     by_the_clock = books.house.calendar.day_of(books.now)
     first, last = days_asked(books, read.day or (None if read.last else by_the_clock), read.last)
-    # A pattern can begin before these days, and an earlier report can still be due.
-    history = cash_days(books, date.min, last)
-    days = [each for each in history if each.day >= first]
-    lines = [line for each in days if (line := _line(books, each))]
     close = notable.closes(books.db).get(last)
-    limits = books.house.thresholds_at(close)
+    limits, sought = books.house.thresholds_at(close), books.house.patterns_at(close)
+    # A pattern can begin before these days.
+    recent = cash_days(books, first - timedelta(days=sought.structuring_within - 1), last)
+    days = [each for each in recent if each.day >= first]
+    lines = [line for each in days if (line := _line(books, each))]
     notes = ["Confidential: never show this to a player."]
     for day in _amended_days(books, first, last):
         check = in_a_shell([step("report cash", day, purpose="Check")])
@@ -76,8 +76,8 @@ def cash_report(books: Books, read: ReportCash) -> CashReport:
             )
             for row in misdated
         ),
-        patterns=patterns_found(books, history, first, books.house.patterns_at(close)),
-        due=tuple(reports_due(books, history)),
+        patterns=patterns_found(books, recent, first, sought),
+        due=tuple(reports_due(books, maybe_unfiled(books, last))),
         filed=tuple(_reports_filed(books, days)),
     )
 
@@ -139,10 +139,9 @@ def _amended_days(books: Books, first: date, last: date) -> list[date]:
 
 
 def reports_due(books: Books, days: Iterable[CashDay]) -> Iterator[ReportDue]:
-    filed_days = cache(lambda player: {filing.day for _, filing in filings(books, player)})
     today = books.house.calendar.local(books.now).date()
     for each in days:
-        if each.reportable and each.day not in filed_days(each.player):
+        if each.reportable and not filings_for(books, each.player, each.day):
             yield ReportDue(
                 player=each.player,
                 day=each.day,
@@ -155,26 +154,23 @@ def reports_due(books: Books, days: Iterable[CashDay]) -> Iterator[ReportDue]:
 
 
 def _reports_filed(books: Books, days: Iterable[CashDay]) -> Iterator[ReportFiled]:
-    filings_of = cache(partial(filings, books))
     for each in days:
-        for record, filing in filings_of(each.player):
-            if filing.day == each.day:
-                since = [row for row in each.rows if row.position > record.position]
-                yield ReportFiled(
-                    player=each.player,
-                    day=each.day,
-                    number=filing.number,
-                    recorded=record.day,
-                    by=record.by,
-                    cash_changed_since=any(sums(since)),
-                )
+        for record, filing in filings_for(books, each.player, each.day):
+            since = [row for row in each.rows if row.position > record.position]
+            yield ReportFiled(
+                player=each.player,
+                day=each.day,
+                number=filing.number,
+                recorded=record.day,
+                by=record.by,
+                cash_changed_since=any(sums(since)),
+            )
 
 
 def patterns_found(
-    books: Books, history: Sequence[CashDay], first: date, settings: CashPatterns
+    books: Books, recent: Sequence[CashDay], first: date, settings: CashPatterns
 ) -> tuple[CashPattern, ...]:
     """The patterns that reach the day `first` or a later one."""
-    recent = [each for each in history if (first - each.day).days < settings.structuring_within]
     found = [*_structuring(recent, settings)]
     own = [each for each in recent if each.day >= first]
     found += *_splits(books, own), *_minimal_play(books, own, settings)

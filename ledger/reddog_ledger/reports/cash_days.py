@@ -44,7 +44,7 @@ class CashDay(NamedTuple):
 
 def cash_days(books: Books, first: date, last: date, player: str | None = None) -> list[CashDay]:
     """In order of day, and then of player."""
-    closes, grouped = notable.closes(books.db), defaultdict(list)
+    grouped = defaultdict(list)
     person = cache(lambda id: books.player(id).id)
     for day, row in cash_of_days(books, first, last, player):
         grouped[day, person(row.player)].append(row)
@@ -52,11 +52,26 @@ def cash_days(books: Books, first: date, last: date, player: str | None = None) 
     @cache
     def close_and_limits(day: date) -> tuple[int | None, Thresholds]:
         # An empty day from before the ledger began is closed along with the next.
-        close = next((position for closed, position in closes.items() if closed >= day), None)
+        close = notable.first_close_from(books.db, day)
         return close, books.house.thresholds_at(close)
 
     in_order = sorted(grouped.items())
     return [CashDay(day, id, rows, *close_and_limits(day)) for (day, id), rows in in_order]
+
+
+def maybe_unfiled(books: Books, last: date) -> list[CashDay]:
+    """Every day through `last` that is reportable and has no filing, among a few others."""
+    db, line = books.db, min(limits.cash_reportable for _, limits in books.house.all_thresholds)
+    wanted: set[tuple[str | None, date]] = {
+        (books.player(id).id, day) for id, day in cash.unfiled_above(db, line)
+    }
+    for merge in map(books.record, notable.positions(db, ["PlayerMerged"], date.min, date.max)):
+        player = books.player(getattr(merge.event, "into", "")).id
+        wanted |= {(player, day) for day in cash.unfiled_together(db, books.ids_of(player), line)}
+    # After an early close, some of a day's cash is stored under the next.
+    wanted |= {(None, day) for day in notable.days_of(db, notable.CLOSED_EARLY)}
+    found = (each for id, day in wanted if day <= last for each in cash_days(books, day, day, id))
+    return [each for _, each in sorted({each[:2]: each for each in found}.items())]
 
 
 def cash_of_days(

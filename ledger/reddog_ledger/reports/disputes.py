@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -35,15 +35,9 @@ _MOST_RECORDS = 10_000
 """The records on each side that are searched for staff."""
 
 
-def dispute_view(
-    books: Books,
-    case: Dispute,
-    among: Sequence[Dispute] = (),
-    until: int | None = None,
-) -> DisputeView:
-    """`among` is every dispute, from a caller that has them already."""
+def dispute_view(books: Books, case: Dispute, until: int | None = None) -> DisputeView:
     local, claim, opened = books.house.calendar.local, case.claim, case.records[0].at
-    alike, last = dispute.claims_alike(books, case, among or books.disputes()), case.records[-1]
+    alike, last = dispute.claims_alike(books, case), case.records[-1]
     repeats = alike[0].id if alike[0].id != case.id else None
     odd = list(dispute.odd_payments(books, case, alike))
     paid = {each.remedy.position: each.amount for each in dispute.payments(books, case)}
@@ -97,11 +91,8 @@ def still_owed(books: Books, case: Dispute, until: int | None = None) -> int:
 
 
 def dispute_list(books: Books, read: ListDisputes) -> Disputes:
-    every = books.disputes()
-    wanted = (
-        case for case in every if not read.only_open or case.owes_notice or not case.resolution
-    )
-    return Disputes(disputes=tuple(dispute_view(books, case, among=every) for case in wanted))
+    wanted = books.pending_disputes() if read.only_open else books.disputes()
+    return Disputes(disputes=tuple(dispute_view(books, case) for case in wanted))
 
 
 def _not_the_players(books: Books, case: Dispute) -> Iterator[str]:
@@ -118,7 +109,6 @@ def _not_the_players(books: Books, case: Dispute) -> Iterator[str]:
 
 def notices_owed(books: Books, day: date, close: int | None) -> tuple[NoticeOwed, ...]:
     """For the disputes of this day and earlier ones, as they stood at the day's close."""
-    opened = (case for case in books.disputes() if case.records[0].day <= day)
     return tuple(
         NoticeOwed(
             dispute=case.id,
@@ -127,8 +117,8 @@ def notices_owed(books: Books, day: date, close: int | None) -> tuple[NoticeOwed
             claimed=case.claim.amount,
             resolved=case.resolution is not None,
         )
-        for case in (as_it_stood(each, close or books.position) for each in opened)
-        if case.owes_notice
+        for case in books.pending_disputes(close)
+        if case.owes_notice and case.records[0].day <= day
     )
 
 

@@ -12,6 +12,7 @@ from reddog_ledger.reports import receipts
 from reddog_ledger.reports.heading import days_asked, heading
 from reddog_ledger.reports.receipts import odd_opening
 from reddog_ledger.reports.variances import windows_of
+from reddog_ledger.state import streams
 from reddog_ledger.state.counts import Figures, Period
 from reddog_ledger.state.postings import gain, gains
 from reddog_ledger.state.streams import hand_in
@@ -107,14 +108,11 @@ def _accepted_doubts(books: Books, first: date, last: date) -> Iterator[Exceptio
 
 def _dispute_payments(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:
     """These lines have no amount, since each payment has a line of its own."""
-    cases = books.disputes()
-    for case in cases:
-        if any(first <= record.day <= last for record in case.records):
-            for ruling, words in dispute.odd_payments(
-                books, case, dispute.claims_alike(books, case, cases)
-            ):
-                if first <= ruling.day <= last:
-                    yield _line(books, ruling, ruling.day, "dispute payment", words, None, None)
+    for ruled in map(books.record, notable.positions(books.db, ["DisputeResolved"], first, last)):
+        case = books.dispute(ruled.stream.removeprefix(streams.DISPUTES))
+        for ruling, words in dispute.odd_payments(books, case, dispute.claims_alike(books, case)):
+            if ruling.position == ruled.position:
+                yield _line(books, ruling, ruling.day, "dispute payment", words, None, None)
 
 
 def _drawer_variances(books: Books, first: date, last: date) -> Iterator[ExceptionLine]:

@@ -130,7 +130,7 @@ def story(books: Books, read: ShowHand) -> HandStory:
         day=end.day,
         events=tuple(entry(books, record) for record in with_their_debts),
         bankrolls=tuple(bankrolls),
-        disputes=tuple(case.id for case in books.disputes() if case.claim.hand == hand.id),
+        disputes=tuple(case.id for case in books.disputes_about(hand.id)),
         previous=hand_id(table, number - 1) if number > 1 else None,
         following=following if books.last(streams.hand(following)) else None,
     )

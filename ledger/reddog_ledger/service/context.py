@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hmac
 import os
-from datetime import date
+from datetime import date, datetime
 
 from reddog_ledger.audit.audit import Outcome, acceptance, audit
 from reddog_ledger.audit.replay import replay_stored
@@ -68,13 +68,20 @@ class CommandContext:
     def __init__(
         self, books: Books, by: str, audits: Audits, terminal: str | None, accept: tuple[str, ...]
     ) -> None:
-        self.now, self.today, self.by, self.accept = books.now, books.today, by, accept
-        self.server_time, self.began = books.server_time, books.position + 1
+        self.now, self.by, self.accept, self.began = books.now, by, accept, books.position + 1
         self._books, self._db, self._audits = books, books.db, audits
         self._terminal = terminal
         self._new_key: bytes | None = None
         self.pin_hash: str | None = None
         """The hash of the command's PIN, which is slow to make and so is made before the lock."""
+
+    @property
+    def today(self) -> date:
+        return self._books.today
+
+    @property
+    def server_time(self) -> datetime | None:
+        return self._books.server_time
 
     def new_seed(self) -> tuple[str, str]:
         secret = keys.read_key(keys.key_path(self._db, "dealing"))

@@ -69,6 +69,12 @@ class Log(Protocol):
     def unreadable_version(self, stream: str, until: int) -> int:
         """The highest that it has passed over in this stream, or 0."""
 
+    def pending_disputes(self, until: int) -> list[str]:
+        """The streams of those that were then open or owed notice, and perhaps of others."""
+
+    def disputes_about(self, hand: str, entry: int | None, until: int) -> list[str]:
+        """The streams of those on this hand or entry, and perhaps of others."""
+
     def first_use(self, ref: str) -> int | None: ...
 
     def balance(self, player: str, until: int) -> int: ...
@@ -118,7 +124,8 @@ class Folds:
             self._stored, self._balances, self._paper = position, {}, None
             self._forget_streams(changed)
 
-    def evolve(self, record: Record) -> None:
+    def evolve(self, record: Record) -> Sequence[Posting]:
+        """Take the record in, and give its postings."""
         stream, position, moved = record.stream, record.position, self._moved
         # An import that began before this state did is read back only if its end asks for it.
         is_followed = record.paper and (self._paper or not (self.previous and self.previous.paper))
@@ -141,6 +148,7 @@ class Folds:
             self.position = position
             if stream in _HOUSE_WIDE:
                 self._drop(*_FROM_HOUSE_WIDE)
+        return postings
 
     def stored(self) -> dict[str, int]:
         """Note that `log` now holds every record so far, and give what they moved, by player."""

@@ -53,14 +53,18 @@ class Context(Protocol):
     """All that a decision can need and the log does not hold. No `check` is given it."""
 
     now: datetime
-    server_time: datetime | None
-    today: date
     by: str
     accept: tuple[str, ...]
     """The kinds of doubt that the caller accepts."""
 
     began: int
     """The position of the command's first record or, if it was asked for, that of the request."""
+
+    @property
+    def today(self) -> date: ...
+
+    @property
+    def server_time(self) -> datetime | None: ...
 
     def new_seed(self) -> tuple[str, str]:
         """The nonce and the commitment for a hand that is about to open."""

@@ -14,6 +14,7 @@ from reddog_ledger.state.folded import (
     Table,
     Terminal,
     Tray,
+    as_it_stood,
     evolve_hand,
 )
 from reddog_ledger.state.folds import Folds
@@ -182,6 +183,24 @@ class State(Folds):
 
     def disputes(self) -> list[Dispute]:
         return self._all(streams.DISPUTES)
+
+    def pending_disputes(self, until: int | None = None) -> list[Dispute]:
+        """Those that are open or owe notice, as they stand or as they stood at `until`."""
+        until = until or self.position
+        cases = self._disputes_among(self.log.pending_disputes(min(until, self._stored)))
+        then = (as_it_stood(case, until) for case in cases if case.records[0].position <= until)
+        return [case for case in then if case.owes_notice or not case.resolution]
+
+    def disputes_about(self, hand: str, entry: int | None = None) -> list[Dispute]:
+        cases = self._disputes_among(self.log.disputes_about(hand, entry, self._stored))
+        return [case for case in cases if (case.claim.hand, case.claim.entry) == (hand, entry)]
+
+    def _disputes_among(self, stored: list[str]) -> list[Dispute]:
+        """These and any that have a record not yet stored, the oldest first."""
+        names = {*stored, *(name for name in self._unstored if name.startswith(streams.DISPUTES))}
+        return sorted(
+            filter(None, map(self.fold, names)), key=lambda case: case.records[0].position
+        )
 
     def _all(self, prefix: str) -> list[Any]:
         return list(filter(None, map(self.fold, self.streams_under(prefix))))

@@ -61,32 +61,40 @@ class WriteLock:
     """
 
     def __init__(self, ledger: Path) -> None:
-        self._lock, self._turnstile = f"{ledger}{LOCK}", f"{ledger}{TURNSTILE}"
         for ending in LOCK, TURNSTILE:
             open_beside(ledger, ending).close()
+        self._turnstile = locket.lock_file(
+            f"{ledger}{TURNSTILE}", timeout=PATIENCE / 4, retry_period=_SLOW_POLL
+        )
+        self._in_turn = locket.lock_file(
+            f"{ledger}{LOCK}", timeout=PATIENCE, retry_period=_QUICK_POLL
+        )
+        self._out_of_turn = locket.lock_file(
+            f"{ledger}{LOCK}", timeout=PATIENCE * 3 / 4, retry_period=_SLOW_POLL
+        )
 
     @contextmanager
     def held(self) -> Iterator[None]:
         process = os.getpid()
         try:
-            with locket.lock_file(self._turnstile, timeout=PATIENCE / 4, retry_period=_SLOW_POLL):
-                lock = self._acquire(PATIENCE, _QUICK_POLL)
+            with self._turnstile:
+                lock = _acquired(self._in_turn)
         except locket.LockError:
             # A waiter that is suspended in the turnstile must not keep the others out.
-            lock = self._acquire(PATIENCE * 3 / 4, _SLOW_POLL)
+            lock = _acquired(self._out_of_turn)
         try:
             yield
         finally:
             if os.getpid() == process:  # A forked child would release its parent's lock.
                 lock.release()
 
-    def _acquire(self, timeout: float, poll: float) -> Any:
-        lock = locket.lock_file(self._lock, timeout=timeout, retry_period=poll)
-        try:
-            lock.acquire()
-        except locket.LockError:
-            raise busy() from None
-        return lock
+
+def _acquired(lock: Any) -> Any:
+    try:
+        lock.acquire()
+    except locket.LockError:
+        raise busy() from None
+    return lock
 
 
 def busy() -> Unusable:

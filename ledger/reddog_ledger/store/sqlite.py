@@ -75,8 +75,8 @@ class SQLite:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        self._lock.check_process()
         if self._connection is None:
+            self._lock.check_process()
             raise sqlite3.ProgrammingError("The connection is closed.")
         return self._connection
 
@@ -89,18 +89,11 @@ class SQLite:
     def run(self, sql: str | Insert, each: Iterable[Sequence[object]]) -> None:
         self.connection.executemany(sql if isinstance(sql, str) else sql.sql(), each)
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        with self._in_use():
-            self.connection.execute("BEGIN")
-            yield
+    def reading(self) -> AbstractContextManager[None]:
+        return self._in_use("BEGIN")
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        with self._in_use(to_write=True):
-            self.connection.execute("BEGIN IMMEDIATE")
-            yield
-            self.connection.commit()
+    def writing(self) -> AbstractContextManager[None]:
+        return self._in_use("BEGIN IMMEDIATE", to_write=True)
 
     def recreate(self, table: Table) -> None:
         utils = self._utils()
@@ -187,6 +180,7 @@ class SQLite:
             import ctypes
 
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._connection))
+            self._connection = None
 
     def _disconnect(self) -> None:
         connection, self._connection = self._connection, None
@@ -200,14 +194,17 @@ class SQLite:
         return sqlite_utils.Database(self.connection, execute_plugins=False)
 
     @contextmanager
-    def _in_use(self, *, to_write: bool = False) -> Iterator[None]:
+    def _in_use(self, begin: str = "", *, to_write: bool = False) -> Iterator[None]:
         """Surrounds each transaction, and rolls back what that has not committed."""
         try:
             with self._lock.held(), self._file_access(to_write=to_write):
                 try:
+                    self.connection.execute(begin)
                     yield
+                    if to_write:
+                        self.connection.commit()
                 finally:
-                    if self._connection and not self._lock.is_inherited:
+                    if self._connection:
                         self._connection.rollback()
         except sqlite3.Error as error:
             raise explained(self.name, error) from None

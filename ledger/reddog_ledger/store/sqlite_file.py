@@ -69,9 +69,9 @@ class SharedFile(SQLite):
                 self._lock.thread_lock.release()
 
     def after_fork_in_child(self) -> None:
-        super().after_fork_in_child()
         if self._identity and (self._connection or self._lock.is_held):
             _in_use_at_fork.add(self._identity)
+        super().after_fork_in_child()
 
     @cached_property
     def _write_lock(self) -> lock.WriteLock:
@@ -80,8 +80,8 @@ class SharedFile(SQLite):
     @contextmanager
     def _file_access(self, *, to_write: bool) -> Iterator[None]:
         with ExitStack() as stack:
-            with explaining(self.name):
-                self._check_in_place("Nothing was written.")
+            try:
+                links = self._check_in_place("Nothing was written.").st_nlink
                 if self._identity in _in_use_at_fork:
                     raise lock.forked()
                 if not self._may_write:
@@ -89,33 +89,40 @@ class SharedFile(SQLite):
                 elif not self._connection:
                     self._connect()
                 if to_write and self._may_write:
-                    self._check_one_name()
+                    self._check_one_name(links)
                     stack.enter_context(self._write_lock.held())
+            except OSError as error:
+                raise explained(self.name, error) from None
             yield
         if to_write:
-            with explaining(self.name):
-                self._check_in_place("Whether that was written is unknown: repeat its --ref.")
+            self._check_in_place("Whether that was written is unknown: repeat its --ref.")
 
-    def _check_in_place(self, outcome: str) -> None:
-        if not self._is_in_place():
-            self._disconnect()
-            change = "or its -wal file was moved, replaced or deleted while it was open"
-            raise moved(f"{self.name} {change}. {outcome}")
+    def _check_in_place(self, outcome: str) -> os.stat_result:
+        if found := self._in_place():
+            return found
+        self._disconnect()
+        change = "or its -wal file was moved, replaced or deleted while it was open"
+        raise moved(f"{self.name} {change}. {outcome}")
 
-    def _is_in_place(self) -> bool:
-        if _identity(self._path) != self._identity:
-            return False
-        # Nothing but a file that is copied over it, or a VACUUM, makes a ledger smaller.
-        if (size := self._path.stat().st_size) < self._size:
-            return False
-        if not self._wal_identity:
-            return True
-        self._size = size
-        return _identity(self._wal) == self._wal_identity
+    def _in_place(self) -> os.stat_result | None:
+        """The ledger's status, if it and its write-ahead file are where they were."""
+        try:
+            found = self._path.stat()
+            # Nothing but a file that is copied over it, or a VACUUM, makes a ledger smaller.
+            if (found.st_dev, found.st_ino) != self._identity or found.st_size < self._size:
+                return None
+            if not self._wal_identity:
+                return found
+            self._size = found.st_size
+            return found if _identity(self._wal) == self._wal_identity else None
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise explained(self.name, error) from None
 
-    def _check_one_name(self) -> None:
+    def _check_one_name(self, links: int) -> None:
         # After a crash, whoever opened the other link would not find the write-ahead file.
-        if self._wal_identity and self._path.stat().st_nlink > 1:
+        if self._wal_identity and links > 1:
             cause = f"{self.name} has a second hard link, through which writes could be lost."
             raise Unusable("ledger_moved", cause, "Remove the other link, or use a copy.")
 
@@ -172,7 +179,7 @@ class SharedFile(SQLite):
     def _disconnect(self) -> None:
         # If the whole folder was moved there is no lock to take, and no writes were left behind.
         with suppress(OSError, sqlite3.Error, Unusable):
-            if self._wal_identity and not self._is_in_place():
+            if self._wal_identity and not self._in_place():
                 self._save_answered_writes()
         self._wal_identity = None
         super()._disconnect()

@@ -59,7 +59,7 @@ def unfinished(state: State, day: date) -> Iterator[str]:
     for drawer in state.drawers():
         if drawer.is_open and drawer.day <= day:
             yield f"drawer {drawer.id} is not counted"
-    for case in state.disputes():
+    for case in state.pending_disputes():
         if not case.resolution and case.records[0].day <= day:
             yield f"dispute {case.id} is open"
 

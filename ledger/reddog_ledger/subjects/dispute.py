@@ -179,7 +179,7 @@ class DisputeResolvedRule(_DisputeRule[DisputeResolved]):
         if event.remedy:
             before = _require_case(state, record)
             case = before._replace(records=(*before.records, record))
-            odd = odd_payments(state, case, claims_alike(state, case, state.disputes()))
+            odd = odd_payments(state, case, claims_alike(state, case))
             yield from (("repeat", f"{words}.") for ruling, words in odd if ruling is record)
 
 
@@ -272,12 +272,12 @@ def _next_id(state: State) -> str:
     return f"D{len(state.streams_under(streams.DISPUTES)) + 1}"
 
 
-def claims_alike(state: State, case: Dispute, among: Sequence[Dispute]) -> list[Dispute]:
+def claims_alike(state: State, case: Dispute) -> list[Dispute]:
     """This claim and the same player's others on its hand or entry, oldest first."""
     claim = case.claim
     if claim.table:
         return [case]
-    same = (c for c in among if (c.claim.hand, c.claim.entry) == (claim.hand, claim.entry))
+    same = state.disputes_about(claim.hand, claim.entry)
     return [c for c in same if state.player(c.claim.player).id == state.player(claim.player).id]
 
 

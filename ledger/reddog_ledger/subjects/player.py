@@ -6,6 +6,7 @@ holds nothing: what a later correction or reversal pays or charges it is carried
 """
 
 from datetime import date
+from itertools import takewhile
 from typing import TypeVar
 
 from reddog_ledger.game.hand import hands_with
@@ -125,11 +126,16 @@ def record_filing(state: State, command: RecordFiling, context: Context) -> Deci
     yield CashReportFiled(player=id, day=command.day, number=command.number)
 
 
-def filings(state: State, id: str) -> list[tuple[Record, CashReportFiled]]:
-    """A player's filings under any of their ids, oldest first."""
-    records = (each for own in state.ids_of(id) for each in state.stream(streams.filings(own)))
+def filings(state: State, id: str, since: date = date.min) -> list[tuple[Record, CashReportFiled]]:
+    """A player's filings under any of their ids, entered on or after a day. Oldest first."""
+    of_each_id = (state.latest_first(streams.filings(own)) for own in state.ids_of(id))
+    records = (r for own in of_each_id for r in takewhile(lambda each: each.day >= since, own))
     in_order = sorted(records, key=lambda record: record.position)
     return [(each, each.event) for each in in_order if each.event.type == "CashReportFiled"]
+
+
+def filings_for(state: State, id: str, day: date) -> list[tuple[Record, CashReportFiled]]:
+    return [(record, filing) for record, filing in filings(state, id, day) if filing.day == day]
 
 
 class _PlayerRule(Rule[E]):
@@ -311,7 +317,7 @@ class CashReportFiledRule(NoMoney[CashReportFiled]):
         if event.day > record.day or event.day.year not in YEARS:
             cause = f"No cash can have been reported for {event.day}."
             raise Refused("wrong_day", cause, "Give the gaming day on which the cash moved.")
-        earlier = [each.number for _, each in filings(state, event.player) if each.day == event.day]
+        earlier = [each.number for _, each in filings_for(state, event.player, event.day)]
         if earlier[-1:] == [event.number]:
             cause = f"{event.number} is on record already for {event.player} on {event.day}."
             raise Refused("no_change", cause, "For an amended report, give its own number.")

@@ -194,6 +194,8 @@ def _check_doubts(state: State, record: Record, rule: Rule[Any]) -> None:
     ):
         cause = f"{format_money(amount)} is a large amount, above {format_money(house.large)}."
         raised.insert(0, ("large", cause))
+    if not raised:
+        return
     accepted = {each.kind for each in record.accepted or ()}
     if waiting := [
         Doubt(kind=kind, detail=words) for kind, words in raised if kind not in accepted

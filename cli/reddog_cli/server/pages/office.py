@@ -52,7 +52,7 @@ def _hands(browser: Browser) -> Response:
     ledger, found, listed = browser.ledger, search(browser), None
     if getattr(browser.answer, "dispute", None):
         return _to_the_dispute(browser)
-    disputes = ledger.disputes().disputes
+    disputes = ledger.disputes(only_open=not browser["every_dispute"]).disputes
     try:
         listed = None if found else ledger.read(_hands_wanted(browser))
     except LedgerError as refusal:

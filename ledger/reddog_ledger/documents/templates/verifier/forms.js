@@ -28,9 +28,10 @@ function drawRefusal(error) {
   return [drawVerdict("failed", "Not checked.", cause)];
 }
 
-let files = [];
+let chosen = Promise.resolve([]);
 
 const checkFiles = answerIn(field("verification"), async (progress) => {
+  const files = await chosen;
   const names = ["key", "witnesses", "checkpoint", "commitment"];
   const pasted = Object.fromEntries(names.map((name) => [name, field(name).value]));
   const drawn = [];
@@ -42,15 +43,19 @@ const checkFiles = answerIn(field("verification"), async (progress) => {
 });
 
 /** A file that holds a house's key fills in that field, and the others are checked by it. */
-async function take(given) {
-  field("verification").ariaBusy = "true";
+async function withoutKeys(given, earlier) {
   const others = [];
   for (const file of given) {
-    const text = (await file.slice(0, 1_000).text()).trim();
+    // A folder cannot be read, which its own verdict will say.
+    const text = (await file.slice(0, 1_000).text().catch(() => "")).trim();
     if (await parseKey(text, SIGNER)) field("key").value = text;
     else others.push(file);
   }
-  if (others.length) files = others;
+  return others.length ? others : earlier;
+}
+
+function take(given) {
+  chosen = withoutKeys(given, chosen);
   checkFiles();
 }
 
