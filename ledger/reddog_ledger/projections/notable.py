@@ -16,7 +16,7 @@ ACCEPTED = "DoubtAccepted"
 """Stands for the type of a record of any type whose doubts were accepted."""
 
 CLOSED_EARLY = "ClosedEarly"
-"""Stands for the type of a close that came before its day's end."""
+"""Stands for the type of a close that may have come before its day's end."""
 
 NOTABLE = Table("notable", {"type": str, "day": str, "position": int}, {})
 
@@ -33,7 +33,8 @@ class Notable(Projection):
         event = record.event
         day = event.day if event.type == "DayClosed" else record.day
         self._rows.append((event.type, str(day), record.position))
-        if event.type == "DayClosed" and (event.ends or record.day <= event.day):
+        # A close of format 1 has no `audit`, and does not say whether it was early.
+        if event.type == "DayClosed" and (event.ends or not event.audit):
             self._rows.append((CLOSED_EARLY, str(day), record.position))
 
     def apply_accepted(self, record: Record) -> None:
