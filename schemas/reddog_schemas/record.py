@@ -76,3 +76,13 @@ class Record(Shape):
     @property
     def happened(self) -> datetime:
         return self.paper.at if self.paper else self.at
+
+    @property
+    def dated(self) -> Day:
+        """The gaming day that it concerns, whether or not that had closed."""
+        return self.prior_day or self.day
+
+    @property
+    def acted_on(self) -> Event:
+        """Its event or, for a reversal, the one that it undoes."""
+        return self.event.original if self.event.type == "Reversed" else self.event

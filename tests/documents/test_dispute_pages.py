@@ -90,3 +90,16 @@ def test_a_case_file_with_no_hand_lists_the_hands_of_that_time(case):
 def test_a_name_that_is_not_a_pages_is_refused(ledger):
     with refused("bad_format"):
         ledger.write_dispute_letter("D1", "letter.pdf")
+
+
+def test_the_case_file_does_not_doubt_the_houses_own_signature(case):
+    assert case.write_dispute_file("D1", "file.html").warnings == ()
+    assert "No public key" not in words_of("file.html")
+
+
+def test_a_claim_under_an_id_that_is_later_merged_is_about_the_players_own_bet(case, supervisor):
+    case.sign_in("manager", "manager-pin")
+    case.add_player("cy")
+    assert "no ante" in case.open_dispute("T1-1", "cy", 1_00, claim="Mine").warnings[0]
+    case.merge_players("cy", "ann", reason="One person", approver=supervisor)
+    assert "no ante" not in " ".join(case.dispute("D2").warnings)

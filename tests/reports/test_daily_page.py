@@ -92,3 +92,9 @@ def test_the_page_leads_with_what_an_owner_asks_and_no_sheet_is_empty(ledger):
     book = load_workbook("day.xlsx")
     assert book.sheetnames[:4] == ["Summary", "Variances", "Owed", "Tables"]
     assert all(sheet.max_row > 1 for sheet in book)
+
+
+def test_an_accepted_doubt_does_not_count_its_money_twice(ledger):
+    ledger.cash_out("ann", dollars(1_050), accept=["chips"])
+    [ann] = ledger.exceptions_report().by_player
+    assert ann.amount == dollars(50)

@@ -14,7 +14,8 @@ from reddog_cli.console.replies import (
     Reply,
     receipt,
 )
-from reddog_cli.console.words import amount, limits
+from reddog_cli.console.words import limits
+from reddog_cli.show.hands import amount
 from reddog_ledger import BadInput, Refused, odds
 from reddog_schemas.commands.cage import AdmitGuest, BuyIn, MoveChips, Pay, Tip, Transfer
 from reddog_schemas.commands.table import CheckTray, CloseTable, CountTray, EnterSlip, OpenTable
@@ -155,8 +156,7 @@ def change_limits(context: Context, order: orders.Limits) -> Reply:
 def proposed_limits(context: Context, order: orders.Limits) -> str:
     """Say what a supervisor is to be called for, or refuse limits that they could not set."""
     table = context.view.table
-    if not table.open:
-        raise Refused("table_closed", f"{table.table} is closed.", "To open it: open COUNT")
+    context.view.require_open()
     # A dealer cannot rehearse a supervisor's act, but the odds too refuse rules that cannot stand.
     rules = odds(table.rules, min_ante=order.least, max_ante=order.most).rules
     if rules == table.rules:

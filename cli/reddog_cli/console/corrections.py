@@ -7,7 +7,8 @@ from reddog_cli.console import orders, words
 from reddog_cli.console.approval import NO_REASON_YET, Context, justified
 from reddog_cli.console.replies import Dialogue, Question, Reply, receipt
 from reddog_cli.console.table_view import TableView, key_of
-from reddog_cli.console.words import amount, bets_in_words, debts_in_words, hand_state, tipped
+from reddog_cli.console.words import bets_in_words, debts_in_words, hand_state
+from reddog_cli.show.hands import amount, tipped
 from reddog_ledger import Refused
 from reddog_ledger.display import format_cards, quoted
 from reddog_ledger.parsing import id_key

@@ -7,7 +7,8 @@ from reddog_cli.console.approval import Context, approved
 from reddog_cli.console.orders import SEAT_KEYS
 from reddog_cli.console.replies import Dialogue, Reply, cause_for
 from reddog_cli.console.table_view import FOR_THE_DEALER, Seating, key_of, player_of, with_seats_for
-from reddog_cli.console.words import amount, bets_in_words, hand_state
+from reddog_cli.console.words import bets_in_words, hand_state
+from reddog_cli.show.hands import amount
 from reddog_ledger import BadInput, Refused, Unusable
 from reddog_ledger.parsing import parse_amount
 from reddog_schemas.answers.hands import HandView

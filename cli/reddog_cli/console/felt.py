@@ -7,7 +7,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from reddog_cli.console.table_view import FOR_THE_DEALER, TableView, key_of
-from reddog_cli.console.words import OUTCOMES, SPOTS, amount, result_of
+from reddog_cli.console.words import OUTCOMES, SPOTS, result_of
+from reddog_cli.show.hands import amount
 from reddog_ledger import Refused
 from reddog_ledger.display import CardsMeaning, format_cards, in_chips, meaning_of_cards, printable
 from reddog_ledger.parsing import parse_hand_id

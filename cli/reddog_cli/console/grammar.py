@@ -22,7 +22,7 @@ from reddog_schemas.base import MAX_TEXT, Card
 
 LONGEST_LINE = MAX_TEXT + 500
 AGAIN = " "
-_FLAG = re.compile(r"(?:^|\s)--([a-z]+|from-tray|as-paid)(?:=|\s+|$)")
+_FLAG = re.compile(r"(?:^|\s)--([a-z]+|from-tray|as-paid)(?:=|(?=\s)|$)")
 _AFTER_A_SUIT = re.compile("(?<=[cdhs♣♦♥♠])(?=[0-9tjqka])", re.IGNORECASE)
 _REPEATABLE = ("ante", "raise", "owed")
 _SPOTS = {"2": "2", "d": "dealer", "dealer": "dealer"}
@@ -39,6 +39,8 @@ def parse(line: str, currency: str = "USD") -> Order | None:
     if (verb := verb_of(line)) is None:
         # The line is not quoted back, because it may be a PIN typed at the wrong moment.
         raise BadInput("unknown_command", "That is not a command.", "Type ? for the list.")
+    if named_verb(line) and re.match(r"\S*[=/]", line):
+        raise _misused(verb)
     rest = "".join(line.split(maxsplit=1)[1:]) if named_verb(line) else line
     if verb.name == "cut" and rest:
         in_full = line.lower().startswith("cut")
@@ -151,6 +153,8 @@ def _split_flags(verb: Verb, text: str) -> tuple[str, dict[str, str]]:
         if flag not in verb.flags or (flag in flags and flag not in _REPEATABLE):
             cause = f"{quoted('--' + flag)} has no place there."
             raise BadInput("bad_usage", cause, f"Type: {verb.usage}")
+        if flag == "as-paid" and value.strip():
+            raise BadInput("bad_usage", "'--as-paid' takes no value.", f"Type: {verb.usage}")
         flags[flag] = _unquoted(f"{flags.get(flag, '')} {value}".strip())
     return operands, flags
 

@@ -5,7 +5,8 @@ from collections.abc import Generator
 from typing import NamedTuple
 
 from reddog_cli.console import orders
-from reddog_cli.console.words import amount, debts_in_words
+from reddog_cli.console.words import debts_in_words
+from reddog_cli.show.hands import amount
 from reddog_cli.show.variances import check_in_words
 from reddog_ledger import LedgerError, Unusable
 from reddog_schemas.answers.errors import Caution, Warned

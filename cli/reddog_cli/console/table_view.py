@@ -72,11 +72,13 @@ class TableView(NamedTuple):
             return str(who)
         if player := self.seating[seat - 1]:
             return player
-        if not self.table.open:
-            raise Refused(
-                "table_closed", f"{self.table.table} is closed.", "To open it: open COUNT"
-            )
+        self.require_open()
         raise Refused("empty_seat", f"Seat {seat} is empty.", f"To fill it: s PLAYER {seat}")
+
+    def require_open(self) -> None:
+        if not self.table.open:
+            cause = f"{self.table.table} is closed."
+            raise Refused("table_closed", cause, "To open it: open COUNT")
 
     def key(self, bettor: Who | Spot) -> str:
         """A bet's key in the ledger: `ann`, `ann/2` or `ann/dealer`."""

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from reddog_cli.console.table_view import FOR_THE_DEALER, TableView
-from reddog_cli.show.hands import result, spread_and_odds
-from reddog_ledger import format_money
+from reddog_cli.show.hands import amount, card_name, result, spread_and_odds, tipped
 from reddog_ledger.display import bet_in_words, in_chips, owed_in_words
 from reddog_schemas.answers.hands import HandStory, HandView, Seat
 from reddog_schemas.answers.receipts import Entry
@@ -19,13 +18,6 @@ OUTCOMES = {
     "trips": "three of a kind",
 }
 SPOTS = {"2": "second spot", FOR_THE_DEALER: "for the dealer"}
-_RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
-_SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
-
-
-def amount(cents: int, *, signed: bool = False) -> str:
-    """Format an amount as a dealer says it, with cents only where there are some."""
-    return format_money(cents, signed=signed).removesuffix(".00")
 
 
 def bets_in_words(bets: Mapping[str, int]) -> str:
@@ -40,12 +32,6 @@ def result_of(hand: HandView, bet: Seat) -> str:
     if tip := tipped(bet):
         return f"tips {amount(tip)}"
     return result(hand, bet).removesuffix(".00")
-
-
-def tipped(bet: Seat) -> int:
-    """What a bet for the dealer that has won puts in the tip box: its stake and its winnings."""
-    won = bet.net if bet.spot == FOR_THE_DEALER and bet.net else 0
-    return bet.ante + bet.raised + won if won > 0 else 0
 
 
 def hand_state(hand: HandView) -> str:
@@ -155,11 +141,11 @@ def _cards(hand: HandView) -> Iterator[str]:
 
 
 def _spoken(cards: Iterable[Card]) -> str:
-    return " and ".join(f"{_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}" for card in cards)
+    return " and ".join(map(card_name, cards))
 
 
 def _result(hand: HandView, bet: Seat) -> str:
-    stacks = in_chips(hand.rules, max(bet.net or 0, 0))
+    stacks = in_chips(hand.rules, 0 if hand.mended else max(bet.net or 0, 0))
     chips = ", ".join(f"{number:,} of {amount(chip)}" for chip, number in stacks)
     return result_of(hand, bet) + f" ({chips})" * bool(chips)
 

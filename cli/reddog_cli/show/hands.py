@@ -17,6 +17,8 @@ from reddog_schemas.answers.hands import HandList, HandStory, HandView, Odds, Se
 from reddog_schemas.answers.receipts import Entry
 
 _OUTCOMES = {"win": "wins", "loss": "loses", "push": "push", "trips": "three of a kind"}
+_RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+_SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
 
 
 def headline(hand: HandView) -> str:
@@ -37,8 +39,8 @@ def spread_and_odds(hand: HandView) -> str:
 def result(hand: HandView, seat: Seat) -> str:
     if seat.net is None:
         return ""
-    if seat.spot == "dealer" and seat.net > 0:
-        return f"to tips {money(seat.ante + seat.raised + seat.net)}"
+    if tip := tipped(seat):
+        return f"to tips {money(tip)}"
     if hand.mended and seat.net:
         return money(seat.net, signed=True)
     if not seat.net:
@@ -185,3 +187,18 @@ def odds(answer: Odds) -> Iterator[str]:
         f"House edge: {answer.house_edge_percent:.3f}% of each ante (exactly {answer.house_edge}), "
         f"or {answer.per_unit_wagered_percent:.3f}% of all that is wagered."
     )
+
+
+def amount(cents: int, *, signed: bool = False) -> str:
+    """Format an amount as a dealer says it, with cents only where there are some."""
+    return money(cents, signed=signed).removesuffix(".00")
+
+
+def tipped(bet: Seat) -> int:
+    """What a bet for the dealer that has won puts in the tip box: its stake and its winnings."""
+    won = bet.net if bet.spot == "dealer" and bet.net else 0
+    return bet.ante + bet.raised + won if won > 0 else 0
+
+
+def card_name(card: str) -> str:
+    return f"{_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}"

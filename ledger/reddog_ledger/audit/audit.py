@@ -10,6 +10,7 @@ from datetime import date
 from typing import NamedTuple
 
 from reddog_ledger.audit import comparison, resuming
+from reddog_ledger.audit.exhibits import public_keys_in
 from reddog_ledger.audit.page import (
     Checked,
     check_end,
@@ -110,7 +111,7 @@ class _Walk:
         db, rebuilt, size = self._db, self._rebuilt, self._position
         notes = side_tables.checkpoints(db) if db.has(side_tables.CHECKPOINTS) else {}
         house = state_at(db, size).stream(streams.HOUSE)
-        keys = [key for record in house if (key := getattr(record.event, "public_key", None))]
+        keys = public_keys_in(house)
         if not (house and house[0].event.type == "LedgerOpened"):
             self._report([finding("missing_record", "The log has no opening record.", 1, "")])
         self._report(check_end(db, size))

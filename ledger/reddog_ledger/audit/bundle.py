@@ -93,7 +93,8 @@ def verify_bundle(bundle: Bundle, lines: Lines, given: Given) -> Verification:
         findings += islice(_replay(records(), survey), signatures.MOST_FINDINGS)
         days, differences = total_days(bundle, records(), survey.closes)
         findings += differences
-        if given.commitment and given.commitment not in survey.commitments:
+        shown = given.commitment
+        if shown and not any(each and each.startswith(shown) for each in survey.commitments):
             message = "No hand in this bundle was opened with the commitment given."
             findings.append(Finding(code="wrong_commitment", message=message))
     doubts = signatures.doubts_of_bundle(bundle, given)
@@ -182,6 +183,7 @@ def _left_open(bundle: Bundle, survey: Survey, given: Given) -> Iterator[str]:
         yield f"That the house's own audit finds its log sound. {describe(record.event)}."
     if not given.key:
         yield signatures.WHO_SIGNED
+    yield from signatures.unseen_digits(given)
     if not (given.witnesses or (given.checkpoint and given.checkpoint.size >= bundle.end)):
         yield "That the records are as old as they say. Give a witness's key with --witness."
     yield "That no hand was corrected or voided after the last close. A later bundle shows that."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reddog_ledger.audit.page import finding
-from reddog_ledger.game.hand import table_of
+from reddog_ledger.game.hand import ENDINGS, table_of
 from reddog_ledger.state import streams
 from reddog_schemas.answers.checks import Finding
 from reddog_schemas.events.house import LedgerOpened
@@ -53,7 +53,7 @@ class Exhibits(NamedTuple):
     @property
     def end(self) -> Record | None:
         """Where the hand first ended. Any record of it after this one corrects or voids it."""
-        return next((r for r in self.hand if r.event.type in ("Settled", "HandVoided")), None)
+        return next((r for r in self.hand if r.event.type in ENDINGS), None)
 
     def ended_by(self, position: int) -> bool:
         return self.end is not None and self.end.position <= position

@@ -289,3 +289,9 @@ def _not_witnessed(witness: VerifierKey, last: int) -> Finding:
 
 def _in_words(at: datetime) -> str:
     return f"{at:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def unseen_digits(given: Given) -> Iterator[str]:
+    """A display spells out only the start of a commitment."""
+    if 0 < (digits := len(given.commitment or "")) < 64:
+        yield f"That the rest of the commitment was shown: {digits} digits were given."

@@ -140,8 +140,7 @@ def _left_open(
         return
     if not commitment:
         yield "That this commitment was the one shown at the table. Give that with --commitment."
-    elif len(commitment) < len(hand.opened.commitment):
-        yield f"That the rest of the commitment was shown: {len(commitment)} digits were given."
+    yield from signatures.unseen_digits(given)
     if not (hand.seed or hand.is_open):
         yield "That the cards came from the seed: it was never revealed."
     if hand.cut:

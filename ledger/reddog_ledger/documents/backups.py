@@ -164,7 +164,7 @@ def _before_play(books: Books) -> Iterator[Caution]:
         hand = books.open_hand(table.id)
         if hand and hand.opened.commitment:
             why = "If it was played on after this copy was made, its cards are known"
-            void = step("void", hand.id, "--reason", "TEXT", purpose=why)
+            void = step("void", hand.id, "--reason", "TEXT", "--db", "RESTORED", purpose=why)
             yield caution("hand_open", f"{hand.id} is open.", void)
 
 
@@ -301,13 +301,12 @@ def _append(db: Database, source: Source, batch: list[log.Line]) -> None:
         if version <= latest.get(stream, 0):
             clashes.append(position)
         latest[stream] = version
-    if firsts:
-        taken = db.rows(
-            f"SELECT DISTINCT e.stream FROM (VALUES {', '.join(['(?, ?)'] * len(firsts))}) AS v"
-            " CROSS JOIN events AS e WHERE e.stream = v.column1 AND e.version >= v.column2",
-            [value for stream, (_, version) in firsts.items() for value in (stream, version)],
-        )
-        clashes += [firsts[stream][0] for (stream,) in taken]
+    taken = db.rows(
+        f"SELECT DISTINCT e.stream FROM (VALUES {', '.join(['(?, ?)'] * len(firsts))}) AS v"
+        " CROSS JOIN events AS e WHERE e.stream = v.column1 AND e.version >= v.column2",
+        [value for stream, (_, version) in firsts.items() for value in (stream, version)],
+    )
+    clashes += [firsts[stream][0] for (stream,) in taken]
     if clashes:
         raise Flawed(f"{source.place(min(clashes))} does not follow on in its stream")
     db.run(log.INSERT, [(p, s, v, log.as_text(body), hashed) for p, s, v, body, hashed in batch])

@@ -16,6 +16,7 @@ from reddog_ledger.audit.signatures import Given
 from reddog_ledger.documents import evidence_page, proving
 from reddog_ledger.documents.files import MB, File, checked_ending, decode, output, read_bytes
 from reddog_ledger.documents.proving import UNLISTED
+from reddog_ledger.documents.sources import LONGEST_LINE
 from reddog_ledger.projections import accounts, notable, periods, tree
 from reddog_ledger.projections.books import Books
 from reddog_ledger.proof import merkle
@@ -31,7 +32,6 @@ from reddog_schemas.text import quoted
 
 PACKED_MEGABYTES = 200
 UNPACKED_MEGABYTES = 500
-_LONGEST_LINE = MB
 _MOST_ENTRIES = 16
 _MOST_BLANK_LINES = 100
 _PROOFS, _RECORDS = "bundle.json", "records.jsonl"
@@ -207,14 +207,14 @@ def _entries(file: File, archive: ZipFile) -> tuple[ZipInfo, ZipInfo]:
 def _lines(file: File, archive: ZipFile, entry: ZipInfo) -> Iterator[bytes]:
     """A longer line than the limit comes in pieces, of which the first cannot be read."""
     with _unpacking(file), archive.open(entry) as stream:
-        line = stream.readline(_LONGEST_LINE).removeprefix(codecs.BOM_UTF8)
+        line = stream.readline(LONGEST_LINE).removeprefix(codecs.BOM_UTF8)
         blank = 0
         while line:
             if line.isspace() and blank < _MOST_BLANK_LINES:
                 blank += 1
             else:
                 yield line.removesuffix(b"\n").removesuffix(b"\r")
-            line = stream.readline(_LONGEST_LINE)
+            line = stream.readline(LONGEST_LINE)
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from pathlib import Path
 from shlex import quote
 from typing import Any
 
-from reddog_ledger.documents.evidence import verify
+from reddog_ledger.audit.signatures import Given
+from reddog_ledger.audit.verify import verify
 from reddog_ledger.documents.evidence_page import as_json, result_in_words
 from reddog_ledger.documents.files import checked_ending
 from reddog_ledger.documents.pages import render_page
@@ -18,7 +19,7 @@ from reddog_ledger.state.folded import Dispute
 from reddog_ledger.state.words import rules_in_words, who
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.subjects.catalogue import describe
-from reddog_ledger.subjects.dispute import payments
+from reddog_ledger.subjects.dispute import claimant_ids, payments
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.disputes import Document, DocumentWritten
 from reddog_schemas.answers.errors import Caution
@@ -32,7 +33,7 @@ def letter(books: Books, read: DisputeLetter, progress: Progress) -> Document:
     checked_ending(name, "A page", [".html"])
     with books.reading():
         case = books.dispute(dispute)
-        ids = books.ids_of(books.player(case.claim.player).id)
+        ids = claimant_ids(books, case)
         shared = _shared(books, case)
         hand: Hand | None = shared["hand"]
         entry = books.record(case.claim.entry) if case.claim.entry else None
@@ -57,7 +58,7 @@ def case_file(books: Books, read: DisputeFile, progress: Progress) -> Document:
     with books.reading():
         case = books.dispute(dispute)
     evidence = gather_evidence(books, case.claim.hand, None, case) if case.claim.hand else None
-    checked = verify(evidence) if evidence else None
+    checked = verify(evidence, Given(is_the_house=True)) if evidence else None
     with books.reading():
         case = books.dispute(dispute)
         shared, entry = _shared(books, case), case.claim.entry

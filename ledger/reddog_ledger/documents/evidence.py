@@ -20,8 +20,8 @@ from reddog_schemas.reads import MakeEvidenceFile
 
 
 def evidence_file(books: Books, read: MakeEvidenceFile, progress: Progress) -> EvidenceFile:
-    hand, file, since = read.hand, read.name, read.since
     """No file is touched: only the name's ending and last part are used."""
+    hand, file, since = read.hand, read.name, read.since
 
     ending = checked_ending(file, "Evidence", [".html", ".json"])
     evidence = gather_evidence(books, hand, since)

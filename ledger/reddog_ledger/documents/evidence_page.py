@@ -117,7 +117,7 @@ def evidence_page(evidence: Evidence, checked: Verification, name: str) -> str:
         sums={who(s): arithmetic(hand.rules, hand.cards, s) for s in hand.payouts if checked.ok},
         seats=hand.payouts or payouts(hand.antes, hand.raises, 0),
         records=exhibits.hand,
-        day=end.prior_day or end.day,
+        day=end.dated,
         mispaid=[describe(r.event) for r in exhibits.cases if is_mispayment(r, hand.id)],
         accepted=[describe(r.event) for r in exhibits.cases if r.event.type == "FindingAccepted"],
         rules=rules_in_words(hand.rules),

@@ -4,20 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import accumulate, count
 from math import ceil, floor
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from reddog_ledger.documents.files import File, output, write_text
+from reddog_ledger.documents.files import File, checked_ending, output, write_text
 from reddog_ledger.documents.pages import render_page
 from reddog_ledger.documents.report_sheets import as_csv
 from reddog_ledger.reports import sections as parts
 from reddog_ledger.reports.sections import Column, Section
 from reddog_schemas.answers.reports import Report
 from reddog_schemas.base import Chart
-from reddog_schemas.errors import BadInput
-from reddog_schemas.text import printable, quoted
+from reddog_schemas.text import printable
 
-_EXTENSIONS = (".csv", ".xlsx", ".html", ".htm", ".json")
 # This many columns fit across a portrait page.
 _MOST_COLUMNS = 11
 _MOST_WHEN_TURNED = 6
@@ -51,14 +48,7 @@ def write_report(report: "Report", file: File) -> None:
 
 def report_extension(file: File) -> str:
     """The ending of a report file's name, in lower case, if `write_report` knows that format."""
-    path = Path(file)
-    if path.suffix.lower() not in _EXTENSIONS:
-        raise BadInput(
-            "bad_format",
-            f"The name {quoted(path.name)} does not say which format to write.",
-            "End it in .csv, .xlsx, .html or .json.",
-        )
-    return path.suffix.lower()
+    return checked_ending(file, "A report", [".csv", ".xlsx", ".html", ".json"])
 
 
 class Text(NamedTuple):

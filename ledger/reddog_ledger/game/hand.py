@@ -11,6 +11,8 @@ from reddog_schemas.events.hand import HandOpened, Payout
 from reddog_schemas.settings import Rules
 from reddog_schemas.text import bet_key, quoted, split_bet
 
+ENDINGS = "Settled", "HandVoided"
+"""A hand first ends with one of these events."""
 _HAND_ID = re.compile(r"(.+)-([0-9]{1,15})")
 
 

@@ -16,7 +16,6 @@ class Showing(NamedTuple):
     chance: Fraction
     win_chance: Fraction
     mean: Fraction
-    variance: Fraction
 
 
 @lru_cache(maxsize=64)
@@ -35,9 +34,8 @@ def showings(rules: Rules) -> dict[int, Showing]:
 def _showing(nets: Counter[int], deals: int) -> Showing:
     total = nets.total()
     mean = Fraction(sum(net * ways for net, ways in nets.items()), total)
-    square = Fraction(sum(net * net * ways for net, ways in nets.items()), total)
     wins = sum(ways for net, ways in nets.items() if net > 0)
-    return Showing(Fraction(total, deals), Fraction(wins, total), mean, square - mean * mean)
+    return Showing(Fraction(total, deals), Fraction(wins, total), mean)
 
 
 def should_raise(rules: Rules, spread: int) -> bool:

@@ -1,4 +1,4 @@
-"""The dealer's four actions. Each gives the events that follow, or a refusal."""
+"""The dealer's actions. Each gives the events that follow, or a refusal."""
 
 from collections.abc import Mapping, Sequence
 

@@ -6,12 +6,17 @@ from datetime import date, datetime
 from typing import NamedTuple
 from zlib import crc32
 
-from reddog_ledger.projections.projection import Into, Projection, day_as_stored, stored_day
+from reddog_ledger.projections.projection import (
+    Into,
+    Projection,
+    day_as_stored,
+    needs_rebuild,
+    stored_day,
+)
 from reddog_ledger.state.postings import Account, Posting
 from reddog_ledger.store.database import Database, Row, Table
 from reddog_ledger.subjects.catalogue import postings
 from reddog_ledger.values.calendar import to_micros
-from reddog_schemas.errors import Unusable, step
 from reddog_schemas.record import Record
 
 PRIOR_DAY = "prior-day"
@@ -104,7 +109,7 @@ def checked_funds(db: Database, player: str) -> Funds:
     held: dict[str, int] = dict(db.rows(sql, (player,)))
     if not sound or last != Funds(held.get("bankroll", 0), held.get("stakes", 0)):
         cause = f"The stored bankroll of {player} is damaged. Nothing was written."
-        raise Unusable("ledger_damaged", cause, steps=[step("rebuild")])
+        raise needs_rebuild(cause)
     return last
 
 

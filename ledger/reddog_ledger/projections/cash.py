@@ -54,7 +54,7 @@ class CashBook(Projection):
 
     def apply(self, record: Record) -> None:
         event, at = record.event, to_micros(record.happened)
-        dated = str(record.prior_day or record.day)
+        dated = str(record.dated)
         if moved := cash_moved(event):
             player, cash_in, cash_out = moved
             self._rows.append(Cash(record.position, player, at, cash_in, cash_out, dated))

@@ -60,7 +60,7 @@ class Entries(Projection):
         self._rows: list[EntryRow] = []
 
     def apply(self, record: Record) -> None:
-        event = record.event.original if record.event.type == "Reversed" else record.event
+        event = record.acted_on
         kind, amount, drawer = _KINDS.get(event.type, ""), getattr(event, "amount", 0), 0
         match event.type:
             case "SlipEntered":

@@ -14,6 +14,7 @@ from reddog_ledger.store import lock, log
 from reddog_ledger.store.database import Database, owner_must_rebuild
 from reddog_ledger.store.engines import Location, open_database
 from reddog_ledger.store.workers import Connected, WorkerPool
+from reddog_ledger.values import clock
 from reddog_ledger.values.errors import damaged, passing_over
 from reddog_ledger.values.progress import Progress, unwatched
 from reddog_schemas.errors import Unusable
@@ -36,7 +37,7 @@ class _Page(NamedTuple):
 def rebuild(db: Database, progress: Progress = unwatched) -> int:
     """Call it outside any transaction. Gives the number of records in the log."""
     with db.writing():
-        projection.has_versions(db, engine.VERSIONS)
+        projection.has_versions(db, engine.VERSIONS)  # It refuses a later version's figures.
         _prepare(db, afresh=True)
     return _finish(db, progress)
 
@@ -69,7 +70,7 @@ def _finish(db: Database, progress: Progress) -> int:
         except Unusable as error:
             if error.code != "ledger_busy":
                 raise
-            now = time.clock_gettime(time.CLOCK_MONOTONIC)
+            now = clock.monotonic()
             deadline = deadline or now + _MOST_WAITS * lock.PATIENCE
             if now > deadline:
                 raise _held_up() from None

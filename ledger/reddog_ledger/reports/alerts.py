@@ -1,6 +1,5 @@
 """What the pit should look at now."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import takewhile
@@ -9,7 +8,7 @@ from typing import Any
 from reddog_ledger.game.hand import Hand
 from reddog_ledger.projections import periods, totals
 from reddog_ledger.projections.books import Books
-from reddog_ledger.reports.cash_days import cash_of_days, is_reportable
+from reddog_ledger.reports.cash_days import is_reportable, sums_by_person
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.state import streams
 from reddog_ledger.state.counts import Figures
@@ -62,12 +61,8 @@ def _near_the_cash_line(books: Books) -> Iterator[Alert]:
     """Cash goes by the clock's day, even after an early close."""
     day, limits = books.house.calendar.day_of(books.now), books.house.thresholds
     line = limits.cash_reportable
-    near, sums = books.house.patterns_at(None).structuring_from, Counter[tuple[str, str]]()
-    for _, row in cash_of_days(books, day, day):
-        player = books.player(row.player).id
-        sums[player, "in"] += row.cash_in
-        sums[player, "out"] += row.cash_out
-    for (player, way), total in sums.most_common():
+    near = books.house.patterns_at(None).structuring_from
+    for (player, way), total in sums_by_person(books, day, books.position).most_common():
         if total > 0 and 100 * total >= near * line:
             where = "above" if is_reportable(limits, total) else "near"
             text = (

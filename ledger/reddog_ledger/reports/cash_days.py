@@ -1,6 +1,6 @@
 """Currency in and out for each player and gaming day, totalled apart and never netted."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cache
@@ -83,6 +83,16 @@ def cash_of_days(
     for row in sorted(row for id in ids for row in cash.dated(books.db, first, last + ONE_DAY, id)):
         if first <= (day := day_of(row)) <= last:
             yield day, row
+
+
+def sums_by_person(books: Books, day: date, until: int) -> Counter[tuple[str, str]]:
+    """Each person's cash "in" and "out" on a day, as entered by this position."""
+    found = Counter[tuple[str, str]]()
+    for _, row in cash_of_days(books, day, day):
+        if row.position <= until:
+            player = books.player(row.player).id
+            found.update({(player, "in"): row.cash_in, (player, "out"): row.cash_out})
+    return found
 
 
 def day_finder(books: Books) -> Callable[[cash.Cash], date]:

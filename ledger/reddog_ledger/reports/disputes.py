@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from reddog_ledger.game.hand import hand_id, parse_hand_id, players_in, table_of
+from reddog_ledger.game.hand import hand_id, parse_hand_id, players_in
 from reddog_ledger.projections import entries
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.hands import AROUND, find_hands
@@ -19,6 +19,7 @@ from reddog_ledger.state.words import subject_in_words
 from reddog_ledger.store import side_tables
 from reddog_ledger.subjects import dispute
 from reddog_ledger.subjects.dispute import Payment
+from reddog_ledger.subjects.staff import table_in
 from reddog_schemas.answers.checks import Disputes, DisputeView
 from reddog_schemas.answers.reports import NoticeOwed
 from reddog_schemas.errors import caution, step
@@ -78,7 +79,7 @@ def dispute_view(books: Books, case: Dispute, until: int | None = None) -> Dispu
 
 def left_owed(books: Books, case: Dispute, payment: Payment) -> int:
     """The part of a remedy that was not handed over at once."""
-    remedy, ids = payment.remedy, books.ids_of(books.player(case.claim.player).id)
+    remedy, ids = payment.remedy, dispute.claimant_ids(books, case)
     made = [*books.just_before("Owed", "BalanceCarried", until=remedy.position - 1), remedy.event]
     return sum(e.amount for e in made if isinstance(e, Owed | Mispaid) and e.player in ids)
 
@@ -96,7 +97,7 @@ def dispute_list(books: Books, read: ListDisputes) -> Disputes:
 
 
 def _not_the_players(books: Books, case: Dispute) -> Iterator[str]:
-    claim, ids = case.claim, books.ids_of(case.claim.player)
+    claim, ids = case.claim, dispute.claimant_ids(books, case)
     if claim.hand:
         seated = players_in(books.hand(claim.hand, until=case.records[-1].position))
         if not set(seated) & set(ids):
@@ -174,7 +175,7 @@ def neighbouring_hands(books: Books, case: Dispute) -> list[str]:
 
 def neighbour(books: Books, case: Dispute, id: str) -> Neighbour:
     hand, first = books.hand(id), books.hand_records(id)[0]
-    ids = books.ids_of(books.player(case.claim.player).id)
+    ids = dispute.claimant_ids(books, case)
     bets = [bet for bet in hand.antes if split_bet(bet)[0] in ids]
     nets = [seat.net for seat in hand.payouts if seat.player in ids]
     result = hand.outcome if hand.status == "settled" and hand.outcome else hand.status
@@ -193,7 +194,7 @@ def neighbour(books: Books, case: Dispute, id: str) -> Neighbour:
 def entries_that_day(books: Books, case: Dispute) -> list[Record]:
     """The claimant's buy-ins and cash-outs, and their reversals, on the day of what is disputed."""
     day = books.house.calendar.day_of(moment_of(books, case))
-    ids = books.ids_of(books.player(case.claim.player).id)
+    ids = dispute.claimant_ids(books, case)
     rows = entries.of_days(books.db, day, day, ("buy-in", "cash-out"))
     return [books.record(row.position) for row in rows if row.player in ids]
 
@@ -201,10 +202,10 @@ def entries_that_day(books: Books, case: Dispute) -> list[Record]:
 def staff_on_duty(books: Books, case: Dispute) -> list[OnDuty]:
     """The log has no rota, so these are whoever acted within half an hour, and in the dispute."""
     disputed, moment = disputed_records(books, case), moment_of(books, case)
-    table = case.claim.table or (_table_of(disputed[0]) if disputed else None)
+    table = case.claim.table or (table_in(disputed[0]) if disputed else None)
     acts = [(r, "the disputed record") for r in disputed]
     acts += [
-        (r, f"table {table}" if table and _table_of(r) == table else "elsewhere in the house")
+        (r, f"table {table}" if table and table_in(r) == table else "elsewhere in the house")
         for r in _records_around(books, case, moment)
     ]
     acts += [(r, "this dispute") for r in case.records]
@@ -236,11 +237,6 @@ def _records_around(books: Books, case: Dispute, moment: datetime) -> Iterator[R
         for record in takewhile(lambda each: abs(each.at - moment) <= AROUND, records):
             if record.stream != streams.dispute(case.id) and record.event.type != "SignInFailed":
                 yield record
-
-
-def _table_of(record: Record) -> str | None:
-    hand = streams.hand_in(record.stream)
-    return table_of(hand) if hand else getattr(record.event, "table", None)
 
 
 def dispute_receipt(books: Books, record: Record) -> DisputeView:

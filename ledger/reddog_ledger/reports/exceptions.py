@@ -64,7 +64,7 @@ def exceptions_report(books: Books, read: ReportExceptions) -> ExceptionsReport:
 
 
 def _after_set_up(books: Books, records: Iterable[Record]) -> Iterator[Record]:
-    """The reports of a ledger that an earlier release began stay as they were."""
+    """Leave out what came before the first player's entry, in a ledger begun in format 3."""
     began = entries.business_began(books.db) or MAX_INTEGER
     set_up = range(began if books.house.format_at(1) >= 3 else 0)
     return (r for r in records if not (r.event.type in _SET_UP and r.position in set_up))
@@ -209,7 +209,9 @@ def by_approver(lines: Sequence[ExceptionLine]) -> tuple[ApproverExceptions, ...
 
 
 def by_player(books: Books, lines: Sequence[ExceptionLine]) -> tuple[PlayerExceptions, ...]:
-    totals = _totals((id, line, part) for line in lines for id, part in _parts(books, line).items())
+    # A line without an amount remarks on a record whose money is on another line.
+    parts = ((id, line, part) for line in lines for id, part in _parts(books, line).items())
+    totals = _totals((id, line, 0 if line.amount is None else part) for id, line, part in parts)
     return tuple(PlayerExceptions(player=id, **figures) for id, figures in totals)
 
 

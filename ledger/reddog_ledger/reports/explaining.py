@@ -87,7 +87,7 @@ def _verdict(candidates: Sequence[Candidate], to_watch: int, *, is_off: bool) ->
     fit = "One slip fits" if len(candidates) == 1 else f"{len(candidates):,} slips fit"
     if candidates[0].supported:
         first = sum(each.supported for each in candidates)
-        return f"{fit}, and more than the amount points to the first{f' {first}' * (first > 1)}."
+        return f"{fit}, and the log has a further sign of the first{f' {first}' * (first > 1)}."
     if to_watch > FEW:
         return (
             f"{fit}, in {to_watch:,} hands, so the amount does not tell which it was. "

@@ -23,6 +23,7 @@ from reddog_ledger.game.shuffle import top_cards
 from reddog_ledger.game.tallies import Tallies
 from reddog_ledger.projections import hands, totals
 from reddog_ledger.projections.books import Books
+from reddog_ledger.projections.projection import needs_rebuild
 from reddog_ledger.reports.heading import days_asked_or_all, heading
 from reddog_ledger.state import streams
 from reddog_ledger.values.calendar import ONE_DAY
@@ -30,7 +31,6 @@ from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.fairness import FairnessReport, VoidedHand
 from reddog_schemas.answers.hands import Odds, Showing
 from reddog_schemas.base import Card
-from reddog_schemas.errors import Unusable, step
 from reddog_schemas.reads import ReportFairness
 from reddog_schemas.record import Record
 from reddog_schemas.settings import Rules, revised
@@ -100,7 +100,7 @@ def _hand(books: Books, id: str, last: date) -> tuple[Hand, Sequence[Record]]:
     records = list(books.stream(streams.hand(id)))
     if not records:
         cause = f"The stored figures list a hand, {id}, that is not in the log."
-        raise Unusable("ledger_damaged", cause, steps=[step("rebuild")])
+        raise needs_rebuild(cause)
     while records[1:] and records[-1].day > last:
         records.pop()
     return books.fold_hand(records), records

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reddog_ledger.game.corrections import CORRECTIONS
-from reddog_ledger.game.hand import Hand, bet_of
+from reddog_ledger.game.hand import ENDINGS, Hand, bet_of
 from reddog_ledger.game.rules import odds_for, spread_of
 from reddog_ledger.projections import hands
 from reddog_ledger.projections.books import Books
@@ -21,7 +21,6 @@ from reddog_schemas.reads import ShowDisplay, ShowFloor
 from reddog_schemas.text import split_bet
 
 LAST_HANDS = 7
-_ENDINGS = "Settled", "HandVoided"
 
 
 def floor(books: Books, read: ShowFloor) -> Floor:
@@ -92,7 +91,7 @@ def table_display(books: Books, read: ShowDisplay) -> TableDisplay:
 
 def _seats_of(books: Books, table: Table, hand: Hand) -> Sequence[str | None]:
     """A hand that has ended keeps its bets where they lay, whoever has moved since."""
-    ends = (r.position for r in books.hand_records(hand.id) if r.event.type in _ENDINGS)
+    ends = (r.position for r in books.hand_records(hand.id) if r.event.type in ENDINGS)
     return seats_at(books, table, next(ends, books.position))
 
 

@@ -3,7 +3,7 @@
 from datetime import date, datetime, timedelta
 from typing import Any, cast
 
-from reddog_ledger.game.hand import Hand, bet_of, hand_id, parse_hand_id, players_in
+from reddog_ledger.game.hand import ENDINGS, Hand, bet_of, hand_id, parse_hand_id, players_in
 from reddog_ledger.game.play import legal_actions
 from reddog_ledger.game.rules import odds_for, spread_of
 from reddog_ledger.projections import hands
@@ -103,7 +103,7 @@ def _view_fields(books: Books, hand: Hand, position: int) -> dict[str, Any]:
 def story(books: Books, read: ShowHand) -> HandStory:
     id = read.hand
     hand, records = books.hand(id), books.hand_records(id)
-    end = next((r for r in records if r.event.type in ("Settled", "HandVoided")), records[-1])
+    end = next((r for r in records if r.event.type in ENDINGS), records[-1])
     payouts = {bet_of(seat): seat for seat in hand.payouts}
     first, bankrolls = books.hand(id, until=end.position), []
     first_payouts = {bet_of(seat): seat for seat in first.payouts}

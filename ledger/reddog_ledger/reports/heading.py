@@ -80,9 +80,6 @@ class Stretch(NamedTuple):
     end: Record | None
     """The record that ended the doubt, if any has."""
 
-    def holds(self, position: int) -> bool:
-        return self.first.position < position <= (self.end.position if self.end else position)
-
     def true_days(self, books: Books) -> tuple[date, date] | None:
         """The first and last day on which a misdated stretch can really have been written."""
         if self.end and self.end.event.type == "ClockConfirmed":

@@ -58,7 +58,7 @@ def entry(books: Books, record: Record) -> Entry:
 
 def receipt(books: Books, record: Record) -> Receipt:
     """Make the most detailed kind of receipt that the record allows."""
-    event = record.event.original if record.event.type == "Reversed" else record.event
+    event = record.acted_on
     if event.type == "SlipEntered":
         return table_receipt(books, record)
     if event.type == "CashReportFiled":
@@ -181,7 +181,7 @@ def table_receipt(books: Books, record: Record) -> TableReceipt:
 
 
 def _field(record: Record, name: str) -> Any:
-    event = record.event.original if record.event.type == "Reversed" else record.event
+    event = record.acted_on
     return getattr(event, name, None)
 
 

@@ -22,6 +22,7 @@ from reddog_ledger.service.write import Options
 from reddog_ledger.store.keys import acting
 from reddog_ledger.subjects.catalogue import HANDLERS
 from reddog_ledger.subjects.staff import unknown_token
+from reddog_ledger.values import clock
 from reddog_ledger.values.calendar import parse_zone
 from reddog_ledger.values.progress import Progress
 from reddog_ledger.values.text import is_loopback
@@ -208,7 +209,7 @@ class Connection:
 
         A slow one is not, once it may have arrived, since the server may still be working on it.
         """
-        deadline, was_sent = _now() + PATIENCE, False
+        deadline, was_sent = clock.monotonic() + PATIENCE, False
         while True:
             try:
                 self._connect(wait)
@@ -223,7 +224,7 @@ class Connection:
                 why = error.verify_message
             except (OSError, HTTPException) as error:
                 why = getattr(error, "strerror", None) or type(error).__name__
-            if _now() > deadline or (was_sent and wait == SLOW):
+            if clock.monotonic() > deadline or (was_sent and wait == SLOW):
                 raise Away(printable(why), was_sent)
             time.sleep(_PAUSE)
 
@@ -293,7 +294,3 @@ def _untrusted(name: str, why: str) -> Unusable:
     cause = f"The certificate of {name} is not trusted ({why.rstrip('.')}). Nothing was sent."
     hint = "If the house made its own, set SSL_CERT_FILE to a copy of it."
     return Unusable("bad_certificate", cause, hint)
-
-
-def _now() -> float:
-    return time.clock_gettime(time.CLOCK_MONOTONIC)

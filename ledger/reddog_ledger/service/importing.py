@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reddog_ledger.documents.files import File
 from reddog_ledger.projections.books import Books
-from reddog_ledger.reports.cash_days import cash_of_days, crossing
+from reddog_ledger.reports.cash_days import crossing, sums_by_person
 from reddog_ledger.service.sign_in import Session
 from reddog_ledger.service.write import Options, kinds_of_doubt, write
 from reddog_ledger.sheets.entering import Contents
@@ -68,7 +68,7 @@ class Summary:
             if record.event.type == "SheetDoubted":
                 summary._doubts.append(record.event)
             else:
-                summary._add(record.event, record.prior_day or record.day, bool(record.prior_day))
+                summary._add(record.event, record.dated, bool(record.prior_day))
         return summary
 
     def add(self, draft: Draft) -> None:
@@ -134,18 +134,10 @@ class Summary:
 
     def _reportable(self) -> Iterator[Caution]:
         limits = self._books.house.thresholds_at(self._start)
-        earlier = cache(self._cash_before)
+        earlier = cache(lambda day: sums_by_person(self._books, day, self._start))
         for (day, player, way), amount in self._cash.items():
             before = earlier(day)[player, way]
             yield from crossing(limits, player, way, day, before, before + amount)
-
-    def _cash_before(self, day: date) -> Counter[tuple[str, str]]:
-        sums = Counter[tuple[str, str]]()
-        for _, row in cash_of_days(self._books, day, day):
-            if row.position <= self._start:
-                sums[self._books.player(row.player).id, "in"] += row.cash_in
-                sums[self._books.player(row.player).id, "out"] += row.cash_out
-        return sums
 
 
 def import_sheet(session: Session, kind: SheetKind, file: File, given: SheetOptions) -> Imported:

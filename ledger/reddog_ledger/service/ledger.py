@@ -1163,7 +1163,7 @@ class Ledger:
         decimal: str | None = None,
         **options: Unpack[ImportOptions],
     ) -> Imported:
-        """Enter slips from the columns slip, time, player, type, amount, [tender] and [table].
+        """Enter slips: slip, time, player, type, amount, [tender], [table], [drawer].
 
         `dates` ("dmy" or "mdy") and `decimal` ("point" or "comma") settle what the file does not.
         """

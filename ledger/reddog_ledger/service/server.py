@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack
@@ -20,6 +19,7 @@ from reddog_ledger.state.folded import Terminal
 from reddog_ledger.store import keys, sign_ins, wrong_pins
 from reddog_ledger.store.engines import Location
 from reddog_ledger.subjects.staff import hash_token, unknown_token
+from reddog_ledger.values import clock
 from reddog_ledger.values.errors import passing_over
 from reddog_schemas.errors import LedgerError, Refused, step
 
@@ -115,7 +115,7 @@ class Service:
 
 def _ensure_dealing_key(path: Path) -> None:
     if not path.exists():
-        logging.getLogger("reddog.server").warning(
+        _log.warning(
             "Making a new dealing key at %s. If another server serves this ledger, stop this one"
             " and copy that server's key here.",
             path,
@@ -135,7 +135,7 @@ class Health:
         except (LedgerError, TimeoutError) as fault:
             if self._was_well:
                 why = str(fault) or f"A write takes over {PATIENCE:g} seconds."
-                logging.getLogger("reddog.server").warning("The server is unwell. %s", why)
+                _log.warning("The server is unwell. %s", why)
             self._was_well = False
         else:
             self._was_well = True
@@ -143,7 +143,7 @@ class Health:
 
     def _latest_probe(self) -> Future[None]:
         with self._lock:
-            now = time.clock_gettime(time.CLOCK_MONOTONIC)
+            now = clock.monotonic()
             if self._probe is None or (self._probe.done() and now - self._began > FRESH_FOR):
                 self._probe, self._began = self._writer.submit(_write_something), now
             return self._probe

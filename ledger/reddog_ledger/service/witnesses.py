@@ -6,7 +6,6 @@ No transaction is open while one is being waited for.
 import re
 import socket
 import ssl
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -28,6 +27,7 @@ from reddog_ledger.proof.notes import (
 from reddog_ledger.reports.witnesses import witness_list
 from reddog_ledger.store import side_tables, witnessed
 from reddog_ledger.subjects.house import witnesses
+from reddog_ledger.values import clock
 from reddog_ledger.values.text import is_loopback
 from reddog_schemas.answers.errors import Caution
 from reddog_schemas.answers.receipts import Signed
@@ -185,7 +185,7 @@ def read_reply(reply: Reply | NoReply, note: str, key: str) -> Cosignature | Fai
 def add_checkpoint(bodies: Mapping[str, str]) -> dict[str, Reply | NoReply]:
     """Post each body to the witness at its address, all at once."""
     exchanges = {url: _Exchange(url, body) for url, body in bodies.items()}
-    deadline = _now() + PATIENCE
+    deadline = clock.monotonic() + PATIENCE
     for exchange in exchanges.values():
         exchange.start()
     return {url: exchange.outcome(deadline) for url, exchange in exchanges.items()}
@@ -202,7 +202,7 @@ class _Exchange(Thread):
         self._given_up = False
 
     def outcome(self, deadline: float) -> Reply | NoReply:
-        self.join(max(deadline - _now(), 0))
+        self.join(max(deadline - clock.monotonic(), 0))
         outcome, self._given_up = self._outcome, True
         if self._socket:
             with suppress(OSError):
@@ -247,7 +247,3 @@ class _Exchange(Thread):
 
 def _too_slow() -> NoReply:
     return NoReply(f"It gave no answer within {PATIENCE:g} seconds.")
-
-
-def _now() -> float:
-    return time.clock_gettime(time.CLOCK_MONOTONIC)

@@ -106,7 +106,8 @@ def _kept_id(books: Books, id: str) -> str:
 
 def _meet_again(intake: Intake, player: PaperPlayer) -> bool:
     """Whether a name is supplied: one that is missing, as after a restore, and not forgotten."""
-    id, _, forgotten, *_ = intake.books.player_as_registered(player.id)
+    known = intake.books.player_as_registered(player.id)
+    id, forgotten = known.id, known.forgotten
     if name := side_tables.name_of(intake.books.db, "player", id):
         _compare_names(intake, player, name, "in the ledger")
     elif player.name and forgotten:

@@ -33,6 +33,7 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TESTS["<>"] = operator.ne
 _ONE_FIGURE = re.compile(r"[-−(]?([^0-9]*?)([.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)([^0-9]*?)\)?")
 _DIGITS = ("0", "#", "?")
 
@@ -133,9 +134,6 @@ def bad_sheet(cause: str, advice: str = "Save it again as CSV or XLSX.") -> BadI
 def too_many_rows() -> BadInput:
     cause = f"The sheet has more than {MOST_ROWS:,} rows, the limit for one import."
     return BadInput("file_too_large", cause, "Split it, and import the parts in turn.")
-
-
-_TESTS |= {"=": operator.eq, "<>": operator.ne}
 
 
 class Section(NamedTuple):

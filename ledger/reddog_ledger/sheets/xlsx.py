@@ -31,6 +31,7 @@ _MAC_ZERO = date(1904, 1, 1)
 _ESCAPE = re.compile("_x(00[0-9A-Fa-f]{2})_")
 _WHITE, _BLACK = "FFFFFF", "000000"
 _NAMED_COLOURS = {("theme", "0"): _WHITE, ("indexed", "1"): _WHITE, ("indexed", "9"): _WHITE}
+_NAMED_COLOURS |= {("theme", "1"): _BLACK, ("indexed", "0"): _BLACK, ("indexed", "8"): _BLACK}
 _CELLS_BEGIN = re.compile(rb"<((?:\w+:)?sheetData)(?:\s[^>/]*)?>")
 _FILLED_ROW = re.compile(rb"</(?:\w+:)?[vt]>.*?(?:row>|\Z)", re.DOTALL)
 _CORNER = re.compile(r"\$?([A-Z]*)\$?([0-9]*)")
@@ -200,9 +201,6 @@ def _shown(stored: str, style: Style, hidden: bool) -> tuple[str, Mark | None]:
 
 def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
-
-
-_NAMED_COLOURS |= {("theme", "1"): _BLACK, ("indexed", "0"): _BLACK, ("indexed", "8"): _BLACK}
 
 
 class Styles(NamedTuple):

@@ -47,10 +47,9 @@ def require_identity(state: State, record: Record) -> None:
         )
 
 
-def was_identified(state: State, player: str, until: int | None = None) -> bool:
-    """Whether anyone had seen the player's document, under any of their ids, by this position."""
-    seen = (state.player_as_registered(id).identified for id in state.ids_of(player))
-    return any(position and position <= (until or position) for position in seen)
+def was_identified(state: State, player: str) -> bool:
+    """Whether anyone has seen the player's document, under any of their ids."""
+    return any(state.player_as_registered(id).identified for id in state.ids_of(player))
 
 
 def _cash_so_far(state: State, record: Record, player: str, *, coming_in: bool) -> int:

@@ -229,7 +229,7 @@ class Dispute(NamedTuple):
     notified: datetime | None = None
     resolution: DisputeResolved | None = None
     resolved_at: datetime | None = None
-    reopened: Record | None = None
+    reopened: bool = False
 
     @property
     def remedies(self) -> list[int]:
@@ -254,7 +254,7 @@ def evolve_dispute(case: Dispute | None, record: Record) -> Dispute | None:
         case "DisputeResolved":
             return case._replace(resolution=event, resolved_at=record.at)
         case "DisputeReopened":
-            return case._replace(resolution=None, resolved_at=None, reopened=record)
+            return case._replace(resolution=None, resolved_at=None, reopened=True)
     return case
 
 

@@ -52,7 +52,7 @@ def patterns_in_words(patterns: CashPatterns) -> str:
     return (
         f"structuring is {patterns.structuring_from}% of the line on {patterns.structuring_days} "
         f"days of {patterns.structuring_within}; minimal play is "
-        f"{money(patterns.minimal_bought)} bought for cash, with under {patterns.minimal_bet}% "
+        f"{money(patterns.minimal_bought)} bought, with under {patterns.minimal_bet}% "
         f"bet and over {patterns.minimal_cashed}% cashed out"
     )
 

@@ -4,7 +4,6 @@ import os
 import re
 import socket
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -19,6 +18,7 @@ from psycopg.pq import TransactionStatus
 
 from reddog_ledger.store import lock
 from reddog_ledger.store.database import Row
+from reddog_ledger.values import clock
 from reddog_schemas.errors import BadInput, Unusable
 
 # An unescaped @, / or ? in a password would pass part of it off as the host or the database.
@@ -202,7 +202,7 @@ class Connection:
     def execute(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         """With no values, `sql` may be several statements."""
         self._lock.check_process()
-        self._deadline = _now() + TIMEOUT if self._is_timed else inf
+        self._deadline = clock.monotonic() + TIMEOUT if self._is_timed else inf
         try:
             cursor = self._psycopg.execute(_numbered(sql) if values else sql, values)
         finally:
@@ -316,7 +316,7 @@ class Connection:
 
         def watch() -> None:
             while not finished.wait(TIMEOUT / 50):
-                if _now() > self._deadline:
+                if clock.monotonic() > self._deadline:
                     self._timed_out = True
                     _hang_up(self._psycopg, cancel=self._cancel_on_timeout)
 
@@ -388,7 +388,3 @@ def _numbered(sql: str) -> str:
     """The statement with PostgreSQL's `$1`, `$2` in place of each `?`."""
     first, *rest = sql.split("?")
     return first + "".join(f"${number}{text}" for number, text in enumerate(rest, 1))
-
-
-def _now() -> float:
-    return time.clock_gettime(time.CLOCK_MONOTONIC)

@@ -201,7 +201,7 @@ def _require_waiting(state: State, asking: Record, now: datetime) -> None:
 
 
 def _stale(asking: Record) -> Refused:
-    cause = f"The command would no longer do what request #{asking.position} shows."
+    cause = f"Request #{asking.position} would no longer do what it shows."
     return Refused("approval_stale", cause, f"Decline it, and have {asking.by} ask again.")
 
 

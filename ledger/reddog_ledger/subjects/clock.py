@@ -31,9 +31,8 @@ def confirm_clock(state: State, command: ConfirmClock, context: Context) -> Deci
 def clock_doubt(state: State, now: datetime, server: datetime | None) -> ClockDoubted | None:
     """The doubt that a record would be written under, if the two clocks read this."""
     earlier, last = state.running_doubt, state.previous
-    if not (earlier or last):
+    if (trusted := earlier.trusted if earlier else last.at if last else None) is None:
         return None
-    trusted = earlier.trusted if earlier else last.at if last else now
     if server and _differs(server - now) and _differs(server - now - state.house.server_lead):
         cause = "server"
     elif -LEEWAY <= now - trusted <= LONGEST_QUIET:

@@ -10,7 +10,7 @@ from reddog_ledger.state import streams
 from reddog_ledger.state.debts import require_one_way
 from reddog_ledger.state.duties import Duty
 from reddog_ledger.state.folded import Dispute
-from reddog_ledger.state.guards import require_player, require_spelling
+from reddog_ledger.state.guards import require_player, require_spelling, require_table
 from reddog_ledger.state.postings import gains
 from reddog_ledger.state.rule import Context, Decision, Doubts, Draft, Handler, NoMoney, Rulebook
 from reddog_ledger.state.state import State
@@ -213,7 +213,7 @@ def _require_subject(state: State, claim: DisputeOpened, now: datetime) -> None:
     if claim.hand:
         require_spelling(claim.hand, state.hand(claim.hand).id, "hand")
     elif claim.table is not None:
-        require_spelling(claim.table, state.table(claim.table).id, "table")
+        require_table(state, claim.table)
         if claim.around and claim.around > now:
             raise Refused("in_the_future", "That time has not come yet.", "Check --around.")
     elif claim.entry and state.record(claim.entry).event.type not in ("BoughtIn", "CashedOut"):
@@ -272,6 +272,11 @@ def _next_id(state: State) -> str:
     return f"D{len(state.streams_under(streams.DISPUTES)) + 1}"
 
 
+def claimant_ids(state: State, case: Dispute) -> list[str]:
+    """Also those of any merge since the claim."""
+    return state.ids_of(state.player(case.claim.player).id)
+
+
 def claims_alike(state: State, case: Dispute) -> list[Dispute]:
     """This claim and the same player's others on its hand or entry, oldest first."""
     claim = case.claim
@@ -282,7 +287,7 @@ def claims_alike(state: State, case: Dispute) -> list[Dispute]:
 
 
 def payments(state: State, case: Dispute) -> Iterator[Payment]:
-    ids = state.ids_of(state.player(case.claim.player).id)
+    ids = claimant_ids(state, case)
     for ruling in case.records:
         if ruling.event.type == "DisputeResolved" and ruling.event.remedy:
             remedy = state.record(ruling.event.remedy)

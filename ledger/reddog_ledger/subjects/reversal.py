@@ -68,7 +68,7 @@ class ReversedRule(Rule[Reversed]):
 
     def concerns(self, state: State, stream: str, event: Reversed) -> date | None:
         original = state.record(event.position)
-        return None if event.drawer else original.prior_day or original.day
+        return None if event.drawer else original.dated
 
 
 def _require_money_accounted_for(state: State, event: Reversed) -> None:

@@ -217,7 +217,7 @@ def check_origin(state: State, record: Record, rule: Rule[Any]) -> None:
     # A table's terminal reverses only that table's entries, and so none of the cage's.
     if (table := table_in(record)) or record.event.type == "Reversed":
         require_own_table(terminal, table)
-    if paid := vars(_acted_on(record)).get("from_tray"):
+    if paid := vars(record.acted_on).get("from_tray"):
         require_own_table(terminal, paid.table)
 
 
@@ -230,13 +230,9 @@ def _require_own_drawer(state: State, record: Record) -> None:
 
 def table_in(record: Record) -> str | None:
     """The table that a record concerns, if it concerns one."""
-    fields = vars(_acted_on(record))
+    fields = vars(record.acted_on)
     hand = streams.hand_in(record.stream) or fields.get("hand")
     return table_of(hand) if hand else fields.get("table")
-
-
-def _acted_on(record: Record) -> object:
-    return record.event.original if record.event.type == "Reversed" else record.event
 
 
 def require_own_table(terminal: Terminal, table: str | None) -> None:

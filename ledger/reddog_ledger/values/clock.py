@@ -1,5 +1,6 @@
 """The one place where the time is read."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -24,3 +25,8 @@ def pretend(instant: datetime) -> Iterator[None]:
         yield
     finally:
         _pretended.reset(token)
+
+
+def monotonic() -> float:
+    """Seconds, for a deadline."""
+    return time.clock_gettime(time.CLOCK_MONOTONIC)

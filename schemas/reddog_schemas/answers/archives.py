@@ -38,7 +38,6 @@ class Restored(Warned):
     hands: int
     past_checkpoint: int
     """The last records, which no checkpoint vouches for, whether in the backup or given."""
-    """What must be done before play goes on: keys, PINs and open hands."""
     access: tuple[str, ...]
     """On a server: its roles, or how to prepare them."""
     accepted: tuple[AcceptedFinding, ...] = ()

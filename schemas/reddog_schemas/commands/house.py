@@ -51,7 +51,7 @@ class ChangeSettings(Command[Receipt]):
         int | None, Option("N", "Those days must fall within this many.")
     ] = None
     minimal_bought: Annotated[
-        Money | None, Option("AMOUNT", "Minimal play is looked for from this much bought for cash.")
+        Money | None, Option("AMOUNT", "Minimal play is looked for from this much in buy-ins.")
     ] = None
     minimal_bet: Annotated[
         int | None, Option("PERCENT", "Play is minimal only if less than this share is bet.")

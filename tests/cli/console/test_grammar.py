@@ -60,6 +60,7 @@ MEANINGS = {
     "q": "quit",
 }
 REFUSALS = {
+    **dict.fromkeys(("d=25", "close=5000", "void=3", "void --as-paid 3"), "bad_usage"),
     "dd": "unknown_command",
     "8 25": "unknown_command",
     "3": "bad_usage",
@@ -154,3 +155,7 @@ def test_any_line_is_an_order_or_a_named_refusal(line):
 )
 def test_completion_offers_commands_and_players_but_never_amounts_or_cards(line, ending):
     assert completion(line, ["anna", "annika", "bo", "1001"]) == ending
+
+
+def test_a_flag_without_a_value_leaves_the_next_flag_alone():
+    assert parse("void 3 --as-paid --reason Misdeal") == parse("void 3 --reason Misdeal --as-paid")

@@ -211,6 +211,9 @@ def _pages(house):
 
 
 def _bundles(house):
+    lines = (json.loads(each["line"])["event"] for each in house.evidence["seeded"]["records"])
+    [short] = ({"commitment": event["commitment"][:12]} for event in lines if "commitment" in event)
+    yield "a bundle, with the digits that a display shows", house.bundles[0, 2], "key", short
     for (first, last), sound in house.bundles.items():
         yield f"days {first} to {last}", sound, "witnessed", {"witnesses": [house.witness]}
     sound = house.bundles[2, 2]

@@ -266,3 +266,10 @@ def test_the_verifier_is_the_same_with_a_ledger_or_none(reddog, request):
     request.getfixturevalue("ledger")
     assert reddog.json("verifier -o second.html")["sha256"] == without
     assert reddog.refusal("verifier -o verifier.txt") == (2, "bad_format")
+
+
+def test_a_dropped_checkpoint_is_the_one_that_was_kept(house, either):
+    files = [("k", house.key), ("kept", house.kept), ("e.json", json.dumps(house.since))]
+    [(name, tone, _)] = either.evaluate(USE, {"files": files, "output": "verification"})
+    kept = either.evaluate("() => document.getElementById('checkpoint').value")
+    assert (name, tone, kept) == ("e.json", "sound", house.kept.strip())

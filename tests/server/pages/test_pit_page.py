@@ -38,9 +38,11 @@ def test_the_pit_follows_the_floor_and_approves_what_it_is_shown(tab, floor, sta
     with page.expect_navigation():
         page.keyboard.press("Enter")
     shows(page, "#request", "approved by supervisor", "Pay ann 25.00")
+    at = "ms => document.getAnimations().forEach(each => (each.pause(), each.currentTime = ms))"
+    page.evaluate(at, 900)
     expect(approve).to_have_count(0)
     assert balances(staffed)["ann"] == 1_000
-    follow(page, "Show the 1 waiting")
+    page.evaluate(at, 3_000)
     send(page, "Decline", reason="The tray is full")
     assert dealer.approval(fill).reason == "The tray is full"
     send(page, "Acknowledge")

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from reddog_cli.show.hands import amount, card_name
 from reddog_ledger import format_money
 from reddog_ledger.catalogue import COMMANDS_BY_TYPE
 from reddog_ledger.display import (
@@ -32,8 +33,6 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
     " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
-_RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
@@ -68,10 +67,10 @@ def _environment() -> Environment:
     environment.filters |= {
         "money": format_money,
         "signed": partial(format_money, signed=True),
-        "chips": _chips,
+        "chips": amount,
         "seat_rows": _seat_rows,
         "card_face": lambda card: format_cards([card]),
-        "card_name": lambda card: f"{_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}",
+        "card_name": card_name,
         "spread_in_words": spread_in_words,
         "pay_table": _pay_table,
         "short_code": lambda digits: " ".join(digits[at : at + 4] for at in (0, 4, 8)),
@@ -96,20 +95,16 @@ def _environment() -> Environment:
     return environment
 
 
-def _chips(cents: int, signed: bool = False) -> str:
-    return format_money(cents, signed=signed).removesuffix(".00")
-
-
 def _seat_rows(table: FloorTable) -> Iterator[tuple[int | str, str, str, str]]:
     """Each seat that is in use, with its player, bet and net. Bets without a seat come last."""
     for seat, player in *enumerate(table.seats, 1), (None, None):
         bets = [bet for bet in table.hand.bets if bet.seat == seat] if table.hand else []
         if player or bets:
-            staked = _chips(sum(bet.ante for bet in bets)) if bets else ""
+            staked = amount(sum(bet.ante for bet in bets)) if bets else ""
             if raised := sum(bet.raised for bet in bets):
-                staked += f" + {_chips(raised)}"
+                staked += f" + {amount(raised)}"
             nets = [bet.net for bet in bets if bet.net is not None]
-            net = _chips(sum(nets), signed=True) if nets else ""
+            net = amount(sum(nets), signed=True) if nets else ""
             yield seat or "–", player or "", staked, net
 
 

@@ -71,7 +71,8 @@ async function verifyBundle(blob, given, progress) {
     days = closes.map(({ event }) =>
       checkTotals(event, totals.of(event.day, before?.event), faults),
     );
-    if (given.commitment && !survey.commitments.has(given.commitment)) {
+    const fits = (each) => each?.startsWith(given.commitment);
+    if (given.commitment && ![...survey.commitments].some(fits)) {
       faults.push(
         finding("wrong_commitment", "No hand in this bundle was opened with the commitment given."),
       );

@@ -234,7 +234,7 @@ function notProved({ hand, story, accepted, trust, inEarlierCheckpoint, given })
       "That the cards came from the seed: it has not been revealed.",
     hand?.commitment &&
       "That the house did not pick the seed, unless a player chose the cut after seeing the commitment.",
-    hand && given.commitment && shortCommitment(given.commitment),
+    given.commitment && shortCommitment(given.commitment),
     !hand &&
       "That the opening bankrolls were right, and that each record kept the rules on funds, duties, dates and settings.",
   ];

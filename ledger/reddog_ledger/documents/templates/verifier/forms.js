@@ -42,14 +42,17 @@ const checkFiles = answerIn(field("verification"), async (progress) => {
   return drawn;
 });
 
-/** A file that holds a house's key fills in that field, and the others are checked by it. */
+/** A house's key or a checkpoint fills in its field, and the other files are checked by it. */
 async function withoutKeys(given, earlier) {
   const others = [];
   for (const file of given) {
     // A folder cannot be read, which its own verdict will say.
-    const text = (await file.slice(0, 1_000).text().catch(() => "")).trim();
+    const text = (await file.slice(0, 10_000).text().catch(() => "")).trim();
     if (await parseKey(text, SIGNER)) field("key").value = text;
-    else others.push(file);
+    else if (parseCheckpoint(`${text.replaceAll("\r", "")}\n`)) {
+      field("checkpoint").value = text;
+      field("checkpoint").closest("details").open = true;
+    } else others.push(file);
   }
   return others.length ? others : earlier;
 }
