@@ -52,11 +52,11 @@ NOT_SERVED = {"imports", "test_clock.py", "test_costs.py", "test_long_logs.py"}
 
 
 def _engines(test, folder, uses):
-    """To keep the suite quick, behaviour's tables of cases leave SQLite only when asked to."""
+    """To keep the suite quick, only the store's tests leave SQLite unless all are asked to."""
+    if folder != "store" and "REDDOG_TEST_EVERYTHING" not in os.environ:
+        return ["sqlite"]
     if folder != "behaviour":
         return ["sqlite", "postgres"]
-    if test.get_closest_marker("parametrize") and "REDDOG_TEST_ALL_ENGINES" not in os.environ:
-        return ["sqlite"]
     # A server starts only on a ledger that has staff.
     can_be_served = "_house" in uses and NOT_SERVED.isdisjoint(test.path.parts)
     return ["sqlite", "postgres", *["served"] * can_be_served]
