@@ -155,3 +155,11 @@ def test_the_pit_can_grant_a_large_bet_of_unknown_chips_that_opens_a_seeded_hand
     ante = PlaceAntes(table="T2", bets={"bo": dollars(50)})
     granted = ledger.grant_approval(staffed.ask_approval(ante, accept=["chips"]).approval)
     assert granted.outcome.seats[0].ante == dollars(50)
+
+
+def test_a_repeat_gives_the_debt_of_its_time_though_a_merge_has_been_undone_since(ledger):
+    ledger.adjust("bo", dollars(20), reason="Goodwill")
+    merge = ledger.merge_players("bo", "ann", reason="One person")
+    first = ledger.buy_in("ann", dollars(5), ref="slip")
+    ledger.reverse(merge.position, reason="Two people")
+    assert ledger.buy_in("ann", dollars(5), ref="slip").owed == first.owed == dollars(20)

@@ -28,7 +28,7 @@ def test_the_ledger_agrees_with_the_model_through_a_server(path, tmp_path):
 
 
 def test_a_doubt_that_goes_unraised_is_caught(path, tmp_path, monkeypatch):
-    monkeypatch.setattr(Books, "tray_holds", lambda books, period: None)
+    monkeypatch.setattr(Books, "drawer_holds", lambda books, opened: None)
     with pytest.raises(Diverged, match=r"exceeds|doubts logged"):
         simulate(str(path), tmp_path, seed=3, steps=1_000)
 

@@ -194,9 +194,9 @@ def of_days(db: Database, first: date, last: date) -> Iterator[HandRow]:
 
 
 def of_period(db: Database, period: Period) -> list[HandRow]:
-    """Its hands that were settled and stand, in order."""
+    """Its hands that were ever settled, in order."""
     days = "day IN (SELECT day FROM play WHERE period = ?)"
-    where = f"{days} AND period = ? AND result NOT IN ('open', 'void')"
+    where = f"{days} AND period = ? AND cards <> ''"
     return sorted(_where(db, where, period.id, period.id), key=attrgetter("number"))
 
 

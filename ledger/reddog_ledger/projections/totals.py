@@ -68,9 +68,11 @@ class Amendment(NamedTuple):
 def counted(db: Database, wanted: list[Period], *, counts_only: bool = False) -> list[Counted]:
     if not wanted:
         return []
-    ids, closes = [period.id for period in wanted], notable.closes(db)
+    ids = [period.id for period in wanted]
+    # A day from before the ledger began can be closed along with the next.
+    closes = {day: notable.first_close_from(db, day) for day in {each.day for each in wanted}}
     entries = periods.entries(db, min(ids), max(ids), counts_only=counts_only)
-    return [Counted(each, entries.get(each.id, []), closes.get(each.day)) for each in wanted]
+    return [Counted(each, entries.get(each.id, []), closes[each.day]) for each in wanted]
 
 
 def cage_payouts(db: Database, first: date, last: date) -> Iterator[Counted]:

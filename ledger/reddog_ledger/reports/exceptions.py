@@ -275,5 +275,6 @@ def _over_short_by_window(
         return
     for window in windows_of(books, period, figures) if checks_of(books, period.id) else ():
         unplaced -= window.over_short
-        yield window.over_short, Counter(row.dealer for row in window.hands)
+        # A later void or sheet must not change a closed day's shares.
+        yield window.over_short, Counter(row.dealer for row in window.settled if not row.on_paper)
     yield unplaced, hands.dealt_in(books.db, period.id, counts.close, last)

@@ -29,8 +29,13 @@ class Window(NamedTuple):
 
     began: Record
     ended: Record
-    hands: list[HandRow]
+    settled: list[HandRow]
     over_short: int
+
+    @property
+    def hands(self) -> list[HandRow]:
+        """Those that stand."""
+        return [row for row in self.settled if row.result != "void"]
 
 
 def check_receipt(books: Books, record: Record) -> TrayCheck:

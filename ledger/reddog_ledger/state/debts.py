@@ -49,9 +49,10 @@ def overlap(one: int, other: int) -> int:
     return min(one, other, key=abs) if one * other > 0 else 0
 
 
-def debt_records(state: State, player: str) -> list[Record]:
-    """Under all the player's ids and in order, with the reversals of payments."""
-    own = [each for id in state.ids_of(player) for each in state.stream(streams.debts(id))]
+def debt_records(state: State, player: str, until: int | None = None) -> list[Record]:
+    """Under all the ids that the player has, or had at `until`, with the reversals of payments."""
+    ids = state.ids_of(player, until)
+    own = [each for id in ids for each in state.stream(streams.debts(id))]
     paid = (each.position for each in own if each.event.type == "DebtPaid")
     reversals = filter(None, map(state.last, map(streams.reversal, paid)))
     return sorted([*own, *reversals], key=lambda record: record.position)
@@ -60,7 +61,7 @@ def debt_records(state: State, player: str) -> list[Record]:
 def debts_of(state: State, player: str, until: int | None = None) -> Debts:
     """Now, or just after the record at `until`."""
     moved, winnings = list[Posting](), Counter[str]()
-    for record in debt_records(state, player):
+    for record in debt_records(state, player, until):
         if until is None or record.position <= until:
             moved += state.postings(record)
             winnings.update(winnings_owed(record.event))

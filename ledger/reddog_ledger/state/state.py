@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
+from functools import reduce
 from typing import Any
 
 from reddog_ledger.game.hand import Hand, hand_id, parse_hand_id, table_of
@@ -16,6 +17,7 @@ from reddog_ledger.state.folded import (
     Tray,
     as_it_stood,
     evolve_hand,
+    evolve_player,
 )
 from reddog_ledger.state.folds import Folds
 from reddog_ledger.values.calendar import ONE_DAY
@@ -46,13 +48,15 @@ class State(Folds):
             found = self.player_as_registered(into)
         return found
 
-    def ids_of(self, player: str) -> list[str]:
-        """This id first, and then every one that was merged into it."""
+    def ids_of(self, player: str, until: int | None = None) -> list[str]:
+        """This id first, and then every one that was merged into it, now or at `until`."""
         ids = [player]
         for id in ids:
-            ids += (
-                each.other for each in self.player_as_registered(id).links if each.other not in ids
-            )
+            known: Player | None = self.player_as_registered(id)
+            if until and (last := self.last(streams.player(id))) and last.position > until:
+                then = (each for each in self.stream(last.stream) if each.position <= until)
+                known = reduce(evolve_player, then, None)
+            ids += (each.other for each in (known.links if known else ()) if each.other not in ids)
         return ids
 
     def player_as_registered(self, id: str) -> Player:

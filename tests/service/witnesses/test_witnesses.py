@@ -137,7 +137,7 @@ def test_after_a_new_key_the_witness_refuses_until_it_is_given_that_key(ledger, 
     assert only_row(ledger.witnesses()).state == "unsent"
     ledger.replace_signing_key(reason="lost")
     row = only_row(ledger.send_checkpoint())
-    assert (row.state, "current public key" in row.warning) == ("refusing", True)
+    assert (row.state, "its signing key" in row.warning) == ("refusing", True)
     witness.trust(ledger.info().public_key)
     assert ledger.send_checkpoint().ok
 
