@@ -27,7 +27,7 @@ from reddog_ledger.store.database import Database
 from reddog_ledger.subjects import approval, rulebook
 from reddog_ledger.subjects.catalogue import HANDLERS
 from reddog_ledger.subjects.player import filings
-from reddog_ledger.values.calendar import Month
+from reddog_ledger.values.calendar import ONE_DAY, Month
 from reddog_ledger.values.errors import passing_over
 from reddog_ledger.values.progress import Progress
 from reddog_schemas.answers.checks import Replay
@@ -139,7 +139,8 @@ class CommandContext:
         return next((id for id in others if self._books.player(id).excluded_on(self.today)), None)
 
     def last_reportable_day(self, player: str) -> date | None:
-        every = cash_days(self._books, date.min, self.today, player)
+        # A clock that was set back can leave cash on a day that has not come.
+        every = cash_days(self._books, date.min, date.max - ONE_DAY, player)
         filed = (filing.day for _, filing in filings(self._books, player))
         return max([*(each.day for each in every if each.reportable), *filed], default=None)
 

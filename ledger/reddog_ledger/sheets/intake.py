@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cache, reduce
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from reddog_ledger.projections import accounts, hands
@@ -29,6 +30,8 @@ from reddog_schemas.record import Paper, Record, Ref
 from reddog_schemas.text import id_key
 
 _CLOCKS_MAY_DIFFER = timedelta(hours=1)
+Opening = tuple[Record, datetime | None]
+"""A drawer's opening, and when it was closed."""
 _A_MINUTE = timedelta(minutes=1)
 _MOST_SUGGESTIONS = 20
 """A suggestion searches the whole register, and in the wrong house's sheet every id is unknown."""
@@ -199,20 +202,22 @@ class Intake:
 
     def drawers_open_at(self, at: datetime) -> list[InDrawer]:
         found = []
-        for id, earliest_first in self._openings().items():
+        for id, (earliest_first, overlapping) in self._openings().items():
             begun = bisect_left(earliest_first, at + _A_MINUTE, key=lambda each: each[0].at)
             # Within the minute of a change of shift, the slip is the earlier one's.
-            near = (
-                each for each in earliest_first[max(begun - 2, 0) : begun] if was_open(*each, at)
-            )
+            tried = *overlapping, *earliest_first[max(begun - 2, 0) : begun]
+            near = (each for each in tried if was_open(*each, at))
             found += [InDrawer(id=id, opened=opening.position) for opening, _ in near][:1]
         return found
 
-    def _every_opening(self) -> dict[str, list[tuple[Record, datetime | None]]]:
-        return {
-            each.id: sorted(openings(self.books, each.id), key=lambda o: (o[0].at, o[0].position))
-            for each in self.books.drawers()
-        }
+    def _every_opening(self) -> dict[str, tuple[list[Opening], list[Opening]]]:
+        """Each drawer's by time, and those that outlast the next because the clock was set back."""
+        found = {}
+        for drawer in self.books.drawers():
+            every = sorted(openings(self.books, drawer.id), key=lambda o: (o[0].at, o[0].position))
+            pairs = pairwise(every)
+            found[drawer.id] = every, [a for a, (b, _) in pairs if a[1] is None or a[1] > b.at]
+        return found
 
     def earlier(self, key: str) -> Record | None:
         """The record that carries this ref, from an earlier import."""
