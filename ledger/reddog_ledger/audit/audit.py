@@ -25,7 +25,6 @@ from reddog_ledger.state import streams
 from reddog_ledger.store import log, side_tables
 from reddog_ledger.store.database import Database
 from reddog_ledger.store.engines import scratch_database
-from reddog_ledger.store.workers import Connected, WorkerPool
 from reddog_ledger.values.progress import Progress, unwatched
 from reddog_schemas.answers.checks import AcceptedFinding, Audit, Finding
 from reddog_schemas.base import MAX_TEXT
@@ -96,6 +95,9 @@ class _Walk:
         with view():
             size = log.head(self._db).position
         is_shared = in_workers and self._db.handle()
+        # Imported late, as a dealer's command would wait for `multiprocessing` to load.
+        from reddog_ledger.store.workers import Connected, WorkerPool
+
         with WorkerPool(size - self._position if is_shared else 0) as pool:
             pages = self._pages(view, size)
             if pool.size:

@@ -13,7 +13,6 @@ from reddog_ledger.projections.projection import spare
 from reddog_ledger.store import lock, log
 from reddog_ledger.store.database import Database, owner_must_rebuild
 from reddog_ledger.store.engines import Location, open_database
-from reddog_ledger.store.workers import Connected, WorkerPool
 from reddog_ledger.values import clock
 from reddog_ledger.values.errors import damaged, passing_over
 from reddog_ledger.values.progress import Progress, unwatched
@@ -83,6 +82,9 @@ def _finish(db: Database, progress: Progress) -> int:
 
 def _fill(db: Database, progress: Progress) -> None:
     """Bring the spares up to where the log now ends, unless another rebuild gets in the way."""
+    # Imported late, as a dealer's command would wait for `multiprocessing` to load.
+    from reddog_ledger.store.workers import Connected, WorkerPool
+
     with db.writing():
         done, size = projection.spares_through(db, engine.VERSIONS), log.head(db).position
     if done is None:

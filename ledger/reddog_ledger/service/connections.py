@@ -23,7 +23,7 @@ from reddog_schemas.text import id_key
 T = TypeVar("T")
 MOST_IN_A_BATCH = 60
 """The first command of a batch waits for all the rest."""
-READERS = 8
+READERS = 7
 INTERVAL = 0.025
 """Seconds between two looks at the log. The server's own commits are seen at once."""
 _OF_ONE_TABLE = ("table", "seats", "tray")
@@ -108,10 +108,10 @@ class Writer:
 class Readers:
     """Each is opened when it is first needed. The last one used is lent first, as it is warm."""
 
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, size: int = READERS) -> None:
         self._location, self._opened = location, list[Books]()
         self._idle = LifoQueue[Books | None]()
-        for _ in range(READERS):
+        for _ in range(size):
             self._idle.put(None)
 
     @contextmanager

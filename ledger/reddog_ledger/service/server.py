@@ -52,6 +52,8 @@ class Service:
             self.watch = LogWatch(open_current(location))
             undo.pop_all()
         self.writer, self.readers = Writer(books.db, self.watch.nudge), Readers(location)
+        self.door = Readers(location, 1)
+        """Every request is let in through one reader. Several would fight over the interpreter."""
         self._sender = CheckpointSender(self.readers)
         self.pin_checks = SlowQueue("PINs", at_once=2, waiting=62)
         self.reports = SlowQueue("reports and audits", at_once=2, waiting=14)
@@ -84,6 +86,7 @@ class Service:
         self.writer.close()
         self.watch.close()
         self.readers.close()
+        self.door.close()
 
     def __enter__(self) -> Self:
         return self
@@ -100,7 +103,7 @@ class Service:
             )
 
     def _terminal(self, token: str, *, display: bool) -> Terminal:
-        with self.redaction.of_errors(), self.borrow() as books, books.reading():
+        with self.redaction.of_errors(), self.door.borrow() as books, books.reading():
             return self._terminal_in(books, hash_token(token), display=display)
 
     def _terminal_in(self, books: Books, hashed: str, *, display: bool) -> Terminal:

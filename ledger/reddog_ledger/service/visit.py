@@ -11,7 +11,7 @@ from reddog_ledger.game.hand import parse_hand_id, players_in
 from reddog_ledger.projections.books import Books
 from reddog_ledger.reports.house import new_token, seats_at
 from reddog_ledger.service import routes, write
-from reddog_ledger.service.connections import SlowQueue
+from reddog_ledger.service.connections import Readers, SlowQueue
 from reddog_ledger.service.reads import DISPLAY, READERS
 from reddog_ledger.service.sign_in import PinProof, Session, Store, sign_in_ended
 from reddog_ledger.service.write import Options
@@ -130,6 +130,7 @@ class FailedSignIns:
 class Shared(Store, Protocol):
     """What all the requests to one server share."""
 
+    door: Readers
     redaction: Redaction
     reports: SlowQueue
     pin_checks: SlowQueue
@@ -290,7 +291,11 @@ class Visit:
 
     @contextmanager
     def _viewing(self) -> Iterator[Books]:
-        with self._service.redaction.of_errors(), self._service.borrow() as books, books.reading():
+        with (
+            self._service.redaction.of_errors(),
+            self._service.door.borrow() as books,
+            books.reading(),
+        ):
             yield books
 
     @contextmanager
