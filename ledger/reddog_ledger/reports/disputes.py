@@ -41,7 +41,7 @@ def dispute_view(books: Books, case: Dispute, until: int | None = None) -> Dispu
     alike, last = dispute.claims_alike(books, case), case.records[-1]
     repeats = alike[0].id if alike[0].id != case.id else None
     odd = list(dispute.odd_payments(books, case, alike))
-    paid = {each.remedy.position: each.amount for each in dispute.payments(books, case)}
+    paid = {each.remedy.position: each.amount for each in dispute.payments(books, case, until)}
     cautions = [caution("not_the_players", cause) for cause in _not_the_players(books, case)]
     if case.owes_notice:
         notice = step("dispute notice", case.id, purpose="Once it is given")
@@ -77,9 +77,9 @@ def dispute_view(books: Books, case: Dispute, until: int | None = None) -> Dispu
     )
 
 
-def left_owed(books: Books, case: Dispute, payment: Payment) -> int:
+def left_owed(books: Books, case: Dispute, payment: Payment, until: int | None = None) -> int:
     """The part of a remedy that was not handed over at once."""
-    remedy, ids = payment.remedy, dispute.claimant_ids(books, case)
+    remedy, ids = payment.remedy, dispute.claimant_ids(books, case, until)
     made = [*books.just_before("Owed", "BalanceCarried", until=remedy.position - 1), remedy.event]
     return sum(e.amount for e in made if isinstance(e, Owed | Mispaid) and e.player in ids)
 
@@ -87,8 +87,9 @@ def left_owed(books: Books, case: Dispute, payment: Payment) -> int:
 def still_owed(books: Books, case: Dispute, until: int | None = None) -> int:
     """A payment is not made against one debt, so this is as much as the player is owed in all."""
     remedies = {each.remedy.position: each for each in dispute.payments(books, case)}
-    left = sum(left_owed(books, case, each) for each in remedies.values())
-    return left and overlap(left, debts_of(books, books.player(case.claim.player).id, until).owed)
+    left = sum(left_owed(books, case, each, until) for each in remedies.values())
+    player = books.player(case.claim.player, until).id
+    return left and overlap(left, debts_of(books, player, until).owed)
 
 
 def dispute_list(books: Books, read: ListDisputes) -> Disputes:

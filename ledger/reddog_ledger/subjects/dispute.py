@@ -272,9 +272,9 @@ def _next_id(state: State) -> str:
     return f"D{len(state.streams_under(streams.DISPUTES)) + 1}"
 
 
-def claimant_ids(state: State, case: Dispute) -> list[str]:
-    """Also those of any merge since the claim."""
-    return state.ids_of(state.player(case.claim.player).id)
+def claimant_ids(state: State, case: Dispute, until: int | None = None) -> list[str]:
+    """Also those of any merge since the claim, now or at `until`."""
+    return state.ids_of(state.player(case.claim.player, until).id, until)
 
 
 def claims_alike(state: State, case: Dispute) -> list[Dispute]:
@@ -286,8 +286,8 @@ def claims_alike(state: State, case: Dispute) -> list[Dispute]:
     return [c for c in same if state.player(c.claim.player).id == state.player(claim.player).id]
 
 
-def payments(state: State, case: Dispute) -> Iterator[Payment]:
-    ids = claimant_ids(state, case)
+def payments(state: State, case: Dispute, until: int | None = None) -> Iterator[Payment]:
+    ids = claimant_ids(state, case, until)
     for ruling in case.records:
         if ruling.event.type == "DisputeResolved" and ruling.event.remedy:
             remedy = state.record(ruling.event.remedy)
