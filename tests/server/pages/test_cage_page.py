@@ -86,6 +86,7 @@ def test_a_request_keeps_its_answer_whatever_the_cashier_does_meanwhile(page, st
     shows(page, "#player-name", "Cy Young", "p-")
     enter(page, "b", "30,000", "w", "")
     enter(page, "p", "bo")
+    expect(page.get_by_label("Buy-in amount")).to_be_focused()
     page.keyboard.type("12")
     grant(staffed)
     shows(page, "#requests", "approved by manager", "30,000.00")

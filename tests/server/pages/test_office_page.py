@@ -136,6 +136,7 @@ def test_the_controller_clears_last_night_and_closes_it(office, tab, last_night)
 
 def test_the_auditor_answers_a_complaint(office, last_night):
     follow(office, "Hands")
+    expect(office.locator("[name=find]")).to_be_focused()
     office.keyboard.type("lee")
     with office.expect_navigation():
         office.keyboard.press("Enter")
