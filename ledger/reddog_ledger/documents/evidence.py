@@ -22,7 +22,6 @@ from reddog_schemas.reads import MakeEvidenceFile
 def evidence_file(books: Books, read: MakeEvidenceFile, progress: Progress) -> EvidenceFile:
     """No file is touched: only the name's ending and last part are used."""
     hand, file, since = read.hand, read.name, read.since
-
     ending = checked_ending(file, "Evidence", [".html", ".json"])
     evidence = gather_evidence(books, hand, since)
     checked = checks.verify(evidence, Given(is_the_house=True))

@@ -21,20 +21,18 @@ class Disputes(Projection):
     reads = "DisputeOpened", *_CHANGES
 
     def __init__(self) -> None:
-        self._opened: list[tuple[object, ...]] = []
+        self._opened: dict[str, tuple[object, ...]] = {}
         self._changes: list[tuple[object, ...]] = []
 
     def apply(self, record: Record) -> None:
         if (event := record.event).type == "DisputeOpened":
-            about = event.hand, event.entry or 0
-            self._opened.append(
-                (record.stream, record.position, *about, 1, int(event.needs_notice))
-            )
+            values = record.position, event.hand, event.entry or 0, 1, int(event.needs_notice)
+            self._opened[record.stream] = record.stream, *values
         else:
             self._changes.append((record.position, *_CHANGES[event.type], record.stream))
 
     def write(self, db: Database, into: Into) -> None:
-        db.run(into(DISPUTES).put(), {row[0]: row for row in self._opened}.values())
+        db.run(into(DISPUTES).put(), self._opened.values())
         db.run(
             f"UPDATE {into(DISPUTES).name} SET position = ?, is_open = is_open + ?,"
             " owes_notice = owes_notice * ? WHERE stream = ?",

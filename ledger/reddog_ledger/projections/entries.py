@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reddog_ledger.projections.projection import Into, Projection, stored_day
 from reddog_ledger.state.counts import Period
 from reddog_ledger.store.database import Database, Table
+from reddog_schemas.base import MAX_INTEGER
 from reddog_schemas.events.table import InDrawer
 from reddog_schemas.record import Record
 
@@ -121,8 +122,8 @@ def business_began(db: Database) -> int | None:
     return found[0][0] if found else None
 
 
-def of_drawer(db: Database, opened: int) -> list[EntryRow]:
-    return sorted(_where(db, "drawer = ?", opened))
+def of_drawer(db: Database, opened: int, until: int | None = None) -> list[EntryRow]:
+    return sorted(_where(db, "drawer = ? AND position + 0 <= ?", opened, until or MAX_INTEGER))
 
 
 def of_period(db: Database, period: Period, kind: str) -> list[EntryRow]:

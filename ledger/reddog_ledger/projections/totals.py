@@ -198,9 +198,7 @@ def drawer_line(db: Database, state: State, opened: int, until: int | None = Non
     """The drawer that was opened at this position, as it stood at the position `until`."""
     counts: dict[int, DrawerEvent] = {}
     gained, first = Counter[str](), state.record(opened)
-    for row in entries.of_drawer(db, opened):
-        if until and row.position > until:
-            break
+    for row in entries.of_drawer(db, opened, until):
         gained["cash"] += cash_taken(row)
         if way := _CHIPS_GAINED.get(row.kind):
             gained["chips"] += way * row.amount

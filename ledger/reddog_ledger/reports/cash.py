@@ -221,21 +221,19 @@ def _splits(books: Books, days: Sequence[CashDay]) -> Iterator[CashPattern]:
     for day, of_day in groupby(days, lambda each: each.day):
         by_player = {each.player: each for each in of_day}
         for party in _parties(books, day):
-            own = [by_player[player] for player in sorted(party & by_player.keys())]
-            for index, way in enumerate(("in", "out")):
-                parts = {each.player: sums(each.rows)[index] for each in own}
-                under = {
-                    id: n for id, n in parts.items() if n and not is_reportable(own[0].limits, n)
-                }
-                if under and is_reportable(own[0].limits, sum(under.values())):
-                    listed = ", ".join(f"{player} {money(part)}" for player, part in under.items())
-                    summary = (
-                        f"Passed chips, and together {money(sum(under.values()))} {way}: {listed}"
-                    )
-                    for player in under:
-                        yield CashPattern(
-                            player=player, kind="split", day=day, last_day=day, summary=summary
-                        )
+            if own := [by_player[player] for player in sorted(party & by_player.keys())]:
+                yield from _split(own[0], "in", {each.player: each.cash_in for each in own})
+                yield from _split(own[0], "out", {each.player: each.cash_out for each in own})
+
+
+def _split(on: CashDay, way: str, parts: dict[str, int]) -> Iterator[CashPattern]:
+    """`on` gives the day and its line. Someone who is reportable alone hides nothing."""
+    under = {id: part for id, part in parts.items() if part and not is_reportable(on.limits, part)}
+    if is_reportable(on.limits, together := sum(under.values())):
+        listed = ", ".join(f"{player} {money(part)}" for player, part in under.items())
+        summary = f"Passed chips, and together {money(together)} {way}: {listed}"
+        for id in under:
+            yield CashPattern(player=id, kind="split", day=on.day, last_day=on.day, summary=summary)
 
 
 def _parties(books: Books, day: date) -> list[set[str]]:

@@ -77,8 +77,8 @@ class Direct:
         return nullcontext(self.books)
 
     def write(self, work: Callable[[Books], T]) -> T:
-        with self.books.db.writing():
-            return work(self.books.refresh())
+        with self.books.writing():
+            return work(self.books)
 
 
 def create_ledger(

@@ -226,7 +226,7 @@ def require_next(following: Record | None, code: str, *types: str) -> None:
 def day_of_hand(state: State, hand: str) -> date | None:
     """The gaming day that a change to an ended hand concerns."""
     last = None if state.hand(hand).is_open else state.last(streams.hand(hand))
-    return (last.dated) if last else None
+    return last.dated if last else None
 
 
 def openings(state: State, drawer: str) -> Iterator[tuple[Record, datetime | None]]:
